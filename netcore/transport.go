@@ -1,0 +1,58 @@
+package netcore
+
+import "time"
+
+// MaxPacket is the largest packet a [Link] must carry. It leaves every
+// transport room for its own framing and encryption within 1,200 bytes.
+const MaxPacket = 1160
+
+// A Transport carries packets between this process and its peers. One that
+// listens yields a [Link] for each client it admits; one that dials yields a
+// single link, to the server.
+//
+// Poll and Flush are called from one goroutine, and never block.
+type Transport interface {
+	// Poll reports, before it returns, what has happened since the last call:
+	// new links to h, and each link's packets and end to its [Receiver].
+	Poll(now time.Time, h Handler)
+	// Flush says that a frame's packets have all been sent, so that a
+	// transport that batches can write them out.
+	Flush()
+	// Close ends every link, telling the peers if it can, and returns once
+	// the transport's goroutines have stopped.
+	Close() error
+}
+
+// A Link is the path to one peer. It may lose, repeat and reorder packets.
+type Link interface {
+	// Send copies the packet and queues it, or drops it if the queue is full.
+	// It never blocks. Different links may be used from different goroutines
+	// at once, though not during Poll or Flush.
+	Send(packet []byte)
+	// Close ends the link and tells the peer why. Its [Receiver] hears
+	// nothing more. It may be called during Poll, and more than once.
+	Close(why Reason)
+}
+
+// A Handler takes the links of a [Transport].
+type Handler interface {
+	// Connect announces a link, and returns where its packets should go. To
+	// turn the link away, it closes it and returns nil.
+	Connect(link Link, peer Peer) Receiver
+}
+
+// A Receiver takes what arrives on one [Link].
+type Receiver interface {
+	// Receive delivers a packet, which is valid only during the call.
+	Receive(packet []byte)
+	// Closed says that the peer or the transport has ended the link.
+	Closed(why Reason)
+}
+
+// Peer describes the far end of a [Link].
+type Peer struct {
+	// Address is where the link began, for logs.
+	Address string
+	// Identity is what the server's admission hook called this client.
+	Identity string
+}
