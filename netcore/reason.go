@@ -1,6 +1,9 @@
 package netcore
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // A Reason says why a link ended. Both sides see the same one.
 type Reason struct {
@@ -47,4 +50,14 @@ func (r Reason) Error() string {
 		return r.Code.String()
 	}
 	return r.Code.String() + ": " + r.Text
+}
+
+// Clipped returns the reason as the peer will see it: its text made valid
+// UTF-8 and cut to [MaxReasonText] bytes, between two characters.
+func (r Reason) Clipped() Reason {
+	r.Text = strings.ToValidUTF8(r.Text, "\uFFFD")
+	if len(r.Text) > MaxReasonText {
+		r.Text = strings.ToValidUTF8(r.Text[:MaxReasonText], "")
+	}
+	return r
 }

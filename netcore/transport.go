@@ -25,7 +25,8 @@ type Transport interface {
 
 // A Link is the path to one peer. It may lose, repeat and reorder packets.
 type Link interface {
-	// Send copies the packet and queues it, or drops it if the queue is full.
+	// Send copies the packet and queues it, or drops it if the queue is full
+	// or the packet is longer than [MaxPacket].
 	// It never blocks. Different links may be used from different goroutines
 	// at once, though not during Poll or Flush.
 	Send(packet []byte)
