@@ -1,0 +1,40 @@
+package flow
+
+import (
+	"cmp"
+	"time"
+)
+
+// Config holds the limits of a [Conn]. Many connections may share one, and it
+// must not change while they do. Each side's outbound sizes must be no larger
+// than its peer's inbound ones.
+type Config struct {
+	// Timeout is how long the peer may be silent. Zero means 10 s.
+	Timeout time.Duration
+	// KeepAlive is how long this side may be silent. Zero means 250 ms.
+	KeepAlive time.Duration
+
+	// MaxQueue bounds the bytes of unacked messages. Zero means 4 MiB.
+	MaxQueue int
+	// MaxMessageIn and MaxMessageOut bound one message. Zero means 1 MiB.
+	MaxMessageIn, MaxMessageOut int
+	// MaxParcelIn bounds one parcel from the peer. Zero accepts none.
+	MaxParcelIn int
+	// MaxParcelOut bounds one parcel to the peer. Zero means [DefaultMaxParcel].
+	MaxParcelOut int
+
+	// PacketsPerSecond and BytesPerSecond bound what [Conn.Admit] lets in, with
+	// a burst of six seconds' worth. Zero means no limit.
+	PacketsPerSecond, BytesPerSecond int
+}
+
+// DefaultMaxParcel is the largest parcel sent by default, and so the
+// [Config.MaxParcelIn] that a client needs.
+const DefaultMaxParcel = 16 << 20
+
+func (c *Config) timeout() millis    { return toMillis(cmp.Or(c.Timeout, 10*time.Second)) }
+func (c *Config) keepAlive() millis  { return toMillis(cmp.Or(c.KeepAlive, 250*time.Millisecond)) }
+func (c *Config) maxQueue() int      { return cmp.Or(c.MaxQueue, 4<<20) }
+func (c *Config) maxMessageIn() int  { return cmp.Or(c.MaxMessageIn, 1<<20) }
+func (c *Config) maxMessageOut() int { return cmp.Or(c.MaxMessageOut, 1<<20) }
+func (c *Config) maxParcelOut() int  { return cmp.Or(c.MaxParcelOut, DefaultMaxParcel) }

@@ -1,0 +1,213 @@
+package flow
+
+import (
+	"encoding/binary"
+	"fmt"
+	"time"
+
+	"github.com/repgraph/repgraph/netcore"
+)
+
+const (
+	// Window is how many packets may be sent and not yet released.
+	Window = 4096
+	// maxHold is the longest an ack may wait and still measure a round trip.
+	maxHold millis = 70
+	// ackRepeat is the pause before an ack is sent again, if nothing else is.
+	ackRepeat millis = 50
+)
+
+// A Conn is one end of a connection. Call [Conn.Init] first. It is not safe
+// for concurrent use, and must not be copied once in use.
+type Conn struct {
+	// What a steady frame touches comes first, packed into few cache lines.
+	clock    clock
+	heardAt  millis // when any packet was last accepted
+	newestAt millis // when the peer's newest packet was
+	spokeAt  millis // when we last sent
+	pause    millis // how long after spokeAt a packet is due
+
+	timeout, keepAlive millis
+
+	in         receipts
+	acked      Seq   // the newest of our packets that the peer has acked
+	ackedSent  stamp // when that one left
+	headerSize uint8 // of the packet being written
+	timeouts   uint8 // in a row, with no ack between
+	rtt        roundTrip
+	gauge      gauge
+	news       news
+	rate       int32
+	waiting    int32
+
+	packetsIn, bytesIn, bytesOut uint64
+
+	out     ledger
+	reorder reordering
+
+	cfg                    *Config
+	packetLimit, byteLimit bucket
+
+	delivered           uint64
+	queued, parcelBytes int
+	mail                *mail // nil until the first message or parcel
+
+	throttle                    throttle
+	lost, duplicates, malformed uint64
+}
+
+// Init starts the connection afresh. Its first packet is due at once.
+func (c *Conn) Init(cfg *Config, now time.Duration) {
+	*c = Conn{
+		cfg:         cfg,
+		clock:       clock{seen: now, maxStep: min(cfg.timeout()/4+1, 1000)},
+		timeout:     cfg.timeout(),
+		keepAlive:   cfg.keepAlive(),
+		rtt:         roundTrip{patience: firstPatience},
+		gauge:       gauge{end: minEpoch, minRTT: noSample},
+		throttle:    throttle{base: noSample, nextBase: noSample},
+		packetLimit: bucket(now),
+		byteLimit:   bucket(now),
+	}
+}
+
+// Writable reports whether there is room in the window for another packet with
+// content. A packet that is [Conn.Due] should go, empty, even when there is not.
+func (c *Conn) Writable() bool {
+	return c.out.last-c.out.released < Window && c.out.last-c.acked < maxLead/2
+}
+
+// Due reports whether a packet should go even with nothing to say, as an ack
+// or to keep the connection alive.
+func (c *Conn) Due(now time.Duration) bool { return c.clock.advance(now)-c.spokeAt >= c.pause }
+
+// Start appends a packet's header to buf, which must be empty. The caller may
+// add a payload, up to [netcore.MaxPacket] in all, and then either calls
+// [Conn.Finish] before the next [Conn.Accept] or drops the packet.
+func (c *Conn) Start(buf []byte) []byte {
+	buf = c.in.appendHeader(buf, c.out.last+1)
+	c.headerSize = uint8(len(buf))
+	return buf
+}
+
+// Finish appends up to room bytes of waiting messages and parcels to a started
+// packet, and records it as sent.
+func (c *Conn) Finish(buf []byte, room int, now time.Duration) (packet []byte, seq Seq) {
+	t := c.clock.advance(now)
+	var flags uint16
+	if c.Waiting() > 0 {
+		start := len(buf)
+		buf = c.mail.appendChunks(buf, start+min(room, netcore.MaxPacket-start)-footerSize, c.out.last+1)
+		if len(buf) > start {
+			buf = binary.LittleEndian.AppendUint16(buf, uint16(len(buf)-start))
+			buf[0] |= flagChunks
+			flags = recordChunks
+			c.readMail()
+		}
+	}
+	if len(buf) == int(c.headerSize) {
+		flags = recordAckOnly
+	}
+	if t-c.newestAt > maxHold {
+		buf[0] |= flagHeld
+	}
+	c.out.push(record{stamp(t), flags | uint16(len(buf))&recordSize})
+	c.bytesOut += uint64(len(buf))
+
+	if c.pause == 0 && c.in.newest > 0 {
+		c.pause = min(ackRepeat, c.keepAlive)
+	} else if c.pause == 0 || t != c.spokeAt {
+		c.pause = c.keepAlive
+	}
+	if t != c.spokeAt {
+		c.spokeAt = t
+		c.in.told()
+	}
+	return buf, c.out.last
+}
+
+// Open checks a packet, and changes nothing but counters. A packet that is
+// opened and never accepted is as good as lost. The error is [ErrDuplicate] or
+// [ErrMalformed].
+func (c *Conn) Open(packet []byte) (p Packet, err error) {
+	c.packetsIn++
+	c.bytesIn += uint64(len(packet))
+	var ok bool
+	p.raw = packet
+	if p.layout, ok = parseLayout(packet); !ok || p.has(flagChunks) && !validChunks(p.chunks()) {
+		c.malformed++
+		return Packet{}, ErrMalformed
+	}
+	p.Seq, ok = c.in.expand(Seq(binary.LittleEndian.Uint32(packet) >> flagBits & seqMask))
+	if !ok || !c.in.isNew(p.Seq) {
+		c.duplicates++
+		return Packet{}, ErrDuplicate
+	}
+	// Only the peer's newest packet is believed about acks. Its ack cannot be
+	// behind the last one, nor maxLead past it, so sixteen bits fix it exactly.
+	if p.Seq > c.in.newest {
+		p.ack = c.acked + Seq(binary.LittleEndian.Uint16(packet[3:])-uint16(c.acked))
+		if p.ack > c.out.last || Seq(p.run) > p.ack {
+			c.malformed++
+			return Packet{}, ErrMalformed
+		}
+	}
+	p.Payload = packet[p.payloadAt:p.payloadEnd:p.payloadEnd]
+	return p, nil
+}
+
+// Accept takes an opened packet's acks, messages and parcels, and schedules
+// its ack. An error is the [netcore.Reason] for dropping the peer.
+func (c *Conn) Accept(p *Packet, now time.Duration) error {
+	if !c.in.isNew(p.Seq) { // a copy was accepted since p was opened
+		c.duplicates++
+		return nil
+	}
+	t := c.clock.advance(now)
+	if p.has(flagChunks) {
+		err := c.openMail().receive(p.chunks())
+		c.readMail()
+		if err != nil {
+			return err
+		}
+	}
+	if p.Seq > c.in.newest {
+		c.newestAt = t
+		c.takeAcks(p, t)
+	}
+	c.in.add(p.Seq)
+	c.heardAt = t
+	if !p.ackOnly() {
+		c.pause = 0
+	}
+	return nil
+}
+
+// Rate returns the bytes a second that the path will take, at least [MinRate],
+// or 0 if no limit is known. Keeping to it is up to the caller.
+func (c *Conn) Rate() int { return int(c.rate) }
+
+// RTT returns the smoothed round-trip time, or 0 before it is measured.
+func (c *Conn) RTT() time.Duration { return time.Duration(c.rtt.mean) * time.Millisecond >> 8 }
+
+// Stats returns the connection's measurements.
+func (c *Conn) Stats() netcore.Stats {
+	return netcore.Stats{
+		RTT:             c.RTT(),
+		Jitter:          time.Duration(c.rtt.deviation) * time.Millisecond >> 8,
+		Loss:            float64(c.gauge.loss) / (1 << 16),
+		PacketsSent:     c.out.last,
+		BytesSent:       c.bytesOut,
+		PacketsReceived: c.packetsIn,
+		BytesReceived:   c.bytesIn,
+		PacketsLost:     c.lost,
+		Duplicates:      c.duplicates,
+		Malformed:       c.malformed,
+		QueuedBytes:     c.queued + c.parcelBytes,
+		SendRate:        c.Rate(),
+	}
+}
+
+func reason(code netcore.Code, format string, args ...any) error {
+	return netcore.Reason{Code: code, Text: fmt.Sprintf(format, args...)}
+}
