@@ -63,5 +63,8 @@ func (a *assembly) discard(n int) int {
 	n -= n % 64
 	a.base += uint64(n)
 	a.data, a.have, a.ordered = a.data[n:], a.have[n/64:], a.ordered-n
+	if len(a.data) < 64 && n+cap(a.data) > 4096 { // let go of a large buffer
+		a.data, a.have = append([]byte(nil), a.data...), append([]uint64(nil), a.have...)
+	}
 	return n
 }

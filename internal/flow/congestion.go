@@ -51,6 +51,7 @@ type throttle struct {
 	baseAge        uint8
 	calm           uint8
 	justCut        bool
+	queued         bool // the last epoch showed a queue
 }
 
 // review ends the epoch, and returns the rate for the next.
@@ -60,26 +61,27 @@ func (t *throttle) review(rate int, g *gauge, now, rtt millis) int {
 	switch {
 	case t.justCut: // the packets of this epoch left before the cut
 		t.justCut, g.strain = false, 0
-	case queue > 0 || g.strain >= maxStrain:
+	case queue > 0 && t.queued || g.strain >= maxStrain: // one slow epoch may be just a stall
 		// Go under what got through, the further the more there is to drain.
 		target := delivered * max(85-queue/20, 50) / 100
 		if rate != 0 {
 			target = min(max(target, rate/2), rate)
 		}
 		rate, t.justCut, t.calm = max(target, MinRate), true, 0
-	case rate != 0 && g.bytes > 0 && g.strain < maxStrain/2:
+	case rate != 0 && queue == 0 && g.bytes > 0 && g.strain < maxStrain/2:
 		rate += rate/8 + MinRate/8
 		if t.calm++; t.calm == calmEpochs {
 			rate = 0
 		}
 	}
+	t.queued = queue > 0
 	t.start, g.end = now, now+max(rtt, minEpoch)
 	g.bytes, g.minRTT = 0, noSample
 	return rate
 }
 
-// queueDelay returns by how many milliseconds even an epoch's quickest round
-// trip was too slow to be noise.
+// queueDelay returns by how many milliseconds even the quickest round trip of
+// an epoch was too slow to be noise.
 func (t *throttle) queueDelay(minRTT uint16) int {
 	if minRTT == noSample {
 		return 0
@@ -88,5 +90,5 @@ func (t *throttle) queueDelay(minRTT uint16) int {
 	if t.baseAge++; t.baseAge == baseEpochs {
 		t.base, t.nextBase, t.baseAge = t.nextBase, noSample, 0
 	}
-	return max(int(minRTT-t.base)-delayNoise-int(t.base/8), 0)
+	return max(int(minRTT-t.base)-int(t.base/8)-delayNoise, 0)
 }
