@@ -1,0 +1,246 @@
+package graph
+
+import (
+	"fmt"
+	"iter"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/kelindar/bitmap"
+
+	"github.com/repgraph/repgraph/spatial"
+)
+
+// actorTable keeps actors in two dense columns, by how often they are read.
+type actorTable struct {
+	actors     []actor
+	details    []actorDetails
+	actorSlots slots
+	alive      int
+}
+
+// actor is the cache line that a move or a change touches.
+type actor struct {
+	position    spatial.Vec3
+	block       *block // of its first list, or nil
+	settings    *Settings
+	publishedAt Frame // the last frame in which connections were told of a change
+	generation  uint32
+	movedAt     uint32 // the low bits of a frame
+	updateCost  uint32
+	flags       actorFlags
+	slot        uint8
+}
+
+type actorFlags uint16
+
+const (
+	alive         actorFlags = 1 << iota
+	gated                    // its changes wait for a period, a turn or a flush
+	uneven                   // its period differs between connections
+	inManyLists              // it has places beyond its first
+	guarded                  // some veto may apply
+	overridden               // some connection has its own settings for it
+	hasDependents            // it has a list of them
+	hasParents               // it is a dependent
+	tearing                  // this is its last frame
+	tornOff                  // its last frame has passed
+	doomed                   // it is destroyed once it is torn off
+	sleeping                 // it is dormant on every connection
+	boxed                    // it has extents
+)
+
+func (a *actor) is(anyOf actorFlags) bool { return a.flags&anyOf != 0 }
+
+func (a *actor) set(f actorFlags, on bool) {
+	if a.flags &^= f; on {
+		a.flags |= f
+	}
+}
+
+type actorDetails struct {
+	class     *class
+	extras    *actorExtras
+	schedule  *schedule
+	enterCost uint32
+	serial    uint32 // its place in its class, which spreads a class over a period
+	dormancy  Dormancy
+}
+
+// actorExtras holds what most actors do without.
+type actorExtras struct {
+	places    []place
+	halfSize  spatial.Vec3
+	settings  []Setting
+	overrides map[Conn]*override
+	asleepOn  bitmap.Bitmap // by connection index
+	// keepers are the connections that may hold it out of range indefinitely.
+	// They are few, and a bitmap would cost a bit for every connection.
+	keepers []Conn
+	vetoes
+	ownership
+	parents    []Actor
+	dependents *List
+}
+
+func (g *Graph) extrasFor(index uint32) *actorExtras {
+	d := &g.details[index]
+	if d.extras == nil {
+		d.extras = new(actorExtras)
+	}
+	return d.extras
+}
+
+// extrasOf returns a living actor's extras, or nil.
+func (g *Graph) extrasOf(a Actor) *actorExtras {
+	if !g.Alive(a) {
+		return nil
+	}
+	return g.details[a.Index].extras
+}
+
+func (g *Graph) handle(index uint32) Actor { return Actor{index, g.actors[index].generation} }
+
+// Alive reports whether a names an actor that has not been destroyed. One that
+// is torn off and then destroyed lives, unchangeable, until the next step ends.
+func (g *Graph) Alive(a Actor) bool {
+	return int(a.Index) < len(g.actors) && g.actors[a.Index].generation == a.Generation && g.actors[a.Index].is(alive)
+}
+
+func (g *Graph) canWrite(a Actor) bool {
+	return int(a.Index) < len(g.actors) && g.actors[a.Index].generation == a.Generation &&
+		g.actors[a.Index].flags&(alive|doomed) == alive && !g.busy
+}
+
+func (g *Graph) writable(a Actor) error {
+	if g.busy {
+		return ErrBusy
+	}
+	if !g.canWrite(a) {
+		return fmt.Errorf("%v: %w", a, ErrStale)
+	}
+	return nil
+}
+
+// Actors yields every living actor, by index.
+func (g *Graph) Actors() iter.Seq[Actor] {
+	return func(yield func(Actor) bool) {
+		for i := range g.actors {
+			if a := g.handle(uint32(i)); g.Alive(a) && !yield(a) {
+				return
+			}
+		}
+	}
+}
+
+func invalidPosition(what string, p spatial.Vec3) error {
+	return fmt.Errorf("%w: %s %v; each coordinate must be a number within ±%g", ErrInvalid, what, p, spatial.MaxCoordinate)
+}
+
+// Spawn adds an actor, and gives it to the nodes that its class routes to.
+func (g *Graph) Spawn(className string, position spatial.Vec3) (Actor, error) {
+	c := g.classes[className]
+	switch {
+	case g.busy:
+		return Actor{}, ErrBusy
+	case c == nil:
+		return Actor{}, unknown("class", className, maps.Keys(g.classes))
+	case !position.Valid():
+		return Actor{}, invalidPosition("position", position)
+	}
+	index := g.actorSlots.take()
+	if int(index) == len(g.actors) {
+		g.actors, g.details = append(g.actors, actor{}), append(g.details, actorDetails{})
+	}
+	g.actors[index] = actor{
+		position: position, settings: c.resolved, generation: g.actors[index].generation + 1,
+		movedAt: uint32(g.frame) - math.MaxInt32/2, updateCost: defaultUpdateCost, flags: alive,
+	}
+	g.details[index] = actorDetails{class: c, enterCost: defaultEnterCost, serial: c.spawned, dormancy: c.Dormancy}
+	g.actors[index].set(sleeping, c.Dormancy.asleep())
+	c.spawned++
+	c.alive++
+	g.alive++
+	a := g.handle(index)
+	g.repace(index)
+	for _, n := range c.nodes {
+		n.Add(a)
+	}
+	if g.everything != nil {
+		g.everything.Add(a)
+	}
+	return a, nil
+}
+
+// Destroy removes an actor from the world, and from every list, group and chain.
+func (g *Graph) Destroy(a Actor) error {
+	if err := g.writable(a); err != nil {
+		return err
+	}
+	if g.actors[a.Index].is(tearing) {
+		g.actors[a.Index].set(doomed, true)
+		return nil
+	}
+	g.emit(Event{Kind: ActorDestroyed, Actor: a})
+	g.withdraw(a)
+	g.disown(a)
+	g.setLevel(a.Index, "")
+	g.alert(a)
+	g.actors[a.Index].set(alive, false)
+	g.details[a.Index].class.alive--
+	g.alive--
+	g.news.destroyed = append(g.news.destroyed, a)
+	return nil
+}
+
+// withdraw takes an actor out of everything that could make it relevant.
+func (g *Graph) withdraw(a Actor) {
+	actor := &g.actors[a.Index]
+	if !actor.is(tornOff) {
+		for _, n := range g.details[a.Index].class.nodes {
+			n.Remove(a)
+		}
+	}
+	g.dropDependencies(a)
+	for g.actors[a.Index].block != nil {
+		g.actors[a.Index].block.list.Remove(a)
+	}
+}
+
+// buryDestroyed frees the indexes of the destroyed, now that every connection
+// has seen them go. An index whose generations have run out is retired.
+func (g *Graph) buryDestroyed() {
+	for _, a := range g.news.destroyed {
+		g.details[a.Index] = actorDetails{}
+		if a.Generation < math.MaxUint32 {
+			g.actorSlots.give(a.Index)
+		}
+	}
+	g.news.destroyed = g.news.destroyed[:0]
+}
+
+// Class returns the name of an actor's class, or "" if it is gone.
+func (g *Graph) Class(a Actor) string {
+	if !g.Alive(a) {
+		return ""
+	}
+	return g.details[a.Index].class.name
+}
+
+// An actorSet is a set that can be walked in the same order on every run.
+type actorSet map[Actor]struct{}
+
+func (s *actorSet) add(a Actor) {
+	if *s == nil {
+		*s = actorSet{}
+	}
+	(*s)[a] = struct{}{}
+}
+
+func (s actorSet) sorted() []Actor {
+	if len(s) == 0 {
+		return nil
+	}
+	return slices.SortedFunc(maps.Keys(s), func(a, b Actor) int { return int(int64(a.Index) - int64(b.Index)) })
+}

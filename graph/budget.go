@@ -1,0 +1,184 @@
+package graph
+
+import (
+	"fmt"
+	"math"
+)
+
+// A budget is a connection's bucket of bytes.
+type budget struct {
+	credit    float64
+	bandwidth int32 // its own, or zero for the graph's
+	pathRate  int32
+	enterDebt int32 // what enters have taken beyond their half
+	backlog   bool  // the last plan's receiver left some unsent
+	complete  bool
+	startedAt Frame
+}
+
+// SetBandwidth gives one connection its own bytes a second, or [Unlimited].
+// Zero returns it to the graph's.
+func (g *Graph) SetBandwidth(on Conn, bytesPerSecond int) error {
+	c, err := g.writableConn(on)
+	if err != nil {
+		return err
+	}
+	if bytesPerSecond < 0 || bytesPerSecond > Unlimited {
+		return fmt.Errorf("%w: a bandwidth of %d; use 0 to %d", ErrInvalid, bytesPerSecond, Unlimited)
+	}
+	c.budget.bandwidth = int32(bytesPerSecond)
+	return nil
+}
+
+// refill adds a frame's bytes to the bucket and returns what may be spent.
+func (b *budget) refill(config *Config) int {
+	rate := config.Bandwidth
+	if b.bandwidth != 0 {
+		rate = int(b.bandwidth)
+	}
+	if b.pathRate != 0 {
+		rate = min(rate, int(b.pathRate))
+	}
+	if rate == Unlimited {
+		b.credit = 0
+		return Unlimited
+	}
+	perFrame := float64(rate) / float64(config.TickRate)
+	b.credit = min(b.credit+perFrame, max(perFrame*float64(config.BurstFrames), 2))
+	return int(min(max(b.credit, 0), Unlimited-1))
+}
+
+func (b *budget) spend(p *Plan, contended bool) {
+	b.pathRate, b.backlog = int32(min(max(p.PathRate, 0), Unlimited)), len(p.Unsent) > 0
+	if p.Budget == Unlimited {
+		return
+	}
+	b.credit -= float64(p.Spent)
+	debt := int(b.enterDebt) + p.SpentOnEnters - (p.Budget+1)/2
+	if !contended {
+		debt = 0
+	}
+	b.enterDebt = int32(min(max(debt, 0), maxCost))
+}
+
+// leaveCost is the bytes that a leave is taken to cost.
+const leaveCost = 4
+
+// fit cuts the plan to the connection's budget and channel limit, by priority.
+// It reports whether the updates are still in the order they were found in.
+func (w *worker) fit(c *conn) (inOrder bool) {
+	g, p := w.g, &w.plan
+	room := g.config.MaxChannels - c.open
+	if c.SeesAll {
+		room = Unlimited
+	}
+	p.EnterBudget = p.Budget
+	if p.Budget == Unlimited && len(p.Enters) <= room {
+		if w.hasDependents {
+			w.orderEnters(c, p.Enters)
+		}
+		return true
+	}
+	p.Spent = len(p.Leaves) * leaveCost
+	if len(p.Enters) > 0 {
+		w.fitEnters(c, room)
+	}
+	if p.Spent+w.costBound <= p.Budget && !c.budget.backlog {
+		p.Spent += w.costBound
+		return true
+	}
+	w.fitUpdates(c)
+	return false
+}
+
+func (w *worker) fitEnters(c *conn, room int) {
+	g, p := w.g, &w.plan
+	if len(p.Updates) > 0 && p.Budget != Unlimited {
+		p.EnterBudget = max(0, (p.Budget+1)/2-int(c.budget.enterDebt))
+	}
+	total := 0
+	for _, e := range p.Enters {
+		total += int(g.details[e.Actor.Index].enterCost)
+	}
+	if total > p.EnterBudget || len(p.Enters) > room || c.budget.backlog {
+		w.ranker.reset()
+		for _, e := range p.Enters {
+			ch := &c.channels[e.Channel]
+			w.ranker.add(g.priority(c, e.Actor, g.frame-ch.since, ch.is(urgent)))
+		}
+		p.Enters, w.spareEnters = arrange(w.spareEnters, p.Enters, w.ranker.rank(len(p.Enters))), p.Enters
+	}
+	if w.hasDependents {
+		w.orderEnters(c, p.Enters)
+	}
+	n := 0
+	for ; n < min(len(p.Enters), room) && p.SpentOnEnters < p.EnterBudget; n++ {
+		p.SpentOnEnters += int(g.details[p.Enters[n].Actor.Index].enterCost)
+	}
+	w.stats.Waiting += len(p.Enters) - n
+	p.Enters = p.Enters[:n]
+	p.Spent += p.SpentOnEnters
+}
+
+func (w *worker) fitUpdates(c *conn) {
+	g, p := w.g, &w.plan
+	w.ranker.reset()
+	cheapest := uint32(math.MaxInt32)
+	for _, u := range p.Updates {
+		w.ranker.add(g.priority(c, u.Actor, Frame(u.Waited), c.channels[u.Channel].is(urgent)))
+		cheapest = min(cheapest, g.actors[u.Actor.Index].updateCost)
+	}
+	order := w.ranker.rank(p.Budget/int(max(cheapest, 1)) + 1)
+	// An enter that overran leaves the updates their half all the same.
+	spent, n := min(p.Spent, p.Budget/2), 0
+	for ; n < len(order) && spent < p.Budget; n++ {
+		cost := int(g.actors[p.Updates[order[n]].Actor.Index].updateCost)
+		spent, p.Spent = spent+cost, p.Spent+cost
+	}
+	for _, i := range order[n:] {
+		if u := p.Updates[i]; u.Waited == 0 {
+			c.owe(u.Channel, g.frame, g.frame)
+		}
+	}
+	w.stats.Waiting += len(order) - n
+	p.Updates, w.spareUpdates = arrange(w.spareUpdates, p.Updates, order[:n]), p.Updates
+}
+
+// arrange fills dst with the items picked by order.
+func arrange[T any](dst, items []T, order []int32) []T {
+	dst = dst[:0]
+	for _, i := range order {
+		dst = append(dst, items[i])
+	}
+	return dst
+}
+
+// priority returns where an actor stands in a short budget. The lowest goes first.
+func (g *Graph) priority(c *conn, a Actor, waited Frame, forced bool) float32 {
+	if c.favours(a) {
+		return foremost
+	}
+	weights, s := g.config.Weights, g.settingsOn(a.Index, c.handle)
+	p := s.Priority - float64(float64(waited)*weights.Wait)
+	if len(c.viewpoints) > 0 {
+		p += float64(min(math.Sqrt(g.distanceSq(a.Index, s.Cull2D, c.viewpoints))/s.CullDistance, 1) * weights.Distance)
+	}
+	if forced {
+		p -= weights.Forced
+	}
+	if g.actors[a.Index].is(sleeping) && c.budget.complete {
+		p -= weights.Dormant
+	}
+	return float32(p)
+}
+
+// firstViewSent reports whether nothing that was relevant in a connection's
+// first frame still waits for its budget.
+func (w *worker) firstViewSent(c *conn) bool {
+	for _, number := range c.waiting {
+		if ch := &c.channels[number]; !ch.is(entered) && ch.since == c.budget.startedAt {
+			return c.open >= w.g.config.MaxChannels && !c.SeesAll
+		}
+	}
+	return true
+}

@@ -1,0 +1,128 @@
+package graph
+
+import (
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/repgraph/repgraph/internal/suggest"
+)
+
+// A Class is what a kind of actor has in common.
+type Class struct {
+	// Route names the nodes that get the class's actors. With none, an actor is
+	// relevant only through an owner, a group, a parent or a list it is added to.
+	Route []string
+	// Settings override the graph's defaults.
+	Settings []Setting
+	// Dormancy is the mode in which actors start. Zero means [Awake].
+	Dormancy Dormancy
+}
+
+type class struct {
+	Class
+	name     string
+	nodes    []*entry
+	resolved *Settings
+	spawned  uint32
+	alive    int
+}
+
+func (c *class) resolve(g *Graph) { c.resolved = new(g.defaults.with(g.config.TickRate, c.Settings)) }
+
+// SetClass defines a class, or redefines it for the actors it has already.
+// Those that stay relevant do not blink, and each keeps its dormancy.
+func (g *Graph) SetClass(name string, spec Class) error {
+	if g.busy {
+		return ErrBusy
+	}
+	nodes, err := g.checkClass(spec)
+	if err != nil {
+		return fmt.Errorf("class %q: %w", name, err)
+	}
+	c := g.classes[name]
+	if c == nil {
+		c = &class{name: name}
+		g.classes[name] = c
+	}
+	spec.Route, spec.Settings = slices.Clone(spec.Route), slices.Clone(spec.Settings)
+	before := c.resolved
+	c.Class = spec
+	if c.resolve(g); before != nil && *before == *c.resolved {
+		c.resolved = before
+	} else {
+		for a := range g.actorsOf(c) {
+			g.resolveSettings(a)
+		}
+	}
+	g.reroute(c, nodes)
+	return nil
+}
+
+func (g *Graph) checkClass(spec Class) (nodes []*entry, err error) {
+	for _, name := range spec.Route {
+		n := g.entry(name)
+		if n == nil {
+			return nil, unknown("node", name, g.nodeNames())
+		}
+		if !slices.Contains(nodes, n) {
+			nodes = append(nodes, n)
+		}
+	}
+	if err := spec.Dormancy.check(); err != nil {
+		return nil, err
+	}
+	return nodes, checkSettings(spec.Settings, g.config.TickRate)
+}
+
+// reroute moves a class's actors from the nodes it had to those given.
+func (g *Graph) reroute(c *class, nodes []*entry) {
+	old := c.nodes
+	if slices.Equal(old, nodes) {
+		return
+	}
+	c.nodes = nodes
+	for a := range g.actorsOf(c) {
+		if g.actors[a.Index].is(tornOff) {
+			continue
+		}
+		for _, n := range old {
+			if !slices.Contains(nodes, n) {
+				n.Remove(a)
+			}
+		}
+		for _, n := range nodes {
+			if !slices.Contains(old, n) {
+				n.Add(a)
+			}
+		}
+	}
+}
+
+func (g *Graph) actorsOf(c *class) iter.Seq[Actor] {
+	return func(yield func(Actor) bool) {
+		for i := 0; i < len(g.actors) && c.alive > 0; i++ {
+			if g.details[i].class == c && g.actors[i].is(alive) && !yield(g.handle(uint32(i))) {
+				return
+			}
+		}
+	}
+}
+
+// Classes yields the classes in order of name.
+func (g *Graph) Classes() iter.Seq2[string, Class] {
+	return func(yield func(string, Class) bool) {
+		for _, name := range slices.Sorted(maps.Keys(g.classes)) {
+			c := g.classes[name].Class
+			c.Route, c.Settings = slices.Clone(c.Route), slices.Clone(c.Settings)
+			if !yield(name, c) {
+				return
+			}
+		}
+	}
+}
+
+func unknown(kind, name string, known iter.Seq[string]) error {
+	return fmt.Errorf("%w: there is no %s %q%s", ErrUnknown, kind, name, suggest.Hint(name, slices.Sorted(known)))
+}

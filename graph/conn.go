@@ -1,0 +1,221 @@
+package graph
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/kelindar/bitmap"
+
+	"github.com/repgraph/repgraph/spatial"
+)
+
+// ConnConfig describes a connection. The zero value suits a transport that
+// delivers every plan, in order.
+type ConnConfig struct {
+	// ManualRelease keeps a channel's number from being reused after its leave
+	// until [Graph.Release] is called, as a lossy transport needs.
+	ManualRelease bool
+	// SeesAll makes every actor relevant, whatever the nodes and vetoes say, with
+	// no budget and no limit on channels. It is for recording.
+	SeesAll bool
+}
+
+type connTable struct {
+	conns       []*conn // by index; nil where free
+	generations []uint32
+	connSlots   slots
+	order       []*conn // neighbours together
+	joining     []Conn
+	unsorted    int   // connections added since order was sorted
+	everything  *List // exists while some connection sees all
+}
+
+// conn is all that the graph knows of a connection. The fields that every frame
+// reads come first.
+type conn struct {
+	handle   Conn
+	epoch    uint32 // the graph's, when it last gathered
+	admitted bool
+	recheck  bool // its side of some veto has changed
+	volatile bool // some node gathers for it every frame
+	eyes
+	anchor anchor
+	keys   []watchKey
+	budget budget
+	channelTable
+	watches    []watch
+	dependents []watch
+	notices    []notice
+
+	ConnConfig
+	named       []naming
+	steady      []bool // by node, globals first
+	nodes       []*entry
+	groups      []*group
+	levels      bitmap.Bitmap
+	scope       Scope
+	owned       actorSet
+	mentionedBy actorSet // actors that hold something by its handle or index
+	reask       bool     // filters must be asked again
+	surveyed    surveyed
+	sortKey     uint64
+}
+
+func (g *Graph) conn(on Conn) *conn {
+	if int(on.Index) < len(g.conns) && g.generations[on.Index] == on.Generation {
+		return g.conns[on.Index]
+	}
+	return nil
+}
+
+func (g *Graph) writableConn(on Conn) (*conn, error) {
+	if g.busy {
+		return nil, ErrBusy
+	}
+	if c := g.conn(on); c != nil {
+		return c, nil
+	}
+	return nil, fmt.Errorf("%v: %w", on, ErrStale)
+}
+
+func (g *Graph) writablePair(a Actor, on Conn) (*conn, error) {
+	if err := g.writable(a); err != nil {
+		return nil, err
+	}
+	return g.writableConn(on)
+}
+
+// Connect adds a connection with no viewer.
+func (g *Graph) Connect(config ConnConfig) (Conn, error) {
+	if g.busy {
+		return Conn{}, ErrBusy
+	}
+	index := g.connSlots.take()
+	if int(index) == len(g.conns) {
+		g.conns, g.generations = append(g.conns, nil), append(g.generations, 0)
+	}
+	g.generations[index] = max(g.generations[index]+1, 1)
+	c := &conn{handle: Conn{index, g.generations[index]}, ConnConfig: config, epoch: g.epoch - 1}
+	c.channels = make([]channel, 1) // numbers start at 1
+	c.slow = make([]uint64, 1)
+	g.conns[index], g.order = c, append(g.order, c)
+	g.unsorted++
+	if config.SeesAll {
+		g.seeAll(c)
+	} else {
+		g.joining = append(g.joining, c.handle)
+	}
+	g.emit(Event{Kind: Connecting, Conn: c.handle})
+	return c.handle, nil
+}
+
+func (g *Graph) seeAll(c *conn) {
+	c.admitted, c.budget.bandwidth = true, Unlimited
+	if g.everything == nil {
+		g.everything = g.NewList(ListConfig{})
+		for a := range g.Actors() {
+			g.everything.Add(a)
+		}
+	}
+}
+
+// Disconnect removes a connection, its own nodes and all that refers to it. The
+// actors it owned live on, with no owner.
+func (g *Graph) Disconnect(on Conn) error {
+	c, err := g.writableConn(on)
+	if err != nil {
+		return err
+	}
+	g.emit(Event{Kind: Disconnecting, Conn: on})
+	for _, a := range c.owned.sorted() {
+		if g.details[a.Index].extras.ownerActor == (Actor{}) {
+			g.passOwner(a, Conn{})
+		}
+	}
+	for _, a := range c.mentionedBy.sorted() {
+		if g.Alive(a) {
+			g.forgetConn(a, on)
+		}
+	}
+	for _, gr := range c.groups {
+		gr.conns.Remove(on.Index)
+	}
+	c.levels.Range(func(id uint32) { g.levels.release(g.levels.byID[id]) })
+	for _, e := range c.nodes {
+		g.retire(e)
+	}
+	g.conns[on.Index], g.order = nil, without(g.order, c)
+	g.connSlots.give(on.Index)
+	if c.SeesAll && !slices.ContainsFunc(g.order, func(o *conn) bool { return o.SeesAll }) {
+		g.everything.Clear()
+		g.everything = nil
+	}
+	return nil
+}
+
+func (g *Graph) forgetConn(a Actor, on Conn) {
+	x := g.details[a.Index].extras
+	x.asleepOn.Remove(on.Index)
+	if x.hiddenFrom.Contains(on.Index) {
+		x.hiddenFrom.Remove(on.Index)
+		g.reguard(a)
+	}
+	if x.overrides[on] != nil {
+		delete(x.overrides, on)
+		g.resolveSettings(a)
+	}
+}
+
+// Conns yields every connection, by index.
+func (g *Graph) Conns() iter.Seq[Conn] {
+	return func(yield func(Conn) bool) {
+		for _, c := range g.conns {
+			if c != nil && !yield(c.handle) {
+				return
+			}
+		}
+	}
+}
+
+// admitJoins lets the next few connections have their first plan.
+func (g *Graph) admitJoins() {
+	for room := g.config.JoinsPerFrame; room > 0 && len(g.joining) > 0; g.joining = g.joining[1:] {
+		if c := g.conn(g.joining[0]); c != nil {
+			c.admitted = true
+			room--
+		}
+	}
+}
+
+// sortConns now and then puts connections that look at the same blocks next to
+// each other, so that they find those blocks in the cache.
+func (g *Graph) sortConns() {
+	const interval = 256
+	if g.frame%interval != 0 && (g.unsorted <= len(g.order)/4 || g.frame%8 != 0) {
+		return
+	}
+	grid := spatial.Grid{CellSize: g.typicalDistance() / 2, Up: g.config.Up}
+	for _, c := range g.order {
+		if len(c.viewpoints) > 0 {
+			cell := grid.CellAt(c.viewpoints[0].Position)
+			c.sortKey = interleave(uint32(cell.X+1<<31)) | interleave(uint32(cell.Y+1<<31))<<1
+		}
+	}
+	slices.SortFunc(g.order, func(a, b *conn) int { return cmp.Compare(a.sortKey, b.sortKey) })
+	g.unsorted = 0
+}
+
+// interleave puts a zero between every two bits of v, for a Z-order curve.
+func interleave(v uint32) uint64 {
+	x := uint64(v)
+	x = (x | x<<16) & 0x0000ffff0000ffff
+	x = (x | x<<8) & 0x00ff00ff00ff00ff
+	x = (x | x<<4) & 0x0f0f0f0f0f0f0f0f
+	x = (x | x<<2) & 0x3333333333333333
+	return (x | x<<1) & 0x5555555555555555
+}
+
+// typicalDistance gives the scale of the world's units.
+func (g *Graph) typicalDistance() float64 { return min(g.defaults.CullDistance, maxOffset) }

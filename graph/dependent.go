@@ -1,0 +1,149 @@
+package graph
+
+import (
+	"fmt"
+	"slices"
+)
+
+// An actor's dependents are a list of its own, which a connection watches for
+// as long as it holds that actor.
+
+// SetDependent makes an actor relevant whenever parent is, or stops that. It
+// enters no earlier than the parent. An actor may have several parents.
+func (g *Graph) SetDependent(a, parent Actor, dependent bool) error {
+	if err := g.writable(a); err != nil {
+		return err
+	}
+	if err := g.writable(parent); err != nil {
+		return err
+	}
+	if !dependent {
+		g.unlinkDependent(a, parent)
+		return nil
+	}
+	if g.dependsOn(parent, a, actorSet{}) {
+		return fmt.Errorf("%v cannot depend on %v: %w of dependents", a, parent, ErrCycle)
+	}
+	x, px := g.extrasFor(a.Index), g.extrasFor(parent.Index)
+	if slices.Contains(x.parents, parent) || g.actors[a.Index].is(tornOff) || g.actors[parent.Index].is(tornOff) {
+		return nil
+	}
+	if px.dependents == nil {
+		px.dependents = g.NewList(ListConfig{})
+		g.actors[parent.Index].set(hasDependents, true)
+		g.refile(parent.Index)
+	}
+	px.dependents.Add(a)
+	x.parents = append(x.parents, parent)
+	g.actors[a.Index].set(hasParents, true)
+	return nil
+}
+
+func (g *Graph) dependsOn(a, ancestor Actor, visited actorSet) bool {
+	if _, seen := visited[a]; seen || a == ancestor {
+		return !seen
+	}
+	visited.add(a)
+	x := g.details[a.Index].extras
+	return x != nil && slices.ContainsFunc(x.parents, func(p Actor) bool { return g.dependsOn(p, ancestor, visited) })
+}
+
+func (g *Graph) unlinkDependent(a, parent Actor) {
+	if x := g.details[a.Index].extras; x != nil && slices.Contains(x.parents, parent) {
+		x.parents = without(x.parents, parent)
+		g.actors[a.Index].set(hasParents, len(x.parents) > 0)
+		g.details[parent.Index].extras.dependents.Remove(a)
+	}
+}
+
+func (g *Graph) dropDependencies(a Actor) {
+	x := g.details[a.Index].extras
+	if x == nil {
+		return
+	}
+	for len(x.parents) > 0 {
+		g.unlinkDependent(a, x.parents[0])
+	}
+	if x.dependents != nil {
+		for dependent := range x.dependents.All() {
+			g.unlinkDependent(dependent, a)
+		}
+	}
+}
+
+// followParent starts or stops watching an actor's dependents, to match whether
+// the connection holds it.
+func (w *worker) followParent(c *conn, number Channel) {
+	ch := &c.channels[number]
+	switch wanted := ch.holds > 0; {
+	case wanted == ch.is(followed):
+	case wanted:
+		ch.set(followed, true)
+		for b := w.g.details[ch.actor.Index].extras.dependents.first; b != nil; b = b.next {
+			c.dependents = append(c.dependents, watch{block: b, parent: number, tail: b.next == nil})
+			w.visit(c, &c.dependents[len(c.dependents)-1], true)
+		}
+	default:
+		ch.set(followed, false)
+		c.dependents = slices.DeleteFunc(c.dependents, func(wt watch) bool {
+			if wt.parent == number {
+				w.drop(&wt)
+			}
+			return wt.parent == number
+		})
+	}
+}
+
+// visitDependents looks at the watched lists of dependents that have changed.
+func (w *worker) visitDependents(c *conn) {
+	for i, known := 0, len(c.dependents); i < len(c.dependents); i++ {
+		wt := &c.dependents[i]
+		if wt.due = 0; i < known && !wt.block.touched && !c.recheck {
+			continue
+		}
+		w.visit(c, wt, true)
+		if next := wt.block.next; wt.tail && next != nil {
+			wt.tail = false
+			c.dependents = append(c.dependents, watch{block: next, parent: wt.parent, tail: true})
+		}
+	}
+}
+
+// parentFor returns a channel that must enter before the dependent may: one
+// that has entered or is planned to if there is any, and zero if no parent is
+// relevant.
+func (g *Graph) parentFor(c *conn, index uint32) (parent Channel, ready bool) {
+	if !g.actors[index].is(hasParents) {
+		return 0, true
+	}
+	for _, p := range g.details[index].extras.parents {
+		if number := c.channelOf(p); number != 0 && c.channels[number].is(relevant) {
+			if c.channels[number].is(entered | planned) {
+				return number, true
+			}
+			parent = number
+		}
+	}
+	return parent, parent == 0
+}
+
+// orderEnters puts each dependent after its parent.
+func (w *worker) orderEnters(c *conn, enters []Enter) {
+	for done := 0; done < len(enters); {
+		w.deferred = w.deferred[:0]
+		for _, e := range enters[done:] {
+			var ready bool
+			if e.After, ready = w.g.parentFor(c, e.Actor.Index); !ready {
+				w.deferred = append(w.deferred, e)
+				continue
+			}
+			c.channels[e.Channel].set(planned, true)
+			enters[done] = e
+			done++
+		}
+		copy(enters[done:], w.deferred)
+	}
+	for _, e := range enters {
+		c.channels[e.Channel].set(planned, false)
+	}
+}

@@ -1,0 +1,234 @@
+package graph
+
+import (
+	"fmt"
+	"iter"
+	"math"
+	"strings"
+)
+
+// An Explanation says why an actor is or is not relevant to a connection. It
+// describes the last step, so ask for it before changing the world again.
+type Explanation struct {
+	Actor    Actor
+	Conn     Conn
+	Class    string
+	Route    []string
+	Settings Settings // on this connection
+	Dormancy Dormancy
+
+	Relevant bool
+	Status   Status
+	Channel  Channel // zero unless the client has the actor
+	Veto     Veto
+	// Distance is to the nearest viewer; it is infinite if there is none.
+	Distance float64
+	// Sources are the ways in which the actor was gathered for the connection.
+	Sources []Source
+
+	// Changed says that there are changes the connection has not been sent.
+	Changed bool
+	// NextDue is the first frame in which those changes, or one made now, can be
+	// sent. It is zero if that waits for a turn, a flush or the actor's return.
+	NextDue Frame
+	// ClosesAt is the frame in which a [Closing] actor leaves, or zero for never.
+	ClosesAt Frame
+}
+
+// A Source is one list, given to a connection, that has an actor in it.
+type Source struct {
+	Node   string // the node that named the list; or
+	Parent Actor  // the actor whose dependents it holds
+	// Holds says that this source makes the actor relevant. If not, it is out of
+	// range, filtered out or vetoed.
+	Holds, OutOfRange, FilteredOut bool
+}
+
+// A Status is where an actor stands with a connection.
+type Status uint8
+
+// The statuses.
+const (
+	Absent  Status = iota // the client does not have it
+	Waiting               // it is relevant, and waits for the budget or a channel
+	Open                  // the client has it and gets its changes
+	Closing               // the client has it, but it is counting its close frames
+	Kept                  // the client keeps a stale copy
+)
+
+var statusNames = [...]string{"absent", "waiting", "open", "closing", "kept"}
+
+func (s Status) String() string {
+	if s > Kept {
+		return fmt.Sprintf("status %d", uint8(s))
+	}
+	return statusNames[s]
+}
+
+func (ch *channel) status() Status {
+	switch {
+	case ch.is(relevant) && ch.is(entered):
+		return Open
+	case ch.is(relevant):
+		return Waiting
+	case ch.is(entered):
+		return Closing
+	case ch.is(kept):
+		return Kept
+	}
+	return Absent
+}
+
+// Held yields the actors whose [Status] on a connection is not [Absent].
+func (g *Graph) Held(on Conn) iter.Seq2[Actor, Status] {
+	return func(yield func(Actor, Status) bool) {
+		c := g.conn(on)
+		for i := 0; c != nil && i < len(c.channels); i++ {
+			if ch := &c.channels[i]; ch.status() != Absent && !yield(ch.actor, ch.status()) {
+				return
+			}
+		}
+	}
+}
+
+// Explain says why an actor is or is not relevant to a connection.
+func (g *Graph) Explain(a Actor, on Conn) (Explanation, error) {
+	c := g.conn(on)
+	switch {
+	case !g.Alive(a):
+		return Explanation{}, fmt.Errorf("%v: %w", a, ErrStale)
+	case c == nil:
+		return Explanation{}, fmt.Errorf("%v: %w", on, ErrStale)
+	}
+	d, ch := &g.details[a.Index], &c.channels[c.channelOf(a)]
+	e := Explanation{
+		Actor: a, Conn: on, Class: d.class.name, Route: append([]string(nil), d.class.Route...),
+		Settings: *g.settingsOn(a.Index, on), Dormancy: d.dormancy,
+		Relevant: ch.is(relevant), Status: ch.status(), Channel: g.Channel(on, a),
+		Veto: g.veto(a.Index, c), Distance: math.Inf(1),
+	}
+	if len(c.viewpoints) > 0 {
+		e.Distance = math.Sqrt(g.distanceSq(a.Index, e.Settings.Cull2D, c.viewpoints))
+	}
+	period := g.explainSources(&e, c)
+	switch e.Status {
+	case Open:
+		e.Changed = ch.is(owed) || d.schedule != nil && d.schedule.since != 0 && d.schedule.changedAt > ch.sentAt
+		e.NextDue = g.nextDue(c, ch, period)
+	case Waiting:
+		e.Changed, e.NextDue = true, g.frame
+	case Closing:
+		if e.Settings.CloseFrames != NeverClose {
+			e.ClosesAt = ch.due + Frame(e.Settings.CloseFrames) - 1
+		}
+	}
+	return e, nil
+}
+
+// explainSources also returns the shortest period of those that hold the actor,
+// or zero if they all wait for turns.
+func (g *Graph) explainSources(e *Explanation, c *conn) (period int) {
+	for p := range g.places(e.Actor.Index) {
+		for _, watches := range [][]watch{c.watches, c.dependents} {
+			for i := range watches {
+				wt := &watches[i]
+				if wt.block != p.block {
+					continue
+				}
+				s := Source{Holds: wt.held>>p.slot&1 != 0}
+				s.OutOfRange = !s.Holds && wt.inner>>p.slot&1 == 0
+				s.FilteredOut = wt.filtered && (wt.asked&^wt.allowed)>>p.slot&1 != 0
+				if wt.parent != 0 {
+					s.Parent = c.channels[wt.parent].actor
+				} else if node := c.named[wt.naming].node; node != nil {
+					s.Node = node.name
+				}
+				e.Sources = append(e.Sources, s)
+				if r := g.rateOf(c, wt, e.Actor.Index); s.Holds && !r.limited && (period == 0 || int(r.period) < period) {
+					period = max(int(r.period), 1)
+				}
+			}
+		}
+	}
+	return period
+}
+
+func (g *Graph) nextDue(c *conn, ch *channel, period int) Frame {
+	index := ch.actor.Index
+	due, s := g.frame, g.details[index].schedule
+	switch {
+	case ch.is(owed) && ch.due != never:
+		return max(ch.due, due)
+	case period == 0, s != nil && s.period == 0:
+		return 0
+	case (g.awaitsFlush(index) || g.asleepOn(index, c.handle)) && !s.flushed:
+		return 0
+	case s != nil:
+		due = nextFrame(due, s.period, s.phase)
+	}
+	if period > 1 {
+		due = max(due, ch.nextTurn(g.frame, period))
+	}
+	return due
+}
+
+// String gives the explanation in a few sentences.
+func (e Explanation) String() string {
+	var b strings.Builder
+	verdict := "is not"
+	if e.Relevant {
+		verdict = "is"
+	}
+	fmt.Fprintf(&b, "%v (%s) %s relevant to %v.", e.Actor, e.Class, verdict, e.Conn)
+	if e.Veto != NoVeto {
+		fmt.Fprintf(&b, " It is vetoed: %v.", e.Veto)
+	}
+	if len(e.Sources) == 0 {
+		fmt.Fprintf(&b, " No node gathers it; its class routes to %q.", e.Route)
+	}
+	for _, s := range e.Sources {
+		b.WriteString(" " + s.sentence())
+	}
+	switch {
+	case math.IsInf(e.Distance, 1):
+		b.WriteString(" The connection has no viewer.")
+	case math.IsInf(e.Settings.CullDistance, 1):
+		fmt.Fprintf(&b, " It is %.6g away, and has no cull distance.", e.Distance)
+	default:
+		fmt.Fprintf(&b, " It is %.6g away, against a cull distance of %g.", e.Distance, e.Settings.CullDistance)
+	}
+	if next := e.outlook(); next != "" {
+		b.WriteString(" " + next)
+	}
+	return b.String()
+}
+
+func (s Source) sentence() string {
+	switch {
+	case s.Parent != Actor{}:
+		return fmt.Sprintf("It depends on %v, which is relevant.", s.Parent)
+	case s.FilteredOut:
+		return fmt.Sprintf("Node %q filters it out.", s.Node)
+	case s.OutOfRange:
+		return fmt.Sprintf("Node %q finds it out of range.", s.Node)
+	}
+	return fmt.Sprintf("Node %q gathers it.", s.Node)
+}
+
+func (e Explanation) outlook() string {
+	switch {
+	case e.Status == Waiting:
+		return "It waits for the budget or a free channel."
+	case e.Status == Open && e.NextDue == 0:
+		return "Its changes wait for a flush or a limiter's turn."
+	case e.Status == Open:
+		return fmt.Sprintf("It is next due in frame %d.", e.NextDue)
+	case e.Status == Closing && e.ClosesAt == 0:
+		return "Its channel stays open, without updates."
+	case e.Status == Closing:
+		return fmt.Sprintf("It leaves in frame %d.", e.ClosesAt)
+	case e.Status == Kept:
+		return "The client keeps a stale copy."
+	}
+	return ""
+}

@@ -1,0 +1,117 @@
+package graph
+
+// MaxFilters is how many filters can wrap one node.
+const MaxFilters = 4
+
+// A Filter narrows what a node gathers by the game's own test, such as line of
+// sight. Nodes apply one with [View.Filtered].
+//
+// The test runs on the goroutine that steps the graph, and must not change the
+// graph. It is asked about an actor when that comes into a connection's range,
+// and its answer stands until it is asked again.
+type Filter struct {
+	graph  *Graph
+	allow  func(Conn, Actor) bool
+	every  Frame
+	stale  Frame // the frame in which every answer is asked again
+	closed bool
+}
+
+// NewFilter returns a filter that asks allow again every so many frames, or
+// with 0 only when it is told to.
+func (g *Graph) NewFilter(allow func(Conn, Actor) bool, everyFrames int) *Filter {
+	g.filters++
+	return &Filter{graph: g, allow: allow, every: Frame(max(everyFrames, 0))}
+}
+
+// Recheck asks again about everything, in the next step.
+func (f *Filter) Recheck() { f.stale = f.graph.frame }
+
+// RecheckActor asks again about one actor, for every connection in range.
+func (f *Filter) RecheckActor(a Actor) error {
+	err := f.graph.writable(a)
+	if err == nil {
+		f.graph.refile(a.Index)
+	}
+	return err
+}
+
+// RecheckConn asks again about every actor in one connection's range.
+func (f *Filter) RecheckConn(on Conn) error {
+	c, err := f.graph.writableConn(on)
+	if err == nil {
+		c.reask = true
+	}
+	return err
+}
+
+// Close says that no node uses the filter any more.
+func (f *Filter) Close() {
+	if !f.closed {
+		f.closed = true
+		f.graph.filters--
+	}
+}
+
+func (f *Filter) expired(on Conn) bool {
+	frame := f.graph.frame
+	return f.stale == frame || f.every > 0 && (frame+Frame(on.Index))%f.every == 0
+}
+
+// askFilters runs the first part of each connection's frame ahead of the
+// workers, to learn what the filters must be asked.
+func (g *Graph) askFilters() {
+	w := g.crew.workers[0]
+	for _, c := range g.conns {
+		if c == nil || !c.admitted {
+			continue
+		}
+		w.released = c.surveyed.released[:0]
+		c.surveyed.moved, c.surveyed.anchored = w.survey(c)
+		c.surveyed.released, w.released = w.released, nil
+		for i := 0; i < len(c.watches); i++ {
+			if c.watches[i].filtered {
+				g.ask(c, i)
+			}
+		}
+		c.reask = false
+	}
+}
+
+// surveyed carries a connection's survey from askFilters to its worker.
+type surveyed struct {
+	moved, anchored bool
+	released        []Channel
+}
+
+func (g *Graph) ask(c *conn, i int) {
+	wt := &c.watches[i]
+	b, filters := wt.block, &c.named[wt.naming].filters
+	if wt.tail && b.next != nil {
+		wt.tail = false
+		c.addWatch(watch{block: b.next, naming: wt.naming, tail: true, filtered: true, paced: wt.paced})
+		c.keys[len(c.keys)-1] |= keyRestless
+		wt = &c.watches[i]
+	}
+	if c.surveyed.moved || b.touched || c.keys[i]&keyCrossed != 0 {
+		g.cull(c, wt)
+	}
+	wt.asked &= wt.outer &^ b.replaced
+	for _, f := range filters {
+		if f != nil && (c.reask || f.expired(c.handle)) {
+			wt.asked = 0
+		}
+	}
+	allowed := wt.allowed & wt.asked
+	for slot := range slotsOf(wt.outer &^ wt.asked) {
+		passes := true
+		for _, f := range filters {
+			passes = passes && (f == nil || f.allow(c.handle, b.actors[slot]))
+		}
+		setBit(&allowed, slot, passes)
+	}
+	if wt.asked = wt.outer; allowed != wt.allowed {
+		wt.allowed = allowed
+		c.keys[i] |= keyCrossed
+	}
+}

@@ -1,0 +1,151 @@
+package graph
+
+import (
+	"runtime"
+	"slices"
+
+	"github.com/kelindar/bitmap"
+)
+
+// A Graph holds a world's actors, connections and nodes, and plans its frames.
+type Graph struct {
+	config   Config
+	defaults Settings
+	frame    Frame // the one being built
+	busy     bool  // whether Step is planning
+
+	actorTable
+	connTable
+	nodeTable
+	classes map[string]*class
+	groups  map[string]*group
+	levels  levelTable
+
+	news    news
+	pending pendingChanges
+	crew    crew
+}
+
+// news is what has happened since the last step.
+type news struct {
+	touched touchedBlocks
+	escapes []escape
+	// alerted holds the actors whose fate may have changed even on connections
+	// that no longer have them in range.
+	alerted   bitmap.Bitmap
+	alerts    []Actor
+	tornOff   []Actor
+	destroyed []Actor
+}
+
+// New returns an empty graph, which uses as many workers as there are processors.
+func New(config Config) (*Graph, error) {
+	g := &Graph{frame: 1, classes: map[string]*class{}, groups: map[string]*group{}}
+	g.SetWorkers(0)
+	if err := g.Configure(config); err != nil {
+		return nil, err
+	}
+	return g, nil
+}
+
+// Configure replaces the graph's [Config]. Actors that stay relevant do not blink.
+func (g *Graph) Configure(config Config) error {
+	if g.busy {
+		return ErrBusy
+	}
+	config, err := config.resolve()
+	if err != nil {
+		return err
+	}
+	defaults := defaultSettings().with(config.TickRate, config.Defaults)
+	changed := defaults != g.defaults || config.TickRate != g.config.TickRate || config.Up != g.config.Up
+	g.config, g.defaults = config, defaults
+	if changed {
+		for _, c := range g.classes {
+			c.resolve(g)
+		}
+		for a := range g.Actors() {
+			g.resolveSettings(a)
+		}
+		for _, c := range g.order {
+			c.anchor.lift()
+		}
+	}
+	return nil
+}
+
+// Config returns the graph's configuration, with its defaults filled in.
+func (g *Graph) Config() Config {
+	c := g.config
+	c.Weights, c.Defaults = new(*c.Weights), slices.Clone(c.Defaults)
+	return c
+}
+
+// Defaults returns the settings of a class that sets none.
+func (g *Graph) Defaults() Settings { return g.defaults }
+
+// SetWorkers sets how many goroutines share the connections in a step. Less
+// than 1 means one for each processor. Plans do not depend on it.
+func (g *Graph) SetWorkers(n int) {
+	if n < 1 {
+		n = runtime.GOMAXPROCS(0)
+	}
+	if !g.busy {
+		g.crew.hire(g, n)
+	}
+}
+
+// Workers returns how many workers there are: one more than the highest [Plan.Worker].
+func (g *Graph) Workers() int { return len(g.crew.workers) }
+
+// Frame returns the number of the frame that the next step will plan.
+func (g *Graph) Frame() Frame { return g.frame }
+
+// Step plans one frame, and calls send with the plan of each connection, even
+// an empty one. With several workers, send runs for several connections at
+// once. Of the graph's methods it may call those that only read, and
+// [Graph.Lost] and [Graph.Release] for the plan's own connection.
+func (g *Graph) Step(send func(*Plan)) {
+	if g.busy {
+		return
+	}
+	g.prepareNodes()
+	g.publishDue()
+	g.admitJoins()
+	g.sortConns()
+
+	g.busy = true
+	if g.filters > 0 {
+		g.askFilters()
+	}
+	g.crew.serve(g.order, send)
+	g.busy = false
+
+	g.registerKeepers()
+	g.news.touched.reset()
+	for _, a := range g.news.alerts {
+		g.news.alerted.Remove(a.Index)
+	}
+	g.news.alerts = g.news.alerts[:0]
+	g.frame++
+	g.finishTearOffs()
+	g.buryDestroyed()
+}
+
+// alert has every connection that has a channel for the actor, but no list that
+// holds it, look again at whether that channel should stay.
+func (g *Graph) alert(a Actor) {
+	if g.news.alerted.Contains(a.Index) {
+		return
+	}
+	g.news.alerted.Set(a.Index)
+	g.news.alerts = append(g.news.alerts, a)
+	if x := g.details[a.Index].extras; x != nil {
+		for _, keeper := range x.keepers {
+			if c := g.conn(keeper); c != nil {
+				c.notify(notice{kind: noticeAlert, actor: a})
+			}
+		}
+		x.keepers = x.keepers[:0] // those that still keep it register again
+	}
+}

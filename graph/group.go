@@ -1,0 +1,109 @@
+package graph
+
+import (
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/kelindar/bitmap"
+)
+
+// A group is a named set of connections and actors: a team, a party, a room.
+type group struct {
+	name   string
+	conns  bitmap.Bitmap
+	actors *List
+}
+
+func (g *Graph) group(name string) (*group, error) {
+	if gr := g.groups[name]; gr != nil {
+		return gr, nil
+	}
+	return nil, unknown("group", name, maps.Keys(g.groups))
+}
+
+// AddGroup makes an empty group, unless there is one of that name.
+func (g *Graph) AddGroup(name string) error {
+	if g.busy {
+		return ErrBusy
+	}
+	if g.groups[name] == nil {
+		g.groups[name] = &group{name: name, actors: g.NewList(ListConfig{})}
+	}
+	return nil
+}
+
+// RemoveGroup disbands a group.
+func (g *Graph) RemoveGroup(name string) error {
+	if g.busy {
+		return ErrBusy
+	}
+	members, err := g.Members(name)
+	if err != nil {
+		return err
+	}
+	for _, c := range slices.Collect(members) {
+		_ = g.SetMember(c, name, false) // it can only have gone already
+	}
+	if gr := g.groups[name]; gr != nil {
+		gr.actors.Clear()
+		delete(g.groups, name)
+	}
+	return nil
+}
+
+// SetMember puts a connection in a group, or takes it out.
+func (g *Graph) SetMember(on Conn, groupName string, member bool) error {
+	c, err := g.writableConn(on)
+	if err != nil {
+		return err
+	}
+	gr, err := g.group(groupName)
+	if err != nil || gr.conns.Contains(on.Index) == member {
+		return err
+	}
+	setMember(&gr.conns, on.Index, member)
+	if c.groups = without(c.groups, gr); member {
+		c.groups = append(c.groups, gr)
+	}
+	c.recheck = true
+	g.RegatherFor(on)
+	g.emit(Event{Kind: GroupChanged, Conn: on, Group: groupName})
+	return nil
+}
+
+// IsMember reports whether a connection is in a group.
+func (g *Graph) IsMember(on Conn, groupName string) bool {
+	gr := g.groups[groupName]
+	return gr != nil && g.conn(on) != nil && gr.conns.Contains(on.Index)
+}
+
+// Members yields a group's connections.
+func (g *Graph) Members(groupName string) (iter.Seq[Conn], error) {
+	gr, err := g.group(groupName)
+	if err != nil {
+		return nil, err
+	}
+	return func(yield func(Conn) bool) {
+		more := true
+		gr.conns.Range(func(index uint32) { more = more && yield(g.conns[index].handle) })
+	}, nil
+}
+
+// SetInGroup puts an actor in a group, or takes it out. A group node makes a
+// group's actors relevant to its connections.
+func (g *Graph) SetInGroup(a Actor, groupName string, in bool) error {
+	if err := g.writable(a); err != nil {
+		return err
+	}
+	gr, err := g.group(groupName)
+	if err != nil {
+		return err
+	}
+	if in {
+		gr.actors.Add(a)
+	} else {
+		gr.actors.Remove(a)
+	}
+	return nil
+}

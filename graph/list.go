@@ -1,0 +1,170 @@
+package graph
+
+import (
+	"iter"
+	"math/bits"
+	"slices"
+
+	"github.com/repgraph/repgraph/spatial"
+)
+
+// ListConfig says how a [List] treats its actors. The zero value makes all of
+// them relevant to whoever gets the list, each at its own period.
+type ListConfig struct {
+	// Cull applies each actor's distance test.
+	Cull bool
+	// Still says that the actors seldom move, which makes culling them cheaper
+	// and moving them dearer. It never changes a result.
+	Still bool
+	// OnMove, if set, is called before a step for each actor that has moved to
+	// a position outside Bounds. With no Bounds, that is every actor that moved.
+	OnMove func(Actor)
+	Bounds *spatial.Box
+	// Period, if above an actor's own, sends changes only in the frames that
+	// leave Phase when divided by it.
+	Period, Phase int
+	// PerFrame, if above zero, sends the changes of at most that many actors in
+	// a frame, in turn.
+	PerFrame int
+}
+
+// A List is a set of actors that a node can hand to a connection. An actor may
+// be in many lists, and leaves them all when it is destroyed.
+type List struct {
+	graph       *Graph
+	config      ListConfig
+	first, last *block
+	roomy       []*block // those with a free slot
+	len         int
+	turns       turnQueue
+}
+
+// A place is an actor's slot in one list.
+type place struct {
+	block *block
+	slot  uint8
+}
+
+// NewList returns an empty list.
+func (g *Graph) NewList(config ListConfig) *List {
+	config.Period = min(max(config.Period, 1), MaxPeriod)
+	if config.Bounds != nil {
+		config.Bounds = new(*config.Bounds)
+	}
+	l := &List{graph: g, config: config}
+	l.grow()
+	return l
+}
+
+func (l *List) grow() {
+	b := newBlock(l)
+	if l.last == nil {
+		l.first = b
+	} else {
+		l.last.next = b
+		l.graph.news.touched.add(l.last) // so that its watchers find the new one
+	}
+	l.last, l.roomy = b, append(l.roomy, b)
+}
+
+// Len returns how many actors the list holds.
+func (l *List) Len() int { return l.len }
+
+// Has reports whether the list holds an actor.
+func (l *List) Has(a Actor) bool { return l.find(a).block != nil }
+
+func (l *List) find(a Actor) place {
+	if g := l.graph; g.Alive(a) {
+		for p := range g.places(a.Index) {
+			if p.block.list == l {
+				return p
+			}
+		}
+	}
+	return place{}
+}
+
+// Add puts an actor in the list. It does nothing if the actor is there already,
+// or is destroyed or torn off, or while the graph is planning.
+func (l *List) Add(a Actor) {
+	g := l.graph
+	if g.busy || !g.Alive(a) || g.actors[a.Index].is(tornOff) || l.Has(a) {
+		return
+	}
+	if len(l.roomy) == 0 {
+		l.grow()
+	}
+	b := l.roomy[len(l.roomy)-1]
+	p := place{b, uint8(bits.TrailingZeros64(^b.live))}
+	g.file(p, a)
+	if ^b.live == 0 {
+		l.roomy = l.roomy[:len(l.roomy)-1]
+	}
+	l.len++
+
+	if actor := &g.actors[a.Index]; actor.block == nil {
+		actor.block, actor.slot = p.block, p.slot
+	} else {
+		x := g.extrasFor(a.Index)
+		x.places = append(x.places, p)
+		actor.set(inManyLists, true)
+	}
+	g.repace(a.Index)
+}
+
+// Remove takes an actor out of the list, if it is there.
+func (l *List) Remove(a Actor) {
+	g, p := l.graph, l.find(a)
+	if p.block == nil || g.busy {
+		return
+	}
+	if ^p.block.live == 0 {
+		l.roomy = append(l.roomy, p.block)
+	}
+	p.block.live &^= 1 << p.slot
+	g.news.touched.add(p.block)
+	l.len--
+
+	if actor := &g.actors[a.Index]; !actor.is(inManyLists) {
+		actor.block = nil
+	} else {
+		x := g.details[a.Index].extras
+		if actor.block == p.block {
+			p = x.places[0]
+			actor.block, actor.slot = p.block, p.slot
+		}
+		x.places = without(x.places, p)
+		actor.set(inManyLists, len(x.places) > 0)
+	}
+	g.repace(a.Index)
+}
+
+// Clear empties the list.
+func (l *List) Clear() {
+	for a := range l.All() {
+		l.Remove(a)
+	}
+}
+
+// All yields the list's actors. The loop may remove the one it is given.
+func (l *List) All() iter.Seq[Actor] {
+	return func(yield func(Actor) bool) {
+		for b := l.first; b != nil; b = b.next {
+			for slot := range slotsOf(b.live) {
+				if b.live>>slot&1 != 0 && !yield(b.actors[slot]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// places yields an actor's slot in each of its lists.
+func (g *Graph) places(index uint32) iter.Seq[place] {
+	return func(yield func(place) bool) {
+		a := &g.actors[index]
+		if a.block != nil && yield(place{a.block, a.slot}) && a.is(inManyLists) {
+			slices.Values(g.details[index].extras.places)(yield)
+		}
+	}
+}

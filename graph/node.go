@@ -1,0 +1,184 @@
+package graph
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+)
+
+// A Node decides which connections get the actors routed to it. It keeps them
+// in lists, and names in Gather the lists that a connection gets.
+//
+// A node may also be a [Preparer], an [Observer] or a [Closer].
+type Node interface {
+	// Add gives the node an actor of a class that routes to it.
+	Add(Actor)
+	// Remove takes that actor away again.
+	Remove(Actor)
+	// Gather names the lists that one connection gets this frame. It runs on
+	// the workers, for several connections at once, so it must only read.
+	Gather(*View)
+}
+
+// A Preparer is a node with work to do once a frame, before any Gather.
+type Preparer interface{ Prepare() }
+
+// An Observer is a node that hears every [Event], whatever its actor's route.
+type Observer interface{ Notify(Event) }
+
+// A Closer is a node that cleans up when it is removed. It needs to be one if
+// its lists can hold actors that were not routed to it.
+type Closer interface{ Close() }
+
+// An entry is a node under its name.
+type entry struct {
+	Node
+	name string
+}
+
+type nodeTable struct {
+	nodes     []*entry // the global ones
+	preparers []*entry // these two include each connection's own
+	observers []*entry
+	listeners []func(Event)
+	filters   int
+	// epoch counts the times that every connection was told to gather again.
+	epoch uint32
+}
+
+func (g *Graph) entry(name string) *entry {
+	if i := slices.IndexFunc(g.nodes, func(e *entry) bool { return e.name == name }); i >= 0 {
+		return g.nodes[i]
+	}
+	return nil
+}
+
+func (g *Graph) nodeNames() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, n := range g.nodes {
+			if !yield(n.name) {
+				return
+			}
+		}
+	}
+}
+
+// Node returns the global node of that name, or nil.
+func (g *Graph) Node(name string) Node {
+	if e := g.entry(name); e != nil {
+		return e.Node
+	}
+	return nil
+}
+
+// Nodes yields the global nodes in the order in which they were added.
+func (g *Graph) Nodes() iter.Seq2[string, Node] {
+	return func(yield func(string, Node) bool) {
+		for _, n := range slices.Clone(g.nodes) {
+			if !yield(n.name, n.Node) {
+				return
+			}
+		}
+	}
+}
+
+// SetNode adds a global node, which gathers for every connection. If the name
+// is taken, the node replaces that one and gets its actors. A nil node removes
+// it, and takes it out of every class's route.
+func (g *Graph) SetNode(name string, node Node) error {
+	if g.busy {
+		return ErrBusy
+	}
+	old := g.entry(name)
+	if old == nil && node == nil {
+		return unknown("node", name, g.nodeNames())
+	}
+	var successor []*entry
+	g.nodes, successor = g.replaceEntry(g.nodes, old, name, node)
+	for className := range g.Classes() {
+		c := g.classes[className]
+		if i := slices.Index(c.nodes, old); i >= 0 {
+			g.reroute(c, slices.Replace(slices.Clone(c.nodes), i, i+1, successor...))
+			c.Route = slices.DeleteFunc(c.Route, func(n string) bool { return node == nil && n == name })
+		}
+	}
+	g.retire(old)
+	g.Regather()
+	return nil
+}
+
+// SetNodeFor is [Graph.SetNode] for a node that gathers for one connection
+// alone. No class routes to it, so the game adds its actors. It is removed when
+// the connection goes.
+func (g *Graph) SetNodeFor(on Conn, name string, node Node) error {
+	c, err := g.writableConn(on)
+	if err != nil {
+		return err
+	}
+	var old *entry
+	if i := slices.IndexFunc(c.nodes, func(e *entry) bool { return e.name == name }); i >= 0 {
+		old = c.nodes[i]
+	} else if node == nil {
+		return fmt.Errorf("%w: %v has no node %q", ErrUnknown, on, name)
+	}
+	c.nodes, _ = g.replaceEntry(c.nodes, old, name, node)
+	g.retire(old)
+	g.RegatherFor(on)
+	return nil
+}
+
+// replaceEntry puts node, if any, in the place of old, if any.
+func (g *Graph) replaceEntry(entries []*entry, old *entry, name string, node Node) (all, added []*entry) {
+	if node != nil {
+		added = []*entry{{node, name}}
+		if _, ok := node.(Preparer); ok {
+			g.preparers = append(g.preparers, added...)
+		}
+		if _, ok := node.(Observer); ok {
+			g.observers = append(g.observers, added...)
+		}
+	}
+	if i := slices.Index(entries, old); i >= 0 {
+		return slices.Replace(entries, i, i+1, added...), added
+	}
+	return append(entries, added...), added
+}
+
+func (g *Graph) retire(e *entry) {
+	if e == nil {
+		return
+	}
+	// Copies, as a node may be removed from within Prepare or Notify.
+	g.preparers, g.observers = without(slices.Clone(g.preparers), e), without(slices.Clone(g.observers), e)
+	if closer, ok := e.Node.(Closer); ok {
+		closer.Close()
+	}
+}
+
+func without[T comparable](s []T, v T) []T {
+	return slices.DeleteFunc(s, func(o T) bool { return o == v })
+}
+
+// Regather has every connection gather again in the next step. A node that
+// calls [View.Steady] calls it when the lists it would name have changed.
+func (g *Graph) Regather() { g.epoch++ }
+
+// RegatherFor is [Graph.Regather] for one connection.
+func (g *Graph) RegatherFor(on Conn) {
+	if c := g.conn(on); c != nil {
+		c.epoch = g.epoch - 1
+	}
+}
+
+func (g *Graph) prepareNodes() {
+	for i := 0; i < len(g.news.escapes); i++ {
+		if e := g.news.escapes[i]; e.list.Has(e.actor) {
+			e.list.config.OnMove(e.actor)
+		}
+	}
+	clear(g.news.escapes)
+	g.news.escapes = g.news.escapes[:0]
+	for _, e := range g.preparers {
+		e.Node.(Preparer).Prepare()
+	}
+}

@@ -1,0 +1,102 @@
+package graph
+
+// An override is what one connection changes of an actor's settings.
+type override struct {
+	settings []Setting
+	resolved Settings
+}
+
+// Set overrides some of an actor's settings, keeping its earlier overrides.
+// With no settings, it returns the actor to those of its class.
+func (g *Graph) Set(a Actor, settings ...Setting) error {
+	if err := g.writable(a); err != nil {
+		return err
+	}
+	if err := checkSettings(settings, g.config.TickRate); err != nil {
+		return err
+	}
+	x := g.extrasFor(a.Index)
+	if len(settings) == 0 {
+		x.settings = nil
+	}
+	x.settings = merge(x.settings, settings)
+	g.resolveSettings(a)
+	return nil
+}
+
+// SetFor is [Graph.Set] for one connection alone.
+func (g *Graph) SetFor(a Actor, on Conn, settings ...Setting) error {
+	c, err := g.writablePair(a, on)
+	if err != nil {
+		return err
+	}
+	if err := checkSettings(settings, g.config.TickRate); err != nil {
+		return err
+	}
+	x := g.extrasFor(a.Index)
+	if len(settings) == 0 {
+		delete(x.overrides, on)
+	} else {
+		if x.overrides == nil {
+			x.overrides = map[Conn]*override{}
+		}
+		if x.overrides[on] == nil {
+			x.overrides[on] = new(override)
+		}
+		x.overrides[on].settings = merge(x.overrides[on].settings, settings)
+		c.mentionedBy.add(a)
+	}
+	g.resolveSettings(a)
+	return nil
+}
+
+// Settings returns an actor's settings, before any connection's overrides.
+func (g *Graph) Settings(a Actor) Settings {
+	if !g.Alive(a) {
+		return g.defaults
+	}
+	return *g.actors[a.Index].settings
+}
+
+// Reach returns the furthest that an actor can be relevant from its box, on any
+// connection and with hysteresis. It is infinite if the actor is never culled.
+func (g *Graph) Reach(a Actor) float64 {
+	if !g.Alive(a) {
+		return 0
+	}
+	s := g.actors[a.Index].settings
+	reach := s.CullDistance + s.Hysteresis
+	if g.actors[a.Index].is(overridden) {
+		for _, o := range g.details[a.Index].extras.overrides {
+			reach = max(reach, o.resolved.CullDistance+o.resolved.Hysteresis)
+		}
+	}
+	return reach
+}
+
+func (g *Graph) settingsOn(index uint32, on Conn) *Settings {
+	if g.actors[index].is(overridden) {
+		if o := g.details[index].extras.overrides[on]; o != nil {
+			return &o.resolved
+		}
+	}
+	return g.actors[index].settings
+}
+
+// resolveSettings works an actor's settings out afresh and acts on the result.
+func (g *Graph) resolveSettings(a Actor) {
+	actor, d := &g.actors[a.Index], &g.details[a.Index]
+	actor.settings = d.class.resolved
+	if x := d.extras; x != nil {
+		if len(x.settings) > 0 {
+			actor.settings = new(actor.settings.with(g.config.TickRate, x.settings))
+		}
+		for _, o := range x.overrides {
+			o.resolved = actor.settings.with(g.config.TickRate, o.settings)
+		}
+		actor.set(overridden, len(x.overrides) > 0)
+	}
+	g.repace(a.Index)
+	g.reshape(a)
+	g.alert(a)
+}

@@ -1,0 +1,224 @@
+package graph
+
+import (
+	"math"
+	"math/bits"
+)
+
+// An offer is one watch's bid to send an actor's changes on a channel. Where
+// several watches hold an actor, the earliest bid wins.
+type offer struct {
+	channel Channel
+	rate    rate
+}
+
+// A rate is how often a watch wants an actor's changes.
+type rate struct {
+	period  int32 // zero for whenever they are published
+	limited bool  // only at a limiter's turn
+}
+
+func (g *Graph) rateOf(c *conn, wt *watch, index uint32) rate {
+	actor := &g.actors[index]
+	if !actor.is(uneven) && !wt.paced {
+		return rate{}
+	}
+	config := &wt.block.list.config
+	period := max(g.settingsOn(index, c.handle).PeriodFrames, config.Period)
+	if wt.paced && len(c.viewpoints) > 0 && !c.favours(g.handle(index)) {
+		pacer, shortest := *c.named[wt.naming].pacer, MaxPeriod
+		for i := range c.viewpoints {
+			shortest = min(shortest, pacer(c.viewpoints[i], actor.position))
+		}
+		period = max(period, shortest)
+	}
+	return rate{int32(period), config.PerFrame > 0}
+}
+
+// takeChanges puts a watch's changes in the plan if nothing stands in their
+// way, and otherwise offers them to their channels.
+func (w *worker) takeChanges(c *conn, wt *watch) {
+	b, numbers := wt.block, wt.channels
+	careful := wt.due & b.special
+	if wt.paced {
+		careful = wt.due
+	}
+	n := len(w.plan.Updates)
+	if cap(w.plan.Updates)-n < len(numbers) {
+		w.plan.Updates = append(w.plan.Updates, make([]Update, len(numbers))...)
+	}
+	updates, taken, slow := (*[len(numbers)]Update)(w.plan.Updates[n:n+len(numbers)]), 0, c.slow
+	for rest := wt.due &^ careful; rest != 0; rest &= rest - 1 {
+		slot := bits.TrailingZeros64(rest) & 63
+		number := numbers[slot]
+		if slow[number/64]>>(number%64)&1 != 0 {
+			careful |= 1 << slot
+			continue
+		}
+		updates[taken&63] = Update{Actor: b.actors[slot], Channel: number}
+		taken++
+	}
+	w.plan.Updates = w.plan.Updates[:n+taken]
+	w.costBound += taken * int(b.maxCost)
+	for slot := range slotsOf(careful) {
+		number := numbers[slot]
+		if ch := &c.channels[number]; ch.is(owed) && ch.due <= w.g.frame && b.special>>slot&1 == 0 {
+			continue // it is going as soon as it fits, with this change too
+		}
+		w.consider(c, offer{number, w.g.rateOf(c, wt, b.actors[slot].Index)})
+	}
+}
+
+// consider makes a channel owed what its actor published this frame, if that is
+// news to it, and brings its due frame forward to suit the offer.
+func (w *worker) consider(c *conn, o offer) {
+	g, ch := w.g, &c.channels[o.channel]
+	index := ch.actor.Index
+	if !ch.is(relevant) {
+		return
+	}
+	var p publication
+	if g.actors[index].publishedAt == g.frame {
+		p = g.publicationOf(index)
+	}
+	if p.cause&(byCall|byOpeningCall) != 0 {
+		w.noteCall(c, o.channel, p.cause&byOpeningCall != 0)
+	}
+	if p.cause&byForce != 0 {
+		w.force(c, o.channel)
+		return
+	}
+	since := max(p.since, ch.sentAt+1)
+	switch {
+	case !ch.is(entered):
+		return
+	case ch.is(owed):
+		if since = ch.since; p.changedAt > ch.sentAt {
+			since = min(since, max(p.since, ch.sentAt+1))
+		}
+	case p.changedAt <= ch.sentAt:
+		return
+	}
+	due := g.frame
+	switch {
+	case g.actors[index].is(uneven) && g.asleepOn(index, c.handle) && p.cause&byFlush == 0:
+		due = never
+	case o.rate.limited && p.cause&(byTurn|byFlush) == 0:
+		due = never
+	case o.rate.period > 1:
+		due = max(due, ch.nextTurn(since, int(o.rate.period)))
+	}
+	c.owe(o.channel, since, due)
+}
+
+// nextTurn returns the first frame in which a period lets a change be sent.
+func (ch *channel) nextTurn(changedAt Frame, period int) Frame {
+	if ch.is(updated) {
+		return ch.sentAt + Frame(period)
+	}
+	// A channel's first update sets its rhythm, so those are spread out.
+	return nextFrame(changedAt, period, int(ch.actor.Index%MaxPeriod))
+}
+
+// force has a channel send its actor's state now, ahead of others.
+func (w *worker) force(c *conn, number Channel) {
+	ch := &c.channels[number]
+	if ch.set(urgent, true); ch.is(entered) && ch.sentAt < w.g.frame {
+		c.owe(number, max(w.g.unheardSince(ch.actor.Index), ch.sentAt+1), w.g.frame)
+	}
+}
+
+// owe records that a channel lacks the changes made from frame since on.
+func (t *channelTable) owe(number Channel, since, due Frame) {
+	ch := &t.channels[number]
+	if ch.is(owed) {
+		since, due = min(since, ch.since), min(due, ch.due)
+	}
+	ch.since, ch.due = since, due
+	if !ch.is(inOwed) {
+		t.owed = append(t.owed, number)
+	}
+	ch.flags |= owed | inOwed
+	t.slow[number/64] |= 1 << (number % 64)
+}
+
+// takeOwed adds to the plan the owed updates that are due and the enters.
+func (w *worker) takeOwed(c *conn) {
+	g, p := w.g, &w.plan
+	owing := c.owed[:0]
+	for _, number := range c.owed {
+		ch := &c.channels[number]
+		if ch.flags&(owed|relevant) != owed|relevant {
+			ch.set(inOwed, false)
+			continue
+		}
+		owing = append(owing, number)
+		if ch.due <= g.frame {
+			p.Updates = append(p.Updates, Update{ch.actor, number, uint32(min(g.frame-ch.since, math.MaxUint32))})
+			w.costBound += int(g.actors[ch.actor.Index].updateCost)
+		}
+	}
+	c.owed = owing
+
+	waiting := c.waiting[:0]
+	w.hasDependents = false
+	for _, number := range c.waiting {
+		ch := &c.channels[number]
+		if ch.flags&(entered|relevant) != relevant {
+			ch.set(inWaiting, false)
+			continue
+		}
+		waiting = append(waiting, number)
+		p.Enters = append(p.Enters, Enter{Actor: ch.actor, Channel: number})
+		w.hasDependents = w.hasDependents || g.actors[ch.actor.Index].is(hasParents)
+	}
+	c.waiting = waiting
+}
+
+func (t *channelTable) enter(number Channel, frame Frame) {
+	ch := &t.channels[number]
+	ch.flags = ch.flags&^(kept|unreleased|urgent) | entered | known
+	ch.sentAt = frame
+	t.open++
+	t.reclassify(number)
+}
+
+// record notes what became of the plan. Its first fresh updates came straight
+// from their blocks, and if they were sent their channels need not know.
+func (w *worker) record(c *conn, fresh int) {
+	p, frame := &w.plan, w.g.frame
+	for _, number := range p.Unsent {
+		if int(number) < len(c.channels) {
+			c.channels[number].set(unsent, true)
+		}
+	}
+	for _, e := range p.Enters {
+		if !c.channels[e.Channel].is(unsent) {
+			c.enter(e.Channel, frame)
+		}
+	}
+	if len(p.Unsent) > 0 {
+		fresh = 0
+	}
+	for _, u := range p.Updates[fresh:] {
+		ch := &c.channels[u.Channel]
+		if ch.is(unsent) {
+			c.owe(u.Channel, frame-Frame(u.Waited), frame)
+			continue
+		}
+		if ch.is(owed) {
+			w.stats.LongestWait = max(w.stats.LongestWait, int(frame-ch.due))
+		}
+		ch.flags = ch.flags&^(owed|urgent) | updated
+		ch.sentAt = frame
+		c.reclassify(u.Channel)
+	}
+	for _, number := range p.Unsent {
+		if int(number) < len(c.channels) {
+			c.channels[number].set(unsent, false)
+		}
+	}
+	for i := 0; i < len(p.Leaves) && !c.ManualRelease; i++ {
+		c.confirmLeave(p.Leaves[i].Channel)
+	}
+}

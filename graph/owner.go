@@ -1,0 +1,109 @@
+package graph
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+)
+
+// ownership places an actor in a chain of owners that may end at a connection.
+type ownership struct {
+	owner      Conn  // at the end of the chain
+	ownerActor Actor // the next link, if it is not the connection itself
+	owned      actorSet
+}
+
+// SetOwner gives an actor to a connection or, with the zero Conn, to nobody.
+func (g *Graph) SetOwner(a Actor, owner Conn) error {
+	if err := g.writable(a); err != nil {
+		return err
+	}
+	if owner != (Conn{}) && g.conn(owner) == nil {
+		return fmt.Errorf("%v: %w", owner, ErrStale)
+	}
+	g.unlinkOwner(a)
+	g.passOwner(a, owner)
+	return nil
+}
+
+// SetOwnerActor gives an actor to another, and so to whichever connection owns
+// that one, now or later. If the owner is destroyed, nobody owns the actor.
+func (g *Graph) SetOwnerActor(a, owner Actor) error {
+	if err := g.writable(a); err != nil {
+		return err
+	}
+	if err := g.writable(owner); err != nil {
+		return err
+	}
+	for link := owner; link != (Actor{}); link = g.extrasFor(link.Index).ownerActor {
+		if link == a {
+			return fmt.Errorf("%v cannot be owned by %v: %w of owners", a, owner, ErrCycle)
+		}
+	}
+	g.unlinkOwner(a)
+	g.extrasFor(a.Index).ownerActor = owner
+	g.extrasFor(owner.Index).owned.add(a)
+	g.passOwner(a, g.Owner(owner))
+	return nil
+}
+
+// Owner returns the connection at the end of an actor's chain of owners, if any.
+func (g *Graph) Owner(a Actor) Conn {
+	if x := g.extrasOf(a); x != nil {
+		return x.owner
+	}
+	return Conn{}
+}
+
+// Owned yields the actors that a connection owns, through any chain.
+func (g *Graph) Owned(on Conn) iter.Seq[Actor] {
+	if c := g.conn(on); c != nil {
+		return slices.Values(c.owned.sorted())
+	}
+	return slices.Values([]Actor(nil))
+}
+
+func (g *Graph) unlinkOwner(a Actor) {
+	if x := g.extrasFor(a.Index); x.ownerActor != (Actor{}) {
+		delete(g.extrasFor(x.ownerActor.Index).owned, a)
+		x.ownerActor = Actor{}
+	}
+}
+
+// passOwner hands an actor, and all that it owns, to a connection.
+func (g *Graph) passOwner(a Actor, owner Conn) {
+	x := g.extrasFor(a.Index)
+	old := x.owner
+	if old == owner {
+		return
+	}
+	if c := g.conn(old); c != nil {
+		delete(c.owned, a)
+	}
+	if c := g.conn(owner); c != nil {
+		c.owned.add(a)
+	}
+	if x.owner = owner; x.ownerOnly {
+		g.reguard(a)
+	}
+	g.emit(Event{Kind: OwnerChanged, Actor: a, Conn: old})
+	for _, owned := range x.owned.sorted() {
+		g.passOwner(owned, owner)
+	}
+}
+
+// disown cuts an actor that is being destroyed out of its chain.
+func (g *Graph) disown(a Actor) {
+	x := g.details[a.Index].extras
+	if x == nil {
+		return
+	}
+	g.unlinkOwner(a)
+	if c := g.conn(x.owner); c != nil {
+		delete(c.owned, a)
+	}
+	for _, owned := range x.owned.sorted() {
+		g.unlinkOwner(owned)
+		g.passOwner(owned, Conn{})
+	}
+}

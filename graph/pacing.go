@@ -1,0 +1,143 @@
+package graph
+
+// nextFrame returns the first frame, from the one given, that leaves phase when
+// divided by period.
+func nextFrame(from Frame, period, phase int) Frame {
+	p := Frame(period)
+	return from + (Frame(phase)%p+p-from%p)%p
+}
+
+// repace works out when an actor's changes are published: as often as the most
+// eager of its lists and connections wants them.
+func (g *Graph) repace(index uint32) {
+	actor, d := &g.actors[index], &g.details[index]
+	own := actor.settings.PeriodFrames
+	period, phase := 0, int(d.serial%MaxPeriod)
+	differ, limited, listed := d.dormancy == Partial || actor.is(overridden), false, false
+	if actor.is(overridden) {
+		for _, o := range d.extras.overrides {
+			own = min(own, o.resolved.PeriodFrames)
+		}
+	}
+	for p := range g.places(index) {
+		config := &p.block.list.config
+		listed = true
+		if config.PerFrame > 0 {
+			limited = true
+			continue
+		}
+		wanted := max(own, config.Period)
+		differ = differ || period != 0 && wanted != period
+		if period == 0 || wanted < period {
+			if period, phase = wanted, int(d.serial%MaxPeriod); config.Period > own {
+				phase = max(config.Phase, 0)
+			}
+		}
+	}
+	if !listed {
+		period = own
+	}
+	actor.set(uneven, differ || limited && period != 0)
+	actor.set(gated, period != 1 || g.awaitsFlush(index))
+	if !actor.is(gated|uneven) && d.schedule == nil {
+		return
+	}
+	s := g.scheduleFor(index)
+	if s.period != period || s.phase != phase {
+		s.period, s.phase, s.due = period, phase, 0
+	}
+	g.enqueue(index)
+}
+
+func (g *Graph) awaitsFlush(index uint32) bool {
+	return g.actors[index].is(sleeping) && !g.actors[index].settings.AutoFlush
+}
+
+// enqueue arranges for what an actor has pending to be published. That happens
+// in the step, so that lists and settings can change freely until then.
+func (g *Graph) enqueue(index uint32) {
+	s, a := g.details[index].schedule, g.handle(index)
+	if g.awaitsFlush(index) && !s.flushed {
+		return
+	}
+	if (s.since != 0 || s.flushed) && s.due == 0 && s.period != 0 {
+		s.due = nextFrame(g.frame, s.period, s.phase)
+		slot := &g.pending.wheel[s.due%Frame(len(g.pending.wheel))]
+		*slot = append(*slot, a)
+	}
+	if s.wantsTurn || s.flushed {
+		g.queueForTurn(a, s)
+	}
+}
+
+// publishDue publishes the changes whose time has come.
+func (g *Graph) publishDue() {
+	size := Frame(len(g.pending.wheel))
+	slot := &g.pending.wheel[g.frame%size]
+	later := (*slot)[:0]
+	for _, a := range *slot {
+		if !g.Alive(a) {
+			continue
+		}
+		switch due := g.details[a.Index].schedule.due; {
+		case due == g.frame:
+			g.publish(a.Index, 0)
+		case due != 0 && due%size == g.frame%size:
+			later = append(later, a)
+		}
+	}
+	*slot = later
+	g.giveTurns()
+}
+
+// A turnQueue holds the changed actors of a list that limits updates per frame.
+type turnQueue struct {
+	actors []Actor
+	active bool // whether the list is among the graph's limiters
+}
+
+func (g *Graph) queueForTurn(a Actor, s *schedule) {
+	if s.queuedIn != nil && s.queuedIn.Has(a) {
+		return
+	}
+	s.queuedIn = nil
+	for p := range g.places(a.Index) {
+		if l := p.block.list; l.config.PerFrame > 0 {
+			s.queuedIn, l.turns.actors = l, append(l.turns.actors, a)
+			if !l.turns.active {
+				l.turns.active, g.pending.limiters = true, append(g.pending.limiters, l)
+			}
+			return
+		}
+	}
+}
+
+func (g *Graph) giveTurns() {
+	active := g.pending.limiters[:0]
+	for _, l := range g.pending.limiters {
+		turns, waiting := l.config.PerFrame, l.turns.actors[:0]
+		for i, a := range l.turns.actors {
+			if turns == 0 {
+				waiting = append(waiting, l.turns.actors[i:]...)
+				break
+			}
+			if !g.Alive(a) || g.details[a.Index].schedule.queuedIn != l {
+				continue
+			}
+			s := g.details[a.Index].schedule
+			if s.turnAt != 0 && g.frame-s.turnAt < Frame(g.actors[a.Index].settings.PeriodFrames) {
+				waiting = append(waiting, a)
+				continue
+			}
+			s.queuedIn, s.wantsTurn, s.turnAt = nil, false, g.frame
+			g.publish(a.Index, byTurn)
+			turns--
+		}
+		l.turns = turnQueue{waiting, len(waiting) > 0}
+		if l.turns.active {
+			active = append(active, l)
+		}
+	}
+	clear(g.pending.limiters[len(active):])
+	g.pending.limiters = active
+}

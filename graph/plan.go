@@ -1,0 +1,100 @@
+package graph
+
+import "fmt"
+
+// A Plan is what one connection should be told in one frame: its leaves, then
+// its enters, then its updates. It and its slices are reused once the function
+// that was given it returns.
+type Plan struct {
+	Conn  Conn
+	Frame Frame
+	// Worker numbers the goroutine that has the plan, from 0.
+	Worker int
+
+	// Leaves must all be delivered. Enters and Updates are cut to the budget by
+	// their costs and, when not all fitted, are in order of priority.
+	Leaves  []Leave
+	Enters  []Enter
+	Updates []Update
+	// Calls lists the actors given to [Graph.Call] that reach this connection.
+	Calls []Call
+	// Complete says that all that was relevant in the connection's first frame
+	// has been in a plan before this one, or is held back by its channel limit.
+	Complete bool
+	// Budget is the bytes that the connection may be sent, or [Unlimited]; and
+	// EnterBudget the part of it that enters may take. The item that exhausts a
+	// budget may overrun it, and later budgets make up for that.
+	Budget, EnterBudget int
+
+	// The rest is for the receiver of the plan to change, if it knows better.
+
+	// Unsent lists the enters and updates that were not sent. They stay owed.
+	Unsent []Channel
+	// Spent is all the bytes sent, and SpentOnEnters those of the enters. They
+	// start as the sums of the costs, if there is a budget.
+	Spent, SpentOnEnters int
+	// PathRate is the bytes a second that the network will carry, if that is
+	// known. It caps the next budget.
+	PathRate int
+}
+
+// An Enter tells a connection of an actor, with its whole state.
+type Enter struct {
+	Actor   Actor
+	Channel Channel
+	// After, if not zero, is a channel that must reach the client no later.
+	After Channel
+}
+
+// An Update tells a connection of an actor's changes.
+type Update struct {
+	Actor   Actor
+	Channel Channel
+	// Waited is how many frames before this one the oldest of them may have been
+	// made. All earlier changes have been in earlier plans.
+	Waited uint32
+}
+
+// A Leave tells a connection that an actor is gone from it.
+type Leave struct {
+	Actor   Actor
+	Channel Channel
+	Reason  Reason
+	// Kept says that the client keeps a stale copy, on the same channel. An
+	// Enter or a last Leave may follow.
+	Kept bool
+	// Unseen says that a torn-off actor has not entered, so this is both its
+	// enter and its leave.
+	Unseen bool
+}
+
+// A Call says that calls on an actor reach a connection in this frame.
+type Call struct {
+	Actor   Actor
+	Channel Channel
+	// Enters says that this is also the actor's enter, which is then in no other
+	// list and must be delivered. After is as in [Enter].
+	Enters bool
+	After  Channel
+}
+
+// A Reason says why an actor left a connection.
+type Reason uint8
+
+// The reasons for a leave. Their values are part of the protocol.
+const (
+	Destroyed     Reason = iota + 1 // the game destroyed it
+	Relevancy                       // it is out of range, or vetoed
+	LevelUnloaded                   // its level was unloaded
+	TornOff                         // the client's copy is now its own
+	Disconnected                    // the connection ended; never in a plan
+)
+
+var reasonNames = [...]string{"destroyed", "relevancy", "level unloaded", "torn off", "disconnected"}
+
+func (r Reason) String() string {
+	if r < Destroyed || r > Disconnected {
+		return fmt.Sprintf("reason %d", uint8(r))
+	}
+	return reasonNames[r-1]
+}

@@ -1,0 +1,37 @@
+package graph
+
+// TearOff ends an actor's replication after the next step. In that step, every
+// connection that holds it, or to which it is relevant, gets a [Leave] with the
+// reason [TornOff], which should carry its last state. The actor itself lives
+// until it is destroyed, and that may be at once.
+func (g *Graph) TearOff(a Actor) error {
+	if err := g.writable(a); err != nil {
+		return err
+	}
+	if actor := &g.actors[a.Index]; !actor.is(tearing | tornOff) {
+		actor.set(tearing, true)
+		g.news.tornOff = append(g.news.tornOff, a)
+		g.refile(a.Index)
+		g.alert(a)
+	}
+	return nil
+}
+
+func (g *Graph) finishTearOffs() {
+	// An observer may tear off more, which belong to the next frame.
+	finished := len(g.news.tornOff)
+	for i := range finished {
+		a := g.news.tornOff[i]
+		destroy := g.actors[a.Index].is(doomed)
+		g.actors[a.Index].set(doomed, false)
+		g.emit(Event{Kind: ActorTornOff, Actor: a})
+		g.withdraw(a)
+		destroy = destroy || g.actors[a.Index].is(doomed)
+		g.actors[a.Index].set(tearing|doomed, false)
+		g.actors[a.Index].set(tornOff, true)
+		if destroy {
+			_ = g.Destroy(a) // it is alive, and the graph is not busy
+		}
+	}
+	g.news.tornOff = append(g.news.tornOff[:0], g.news.tornOff[finished:]...)
+}

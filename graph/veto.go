@@ -1,0 +1,160 @@
+package graph
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kelindar/bitmap"
+)
+
+// A Scope is one of several instances that share coordinates. An actor in a
+// scope is relevant only to connections in it. Scope zero is not an instance:
+// its actors can be relevant to anyone.
+type Scope uint32
+
+// vetoes are the reasons for which an actor may be kept from a connection,
+// whatever the nodes say.
+type vetoes struct {
+	hiddenFrom   bitmap.Bitmap // by connection index
+	hiddenGroups []*group
+	ownerOnly    bool
+	scope        Scope
+	level        *level
+}
+
+// A Veto says what keeps an actor from a connection.
+type Veto uint8
+
+// The vetoes, in the order in which they are tried.
+const (
+	NoVeto Veto = iota
+	VetoLevel
+	VetoScope
+	VetoHidden
+	VetoGroup
+	VetoOwnerOnly
+)
+
+var vetoNames = [...]string{
+	"nothing vetoes it", "its level is not loaded", "it is in another scope",
+	"it is hidden from the connection", "it is hidden from one of the connection's groups",
+	"it is hidden from all but its owner",
+}
+
+func (v Veto) String() string {
+	if int(v) >= len(vetoNames) {
+		return fmt.Sprintf("veto %d", uint8(v))
+	}
+	return vetoNames[v]
+}
+
+func (g *Graph) veto(index uint32, c *conn) Veto {
+	if !g.actors[index].is(guarded) {
+		return NoVeto
+	}
+	switch x := g.details[index].extras; {
+	case x.level != nil && !c.levels.Contains(x.level.id):
+		return VetoLevel
+	case x.scope != 0 && x.scope != c.scope:
+		return VetoScope
+	case x.hiddenFrom.Contains(c.handle.Index):
+		return VetoHidden
+	case slices.ContainsFunc(x.hiddenGroups, func(gr *group) bool { return gr.conns.Contains(c.handle.Index) }):
+		return VetoGroup
+	case x.ownerOnly && x.owner != c.handle:
+		return VetoOwnerOnly
+	}
+	return NoVeto
+}
+
+// reguard follows a change in an actor's vetoes.
+func (g *Graph) reguard(a Actor) {
+	x := g.details[a.Index].extras
+	_, hidden := x.hiddenFrom.Min()
+	g.actors[a.Index].set(guarded, hidden || len(x.hiddenGroups) > 0 || x.ownerOnly || x.scope != 0 || x.level != nil)
+	g.refile(a.Index)
+	g.alert(a)
+}
+
+func setMember(set *bitmap.Bitmap, index uint32, member bool) {
+	if member {
+		set.Set(index)
+	} else {
+		set.Remove(index)
+	}
+}
+
+// SetHidden hides an actor from one connection, or stops hiding it. Like every
+// veto, this takes effect in the next step whatever the actor's close frames.
+func (g *Graph) SetHidden(a Actor, from Conn, hidden bool) error {
+	c, err := g.writablePair(a, from)
+	if err != nil {
+		return err
+	}
+	if x := g.extrasFor(a.Index); x.hiddenFrom.Contains(from.Index) != hidden {
+		setMember(&x.hiddenFrom, from.Index, hidden)
+		c.mentionedBy.add(a)
+		g.reguard(a)
+	}
+	return nil
+}
+
+// SetHiddenFromGroup hides an actor from a group's connections, or stops.
+func (g *Graph) SetHiddenFromGroup(a Actor, groupName string, hidden bool) error {
+	if err := g.writable(a); err != nil {
+		return err
+	}
+	gr, err := g.group(groupName)
+	if err != nil {
+		return err
+	}
+	// Groups that have been removed are dropped here too.
+	x := g.extrasFor(a.Index)
+	x.hiddenGroups = slices.DeleteFunc(x.hiddenGroups, func(o *group) bool { return o == gr || g.groups[o.name] != o })
+	if hidden {
+		x.hiddenGroups = append(x.hiddenGroups, gr)
+	}
+	g.reguard(a)
+	return nil
+}
+
+// SetOwnerOnly hides an actor from all but the connection that owns it, or stops.
+func (g *Graph) SetOwnerOnly(a Actor, ownerOnly bool) error {
+	if err := g.writable(a); err != nil {
+		return err
+	}
+	g.extrasFor(a.Index).ownerOnly = ownerOnly
+	g.reguard(a)
+	return nil
+}
+
+// SetScope moves an actor into a scope.
+func (g *Graph) SetScope(a Actor, scope Scope) error {
+	if err := g.writable(a); err != nil {
+		return err
+	}
+	if scope != g.Scope(a) {
+		g.extrasFor(a.Index).scope = scope
+		g.reguard(a)
+		g.emit(Event{Kind: Reshaped, Actor: a})
+	}
+	return nil
+}
+
+// Scope returns the scope that an actor is in.
+func (g *Graph) Scope(a Actor) Scope {
+	if x := g.extrasOf(a); x != nil {
+		return x.scope
+	}
+	return 0
+}
+
+// SetConnScope moves a connection into a scope.
+func (g *Graph) SetConnScope(on Conn, scope Scope) error {
+	c, err := g.writableConn(on)
+	if err == nil && c.scope != scope {
+		c.scope, c.recheck = scope, true
+		g.RegatherFor(on)
+	}
+	return err
+}

@@ -1,0 +1,138 @@
+package graph
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/repgraph/repgraph/spatial"
+)
+
+// A Viewer is a point from which a connection sees the world.
+type Viewer struct {
+	// Target, if set, is the actor that the viewer follows. When it is
+	// destroyed, the viewer stays where it was.
+	Target Actor
+	// Position is where the viewer is, or its offset from Target.
+	Position spatial.Vec3
+	// Direction is where it looks, at any length. Zero means all around.
+	Direction spatial.Vec3
+}
+
+// A Viewpoint is where a [Viewer] is in this frame. Its Direction has length 1 or 0.
+type Viewpoint struct{ Position, Direction spatial.Vec3 }
+
+// eyes are a connection's viewers. The usual single one is stored in place.
+type eyes struct {
+	viewers      []Viewer
+	viewpoints   []Viewpoint
+	oneViewer    [1]Viewer
+	oneViewpoint [1]Viewpoint
+	jumped       bool // the viewers were replaced since the last step
+	explicit     bool // they came from SetViewers, not from the pawn
+	pawn         Actor
+}
+
+// SetViewers replaces a connection's viewers. With none, it sees from its pawn;
+// with no pawn either, it gets only what is not spatial.
+func (g *Graph) SetViewers(on Conn, viewers ...Viewer) error {
+	c, err := g.writableConn(on)
+	if err != nil {
+		return err
+	}
+	for _, v := range viewers {
+		switch {
+		case v.Target != Actor{} && !g.Alive(v.Target):
+			return fmt.Errorf("a viewer's target, %v: %w", v.Target, ErrStale)
+		case !v.Position.Valid():
+			return invalidPosition("a viewer's position", v.Position)
+		case !v.Direction.Valid():
+			return invalidPosition("a viewer's direction", v.Direction)
+		}
+	}
+	c.explicit = len(viewers) > 0
+	if !c.explicit && g.Alive(c.pawn) {
+		viewers = []Viewer{{Target: c.pawn}}
+	}
+	g.replaceViewers(c, viewers)
+	return nil
+}
+
+func (g *Graph) replaceViewers(c *conn, viewers []Viewer) {
+	retargeted := !slices.EqualFunc(c.viewers, viewers, func(a, b Viewer) bool { return a.Target == b.Target })
+	if len(viewers) != len(c.viewers) {
+		c.anchor.lift()
+	}
+	if cap(c.viewers) == 0 {
+		c.viewers, c.viewpoints = c.oneViewer[:0], c.oneViewpoint[:0]
+	}
+	c.viewers, c.viewpoints, c.jumped = append(c.viewers[:0], viewers...), c.viewpoints[:0], true
+	for _, v := range viewers {
+		at := Viewpoint{Position: v.Position.Add(g.Position(v.Target))}
+		if length := v.Direction.Length(); length > 0 {
+			at.Direction = v.Direction.Scale(1 / length)
+		}
+		c.viewpoints = append(c.viewpoints, at)
+	}
+	if retargeted {
+		g.emit(Event{Kind: TargetsChanged, Conn: c.handle})
+	}
+}
+
+// Viewers returns a copy of a connection's viewers.
+func (g *Graph) Viewers(on Conn) []Viewer {
+	if c := g.conn(on); c != nil {
+		return slices.Clone(c.viewers)
+	}
+	return nil
+}
+
+// Viewpoints returns where a connection's viewers were in the last step.
+func (g *Graph) Viewpoints(on Conn) []Viewpoint {
+	if c := g.conn(on); c != nil {
+		return slices.Clone(c.viewpoints)
+	}
+	return nil
+}
+
+// SetPawn gives a connection the actor that it plays, or with the zero Actor
+// none. The connection owns its pawn, hears of it before anything else, and
+// sees from it unless it has viewers. An earlier pawn stays its property.
+func (g *Graph) SetPawn(on Conn, pawn Actor) error {
+	c, err := g.writableConn(on)
+	if err != nil {
+		return err
+	}
+	if pawn != (Actor{}) {
+		if err := g.SetOwner(pawn, on); err != nil {
+			return err
+		}
+	}
+	if c.pawn = pawn; !c.explicit {
+		return g.SetViewers(on)
+	}
+	return nil
+}
+
+// look brings a connection's viewpoints up to date, and reports whether any moved.
+func (g *Graph) look(c *conn) bool {
+	moved := c.jumped
+	c.jumped = false
+	for i := range c.viewers {
+		v := &c.viewers[i]
+		if target := v.Target; target.Generation != 0 && g.actors[target.Index].generation == target.Generation {
+			if at := g.actors[target.Index].position.Add(v.Position); at != c.viewpoints[i].Position {
+				c.viewpoints[i].Position, moved = at, true
+			}
+		}
+	}
+	return moved
+}
+
+func (c *conn) favours(a Actor) bool {
+	for i := range c.viewers {
+		if c.viewers[i].Target == a {
+			return true
+		}
+	}
+	return a == c.pawn
+}
