@@ -1,0 +1,183 @@
+package layout
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"strconv"
+)
+
+// A Description is all that a decoder needs to know of a layout, fit for JSON.
+// It holds no Go type names. docs/protocol-values.md gives the meaning of each part.
+type Description struct {
+	Fields []FieldDescription `json:"fields"`
+}
+
+// A FieldDescription describes a field of a layout, or a member of a struct.
+type FieldDescription struct {
+	Name      string `json:"name"`
+	Condition string `json:"condition,omitempty"`
+	Handled   bool   `json:"handled,omitempty"`
+	// Update is how a change travels, if not whole: "elements" or "deltas".
+	Update string          `json:"update,omitempty"`
+	Type   TypeDescription `json:"type"`
+}
+
+// A TypeDescription describes the encoding of a value.
+type TypeDescription struct {
+	// Kind is the name of a [Kind].
+	Kind string `json:"kind"`
+	// Bits is the width of a number, or of one component of a quat. It is 0 for a varint.
+	Bits int `json:"bits,omitempty"`
+	// Min and Max are in decimal, since JSON numbers lack 64 bits. For a stepped
+	// float they count steps.
+	Min  string  `json:"min,omitempty"`
+	Max  string  `json:"max,omitempty"`
+	Step float64 `json:"step,omitempty"`
+	// Float is the size, 32 or 64, to which a decoded float is rounded.
+	Float   int  `json:"float,omitempty"`
+	Degrees bool `json:"degrees,omitempty"`
+	// Length is the number of elements of an array, or of floats in a position, vector or quat.
+	Length int `json:"length,omitempty"`
+	// Axes names those floats, if they are the fields of a struct.
+	Axes []string `json:"axes,omitempty"`
+	// Limit is the most bytes or elements.
+	Limit int `json:"limit,omitempty"`
+	// Codec is "replica", "binary" or "time".
+	Codec  string             `json:"codec,omitempty"`
+	Key    *TypeDescription   `json:"key,omitempty"`
+	Elem   *TypeDescription   `json:"elem,omitempty"`
+	Fields []FieldDescription `json:"fields,omitempty"`
+}
+
+// Describe returns the layout's description.
+func (l *Layout) Describe() Description {
+	d := Description{Fields: make([]FieldDescription, len(l.Fields))}
+	for i, f := range l.Fields {
+		d.Fields[i] = FieldDescription{
+			Name:      f.Name,
+			Condition: f.Condition.String(),
+			Handled:   i == l.handled,
+			Update:    map[form]string{formCollection: "elements", formChain: "deltas"}[f.form],
+			Type:      *f.node.describe(),
+		}
+	}
+	return d
+}
+
+func (n *node) describe() *TypeDescription {
+	if n == nil {
+		return nil
+	}
+	d := &TypeDescription{
+		Kind: n.kind.String(), Length: n.length, Axes: append([]string(nil), n.axes...), Limit: n.limit,
+		Key: n.key.describe(), Elem: n.elem.describe(),
+	}
+	for _, m := range n.members {
+		d.Fields = append(d.Fields, FieldDescription{Name: m.name, Type: *m.describe()})
+	}
+	s := &n.scalar
+	if s.op >= opRaw32 {
+		d.Float = 32 << (s.op & 1)
+	}
+	if !s.varying && n.kind != KindBool {
+		d.Bits = int(s.bits)
+	}
+	switch n.kind {
+	case KindInt:
+		d.Min, d.Max = s.bounds()
+	case KindFloat:
+		d.Min, d.Max = describeBound(s.min, s.wide()), describeBound(s.max, s.wide())
+	case KindStepped:
+		d.Min, d.Max = s.bounds()
+		d.Step = s.step
+	case KindPosition:
+		d.Step = s.step
+	case KindAngle:
+		d.Degrees = s.turn() == 360
+	case KindQuat:
+		d.Bits = s.componentBits()
+	case KindCustom:
+		d.Codec = n.codec.name
+	}
+	return d
+}
+
+// describeBound returns one end of a raw float's range, or "" if that is its type's own.
+func describeBound(v float64, wide bool) string {
+	if math.Abs(v) == math.MaxFloat64 || !wide && math.Abs(v) == math.MaxFloat32 {
+		return ""
+	}
+	return strconv.FormatFloat(v, 'g', -1, 64)
+}
+
+// Diff names the first field in which two descriptions differ, and says how,
+// calling a's side "here" and b's "there". It returns "" if they are the same.
+func Diff(a, b Description) string { return diffFields("", a.Fields, b.Fields) }
+
+func diffFields(outer string, a, b []FieldDescription) string {
+	for i := range max(len(a), len(b)) {
+		switch {
+		case i >= len(b):
+			return fmt.Sprintf("field %q is here but not there", joinPath(outer, a[i].Name))
+		case i >= len(a):
+			return fmt.Sprintf("field %q is there but not here", joinPath(outer, b[i].Name))
+		}
+		path := joinPath(outer, a[i].Name)
+		if a[i].Name != b[i].Name {
+			return fmt.Sprintf("field %q here is %q there", path, joinPath(outer, b[i].Name))
+		}
+		if here, there := a[i].manner(), b[i].manner(); here != there && a[i].Type.Kind == b[i].Type.Kind {
+			return fmt.Sprintf("field %q is sent %s here but %s there", path, here, there)
+		}
+		if diff := diffTypes(path, &a[i].Type, &b[i].Type); diff != "" {
+			return diff
+		}
+	}
+	return ""
+}
+
+// manner says to whom and how a field is sent.
+func (f FieldDescription) manner() string {
+	text := "to everyone"
+	if f.Condition != "" {
+		text = fmt.Sprintf("with %q", f.Condition)
+	}
+	if f.Handled {
+		text += " as the handled command"
+	}
+	if f.Update != "" {
+		text += fmt.Sprintf(" by %q", f.Update)
+	}
+	return text
+}
+
+func diffTypes(path string, a, b *TypeDescription) string {
+	if here, there := a.outline(), b.outline(); here != there {
+		return fmt.Sprintf("field %q is %s here but %s there", path, here, there)
+	}
+	if a == nil {
+		return ""
+	}
+	if diff := diffTypes(path+"[key]", a.Key, b.Key); diff != "" {
+		return diff
+	}
+	if diff := diffTypes(path+"[]", a.Elem, b.Elem); diff != "" {
+		return diff
+	}
+	return diffFields(path, a.Fields, b.Fields)
+}
+
+// outline returns a type as text, without the types within it.
+func (d *TypeDescription) outline() string {
+	if d == nil {
+		return "absent"
+	}
+	own := *d
+	own.Key, own.Elem, own.Fields = nil, nil, nil
+	text, err := json.Marshal(own)
+	if err != nil {
+		return err.Error()
+	}
+	return string(text)
+}

@@ -1,0 +1,92 @@
+package layout
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"unsafe"
+
+	"github.com/repgraph/repgraph/internal/bitio"
+)
+
+// maxDeltas is the length of a chain of deltas: enough for a round trip of a
+// quarter of a second at 60 Hz, with a change in every frame.
+const maxDeltas = 16
+
+// A history is what the server keeps of a custom value beside its encoding.
+type history struct {
+	held    unsafe.Pointer // the value as clients decode it; nil before the first good one
+	version uint64         // counts the changes
+	deltas  []delta        // the latest changes, oldest first
+	floor   uint64         // the deltas cover every change after this frame
+}
+
+type delta struct {
+	frame uint64
+	data  []byte
+}
+
+// advance records a change to the value that e has just encoded.
+func (h *history) advance(s *slot, e *encoder, frame uint64) error {
+	n := s.node
+	next := n.alloc()
+	r := bitio.NewReader(e.w.Data())
+	if (decoder{r: r}).decode(n, next); r.Err() != nil {
+		return fmt.Errorf("its codec cannot read what it wrote: %w", r.Err())
+	}
+	if s.form == formChain {
+		h.version++
+		h.link(n, next, frame)
+	}
+	h.held = next
+	return nil
+}
+
+func (h *history) link(n *node, next unsafe.Pointer, frame uint64) {
+	var data []byte
+	if h.held != nil {
+		data = n.codec.delta(next, h.held)
+	}
+	if h.held == nil || len(data) > n.limit {
+		h.deltas, h.floor = nil, frame
+		return
+	}
+	if len(h.deltas) == maxDeltas {
+		h.floor = h.deltas[0].frame
+		h.deltas = slices.Delete(h.deltas, 0, 1)
+	}
+	h.deltas = append(h.deltas, delta{frame, data})
+}
+
+func (h *history) writeWhole(w *bitio.Writer, whole *blob) {
+	w.Uvarint(h.version)
+	whole.write(w, nil)
+}
+
+// writeUpdate writes the deltas after base or, if they are gone or no shorter,
+// the whole value. It returns the bases that give the same bits.
+func (h *history) writeUpdate(w *bitio.Writer, whole *blob, base uint64) Span {
+	span := Span{h.floor, math.MaxUint64}
+	count, size := 0, 0
+	for _, d := range h.deltas {
+		if span.narrow(d.frame, base); d.frame > base {
+			count++
+			size += bitio.UvarintLen(uint64(len(d.data))) + 8*len(d.data)
+		}
+	}
+	if base < h.floor {
+		span = Span{0, h.floor - 1}
+	}
+	if base < h.floor || size >= whole.bits {
+		w.Bool(false)
+		h.writeWhole(w, whole)
+		return span
+	}
+	w.Bool(true)
+	w.Uvarint(h.version)
+	w.Uvarint(uint64(count))
+	for _, d := range h.deltas[len(h.deltas)-count:] {
+		w.Bytes(d.data)
+	}
+	return span
+}

@@ -1,0 +1,107 @@
+package layout
+
+import (
+	"errors"
+	"iter"
+	"math/bits"
+	"slices"
+
+	"github.com/repgraph/repgraph/internal/bitio"
+)
+
+// A Mask is a set of field indexes, a bit for each.
+type Mask []uint64
+
+// NewMask returns an empty mask with room for n fields.
+func NewMask(n int) Mask { return make(Mask, maskWords(n)) }
+
+func maskWords(n int) int { return max(1, (n+63)/64) }
+
+// Has reports whether field is in the mask. A nil mask has no field.
+func (m Mask) Has(field int) bool { return field>>6 < len(m) && m[field>>6]>>(field&63)&1 != 0 }
+
+// Set adds field to the mask.
+func (m Mask) Set(field int) { m[field>>6] |= 1 << (field & 63) }
+
+// Clear removes field from the mask.
+func (m Mask) Clear(field int) { m[field>>6] &^= 1 << (field & 63) }
+
+// Clone returns a copy that is safe to change.
+func (m Mask) Clone() Mask { return slices.Clone(m) }
+
+// Equal reports whether two masks of one layout hold the same fields.
+func (m Mask) Equal(other Mask) bool { return slices.Equal(m, other) }
+
+// Count returns the number of fields in the mask.
+func (m Mask) Count() int {
+	n := 0
+	for _, word := range m {
+		n += bits.OnesCount64(word)
+	}
+	return n
+}
+
+// All yields the fields in rising order.
+func (m Mask) All() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i, word := range m {
+			for ; word != 0; word &= word - 1 {
+				if !yield(i<<6 + bits.TrailingZeros64(word)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// maxPlainMask is the most fields for which a mask always travels as a bit for each.
+const maxPlainMask = 8
+
+var errMask = errors.New("a field mask is out of order or names no field")
+
+// write encodes a mask over n fields as plain bits or, if shorter, as a list of indexes.
+func (m Mask) write(w *bitio.Writer, n int) {
+	if n > maxPlainMask {
+		width := bits.Len(uint(n - 1))
+		plain := m.Count()*(width+1)+1 >= n
+		w.Bool(plain)
+		if !plain {
+			for field := range m.All() {
+				w.Bits(uint64(field)<<1|1, width+1)
+			}
+			w.Bool(false)
+			return
+		}
+	}
+	for i, word := range m {
+		w.Bits(word, min(64, n-64*i))
+	}
+}
+
+// readMask decodes a mask over n fields, reusing the memory of m.
+func readMask(r *bitio.Reader, m Mask, n int) Mask {
+	m = m.emptied(n)
+	if n <= maxPlainMask || r.Bool() {
+		for i := range m {
+			m[i] = r.Bits(min(64, n-64*i))
+		}
+		return m
+	}
+	for next := 0; r.Bool(); {
+		field := int(r.Bits(bits.Len(uint(n - 1))))
+		if field < next || field >= n {
+			r.Fail(errMask)
+			break
+		}
+		m.Set(field)
+		next = field + 1
+	}
+	return m
+}
+
+// emptied returns an empty mask over n fields, reusing the memory of m.
+func (m Mask) emptied(n int) Mask {
+	m = slices.Grow(m[:0], maskWords(n))[:maskWords(n)]
+	clear(m)
+	return m
+}

@@ -1,0 +1,174 @@
+package layout
+
+import (
+	"errors"
+	"unsafe"
+)
+
+// ErrMismatch is the cause of an error when an update cannot follow the state
+// that a mirror holds, which a correct server never brings about.
+var ErrMismatch = errors.New("the update does not follow the state last received")
+
+// A Mirror holds what was last received for one object, apart from the game's
+// struct, which the game may edit. Its zero value awaits a first open.
+type Mirror struct {
+	layout   *Layout
+	received unsafe.Pointer
+	point    point
+	opened   bool
+	versions map[int]uint64 // of the fields with deltas
+}
+
+// Reset makes the mirror await the first open of another object.
+func (m *Mirror) Reset() {
+	if m.opened {
+		m.layout.whole.clear(m.received)
+	}
+	m.opened, m.point = false, point{}
+	clear(m.versions)
+}
+
+// Received returns the state last received, which must not be changed. It is
+// nil before the first open.
+func (m *Mirror) Received() Ptr {
+	if !m.opened {
+		return Ptr{}
+	}
+	return Ptr{m.received}
+}
+
+// Apply stores in value the fields of p that differ from those last received,
+// and appends them to changes, if that is not nil. Of a collection, it stores
+// only the elements that differ. On an error, nothing has changed.
+//
+// An open stands for a whole state: baseline (nil for the zero value), with the
+// hidden fields zeroed and the open's own fields on top. A first open stores
+// and lists every field, and takes those that do not replicate from baseline.
+func (m *Mirror) Apply(p *Patch, value, baseline Ptr, changes *Changes) error {
+	if m.opened && m.layout != p.layout || !m.opened && !p.open {
+		return ErrMismatch
+	}
+	for i := range p.parts {
+		if err := m.prepare(p, &p.parts[i]); err != nil {
+			return inField(p.layout.Fields[p.parts[i].field].Name, err)
+		}
+	}
+	if p.open {
+		m.applyOpen(p, value.p, baseline.p, changes)
+		return nil
+	}
+	parts := p.parts
+	for i := range p.sent.All() {
+		var own *part
+		if len(parts) > 0 && parts[0].field == i {
+			own, parts = &parts[0], parts[1:]
+		}
+		if changed, differs := m.applyField(p, i, own, value.p, changes); changed {
+			changes.addField(i, differs)
+		}
+	}
+	m.noteVersions(p)
+	return nil
+}
+
+// prepare checks that a part can follow what the mirror holds, and turns deltas
+// into the whole value. It changes only the patch.
+func (m *Mirror) prepare(p *Patch, part *part) error {
+	f := &p.layout.Fields[part.field]
+	if f.Kind == KindSlice && part.length > sliceAt(f.in(m.received)).len+len(part.edits) {
+		return ErrMismatch
+	}
+	if part.deltas == nil {
+		return nil
+	}
+	held := m.versions[part.field]
+	if held > part.version || part.version-held > uint64(len(part.deltas)) {
+		return ErrMismatch
+	}
+	f.node.store(f.in(p.value), f.in(m.received))
+	for _, delta := range part.deltas[len(part.deltas)-int(part.version-held):] {
+		if err := f.node.codec.readDelta(f.in(p.value), delta); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *Mirror) noteVersions(p *Patch) {
+	for i := range p.parts {
+		if part := &p.parts[i]; p.layout.Fields[part.field].form == formChain {
+			if m.versions == nil {
+				m.versions = map[int]uint64{}
+			}
+			m.versions[part.field] = part.version
+		}
+	}
+}
+
+func (m *Mirror) applyOpen(p *Patch, value, baseline unsafe.Pointer, changes *Changes) {
+	l, first := p.layout, !m.opened
+	for i := range l.Fields {
+		if !p.sent.Has(i) {
+			p.complete(i, baseline)
+		}
+	}
+	if first {
+		if m.layout != l {
+			m.layout, m.received = l, l.whole.alloc()
+		}
+		if baseline == nil {
+			baseline = l.zero
+		}
+		l.whole.assign(value, baseline)
+	}
+	for i := range l.Fields {
+		if first {
+			changes.addField(i, m.applyFirst(p, i, value, changes))
+		} else if changed, differs := m.applyField(p, i, nil, value, changes); changed {
+			changes.addField(i, differs)
+		}
+	}
+	m.opened = true
+	m.noteVersions(p)
+}
+
+// applyFirst stores a field of a first open in value, which still shares memory
+// with the baseline, and reports whether it differs from that.
+func (m *Mirror) applyFirst(p *Patch, i int, value unsafe.Pointer, changes *Changes) (differs bool) {
+	f := &p.layout.Fields[i]
+	n, next, held := f.node, f.in(p.value), f.in(value)
+	if f.form == formPosition {
+		m.point = p.point
+		n.storePoint(next, p.point)
+	}
+	differs = !n.equal(held, next)
+	if f.form == formCollection {
+		n.clear(held)
+		m.applyField(p, i, nil, value, changes)
+	} else {
+		n.assign(f.in(m.received), next)
+		n.store(held, next)
+	}
+	return differs
+}
+
+// applyField reports whether a field differs from the last received, and from what value held.
+func (m *Mirror) applyField(p *Patch, i int, part *part, value unsafe.Pointer, changes *Changes) (changed, differs bool) {
+	f := &p.layout.Fields[i]
+	n, next, last, held := f.node, f.in(p.value), f.in(m.received), f.in(value)
+	switch f.form {
+	case formCollection:
+		merge := merger{node: n, field: i, last: last, held: held, arena: p.arena}
+		return merge.run(part, next, changes)
+	case formPosition:
+		m.point = m.point.nearest(p.point, p.width)
+		n.storePoint(next, m.point)
+	}
+	if n.equal(last, next) {
+		return false, false
+	}
+	differs = !n.equal(held, next)
+	n.assign(last, next) // what next points to is fresh, and nothing will write to it
+	n.store(held, next)
+	return true, differs
+}

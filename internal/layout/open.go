@@ -1,0 +1,68 @@
+package layout
+
+import "github.com/repgraph/repgraph/internal/bitio"
+
+// WriteOpen encodes a row's whole state for a reader that has the baseline: the
+// visible fields that differ from it, and which hidden fields the reader must
+// zero because the baseline sets them. It appends to uses, if that is not nil,
+// the symbols that the bits depend on, perhaps more than once each.
+//
+// The baseline is a row that was committed once, from the value that the reader
+// will pass to [Mirror.Apply].
+func (t *Table) WriteOpen(w *bitio.Writer, row, baseline Row, visible Mask, uses *[]uint32) {
+	if len(t.slots) <= 64 {
+		var sent, zeroed [1]uint64
+		t.writeOpen(w, row, baseline, visible, uses, sent[:], zeroed[:])
+		return
+	}
+	var sent, zeroed [MaxFields / 64]uint64
+	n := maskWords(len(t.slots))
+	t.writeOpen(w, row, baseline, visible, uses, sent[:n], zeroed[:n])
+}
+
+func (t *Table) writeOpen(w *bitio.Writer, row, baseline Row, visible Mask, uses *[]uint32, sent, zeroed Mask) {
+	// Where the baseline's value was bad, its row is not what the reader holds.
+	unknown := t.faultsOf(baseline)
+	for i := range t.slots {
+		s := &t.slots[i]
+		if visible.Has(i) {
+			if s.form == formChain || unknown.Has(i) || !t.same(s, row, baseline) {
+				sent.Set(i) // a chain always, since the reader needs its version
+			}
+		} else if baseline != ZeroRow && (unknown.Has(i) || t.zeroFaults.Has(i) || !t.same(s, baseline, ZeroRow)) {
+			zeroed.Set(i)
+		}
+	}
+	anyZeroed := zeroed.Count() > 0
+	if w.Bool(anyZeroed); anyZeroed {
+		zeroed.write(w, len(t.slots))
+	}
+	sent.write(w, len(t.slots))
+	words := t.row(row)
+	for i := range sent.All() {
+		switch s := &t.slots[i]; s.form {
+		case formScalar:
+			s.scalar.write(w, s.code(words))
+		case formPosition:
+			s.node.writePoint(w, t.trackOf(words).point)
+		case formWhole:
+			t.cell(row, s).write(w, uses)
+		case formCollection:
+			t.cell(row, s).collection.writeWhole(w, uses)
+		case formChain:
+			c := t.cell(row, s)
+			c.history.writeWhole(w, &c.blob)
+		}
+	}
+}
+
+// same reports whether two rows have the same value in a field.
+func (t *Table) same(s *slot, a, b Row) bool {
+	switch s.form {
+	case formScalar:
+		return s.code(t.row(a)) == s.code(t.row(b))
+	case formPosition:
+		return t.trackOf(t.row(a)).point == t.trackOf(t.row(b)).point
+	}
+	return t.cell(a, s).equal(t.cell(b, s))
+}

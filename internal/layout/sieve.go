@@ -1,0 +1,90 @@
+package layout
+
+import (
+	"encoding/binary"
+	"unsafe"
+)
+
+// A sieve spares a commit from quantizing fields that the game did not touch.
+// The row keeps a copy of the struct's raw words, and a field needs a look only
+// if one of its bytes differs. A class small enough for one cache line has no
+// sieve: the copy would cost it more than it saves.
+//
+// A string is judged by its address and length. That is sound because its cell
+// keeps it alive, so no other text can come to lie at that address.
+type sieve struct {
+	words  []uint32  // the offsets in the struct of the words that are copied
+	shares [][]share // for each of those words, the fields within it
+	always []int32   // the fields that can change behind a pointer
+	start  int       // the index of the copy in a row
+}
+
+// A share is the bits of a word that belong to one field.
+type share struct {
+	bits  uint64
+	field int32
+}
+
+// newSieve returns a sieve whose copy is at index start of a row. It has no
+// words if there is nothing to sift.
+func newSieve(l *Layout, start int) sieve {
+	const maxFieldSize = 1024 // a larger field would bloat every row
+	s := sieve{start: start}
+	size := l.Type.Size()
+	for i, f := range l.Fields {
+		if f.node.indirect || f.node.size > maxFieldSize || size < 8 {
+			s.always = append(s.always, int32(i))
+			continue
+		}
+		for b := f.offset; b < f.offset+f.node.size; b++ {
+			word := min(b&^7, size-8) // the last word must not reach past the struct
+			if n := len(s.words); n == 0 || s.words[n-1] != uint32(word) {
+				s.words, s.shares = append(s.words, uint32(word)), append(s.shares, nil)
+			}
+			s.claim(int32(i), b-word)
+		}
+	}
+	return s
+}
+
+// claim gives one byte of the last word to a field.
+func (s *sieve) claim(field int32, offset uintptr) {
+	shares := &s.shares[len(s.shares)-1]
+	if n := len(*shares); n == 0 || (*shares)[n-1].field != field {
+		*shares = append(*shares, share{field: field})
+	}
+	var bytes [8]byte
+	bytes[offset] = 0xff
+	(*shares)[len(*shares)-1].bits |= binary.NativeEndian.Uint64(bytes[:])
+}
+
+func rawWord(v unsafe.Pointer, offset uint32) uint64 {
+	return binary.NativeEndian.Uint64((*[8]byte)(unsafe.Add(v, offset))[:])
+}
+
+// sift brings a row's copy up to date with v, and appends to dst the fields that need a look.
+func (s *sieve) sift(dst []int32, words []uint64, v unsafe.Pointer) []int32 {
+	offsets := s.words
+	copied := words[s.start:][:len(offsets)]
+	last := int32(-1)
+	for i := 0; ; i++ {
+		for i < len(offsets) && rawWord(v, offsets[i]) == copied[i] {
+			i++
+		}
+		if i >= len(offsets) {
+			break
+		}
+		word := rawWord(v, offsets[i])
+		difference := word ^ copied[i]
+		copied[i] = word
+		for _, share := range s.shares[i] {
+			if share.bits&difference != 0 && share.field != last {
+				dst, last = append(dst, share.field), share.field
+			}
+		}
+	}
+	for _, field := range s.always {
+		dst = append(dst, field)
+	}
+	return dst
+}

@@ -1,0 +1,178 @@
+package layout
+
+import (
+	"math/bits"
+	"unsafe"
+
+	"github.com/repgraph/repgraph/internal/bitio"
+)
+
+// A Row is one object's place in a [Table].
+type Row uint32
+
+// ZeroRow is in every table, and holds the zero value of its type. It serves as
+// a baseline; it must not be committed or freed.
+const ZeroRow Row = 0
+
+const lineWords = 8 // the words in a cache line
+
+// A Table is the server's shadow of all objects of one layout: their values as
+// last committed, quantized, and for each field the frame of its last change.
+//
+// WriteOpen, WriteUpdate and Position only read, so any number may run at once.
+// Every other method needs the table to itself.
+type Table struct {
+	// A row is stride words: a stamp for each field, the position's track, the
+	// scalars' codes packed together, and the sieve's copy if there is one.
+	words  []uint64
+	stride int
+	slots  []slot
+	track  int // the index of the track in a row
+	sieve  sieve
+	every  []int32 // the index of each field
+	sifted []int32 // room for the sieve's result
+
+	cells     []cell // for the fields that have no fixed size
+	cellCount int    // per row
+
+	faults map[Row]Mask // the fields whose latest value was bad
+	failed Mask         // those found bad by the commit under way
+	report func(field string, err error)
+
+	zeroFaults Mask // the fields whose zero value is bad
+
+	layout  *Layout
+	rows    int
+	free    []Row
+	encoder encoder
+	stage   stage
+}
+
+// A slot is a field as commits and encoders need it, in one place.
+type slot struct {
+	form   form
+	shift  uint8 // of a scalar's code in its word
+	index  int32 // of the field, and so of its stamp
+	at     int32 // the index of a scalar's word, or of a cell, in the row
+	offset uintptr
+	mask   uint64 // of a scalar's code, before the shift
+	scalar scalar
+	node   *node
+}
+
+func (s *slot) code(words []uint64) uint64 { return words[s.at] >> (s.shift & 63) & s.mask }
+
+// NewTable returns an empty table. With nil symbols, names travel as plain
+// strings. Report, if not nil, is told when a field's value turns bad.
+func NewTable(l *Layout, symbols Symbols, report func(field string, err error)) *Table {
+	t := &Table{layout: l, faults: map[Row]Mask{}, encoder: encoder{w: new(bitio.Writer), symbols: symbols}}
+	t.failed = NewMask(len(l.Fields))
+	t.arrange()
+	t.Commit(t.Add(), Ptr{l.zero}, 1)
+	t.zeroFaults = t.faults[ZeroRow]
+	delete(t.faults, ZeroRow) // so that commits need not look in the map
+	t.report = report
+	return t
+}
+
+// arrange gives each field its place in a row.
+func (t *Table) arrange() {
+	fields := t.layout.Fields
+	size := len(fields)
+	if t.layout.HasPosition() {
+		t.track, size = size, size+trackWords
+	}
+	used := uint8(64) // the bits taken in the last word
+	for i, f := range fields {
+		s := slot{form: f.form, index: int32(i), offset: f.offset, scalar: f.node.scalar, node: f.node}
+		switch f.form {
+		case formPosition:
+		case formScalar:
+			if used+s.scalar.bits > 64 {
+				size, used = size+1, 0
+			}
+			s.at, s.shift, s.mask = int32(size-1), used, ^uint64(0)>>(64-s.scalar.bits)
+			used += s.scalar.bits
+		default:
+			s.at = int32(t.cellCount)
+			t.cellCount++
+		}
+		t.slots, t.every = append(t.slots, s), append(t.every, s.index)
+	}
+	if size > lineWords || t.cellCount > 0 {
+		t.sieve = newSieve(t.layout, size)
+		t.sifted = make([]int32, 0, len(fields))
+		size += len(t.sieve.words)
+	}
+	// No row straddles more cache lines than it must.
+	t.stride = (size + lineWords - 1) / lineWords * lineWords
+	if size < lineWords {
+		t.stride = 1 << bits.Len(uint(max(size, 1)-1))
+	}
+}
+
+// Layout returns the layout of the table's objects.
+func (t *Table) Layout() *Layout { return t.layout }
+
+// Add returns an empty row, which must be committed before it is read.
+func (t *Table) Add() Row {
+	if n := len(t.free); n > 0 {
+		row := t.free[n-1]
+		t.free = t.free[:n-1]
+		return row
+	}
+	t.rows++
+	if t.rows*t.stride > len(t.words) {
+		words := make([]uint64, (t.rows+t.rows/2)*t.stride+lineWords)
+		words = words[-uintptr(unsafe.Pointer(&words[0]))/8%lineWords:] // start on a cache line
+		copy(words, t.words)
+		t.words = words
+	}
+	t.cells = append(t.cells, make([]cell, t.cellCount)...)
+	return Row(t.rows - 1)
+}
+
+// Free gives a row back, and drops all that it held.
+func (t *Table) Free(row Row) {
+	clear(t.row(row))
+	clear(t.cells[int(row)*t.cellCount:][:t.cellCount])
+	delete(t.faults, row)
+	t.free = append(t.free, row)
+}
+
+func (t *Table) row(row Row) []uint64 {
+	start := int(row) * t.stride
+	return t.words[start : start+t.stride]
+}
+
+func (t *Table) cell(row Row, s *slot) *cell { return &t.cells[int(row)*t.cellCount+int(s.at)] }
+
+func (t *Table) trackOf(words []uint64) *track { return (*track)(unsafe.Pointer(&words[t.track])) }
+
+// Position returns a row's position as clients will see it, before any rounding
+// to float32. Axes that the layout lacks are 0.
+func (t *Table) Position(row Row) [3]float64 {
+	if !t.layout.HasPosition() {
+		return [3]float64{}
+	}
+	return t.slots[t.layout.position].node.units(t.trackOf(t.row(row)).point)
+}
+
+// ChangedSince reports whether a visible field changed after frame base.
+func (t *Table) ChangedSince(row Row, base uint64, visible Mask) bool {
+	words := t.row(row)
+	for field := range visible.All() {
+		if words[field] > base {
+			return true
+		}
+	}
+	return false
+}
+
+// faultsOf returns the fields whose value at the row's last commit was bad.
+func (t *Table) faultsOf(row Row) Mask {
+	if row == ZeroRow {
+		return t.zeroFaults
+	}
+	return t.faults[row]
+}
