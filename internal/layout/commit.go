@@ -19,63 +19,114 @@ const (
 // it is good again. A first commit stamps every field; a bad one is then the
 // valid value nearest to zero.
 func (t *Table) Commit(row Row, v Ptr, frame uint64) Change {
-	words := t.row(row)
-	if words[0] == 0 || len(t.faults) > 0 && t.faults[row] != nil {
+	r := t.record(row)
+	if r.stamp(0) == 0 || len(t.faults) > 0 && t.faults[row] != nil {
 		return t.commitAll(row, v.p, frame)
 	}
-	fields := t.every
+	slots := t.every
 	if len(t.sieve.words) > 0 {
-		fields = t.sieve.sift(t.sifted, words, v.p)
+		slots = t.sieve.sift(t.sifted, r, v.p)
 	}
-	return t.commitFields(row, words, fields, v.p, frame)
+	return t.commitSlots(row, r, slots, v.p, frame)
 }
 
-func (t *Table) commitFields(row Row, words []uint64, fields []int32, v unsafe.Pointer, frame uint64) Change {
+func (t *Table) commitSlots(row Row, r record, slots []*slot, v unsafe.Pointer, frame uint64) Change {
 	var change Change
-	for _, i := range fields {
-		s := &t.slots[i]
-		p := unsafe.Add(v, s.offset)
-		switch s.form {
-		case formScalar:
-			code, ok := s.scalar.quantize(p)
-			if !ok {
-				t.fault(row, s, p, nil)
-			} else if difference := code ^ s.code(words); difference != 0 {
-				words[s.at] ^= difference << (s.shift & 63)
-				words[i] = frame
-				change |= Changed
-			}
-		case formPosition:
-			q, ok := s.node.quantizePoint(p)
-			if track := t.trackOf(words); !ok {
-				t.fault(row, s, p, nil)
-			} else if step := q.distance(track.point); step != 0 {
-				track.point, track.pace = q, track.pace.after(step, words[i], frame)
-				words[i] = frame
-				change |= Changed | Moved
-			}
-		default:
-			if changed, err := t.commitCell(t.cell(row, s), s, p, frame); err != nil {
-				t.fault(row, s, p, err)
-			} else if changed {
-				words[i] = frame
-				change |= Changed
+	for len(slots) > 0 {
+		s := slots[0]
+		if s.load != noLoad {
+			done, numbers := r.commitNumbers(slots, v, frame)
+			if change |= numbers; done > 0 {
+				slots = slots[done:]
+				continue
 			}
 		}
+		if p := unsafe.Add(v, s.offset); s.form == formPosition {
+			change |= t.commitPosition(row, r, s, p, frame)
+		} else {
+			change |= t.commitOther(row, r, s, p, frame)
+		}
+		slots = slots[1:]
 	}
 	return change
 }
 
+// commitNumbers commits slots until one has no load or a bad value, and returns
+// how many it did. It is scalar.quantize for the common cases, without a call.
+func (r record) commitNumbers(slots []*slot, v unsafe.Pointer, frame uint64) (done int, change Change) {
+	for i, s := range slots {
+		p := unsafe.Add(v, s.offset)
+		var code uint64
+		// Subtracting in the field's own width makes its sign irrelevant.
+		switch s.load {
+		case load8:
+			code = uint64(*(*uint8)(p) - uint8(s.lo))
+		case load16:
+			code = uint64(*(*uint16)(p) - uint16(s.lo))
+		case load32:
+			code = uint64(*(*uint32)(p) - uint32(s.lo))
+		case load64:
+			code = *(*uint64)(p) - s.lo
+		case loadFloat32:
+			code = uint64(quanta(float64(*(*float32)(p)), s.scale)) - s.lo
+		case loadFloat64:
+			code = uint64(quanta(*(*float64)(p), s.scale)) - s.lo
+		default:
+			return i, change
+		}
+		if code > s.span {
+			return i, change
+		}
+		change |= r.setCode(s, code, frame)
+	}
+	return len(slots), change
+}
+
+func (t *Table) commitPosition(row Row, r record, s *slot, p unsafe.Pointer, frame uint64) Change {
+	q, ok := s.node.quantizePoint(p)
+	if !ok {
+		t.fault(row, s, p, nil)
+		return 0
+	}
+	track := r.track(s)
+	step := q.distance(track.point)
+	if step == 0 {
+		return 0
+	}
+	last := r.stamp(s.index)
+	track.point, *r.word(s.index) = q, frame
+	track.pace = track.pace.after(step, last, frame)
+	return Changed | Moved
+}
+
+func (t *Table) commitOther(row Row, r record, s *slot, p unsafe.Pointer, frame uint64) Change {
+	if s.form == formScalar {
+		code, ok := s.node.scalar.quantize(p)
+		if ok {
+			return r.setCode(s, code, frame)
+		}
+		t.fault(row, s, p, nil)
+	} else if changed, err := t.commitCell(t.cell(row, s), s, p, frame); err != nil {
+		t.fault(row, s, p, err)
+	} else if changed {
+		*r.word(s.index) = frame
+		return Changed
+	}
+	return 0
+}
+
 // commitAll looks at every field, for a row that is new or has a bad field.
 func (t *Table) commitAll(row Row, v unsafe.Pointer, frame uint64) Change {
-	words := t.row(row)
-	first := words[0] == 0
+	r := t.record(row)
+	first := r.stamp(0) == 0
 	if first {
 		t.blank(row, frame)
 	}
-	t.sieve.sift(t.sifted, words, v)
+	if len(t.sieve.words) > 0 {
+		t.sieve.sift(t.sifted, r, v)
+	}
 	clear(t.failed)
-	change := t.commitFields(row, words, t.every, v, frame)
+	change := t.commitSlots(row, r, t.every, v, frame)
 	if t.failed.Count() > 0 {
 		copy(t.faults[row], t.failed)
 	} else if len(t.faults) > 0 {
@@ -84,7 +135,7 @@ func (t *Table) commitAll(row Row, v unsafe.Pointer, frame uint64) Change {
 	if first {
 		change = Changed
 		if t.layout.HasPosition() {
-			t.trackOf(words).pace = 0
+			r.track(&t.slots[t.layout.position]).pace = 0
 			change |= Moved
 		}
 	}
@@ -93,15 +144,15 @@ func (t *Table) commitAll(row Row, v unsafe.Pointer, frame uint64) Change {
 
 // blank sets each field of a new row to the valid value nearest to zero.
 func (t *Table) blank(row Row, frame uint64) {
-	words := t.row(row)
-	words[0] = frame // even if there is no field
+	r := t.record(row)
+	*r.word(0) = frame // even if there is no field
 	for i := range t.slots {
 		s := &t.slots[i]
-		words[i] = frame
+		*r.word(i) = frame
 		switch s.form {
 		case formPosition:
 		case formScalar:
-			words[s.at] |= s.scalar.blank() << s.shift
+			r.setCode(s, s.node.scalar.blank(), frame)
 		default:
 			t.blankCell(t.cell(row, s), s, frame)
 		}
@@ -111,7 +162,7 @@ func (t *Table) blank(row Row, frame uint64) {
 // fault records that the field at p is bad, and reports it if that is news.
 // For a scalar or a position, err is nil, and is only built if it is needed.
 func (t *Table) fault(row Row, s *slot, p unsafe.Pointer, err error) {
-	field := int(s.index)
+	field := s.index
 	t.failed.Set(field)
 	if t.faults[row].Has(field) {
 		return
@@ -122,7 +173,7 @@ func (t *Table) fault(row Row, s *slot, p unsafe.Pointer, err error) {
 	t.faults[row].Set(field)
 	switch s.form {
 	case formScalar:
-		err = s.scalar.fault(s.node.value(p))
+		err = s.node.scalar.fault(s.node.value(p))
 	case formPosition:
 		err = s.node.pointFault(p)
 	}
@@ -134,19 +185,19 @@ func (t *Table) fault(row Row, s *slot, p unsafe.Pointer, err error) {
 // Differs returns the first field in which v has a good value that the row
 // lacks. It changes no row, and ignores the marks of keyed lists.
 func (t *Table) Differs(row Row, v Ptr) (field string, differs bool) {
-	words := t.row(row)
+	r := t.record(row)
 	for i := range t.slots {
 		s := &t.slots[i]
 		p := unsafe.Add(v.p, s.offset)
 		switch {
-		case words[i] == 0:
+		case r.stamp(i) == 0:
 			differs = true
 		case s.form == formScalar:
-			code, ok := s.scalar.quantize(p)
-			differs = ok && code != s.code(words)
+			code, ok := s.node.scalar.quantize(p)
+			differs = ok && code != r.code(s)
 		case s.form == formPosition:
 			q, ok := s.node.quantizePoint(p)
-			differs = ok && q != t.trackOf(words).point
+			differs = ok && q != r.track(s).point
 		default:
 			differs = t.cellDiffers(t.cell(row, s), s, p)
 		}

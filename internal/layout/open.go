@@ -38,13 +38,13 @@ func (t *Table) writeOpen(w *bitio.Writer, row, baseline Row, visible Mask, uses
 		zeroed.write(w, len(t.slots))
 	}
 	sent.write(w, len(t.slots))
-	words := t.row(row)
+	r := t.record(row)
 	for i := range sent.All() {
 		switch s := &t.slots[i]; s.form {
 		case formScalar:
-			s.scalar.write(w, s.code(words))
+			s.node.scalar.write(w, r.code(s))
 		case formPosition:
-			s.node.writePoint(w, t.trackOf(words).point)
+			s.node.writePoint(w, r.track(s).point)
 		case formWhole:
 			t.cell(row, s).write(w, uses)
 		case formCollection:
@@ -60,9 +60,9 @@ func (t *Table) writeOpen(w *bitio.Writer, row, baseline Row, visible Mask, uses
 func (t *Table) same(s *slot, a, b Row) bool {
 	switch s.form {
 	case formScalar:
-		return s.code(t.row(a)) == s.code(t.row(b))
+		return t.record(a).code(s) == t.record(b).code(s)
 	case formPosition:
-		return t.trackOf(t.row(a)).point == t.trackOf(t.row(b)).point
+		return t.record(a).track(s).point == t.record(b).track(s).point
 	}
 	return t.cell(a, s).equal(t.cell(b, s))
 }

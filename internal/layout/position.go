@@ -73,21 +73,23 @@ func (q point) nearest(low point, width uint) point {
 // distance returns how far apart two points are on the axis where they differ most.
 func (q point) distance(other point) uint64 {
 	x, y, z := int64(q.x)-int64(other.x), int64(q.y)-int64(other.y), int64(q.z)-int64(other.z)
-	return uint64(max(x, -x, y, -y, z, -z))
+	return uint64(max(max(x, y, z), -min(x, y, z)))
 }
 
 const (
 	widthCodeBits = 3
 	wholeCode     = 7         // the width code of a whole position
 	maxStep       = 1<<12 - 1 // the longest move that the widest low bits cover
+	maxLowWidth   = 13
 	epochFrames   = 32
 )
 
 // lowWidth returns the bits per axis of a width code: 4, 5, 6, 7, 8, 10, 13, or 0 for whole.
 func lowWidth(code uint) uint { return 0x0da87654 >> (4 * code & 31) & 15 }
 
-// reach returns the longest move that a width code covers.
-func reach(code uint) uint32 { return 1<<((lowWidth(code)-1)&31) - 1 }
+// reach returns the longest move that a width code covers. For the code before
+// the first, it is 0.
+func reach(code uint) uint32 { return 1<<(uint32(0x0c976543)>>(4*code&31)&15) - 1 }
 
 // codeFor returns the narrowest width code that covers a move of up to maxStep.
 func codeFor(move uint32) uint {
@@ -135,11 +137,7 @@ func (p pace) width(base, last uint64) (uint, Span) {
 		return wholeCode, Span{0, last - min(horizon, uint64(maxStep/step)) - 1}
 	}
 	code := codeFor(uint32(frames) * step)
-	span := Span{last - min(horizon, uint64(reach(code)/step)), last - 1}
-	if code > 0 {
-		span.To -= uint64(reach(code-1) / step)
-	}
-	return code, span
+	return code, Span{last - min(horizon, uint64(reach(code)/step)), last - 1 - uint64(reach(code-1)/step)}
 }
 
 // A track is a point and its pace, as two words of a row.

@@ -65,7 +65,9 @@ func round(x float64) int64 {
 
 // quanta returns v in steps. The conversion forbids a fused multiply-add, which
 // would round differently on some processors.
-func (s *scalar) quanta(v float64) int64 { return round(float64(v * s.scale)) }
+func quanta(v, scale float64) int64 { return round(float64(v * scale)) }
+
+func (s *scalar) quanta(v float64) int64 { return quanta(v, s.scale) }
 
 // units undoes quanta. Dividing by a whole scale gives 7/100 = 0.07, where
 // 7×0.01 would not.

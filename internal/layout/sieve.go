@@ -15,25 +15,24 @@ import (
 type sieve struct {
 	words  []uint32  // the offsets in the struct of the words that are copied
 	shares [][]share // for each of those words, the fields within it
-	always []int32   // the fields that can change behind a pointer
+	always []*slot   // the fields that can change behind a pointer
 	start  int       // the index of the copy in a row
 }
 
 // A share is the bits of a word that belong to one field.
 type share struct {
-	bits  uint64
-	field int32
+	bits uint64
+	slot *slot
 }
 
-// newSieve returns a sieve whose copy is at index start of a row. It has no
-// words if there is nothing to sift.
-func newSieve(l *Layout, start int) sieve {
+// newSieve returns a sieve for a struct of size bytes, whose copy is at index
+// start of a row. It has no words if there is nothing to sift.
+func newSieve(slots []*slot, size uintptr, start int) sieve {
 	const maxFieldSize = 1024 // a larger field would bloat every row
 	s := sieve{start: start}
-	size := l.Type.Size()
-	for i, f := range l.Fields {
+	for _, f := range slots {
 		if f.node.indirect || f.node.size > maxFieldSize || size < 8 {
-			s.always = append(s.always, int32(i))
+			s.always = append(s.always, f)
 			continue
 		}
 		for b := f.offset; b < f.offset+f.node.size; b++ {
@@ -41,17 +40,17 @@ func newSieve(l *Layout, start int) sieve {
 			if n := len(s.words); n == 0 || s.words[n-1] != uint32(word) {
 				s.words, s.shares = append(s.words, uint32(word)), append(s.shares, nil)
 			}
-			s.claim(int32(i), b-word)
+			s.claim(f, b-word)
 		}
 	}
 	return s
 }
 
 // claim gives one byte of the last word to a field.
-func (s *sieve) claim(field int32, offset uintptr) {
+func (s *sieve) claim(field *slot, offset uintptr) {
 	shares := &s.shares[len(s.shares)-1]
-	if n := len(*shares); n == 0 || (*shares)[n-1].field != field {
-		*shares = append(*shares, share{field: field})
+	if n := len(*shares); n == 0 || (*shares)[n-1].slot != field {
+		*shares = append(*shares, share{slot: field})
 	}
 	var bytes [8]byte
 	bytes[offset] = 0xff
@@ -63,28 +62,30 @@ func rawWord(v unsafe.Pointer, offset uint32) uint64 {
 }
 
 // sift brings a row's copy up to date with v, and appends to dst the fields that need a look.
-func (s *sieve) sift(dst []int32, words []uint64, v unsafe.Pointer) []int32 {
-	offsets := s.words
-	copied := words[s.start:][:len(offsets)]
-	last := int32(-1)
-	for i := 0; ; i++ {
-		for i < len(offsets) && rawWord(v, offsets[i]) == copied[i] {
-			i++
-		}
-		if i >= len(offsets) {
-			break
-		}
-		word := rawWord(v, offsets[i])
+func (s *sieve) sift(dst []*slot, r record, v unsafe.Pointer) []*slot {
+	copied := unsafe.Slice(r.word(s.start), len(s.words))
+	var last *slot
+	for i := s.next(0, copied, v); i < len(copied); i = s.next(i+1, copied, v) {
+		word := rawWord(v, s.words[i])
 		difference := word ^ copied[i]
 		copied[i] = word
 		for _, share := range s.shares[i] {
-			if share.bits&difference != 0 && share.field != last {
-				dst, last = append(dst, share.field), share.field
+			if share.bits&difference != 0 && share.slot != last {
+				dst, last = append(dst, share.slot), share.slot
 			}
 		}
 	}
-	for _, field := range s.always {
-		dst = append(dst, field)
+	if len(s.always) > 0 {
+		dst = append(dst, s.always...)
 	}
 	return dst
+}
+
+// next returns the first word, from i on, in which v differs from the copy.
+func (s *sieve) next(i int, copied []uint64, v unsafe.Pointer) int {
+	offsets := s.words[:len(copied)]
+	for uint(i) < uint(len(copied)) && rawWord(v, offsets[i]) == copied[i] {
+		i++
+	}
+	return i
 }

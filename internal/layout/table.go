@@ -22,15 +22,14 @@ const lineWords = 8 // the words in a cache line
 // WriteOpen, WriteUpdate and Position only read, so any number may run at once.
 // Every other method needs the table to itself.
 type Table struct {
-	// A row is stride words: a stamp for each field, the position's track, the
-	// scalars' codes packed together, and the sieve's copy if there is one.
+	// A row is stride words: a stamp for each field, then the position's track and
+	// the scalars' packed codes, then the sieve's copy if there is one.
 	words  []uint64
 	stride int
 	slots  []slot
-	track  int // the index of the track in a row
 	sieve  sieve
-	every  []int32 // the index of each field
-	sifted []int32 // room for the sieve's result
+	every  []*slot
+	sifted []*slot // room for the sieve's result
 
 	cells     []cell // for the fields that have no fixed size
 	cellCount int    // per row
@@ -47,20 +46,6 @@ type Table struct {
 	encoder encoder
 	stage   stage
 }
-
-// A slot is a field as commits and encoders need it, in one place.
-type slot struct {
-	form   form
-	shift  uint8 // of a scalar's code in its word
-	index  int32 // of the field, and so of its stamp
-	at     int32 // the index of a scalar's word, or of a cell, in the row
-	offset uintptr
-	mask   uint64 // of a scalar's code, before the shift
-	scalar scalar
-	node   *node
-}
-
-func (s *slot) code(words []uint64) uint64 { return words[s.at] >> (s.shift & 63) & s.mask }
 
 // NewTable returns an empty table. With nil symbols, names travel as plain
 // strings. Report, if not nil, is told when a field's value turns bad.
@@ -79,29 +64,30 @@ func NewTable(l *Layout, symbols Symbols, report func(field string, err error)) 
 func (t *Table) arrange() {
 	fields := t.layout.Fields
 	size := len(fields)
-	if t.layout.HasPosition() {
-		t.track, size = size, size+trackWords
-	}
-	used := uint8(64) // the bits taken in the last word
-	for i, f := range fields {
-		s := slot{form: f.form, index: int32(i), offset: f.offset, scalar: f.node.scalar, node: f.node}
-		switch f.form {
+	codes, used := 0, uint8(64) // the word that scalars are filling, and its bits taken
+	for i := range fields {
+		s := newSlot(&fields[i], i)
+		switch s.form {
 		case formPosition:
+			s.at, size = size, size+trackWords
 		case formScalar:
-			if used+s.scalar.bits > 64 {
-				size, used = size+1, 0
+			if used+s.node.scalar.bits > 64 {
+				codes, size, used = size, size+1, 0
 			}
-			s.at, s.shift, s.mask = int32(size-1), used, ^uint64(0)>>(64-s.scalar.bits)
-			used += s.scalar.bits
+			s.at, s.shift = codes, used
+			used += s.node.scalar.bits
 		default:
-			s.at = int32(t.cellCount)
+			s.at = t.cellCount
 			t.cellCount++
 		}
-		t.slots, t.every = append(t.slots, s), append(t.every, s.index)
+		t.slots, t.every = append(t.slots, s), append(t.every, nil)
+	}
+	for i := range t.slots {
+		t.every[i] = &t.slots[i]
 	}
 	if size > lineWords || t.cellCount > 0 {
-		t.sieve = newSieve(t.layout, size)
-		t.sifted = make([]int32, 0, len(fields))
+		t.sieve = newSieve(t.every, t.layout.Type.Size(), size)
+		t.sifted = make([]*slot, 0, len(fields))
 		size += len(t.sieve.words)
 	}
 	// No row straddles more cache lines than it must.
@@ -125,6 +111,7 @@ func (t *Table) Add() Row {
 	if t.rows*t.stride > len(t.words) {
 		words := make([]uint64, (t.rows+t.rows/2)*t.stride+lineWords)
 		words = words[-uintptr(unsafe.Pointer(&words[0]))/8%lineWords:] // start on a cache line
+		words = words[:len(words)/t.stride*t.stride]                    // so that a row that starts in bounds ends in bounds
 		copy(words, t.words)
 		t.words = words
 	}
@@ -134,20 +121,15 @@ func (t *Table) Add() Row {
 
 // Free gives a row back, and drops all that it held.
 func (t *Table) Free(row Row) {
-	clear(t.row(row))
+	clear(t.words[int(row)*t.stride:][:t.stride])
 	clear(t.cells[int(row)*t.cellCount:][:t.cellCount])
 	delete(t.faults, row)
 	t.free = append(t.free, row)
 }
 
-func (t *Table) row(row Row) []uint64 {
-	start := int(row) * t.stride
-	return t.words[start : start+t.stride]
-}
+func (t *Table) record(row Row) record { return record{unsafe.Pointer(&t.words[int(row)*t.stride])} }
 
-func (t *Table) cell(row Row, s *slot) *cell { return &t.cells[int(row)*t.cellCount+int(s.at)] }
-
-func (t *Table) trackOf(words []uint64) *track { return (*track)(unsafe.Pointer(&words[t.track])) }
+func (t *Table) cell(row Row, s *slot) *cell { return &t.cells[int(row)*t.cellCount+s.at] }
 
 // Position returns a row's position as clients will see it, before any rounding
 // to float32. Axes that the layout lacks are 0.
@@ -155,14 +137,15 @@ func (t *Table) Position(row Row) [3]float64 {
 	if !t.layout.HasPosition() {
 		return [3]float64{}
 	}
-	return t.slots[t.layout.position].node.units(t.trackOf(t.row(row)).point)
+	s := &t.slots[t.layout.position]
+	return s.node.units(t.record(row).track(s).point)
 }
 
 // ChangedSince reports whether a visible field changed after frame base.
 func (t *Table) ChangedSince(row Row, base uint64, visible Mask) bool {
-	words := t.row(row)
+	r := t.record(row)
 	for field := range visible.All() {
-		if words[field] > base {
+		if field < len(t.slots) && r.stamp(field) > base {
 			return true
 		}
 	}

@@ -3,6 +3,7 @@ package layout
 import (
 	"math"
 	"math/bits"
+	"unsafe"
 
 	"github.com/repgraph/repgraph/internal/bitio"
 )
@@ -32,45 +33,48 @@ func (s *Span) narrow(stamp, base uint64) {
 // Until the row's next commit, every base in span gives the very same bits. If
 // no field changed, it writes an empty mask and reports false.
 func (t *Table) WriteUpdate(w *bitio.Writer, row Row, base uint64, visible Mask, uses *[]uint32) (span Span, changed bool) {
-	words, n := t.row(row), len(t.slots)
+	n := len(t.slots)
 	if n > 64 {
 		return t.writeLargeUpdate(w, row, base, visible, uses)
 	}
-	mask, span := changedAfter(words, base, visible[0])
-	var out packer
-	if n <= maxPlainMask {
-		out = packer{mask, uint(n)}
-	} else {
+	mask, span := t.record(row).changedAfter(n, base, visible[0])
+	out := packer{mask, uint(n)}
+	if n > maxPlainMask {
+		out = packer{}
 		Mask{mask}.write(w, n)
 	}
-	return t.writeFields(w, out, row, 0, mask, base, span, uses), mask != 0
+	return t.writeFields(w, out, row, t.slots, mask, base, span, uses), mask != 0
 }
 
 func (t *Table) writeLargeUpdate(w *bitio.Writer, row Row, base uint64, visible Mask, uses *[]uint32) (Span, bool) {
 	var room [MaxFields / 64]uint64
-	mask, span := Mask(room[:len(visible)]), Span{0, math.MaxUint64}
+	n := len(t.slots)
+	mask, span := Mask(room[:maskWords(n)]), Span{0, math.MaxUint64}
 	for i := range mask {
 		var part Span
-		mask[i], part = changedAfter(t.row(row)[64*i:], base, visible[i])
+		stamps := record{unsafe.Pointer(t.record(row).word(64 * i))}
+		mask[i], part = stamps.changedAfter(min(64, n-64*i), base, visible[i])
 		span = span.Intersect(part)
 	}
-	mask.write(w, len(t.slots))
+	mask.write(w, n)
 	for i, word := range mask {
-		span = t.writeFields(w, packer{}, row, 64*i, word, base, span, uses)
+		span = t.writeFields(w, packer{}, row, t.slots[64*i:], word, base, span, uses)
 	}
 	return span, mask.Count() > 0
 }
 
-// changedAfter returns which of up to 64 visible stamps are after base, and the
-// bases that give the same answer.
-func changedAfter(stamps []uint64, base, visible uint64) (mask uint64, span Span) {
+// changedAfter returns which of the first n stamps, for n up to 64, are visible
+// and after base, and the bases that give the same answer.
+func (r record) changedAfter(n int, base, visible uint64) (mask uint64, span Span) {
 	span.To = math.MaxUint64
-	for rest := visible; rest != 0; rest &= rest - 1 {
-		if stamp := stamps[bits.TrailingZeros64(rest)]; stamp > base {
-			mask |= rest & -rest
-			span.To = min(span.To, stamp-1)
-		} else {
-			span.From = max(span.From, stamp)
+	for i, bit := 0, uint64(1); i < n; i, bit = i+1, bit<<1 {
+		if visible&bit == 0 {
+			continue
+		}
+		if stamp := r.stamp(i); stamp > base {
+			mask, span.To = mask|bit, min(span.To, stamp-1)
+		} else if stamp > span.From {
+			span.From = stamp
 		}
 	}
 	return mask, span
@@ -92,40 +96,48 @@ func (p packer) flush(w *bitio.Writer) packer {
 	return packer{}
 }
 
-// writeFields writes out, and then the fields in mask, whose lowest bit stands
-// for field first. It returns span, narrowed to the bases that give the same bits.
-func (t *Table) writeFields(w *bitio.Writer, out packer, row Row, first int, mask, base uint64, span Span, uses *[]uint32) Span {
-	words := t.row(row)
-	for ; mask != 0; mask &= mask - 1 {
-		i := first + bits.TrailingZeros64(mask)
-		switch s := &t.slots[i]; {
-		case s.form == formScalar && !s.scalar.varying:
-			if out.n+uint(s.scalar.bits) > packerBits {
-				out = out.flush(w)
-			}
-			out = out.add(s.code(words), uint(s.scalar.bits))
-		case s.form == formPosition:
-			track := t.trackOf(words)
-			code, same := track.pace.width(base, words[i])
-			span = span.Intersect(same)
-			width := lowWidth(code)
-			if out.n+widthCodeBits+3*width > packerBits {
-				out = out.flush(w)
-			}
-			out = out.add(uint64(code), widthCodeBits)
-			if code == wholeCode {
-				out = out.flush(w)
-				s.node.writePoint(w, track.point)
-			} else {
-				out = out.add(track.lowBits(width), uint(s.node.length)*width)
-			}
-		default:
+// writeFields writes out, and then the slots that are in mask. It returns span,
+// narrowed to the bases that give the same bits.
+func (t *Table) writeFields(w *bitio.Writer, out packer, row Row, slots []slot, mask, base uint64, span Span, uses *[]uint32) Span {
+	r := t.record(row)
+	for {
+		if out, mask = r.pack(out, slots, mask); mask == 0 {
+			out.flush(w)
+			return span
+		}
+		s := &slots[bits.TrailingZeros64(mask)]
+		mask &= mask - 1
+		if s.form != formPosition {
 			out = out.flush(w)
-			span = span.Intersect(t.writeVarying(w, row, s, base, uses))
+			span = span.Intersect(t.writeAlone(w, row, s, base, uses))
+			continue
+		}
+		if out.n > packerBits-widthCodeBits-3*maxLowWidth {
+			out = out.flush(w)
+		}
+		track := r.track(s)
+		code, same := track.pace.width(base, r.stamp(s.index))
+		span, out = span.Intersect(same), out.add(uint64(code), widthCodeBits)
+		if width := lowWidth(code); width != 0 {
+			out = out.add(track.lowBits(width), uint(s.node.length)*width)
+		} else {
+			out = out.flush(w)
+			s.node.writePoint(w, track.point)
 		}
 	}
-	out.flush(w)
-	return span
+}
+
+// pack adds the slots in mask to out, while they have a fixed width and fit. It
+// returns the rest of the mask.
+func (r record) pack(out packer, slots []slot, mask uint64) (packer, uint64) {
+	for ; mask != 0; mask &= mask - 1 {
+		s := &slots[bits.TrailingZeros64(mask)]
+		if s.width == 0 || out.n+uint(s.width) > packerBits {
+			break
+		}
+		out = out.add(r.code(s), uint(s.width))
+	}
+	return out, mask
 }
 
 // lowBits returns the low width bits of each axis, x first.
@@ -135,12 +147,12 @@ func (q point) lowBits(width uint) uint64 {
 	return uint64(q.x)&mask | (uint64(q.y)&mask|(uint64(q.z)&mask)<<width)<<width
 }
 
-// writeVarying writes a field that has no fixed width, and returns the bases
+// writeAlone writes a field that a packer cannot take, and returns the bases
 // that give the same bits.
-func (t *Table) writeVarying(w *bitio.Writer, row Row, s *slot, base uint64, uses *[]uint32) Span {
+func (t *Table) writeAlone(w *bitio.Writer, row Row, s *slot, base uint64, uses *[]uint32) Span {
 	switch s.form {
 	case formScalar:
-		s.scalar.write(w, s.code(t.row(row)))
+		s.node.scalar.write(w, t.record(row).code(s))
 	case formWhole:
 		t.cell(row, s).write(w, uses)
 	case formCollection:
