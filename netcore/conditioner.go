@@ -69,6 +69,9 @@ func (c *Conditioner) Close() error {
 	return c.inner.Close()
 }
 
+// Rejections returns the counts of the inner transport, if it keeps any.
+func (c *Conditioner) Rejections() Rejections { return rejectionsOf(c.inner) }
+
 // conditioningHandler is the face that a Conditioner shows to the inner transport.
 type conditioningHandler Conditioner
 

@@ -1,6 +1,9 @@
 package netcore
 
-import "time"
+import (
+	"net"
+	"time"
+)
 
 // MaxPacket is the largest packet a [Link] must carry. It leaves every
 // transport room for its own framing and encryption within 1,200 bytes.
@@ -23,12 +26,21 @@ type Transport interface {
 	Close() error
 }
 
+// A Listener is a [Transport] that takes clients from a real network.
+type Listener interface {
+	Transport
+	// Addr returns the address that clients dial.
+	Addr() net.Addr
+	// Rejections counts what the listener has turned away. Any goroutine may call it.
+	Rejections() Rejections
+}
+
 // A Link is the path to one peer. It may lose, repeat and reorder packets.
 type Link interface {
 	// Send copies the packet and queues it, or drops it if the queue is full
-	// or the packet is longer than [MaxPacket].
-	// It never blocks. Different links may be used from different goroutines
-	// at once, though not during Poll or Flush.
+	// or the packet is longer than [MaxPacket] plus [MaxGrowth]. It never
+	// blocks. Different links may be used from different goroutines at once,
+	// though not during Poll or Flush.
 	Send(packet []byte)
 	// Close ends the link and tells the peer why. Its [Receiver] hears
 	// nothing more. It may be called during Poll, and more than once.

@@ -18,7 +18,7 @@ type end struct {
 }
 
 func (e *end) Send(packet []byte) {
-	if !e.closed && len(packet) <= netcore.MaxPacket {
+	if !e.closed && len(packet) <= netcore.MaxPacket+netcore.MaxGrowth {
 		e.out.push(e.now, packet)
 	}
 }

@@ -1,0 +1,189 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"sync/atomic"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/repgraph/repgraph/netcore"
+	"github.com/repgraph/repgraph/netcore/internal/message"
+)
+
+// MaxHandshakes is how many clients may be between their first proven packet
+// and the verdict on their token.
+const MaxHandshakes = 8192
+
+// A Gate decides who gets in. It is safe for concurrent use.
+type Gate struct {
+	*Tally
+	rules        netcore.Admission // with defaults filled in
+	trustsLocals bool
+	throttle     *throttle
+	handshakes   quota
+	seats        quota
+	hooks        chan struct{} // holds a value for each running hook
+}
+
+// New returns the gate of a listener on the given address, which is nil if unknown.
+func New(rules netcore.Admission, local net.Addr, log zerolog.Logger) (*Gate, error) {
+	if rules.HookTimeout < 0 || rules.MaxHooks < 0 || rules.MaxConnections < 0 || rules.HandshakesPerAddress < 0 {
+		return nil, errors.New("a limit in Admission is negative; leave it zero for its default")
+	}
+	if rules.Hook == nil && !rules.AllowAnonymous && !AddrPort(local).Addr().IsLoopback() {
+		return nil, errors.New("anyone beyond this machine could connect; " +
+			"set Admission.Hook to check tokens, or Admission.AllowAnonymous, or listen on 127.0.0.1")
+	}
+	rules.HookTimeout = cmp.Or(rules.HookTimeout, 5*time.Second)
+	return &Gate{
+		Tally:        NewTally(log),
+		rules:        rules,
+		trustsLocals: rules.HandshakesPerAddress == 0,
+		throttle:     newThrottle(cmp.Or(rules.HandshakesPerAddress, 50)),
+		handshakes:   quota{limit: MaxHandshakes},
+		seats:        quota{limit: int64(cmp.Or(rules.MaxConnections, 1<<14))},
+		hooks:        make(chan struct{}, cmp.Or(rules.MaxHooks, 256)),
+	}, nil
+}
+
+// AddrPort converts an IP address with a port. For any other it returns the zero value.
+func AddrPort(addr net.Addr) netip.AddrPort {
+	if ip, ok := addr.(interface{ AddrPort() netip.AddrPort }); ok {
+		return Unmap(ip.AddrPort())
+	}
+	return netip.AddrPort{}
+}
+
+// Unmap gives an IPv4 peer one form, whichever family of socket heard it.
+func Unmap(addr netip.AddrPort) netip.AddrPort {
+	return netip.AddrPortFrom(addr.Addr().Unmap(), addr.Port())
+}
+
+// Sockets returns how many connections, admitted or not, a listener needs at most.
+func (g *Gate) Sockets() int { return int(min(g.seats.limit, 1<<30)) + MaxHandshakes }
+
+// Allow charges one handshake to an address, which must be proven: otherwise
+// a forger could spend another's allowance.
+func (g *Gate) Allow(peer netip.AddrPort) bool {
+	local := peer.Addr().IsLoopback() || !peer.IsValid() // as over a Unix socket
+	if g.trustsLocals && local || g.throttle.allow(peer.Addr()) {
+		return true
+	}
+	g.Reject(netcore.CauseRateLimited, peer)
+	return false
+}
+
+// Begin makes room for a handshake, until [Gate.Finish].
+func (g *Gate) Begin(peer netip.AddrPort) bool {
+	if g.handshakes.take() {
+		return true
+	}
+	g.Reject(netcore.CauseBusy, peer)
+	return false
+}
+
+// Finish gives back the room of a handshake.
+func (g *Gate) Finish() { g.handshakes.give() }
+
+// Admit judges a client, which may take as long as the hook's timeout. Unless
+// it is refused, the client has a seat until [Gate.Vacate].
+func (g *Gate) Admit(ctx context.Context, token string, peer netip.AddrPort) (identity string, refusal *netcore.Reason) {
+	full := &netcore.Reason{Code: netcore.Full, Text: "the server has no room; try again later"}
+	if g.seats.spent() { // before the hook, which may use up a ticket
+		g.Reject(netcore.CauseFull, peer)
+		return "", full
+	}
+	identity, err := g.ask(ctx, netcore.Applicant{Token: token, Address: peer.String()})
+	switch {
+	case ctx.Err() != nil:
+		return "", &netcore.Reason{Code: netcore.Shutdown}
+	case err != nil:
+		g.Explain(netcore.CauseRefused, peer, err)
+		why := netcore.Reason{Code: netcore.Refused, Text: "the server did not accept the token"}
+		errors.As(err, &why)
+		return "", &why
+	case !g.seats.take(): // only now, so that bad tokens never hold a seat
+		g.Reject(netcore.CauseFull, peer)
+		return "", full
+	}
+	return identity, nil
+}
+
+// Vacate frees the seat of a client that was admitted.
+func (g *Gate) Vacate() { g.seats.give() }
+
+// Close waits for the hooks still running, whose contexts the listener has
+// cancelled. It gives up on those that ignore that.
+func (g *Gate) Close() {
+	patience := time.After(message.Linger)
+	for range cap(g.hooks) {
+		select {
+		case g.hooks <- struct{}{}:
+		case <-patience:
+			g.log.Warn().Msg("an admission hook still runs after Close; make it return when its context is done")
+			return
+		}
+	}
+}
+
+type verdict struct {
+	identity string
+	err      error
+}
+
+func (g *Gate) ask(ctx context.Context, applicant netcore.Applicant) (string, error) {
+	if g.rules.Hook == nil {
+		return "", nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, g.rules.HookTimeout)
+	defer cancel()
+	select {
+	case g.hooks <- struct{}{}:
+		answer := make(chan verdict, 1)
+		go g.run(ctx, applicant, answer)
+		select {
+		case v := <-answer:
+			if ctx.Err() == nil {
+				return v.identity, v.err
+			}
+		case <-ctx.Done():
+		}
+	case <-ctx.Done():
+	}
+	return "", netcore.Reason{Code: netcore.Refused, Text: "admission took too long; try again"}
+}
+
+// run calls the hook. A token that makes it panic must not stop the server.
+func (g *Gate) run(ctx context.Context, applicant netcore.Applicant, answer chan<- verdict) {
+	defer func() {
+		if problem := recover(); problem != nil {
+			answer <- verdict{err: fmt.Errorf("the admission hook panicked: %v", problem)}
+		}
+		<-g.hooks
+	}()
+	identity, err := g.rules.Hook(ctx, applicant)
+	answer <- verdict{identity, err}
+}
+
+// A quota counts things in use, up to a limit.
+type quota struct {
+	limit int64
+	used  atomic.Int64
+}
+
+func (q *quota) take() bool {
+	if q.used.Add(1) > q.limit {
+		q.give()
+		return false
+	}
+	return true
+}
+
+func (q *quota) give()       { q.used.Add(-1) }
+func (q *quota) spent() bool { return q.used.Load() >= q.limit }

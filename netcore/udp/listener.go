@@ -1,0 +1,214 @@
+package udp
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"maps"
+	mathrand "math/rand/v2"
+	"net"
+	"net/netip"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/flynn/noise"
+	"github.com/rs/zerolog"
+
+	"github.com/repgraph/repgraph/netcore"
+	"github.com/repgraph/repgraph/netcore/internal/gate"
+	"github.com/repgraph/repgraph/netcore/internal/hub"
+	"github.com/repgraph/repgraph/netcore/internal/message"
+)
+
+// Config sets up a [Listener]. The zero value works on a loopback address.
+type Config struct {
+	// Admission says who may connect.
+	Admission netcore.Admission
+	// Key is the server's identity. Zero means a new one for this listener.
+	Key PrivateKey
+	// Logger hears of rejected input, at most every 10 s for each cause. Zero logs nothing.
+	Logger zerolog.Logger
+}
+
+// A Listener is a server's [netcore.Listener] over UDP.
+type Listener struct {
+	socket  *socket
+	gate    *gate.Gate
+	hub     *hub.Hub
+	static  noise.DHKey
+	callers chan caller // proven hellos, waiting for their key exchange
+
+	// The reader's own.
+	cookies *cookieJar
+	retry   []byte
+
+	ctx     context.Context // done once Close begins
+	cancel  context.CancelFunc
+	workers sync.WaitGroup // the greeter, and admissions
+	close   func() error
+
+	mu       sync.RWMutex // never held while locking a session
+	sessions map[uint32]*session
+	welcomes map[caller][]byte // for hellos that come again; nil while being made
+}
+
+// A caller is the sender of a hello.
+type caller struct {
+	address   netip.AddrPort
+	ephemeral PublicKey
+}
+
+// Listen serves on an address such as "127.0.0.1:7777" or ":7777".
+func Listen(address string, config Config) (*Listener, error) {
+	packetConn, err := net.ListenPacket("udp", address)
+	if err != nil {
+		return nil, err
+	}
+	conn := packetConn.(*net.UDPConn)
+	g, err := gate.New(config.Admission, conn.LocalAddr(), config.Logger)
+	if err != nil {
+		conn.Close()
+		return nil, fmt.Errorf("listen udp %s: %w", address, err)
+	}
+	if config.Key == (PrivateKey{}) {
+		config.Key = GenerateKey()
+	}
+	public := config.Key.Public()
+	l := &Listener{
+		socket:   newSocket(conn, 16<<20, 64, g.Tally),
+		gate:     g,
+		hub:      hub.ForServer(g),
+		static:   noise.DHKey{Private: config.Key[:], Public: public[:]},
+		callers:  make(chan caller, gate.MaxHandshakes),
+		cookies:  newCookieJar(),
+		sessions: map[uint32]*session{},
+		welcomes: map[caller][]byte{},
+	}
+	l.ctx, l.cancel = context.WithCancel(context.Background())
+	l.close = sync.OnceValue(l.shutDown)
+	l.workers.Go(l.greet)
+	l.socket.start(l.receive)
+	return l, nil
+}
+
+// Addr implements [netcore.Listener].
+func (l *Listener) Addr() net.Addr { return l.socket.conn.LocalAddr() }
+
+// PublicKey returns the key for clients to pin.
+func (l *Listener) PublicKey() PublicKey { return PublicKey(l.static.Public) }
+
+// Rejections implements [netcore.Listener].
+func (l *Listener) Rejections() netcore.Rejections { return l.gate.Rejections() }
+
+// Poll implements [netcore.Transport].
+func (l *Listener) Poll(now time.Time, h netcore.Handler) { l.hub.Poll(now, h) }
+
+// Flush implements [netcore.Transport].
+func (l *Listener) Flush() { l.hub.Flush() }
+
+// Close ends every link with [netcore.Shutdown]. It waits up to a second for
+// the clients to acknowledge.
+func (l *Listener) Close() error { return l.close() }
+
+func (l *Listener) shutDown() error {
+	why := netcore.Reason{Code: netcore.Shutdown}
+	l.cancel()
+	l.hub.Shut(why)
+	l.mu.RLock()
+	sessions := slices.Collect(maps.Values(l.sessions))
+	l.mu.RUnlock()
+	part(why, sessions...)
+	err := l.socket.close()
+	l.workers.Wait()
+	l.gate.Close()
+	return err
+}
+
+func (l *Listener) receive(datagram []byte, from netip.AddrPort) netcore.Cause {
+	if len(datagram) > 0 && datagram[0] == typeHello {
+		return l.receiveHello(datagram, from)
+	}
+	id, ok := linkID(datagram)
+	if !ok {
+		return netcore.CauseMalformed
+	}
+	l.mu.RLock()
+	s := l.sessions[id]
+	l.mu.RUnlock()
+	if s == nil {
+		return netcore.CauseUnknownLink
+	}
+	return s.receive(datagram, from)
+}
+
+func (l *Listener) receiveHello(datagram []byte, from netip.AddrPort) netcore.Cause {
+	h, ok := parseHello(datagram)
+	if !ok {
+		return netcore.CauseMalformed
+	}
+	fresh, proven := l.cookies.check(h, from)
+	if !proven || h.version != message.Version {
+		l.retry = appendRetry(l.retry[:0], h, fresh)
+		l.socket.write(l.retry, from)
+		if h.version != message.Version {
+			return netcore.CauseMalformed
+		}
+		return ""
+	}
+
+	c := caller{from, h.ephemeral}
+	l.mu.Lock()
+	welcome, known := l.welcomes[c]
+	if !known && l.gate.Allow(from) && l.gate.Begin(from) {
+		l.welcomes[c] = nil
+		l.callers <- c // has room for all that Begin allows
+	}
+	l.mu.Unlock()
+	if welcome != nil {
+		l.socket.write(welcome, from)
+	}
+	return ""
+}
+
+// greet does the key exchanges, which would keep the reader from open links' packets.
+func (l *Listener) greet() {
+	for {
+		select {
+		case <-l.ctx.Done():
+			return
+		case c := <-l.callers:
+			l.welcome(c)
+		}
+	}
+}
+
+func (l *Listener) welcome(c caller) {
+	id := l.unusedID()
+	datagram, keys, err := writeWelcome(hello{ephemeral: c.ephemeral}, id, l.static, rand.Reader)
+	if err != nil {
+		l.gate.Explain(netcore.CauseMalformed, c.address, err)
+		l.mu.Lock()
+		delete(l.welcomes, c)
+		l.mu.Unlock()
+		l.gate.Finish()
+		return
+	}
+	s := &session{socket: l.socket, role: &guest{listener: l, caller: c}, keys: keys, path: pathTo(c.address)}
+	s.enter(greeting, message.HandshakeTimeout)
+	l.mu.Lock()
+	l.sessions[id], l.welcomes[c] = s, datagram
+	l.mu.Unlock()
+	l.socket.write(datagram, c.address)
+}
+
+// unusedID stays right until the session is added, since only the greeter adds any.
+func (l *Listener) unusedID() uint32 {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	for {
+		if id := mathrand.Uint32(); l.sessions[id] == nil {
+			return id
+		}
+	}
+}
