@@ -29,6 +29,8 @@ type TypeDescription struct {
 	Kind string `json:"kind"`
 	// Bits is the width of a number, or of one component of a quat. It is 0 for a varint.
 	Bits int `json:"bits,omitempty"`
+	// Signed is set if a varint can be negative.
+	Signed bool `json:"signed,omitempty"`
 	// Min and Max are in decimal, since JSON numbers lack 64 bits. For a stepped
 	// float they count steps.
 	Min  string  `json:"min,omitempty"`
@@ -83,6 +85,7 @@ func (n *node) describe() *TypeDescription {
 	if !s.varying && n.kind != KindBool {
 		d.Bits = int(s.bits)
 	}
+	d.Signed = n.kind.isScalar() && s.varying && s.signed
 	switch n.kind {
 	case KindInt:
 		d.Min, d.Max = s.bounds()

@@ -91,10 +91,7 @@ const packerBits = 56
 
 func (p packer) add(code uint64, n uint) packer { return packer{p.bits | code<<(p.n&63), p.n + n} }
 
-func (p packer) flush(w *bitio.Writer) packer {
-	w.Bits(p.bits, int(p.n))
-	return packer{}
-}
+func (p packer) flush(w *bitio.Writer) { w.Bits(p.bits, int(p.n)) }
 
 // writeFields writes out, and then the slots that are in mask. It returns span,
 // narrowed to the bases that give the same bits.
@@ -108,12 +105,14 @@ func (t *Table) writeFields(w *bitio.Writer, out packer, row Row, slots []slot, 
 		s := &slots[bits.TrailingZeros64(mask)]
 		mask &= mask - 1
 		if s.form != formPosition {
-			out = out.flush(w)
+			out.flush(w)
+			out = packer{}
 			span = span.Intersect(t.writeAlone(w, row, s, base, uses))
 			continue
 		}
 		if out.n > packerBits-widthCodeBits-3*maxLowWidth {
-			out = out.flush(w)
+			out.flush(w)
+			out = packer{}
 		}
 		track := r.track(s)
 		code, same := track.pace.width(base, r.stamp(s.index))
@@ -121,7 +120,8 @@ func (t *Table) writeFields(w *bitio.Writer, out packer, row Row, slots []slot, 
 		if width := lowWidth(code); width != 0 {
 			out = out.add(track.lowBits(width), uint(s.node.length)*width)
 		} else {
-			out = out.flush(w)
+			out.flush(w)
+			out = packer{}
 			s.node.writePoint(w, track.point)
 		}
 	}
