@@ -59,6 +59,7 @@ type conn struct {
 	owned       actorSet
 	mentionedBy actorSet // actors that hold something by its handle or index
 	reask       bool     // filters must be asked again
+	leaving     bool
 	surveyed    surveyed
 	sortKey     uint64
 }
@@ -128,9 +129,24 @@ func (g *Graph) Disconnect(on Conn) error {
 	if err != nil {
 		return err
 	}
+	if c.leaving {
+		return fmt.Errorf("%v: %w", on, ErrStale)
+	}
+	c.leaving = true
 	g.emit(Event{Kind: Disconnecting, Conn: on})
+
+	// It goes before the events that follow, so that no observer can give it more.
+	g.conns[on.Index], g.order = nil, without(g.order, c)
+	for _, gr := range c.groups {
+		gr.conns.Remove(on.Index)
+	}
+	c.levels.Range(func(id uint32) { g.levels.release(g.levels.byID[id]) })
+	if c.SeesAll && !slices.ContainsFunc(g.order, func(o *conn) bool { return o.SeesAll }) {
+		g.everything.Clear()
+		g.everything = nil
+	}
 	for _, a := range c.owned.sorted() {
-		if g.details[a.Index].extras.ownerActor == (Actor{}) {
+		if x := g.extrasOf(a); x != nil && x.owner == on && x.ownerActor == (Actor{}) {
 			g.passOwner(a, Conn{})
 		}
 	}
@@ -139,34 +155,15 @@ func (g *Graph) Disconnect(on Conn) error {
 			g.forgetConn(a, on)
 		}
 	}
-	for _, gr := range c.groups {
-		gr.conns.Remove(on.Index)
-	}
-	c.levels.Range(func(id uint32) { g.levels.release(g.levels.byID[id]) })
 	for _, e := range c.nodes {
 		g.retire(e)
 	}
-	g.conns[on.Index], g.order = nil, without(g.order, c)
 	g.connSlots.give(on.Index)
-	if c.SeesAll && !slices.ContainsFunc(g.order, func(o *conn) bool { return o.SeesAll }) {
-		g.everything.Clear()
-		g.everything = nil
-	}
 	return nil
 }
 
-func (g *Graph) forgetConn(a Actor, on Conn) {
-	x := g.details[a.Index].extras
-	x.asleepOn.Remove(on.Index)
-	if x.hiddenFrom.Contains(on.Index) {
-		x.hiddenFrom.Remove(on.Index)
-		g.reguard(a)
-	}
-	if x.overrides[on] != nil {
-		delete(x.overrides, on)
-		g.resolveSettings(a)
-	}
-}
+// Connected reports whether on names a connection that has not gone.
+func (g *Graph) Connected(on Conn) bool { return g.conn(on) != nil }
 
 // Conns yields every connection, by index.
 func (g *Graph) Conns() iter.Seq[Conn] {

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/kelindar/bitmap"
+
+	"github.com/repgraph/repgraph/spatial"
 )
 
 // A Graph holds a world's actors, connections and nodes, and plans its frames.
@@ -13,6 +15,7 @@ type Graph struct {
 	defaults Settings
 	frame    Frame // the one being built
 	busy     bool  // whether Step is planning
+	nested   int   // how many steps and events are under way
 
 	actorTable
 	connTable
@@ -81,6 +84,12 @@ func (g *Graph) Config() Config {
 	return c
 }
 
+// Up returns the axis that is height. Unlike [Graph.Config], it copies nothing.
+func (g *Graph) Up() spatial.Up { return g.config.Up }
+
+// TickRate returns the number of frames a second.
+func (g *Graph) TickRate() int { return g.config.TickRate }
+
 // Defaults returns the settings of a class that sets none.
 func (g *Graph) Defaults() Settings { return g.defaults }
 
@@ -103,12 +112,14 @@ func (g *Graph) Frame() Frame { return g.frame }
 
 // Step plans one frame, and calls send with the plan of each connection, even
 // an empty one. With several workers, send runs for several connections at
-// once. Of the graph's methods it may call those that only read, and
-// [Graph.Lost] and [Graph.Release] for the plan's own connection.
+// once. It may call the methods that only read an actor and, for the plan's own
+// connection, those that only read it, [Graph.Lost] and [Graph.Release].
+// Called from within a step or an event, Step does nothing.
 func (g *Graph) Step(send func(*Plan)) {
-	if g.busy {
+	if g.busy || g.nested > 0 {
 		return
 	}
+	g.nested++
 	g.prepareNodes()
 	g.publishDue()
 	g.admitJoins()
@@ -128,8 +139,9 @@ func (g *Graph) Step(send func(*Plan)) {
 	}
 	g.news.alerts = g.news.alerts[:0]
 	g.frame++
-	g.finishTearOffs()
 	g.buryDestroyed()
+	g.finishTearOffs()
+	g.nested--
 }
 
 // alert has every connection that has a channel for the actor, but no list that
