@@ -23,3 +23,11 @@ func (b Box) Grow(d float64) Box { return Box{b.Min.Sub(Vec3{d, d, d}), b.Max.Ad
 func (b Box) Nearest(p Vec3) Vec3 {
 	return Vec3{min(max(p.X, b.Min.X), b.Max.X), min(max(p.Y, b.Min.Y), b.Max.Y), min(max(p.Z, b.Min.Z), b.Max.Z)}
 }
+
+// Encloses reports whether all of o is in the box.
+func (b Box) Encloses(o Box) bool { return b.Contains(o.Min) && b.Contains(o.Max) }
+
+// Overlaps reports whether the two boxes share a point.
+func (b Box) Overlaps(o Box) bool {
+	return b.Min.X <= o.Max.X && o.Min.X <= b.Max.X && b.Min.Y <= o.Max.Y && o.Min.Y <= b.Max.Y && b.Min.Z <= o.Max.Z && o.Min.Z <= b.Max.Z
+}

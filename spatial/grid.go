@@ -37,7 +37,7 @@ func (g Grid) Near(p Vec3, radius float64) iter.Seq[Cell] {
 		x, y := g.Up.Ground(p)
 		radius := radius + g.CellSize/1024 // so that rounding never loses a cell that just touches
 		for row, lastRow := g.line(y-radius), g.line(y+radius); row <= lastRow; row++ {
-			gap := max(0, float64(row)*g.CellSize-y, y-float64(row+1)*g.CellSize)
+			gap := g.gap(row, y)
 			half := math.Sqrt(max(0, radius*radius-gap*gap))
 			for column, last := g.line(x-half), g.line(x+half); column <= last; column++ {
 				if !yield(Cell{column, row}) {
@@ -46,4 +46,18 @@ func (g Grid) Near(p Vec3, radius float64) iter.Seq[Cell] {
 			}
 		}
 	}
+}
+
+// Touches reports whether a cell comes within radius of p on the ground.
+// [Grid.Near] yields every cell of which it is true.
+func (g Grid) Touches(c Cell, p Vec3, radius float64) bool {
+	x, y := g.Up.Ground(p)
+	dx, dy := g.gap(c.X, x), g.gap(c.Y, y)
+	radius += g.CellSize / 2048
+	return float64(dx*dx)+float64(dy*dy) <= radius*radius
+}
+
+// gap returns how far v is from a row or column of cells.
+func (g Grid) gap(line int64, v float64) float64 {
+	return max(0, float64(float64(line)*g.CellSize)-v, v-float64(float64(line+1)*g.CellSize))
 }

@@ -1,0 +1,193 @@
+package nodes
+
+import (
+	"math"
+	"slices"
+
+	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/spatial"
+)
+
+const (
+	// actorsPerCell leaves most cells within one block of 64.
+	actorsPerCell = 44
+	// Cells are sized between these multiples of a tier's reach. A fixed size
+	// is held only to the last, which bounds the cells in a gather.
+	smallestCell, largestCell, smallestFixedCell = 0.5, 2.7, 0.125
+	// worthResizing is the ratio of sizes that repays filing every actor again.
+	worthResizing = 1.4
+
+	// Making a cell has every connection gather again, so an empty one is kept
+	// for keepSeconds, unless the empty outnumber the occupied by spareCells.
+	keepSeconds = 60
+	spareCells  = 1024
+)
+
+// A tier holds the actors of a layer whose reaches lie between the same two
+// powers of two, so that far-seen actors do not widen the gather for the rest.
+type tier struct {
+	layer *layer
+	order int
+	reach float64 // no less than any actor's, measured from its position
+	grid  spatial.Grid
+
+	cells      []*cell
+	byKey      map[cellKey]*cell
+	emptyCells int
+
+	len, tunedFor int
+	newcomers     []graph.Actor
+}
+
+// gather names each cell of one scope that some viewer could see into.
+func (t *tier) gather(v *graph.View, scope graph.Scope) {
+	eyes, radius := v.Viewpoints(), t.reach+v.Margin()
+	firstToSee := func(at spatial.Cell) int {
+		return slices.IndexFunc(eyes, func(eye graph.Viewpoint) bool { return t.grid.Touches(at, eye.Position, radius) })
+	}
+	if across := 2*radius/t.grid.CellSize + 1; across*across > float64(len(t.cells)) {
+		for _, c := range t.cells { // fewer than there are places to look
+			if c.key.scope == uint64(scope) && firstToSee(c.key.Cell) >= 0 {
+				v.Add(c.list)
+			}
+		}
+		return
+	}
+	for i, eye := range eyes {
+		for at := range t.grid.Near(eye.Position, radius) {
+			if c := t.byKey[cellKey{at, uint64(scope)}]; c != nil && (len(eyes) == 1 || firstToSee(at) == i) {
+				v.Add(c.list)
+			}
+		}
+	}
+}
+
+func (t *tier) keyOf(a graph.Actor, grid spatial.Grid) cellKey {
+	g := t.layer.graph
+	return cellKey{grid.CellAt(g.Position(a)), uint64(g.Scope(a))}
+}
+
+func (t *tier) file(a graph.Actor) {
+	key := t.keyOf(a, t.grid)
+	c := t.byKey[key]
+	if c == nil {
+		c = t.newCell(key)
+	}
+	before := c.list.Len()
+	if c.list.Add(a); c.list.Len() == before { // it refuses an actor that is torn off
+		return
+	}
+	if before == 0 {
+		t.emptyCells--
+	}
+	t.layer.homes.set(a, c.id)
+	t.len++
+}
+
+func (t *tier) take(a graph.Actor, from *cell) {
+	if from.list.Remove(a); from.list.Len() == 0 {
+		from.emptiedAt = t.layer.graph.Frame()
+		t.emptyCells++
+	}
+	t.layer.homes.set(a, nowhere)
+	t.len--
+}
+
+func (t *tier) newCell(key cellKey) *cell {
+	l := t.layer
+	config := graph.ListConfig{Cull: true, Still: l.still, OnMove: l.moved}
+	if l.onAnyMove == nil {
+		config.Bounds = new(t.grid.Bounds(key.Cell))
+	}
+	c := &cell{list: l.graph.NewList(config), tier: t, key: key}
+	l.cells.add(c)
+	t.cells, t.byKey[key] = append(t.cells, c), c
+	t.emptyCells++
+	l.graph.Regather()
+	return c
+}
+
+func (t *tier) prepare() {
+	if n := t.len + len(t.newcomers); n > 0 && (n >= 2*t.tunedFor || n <= t.tunedFor/2) {
+		t.tunedFor = n
+		t.tune()
+	}
+	for _, a := range t.newcomers {
+		t.file(a)
+	}
+	t.newcomers = emptied(t.newcomers)
+
+	g := t.layer.graph
+	switch keep := graph.Frame(keepSeconds * g.TickRate()); {
+	case t.emptyCells > len(t.cells)-t.emptyCells+spareCells:
+		t.dropCellsEmptiedBy(g.Frame())
+	case t.emptyCells > 0 && g.Frame()%keep == 0:
+		t.dropCellsEmptiedBy(g.Frame() - keep)
+	}
+}
+
+// dropCellsEmptiedBy needs no regathering: a connection that still has such a
+// list finds nothing in it, and gathers again if the cell is made anew.
+func (t *tier) dropCellsEmptiedBy(frame graph.Frame) {
+	t.cells = slices.DeleteFunc(t.cells, func(c *cell) bool {
+		if c.list.Len() > 0 || c.emptiedAt > frame {
+			return false
+		}
+		delete(t.byKey, c.key)
+		t.layer.cells.remove(c)
+		t.emptyCells--
+		return true
+	})
+}
+
+// tune changes the cell size if it is far from the best, and then makes
+// newcomers of all the tier's actors.
+func (t *tier) tune() {
+	size := t.bestCellSize()
+	if similar(size, t.grid.CellSize) {
+		return
+	}
+	for _, c := range t.cells {
+		for a := range c.list.All() {
+			t.take(a, c)
+			t.newcomers = append(t.newcomers, a)
+		}
+	}
+	t.dropCellsEmptiedBy(t.layer.graph.Frame())
+	t.grid.CellSize = size
+}
+
+func similar(a, b float64) bool { return max(a, b) <= worthResizing*min(a, b) }
+
+// bestCellSize measures the occupied ground with the largest cells, and then
+// with ever smaller ones, which fit clusters more closely.
+func (t *tier) bestCellSize() float64 {
+	if fixed := t.layer.fixedSize; fixed > 0 {
+		return max(fixed, smallestFixedCell*t.reach)
+	}
+	// Below a quarter of the usual distance, the viewer's margin rivals the
+	// reach, and smaller cells would only cost memory.
+	largest := largestCell * max(t.reach, usualDistance(t.layer.graph)/4)
+	for size := largest; ; {
+		ideal := size * math.Sqrt(actorsPerCell*float64(t.occupied(size))/float64(t.tunedFor))
+		ideal = min(max(ideal, smallestCell*t.reach), size)
+		if similar(ideal, size) {
+			return ideal
+		}
+		size = ideal
+	}
+}
+
+// occupied counts the cells that the tier's actors would fill at a cell size.
+func (t *tier) occupied(size float64) int {
+	grid, seen := spatial.Grid{CellSize: size, Up: t.grid.Up}, map[cellKey]struct{}{}
+	for _, a := range t.newcomers {
+		seen[t.keyOf(a, grid)] = struct{}{}
+	}
+	for _, c := range t.cells {
+		for a := range c.list.All() {
+			seen[t.keyOf(a, grid)] = struct{}{}
+		}
+	}
+	return len(seen)
+}

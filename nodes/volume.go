@@ -1,0 +1,218 @@
+package nodes
+
+import (
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/suggest"
+	"github.com/repgraph/repgraph/spatial"
+)
+
+// VolumeConfig describes a [Volume] node.
+type VolumeConfig struct {
+	// Volumes are the boxes that it starts with, by name. They may overlap.
+	Volumes map[string]spatial.Box
+}
+
+// A Volume node makes an actor relevant while a viewer is inside one of the
+// actor's volumes, at any distance. An actor's volumes are those that contain its
+// position, unless [Volume.Assign] has given it others.
+type Volume struct {
+	graph     *graph.Graph
+	byName    map[string]*volume
+	tree      spatial.Tree[*volume]
+	actors    *graph.List // never gathered: it only reports moves
+	residents map[graph.Actor]*resident
+}
+
+type volume struct {
+	name string
+	box  spatial.Box
+	list *graph.List
+}
+
+type resident struct {
+	in       []*volume
+	assigned []string
+}
+
+// NewVolume returns a node with no actors.
+func NewVolume(g *graph.Graph, config VolumeConfig) (*Volume, error) {
+	n := &Volume{graph: g, byName: map[string]*volume{}, residents: map[graph.Actor]*resident{}}
+	n.tree.Up, n.actors = g.Up(), g.NewList(graph.ListConfig{OnMove: n.place})
+	for _, name := range slices.Sorted(maps.Keys(config.Volumes)) {
+		if err := n.SetVolume(name, config.Volumes[name]); err != nil {
+			return nil, err
+		}
+	}
+	return n, nil
+}
+
+// SetVolume adds a volume, or moves the one of that name. It looks at each of
+// the node's actors once.
+func (n *Volume) SetVolume(name string, box spatial.Box) error {
+	if !box.Valid() {
+		return fmt.Errorf("volume %q: %w: a box from %v to %v; use numbers within ±%g, the lower corner first",
+			name, graph.ErrInvalid, box.Min, box.Max, spatial.MaxCoordinate)
+	}
+	vol := n.byName[name]
+	if vol == nil {
+		vol = &volume{name: name, list: n.graph.NewList(graph.ListConfig{})}
+		n.byName[name] = vol
+	}
+	vol.box = box
+	n.tree.Set(vol, box)
+	for a := range n.actors.All() {
+		if n.belongs(a, vol) != vol.list.Has(a) {
+			n.place(a)
+		}
+	}
+	n.graph.Regather()
+	return nil
+}
+
+// RemoveVolume removes a volume. Actors stay assigned to its name, and return
+// to it if it is set again.
+func (n *Volume) RemoveVolume(name string) error {
+	if err := n.check(name); err != nil {
+		return err
+	}
+	vol := n.byName[name]
+	delete(n.byName, name)
+	n.tree.Delete(vol)
+	for a := range vol.list.All() {
+		n.place(a)
+	}
+	n.graph.Regather()
+	return nil
+}
+
+// Volumes yields the volumes in order of name.
+func (n *Volume) Volumes() iter.Seq2[string, spatial.Box] {
+	return func(yield func(string, spatial.Box) bool) {
+		for _, name := range slices.Sorted(maps.Keys(n.byName)) {
+			if vol := n.byName[name]; vol != nil && !yield(name, vol.box) {
+				return
+			}
+		}
+	}
+}
+
+// Assign puts one of the node's actors in exactly these volumes, wherever it is.
+// With none, its position decides again.
+func (n *Volume) Assign(a graph.Actor, volumes ...string) error {
+	r := n.residents[a]
+	switch {
+	case !n.graph.Alive(a):
+		return fmt.Errorf("%v: %w", a, graph.ErrStale)
+	case r == nil:
+		return fmt.Errorf("%v: %w: it is not in this node; route class %q to it", a, graph.ErrInvalid, n.graph.Class(a))
+	}
+	for _, name := range volumes {
+		if err := n.check(name); err != nil {
+			return err
+		}
+	}
+	r.assigned = slices.Clone(volumes)
+	n.place(a)
+	return nil
+}
+
+func (n *Volume) check(name string) error {
+	if n.byName[name] != nil {
+		return nil
+	}
+	return fmt.Errorf("%w: there is no volume %q%s", graph.ErrUnknown, name, suggest.Hint(name, slices.Sorted(maps.Keys(n.byName))))
+}
+
+func (n *Volume) belongs(a graph.Actor, vol *volume) bool {
+	if assigned := n.residents[a].assigned; len(assigned) > 0 {
+		return slices.Contains(assigned, vol.name)
+	}
+	return vol.box.Contains(n.graph.Position(a))
+}
+
+// place brings an actor's volumes up to date.
+func (n *Volume) place(a graph.Actor) {
+	r := n.residents[a]
+	r.in = slices.DeleteFunc(r.in, func(vol *volume) bool {
+		stays := n.byName[vol.name] == vol && n.belongs(a, vol)
+		if !stays {
+			vol.list.Remove(a)
+		}
+		return !stays
+	})
+	for _, name := range r.assigned {
+		r.join(a, n.byName[name])
+	}
+	if at := n.graph.Position(a); len(r.assigned) == 0 {
+		for vol := range n.tree.Search(spatial.Box{Min: at, Max: at}) {
+			r.join(a, vol)
+		}
+	}
+}
+
+func (r *resident) join(a graph.Actor, vol *volume) {
+	if vol != nil && !slices.Contains(r.in, vol) {
+		r.in = append(r.in, vol)
+		vol.list.Add(a)
+	}
+}
+
+// Add puts an actor in the node.
+func (n *Volume) Add(a graph.Actor) {
+	if n.actors.Add(a); n.actors.Has(a) && n.residents[a] == nil {
+		n.residents[a] = new(resident)
+		n.place(a)
+	}
+}
+
+// Remove takes an actor out of the node.
+func (n *Volume) Remove(a graph.Actor) {
+	if r := n.residents[a]; r != nil {
+		for _, vol := range r.in {
+			vol.list.Remove(a)
+		}
+		n.actors.Remove(a)
+		delete(n.residents, a)
+	}
+}
+
+// Len returns how many actors the node holds, in a volume or not.
+func (n *Volume) Len() int { return len(n.residents) }
+
+// Gather implements [graph.Node]. A viewer within its margin of a volume's face
+// could cross it unnoticed, so that connection is gathered in every frame.
+func (n *Volume) Gather(v *graph.View) {
+	eyes, margin, steady := v.Viewpoints(), v.Margin(), true
+	for i, eye := range eyes {
+		around := surroundings(eye, margin)
+		for vol, box := range n.tree.Search(around) {
+			steady = steady && box.Encloses(around)
+			inside := func(eye graph.Viewpoint) bool { return box.Contains(eye.Position) }
+			if slices.IndexFunc(eyes, inside) == i {
+				v.Add(vol.list)
+			}
+		}
+	}
+	if steady {
+		v.Steady()
+	}
+}
+
+// Notify implements [graph.Observer].
+func (n *Volume) Notify(e graph.Event) {
+	if e.Kind == graph.ActorDestroyed || e.Kind == graph.ActorTornOff {
+		n.Remove(e.Actor) // the graph does so only if it was routed here
+	}
+}
+
+// Close takes every actor out of the node.
+func (n *Volume) Close() {
+	for a := range n.actors.All() {
+		n.Remove(a)
+	}
+}
