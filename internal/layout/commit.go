@@ -9,6 +9,8 @@ type Change uint8
 const (
 	Changed Change = 1 << iota // some field changed, perhaps the position
 	Moved                      // the position changed
+
+	badPosition // never leaves the package
 )
 
 // Commit quantizes v, compares it with the row, and stamps the fields that
@@ -23,30 +25,33 @@ func (t *Table) Commit(row Row, v Ptr, frame uint64) Change {
 	if r.stamp(0) == 0 || len(t.faults) > 0 && t.faults[row] != nil {
 		return t.commitAll(row, v.p, frame)
 	}
-	slots := t.every
+	var change Change
+	if s := t.position; s != nil {
+		if change = r.commitPosition(s, v.p, frame); change == badPosition {
+			return t.commitAll(row, v.p, frame)
+		}
+	}
+	slots := t.others
 	if len(t.sieve.words) > 0 {
 		slots = t.sieve.sift(t.sifted, r, v.p)
 	}
-	return t.commitSlots(row, r, slots, v.p, frame)
+	done, numbers := r.commitNumbers(slots, v.p, frame)
+	if done == len(slots) {
+		return change | numbers
+	}
+	return change | numbers | t.commitSlots(row, slots[done:], v.p, frame)
 }
 
-func (t *Table) commitSlots(row Row, r record, slots []*slot, v unsafe.Pointer, frame uint64) Change {
-	var change Change
-	for len(slots) > 0 {
-		s := slots[0]
-		if s.load != noLoad {
-			done, numbers := r.commitNumbers(slots, v, frame)
-			if change |= numbers; done > 0 {
-				slots = slots[done:]
-				continue
-			}
+// commitSlots commits any slots but the position.
+func (t *Table) commitSlots(row Row, slots []*slot, v unsafe.Pointer, frame uint64) (change Change) {
+	for r := t.record(row); len(slots) > 0; {
+		done, numbers := r.commitNumbers(slots, v, frame)
+		if change |= numbers; done == len(slots) {
+			break
 		}
-		if p := unsafe.Add(v, s.offset); s.form == formPosition {
-			change |= t.commitPosition(row, r, s, p, frame)
-		} else {
-			change |= t.commitOther(row, r, s, p, frame)
-		}
-		slots = slots[1:]
+		s := slots[done]
+		change |= t.commitOther(row, r, s, unsafe.Add(v, s.offset), frame)
+		slots = slots[done+1:]
 	}
 	return change
 }
@@ -82,19 +87,21 @@ func (r record) commitNumbers(slots []*slot, v unsafe.Pointer, frame uint64) (do
 	return len(slots), change
 }
 
-func (t *Table) commitPosition(row Row, r record, s *slot, p unsafe.Pointer, frame uint64) Change {
-	q, ok := s.node.quantizePoint(p)
-	if !ok {
-		t.fault(row, s, p, nil)
-		return 0
+// commitPosition is node.quantizePoint and its comparison, without a call.
+func (r record) commitPosition(s *slot, v unsafe.Pointer, frame uint64) Change {
+	x, y, z := loadAxes(unsafe.Add(v, s.offset), s.axes, s.load == loadFloat64)
+	qx, qy, qz := quanta(x, s.scale), quanta(y, s.scale), quanta(z, s.scale)
+	if uint64(qx)-s.lo > s.span || uint64(qy)-s.lo > s.span || uint64(qz)-s.lo > s.span {
+		return badPosition
 	}
 	track := r.track(s)
-	step := q.distance(track.point)
+	step := distance(qx-int64(track.x), qy-int64(track.y), qz-int64(track.z))
 	if step == 0 {
 		return 0
 	}
+	track.point = point{int32(qx), int32(qy), int32(qz)}
 	last := r.stamp(s.index)
-	track.point, *r.word(s.index) = q, frame
+	*r.word(s.index) = frame
 	track.pace = track.pace.after(step, last, frame)
 	return Changed | Moved
 }
@@ -126,7 +133,14 @@ func (t *Table) commitAll(row Row, v unsafe.Pointer, frame uint64) Change {
 		t.sieve.sift(t.sifted, r, v)
 	}
 	clear(t.failed)
-	change := t.commitSlots(row, r, t.every, v, frame)
+	var change Change
+	if s := t.position; s != nil {
+		if change = r.commitPosition(s, v, frame); change == badPosition {
+			t.fault(row, s, unsafe.Add(v, s.offset), nil)
+			change = 0
+		}
+	}
+	change |= t.commitSlots(row, t.others, v, frame)
 	if t.failed.Count() > 0 {
 		copy(t.faults[row], t.failed)
 	} else if len(t.faults) > 0 {
@@ -134,8 +148,8 @@ func (t *Table) commitAll(row Row, v unsafe.Pointer, frame uint64) Change {
 	}
 	if first {
 		change = Changed
-		if t.layout.HasPosition() {
-			r.track(&t.slots[t.layout.position]).pace = 0
+		if t.position != nil {
+			r.track(t.position).pace = 0
 			change |= Moved
 		}
 	}

@@ -11,15 +11,24 @@ import (
 // A point is a position in quanta. In two dimensions its z is 0.
 type point struct{ x, y, z int32 }
 
+// loadAxes returns the 2 or 3 floats at p.
+func loadAxes(p unsafe.Pointer, axes uint8, wide bool) (x, y, z float64) {
+	if wide {
+		if axes == 3 {
+			z = (*[3]float64)(p)[2]
+		}
+		return *(*float64)(p), (*[2]float64)(p)[1], z
+	}
+	if axes == 3 {
+		z = float64((*[3]float32)(p)[2])
+	}
+	return float64(*(*float32)(p)), float64((*[2]float32)(p)[1]), z
+}
+
 // quantizePoint returns the position at p, and whether it is in range.
 func (n *node) quantizePoint(p unsafe.Pointer) (point, bool) {
 	s := &n.scalar
-	var x, y, z float64
-	if wide := s.wide(); n.length == 3 {
-		x, y, z = loadFloat(p, 0, wide), loadFloat(p, 1, wide), loadFloat(p, 2, wide)
-	} else {
-		x, y = loadFloat(p, 0, wide), loadFloat(p, 1, wide)
-	}
+	x, y, z := loadAxes(p, uint8(n.length), s.wide())
 	qx, qy, qz := s.quanta(x), s.quanta(y), s.quanta(z)
 	ok := max(uint64(qx)-s.lo, uint64(qy)-s.lo, uint64(qz)-s.lo) <= s.span
 	return point{int32(qx), int32(qy), int32(qz)}, ok
@@ -70,17 +79,13 @@ func (q point) nearest(low point, width uint) point {
 	return point{axis(q.x, low.x), axis(q.y, low.y), axis(q.z, low.z)}
 }
 
-// distance returns how far apart two points are on the axis where they differ most.
-func (q point) distance(other point) uint64 {
-	x, y, z := int64(q.x)-int64(other.x), int64(q.y)-int64(other.y), int64(q.z)-int64(other.z)
-	return uint64(max(max(x, y, z), -min(x, y, z)))
-}
+// distance returns the length of a move on its longest axis.
+func distance(x, y, z int64) uint64 { return uint64(max(max(x, y, z), -min(x, y, z))) }
 
 const (
 	widthCodeBits = 3
 	wholeCode     = 7         // the width code of a whole position
 	maxStep       = 1<<12 - 1 // the longest move that the widest low bits cover
-	maxLowWidth   = 13
 	epochFrames   = 32
 )
 
@@ -126,18 +131,6 @@ func (p pace) after(step, last, frame uint64) pace {
 	}
 	horizon := min(p.horizon()+frame-last, epochFrames+frame%epochFrames+1)
 	return pace(current | previous<<12 | horizon<<24)
-}
-
-// width returns the width code for a reader at a base before the last move,
-// and the bases that get the same code.
-func (p pace) width(base, last uint64) (uint, Span) {
-	step := uint32(max(p.current(), p.previous(), 1))
-	frames, horizon := last-base, p.horizon()
-	if frames > horizon || uint32(frames)*step > maxStep {
-		return wholeCode, Span{0, last - min(horizon, uint64(maxStep/step)) - 1}
-	}
-	code := codeFor(uint32(frames) * step)
-	return code, Span{last - min(horizon, uint64(reach(code)/step)), last - 1 - uint64(reach(code-1)/step)}
 }
 
 // A track is a point and its pace, as two words of a row.

@@ -33,6 +33,7 @@ type slot struct {
 	load   load
 	shift  uint8 // of a scalar's code in its word
 	width  uint8 // of a scalar on the wire, or 0 if that is not fixed
+	axes   uint8 // of a position
 	index  int   // of the field, and so of its stamp
 	at     int   // the index in the row of a scalar's word, a track or a cell
 	offset uintptr
@@ -62,6 +63,9 @@ const (
 func newSlot(f *Field, index int) slot {
 	n, scalar := f.node, &f.node.scalar
 	s := slot{form: f.form, index: index, offset: f.offset, lo: scalar.lo, span: scalar.span, scale: scalar.scale, node: n}
+	if f.form == formPosition {
+		s.load, s.axes = loadFloat32+load(scalar.op-opStep32), uint8(n.length)
+	}
 	if f.form != formScalar {
 		return s
 	}

@@ -24,12 +24,13 @@ const lineWords = 8 // the words in a cache line
 type Table struct {
 	// A row is stride words: a stamp for each field, then the position's track and
 	// the scalars' packed codes, then the sieve's copy if there is one.
-	words  []uint64
-	stride int
-	slots  []slot
-	sieve  sieve
-	every  []*slot
-	sifted []*slot // room for the sieve's result
+	words    []uint64
+	stride   int
+	slots    []slot
+	sieve    sieve
+	position *slot   // or nil
+	others   []*slot // all but the position
+	sifted   []*slot // room for the sieve's result
 
 	cells     []cell // for the fields that have no fixed size
 	cellCount int    // per row
@@ -80,13 +81,17 @@ func (t *Table) arrange() {
 			s.at = t.cellCount
 			t.cellCount++
 		}
-		t.slots, t.every = append(t.slots, s), append(t.every, nil)
+		t.slots = append(t.slots, s)
 	}
 	for i := range t.slots {
-		t.every[i] = &t.slots[i]
+		if s := &t.slots[i]; s.form == formPosition {
+			t.position = s
+		} else {
+			t.others = append(t.others, s)
+		}
 	}
 	if size > lineWords || t.cellCount > 0 {
-		t.sieve = newSieve(t.every, t.layout.Type.Size(), size)
+		t.sieve = newSieve(t.others, t.layout.Type.Size(), size)
 		t.sifted = make([]*slot, 0, len(fields))
 		size += len(t.sieve.words)
 	}
@@ -134,11 +139,10 @@ func (t *Table) cell(row Row, s *slot) *cell { return &t.cells[int(row)*t.cellCo
 // Position returns a row's position as clients will see it, before any rounding
 // to float32. Axes that the layout lacks are 0.
 func (t *Table) Position(row Row) [3]float64 {
-	if !t.layout.HasPosition() {
+	if t.position == nil {
 		return [3]float64{}
 	}
-	s := &t.slots[t.layout.position]
-	return s.node.units(t.record(row).track(s).point)
+	return t.position.node.units(t.record(row).track(t.position).point)
 }
 
 // ChangedSince reports whether a visible field changed after frame base.

@@ -37,13 +37,24 @@ func (t *Table) WriteUpdate(w *bitio.Writer, row Row, base uint64, visible Mask,
 	if n > 64 {
 		return t.writeLargeUpdate(w, row, base, visible, uses)
 	}
-	mask, span := t.record(row).changedAfter(n, base, visible[0])
+	r := t.record(row)
+	mask, span := r.changedAfter(n, base, visible[0])
 	out := packer{mask, uint(n)}
 	if n > maxPlainMask {
 		out = packer{}
 		Mask{mask}.write(w, n)
 	}
-	return t.writeFields(w, out, row, t.slots, mask, base, span, uses), mask != 0
+	var move move
+	if s := t.position; s != nil && mask>>(s.index&63)&1 != 0 {
+		var same Span
+		move, same = r.move(s, base)
+		span = span.Intersect(same)
+	}
+	out, rest := r.pack(out, t.slots, mask, move)
+	if out.flush(w); rest != 0 {
+		span = span.Intersect(t.writeRest(w, row, t.slots, rest, base, move, uses))
+	}
+	return span, mask != 0
 }
 
 func (t *Table) writeLargeUpdate(w *bitio.Writer, row Row, base uint64, visible Mask, uses *[]uint32) (Span, bool) {
@@ -57,8 +68,14 @@ func (t *Table) writeLargeUpdate(w *bitio.Writer, row Row, base uint64, visible 
 		span = span.Intersect(part)
 	}
 	mask.write(w, n)
+	var move move
+	if s := t.position; s != nil && mask.Has(s.index) {
+		var same Span
+		move, same = t.record(row).move(s, base)
+		span = span.Intersect(same)
+	}
 	for i, word := range mask {
-		span = t.writeFields(w, packer{}, row, t.slots[64*i:], word, base, span, uses)
+		span = span.Intersect(t.writeRest(w, row, t.slots[64*i:], word, base, move, uses))
 	}
 	return span, mask.Count() > 0
 }
@@ -93,51 +110,54 @@ func (p packer) add(code uint64, n uint) packer { return packer{p.bits | code<<(
 
 func (p packer) flush(w *bitio.Writer) { w.Bits(p.bits, int(p.n)) }
 
-// writeFields writes out, and then the slots that are in mask. It returns span,
-// narrowed to the bases that give the same bits.
-func (t *Table) writeFields(w *bitio.Writer, out packer, row Row, slots []slot, mask, base uint64, span Span, uses *[]uint32) Span {
-	r := t.record(row)
-	for {
-		if out, mask = r.pack(out, slots, mask); mask == 0 {
-			out.flush(w)
-			return span
-		}
-		s := &slots[bits.TrailingZeros64(mask)]
-		mask &= mask - 1
-		if s.form != formPosition {
-			out.flush(w)
-			out = packer{}
-			span = span.Intersect(t.writeAlone(w, row, s, base, uses))
-			continue
-		}
-		if out.n > packerBits-widthCodeBits-3*maxLowWidth {
-			out.flush(w)
-			out = packer{}
-		}
-		track := r.track(s)
-		code, same := track.pace.width(base, r.stamp(s.index))
-		span, out = span.Intersect(same), out.add(uint64(code), widthCodeBits)
-		if width := lowWidth(code); width != 0 {
-			out = out.add(track.lowBits(width), uint(s.node.length)*width)
-		} else {
-			out.flush(w)
-			out = packer{}
-			s.node.writePoint(w, track.point)
-		}
+// A move is a position's width code and low bits. It is empty if the position must go whole.
+type move packer
+
+// move encodes a position that changed after base, and returns the bases that give the same bits.
+func (r record) move(s *slot, base uint64) (move, Span) {
+	track, last := r.track(s), r.stamp(s.index)
+	step := uint32(max(track.pace.current(), track.pace.previous(), 1))
+	frames, horizon := last-base, track.pace.horizon()
+	if frames > horizon || uint32(frames)*step > maxStep {
+		return move{}, Span{0, last - min(horizon, uint64(maxStep/step)) - 1}
 	}
+	code := codeFor(uint32(frames) * step)
+	width := lowWidth(code)
+	return move{track.lowBits(width)<<widthCodeBits | uint64(code), widthCodeBits + uint(s.axes)*width},
+		Span{last - min(horizon, uint64(reach(code)/step)), last - 1 - uint64(reach(code-1)/step)}
 }
 
 // pack adds the slots in mask to out, while they have a fixed width and fit. It
 // returns the rest of the mask.
-func (r record) pack(out packer, slots []slot, mask uint64) (packer, uint64) {
+func (r record) pack(out packer, slots []slot, mask uint64, move move) (packer, uint64) {
 	for ; mask != 0; mask &= mask - 1 {
-		s := &slots[bits.TrailingZeros64(mask)]
-		if s.width == 0 || out.n+uint(s.width) > packerBits {
+		next := packer(move)
+		if s := &slots[bits.TrailingZeros64(mask)]; s.form != formPosition {
+			next.n = uint(s.width)
+			if next.n != 0 {
+				next.bits = r.code(s)
+			}
+		}
+		if next.n == 0 || out.n+next.n > packerBits {
 			break
 		}
-		out = out.add(r.code(s), uint(s.width))
+		out = out.add(next.bits, next.n)
 	}
 	return out, mask
+}
+
+// writeRest writes the slots in mask, and returns the bases that give the same bits.
+func (t *Table) writeRest(w *bitio.Writer, row Row, slots []slot, mask, base uint64, move move, uses *[]uint32) Span {
+	span := Span{0, math.MaxUint64}
+	for mask != 0 {
+		out, rest := t.record(row).pack(packer{}, slots, mask, move)
+		if out.flush(w); rest == mask {
+			span = span.Intersect(t.writeAlone(w, row, &slots[bits.TrailingZeros64(mask)], base, uses))
+			rest &= rest - 1
+		}
+		mask = rest
+	}
+	return span
 }
 
 // lowBits returns the low width bits of each axis, x first.
@@ -153,6 +173,9 @@ func (t *Table) writeAlone(w *bitio.Writer, row Row, s *slot, base uint64, uses 
 	switch s.form {
 	case formScalar:
 		s.node.scalar.write(w, t.record(row).code(s))
+	case formPosition:
+		w.Bits(wholeCode, widthCodeBits)
+		s.node.writePoint(w, t.record(row).track(s).point)
 	case formWhole:
 		t.cell(row, s).write(w, uses)
 	case formCollection:
