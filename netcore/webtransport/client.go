@@ -1,0 +1,101 @@
+package webtransport
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/quic-go/quic-go"
+	"github.com/quic-go/webtransport-go"
+
+	"github.com/repgraph/repgraph/netcore"
+	"github.com/repgraph/repgraph/netcore/internal/gate"
+	"github.com/repgraph/repgraph/netcore/internal/message"
+	"github.com/repgraph/repgraph/netcore/internal/stream"
+)
+
+// DialConfig sets up a [Client]. The zero value presents no token, and trusts
+// the system's certificate authorities.
+type DialConfig struct {
+	// Token goes to the server's admission hook, in the first message.
+	Token string
+	// CertificateHash, unless zero, is the one certificate to trust.
+	CertificateHash CertificateHash
+	// TLS gives other authorities, or other settings. Nil means the defaults.
+	TLS *tls.Config
+}
+
+// A Client is a client's [netcore.Transport] over WebTransport.
+type Client struct{ inner *stream.Client }
+
+// Dial returns once the server, at an https URL or "host:port", has admitted
+// the client. If it refuses, the error is a [netcore.Reason]. Without a
+// deadline in ctx it tries for at most 20 s.
+func Dial(ctx context.Context, address string, config DialConfig) (*Client, error) {
+	if err := message.CheckToken(config.Token); err != nil {
+		return nil, err
+	}
+	if !strings.Contains(address, "://") {
+		address = "https://" + address + "/"
+	}
+	target, err := url.Parse(address)
+	if err != nil || target.Scheme != "https" {
+		return nil, fmt.Errorf("dial %q: give an https URL or host:port", address)
+	}
+	ctx, cancel := message.DialContext(ctx)
+	defer cancel()
+
+	secure := forHTTP3(config.TLS)
+	if config.CertificateHash != (CertificateHash{}) {
+		config.CertificateHash.pin(secure)
+	}
+	conn, err := quic.DialAddr(ctx, net.JoinHostPort(target.Hostname(), cmp.Or(target.Port(), "443")), secure, quicConfig())
+	if refusal, ok := errors.AsType[*quic.TransportError](err); ok && refusal.ErrorCode == quic.ConnectionRefused {
+		return nil, netcore.Reason{Code: netcore.Refused, Text: "the server takes no more handshakes for now; try again later"}
+	}
+	if err != nil {
+		return nil, stream.DialError(ctx, address, nil, err)
+	}
+	w, err := openWire(ctx, conn, address)
+	if err != nil {
+		hangUp(conn)
+		return nil, err
+	}
+	inner, err := stream.Join(ctx, w, gate.AddrPort(conn.RemoteAddr()), config.Token)
+	if err != nil {
+		return nil, err
+	}
+	return &Client{inner}, nil
+}
+
+func openWire(ctx context.Context, conn *quic.Conn, address string) (*wire, error) {
+	defer context.AfterFunc(ctx, func() { hangUp(conn) })()
+	web, err := new(webtransport.Transport).NewClientConn(conn)
+	if err != nil {
+		return nil, stream.DialError(ctx, address, nil, err)
+	}
+	response, session, err := web.Dial(ctx, address, nil) //nolint:bodyclose // the body is the session
+	if err != nil {
+		return nil, stream.DialError(ctx, address, response, err)
+	}
+	control, err := session.OpenStreamSync(ctx)
+	if err != nil {
+		return nil, stream.DialError(ctx, address, nil, err)
+	}
+	return &wire{conn: conn, session: session, control: control}, nil
+}
+
+// Poll implements [netcore.Transport].
+func (c *Client) Poll(now time.Time, h netcore.Handler) { c.inner.Poll(now, h) }
+
+// Flush implements [netcore.Transport].
+func (c *Client) Flush() { c.inner.Flush() }
+
+// Close ends the link with [netcore.Left]. It waits up to a second for the server to hang up.
+func (c *Client) Close() error { return c.inner.Close() }
