@@ -46,7 +46,7 @@ const (
 	hasParents               // it is a dependent
 	tearing                  // this is its last frame
 	tornOff                  // its last frame has passed
-	doomed                   // it is destroyed once it is torn off
+	doomed                   // it is being destroyed, or will be once it is torn off
 	sleeping                 // it is dormant on every connection
 	boxed                    // it has extents
 )
@@ -75,6 +75,7 @@ type actorExtras struct {
 	settings  []Setting
 	overrides map[Conn]*override
 	asleepOn  bitmap.Bitmap // by connection index
+	mentions  bitmap.Bitmap // likewise: see mention
 	// keepers are the connections that may hold it out of range indefinitely.
 	// They are few, and a bitmap would cost a bit for every connection.
 	keepers []Conn
@@ -178,13 +179,13 @@ func (g *Graph) Destroy(a Actor) error {
 	if err := g.writable(a); err != nil {
 		return err
 	}
-	if g.actors[a.Index].is(tearing) {
-		g.actors[a.Index].set(doomed, true)
+	if g.actors[a.Index].set(doomed, true); g.actors[a.Index].is(tearing) {
 		return nil
 	}
 	g.emit(Event{Kind: ActorDestroyed, Actor: a})
-	g.withdraw(a)
 	g.disown(a)
+	g.withdraw(a) // after the last event, in which an observer could list it again
+	g.unmention(a)
 	g.setLevel(a.Index, "")
 	g.alert(a)
 	g.actors[a.Index].set(alive, false)

@@ -162,7 +162,7 @@ func (g *Graph) publish(index uint32, why cause) {
 		}
 	}
 	if s.since != 0 {
-		p.since, p.changedAt = min(p.since, s.since), s.changedAt
+		p.since, p.changedAt = min(p.since, s.since), max(p.changedAt, s.changedAt)
 	}
 	if p.cause |= why; s.flushed {
 		p.cause |= byFlush

@@ -9,7 +9,7 @@
 //
 //  1. asks the nodes which lists the connection gets (view.go),
 //  2. culls the lists' blocks, 64 actors at a time (watch.go, shell.go),
-//  3. opens and closes channels for what came and went (channel.go),
+//  3. opens and closes channels for what came and went (hold.go, leave.go),
 //  4. collects the changes that are due (owed.go), and
 //  5. fits them to the connection's budget (budget.go).
 //

@@ -88,7 +88,7 @@ func (g *Graph) SetAsleep(a Actor, on Conn, asleep bool) error {
 	x := g.extrasFor(a.Index)
 	if x.asleepOn.Contains(on.Index) != asleep {
 		setMember(&x.asleepOn, on.Index, asleep)
-		c.mentionedBy.add(a)
+		g.mention(a, c)
 		c.notify(notice{kind: noticeCatchUp, actor: a})
 	}
 	return nil

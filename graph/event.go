@@ -32,6 +32,8 @@ const (
 func (g *Graph) Observe(f func(Event)) { g.listeners = append(g.listeners, f) }
 
 func (g *Graph) emit(e Event) {
+	g.nested++
+	defer func() { g.nested-- }()
 	for _, n := range g.observers {
 		n.Node.(Observer).Notify(e)
 	}

@@ -105,7 +105,10 @@ func (g *Graph) Explain(a Actor, on Conn) (Explanation, error) {
 		Actor: a, Conn: on, Class: d.class.name, Route: append([]string(nil), d.class.Route...),
 		Settings: *g.settingsOn(a.Index, on), Dormancy: d.dormancy,
 		Relevant: ch.is(relevant), Status: ch.status(), Channel: g.Channel(on, a),
-		Veto: g.veto(a.Index, c), Distance: math.Inf(1),
+		Distance: math.Inf(1),
+	}
+	if !c.SeesAll {
+		e.Veto = g.veto(a.Index, c)
 	}
 	if len(c.viewpoints) > 0 {
 		e.Distance = math.Sqrt(g.distanceSq(a.Index, e.Settings.Cull2D, c.viewpoints))

@@ -62,13 +62,14 @@ func (f *Filter) expired(on Conn) bool {
 // workers, to learn what the filters must be asked.
 func (g *Graph) askFilters() {
 	w := g.crew.workers[0]
+	defer func(scratch []Channel) { w.released = scratch }(w.released)
 	for _, c := range g.conns {
 		if c == nil || !c.admitted {
 			continue
 		}
 		w.released = c.surveyed.released[:0]
 		c.surveyed.moved, c.surveyed.anchored = w.survey(c)
-		c.surveyed.released, w.released = w.released, nil
+		c.surveyed.released = w.released
 		for i := 0; i < len(c.watches); i++ {
 			if c.watches[i].filtered {
 				g.ask(c, i)

@@ -1,12 +1,9 @@
 package graph
 
-import "fmt"
-
 // A notice is something said to one connection between its plans.
 type notice struct {
-	kind    noticeKind
-	channel Channel
-	actor   Actor
+	kind  noticeKind
+	actor Actor
 }
 
 type noticeKind uint8
@@ -40,7 +37,7 @@ func (g *Graph) Lost(on Conn, number Channel, part Part) {
 		if part == EnterPart {
 			kind = noticeLostEnter
 		}
-		c.notify(notice{kind, number, c.channels[number].actor})
+		c.notify(notice{kind, c.channels[number].actor})
 	}
 }
 
@@ -70,47 +67,6 @@ func (g *Graph) Channel(on Conn, a Actor) Channel {
 	return 0
 }
 
-// Call says that a call is being made on an actor. The next step lists it in
-// [Plan.Calls] for one connection or, with the zero Conn, for all, where it is
-// relevant; and its update is forced there. A connection where it still waits
-// to enter is left out unless open is set; then it enters past every limit.
-func (g *Graph) Call(a Actor, to Conn, open bool) error {
-	if err := g.writable(a); err != nil {
-		return err
-	}
-	kind, why := noticeCall, byCall
-	if open {
-		kind, why = noticeOpeningCall, byOpeningCall
-	}
-	if to == (Conn{}) {
-		g.publish(a.Index, why|byForce)
-		return nil
-	}
-	c := g.conn(to)
-	if c == nil {
-		return fmt.Errorf("%v: %w", to, ErrStale)
-	}
-	c.notify(notice{kind: kind, actor: a})
-	return nil
-}
-
-func (w *worker) noteCall(c *conn, number Channel, open bool) {
-	ch := &c.channels[number]
-	if ch.is(called) || !ch.is(entered) && !open {
-		return
-	}
-	call := Call{Actor: ch.actor, Channel: number, Enters: !ch.is(entered)}
-	if call.Enters {
-		var ready bool
-		if call.After, ready = w.g.parentFor(c, ch.actor.Index); !ready {
-			w.noteCall(c, call.After, true)
-		}
-		c.enter(number, w.g.frame)
-	}
-	ch.set(called, true)
-	w.plan.Calls = append(w.plan.Calls, call)
-}
-
 // readAlerts takes the notices that bear on what is relevant, before settling.
 func (w *worker) readAlerts(c *conn) {
 	for _, n := range c.notices {
@@ -126,31 +82,38 @@ func (w *worker) readAlerts(c *conn) {
 	}
 }
 
-// readNotices takes the rest, once it is known what is relevant.
+// readNotices takes the rest, once it is known what is relevant. Calls come
+// last, so that they know which enters were lost.
 func (w *worker) readNotices(c *conn) {
-	g := w.g
 	for _, n := range c.notices {
-		if n.channel == 0 {
-			n.channel = c.channelOf(n.actor)
+		if number := c.channelOf(n.actor); number != 0 && c.channels[number].is(entered) {
+			w.makeUp(c, number, n.kind)
 		}
-		ch := &c.channels[n.channel]
-		if n.channel == 0 || ch.actor != n.actor {
+	}
+	for _, n := range c.notices {
+		if n.kind != noticeCall && n.kind != noticeOpeningCall {
 			continue
 		}
-		switch isCall := n.kind == noticeCall || n.kind == noticeOpeningCall; {
-		case isCall && ch.is(relevant):
-			w.noteCall(c, n.channel, n.kind == noticeOpeningCall)
-			w.force(c, n.channel)
-		case isCall || n.kind == noticeAlert || !ch.is(entered):
-		case n.kind == noticeLostEnter:
-			w.enterAgain(c, n.channel)
-		case !ch.is(relevant):
-			ch.set(owed, true) // for when it returns
-		case n.kind == noticeLostUpdate || ch.is(owed) || g.details[n.actor.Index].schedule.changedAt > ch.sentAt:
-			c.owe(n.channel, max(g.unheardSince(n.actor.Index), min(ch.sentAt+1, g.frame)), g.frame)
+		if number := c.channelOf(n.actor); c.channels[number].is(relevant) {
+			w.noteCall(c, number, n.kind == noticeOpeningCall)
+			w.force(c, number)
 		}
 	}
 	c.notices = c.notices[:0]
+}
+
+// makeUp plans again what a notice says that a client lacks.
+func (w *worker) makeUp(c *conn, number Channel, kind noticeKind) {
+	g, ch := w.g, &c.channels[number]
+	switch {
+	case kind == noticeLostEnter:
+		w.enterAgain(c, number)
+	case kind != noticeLostUpdate && kind != noticeCatchUp:
+	case !ch.is(relevant):
+		ch.set(owed, true) // for when it returns
+	case kind == noticeLostUpdate || ch.is(owed) || g.details[ch.actor.Index].schedule.changedAt > ch.sentAt:
+		c.owe(number, max(g.unheardSince(ch.actor.Index), min(ch.sentAt+1, g.frame)), g.frame)
+	}
 }
 
 func (w *worker) enterAgain(c *conn, number Channel) {

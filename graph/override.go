@@ -44,7 +44,7 @@ func (g *Graph) SetFor(a Actor, on Conn, settings ...Setting) error {
 			x.overrides[on] = new(override)
 		}
 		x.overrides[on].settings = merge(x.overrides[on].settings, settings)
-		c.mentionedBy.add(a)
+		g.mention(a, c)
 	}
 	g.resolveSettings(a)
 	return nil

@@ -139,7 +139,7 @@ func (t *channelTable) owe(number Channel, since, due Frame) {
 		t.owed = append(t.owed, number)
 	}
 	ch.flags |= owed | inOwed
-	t.slow[number/64] |= 1 << (number % 64)
+	t.slowDown(number)
 }
 
 // takeOwed adds to the plan the owed updates that are due and the enters.

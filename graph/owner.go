@@ -88,7 +88,9 @@ func (g *Graph) passOwner(a Actor, owner Conn) {
 	}
 	g.emit(Event{Kind: OwnerChanged, Actor: a, Conn: old})
 	for _, owned := range x.owned.sorted() {
-		g.passOwner(owned, owner)
+		if _, still := x.owned[owned]; still { // an observer may have stepped in
+			g.passOwner(owned, x.owner)
+		}
 	}
 }
 
@@ -103,7 +105,9 @@ func (g *Graph) disown(a Actor) {
 		delete(c.owned, a)
 	}
 	for _, owned := range x.owned.sorted() {
-		g.unlinkOwner(owned)
-		g.passOwner(owned, Conn{})
+		if _, still := x.owned[owned]; still {
+			g.unlinkOwner(owned)
+			g.passOwner(owned, Conn{})
+		}
 	}
 }

@@ -1,5 +1,7 @@
 package graph
 
+import "cmp"
+
 // nextFrame returns the first frame, from the one given, that leaves phase when
 // divided by period.
 func nextFrame(from Frame, period, phase int) Frame {
@@ -37,6 +39,7 @@ func (g *Graph) repace(index uint32) {
 	if !listed {
 		period = own
 	}
+	direct := !actor.is(gated | uneven)
 	actor.set(uneven, differ || limited && period != 0)
 	actor.set(gated, period != 1 || g.awaitsFlush(index))
 	if !actor.is(gated|uneven) && d.schedule == nil {
@@ -45,6 +48,11 @@ func (g *Graph) repace(index uint32) {
 	s := g.scheduleFor(index)
 	if s.period != period || s.phase != phase {
 		s.period, s.phase, s.due = period, phase, 0
+	}
+	if direct && actor.is(gated|uneven) && actor.publishedAt == g.frame {
+		// Its slots are dirty already, with a change that the schedule never saw.
+		s.since, s.changedAt = cmp.Or(s.since, g.frame), g.frame
+		g.publish(index, byTurn)
 	}
 	g.enqueue(index)
 }
@@ -125,7 +133,7 @@ func (g *Graph) giveTurns() {
 				continue
 			}
 			s := g.details[a.Index].schedule
-			if s.turnAt != 0 && g.frame-s.turnAt < Frame(g.actors[a.Index].settings.PeriodFrames) {
+			if s.turnAt != 0 && g.frame-s.turnAt < Frame(max(g.actors[a.Index].settings.PeriodFrames, l.config.Period)) {
 				waiting = append(waiting, a)
 				continue
 			}

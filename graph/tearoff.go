@@ -17,6 +17,21 @@ func (g *Graph) TearOff(a Actor) error {
 	return nil
 }
 
+// A glimpse is a watch's finding that an actor is relevant in the frame in which
+// it is torn off.
+type glimpse struct{ channel, parent Channel }
+
+// confirmGlimpses believes all but those that came through a parent which has
+// since turned out not to be relevant.
+func (w *worker) confirmGlimpses(c *conn) {
+	for _, gl := range w.glimpses {
+		if gl.parent == 0 || c.channels[gl.parent].holds > 0 {
+			c.channels[gl.channel].set(glimpsed, true)
+		}
+	}
+	w.glimpses = w.glimpses[:0]
+}
+
 func (g *Graph) finishTearOffs() {
 	// An observer may tear off more, which belong to the next frame.
 	finished := len(g.news.tornOff)

@@ -93,7 +93,7 @@ func (g *Graph) SetHidden(a Actor, from Conn, hidden bool) error {
 	}
 	if x := g.extrasFor(a.Index); x.hiddenFrom.Contains(from.Index) != hidden {
 		setMember(&x.hiddenFrom, from.Index, hidden)
-		c.mentionedBy.add(a)
+		g.mention(a, c)
 		g.reguard(a)
 	}
 	return nil

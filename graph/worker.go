@@ -25,6 +25,7 @@ type worker struct {
 
 	released, unsettled, parents []Channel
 	offers                       []offer
+	glimpses                     []glimpse
 	dueWatches                   []int32
 	costBound                    int // no less than the cost of the plan's updates
 	hasDependents                bool
@@ -91,7 +92,8 @@ func (w *worker) serve(c *conn, send func(*Plan)) {
 	p.Leaves, p.Enters, p.Updates, p.Calls, p.Unsent = p.Leaves[:0], p.Enters[:0], p.Updates[:0], p.Calls[:0], p.Unsent[:0]
 	p.Budget, p.Spent, p.SpentOnEnters, p.PathRate = c.budget.refill(&g.config), 0, 0, 0
 	if !c.admitted {
-		c.notices = c.notices[:0]
+		g.look(c) // a target may not live to see it admitted
+		c.notices, p.EnterBudget = c.notices[:0], p.Budget
 		send(p)
 		c.budget.spend(p, false)
 		return

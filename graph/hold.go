@@ -1,0 +1,103 @@
+package graph
+
+// hold has a watch take up the actor in one of its slots.
+func (w *worker) hold(c *conn, wt *watch, slot uint8) {
+	a := wt.block.actors[slot]
+	actor := &w.g.actors[a.Index]
+	number := c.channelOf(a)
+	if number == 0 {
+		number = c.newChannel(a)
+	}
+	w.unsettle(c, number)
+	ch := &c.channels[number]
+	if actor.is(tearing) {
+		w.glimpses = append(w.glimpses, glimpse{number, wt.parent})
+		return
+	}
+	if wt.channels == nil {
+		wt.channels = w.newColumn()
+	}
+	wt.channels[slot] = number
+	wt.held |= 1 << slot
+	ch.holds++
+	if actor.is(hasDependents) {
+		w.parents = append(w.parents, number)
+	}
+	if actor.publishedAt == w.g.frame || ch.is(owed) {
+		w.offers = append(w.offers, offer{number, w.g.rateOf(c, wt, a.Index)})
+	}
+}
+
+func (w *worker) unsettle(c *conn, number Channel) {
+	if ch := &c.channels[number]; !ch.is(unsettled) {
+		ch.set(unsettled, true)
+		w.unsettled = append(w.unsettled, number)
+	}
+}
+
+// settle applies the frame's releases, lets dependents follow their parents,
+// and then acts on each channel whose holds have changed. Releases come after
+// holds, so an actor that moves between lists never goes unheld.
+func (w *worker) settle(c *conn) {
+	for len(w.released) > 0 || len(w.parents) > 0 {
+		for _, number := range w.released {
+			w.release(c, number)
+		}
+		w.released = w.released[:0]
+		for i := 0; i < len(w.parents); i++ {
+			w.followParent(c, w.parents[i])
+		}
+		w.parents = w.parents[:0]
+	}
+	if len(w.glimpses) > 0 {
+		w.confirmGlimpses(c)
+	}
+	for _, number := range w.unsettled {
+		ch := &c.channels[number]
+		ch.set(unsettled, false)
+		switch held := ch.holds > 0; {
+		case held && !ch.is(relevant):
+			w.arrive(c, number)
+		case !held:
+			w.depart(c, number)
+		}
+		c.reclassify(number)
+	}
+	w.unsettled = w.unsettled[:0]
+}
+
+func (w *worker) release(c *conn, number Channel) {
+	w.unsettle(c, number)
+	ch := &c.channels[number]
+	if ch.holds--; ch.holds > 0 {
+		return
+	}
+	if ch.is(followed) {
+		w.parents = append(w.parents, number)
+	}
+	if ch.is(relevant) && w.g.actors[ch.actor.Index].is(alive) {
+		w.holdByHysteresis(c, ch.actor)
+	}
+}
+
+// arrive makes an actor relevant: new to the client, or back before it left.
+func (w *worker) arrive(c *conn, number Channel) {
+	ch, frame := &c.channels[number], w.g.frame
+	ch.set(relevant, true)
+	if !ch.is(entered) {
+		c.await(number, frame)
+		return
+	}
+	if ch.is(owed) || w.g.actors[ch.actor.Index].publishedAt >= ch.due {
+		ch.due = never
+		c.owe(number, ch.since, frame)
+	}
+}
+
+func (t *channelTable) await(number Channel, since Frame) {
+	ch := &t.channels[number]
+	if ch.since = since; !ch.is(inWaiting) {
+		ch.set(inWaiting, true)
+		t.waiting = append(t.waiting, number)
+	}
+}
