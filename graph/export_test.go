@@ -1,0 +1,32 @@
+package graph
+
+// Leftovers counts, by kind, the records that an empty and idle graph should
+// not have. It leaves out the kinds of which there are none.
+func (g *Graph) Leftovers() map[string]int {
+	counts := map[string]int{}
+	count := func(kind string, n int) {
+		if n != 0 {
+			counts[kind] += n
+		}
+	}
+	count("actors", int(g.actorSlots.used)-len(g.actorSlots.free))
+	count("levels", len(g.levels.byName))
+	count("limiters", len(g.pending.limiters))
+	count("news", len(g.news.alerts)+len(g.news.escapes)+len(g.news.tornOff)+len(g.news.destroyed))
+	for _, slot := range g.pending.wheel {
+		count("scheduled", len(slot))
+	}
+	for _, c := range g.order {
+		count("channels", int(c.numbers.used)-len(c.numbers.free))
+		count("indexed", c.index.len)
+		count("open", c.open)
+		count("owed", len(c.owed))
+		count("waiting", len(c.waiting))
+		count("lingering", len(c.lingering))
+		count("notices", len(c.notices))
+		count("dependents", len(c.dependents))
+		count("owned", len(c.owned))
+		count("mentions", len(c.mentionedBy))
+	}
+	return counts
+}
