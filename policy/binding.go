@@ -1,0 +1,149 @@
+package policy
+
+import (
+	"errors"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/policy/internal/document"
+)
+
+// A Class is one of the game's classes, as far as a policy needs to know it.
+type Class struct {
+	Name string
+	// Spatial says that its actors have a position.
+	Spatial bool
+}
+
+// A Binding keeps one graph in step with a policy that may change. Like the
+// graph, it belongs to the goroutine that steps it.
+type Binding struct {
+	graph   *graph.Graph
+	classes []Class
+	policy  *Policy
+	made    map[string]madeNode
+	defined []Class // the classes of the last Apply
+}
+
+// A madeNode is a node that a Binding built, with what it was built from.
+type madeNode struct {
+	graph.Node
+	from *node
+}
+
+// Bind prepares a graph for [Binding.Apply], and does not change it. The
+// classes are all that the game has. If none is given, they are those of the
+// file, and are taken to have a position.
+func Bind(g *graph.Graph, classes ...Class) *Binding {
+	return &Binding{graph: g, classes: slices.Clone(classes)}
+}
+
+// Policy returns the policy in force, or nil before the first is applied.
+func (b *Binding) Policy() *Policy { return b.policy }
+
+// Apply makes the graph follow a policy, between frames. If it returns an
+// error, which is [Problems] when the policy does not suit the game, nothing
+// has changed.
+//
+// Actors that stay relevant do not blink. A node whose configuration is the
+// same is kept, with all that the game has put in it; another is built anew,
+// and gets the actors routed to it. Nodes that the game added are left alone.
+func (b *Binding) Apply(p *Policy) error {
+	if p == nil || p.defaults == nil {
+		return errors.New("there is no policy to apply; get one from Load, Parse or Default")
+	}
+	var report document.Report
+	next := b.arrange(p, &report)
+	if b.checkNodes(next.nodes, &report); report.Len() > 0 {
+		return problems(p.name, &report)
+	}
+	// Nodes read the graph's configuration as they are built, so it goes first.
+	before := b.graph.Config()
+	if err := b.graph.Configure(p.config); err != nil {
+		return err
+	}
+	kept, fresh := b.build(p, next.nodes, &report)
+	if report.Len() > 0 {
+		for _, n := range next.nodes {
+			discard(fresh[n.name].Node)
+		}
+		if err := b.graph.Configure(before); err != nil {
+			return err
+		}
+		return problems(p.name, &report)
+	}
+	return b.commit(p, next, kept, fresh)
+}
+
+// owns reports whether the graph's node of that name is still the one built here.
+func (b *Binding) owns(name string) bool {
+	made, present := b.made[name].Node, b.graph.Node(name)
+	if made == nil || reflect.TypeOf(made) != reflect.TypeOf(present) {
+		return false
+	}
+	return !reflect.ValueOf(made).Comparable() || made == present
+}
+
+// checkNodes finds where the file and the game disagree on who makes a node.
+func (b *Binding) checkNodes(nodes []*node, report *document.Report) {
+	for _, n := range nodes {
+		d := about(report, "node", n.name)
+		switch games := b.isGames(n.name); {
+		case n.is(providedType) && !games:
+			d.Addf(n.at, "the game has not provided it; call Graph.SetNode before applying the policy, or give it another type")
+		case !n.is(providedType) && games:
+			d.Addf(n.at, `the game has added a node of this name; rename this one, or give it "type: provided"`)
+		}
+	}
+}
+
+// isGames reports whether the game added the graph's node of that name.
+func (b *Binding) isGames(name string) bool { return b.graph.Node(name) != nil && !b.owns(name) }
+
+// build makes the nodes that cannot be kept, without adding them to the graph.
+func (b *Binding) build(p *Policy, nodes []*node, report *document.Report) (kept, fresh map[string]madeNode) {
+	kept, fresh = map[string]madeNode{}, map[string]madeNode{}
+	// Only the game's types can still fail. They go first, as some of the others
+	// leave a mark: a group node makes its groups.
+	for _, custom := range []bool{true, false} {
+		for _, n := range nodes {
+			switch old := b.made[n.name]; {
+			case n.is(providedType), n.core().kind.custom != custom, !custom && report.Len() > 0:
+			case b.owns(n.name) && n.same(old.from) && !n.outdated(b.policy, p):
+				kept[n.name] = old
+			default:
+				if built, err := n.build(b.graph); err != nil {
+					about(report, "node", n.name).Addf(n.at, "%v", err)
+				} else {
+					fresh[n.name] = madeNode{built, n}
+				}
+			}
+		}
+	}
+	return kept, fresh
+}
+
+// commit changes the graph. All that it could refuse has been checked.
+func (b *Binding) commit(p *Policy, next *arrangement, kept, fresh map[string]madeNode) error {
+	var errs []error
+	for _, group := range p.groups {
+		errs = append(errs, b.graph.AddGroup(group))
+	}
+	for _, n := range next.nodes {
+		if made, ok := fresh[n.name]; ok {
+			errs, kept[n.name] = append(errs, b.graph.SetNode(n.name, made.Node)), made
+		}
+	}
+	for i, c := range next.classes {
+		errs = append(errs, b.graph.SetClass(c.Name, next.specs[i]))
+	}
+	for _, name := range slices.Sorted(maps.Keys(b.made)) {
+		if _, stays := kept[name]; !stays && b.owns(name) {
+			errs = append(errs, b.graph.SetNode(name, nil))
+		}
+	}
+	b.policy, b.made, b.defined = p, kept, next.classes
+	return errors.Join(errs...)
+}

@@ -1,0 +1,73 @@
+package policy
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+)
+
+const (
+	pollInterval = 100 * time.Millisecond
+	// settlePolls is how many times a change must be seen again before it is
+	// believed, so that a file is not read while it is being saved.
+	settlePolls = 2
+)
+
+// Watch loads a file and calls f with the result: at once, so that no edit made
+// since a [Load] is missed, and again whenever its contents change and then stay
+// the same for 200 ms. After an error, such as a bad or missing file, it goes on
+// watching. It returns nil when ctx ends, or an error if it cannot start.
+//
+// The calls are made on Watch's goroutine, so f must hand the policy to the one
+// that steps the graph.
+func Watch(ctx context.Context, path string, f func(*Policy, error), options ...Option) error {
+	if _, err := newRegistry(options); err != nil {
+		return err
+	}
+	reported, err := takeSnapshot(path)
+	if err != nil {
+		return err
+	}
+	f(Parse(path, []byte(reported.contents), options...))
+
+	// Reading by path, where file events would follow one inode, is right for
+	// renames, swapped links, containers' mounts and network drives alike.
+	ticker := time.NewTicker(pollInterval)
+	defer ticker.Stop()
+	for last, steady := reported, 0; ; {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-ticker.C:
+		}
+		now, err := takeSnapshot(path)
+		if steady++; now != last {
+			last, steady = now, 0
+		}
+		if now == reported || steady < settlePolls {
+			continue
+		}
+		if reported = now; err != nil {
+			f(nil, err)
+		} else {
+			f(Parse(path, []byte(now.contents), options...))
+		}
+	}
+}
+
+// A snapshot is what one look at a file found.
+type snapshot struct{ contents, failure string }
+
+func takeSnapshot(path string) (snapshot, error) {
+	// Opening a pipe could block for ever.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		err := fmt.Errorf("cannot watch %s; name a regular file", path)
+		return snapshot{failure: err.Error()}, err
+	}
+	data, err := readFile(path)
+	if err != nil {
+		return snapshot{failure: err.Error()}, err
+	}
+	return snapshot{contents: string(data)}, nil
+}
