@@ -38,7 +38,7 @@ type Explanation struct {
 // A Source is one list, given to a connection, that has an actor in it.
 type Source struct {
 	Node   string // the node that named the list; or
-	Parent Actor  // the actor whose dependents it holds
+	Parent Actor  // the actor whose dependents it holds; or neither, if the connection sees all
 	// Holds says that this source makes the actor relevant. If not, it is out of
 	// range, filtered out or vetoed.
 	Holds, OutOfRange, FilteredOut bool
@@ -210,6 +210,8 @@ func (s Source) sentence() string {
 	switch {
 	case s.Parent != Actor{}:
 		return fmt.Sprintf("It depends on %v, which is relevant.", s.Parent)
+	case s.Node == "":
+		return "The connection sees every actor."
 	case s.FilteredOut:
 		return fmt.Sprintf("Node %q filters it out.", s.Node)
 	case s.OutOfRange:

@@ -3,6 +3,7 @@ package graph
 import (
 	"fmt"
 	"iter"
+	"reflect"
 	"slices"
 )
 
@@ -34,6 +35,12 @@ type Closer interface{ Close() }
 type entry struct {
 	Node
 	name string
+}
+
+// is reports whether e, which may be nil, holds this very node. A node must not
+// replace itself, for that would close it.
+func (e *entry) is(node Node) bool {
+	return e != nil && reflect.ValueOf(node).Comparable() && e.Node == node
 }
 
 type nodeTable struct {
@@ -93,6 +100,9 @@ func (g *Graph) SetNode(name string, node Node) error {
 	if old == nil && node == nil {
 		return unknown("node", name, g.nodeNames())
 	}
+	if old.is(node) {
+		return nil
+	}
 	var successor []*entry
 	g.nodes, successor = g.replaceEntry(g.nodes, old, name, node)
 	for className := range g.Classes() {
@@ -120,6 +130,9 @@ func (g *Graph) SetNodeFor(on Conn, name string, node Node) error {
 		old = c.nodes[i]
 	} else if node == nil {
 		return fmt.Errorf("%w: %v has no node %q", ErrUnknown, on, name)
+	}
+	if old.is(node) {
+		return nil
 	}
 	c.nodes, _ = g.replaceEntry(c.nodes, old, name, node)
 	g.retire(old)

@@ -31,7 +31,8 @@ type Plan struct {
 	// Unsent lists the enters and updates that were not sent. They stay owed.
 	Unsent []Channel
 	// Spent is all the bytes sent, and SpentOnEnters those of the enters. They
-	// start as the sums of the costs, if there is a budget.
+	// start as the sums of the costs, if there is a budget; though when all fits,
+	// an update may be counted at the cost of a dearer one in the same list.
 	Spent, SpentOnEnters int
 	// PathRate is the bytes a second that the network will carry, if that is
 	// known. It caps the next budget.

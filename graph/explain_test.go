@@ -1,0 +1,115 @@
+package graph_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/repgraph/repgraph/graph"
+)
+
+func (w *world) explain(a graph.Actor) graph.Explanation {
+	e, err := w.Explain(a, w.conn)
+	w.must(err)
+	return e
+}
+
+func TestExplainNamesTheCause(t *testing.T) {
+	// Each case changes a world in which the actor, 10 away, has entered.
+	for want, change := range map[string]func(w *world, a graph.Actor) error{
+		`is relevant to connection 0.1. Node "world" gathers it. It is 10 away, against a cull distance of 150. It is next due in frame 3.`: (*world).Changed,
+
+		`Node "world" finds it out of range. It is 200 away, against a cull distance of 150. It leaves in frame 5.`: func(w *world, a graph.Actor) error {
+			return w.Move(a, at(200))
+		},
+		"stays open, without updates": func(w *world, a graph.Actor) error {
+			return w.Set(a, graph.CullDistance(1), graph.CloseFrames(graph.NeverClose))
+		},
+		"keeps a stale copy": func(w *world, a graph.Actor) error {
+			return w.Set(a, graph.CullDistance(1), graph.CloseFrames(0), graph.Keep(true))
+		},
+		"has no cull distance":          func(w *world, a graph.Actor) error { return w.SetFor(a, w.conn, graph.NoCull()) },
+		"has no viewer":                 func(w *world, _ graph.Actor) error { return w.SetViewers(w.conn) },
+		"No node gathers it":            func(w *world, _ graph.Actor) error { return w.SetNode("world", nil) },
+		"its level is not loaded":       func(w *world, a graph.Actor) error { return w.SetLevel(a, "cave") },
+		"in another scope":              func(w *world, a graph.Actor) error { return w.SetScope(a, 7) },
+		"hidden from the connection":    func(w *world, a graph.Actor) error { return w.SetHidden(a, w.conn, true) },
+		"hidden from all but its owner": func(w *world, a graph.Actor) error { return w.SetOwnerOnly(a, true) },
+		"one of the connection's groups": func(w *world, a graph.Actor) error {
+			w.must(w.AddGroup("red"))
+			w.must(w.SetMember(w.conn, "red", true))
+			return w.SetHiddenFromGroup(a, "red", true)
+		},
+		"depends on actor 1.1": func(w *world, a graph.Actor) error { return w.SetDependent(a, w.spawn("parent", 1), true) },
+		`Node "world" filters it out`: func(w *world, _ graph.Actor) error {
+			fog := w.NewFilter(func(graph.Conn, graph.Actor) bool { return false }, 0)
+			return w.SetNode("world", &node{Node: listNode{w.NewList(graph.ListConfig{})}, g: w.Graph, filter: fog})
+		},
+		"wait for a flush": func(w *world, a graph.Actor) error {
+			w.must(w.SetDormancy(a, graph.Dormant))
+			return w.Set(a, graph.AutoFlush(false))
+		},
+		"a limiter's turn": func(w *world, _ graph.Actor) error {
+			return w.SetNode("world", listNode{w.NewList(graph.ListConfig{PerFrame: 1})})
+		},
+		"waits for the budget": func(w *world, a graph.Actor) error {
+			w.Lost(w.conn, w.Channel(w.conn, a), graph.EnterPart)
+			return w.SetBandwidth(w.conn, 1)
+		},
+	} {
+		w := newWorld(t)
+		a := w.spawn("a", 10)
+		w.step()
+		w.must(change(w, a))
+		w.step()
+		if got := w.explain(a).String(); !strings.Contains(got, want) {
+			t.Errorf("got %q, want it to say %q", got, want)
+		}
+	}
+}
+
+func TestExplainNamesNoVetoForAConnectionThatSeesAll(t *testing.T) {
+	w := newWorld(t)
+	a := w.spawn("a", 10)
+	w.must(w.SetOwnerOnly(a, true))
+	var err error
+	w.conn, err = w.Connect(graph.ConnConfig{SeesAll: true})
+	w.must(err)
+	w.want("enter a")
+	if got := w.explain(a).String(); strings.Contains(got, "veto") || !strings.Contains(got, "sees every actor") {
+		t.Fatal(got)
+	}
+}
+
+func TestUpdateComesInTheFrameThatExplainSaid(t *testing.T) {
+	for name, pace := range map[string]func(w *world, a graph.Actor){
+		"every frame":           func(*world, graph.Actor) {},
+		"its own period":        func(w *world, a graph.Actor) { w.must(w.Set(a, graph.Period(7))) },
+		"a connection's period": func(w *world, a graph.Actor) { w.must(w.SetFor(a, w.conn, graph.Period(5))) },
+		"a list's period":       func(w *world, _ graph.Actor) { w.route(graph.ListConfig{Period: 4, Phase: 1}) },
+		"a pacer's period": func(w *world, a graph.Actor) {
+			w.must(w.Set(a, graph.Period(3)))
+			w.must(w.SetNode("world", pacedNode{listNode{w.NewList(graph.ListConfig{})}, new(graph.Pacer(paceByDistance))}))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			a := w.spawn("a", 100)
+			pace(w, a)
+			for pause := range 10 {
+				for range pause + 1 {
+					w.step()
+				}
+				said := w.explain(a).NextDue
+				w.must(w.Changed(a))
+				for w.step() == "" && w.plan.Frame < said {
+					if e := w.explain(a); !e.Changed || e.NextDue != said {
+						t.Fatalf("it was due in frame %d, and now: %v", said, e)
+					}
+				}
+				if len(w.plan.Updates) != 1 || w.plan.Frame != said {
+					t.Fatalf("it was due in frame %d; got %+v", said, w.plan)
+				}
+			}
+		})
+	}
+}

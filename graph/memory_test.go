@@ -1,0 +1,65 @@
+package graph_test
+
+import (
+	"testing"
+
+	"github.com/repgraph/repgraph/graph"
+)
+
+func TestSteadyFrameAllocatesNothing(t *testing.T) {
+	for name, setUp := range map[string]func(*world){
+		"plain":         func(*world) {},
+		"short budget":  func(w *world) { w.must(w.SetBandwidth(w.conn, 3000)) },
+		"with a period": func(w *world) { w.route(graph.ListConfig{Cull: true, Still: true, Period: 2}) },
+		"filtered": func(w *world) {
+			fog := w.NewFilter(func(_ graph.Conn, a graph.Actor) bool { return a.Index%5 != 0 }, 3)
+			w.must(w.SetNode("world", &node{Node: listNode{w.NewList(graph.ListConfig{Cull: true})}, g: w.Graph, filter: fog}))
+		},
+	} {
+		w := newWorld(t)
+		setUp(w)
+		var actors []graph.Actor
+		for range 150 {
+			actors = append(actors, w.spawn("", 0))
+		}
+		w.must(w.SetPawn(w.join(0), actors[1]))
+		// In a lap, every actor leaves and enters again.
+		lap := func() {
+			for frame := range 32 {
+				for i, a := range actors {
+					_ = w.Move(a, at(float64((i+frame)%32*10)))
+				}
+				w.Step(func(*graph.Plan) {})
+			}
+		}
+		for range 20 {
+			lap()
+		}
+		if n := testing.AllocsPerRun(5, lap); n != 0 {
+			t.Errorf("%s: %v allocations in 32 frames", name, n)
+		}
+	}
+}
+
+func TestConnectionForgetsADestroyedActorThatWasHiddenFromIt(t *testing.T) {
+	w := newWorld(t)
+	a := w.spawn("a", 10)
+	w.must(w.SetHidden(a, w.conn, true))
+	w.must(w.Destroy(a))
+	w.want("")
+	w.wantNoLeftovers()
+}
+
+func TestClosingChannelIsCountedOnceHoweverOftenItIsLookedAt(t *testing.T) {
+	w := newWorld(t, graph.CloseFrames(1000))
+	a := w.spawn("a", 10)
+	w.want("enter a")
+	w.must(w.Move(a, at(200)))
+	for scope := range graph.Scope(50) {
+		w.must(w.SetConnScope(w.conn, scope))
+		w.want("")
+	}
+	if n := w.Leftovers()["lingering"]; n != 1 {
+		t.Fatalf("it is counted %d times", n)
+	}
+}
