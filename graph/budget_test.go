@@ -109,7 +109,7 @@ func TestReceiversOwnCountsSetTheNextBudget(t *testing.T) {
 
 func TestConnectionThatWaitsToJoinGetsItsOwnBudgets(t *testing.T) {
 	w := newWorldWith(t, graph.Config{JoinsPerFrame: 1})
-	w.conn = w.join(0)
+	w.conn = w.join()
 	w.must(w.SetBandwidth(w.conn, 300))
 	if w.step(); w.plan.Budget != 10 || w.plan.EnterBudget != 10 {
 		t.Fatalf("got %+v", w.plan)

@@ -48,7 +48,7 @@ func TestObserverCannotDisconnectTwice(t *testing.T) {
 	w := newWorld(t)
 	w.once(graph.Disconnecting, func(e graph.Event) { wantAll(t, graph.ErrStale, []error{w.Disconnect(e.Conn)}) })
 	w.must(w.Disconnect(w.conn))
-	if a, b := w.join(0), w.join(0); a.Index == b.Index {
+	if a, b := w.join(), w.join(); a.Index == b.Index {
 		t.Fatalf("%v and %v share an index", a, b)
 	}
 }

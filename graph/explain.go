@@ -166,6 +166,8 @@ func (g *Graph) nextDue(c *conn, ch *channel, period int) Frame {
 		return 0
 	case (g.awaitsFlush(index) || g.asleepOn(index, c.handle)) && !s.flushed:
 		return 0
+	case s != nil && s.due != 0:
+		due = s.due
 	case s != nil:
 		due = nextFrame(due, s.period, s.phase)
 	}

@@ -70,7 +70,7 @@ func (g *Graph) askFilters() {
 		w.released = c.surveyed.released[:0]
 		c.surveyed.moved, c.surveyed.anchored = w.survey(c)
 		c.surveyed.released = w.released
-		for i := 0; i < len(c.watches); i++ {
+		for i := 0; i < len(c.watches); i++ { //nolint:intrange // it grows on the way
 			if c.watches[i].filtered {
 				g.ask(c, i)
 			}

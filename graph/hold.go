@@ -44,7 +44,7 @@ func (w *worker) settle(c *conn) {
 			w.release(c, number)
 		}
 		w.released = w.released[:0]
-		for i := 0; i < len(w.parents); i++ {
+		for i := 0; i < len(w.parents); i++ { //nolint:intrange // it grows on the way
 			w.followParent(c, w.parents[i])
 		}
 		w.parents = w.parents[:0]

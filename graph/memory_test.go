@@ -22,7 +22,7 @@ func TestSteadyFrameAllocatesNothing(t *testing.T) {
 		for range 150 {
 			actors = append(actors, w.spawn("", 0))
 		}
-		w.must(w.SetPawn(w.join(0), actors[1]))
+		w.must(w.SetPawn(w.join(), actors[1]))
 		// In a lap, every actor leaves and enters again.
 		lap := func() {
 			for frame := range 32 {

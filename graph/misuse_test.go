@@ -61,7 +61,7 @@ func TestStaleConnNeverTouchesTheOneThatTookItsIndex(t *testing.T) {
 	w := newWorld(t, graph.CloseFrames(0))
 	old, a := w.conn, w.spawn("a", 10)
 	w.must(w.Disconnect(old))
-	w.conn = w.join(0)
+	w.conn = w.join()
 	w.want("enter a")
 	wantAll(t, graph.ErrStale, append(w.connWrites(a, old), second(w.Explain(a, old))))
 	w.Lost(old, 1, graph.EnterPart)

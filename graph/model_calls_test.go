@@ -20,7 +20,7 @@ func (m *model) someCalls() []call {
 	calls := slices.Repeat([]call{m.move, m.move, m.change, m.moveViewers}, 1+m.IntN(6))
 	share := 1 + m.IntN(5)
 	for _, c := range []call{
-		m.spawn, m.spawn, m.destroy, m.tearOff, m.force, m.callOn, m.lose, m.release, m.flush, m.setDormancy, m.setAsleep,
+		m.spawn, m.spawnCrowd, m.destroy, m.tearOff, m.force, m.callOn, m.lose, m.release, m.flush, m.setDormancy, m.setAsleep,
 		m.set, m.setFor, m.setExtents, m.setCost, m.setDependent, m.setDependent, m.setOwner, m.setOwnerActor,
 		m.setHidden, m.setHiddenFromGroup, m.setOwnerOnly, m.setScope, m.setLevel, m.setInGroup, m.block,
 		m.connect, m.disconnect, m.setViewers, m.setPawn, m.setConnScope, m.loadLevel, m.setMember, m.renewGroup,
@@ -68,6 +68,21 @@ func (m *model) spawn(*actor, *conn) {
 	m.must(err)
 	m.tracef("%v is of class %d", a.Actor, i)
 	m.actors = append(m.actors, a)
+}
+
+// spawnCrowd now and then makes lists outgrow a block while they are watched.
+func (m *model) spawnCrowd(parent *actor, _ *conn) {
+	if m.spawn(nil, nil); len(m.actors) > 60 || !m.oneIn(20) {
+		return
+	}
+	depend := m.oneIn(2) && !parent.tornOff
+	for range 140 {
+		if m.spawn(nil, nil); depend {
+			a := m.actors[len(m.actors)-1]
+			m.must(m.g.SetDependent(a.Actor, parent.Actor, true))
+			a.parents = append(a.parents, parent)
+		}
+	}
 }
 
 func (m *model) destroy(a *actor, _ *conn) {

@@ -30,10 +30,13 @@ func (g *Graph) repace(index uint32) {
 		}
 		wanted := max(own, config.Period)
 		differ = differ || period != 0 && wanted != period
-		if period == 0 || wanted < period {
-			if period, phase = wanted, int(d.serial%MaxPeriod); config.Period > own {
-				phase = max(config.Phase, 0)
-			}
+		offset := int(d.serial % MaxPeriod)
+		if config.Period > own {
+			offset = max(config.Phase, 0)
+		}
+		// The phase breaks a tie, since the order of places changes at any move.
+		if period == 0 || wanted < period || wanted == period && offset < phase {
+			period, phase = wanted, offset
 		}
 	}
 	if !listed {
@@ -70,6 +73,9 @@ func (g *Graph) enqueue(index uint32) {
 	}
 	if (s.since != 0 || s.flushed) && s.due == 0 && s.period != 0 {
 		s.due = nextFrame(g.frame, s.period, s.phase)
+		if s.since != 0 && !g.awaitsFlush(index) { // a new phase must not put an old change off
+			s.due = min(s.due, max(g.frame, s.since+Frame(s.period)-1))
+		}
 		slot := &g.pending.wheel[s.due%Frame(len(g.pending.wheel))]
 		*slot = append(*slot, a)
 	}

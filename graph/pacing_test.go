@@ -131,3 +131,37 @@ func TestActorIsDueOncePerPeriodAndNeverWhileItSleeps(t *testing.T) {
 		t.Fatalf("in 12 frames they were due %v times", due)
 	}
 }
+
+func TestMovingBetweenPhasesNeverPutsAChangeOffPastItsPeriod(t *testing.T) {
+	w := newWorld(t)
+	lists := [2]*graph.List{
+		w.gather("even", graph.ListConfig{Period: 2}),
+		w.gather("odd", graph.ListConfig{Period: 2, Phase: 1}),
+	}
+	a := w.spawnAs("loose", "a", 0)
+	lists[1].Add(a)
+	w.want("enter a")
+	w.must(w.Changed(a))
+	w.want("")
+	lists[1].Remove(a)
+	lists[0].Add(a)
+	w.want("update a")
+}
+
+func TestActorInTwoPhasesKeepsOneWhateverTheOrderOfItsLists(t *testing.T) {
+	w := newWorld(t)
+	lists := [2]*graph.List{
+		w.gather("even", graph.ListConfig{Period: 2}),
+		w.gather("odd", graph.ListConfig{Period: 2, Phase: 1}),
+	}
+	a := w.spawnAs("loose", "a", 0)
+	lists[0].Add(a)
+	lists[1].Add(a)
+	w.want("enter a")
+	for i, want := range []string{"update a", "", "update a", ""} {
+		lists[i%2].Remove(a)
+		lists[i%2].Add(a)
+		w.must(w.Changed(a))
+		w.want(want)
+	}
+}

@@ -93,7 +93,7 @@ func TestTornOffDependentStaysSecretOnceItsParentIsHidden(t *testing.T) {
 
 func TestViewerStaysWhereItsTargetDiedWhileItWaitedToJoin(t *testing.T) {
 	w := newWorldWith(t, graph.Config{JoinsPerFrame: 1})
-	w.conn = w.join(0)
+	w.conn = w.join()
 	pawn := w.spawn("pawn", 0)
 	w.spawn("grave", 1000)
 	w.must(w.SetPawn(w.conn, pawn))

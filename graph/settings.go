@@ -11,7 +11,7 @@ import (
 const (
 	// MaxPeriod is the longest period, and the most close frames, in frames.
 	MaxPeriod = 1 << 24
-	// NeverClose, given to [CloseFrames], keeps a channel open out of range.
+	// NeverClose is the [CloseFrames] that keeps a channel open out of range.
 	NeverClose = math.MaxInt32
 
 	maxPriority = 1e6

@@ -33,7 +33,7 @@ func newWorldWith(t *testing.T, config graph.Config) *world {
 	w.route(graph.ListConfig{Cull: true})
 	w.must(g.SetClass("thing", graph.Class{Route: []string{"world"}}))
 	w.must(g.SetClass("loose", graph.Class{}))
-	w.conn = w.join(0)
+	w.conn = w.join()
 	return w
 }
 
@@ -56,10 +56,10 @@ func (w *world) gather(name string, config graph.ListConfig) *graph.List {
 	return l
 }
 
-func (w *world) join(x float64) graph.Conn {
+func (w *world) join() graph.Conn {
 	c, err := w.Connect(graph.ConnConfig{})
 	w.must(err)
-	w.must(w.SetViewers(c, graph.Viewer{Position: at(x)}))
+	w.must(w.SetViewers(c, graph.Viewer{}))
 	return c
 }
 
