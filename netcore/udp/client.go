@@ -49,7 +49,7 @@ func Dial(ctx context.Context, address string, config DialConfig) (*Client, erro
 	d := newDialer(newSocket(conn, 1<<20, 4, nil), server, config)
 	d.socket.start(d.receive)
 	if err := d.await(ctx); err != nil {
-		d.hangUp()
+		_ = d.hangUp()
 		return nil, err
 	}
 	return &Client{hub: d.hub, close: sync.OnceValue(d.hangUp)}, nil

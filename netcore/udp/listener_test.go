@@ -189,3 +189,14 @@ func TestServesIPv6(t *testing.T) {
 	}
 	join(t, tt.Watch(t, l), l.Addr()).Exchange(t, "six")
 }
+
+func TestWildcardListenerServesIPv4(t *testing.T) {
+	password := GenerateKey().Public().String()
+	l := tt.Must(Listen(":0", Config{Admission: netcore.Admission{Hook: func(_ context.Context, a netcore.Applicant) (string, error) {
+		if a.Token != password {
+			return "", errors.New("a stranger")
+		}
+		return "", nil
+	}}}))
+	tt.Join(t, tt.Watch(t, l), tt.Must(Dial(t.Context(), l.Addr().String(), DialConfig{Token: password}))).Exchange(t, "four")
+}

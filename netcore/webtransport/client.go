@@ -6,6 +6,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"net/url"
 	"strings"
@@ -55,19 +56,34 @@ func Dial(ctx context.Context, address string, config DialConfig) (*Client, erro
 	if config.CertificateHash != (CertificateHash{}) {
 		config.CertificateHash.pin(secure)
 	}
+	for {
+		client, err := dialOnce(ctx, target, secure, config.Token)
+		if refusal, ok := errors.AsType[*quic.TransportError](err); !ok || refusal.ErrorCode != quic.ConnectionRefused {
+			return client, err
+		}
+		// The server has too many handshakes just now. Spread out, a crowd gets through.
+		select {
+		case <-time.After(100*time.Millisecond + rand.N(400*time.Millisecond)):
+		case <-ctx.Done():
+			return nil, netcore.Reason{Code: netcore.Refused, Text: "the server takes no more handshakes for now; try again later"}
+		}
+	}
+}
+
+func dialOnce(ctx context.Context, target *url.URL, secure *tls.Config, token string) (*Client, error) {
 	conn, err := quic.DialAddr(ctx, net.JoinHostPort(target.Hostname(), cmp.Or(target.Port(), "443")), secure, quicConfig())
-	if refusal, ok := errors.AsType[*quic.TransportError](err); ok && refusal.ErrorCode == quic.ConnectionRefused {
-		return nil, netcore.Reason{Code: netcore.Refused, Text: "the server takes no more handshakes for now; try again later"}
-	}
 	if err != nil {
-		return nil, stream.DialError(ctx, address, nil, err)
+		return nil, stream.DialError(ctx, target.String(), nil, err)
 	}
-	w, err := openWire(ctx, conn, address)
+	w, err := openWire(ctx, conn, target.String())
 	if err != nil {
+		if conn.Context().Err() != nil { // the cause says more than the call that tripped on it
+			err = stream.DialError(ctx, target.String(), nil, context.Cause(conn.Context()))
+		}
 		hangUp(conn)
 		return nil, err
 	}
-	inner, err := stream.Join(ctx, w, gate.AddrPort(conn.RemoteAddr()), config.Token)
+	inner, err := stream.Join(ctx, w, gate.AddrPort(conn.RemoteAddr()), token)
 	if err != nil {
 		return nil, err
 	}

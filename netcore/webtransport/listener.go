@@ -84,7 +84,7 @@ func (l *Listener) start(socket net.PacketConn, config Config) (err error) {
 	}
 	l.quic = &quic.Transport{
 		Conn:                socket,
-		VerifySourceAddress: func(net.Addr) bool { return true }, // so that screen sees only proven addresses
+		VerifySourceAddress: needsProof,
 		ConnContext:         l.screen,
 	}
 	arrivals, err := l.quic.Listen(secure, quicConfig())
@@ -95,6 +95,11 @@ func (l *Listener) start(socket net.PacketConn, config Config) (err error) {
 	l.serving.Go(func() { l.accept(arrivals) })
 	return nil
 }
+
+// needsProof asks for a QUIC retry from any address that could be forged, so
+// that screen charges only real ones. Retries are dropped in a sharp burst, as
+// when a test starts its bots, so loopback is spared them.
+func needsProof(peer net.Addr) bool { return !gate.AddrPort(peer).Addr().IsLoopback() }
 
 // screen turns a connection away before it costs a TLS handshake.
 func (l *Listener) screen(ctx context.Context, client *quic.ClientInfo) (context.Context, error) {

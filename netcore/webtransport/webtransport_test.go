@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/x509"
+	"net"
 	"net/http"
 	"strings"
 	"testing"
@@ -49,6 +50,31 @@ func TestOnlyListedOriginsConnect(t *testing.T) {
 		}
 	}
 	tt.WantRejected(t, l, netcore.CauseOrigin, 1)
+}
+
+func TestOnlyLoopbackIsSparedProvingItsAddress(t *testing.T) {
+	if needsProof(&net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)}) || !needsProof(&net.UDPAddr{IP: net.IPv4(192, 0, 2, 1)}) {
+		t.Error("needsProof is wrong about one of them")
+	}
+}
+
+func TestDialWaitsItsTurnWhileHandshakesAreRefused(t *testing.T) {
+	l := tt.Must(Listen("127.0.0.1:0", Config{}))
+	defer l.Close()
+	l.conns.Add(1 << 20)
+	dialled := make(chan error)
+	go func() {
+		client, err := Dial(t.Context(), l.Addr().String(), DialConfig{CertificateHash: l.CertificateHash()})
+		if err == nil {
+			err = client.Close()
+		}
+		dialled <- err
+	}()
+	tt.WantRejected(t, l, netcore.CauseBusy, 1)
+	l.conns.Add(-1 << 20)
+	if err := <-dialled; err != nil {
+		t.Error(err)
+	}
 }
 
 func TestSelfSignedCertificateMeetsBrowsersRules(t *testing.T) {

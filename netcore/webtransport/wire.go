@@ -77,6 +77,7 @@ func quicConfig() *quic.Config {
 		EnableDatagrams:                  true,
 		EnableStreamResetPartialDelivery: true,
 		RequireStreamCreditRelease:       true,
+		HandshakeIdleTimeout:             message.HandshakeTimeout,
 		KeepAlivePeriod:                  10 * time.Second,
 		MaxIncomingStreams:               8,
 		MaxIncomingUniStreams:            8,

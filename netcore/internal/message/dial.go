@@ -24,12 +24,16 @@ func DialContext(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(ctx, DialTimeout)
 }
 
+// Silence is the reason for giving up on a server that never answered.
+func Silence(address string) netcore.Reason {
+	return netcore.Reason{Code: netcore.TimedOut, Text: "no answer from " + address + "; check the address, and that the server runs"}
+}
+
 // Unanswered is the error of a dial whose context is done. It wraps the
 // context's error, and a [netcore.TimedOut] reason if the deadline passed.
 func Unanswered(ctx context.Context, address string) error {
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		why := netcore.Reason{Code: netcore.TimedOut, Text: "no answer from " + address + "; check the address, and that the server runs"}
-		return fmt.Errorf("%w (%w)", why, ctx.Err())
+		return fmt.Errorf("%w (%w)", Silence(address), ctx.Err())
 	}
 	return fmt.Errorf("dial %s: %w", address, ctx.Err())
 }

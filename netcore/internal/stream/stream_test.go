@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"net/netip"
+	"os"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -82,6 +83,10 @@ func FuzzMessages(f *testing.F) {
 			}
 		})
 	})
+}
+
+func TestDialThatTheNetworkTimesOutHasAReason(t *testing.T) {
+	tt.WantReason(t, DialError(t.Context(), "game.example:1", nil, os.ErrDeadlineExceeded), netcore.TimedOut, "game.example:1")
 }
 
 func TestOrigins(t *testing.T) {

@@ -2,7 +2,9 @@ package stream
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -72,9 +74,12 @@ func Peer(r *http.Request) netip.AddrPort {
 
 // DialError explains a failure to open a wire. The response may be nil.
 func DialError(ctx context.Context, address string, response *http.Response, err error) error {
+	var network net.Error
 	switch {
 	case ctx.Err() != nil:
 		return message.Unanswered(ctx, address)
+	case errors.As(err, &network) && network.Timeout():
+		return message.Silence(address)
 	case response != nil && response.StatusCode == http.StatusForbidden:
 		return netcore.Reason{Code: netcore.Refused, Text: "the server forbids this request; check its allowed origins"}
 	case response != nil && response.StatusCode == http.StatusTooManyRequests:
