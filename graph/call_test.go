@@ -40,3 +40,11 @@ func TestLostEnterCostsNoCallInEitherOrder(t *testing.T) {
 	lose()
 	w.want("enter and call a")
 }
+
+func TestCallThatOpensADependentOpensItsParentFirst(t *testing.T) {
+	w := newWorld(t)
+	knight, sword := w.spawn("knight", 10), w.spawnAs("loose", "sword", 10)
+	w.must(w.SetDependent(sword, knight, true))
+	w.must(w.Call(sword, graph.Conn{}, true))
+	w.want("enter and call knight, enter and call sword")
+}

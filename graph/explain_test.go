@@ -1,6 +1,7 @@
 package graph_test
 
 import (
+	"maps"
 	"strings"
 	"testing"
 
@@ -111,5 +112,21 @@ func TestUpdateComesInTheFrameThatExplainSaid(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestHeldAndStatsCountWhatIsOpenClosingAndWaiting(t *testing.T) {
+	w := newWorldWith(t, graph.Config{MaxChannels: 2})
+	open, closing, waiting := w.spawn("", 10), w.spawn("", 20), w.spawn("", 100)
+	w.spawn("absent", 500)
+	w.step()
+	w.must(w.Move(closing, at(500)))
+	w.step()
+	want := map[graph.Actor]graph.Status{open: graph.Open, closing: graph.Closing, waiting: graph.Waiting}
+	if got := maps.Collect(w.Held(w.conn)); !maps.Equal(got, want) {
+		t.Errorf("it holds %v, want %v", got, want)
+	}
+	if got, want := w.Stats(), (graph.Stats{Actors: 4, Conns: 1, Channels: 2, Waiting: 1}); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
