@@ -52,3 +52,52 @@ func (t *cellTable) add(c *cell) {
 }
 
 func (t *cellTable) remove(c *cell) { t.byID[c.id-1], t.free = nil, append(t.free, c.id) }
+
+// A cellIndex finds a tier's cells by place. It maps tiles of 8 by 8 cells, as a
+// map of single cells would be too large to stay in the processor's cache.
+type cellIndex map[cellKey]*tile
+
+type tile struct {
+	lists [64]*graph.List // all that a gather reads
+	cells [64]*cell
+	len   int
+}
+
+func (k cellKey) tile() (key cellKey, slot int64) {
+	return cellKey{spatial.Cell{X: k.X >> 3, Y: k.Y >> 3}, k.scope}, k.Y&7<<3 | k.X&7
+}
+
+func (x cellIndex) list(at cellKey) *graph.List {
+	key, slot := at.tile()
+	if t := x[key]; t != nil {
+		return t.lists[slot]
+	}
+	return nil
+}
+
+func (x cellIndex) cell(at cellKey) *cell {
+	key, slot := at.tile()
+	if t := x[key]; t != nil {
+		return t.cells[slot]
+	}
+	return nil
+}
+
+func (x cellIndex) add(c *cell) {
+	key, slot := c.key.tile()
+	if x[key] == nil {
+		x[key] = new(tile)
+	}
+	t := x[key]
+	t.lists[slot], t.cells[slot] = c.list, c
+	t.len++
+}
+
+func (x cellIndex) remove(c *cell) {
+	key, slot := c.key.tile()
+	t := x[key]
+	t.lists[slot], t.cells[slot] = nil, nil
+	if t.len--; t.len == 0 {
+		delete(x, key)
+	}
+}

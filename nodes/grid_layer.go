@@ -89,7 +89,7 @@ func (l *layer) tierFor(a graph.Actor) *tier {
 			return t
 		}
 	}
-	t := &tier{layer: l, order: order, reach: reach, grid: spatial.Grid{Up: up}, byKey: map[cellKey]*cell{}}
+	t := &tier{layer: l, order: order, reach: reach, grid: spatial.Grid{Up: up}, index: cellIndex{}}
 	l.tiers = append(l.tiers, t)
 	return t
 }
@@ -101,12 +101,12 @@ func (l *layer) moved(a graph.Actor) {
 	}
 	if c := l.cells.get(l.homes.get(a)); c != nil && c.key.Cell != c.tier.grid.CellAt(l.graph.Position(a)) {
 		c.tier.take(a, c)
-		c.tier.file(a)
+		c.tier.file(a, c.tier.cellFor(a))
 	}
 }
 
 // emptied returns a queue for reuse, unless a burst has made it too large to keep.
-func emptied(queue []graph.Actor) []graph.Actor {
+func emptied[T any](queue []T) []T {
 	if cap(queue) > 1<<14 {
 		return nil
 	}

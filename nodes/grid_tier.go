@@ -32,11 +32,12 @@ type tier struct {
 	grid  spatial.Grid
 
 	cells      []*cell
-	byKey      map[cellKey]*cell
+	index      cellIndex
 	emptyCells int
 
 	len, tunedFor int
 	newcomers     []graph.Actor
+	filing        []uint64 // scratch: a cell's ID above a newcomer's place
 }
 
 // gather names each cell of one scope that some viewer could see into.
@@ -55,8 +56,8 @@ func (t *tier) gather(v *graph.View, scope graph.Scope) {
 	}
 	for i, eye := range eyes {
 		for at := range t.grid.Near(eye.Position, radius) {
-			if c := t.byKey[cellKey{at, uint64(scope)}]; c != nil && (len(eyes) == 1 || firstToSee(at) == i) {
-				v.Add(c.list)
+			if len(eyes) == 1 || firstToSee(at) == i {
+				v.Add(t.index.list(cellKey{at, uint64(scope)}))
 			}
 		}
 	}
@@ -67,12 +68,27 @@ func (t *tier) keyOf(a graph.Actor, grid spatial.Grid) cellKey {
 	return cellKey{grid.CellAt(g.Position(a)), uint64(g.Scope(a))}
 }
 
-func (t *tier) file(a graph.Actor) {
+func (t *tier) cellFor(a graph.Actor) *cell {
 	key := t.keyOf(a, t.grid)
-	c := t.byKey[key]
-	if c == nil {
-		c = t.newCell(key)
+	if c := t.index.cell(key); c != nil {
+		return c
 	}
+	return t.newCell(key)
+}
+
+// fileNewcomers goes cell by cell, so that each cell's memory is fetched once.
+func (t *tier) fileNewcomers() {
+	for i, a := range t.newcomers {
+		t.filing = append(t.filing, uint64(t.cellFor(a).id)<<32|uint64(i))
+	}
+	slices.Sort(t.filing)
+	for _, f := range t.filing {
+		t.file(t.newcomers[uint32(f)], t.layer.cells.get(cellID(f>>32)))
+	}
+	t.newcomers, t.filing = emptied(t.newcomers), emptied(t.filing)
+}
+
+func (t *tier) file(a graph.Actor, c *cell) {
 	before := c.list.Len()
 	if c.list.Add(a); c.list.Len() == before { // it refuses an actor that is torn off
 		return
@@ -101,7 +117,8 @@ func (t *tier) newCell(key cellKey) *cell {
 	}
 	c := &cell{list: l.graph.NewList(config), tier: t, key: key}
 	l.cells.add(c)
-	t.cells, t.byKey[key] = append(t.cells, c), c
+	t.index.add(c)
+	t.cells = append(t.cells, c)
 	t.emptyCells++
 	l.graph.Regather()
 	return c
@@ -112,10 +129,7 @@ func (t *tier) prepare() {
 		t.tunedFor = n
 		t.tune()
 	}
-	for _, a := range t.newcomers {
-		t.file(a)
-	}
-	t.newcomers = emptied(t.newcomers)
+	t.fileNewcomers()
 
 	g := t.layer.graph
 	switch keep := graph.Frame(keepSeconds * g.TickRate()); {
@@ -133,7 +147,7 @@ func (t *tier) dropCellsEmptiedBy(frame graph.Frame) {
 		if c.list.Len() > 0 || c.emptiedAt > frame {
 			return false
 		}
-		delete(t.byKey, c.key)
+		t.index.remove(c)
 		t.layer.cells.remove(c)
 		t.emptyCells--
 		return true

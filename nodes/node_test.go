@@ -1,6 +1,7 @@
 package nodes_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/repgraph/repgraph/graph"
@@ -49,7 +50,7 @@ func holding() []kind {
 			return must(nodes.NewFrequencyLimiter(g, nodes.FrequencyLimiterConfig{}))
 		}},
 		{"volume", func(g *graph.Graph) graph.Node {
-			return must(nodes.NewVolume(g, nodes.VolumeConfig{Volumes: map[string]spatial.Box{"hall": room(0, 0)}}))
+			return must(nodes.NewVolume(g, nodes.VolumeConfig{Volumes: map[string]spatial.Box{"hall": room(0)}}))
 		}},
 	}...)
 }
@@ -150,5 +151,41 @@ func TestSeveralViewersGetEachListOnce(t *testing.T) {
 		}
 		w.step()
 		wantEqual(t, "sources", len(must(w.Explain(a, c.conn)).Sources), 1)
+	})
+}
+
+func TestLongerCullDistanceOnOneConnectionTakesEffectAtOnce(t *testing.T) {
+	forEach(t, culling(), func(_ *testing.T, w *world, _ graph.Node) {
+		scoped, other, a := w.join(at(-250, 1)), w.join(at(-250, 1)), w.spawn(at(1, 1))
+		w.step()
+		w.ok(w.SetFor(a, scoped.conn, graph.CullDistance(251)))
+		w.step()
+		scoped.wantHolds(a)
+		other.wantHolds()
+	})
+}
+
+func TestActorEntersTheMomentACreepingViewerIsInRange(t *testing.T) {
+	forEach(t, culling(), func(t *testing.T, w *world, _ graph.Node) {
+		c, a := w.join(), w.spawn(at(0, 0))
+		for x := -170.0; x < -140; x += 0.25 {
+			c.goTo(at(x, 0))
+			w.step()
+			wantEqual(t, fmt.Sprint("held at ", x), c.holds[a], x >= -150)
+		}
+	})
+}
+
+func TestTornOffActorCannotBeAddedBack(t *testing.T) {
+	forEach(t, holding(), func(t *testing.T, w *world, node graph.Node) {
+		c, a := w.join(at(0, 0)), w.spawn(at(1, 1))
+		w.ok(w.TearOff(a))
+		w.settle()
+		node.Add(a)
+		w.step()
+		w.ok(w.Destroy(a))
+		w.step()
+		c.wantEvents()
+		wantEqual(t, "Len", lenOf(node), 0)
 	})
 }

@@ -11,13 +11,13 @@ import (
 	"github.com/repgraph/repgraph/spatial"
 )
 
-func room(x, y float64) spatial.Box {
-	return spatial.Around(at(x, y), spatial.Vec3{X: 200, Y: 200, Z: 50})
+func room(x float64) spatial.Box {
+	return spatial.Around(at(x, 0), spatial.Vec3{X: 200, Y: 200, Z: 50})
 }
 
 func volumeWorld(t *testing.T) (*world, *nodes.Volume) {
 	w := newWorld(t)
-	node := must(nodes.NewVolume(w.Graph, nodes.VolumeConfig{Volumes: map[string]spatial.Box{"hall": room(0, 0), "vault": room(1000, 0)}}))
+	node := must(nodes.NewVolume(w.Graph, nodes.VolumeConfig{Volumes: map[string]spatial.Box{"hall": room(0), "vault": room(1000)}}))
 	w.use(node)
 	return w, node
 }
@@ -51,7 +51,7 @@ func TestActorChangesVolumeAsItMovesUnlessAssigned(t *testing.T) {
 	wantIn(true, false)
 	w.ok(node.RemoveVolume("hall"))
 	wantIn(false, false)
-	w.ok(node.SetVolume("hall", room(0, 0)))
+	w.ok(node.SetVolume("hall", room(0)))
 	wantIn(true, false)
 	w.ok(node.Assign(a))
 	wantIn(false, true)
@@ -62,7 +62,7 @@ func TestActorChangesVolumeAsItMovesUnlessAssigned(t *testing.T) {
 func TestBadVolumeCallsChangeNothing(t *testing.T) {
 	w, node := volumeWorld(t)
 	c, a := w.join(at(0, 0)), w.spawn(at(0, 0))
-	wantError(t, node.SetVolume("hall", room(math.NaN(), 0)), graph.ErrInvalid, "hall")
+	wantError(t, node.SetVolume("hall", room(math.NaN())), graph.ErrInvalid, "hall")
 	wantError(t, node.RemoveVolume("hal"), graph.ErrUnknown, `"hall"`)
 	wantError(t, node.Assign(a, "vault", "attic"), graph.ErrUnknown, "attic")
 	wantError(t, node.Assign(graph.Actor{}), graph.ErrStale, "actor")
@@ -70,5 +70,5 @@ func TestBadVolumeCallsChangeNothing(t *testing.T) {
 	wantError(t, errorOf(nodes.NewVolume(w.Graph, nodes.VolumeConfig{Volumes: map[string]spatial.Box{"odd": {Min: at(1, 1)}}})), graph.ErrInvalid, "odd")
 	w.step()
 	c.wantHolds(a)
-	wantEqual(t, "the hall", maps.Collect(node.Volumes())["hall"], room(0, 0))
+	wantEqual(t, "the hall", maps.Collect(node.Volumes())["hall"], room(0))
 }
