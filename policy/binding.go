@@ -131,6 +131,13 @@ func (b *Binding) commit(p *Policy, next *arrangement, kept, fresh map[string]ma
 	for _, group := range p.groups {
 		errs = append(errs, b.graph.AddGroup(group))
 	}
+	// Classes first leave the nodes that are to be replaced, so that no node gets
+	// an actor that is only passing through: a tear-off node would end it.
+	for i, c := range next.classes {
+		spec := next.specs[i]
+		spec.Route = slices.DeleteFunc(slices.Clone(spec.Route), func(name string) bool { return fresh[name].Node != nil })
+		errs = append(errs, b.graph.SetClass(c.Name, spec))
+	}
 	for _, n := range next.nodes {
 		if made, ok := fresh[n.name]; ok {
 			errs, kept[n.name] = append(errs, b.graph.SetNode(n.name, made.Node)), made

@@ -114,7 +114,7 @@ func newLimiter(g *graph.Graph, s limiterSection) (graph.Node, error) {
 type spatialFrequencySection struct {
 	Bands []struct {
 		Distance        float64 `policy:",required,above=0,max=1e10,unit=m" doc:"Where the band ends. The last also covers all beyond it."`
-		Period          int     `policy:"period_frames,min=1,max=8388608,unit=frames" doc:"The period in view. Default 1."`
+		Period          int     `policy:"period_frames,min=1,max=16777216,unit=frames" doc:"The period in view. Default 1."`
 		OutOfViewPeriod int     `policy:"out_of_view_frames,min=1,max=16777216,unit=frames" doc:"The period out of view. Default twice period_frames."`
 	} `doc:"From near to far. Default: periods of 1, 2 and 4 for each third of the default cull distance."`
 	FieldOfView float64 `policy:",above=0,max=360,unit=degrees" doc:"The full angle of a viewer's cone. Default 120."`

@@ -45,11 +45,15 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	// The flag is looked for here too, since a line that does not parse must
 	// still be answered in JSON.
 	out := &console{stdout: stdout, stderr: stderr, json: slices.Contains(args, "--json")}
+	help := stdout
+	if out.json {
+		help = stderr
+	}
 	var line commandLine
 	parser := kong.Must(&line,
 		kong.Name("repgraph"),
 		kong.Description("Run, measure and check replicated worlds.\n\nExample:\n\n  repgraph policy init game.yaml"),
-		kong.Writers(stdout, stderr),
+		kong.Writers(help, stderr),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Help(printHelp),
 		kong.BindTo(ctx, (*context.Context)(nil)),

@@ -32,6 +32,10 @@ func syntaxFix(text string, syntax *yaml.LoadError) string {
 	switch {
 	case strings.Contains(text, "\n<<<<<<< "):
 		return "resolve the merge conflict"
+	case strings.HasPrefix(line, "```"):
+		return "remove the lines of ``` around the text"
+	case strings.Contains(text, " //"), strings.Contains(text, "\n//"), strings.Contains(text, "\t//"):
+		return `start a comment with "#", not "//"`
 	case strings.Contains(syntax.Message, "anchor"):
 		return "define an anchor, as &name, above its alias"
 	case strings.Contains(syntax.ContextMsg, "flow"), strings.Contains(syntax.ContextMsg, "quoted"):
