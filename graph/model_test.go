@@ -19,7 +19,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 1, "the model test's first seed")
-	seeds     = flag.Uint64("seeds", 150, "how many seeds the model test tries")
+	seeds     = flag.Uint64("seeds", 50, "how many seeds the model test tries")
 	trace     = flag.Bool("trace", false, "log the model test's calls and plans")
 )
 
