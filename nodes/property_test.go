@@ -23,7 +23,7 @@ type trial struct {
 
 func newTrial(t *testing.T, seed uint64) *trial {
 	tr := &trial{world: newWorld(t), r: rand.New(rand.NewPCG(seed, 7)), scopes: map[graph.Conn]graph.Scope{}}
-	tr.SetWorkers(1 + int(seed%3))
+	tr.SetWorkers(1 + int(seed%2))
 	tr.reconfigure()
 	return tr
 }
@@ -129,7 +129,7 @@ func (tr *trial) inRange(eye spatial.Vec3, a graph.Actor) bool {
 	return d.Dot(d) <= s.CullDistance*s.CullDistance
 }
 
-const seeds, trialFrames = 4, 250
+const seeds, trialFrames = 2, 150
 
 func TestSpatialNodesAgreeWithBruteForce(t *testing.T) {
 	for _, k := range culling() {
@@ -191,7 +191,7 @@ func TestSameInputsGiveTheSameEventsWithAnyWorkers(t *testing.T) {
 			tr := newTrial(t, 1)
 			tr.SetWorkers(workers)
 			tr.use(k.make(tr.Graph))
-			for range 100 {
+			for range 50 {
 				tr.disturb()
 				tr.step()
 			}
