@@ -3,10 +3,13 @@ package document
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
 )
+
+var slashComment = regexp.MustCompile(`(^|\s)/[/*]`)
 
 // reportSyntax adds to the parser's error what most likely caused it.
 func reportSyntax(text string, err error, report *Report) {
@@ -34,8 +37,8 @@ func syntaxFix(text string, syntax *yaml.LoadError) string {
 		return "resolve the merge conflict"
 	case strings.HasPrefix(line, "```"):
 		return "remove the lines of ``` around the text"
-	case strings.Contains(text, " //"), strings.Contains(text, "\n//"), strings.Contains(text, "\t//"):
-		return `start a comment with "#", not "//"`
+	case slashComment.MatchString(text):
+		return `start a comment with "#", not a slash`
 	case strings.Contains(syntax.Message, "anchor"):
 		return "define an anchor, as &name, above its alias"
 	case strings.Contains(syntax.ContextMsg, "flow"), strings.Contains(syntax.ContextMsg, "quoted"):
