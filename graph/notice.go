@@ -30,15 +30,18 @@ const (
 
 // Lost says that an enter or an update of an earlier plan did not arrive. It is
 // planned again, whatever the actor's period, while the actor is relevant.
-// Leaves are for the caller to repeat.
-func (g *Graph) Lost(on Conn, number Channel, part Part) {
-	if c := g.conn(on); c != nil && int(number) < len(c.channels) {
-		kind := noticeLostUpdate
-		if part == EnterPart {
-			kind = noticeLostEnter
-		}
-		c.notify(notice{kind, c.channels[number].actor})
+// Lost reports whether it is now. Leaves are for the caller to repeat.
+func (g *Graph) Lost(on Conn, number Channel, part Part) bool {
+	c := g.conn(on)
+	if c == nil || int(number) >= len(c.channels) {
+		return false
 	}
+	kind := noticeLostUpdate
+	if part == EnterPart {
+		kind = noticeLostEnter
+	}
+	c.notify(notice{kind, c.channels[number].actor})
+	return c.channels[number].is(relevant)
 }
 
 // Release says that a channel's leave has arrived, so its number can be used

@@ -155,3 +155,6 @@ func (w *Writer) Data() []byte {
 	}
 	return w.buf[:size]
 }
+
+// Word returns a stream of at most 64 bits as a number.
+func (w *Writer) Word() uint64 { return load(w.Data()) & (1<<w.n - 1) }

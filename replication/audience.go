@@ -1,0 +1,132 @@
+package replication
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/layout"
+)
+
+// allTraits is the number of combinations of traits.
+const allTraits = int(layout.Group) << 1
+
+// An audience is what decides which of an actor's fields a connection sees.
+// When that changes for a connection, its channel opens again.
+type audience struct {
+	owner      graph.Conn
+	group      string
+	autonomous bool
+	version    uint32      // counts changes of conditions, its subobjects' included
+	changedAt  graph.Frame // the last frame in which any of these changed
+}
+
+// traits returns what a connection is to an actor.
+func (s *Server) traits(c *Conn, o *object) layout.Traits {
+	traits, x := layout.Simulated|c.traits, o.extras
+	if x == nil {
+		return traits
+	}
+	if x.owner == c.handle {
+		if traits |= layout.Owner; x.autonomous || c.pawn.o == o && c.pawn.Alive() {
+			traits ^= layout.Simulated | layout.Autonomous
+		}
+	}
+	if x.group != "" && s.driver.IsMember(c.handle, x.group) {
+		traits |= layout.Group
+	}
+	return traits
+}
+
+// visible returns the fields of an object that a connection with traits sees.
+func (o *object) visible(traits layout.Traits) layout.Mask {
+	if o.extras != nil && o.extras.conditions != nil {
+		return o.extras.conditions.masks[traits]
+	}
+	return o.store.def.layout.Visible(traits)
+}
+
+// isPublic reports whether a connection with traits gets an actor's shared update.
+func (o *object) isPublic(traits layout.Traits) bool {
+	return traits == layout.Simulated || !o.store.conditional && (o.extras == nil || o.extras.conditions == nil)
+}
+
+func (s *Server) audienceChanged(o *object) {
+	o.more().audience.changedAt = s.frame
+	if !o.is(removed | newborn) {
+		o.stir()
+		_ = s.driver.Force(o.actor) // without it, the change goes at the actor's period
+	}
+}
+
+func (s *Server) groupChanged(group string) {
+	byID := func(a, b *object) int { return cmp.Compare(a.id, b.id) }
+	for _, o := range slices.SortedFunc(maps.Keys(s.world.sharedWith[group]), byID) {
+		s.audienceChanged(o)
+	}
+}
+
+// SetOwner gives an actor to a connection or, with nil, to nobody. The owner
+// sees its to=owner fields and may send commands on it. [graph.Graph.SetOwnerActor]
+// makes chains of owners.
+func (h Object) SetOwner(owner *Conn) error {
+	if err := h.checkActor(); err != nil {
+		return err
+	}
+	var handle graph.Conn
+	if owner != nil {
+		if handle = owner.handle; owner.server != h.server() {
+			return h.o.faultOf("", errors.New("the owner is a connection of another server"))
+		}
+	}
+	return h.server().driver.SetOwner(h.o.actor, handle)
+}
+
+// Owner returns the connection that owns the actor, through any chain, or nil.
+func (h Object) Owner() *Conn {
+	if !h.Alive() || h.o.root().extras == nil {
+		return nil
+	}
+	return h.server().ConnOf(h.o.root().extras.owner)
+}
+
+// SetAutonomous gives the actor's owner the [Autonomous] role for it, as it has
+// for its pawn.
+func (h Object) SetAutonomous(autonomous bool) error {
+	if err := h.checkActor(); err != nil {
+		return err
+	}
+	if x := h.o.more(); x.autonomous != autonomous {
+		x.autonomous = autonomous
+		h.server().audienceChanged(h.o)
+	}
+	return nil
+}
+
+// ShareWith names the one group of the graph whose connections see the actor's
+// to=group fields and subobjects. With "", none does.
+func (h Object) ShareWith(group string) error {
+	if err := h.checkActor(); err != nil {
+		return err
+	}
+	s := h.server()
+	if group != "" {
+		if _, err := s.driver.Members(group); err != nil {
+			return err
+		}
+	}
+	x, sharedWith := h.o.more(), s.world.sharedWith
+	if delete(sharedWith[x.group], h.o); len(sharedWith[x.group]) == 0 {
+		delete(sharedWith, x.group)
+	}
+	if x.group = group; group != "" {
+		if sharedWith[group] == nil {
+			sharedWith[group] = map[*object]struct{}{}
+		}
+		sharedWith[group][h.o] = struct{}{}
+	}
+	s.audienceChanged(h.o)
+	return nil
+}

@@ -1,0 +1,160 @@
+package replication
+
+import (
+	"iter"
+	"reflect"
+
+	"github.com/repgraph/repgraph/internal/layout"
+)
+
+// A Class is a kind of actor or subobject, whose state is the struct T. Its
+// methods take the server or the client that they act on.
+type Class[T any] struct{ def classDef }
+
+// A ClassOption changes how a class replicates.
+type ClassOption struct {
+	apply    func(*classDef)
+	defaults reflect.Value
+}
+
+// Subobject makes a class's objects parts of actors: see [Class.Attach].
+func Subobject() ClassOption { return ClassOption{apply: func(d *classDef) { d.subobject = true }} }
+
+// Polled has the server look for changes in each of a class's objects whenever
+// it is due, so that writes need no [Actor.Edit].
+func Polled() ClassOption { return ClassOption{apply: func(d *classDef) { d.polled = true }} }
+
+// OpenOnMulticast has an unreliable call reach a connection at which the actor
+// still waits to enter, by making it enter first. Reliable calls always do.
+func OpenOnMulticast() ClassOption {
+	return ClassOption{apply: func(d *classDef) { d.openOnMulticast = true }}
+}
+
+// Defaults gives a class's usual state, a T. Only the fields in which an actor
+// differs from it are sent when it enters. Clients know it, so it is no secret.
+func Defaults(state any) ClassOption { return ClassOption{defaults: reflect.ValueOf(state)} }
+
+// NewClass declares a class. The policy refers to it by its name.
+func NewClass[T any](schema *Schema, name string, options ...ClassOption) *Class[T] {
+	c := &Class[T]{classDef{name: name}}
+	var defaults reflect.Value
+	for _, o := range options {
+		if o.apply != nil {
+			o.apply(&c.def)
+		} else {
+			defaults = o.defaults
+		}
+	}
+	schema.addClass(&c.def, reflect.TypeFor[T](), defaults)
+	return c
+}
+
+// Name returns the name that the class was declared with.
+func (c *Class[T]) Name() string { return c.def.name }
+
+// Spawn adds an actor to the world, with a deep copy of state. If that fails,
+// the fault is reported and the actor returned is not alive.
+func (c *Class[T]) Spawn(s *Server, state T) Actor[T] {
+	o := c.newObject(s, &state)
+	if o != nil {
+		o = s.spawn(o, nil)
+	}
+	return actorOf[T](s, o)
+}
+
+// Attach adds a subobject to an actor or to another subobject. It travels with
+// that actor, and is destroyed with its parent.
+func (c *Class[T]) Attach(parent Object, state T) Actor[T] { return c.AttachPlaced(parent, "", state) }
+
+// Place is [Class.Spawn] for an actor of the level data. Clients make it too,
+// with [Class.PlaceReplica] and the same placement and state, and are sent only
+// how it has come to differ.
+func (c *Class[T]) Place(s *Server, at Placement, state T) Actor[T] {
+	o := c.newObject(s, &state)
+	if o != nil {
+		o = s.spawn(o, &at)
+	}
+	return actorOf[T](s, o)
+}
+
+// AttachPlaced is [Class.Attach] for a subobject of a placed actor that is in
+// the level data too. Clients make it with [Class.AttachPlacedReplica], and its
+// name, unique within its actor, matches the two.
+func (c *Class[T]) AttachPlaced(parent Object, name string, state T) Actor[T] {
+	s := parent.server()
+	if s == nil {
+		return Actor[T]{}
+	}
+	var o *object
+	if s.report(parent.check()) == nil {
+		o = c.newObject(s, &state)
+	}
+	if o != nil {
+		o = s.attach(o, parent.o, name)
+	}
+	return actorOf[T](s, o)
+}
+
+func (c *Class[T]) newObject(s *Server, state *T) *object {
+	st := s.storeOf(&c.def)
+	if st == nil {
+		return nil
+	}
+	if len(st.free) == 0 {
+		refill[T](st)
+	}
+	o := st.take()
+	c.def.layout.Copy(o.state, layout.PtrTo(state))
+	return o
+}
+
+// Pawn returns the actor that a connection possesses. If it has none of this
+// class, the actor returned is not alive.
+func (c *Class[T]) Pawn(conn *Conn) Actor[T] {
+	if a, ok := c.Of(conn.pawn); ok {
+		return a
+	}
+	return actorOf[T](conn.server, nil)
+}
+
+// Of gives an object its type, if it is alive and of this class.
+func (c *Class[T]) Of(o Object) (Actor[T], bool) {
+	if !o.Alive() || o.o.store.def != &c.def {
+		return Actor[T]{}, false
+	}
+	return Actor[T]{o, layout.As[T](o.o.state)}, true
+}
+
+// Find returns the actor that was given a key with [Object.SetKey].
+func (c *Class[T]) Find(s *Server, key any) (Actor[T], bool) {
+	if st := s.storeOf(&c.def); st != nil && validKey(key) {
+		return c.Of(st.byKey[key].handle())
+	}
+	return Actor[T]{}, false
+}
+
+// All yields the class's living objects. The loop may spawn and destroy; it
+// does not visit those that it spawns.
+func (c *Class[T]) All(s *Server) iter.Seq[Actor[T]] {
+	return func(yield func(Actor[T]) bool) {
+		st := s.storeOf(&c.def)
+		if st == nil {
+			return
+		}
+		for _, o := range st.objects {
+			if !o.is(dying) && !yield(actorOf[T](s, o)) {
+				return
+			}
+		}
+	}
+}
+
+// BeforeReplicate has hook called for an object once a frame, just before its
+// changes are looked for: when it has been edited or, in a [Polled] class,
+// whenever it is due.
+func (c *Class[T]) BeforeReplicate(s *Server, hook func(Actor[T])) {
+	if st := s.storeOf(&c.def); st != nil {
+		st.hooks = append(st.hooks, func(o *object) { hook(actorOf[T](s, o)) })
+		s.world.hooked = true
+	}
+}

@@ -1,0 +1,119 @@
+package replication
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/repgraph/repgraph/internal/bitio"
+	"github.com/repgraph/repgraph/internal/flow"
+	"github.com/repgraph/repgraph/internal/layout"
+)
+
+// ErrNotConnected is returned for a command that a client has no server to send to.
+var ErrNotConnected = errors.New("replication: the client is not connected")
+
+// A Command goes from a client to the server, with arguments A.
+type Command[A any] struct{ def callDef }
+
+// NewCommand declares a command. A is a struct, tagged as a class's would be,
+// and the server checks every range and limit in those tags. An unreliable
+// command that a later one has overtaken is dropped.
+func NewCommand[A any](schema *Schema, name string, delivery Delivery) *Command[A] {
+	c := &Command[A]{callDef{name: name, command: true, reliable: delivery == Reliable}}
+	schema.addCall(&c.def, reflect.TypeFor[A]())
+	return c
+}
+
+// Send queues the command for the end of the client's frame. [Client.LastCommand]
+// then gives its number.
+func (c *Command[A]) Send(client *Client, args A) error {
+	return client.command(&c.def, 0, layout.PtrTo(&args))
+}
+
+// Handle sets the function that runs the command on a server.
+func (c *Command[A]) Handle(s *Server, f func(conn *Conn, args A)) {
+	handleCommand(s, &c.def, func(conn *Conn, _ *object, args A) { f(conn, args) })
+}
+
+// An ActorCommand is a [Command] on an actor whose state is a T. The server
+// refuses it, and counts that, unless the sender owns the actor.
+type ActorCommand[T, A any] struct{ def callDef }
+
+// NewActorCommand declares a command on the actors of a class.
+func NewActorCommand[A, T any](class *Class[T], name string, delivery Delivery) *ActorCommand[T, A] {
+	c := &ActorCommand[T, A]{callDef{name: name, target: &class.def, command: true, reliable: delivery == Reliable}}
+	class.def.schema.addCall(&c.def, reflect.TypeFor[A]())
+	return c
+}
+
+// Send queues the command for the end of the client's frame.
+func (c *ActorCommand[T, A]) Send(actor Replica[T], args A) error {
+	if !actor.Present() {
+		return &Fault{Class: c.def.name, Err: ErrStale}
+	}
+	return actor.r.class.client.command(&c.def, actor.ID(), layout.PtrTo(&args))
+}
+
+// Handle sets the function that runs the command on a server.
+func (c *ActorCommand[T, A]) Handle(s *Server, f func(conn *Conn, actor Actor[T], args A)) {
+	handleCommand(s, &c.def, func(conn *Conn, o *object, args A) { f(conn, actorOf[T](s, o), args) })
+}
+
+func handleCommand[A any](s *Server, def *callDef, f func(*Conn, *object, A)) {
+	number, err := s.catalog.numberOfCall(def)
+	if s.report(err) != nil {
+		return
+	}
+	var args, zero A
+	s.hooks.command[number] = func(conn *Conn, target *object, r *bitio.Reader) {
+		if r.Fail(def.layout.Read(r, layout.PtrTo(&args), nil)); r.Err() == nil {
+			f(conn, target, args)
+		}
+		args = zero
+	}
+}
+
+// LastCommand returns the number of the last command sent. Numbers count from 1
+// on each connection. A pawn's field tagged handled holds the highest that the
+// server has run, so the commands after it are the ones to predict.
+func (c *Client) LastCommand() uint64 { return c.session.lastCommand }
+
+// maxUnreliableCommands is how many can wait for the end of one frame.
+const maxUnreliableCommands = 4096
+
+func (c *Client) command(def *callDef, target ID, args layout.Ptr) error {
+	number, err := c.catalog.numberOfCall(def)
+	if err != nil {
+		return err
+	}
+	s := c.session
+	if s.link == nil {
+		return ErrNotConnected
+	}
+	encoded, err := def.encode(args, nil, nil, MaxCommandArguments)
+	if err != nil {
+		return err
+	}
+	write := func(w *bitio.Writer) {
+		w.Uvarint(s.lastCommand + 1)
+		w.Uvarint(uint64(number))
+		if def.target != nil {
+			layout.WriteID(w, target)
+		}
+		w.Bytes(encoded)
+	}
+	switch {
+	case def.reliable || len(encoded) > flow.MaxPayload-2*callOverhead:
+		if _, err := s.flow.Send(message(messageCommand, write)); err != nil {
+			return &Fault{Class: def.name, Err: err}
+		}
+	case len(s.unreliable) == maxUnreliableCommands:
+		return &Fault{Class: def.name, Err: fmt.Errorf("%d unreliable commands already wait for Send", maxUnreliableCommands)}
+	default:
+		s.unreliable = append(s.unreliable, bitio.Writer{})
+		write(&s.unreliable[len(s.unreliable)-1])
+	}
+	s.lastCommand++
+	return nil
+}

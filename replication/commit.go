@@ -1,0 +1,133 @@
+package replication
+
+import (
+	"errors"
+
+	"github.com/repgraph/repgraph/internal/layout"
+)
+
+// ErrUnmarked is the cause of the fault that [ServerConfig.FindUnmarkedWrites] reports.
+var ErrUnmarked = errors.New("it was written to without Edit in the same frame, so clients will not see the change")
+
+// commit brings the shadow of each edited object up to date, and tells the
+// driver of those that really changed.
+func (s *Server) commit() {
+	w := &s.world
+	s.poll()
+	for i := 0; w.hooked && i < len(w.dirty); i++ {
+		for _, hook := range w.dirty[i].store.hooks {
+			if o := w.dirty[i]; !o.is(dying) {
+				hook(o)
+			}
+		}
+	}
+	w.shared.begin(s.frame, s.usualLag())
+	for i := 0; i < len(w.dirty); i++ { // a subobject that changes adds its actor
+		o := w.dirty[i]
+		if o.id == 0 {
+			continue // it was freed after being marked
+		}
+		w.committing = o
+		change := o.store.table.Commit(o.row, o.state, s.frame)
+		news := change != 0 || o.is(stirred)
+		o.flags &^= dirty | stirred
+		switch {
+		case !news:
+		case o.extras != nil && o.extras.part != nil:
+			s.subobjectChanged(o)
+		case o.actor.Generation != 0 || !o.is(removed):
+			s.publish(o, change&layout.Moved != 0)
+		}
+	}
+	w.dirty = w.dirty[:0]
+	for _, o := range w.newborn {
+		s.estimateEnter(o)
+	}
+	if s.config.FindUnmarkedWrites {
+		s.findUnmarkedWrites()
+	}
+}
+
+func (s *Server) poll() {
+	for _, st := range s.world.stores {
+		if !st.def.polled {
+			continue
+		}
+		for _, o := range st.objects {
+			if !o.is(dying) && s.driver.Due(o.root().actor) {
+				o.mark()
+			}
+		}
+	}
+}
+
+// publish encodes an actor's change for the connections that will want it, and
+// tells the driver.
+func (s *Server) publish(o *object, moved bool) {
+	if o.is(removed) {
+		return
+	}
+	// The driver needs only a rough cost, so it is not told of small changes.
+	if cost := s.costOf(s.world.shared.encode(o)); cost > o.cost+o.cost/4 || cost < o.cost-o.cost/4 {
+		o.cost = cost
+		_ = s.driver.SetCost(o.actor, int(o.enterCost), int(cost)) // both are in range
+	}
+	if !moved {
+		_ = s.driver.Changed(o.actor) // it is alive
+		return
+	}
+	err := s.driver.Move(o.actor, s.position(o))
+	if err != nil || o.is(offLimit) {
+		s.moveRefused(o, err)
+	}
+}
+
+func (s *Server) moveRefused(o *object, err error) {
+	reported := o.is(offLimit)
+	if o.flags &^= offLimit; err == nil {
+		return
+	}
+	o.flags |= offLimit
+	_ = s.driver.Changed(o.actor)
+	if !reported {
+		s.fault(o, "", err)
+	}
+}
+
+// costOf returns the bytes of a record whose body has so many bits. What is
+// larger than a packet goes as a parcel, which is budgeted apart.
+func (s *Server) costOf(bits int) uint16 {
+	const typicalChannelBits = 10
+	return uint16(min((bits+typicalChannelBits+7)/8, s.packetSize))
+}
+
+func (s *Server) estimateEnter(o *object) {
+	if o.is(removed) {
+		return
+	}
+	e := &s.world.shared.encoder
+	e.reset()
+	e.open(o, layout.Simulated, s.frame)
+	o.enterCost = s.costOf(e.out.Len() + recordHeaderBits(0) + 10)
+	if o.cost == 0 {
+		o.cost = min(o.enterCost, 8)
+	}
+	_ = s.driver.SetCost(o.actor, int(o.enterCost), int(o.cost)) // both are in range
+}
+
+func (s *Server) findUnmarkedWrites() {
+	for _, st := range s.world.stores {
+		for _, o := range st.objects {
+			if st.def.polled || o.is(dying|dirty) {
+				continue
+			}
+			field, differs := st.table.Differs(o.row, o.state)
+			if differs && !o.is(suspect) {
+				s.fault(o, field, ErrUnmarked)
+			}
+			if o.flags &^= suspect; differs {
+				o.flags |= suspect
+			}
+		}
+	}
+}

@@ -1,0 +1,205 @@
+package replication
+
+import (
+	"errors"
+	"reflect"
+
+	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/bitio"
+	"github.com/repgraph/repgraph/internal/layout"
+)
+
+// errSuperseded is for state that later packets have made up for.
+var errSuperseded = errors.New("superseded")
+
+// A decoder parses and checks what the server sends, and changes nothing. What
+// it returns lasts until it is reset.
+type decoder struct {
+	patches layout.Patches
+	records []record
+	steps   []step
+	args    []byte
+	reader  bitio.Reader
+}
+
+type payload struct {
+	payloadHeader
+	records []record
+}
+
+type record struct {
+	kind    recordKind
+	channel graph.Channel
+	reason  Reason // of a close
+	role    Role   // these two are an open's
+	owned   bool
+	objectState
+	teleported bool
+	framesAgo  uint64 // of that teleport
+	steps      []step
+	call       receivedCall
+}
+
+// An objectState is an open or an update of one actor or subobject.
+type objectState struct {
+	class  *replicaClass
+	id     ID
+	placed string // its name, if it is
+	patch  *layout.Patch
+}
+
+// A step is what happens to one subobject.
+type step struct {
+	kind   uint64
+	parent ID // zero for the actor
+	objectState
+}
+
+type receivedCall struct {
+	number int
+	args   reflect.Value // a pointer
+}
+
+func (d *decoder) reset() {
+	d.patches.Reset()
+	clear(d.records)
+	d.records, d.steps = d.records[:0], d.steps[:0]
+}
+
+// payload parses the state in a packet, unless it is from frame stale or before.
+func (d *decoder) payload(c *Client, data []byte, stale uint64) (payload, error) {
+	r := &d.reader
+	r.Reset(data)
+	h, first := readPayloadHeader(r), len(d.records)
+	if r.Err() == nil && h.frame <= stale {
+		return payload{}, errSuperseded
+	}
+	for !atEnd(r) {
+		kind, number := readRecordHeader(r, h.width)
+		d.record(c, r, kind, number)
+	}
+	return payload{h, d.records[first:]}, r.Err()
+}
+
+// parcel parses a frozen record, unless its channel has newer state.
+func (d *decoder) parcel(c *Client, data []byte) (payload, error) {
+	r := &d.reader
+	r.Reset(data)
+	h := readPayloadHeader(r)
+	kind, number := readRecordHeader(r, h.width)
+	if r.Err() == nil && h.frame <= c.world.channels.peek(number).frame {
+		return payload{}, errSuperseded
+	}
+	if d.record(c, r, kind, number); kind > recordExtended {
+		r.Fail(errMalformed)
+	}
+	return payload{h, d.records[len(d.records)-1:]}, r.Err()
+}
+
+func readRecordHeader(r *bitio.Reader, width int) (recordKind, graph.Channel) {
+	if number := r.Bits(width); number != 0 {
+		return recordUpdate, graph.Channel(number)
+	}
+	kind, number := recordKind(r.Bits(recordKindBits)), r.Bits(width)
+	if kind == recordUpdate || kind > recordCall || number == 0 && kind != recordCall {
+		r.Fail(errMalformed)
+	}
+	return kind, graph.Channel(number)
+}
+
+func (d *decoder) record(c *Client, r *bitio.Reader, kind recordKind, number graph.Channel) {
+	d.records = append(d.records, record{kind: kind, channel: number})
+	rec := &d.records[len(d.records)-1]
+	if r.Err() != nil {
+		return
+	}
+	switch kind {
+	case recordUpdate, recordExtended:
+		if rec.class = c.world.channels.peek(number).class; rec.class == nil {
+			r.Fail(errMalformed)
+			return
+		}
+		rec.patch, _ = d.patches.ReadUpdate(r, rec.class.def.layout, c.session) // an error fails r too
+		if kind == recordExtended {
+			d.extension(c, r, rec)
+		}
+	case recordOpen:
+		if rec.owned = r.Bool(); rec.owned && r.Bool() {
+			rec.role = Autonomous
+		}
+		if rec.objectState = d.object(c, r, false, true); r.Bool() {
+			d.extension(c, r, rec)
+		}
+	case recordClose:
+		if rec.reason = Reason(r.Bits(reasonBits)); rec.reason < Destroyed || rec.reason > TornOff {
+			r.Fail(errMalformed)
+		}
+	case recordCall:
+		if rec.call = d.call(c, r); r.Err() == nil && c.catalog.calls[rec.call.number].reliable {
+			r.Fail(errMalformed)
+		}
+	}
+}
+
+// object parses a class, an ID and then an open or an update.
+func (d *decoder) object(c *Client, r *bitio.Reader, subobject, open bool) (s objectState) {
+	number := r.Uvarint()
+	if s.id = layout.ReadID(r); number >= uint64(len(c.world.classes)) || s.id == 0 || c.world.classes[number].def.subobject != subobject {
+		r.Fail(errMalformed)
+		return s
+	}
+	if s.class = c.world.classes[number]; !open {
+		s.patch, _ = d.patches.ReadUpdate(r, s.class.def.layout, c.session)
+		return s
+	}
+	if r.Bool() {
+		sym := c.session.symbols[uint32(r.Uvarint())]
+		if s.placed = sym.text; sym.text == "" || !subobject && sym.placed != s.id {
+			r.Fail(layout.ErrUnknownSymbol)
+			return s
+		}
+	}
+	s.patch, _ = d.patches.ReadOpen(r, s.class.def.layout, c.session)
+	return s
+}
+
+func (d *decoder) extension(c *Client, r *bitio.Reader, rec *record) {
+	if rec.teleported = r.Bool(); rec.teleported {
+		rec.framesAgo = r.Uvarint()
+	}
+	first := len(d.steps)
+	for kind := r.Bits(subobjectStepBits); kind != subobjectsEnd; kind = r.Bits(subobjectStepBits) {
+		s := step{kind: kind}
+		switch {
+		case kind == subobjectOpen:
+			if r.Bool() {
+				s.parent = layout.ReadID(r)
+			}
+			s.objectState = d.object(c, r, true, true)
+		case rec.kind == recordOpen:
+			r.Fail(errMalformed)
+		case kind == subobjectUpdate:
+			s.objectState = d.object(c, r, true, false)
+		default:
+			s.id = layout.ReadID(r)
+		}
+		d.steps = append(d.steps, s)
+	}
+	rec.steps = d.steps[first:]
+}
+
+func (d *decoder) call(c *Client, r *bitio.Reader) receivedCall {
+	number := r.Uvarint()
+	d.args = r.Bytes(d.args[:0], MaxCallArguments)
+	if r.Err() != nil || number >= uint64(len(c.catalog.calls)) || c.catalog.calls[number].command {
+		r.Fail(errMalformed)
+		return receivedCall{}
+	}
+	l := c.catalog.calls[number].layout
+	args := newState(l)
+	r.Fail(l.Read(bitio.NewReader(d.args), layout.PtrOf(args), c.session))
+	return receivedCall{int(number), args}
+}
+
+// newState returns a pointer to a zero value of a layout's type.
+func newState(l *layout.Layout) reflect.Value { return reflect.New(l.Type) }

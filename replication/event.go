@@ -1,0 +1,61 @@
+package replication
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+)
+
+// An Event is something that a client's callbacks were, or would have been,
+// called for.
+type Event struct {
+	Kind EventKind
+	// Replica is what it happened to, if anything. It has its present state.
+	Replica AnyReplica
+	// Reason is set for a leave.
+	Reason Reason
+	// Call is the name of a call, and Args points to its arguments.
+	Call string
+	Args any
+}
+
+// An EventKind says what an [Event] is.
+type EventKind uint8
+
+// The kinds of event. More may be added.
+const (
+	EventConnect EventKind = iota + 1
+	EventComplete
+	EventDisconnect
+	EventEnter
+	EventChange
+	EventStale
+	EventLeave
+	EventCall
+)
+
+var eventNames = [...]string{"connect", "complete", "disconnect", "enter", "change", "stale", "leave", "call"}
+
+func (k EventKind) String() string {
+	if k < EventConnect || k > EventCall {
+		return fmt.Sprintf("event %d", uint8(k))
+	}
+	return eventNames[k-1]
+}
+
+// Events yields, in order, what happened in the last Receive. It is for games
+// that prefer a loop to callbacks.
+func (c *Client) Events() iter.Seq[Event] { return slices.Values(c.notifier.events) }
+
+// OnConnect has f called when a server welcomes the client.
+func (c *Client) OnConnect(f func()) { c.notifier.connect = append(c.notifier.connect, f) }
+
+// OnComplete has f called when all that was relevant as the client joined has
+// arrived: the moment to take down a loading screen.
+func (c *Client) OnComplete(f func()) { c.notifier.complete = append(c.notifier.complete, f) }
+
+// OnDisconnect has f called when a connection has ended and its replicas have
+// left. It is given [Client.Err].
+func (c *Client) OnDisconnect(f func(error)) {
+	c.notifier.disconnect = append(c.notifier.disconnect, func() { f(c.err) })
+}

@@ -1,0 +1,138 @@
+package replication
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/repgraph/repgraph/internal/bitio"
+	"github.com/repgraph/repgraph/internal/flow"
+	"github.com/repgraph/repgraph/netcore"
+)
+
+// An inbox holds the packets that a client has yet to apply. They are not acked
+// until then, so dropping one is the same as losing it.
+type inbox struct {
+	packets [][]byte
+	spare   [][]byte
+	closed  *netcore.Reason // the link ended after the last of them
+}
+
+const maxInbox = flow.Window
+
+func (in *inbox) add(packet []byte) {
+	if len(in.packets) == maxInbox {
+		in.drop(maxInbox / 4)
+	}
+	var buf []byte
+	if n := len(in.spare); n > 0 {
+		buf, in.spare = in.spare[n-1][:0], in.spare[:n-1]
+	}
+	in.packets = append(in.packets, append(buf, packet[:min(len(packet), netcore.MaxPacket+1)]...))
+}
+
+// drop removes the oldest n packets.
+func (in *inbox) drop(n int) {
+	const maxSpare = 64
+	in.spare = append(in.spare, in.packets[:min(n, maxSpare-len(in.spare))]...)
+	in.packets = slices.Delete(in.packets, 0, n)
+}
+
+// settled returns the frame up to which the newest packet says that the server
+// has given up on acks. Older packets have been made up for, so after a pause
+// the client goes straight to the present.
+func (in *inbox) settled() uint64 {
+	for _, packet := range slices.Backward(in.packets) {
+		if payload, ok := flow.Payload(packet); ok && len(payload) > 0 {
+			var r bitio.Reader
+			r.Reset(payload)
+			if h := readPayloadHeader(&r); r.Err() == nil {
+				return h.settled
+			}
+		}
+	}
+	return 0
+}
+
+// applyInbox applies packets until there are none or the time is up.
+func (s *session) applyInbox() {
+	if s.link == nil {
+		return
+	}
+	c, in := s.client, &s.inbox
+	s.arriving.advance(c.now, c.TickRate())
+	newest, stale, done := s.newest, in.settled(), 0
+	timeUp := func() bool { return false }
+	if c.config.TimeLimit > 0 && in.closed == nil {
+		deadline := c.config.Now().Add(c.config.TimeLimit)
+		timeUp = func() bool { return !c.config.Now().Before(deadline) }
+	}
+	for done < len(in.packets) && s.open() && (done == 0 || !timeUp()) {
+		if err := s.applyPacket(in.packets[done], stale); err != nil && !errors.Is(err, flow.ErrDuplicate) {
+			c.noisyLog.Warn().Err(err).Msg("dropped a malformed packet")
+		}
+		done++
+	}
+	in.drop(done)
+	if s.newest != newest {
+		s.arriving.observe(s.newest, c.TickRate())
+	}
+	if in.closed != nil {
+		s.end(*in.closed)
+	}
+	if err := s.flow.Tick(c.now); err != nil {
+		s.end(err)
+	}
+	s.flow.Release(s.flow.Settled())
+}
+
+// applyPacket checks a whole packet, applies it, and only then tells the game.
+func (s *session) applyPacket(packet []byte, stale uint64) error {
+	c := s.client
+	p, err := s.flow.Open(packet)
+	if err != nil {
+		return err
+	}
+	defer c.decoder.reset()
+	var state payload
+	if len(p.Payload) > 0 {
+		// Past settled, the channel numbers in a packet may mean other actors.
+		if state, err = c.decoder.payload(c, p.Payload, max(stale, s.settled)); errors.Is(err, errSuperseded) {
+			return nil
+		} else if err != nil {
+			s.malformed++
+			return err
+		}
+	}
+	if err := s.flow.Accept(&p, c.now); err != nil {
+		s.end(err)
+		return nil
+	}
+	s.newest, s.settled = max(s.newest, state.frame), max(s.settled, state.settled)
+	s.applyState(state)
+	for data, ok := s.flow.NextParcel(); ok && s.open(); data, ok = s.flow.NextParcel() {
+		if parcel, err := c.decoder.parcel(c, data); err == nil {
+			s.applyState(parcel)
+		} else if !errors.Is(err, errSuperseded) {
+			s.end(fmt.Errorf("a parcel from the server: %w", err))
+		}
+	}
+	for msg, ok := s.flow.Next(); ok && s.open(); msg, ok = s.flow.Next() {
+		s.takeMessage(msg)
+	}
+	for _, r := range state.records {
+		if r.kind == recordCall && s.open() {
+			_ = c.world.takeCall(uint64(r.channel), r.call, false, 0) // at worst it is dropped
+		}
+	}
+	c.dispatch()
+	return nil
+}
+
+func (s *session) applyState(p payload) {
+	for i := 0; i < len(p.records) && s.open(); i++ {
+		if err := s.client.world.apply(&p.records[i], p.frame); err != nil {
+			s.end(err)
+		}
+	}
+}

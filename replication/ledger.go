@@ -1,0 +1,140 @@
+package replication
+
+import (
+	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/flow"
+)
+
+// A ledger remembers which channels were in each packet that is in flight.
+type ledger struct {
+	// settled is the last frame whose packets have all been acked, or found lost
+	// and made up for.
+	settled graph.Frame
+	packets ring[sentPacket]
+	plain   ring[graph.Channel] // those that were in step; read only after a loss
+	tracked ring[graph.Channel] // those that wait for the ack; closes have closeMark
+}
+
+const closeMark graph.Channel = 1 << 31
+
+type sentPacket struct {
+	seq                  flow.Seq
+	frame                graph.Frame
+	plainEnd, trackedEnd uint32
+}
+
+// A ring is a queue whose items keep their positions, which count up and wrap.
+type ring[T any] struct {
+	items      []T // a power of two of them
+	head, tail uint32
+}
+
+func (r *ring[T]) at(position uint32) *T { return &r.items[position&uint32(len(r.items)-1)] }
+
+func (r *ring[T]) empty() bool { return r.head == r.tail }
+
+// reserve makes room for n more items.
+func (r *ring[T]) reserve(n int) {
+	if int(r.tail-r.head)+n > len(r.items) {
+		r.grow(n)
+	}
+}
+
+func (r *ring[T]) grow(n int) {
+	old, size := *r, max(len(r.items), 8)
+	for size < int(r.tail-r.head)+n {
+		size *= 2
+	}
+	r.items = make([]T, size)
+	for at := r.head; at != r.tail; at++ {
+		*r.at(at) = *old.at(at)
+	}
+}
+
+func (r *ring[T]) push(item T) {
+	r.reserve(1)
+	*r.at(r.tail) = item
+	r.tail++
+}
+
+func (l *ledger) record(seq flow.Seq, frame graph.Frame) {
+	l.packets.push(sentPacket{seq, frame, l.plain.tail, l.tracked.tail})
+}
+
+// settle acts on the verdicts of the packets in flight, a whole frame at a time.
+func (w *sender) settle(c *Conn) {
+	l, verdicts := &c.ledger, c.flow.Settled()
+	for !l.packets.empty() {
+		frame, end := l.packets.at(l.packets.head).frame, l.packets.head+1
+		for end != l.packets.tail && l.packets.at(end).frame == frame {
+			end++
+		}
+		if l.packets.at(end-1).seq > verdicts {
+			l.settled = frame - 1
+			c.flow.Release(l.packets.at(l.packets.head).seq - 1)
+			return
+		}
+		for ; l.packets.head != end; l.packets.head++ {
+			p := l.packets.at(l.packets.head)
+			if c.flow.Acked(p.seq) {
+				c.acked(p)
+			} else {
+				w.lost(c, p, end)
+			}
+			l.plain.head, l.tracked.head = p.plainEnd, p.trackedEnd
+		}
+	}
+	l.settled = w.server.frame - 1
+	c.flow.Release(verdicts)
+}
+
+func (c *Conn) acked(p *sentPacket) {
+	for at := c.ledger.tracked.head; at != p.trackedEnd; at++ {
+		if number := *c.ledger.tracked.at(at); number&closeMark == 0 {
+			c.arrived(number, p.frame)
+		} else if ch := &c.channels[number&^closeMark]; ch.is(closing) && p.frame >= ch.base {
+			c.closed(number &^ closeMark)
+		}
+	}
+}
+
+// lost makes up for a packet. A channel that is also in a later packet that has
+// arrived needs nothing, since that one carried the same changes.
+func (w *sender) lost(c *Conn, p *sentPacket, later uint32) {
+	l := &c.ledger
+	w.stats.PacketsLost++
+	covered := append(w.covered[:0], make([]uint64, len(c.behind))...)
+	w.covered = covered
+	// A few frames' packets settle nearly every case, and bound the work.
+	const lookAhead = 16
+	for at := later; at != l.packets.tail && at-later < lookAhead; at++ {
+		before, next := l.packets.at(at-1), l.packets.at(at)
+		if !c.flow.Acked(next.seq) {
+			continue
+		}
+		for i := before.plainEnd; i != next.plainEnd; i++ {
+			number := *l.plain.at(i)
+			covered[number/64] |= 1 << (number % 64)
+		}
+		for i := before.trackedEnd; i != next.trackedEnd; i++ {
+			if number := *l.tracked.at(i); number&closeMark == 0 {
+				covered[number/64] |= 1 << (number % 64)
+			}
+		}
+	}
+	for at := l.plain.head; at != p.plainEnd; at++ {
+		if number := *l.plain.at(at); covered[number/64]>>(number%64)&1 == 0 {
+			c.missed(number, p.frame)
+		}
+	}
+	for at := l.tracked.head; at != p.trackedEnd; at++ {
+		switch number := *l.tracked.at(at); {
+		case number&closeMark != 0:
+			if c.channels[number&^closeMark].is(closing) {
+				c.queueClose(number &^ closeMark)
+			}
+		case covered[number/64]>>(number%64)&1 == 0:
+			c.missed(number, p.frame)
+		}
+	}
+}

@@ -1,0 +1,190 @@
+package replication
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/repgraph/repgraph/internal/bitio"
+	"github.com/repgraph/repgraph/internal/layout"
+)
+
+// A notifier collects what a packet did, and tells the game once all of it has
+// been applied.
+type notifier struct {
+	notes    []note
+	changes  layout.Changes
+	appeared []ID // the replicas that references can now find
+	borrowed []*replicaClass
+	scratch  layout.Patches
+	events   []Event
+
+	calls                         [][]callHandler // by call number
+	connect, complete, disconnect []func()
+}
+
+type note struct {
+	kind    EventKind
+	replica *replica
+	reason  Reason
+	call    receivedCall
+
+	// These are for a change, or the first state of an enter.
+	old      reflect.Value // a pointer, if any callback takes one
+	fields   []layout.FieldChange
+	elements []layout.ElementChange
+	status   bool // its role, owner or staleness changed
+}
+
+func (n *notifier) note(nt note) { n.notes = append(n.notes, nt) }
+
+// noteAbout notes something about a replica, if the game knows of that.
+func (n *notifier) noteAbout(r *replica, nt note) {
+	if nt.replica = r; r.phase == entered {
+		n.note(nt)
+	}
+}
+
+// snapshot returns a shallow copy of a replica's state that lasts until the end
+// of the next dispatch, if any callback would look at it.
+func (n *notifier) snapshot(r *replica) reflect.Value {
+	class := r.class
+	if len(class.change) == 0 && len(class.fields) == 0 {
+		return reflect.Value{}
+	}
+	if class.lent == 0 {
+		n.borrowed = append(n.borrowed, class)
+	}
+	if class.lent == len(class.olds) {
+		class.olds = append(class.olds, newState(class.def.layout))
+	}
+	old := class.olds[class.lent]
+	class.lent++
+	old.Elem().Set(r.value.Elem())
+	return old
+}
+
+// noteEnter notes a replica's enter, with its state as a change from the one
+// that it is taken to start from.
+func (n *notifier) noteEnter(r *replica) {
+	class, l := r.class, r.class.def.layout
+	nt := note{kind: EventEnter, replica: r, old: n.snapshot(r)}
+	n.appeared = append(n.appeared, r.id)
+	if len(class.fields) > 0 || l.HasRefs() {
+		start := class.def.defaults
+		if r.placement != nil {
+			start = r.placement.baseline
+		}
+		all := make([]layout.FieldChange, len(l.Fields))
+		for i := range all {
+			all[i] = layout.FieldChange{Index: i, Differs: !l.Equal(i, r.state, layout.PtrOf(start))}
+		}
+		class.client.world.trackReferences(r, all)
+		nt.fields = slices.DeleteFunc(all, func(f layout.FieldChange) bool { return !f.Differs })
+		if nt.old.IsValid() {
+			l.Copy(layout.PtrOf(nt.old), layout.PtrOf(start))
+		}
+	}
+	if class.watched != nil {
+		nt.elements = n.initialElements(r)
+	}
+	n.note(nt)
+}
+
+// initialElements returns an addition for each element of a replica's watched
+// collections. It gets them by sending the state to an empty mirror, which is
+// the same however long the enter was deferred.
+func (n *notifier) initialElements(r *replica) []layout.ElementChange {
+	l, first := r.class.def.layout, len(n.changes.Elements)
+	state, table := layout.PtrOf(newState(l)), layout.NewTable(l, nil, nil)
+	l.Copy(state, r.state)
+	row := table.Add()
+	table.Commit(row, state, 1)
+	var w bitio.Writer
+	table.WriteOpen(&w, row, layout.ZeroRow, r.class.watched, nil)
+	if patch, err := n.scratch.ReadOpen(bitio.NewReader(w.Data()), l, nil); err == nil {
+		n.changes.Watch = r.class.watched
+		_ = new(layout.Mirror).Apply(patch, layout.PtrOf(newState(l)), layout.Ptr{}, &n.changes) // an open always applies
+	}
+	return n.changes.Elements[first:]
+}
+
+// dispatch tells the game all that has been noted.
+func (c *Client) dispatch() {
+	n := &c.notifier
+	for done := 0; done < len(n.notes) || len(n.appeared) > 0; { // a callback may place replicas
+		for i := done; i < len(n.notes); i++ {
+			if nt := &n.notes[i]; len(nt.fields) > 0 {
+				nt.fields = c.world.withoutUnresolved(nt.replica, nt.fields)
+			}
+		}
+		c.world.noteResolved(n.appeared)
+		n.appeared = n.appeared[:0]
+		for end := len(n.notes); done < end; done++ {
+			c.tell(n.notes[done])
+		}
+	}
+	for _, class := range n.borrowed {
+		class.lent = 0
+	}
+	clear(n.notes)
+	n.notes, n.borrowed = n.notes[:0], n.borrowed[:0]
+	n.changes.Reset()
+	n.scratch.Reset()
+}
+
+func (c *Client) tell(nt note) {
+	n, r := &c.notifier, nt.replica
+	event := Event{Kind: nt.kind, Replica: AnyReplica{r}, Reason: nt.reason}
+	switch nt.kind {
+	case EventEnter:
+		callEach(r.class.enter, r)
+		r.class.tellFields(nt)
+	case EventChange:
+		if len(nt.fields) == 0 && !nt.status {
+			return
+		}
+		r.class.tellFields(nt)
+		for i := 0; i < len(r.class.change) && nt.old.IsValid(); i++ {
+			r.class.change[i](r, layout.PtrOf(nt.old))
+		}
+	case EventStale:
+		callEach(r.class.stale, r)
+	case EventLeave:
+		for _, f := range r.class.leave {
+			f(r, nt.reason)
+		}
+	case EventCall:
+		def := c.catalog.calls[nt.call.number]
+		if r != nil && r.class.def != def.target {
+			return
+		}
+		event.Call, event.Args = def.name, nt.call.args.Interface()
+		for _, f := range n.calls[nt.call.number] {
+			f(r, nt.call.args)
+		}
+	case EventConnect:
+		runEach(n.connect)
+	case EventComplete:
+		runEach(n.complete)
+	case EventDisconnect:
+		runEach(n.disconnect)
+	}
+	n.events = append(n.events, event)
+}
+
+func callEach(fs []func(*replica), r *replica) {
+	for _, f := range fs {
+		f(r)
+	}
+}
+
+func runEach(fs []func()) {
+	for _, f := range fs {
+		f()
+	}
+}
+
+func (n *notifier) forgetEvents() {
+	clear(n.events)
+	n.events = n.events[:0]
+}

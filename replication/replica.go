@@ -1,0 +1,233 @@
+package replication
+
+import (
+	"iter"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/layout"
+)
+
+// A Reason says why a replica left.
+type Reason = graph.Reason
+
+// The reasons for a leave.
+const (
+	Destroyed     = graph.Destroyed     // the game destroyed it; or removed or hid a subobject
+	Relevancy     = graph.Relevancy     // it is out of range, or vetoed
+	LevelUnloaded = graph.LevelUnloaded // the client unloaded its level
+	TornOff       = graph.TornOff       // the copy is now the client's own
+	Disconnected  = graph.Disconnected  // the connection ended
+)
+
+// A Role is what a client is to an actor. The server is always the authority.
+type Role uint8
+
+const (
+	// Simulated is the role of a client that only shows the actor.
+	Simulated Role = iota
+	// Autonomous is the role of the client that plays the actor, and may predict it.
+	Autonomous
+)
+
+// A replica is a client's copy of an actor or a subobject.
+type replica struct {
+	class  *replicaClass
+	id     ID
+	value  reflect.Value // points to its state
+	state  layout.Ptr
+	mirror layout.Mirror
+	phase  phase
+	place  int // among its class's, while it has entered
+
+	// These are an actor's.
+	channel graph.Channel // zero once the server has closed it
+	role    Role
+	owned   bool
+	stale   bool
+	parts   map[ID]*replica // all its subobjects
+	trail   *trail
+	// leftFor is set if it was closed while deferred, with calls still to deliver.
+	leftFor Reason
+	calls   []heldCall
+
+	root, parent *replica // nil for an actor
+	placement    *placement
+	refs         []reference
+	data         any
+}
+
+type phase uint8
+
+const (
+	absent   phase = iota // it has not entered, or has left
+	deferred              // its state is kept up, but the game has not been told
+	entered
+)
+
+func (r *replica) actor() *replica {
+	if r.root != nil {
+		return r.root
+	}
+	return r
+}
+
+func (r *replica) present() bool {
+	return r != nil && (r.phase == entered || r.phase == absent && r.placement.standing())
+}
+
+// sortedParts returns an actor's subobjects, each after its parent.
+func (r *replica) sortedParts() []*replica {
+	if len(r.parts) == 0 {
+		return nil
+	}
+	parts := make([]*replica, 0, len(r.parts))
+	for _, id := range slices.Sorted(maps.Keys(r.parts)) {
+		parts = append(parts, r.parts[id])
+	}
+	return parts
+}
+
+// AnyReplica is a client's copy of an actor or a subobject of any class. It can
+// still be read after it has left. Its methods are safe on the zero value.
+type AnyReplica struct{ r *replica }
+
+// A Replica is an [AnyReplica] whose state is a T.
+type Replica[T any] struct{ AnyReplica }
+
+func replicaOf[T any](r *replica) Replica[T] { return Replica[T]{AnyReplica{r}} }
+
+// Get returns a shallow copy of the state.
+func (r Replica[T]) Get() T { return *r.Edit() }
+
+// Edit returns the state to be written to, as for prediction. What is written
+// stays on this client, until the server next changes that field.
+func (r Replica[T]) Edit() *T {
+	if r.r == nil {
+		return new(T)
+	}
+	return layout.As[T](r.r.state)
+}
+
+// Ref returns a reference to the replica's actor, for a command's argument.
+func (r Replica[T]) Ref() Ref[T] { return Ref[T]{r.ID()} }
+
+// ID returns the same number as [Object.ID] on the server. For a placed replica
+// it is zero until the server has first spoken of it.
+func (r AnyReplica) ID() ID {
+	if r.r == nil {
+		return 0
+	}
+	return r.r.id
+}
+
+// Class returns the name of the replica's class.
+func (r AnyReplica) Class() string {
+	if r.r == nil {
+		return ""
+	}
+	return r.r.class.def.name
+}
+
+// State returns a pointer to the replica's struct, or nil.
+func (r AnyReplica) State() any {
+	if r.r == nil {
+		return nil
+	}
+	return r.r.value.Interface()
+}
+
+// Present reports whether the replica has entered and not left, or is placed in
+// a loaded level and not destroyed. References to it then resolve.
+func (r AnyReplica) Present() bool { return r.r.present() }
+
+// Stale reports whether the actor is out of range and kept, so not being updated.
+func (r AnyReplica) Stale() bool { return r.r != nil && r.r.actor().stale }
+
+// Owned reports whether this client owns the actor.
+func (r AnyReplica) Owned() bool { return r.r != nil && r.r.actor().owned }
+
+// Role returns what this client is to the actor.
+func (r AnyReplica) Role() Role {
+	if r.r == nil {
+		return Simulated
+	}
+	return r.r.actor().role
+}
+
+// Parent returns what a subobject is attached to; for an actor, the zero value.
+func (r AnyReplica) Parent() AnyReplica {
+	if r.r == nil {
+		return AnyReplica{}
+	}
+	return AnyReplica{r.r.parent}
+}
+
+// Subobjects yields those attached directly to the replica, oldest first.
+func (r AnyReplica) Subobjects() iter.Seq[AnyReplica] {
+	return func(yield func(AnyReplica) bool) {
+		if r.r == nil {
+			return
+		}
+		for _, part := range r.r.actor().sortedParts() {
+			if part.parent == r.r && !yield(AnyReplica{part}) {
+				return
+			}
+		}
+	}
+}
+
+// SetData keeps something of the game's with the replica, such as its model.
+func (r AnyReplica) SetData(data any) {
+	if r.r != nil {
+		r.r.data = data
+	}
+}
+
+// Data returns what [AnyReplica.SetData] was given.
+func (r AnyReplica) Data() any {
+	if r.r == nil {
+		return nil
+	}
+	return r.r.data
+}
+
+// Replica returns the replica with an ID, if it is present.
+func (c *Client) Replica(id ID) (AnyReplica, bool) {
+	r := c.world.present(id)
+	return AnyReplica{r}, r != nil
+}
+
+// Replicas yields every replica that has entered and not left, class by class.
+func (c *Client) Replicas() iter.Seq[AnyReplica] {
+	return func(yield func(AnyReplica) bool) {
+		for _, class := range c.world.classes {
+			for _, r := range class.replicas {
+				if !yield(AnyReplica{r}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Replicas yields a client's replicas of the class that have entered and not left.
+func (c *Class[T]) Replicas(client *Client) iter.Seq[Replica[T]] {
+	return func(yield func(Replica[T]) bool) {
+		for _, r := range client.classOf(&c.def).replicas {
+			if !yield(replicaOf[T](r)) {
+				return
+			}
+		}
+	}
+}
+
+// ReplicaOf gives a replica its type, if it is of this class.
+func (c *Class[T]) ReplicaOf(r AnyReplica) (Replica[T], bool) {
+	if r.r == nil || r.r.class.def != &c.def {
+		return Replica[T]{}, false
+	}
+	return Replica[T]{r}, true
+}

@@ -1,0 +1,323 @@
+package replication
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/layout"
+)
+
+// A replicaWorld is a client's replicas, and applies records to them.
+type replicaWorld struct {
+	client   *Client
+	classes  []*replicaClass // by number
+	channels clientChannels
+	byID     map[ID]*replica
+	entered  int
+
+	placements map[string]*placement
+	referrers  map[ID]map[*replica]struct{}
+	resumed    []*replica
+	heldBytes  int
+}
+
+// A clientChannel outlives its actor, so that late packets can be read and ignored.
+type clientChannel struct {
+	frame   uint64 // of the last record applied
+	class   *replicaClass
+	replica *replica
+	calls   []heldCall // that came before their actor's open
+}
+
+// clientChannels is paged, so that a high number costs little memory.
+type clientChannels struct{ pages []*[channelPage]clientChannel }
+
+const channelPage = 64
+
+func (t *clientChannels) peek(number graph.Channel) clientChannel {
+	if page := int(number / channelPage); page < len(t.pages) && t.pages[page] != nil {
+		return t.pages[page][number%channelPage]
+	}
+	return clientChannel{}
+}
+
+func (t *clientChannels) at(number graph.Channel) *clientChannel {
+	page := int(number / channelPage)
+	if page >= len(t.pages) {
+		t.pages = append(t.pages, make([]*[channelPage]clientChannel, page+1-len(t.pages))...)
+	}
+	if t.pages[page] == nil {
+		t.pages[page] = new([channelPage]clientChannel)
+	}
+	return &t.pages[page][number%channelPage]
+}
+
+func (w *replicaWorld) init(c *Client) {
+	w.client, w.byID, w.placements = c, map[ID]*replica{}, map[string]*placement{}
+	w.referrers = map[ID]map[*replica]struct{}{}
+	for _, def := range c.catalog.classes {
+		w.classes = append(w.classes, newReplicaClass(c, def))
+	}
+}
+
+func (w *replicaWorld) present(id ID) *replica {
+	if r := w.byID[id]; r.present() {
+		return r
+	}
+	return nil
+}
+
+var errContradiction = errors.New("the server's state contradicts what it sent before")
+
+// apply acts on a record, unless its channel has a newer one.
+func (w *replicaWorld) apply(rec *record, frame uint64) error {
+	if rec.kind == recordCall {
+		return nil
+	}
+	ch := w.channels.at(rec.channel)
+	if frame <= ch.frame {
+		return nil
+	}
+	previous, r := ch.frame, ch.replica
+	ch.frame = frame
+	switch {
+	case rec.kind == recordOpen:
+		return w.open(ch, rec, previous)
+	case rec.kind == recordClose && r != nil:
+		ch.replica, r.channel = nil, 0
+		w.close(r, rec.reason)
+	case rec.kind == recordKeep && r != nil && !r.stale:
+		r.stale = true
+		w.client.notifier.noteAbout(r, note{kind: EventStale})
+	case rec.kind == recordClose, rec.kind == recordKeep:
+	case r == nil || r.class != rec.class:
+		return errContradiction
+	default:
+		if err := w.change(r, rec.patch, false); err != nil {
+			return err
+		}
+		return w.extend(r, rec, frame, previous)
+	}
+	return nil
+}
+
+func (w *replicaWorld) open(ch *clientChannel, rec *record, previous uint64) (err error) {
+	r, isNew := ch.replica, ch.replica == nil
+	if isNew {
+		if r, err = w.replicaFor(rec.objectState, nil); err != nil {
+			return err
+		}
+		ch.replica, ch.class, r.channel = r, r.class, rec.channel
+		r.calls, ch.calls = append(r.calls, ch.calls...), nil
+	}
+	if r.id != rec.id || r.class != rec.class {
+		return errContradiction
+	}
+	status := r.stale || r.role != rec.role || r.owned != rec.owned
+	r.stale, r.role, r.owned = false, rec.role, rec.owned
+	arriving := r.phase == absent
+	if err := w.change(r, rec.patch, status); err != nil {
+		return err
+	}
+	if err := w.extend(r, rec, ch.frame, previous); err != nil {
+		return err
+	}
+	if arriving {
+		r.phase = deferred
+		w.admit(r)
+	}
+	return nil
+}
+
+// replicaFor returns the replica that an open is for: one that the game placed,
+// one that left while it was deferred, or a new one.
+func (w *replicaWorld) replicaFor(s objectState, parent *replica) (*replica, error) {
+	r := w.byID[s.id]
+	switch {
+	case r != nil && r.leftFor != 0 && parent == nil:
+		r.leftFor = 0
+		return r, nil
+	case r != nil && r.channel != 0 && parent == nil:
+		// Its old channel's close has yet to arrive, and need not be waited for.
+		w.channels.at(r.channel).replica, r.channel = nil, 0
+		w.close(r, Relevancy)
+		return w.replicaFor(s, nil)
+	case r != nil && r.phase != absent:
+		return nil, errContradiction
+	case s.placed != "":
+		var err error
+		if r, err = w.placedFor(s, parent); err != nil {
+			return nil, err
+		}
+	default:
+		r = s.class.newReplica()
+	}
+	if r.id, w.byID[s.id] = s.id, r; parent != nil {
+		if r.root, r.parent = parent.actor(), parent; r.root.parts == nil {
+			r.root.parts = map[ID]*replica{}
+		}
+		r.root.parts[r.id] = r
+	}
+	return r, nil
+}
+
+// extend applies a record's teleport and subobjects.
+func (w *replicaWorld) extend(r *replica, rec *record, frame, previous uint64) error {
+	w.trace(r, frame, rec.teleported && rec.framesAgo < frame-previous)
+	if len(rec.steps) == 0 && (rec.kind != recordOpen || len(r.parts) == 0) {
+		return nil
+	}
+	// A parent's ID is lower than its children's.
+	slices.SortStableFunc(rec.steps, func(a, b step) int { return cmp.Compare(a.id, b.id) })
+	if rec.kind == recordOpen {
+		for _, part := range slices.Backward(r.sortedParts()) {
+			if _, listed := slices.BinarySearchFunc(rec.steps, part.id, func(s step, id ID) int { return cmp.Compare(s.id, id) }); !listed {
+				w.removePart(part, Destroyed)
+			}
+		}
+	}
+	for _, s := range slices.Backward(rec.steps) {
+		if part := r.parts[s.id]; s.kind == subobjectRemove && part != nil {
+			w.removePart(part, Destroyed)
+		}
+	}
+	for _, s := range rec.steps {
+		if s.kind != subobjectRemove {
+			if err := w.applyStep(r, s); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (w *replicaWorld) applyStep(r *replica, s step) (err error) {
+	part := r.parts[s.id]
+	if part != nil {
+		if part.class != s.class {
+			return errContradiction
+		}
+		return w.change(part, s.patch, false)
+	}
+	parent := r
+	if s.parent != 0 {
+		parent = r.parts[s.parent]
+	}
+	if parent == nil || s.kind != subobjectOpen {
+		return errContradiction
+	}
+	if part, err = w.replicaFor(s.objectState, parent); err != nil {
+		return err
+	}
+	if err := w.change(part, s.patch, false); err != nil {
+		return err
+	}
+	if part.phase = deferred; r.phase == entered {
+		w.enter(part)
+	}
+	return nil
+}
+
+// change applies a patch to one replica, and notes what the game must be told.
+func (w *replicaWorld) change(r *replica, patch *layout.Patch, status bool) error {
+	n, class := &w.client.notifier, r.class
+	baseline := layout.PtrOf(class.def.defaults)
+	if r.placement != nil {
+		baseline = layout.PtrOf(r.placement.baseline)
+	}
+	if r.phase != entered {
+		return wrapState(r, r.mirror.Apply(patch, r.state, baseline, nil))
+	}
+	changed := note{kind: EventChange, replica: r, old: n.snapshot(r), status: status}
+	firstField, firstElement := len(n.changes.Fields), len(n.changes.Elements)
+	n.changes.Watch, n.changes.KeepOld = class.watched, changed.old.IsValid()
+	if err := r.mirror.Apply(patch, r.state, baseline, &n.changes); err != nil {
+		return wrapState(r, err)
+	}
+	changed.fields, changed.elements = n.changes.Fields[firstField:], n.changes.Elements[firstElement:]
+	if len(changed.fields) > 0 || status {
+		w.trackReferences(r, changed.fields)
+		n.note(changed)
+	}
+	return nil
+}
+
+func wrapState(r *replica, err error) error {
+	if err != nil {
+		return fmt.Errorf("%s %d: %w", r.class.def.name, r.id, err)
+	}
+	return nil
+}
+
+// enter makes a replica known to the game.
+func (w *replicaWorld) enter(r *replica) {
+	class := r.class
+	r.phase, r.place, class.replicas = entered, len(class.replicas), append(class.replicas, r)
+	w.entered++
+	w.client.notifier.noteEnter(r)
+}
+
+// close ends an actor's stay.
+func (w *replicaWorld) close(r *replica, why Reason) {
+	if r.phase == deferred && len(r.calls) > 0 && why != Disconnected {
+		r.leftFor = why // its calls are still owed to the game
+		return
+	}
+	if r.placement != nil && r.placement.gone && why != Disconnected && why != TornOff {
+		why = Destroyed
+	}
+	for _, part := range slices.Backward(r.sortedParts()) {
+		w.leave(part, why)
+	}
+	if w.leave(r, why); r.placement != nil {
+		w.placedLeft(r, why)
+	}
+}
+
+func (w *replicaWorld) removePart(part *replica, why Reason) {
+	w.leave(part, why)
+	delete(part.root.parts, part.id)
+	if part.placement != nil {
+		part.placement.gone = true
+	}
+}
+
+func (w *replicaWorld) leave(r *replica, why Reason) {
+	if r.phase == entered {
+		class := r.class
+		last := class.replicas[len(class.replicas)-1]
+		class.replicas[r.place], last.place = last, r.place
+		class.replicas[len(class.replicas)-1], class.replicas = nil, class.replicas[:len(class.replicas)-1]
+		w.entered--
+		w.client.notifier.note(note{kind: EventLeave, replica: r, reason: why})
+	}
+	w.dropCalls(r.calls)
+	w.forgetReferences(r)
+	r.phase, r.calls, r.leftFor, r.trail = absent, nil, 0, nil
+	if r.mirror.Reset(); r.placement == nil {
+		delete(w.byID, r.id)
+	}
+}
+
+// clear has every replica leave, as the connection has ended.
+func (w *replicaWorld) clear() {
+	var actors []*replica
+	for _, r := range w.byID {
+		if r.root == nil && r.phase != absent {
+			actors = append(actors, r)
+		}
+	}
+	slices.SortFunc(actors, func(a, b *replica) int { return cmp.Compare(a.id, b.id) })
+	for _, r := range actors {
+		r.channel = 0
+		w.close(r, Disconnected)
+	}
+	clear(w.byID)
+	for _, p := range w.placements {
+		p.forgetServer()
+	}
+	w.channels, w.resumed, w.heldBytes = clientChannels{}, nil, 0
+}

@@ -1,0 +1,135 @@
+package replication
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/bitio"
+	"github.com/repgraph/repgraph/netcore"
+)
+
+// A roster is a server's connections, in each stage of their lives.
+type roster struct {
+	joined   []*Conn // by the driver's index
+	count    int
+	greeting []*Conn // have yet to say hello, or are being told that their schema differs
+	ending   []*Conn
+}
+
+// ConnOf returns the connection that [Server.Graph] knows by a handle, or nil.
+func (s *Server) ConnOf(handle graph.Conn) *Conn {
+	if int(handle.Index) < len(s.joined) {
+		if c := s.joined[handle.Index]; c != nil && c.handle == handle {
+			return c
+		}
+	}
+	return nil
+}
+
+// A doorman is the server as its transports see it.
+type doorman Server
+
+// Connect implements [netcore.Handler].
+func (d *doorman) Connect(link netcore.Link, peer netcore.Peer) netcore.Receiver {
+	s := (*Server)(d)
+	switch {
+	case s.closed:
+		link.Close(netcore.Reason{Code: netcore.Shutdown})
+		return nil
+	case s.count+len(s.greeting) >= s.config.MaxConnections:
+		link.Close(netcore.Reason{Code: netcore.Full, Text: fmt.Sprintf("the server takes %d connections", s.config.MaxConnections)})
+		return nil
+	}
+	c := &Conn{server: s, link: link, peer: peer, maxQueue: s.flowConfig.MaxQueue, connectedAt: s.now}
+	c.flow.Init(s.flowConfig, s.now)
+	s.greeting = append(s.greeting, c)
+	return (*inlet)(c)
+}
+
+// hello takes a client's first message, and lets it join if it is compatible.
+func (c *Conn) hello(r *bitio.Reader) {
+	s := c.server
+	version, hash := r.Uvarint(), r.Take(nil, 8*schemaHashSize)
+	c.greeted = true
+	switch {
+	case version != protocolVersion:
+		c.end(netcore.Reason{
+			Code: netcore.Incompatible,
+			Text: fmt.Sprintf("the server speaks protocol version %d and the client %d", protocolVersion, version),
+		})
+	case !bytes.Equal(hash, s.catalog.hash[:]):
+		// The client names the difference, and leaves with it as its reason.
+		c.post(message(messageSchema, func(w *bitio.Writer) { w.Bytes(s.catalog.json) }), "the schema")
+	default:
+		s.join(c, graph.ConnConfig{})
+		if !c.ended() {
+			s.log.Info().Str("address", c.peer.Address).Str("identity", c.peer.Identity).Msg("client joined")
+			for _, f := range s.hooks.join {
+				f(c)
+			}
+		}
+	}
+}
+
+func (s *Server) join(c *Conn, config graph.ConnConfig) {
+	config.ManualRelease = true
+	handle, err := s.driver.Connect(config)
+	if err != nil {
+		c.end(netcore.Reason{Code: netcore.Refused, Text: err.Error()})
+		return
+	}
+	for int(handle.Index) >= len(s.joined) {
+		s.joined = append(s.joined, nil)
+	}
+	c.handle, c.isJoined, s.joined[handle.Index] = handle, true, c
+	c.origin, c.ledger.settled = s.frame-1, s.frame-1
+	s.count++
+	s.greeting = slices.DeleteFunc(s.greeting, func(o *Conn) bool { return o == c })
+	c.tellClock()
+}
+
+// greet serves the connections that the driver does not know.
+func (s *Server) greet() {
+	for _, c := range s.greeting {
+		if s.now-c.connectedAt > s.config.Timeout {
+			why := netcore.Reason{Code: netcore.TimedOut, Text: "the client never said hello"}
+			if c.greeted {
+				why = netcore.Reason{Code: netcore.Incompatible, Text: "the schemas differ"}
+			}
+			c.end(why)
+		}
+		s.senders[0].serve(c, &graph.Plan{Budget: 4 * netcore.MaxPacket})
+	}
+}
+
+// reap finishes with the connections that have ended.
+func (s *Server) reap() {
+	for i := 0; i < len(s.ending); i++ { // a hook may kick another
+		c := s.ending[i]
+		c.link.Close(c.reason)
+		switch c.reason.Code {
+		case netcore.TimedOut, netcore.Flooding, netcore.Overflow, netcore.Broken:
+			s.stats.Dropped++
+		}
+		if !c.isJoined {
+			s.greeting = slices.DeleteFunc(s.greeting, func(o *Conn) bool { return o == c })
+			s.noisyLog.Warn().Str("address", c.peer.Address).AnErr("reason", c.reason).Msg("client never joined")
+			continue
+		}
+		s.log.Info().Str("address", c.peer.Address).Str("identity", c.peer.Identity).AnErr("reason", c.reason).Msg("client left")
+		if c.reason.Code == netcore.Overflow {
+			_ = s.report(c.reason)
+		}
+		for _, f := range s.hooks.leave {
+			f(c, c.reason)
+		}
+		s.joined[c.handle.Index] = nil
+		s.count--
+		_ = s.driver.Disconnect(c.handle) // the game may have done so itself
+		c.release()
+	}
+	clear(s.ending)
+	s.ending = s.ending[:0]
+}

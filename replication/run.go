@@ -1,0 +1,111 @@
+package replication
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/repgraph/repgraph/netcore"
+)
+
+// A taskQueue carries work from any goroutine to the one that steps.
+type taskQueue struct {
+	mu    sync.Mutex
+	tasks []func()
+}
+
+func (q *taskQueue) add(f func()) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.tasks = append(q.tasks, f)
+}
+
+func (q *taskQueue) run() {
+	q.mu.Lock()
+	tasks := q.tasks
+	q.tasks = nil
+	q.mu.Unlock()
+	for _, f := range tasks {
+		f()
+	}
+}
+
+// maxCatchUp is how many frames are run back to back after a stall. The rest of
+// the lost time is given up.
+const maxCatchUp = 3
+
+// loop calls step tickRate() times a second until it returns false or ctx ends.
+func loop(ctx context.Context, tickRate func() int, step func(now time.Time) bool) {
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	for next := time.Now(); ctx.Err() == nil; timer.Reset(time.Until(next)) {
+		select {
+		case <-ctx.Done():
+			return
+		case <-timer.C:
+		}
+		now, interval := time.Now(), time.Second/time.Duration(tickRate())
+		if !step(now) {
+			return
+		}
+		if earliest := time.Now().Add(-maxCatchUp * interval); next.Before(earliest) {
+			next = earliest
+		}
+		next = next.Add(interval)
+	}
+}
+
+// Run steps the server at its tick rate until ctx ends, calling tick, if that
+// is not nil, between Receive and Send. It then gives reliable calls up to a
+// second to arrive, and closes the server and the transports.
+func (s *Server) Run(ctx context.Context, tick func(), transports ...netcore.Transport) error {
+	loop(ctx, s.TickRate, func(now time.Time) bool {
+		if s.Receive(now, transports...); tick != nil {
+			tick()
+		}
+		s.Send(now, transports...)
+		return !s.closed
+	})
+
+	s.closed = true
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	loop(grace, s.TickRate, func(now time.Time) bool {
+		s.Receive(now, transports...)
+		s.Send(now, transports...)
+		for c := range s.Conns() {
+			if c.flow.Queued() > 0 {
+				return true
+			}
+		}
+		return false
+	})
+	s.Close()
+	var errs []error
+	for _, t := range transports {
+		errs = append(errs, t.Close())
+	}
+	return errors.Join(errs...)
+}
+
+// Run steps the client at the server's tick rate, calling tick, if that is not
+// nil, between Receive and Send. It returns nil when ctx ends, or else the
+// [netcore.Reason] for which the connection did, and closes the transport. To
+// reconnect, call it again with a new one.
+func (c *Client) Run(ctx context.Context, tick func(), transport netcore.Transport) error {
+	c.err = nil
+	loop(ctx, c.TickRate, func(now time.Time) bool {
+		if c.Receive(now, transport); tick != nil && c.err == nil {
+			tick()
+		}
+		c.Send(now, transport)
+		return c.err == nil
+	})
+	err := c.err
+	c.Close()
+	if closeErr := transport.Close(); err == nil {
+		return closeErr
+	}
+	return err
+}

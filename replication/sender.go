@@ -1,0 +1,323 @@
+package replication
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/repgraph/repgraph/graph"
+)
+
+// A sender turns one worker's plans into packets. It writes only to itself and
+// to the connection whose plan it has.
+type sender struct {
+	server *Server
+	outbox
+	lags    lagVotes
+	covered []uint64
+	stats   ServerStats
+	faults  []error
+	failed  []*Conn
+	cache   encodingCache
+}
+
+func (w *sender) send(p *graph.Plan) {
+	if c := w.server.ConnOf(p.Conn); c != nil {
+		w.serve(c, p)
+	}
+}
+
+func (w *sender) serve(c *Conn, p *graph.Plan) {
+	if err := c.flow.Tick(w.server.now); err != nil {
+		c.fail(err)
+	}
+	if !c.ended() {
+		w.write(c, p)
+	}
+	if c.stage == failed {
+		w.failed = append(w.failed, c)
+	}
+}
+
+func (w *sender) write(c *Conn, p *graph.Plan) {
+	s := w.server
+	w.settle(c)
+	if c.parcels.count > 0 {
+		c.finishParcels()
+	}
+	w.takeLeaves(c, p)
+	w.takeCalls(c, p)
+	for _, e := range p.Enters {
+		c.reach(e.Channel)
+	}
+	if c.isJoined && c.lastGrave != s.world.placements.lastGrave {
+		c.tellGraves()
+	}
+	if p.Complete && !c.complete {
+		c.checkFirstView()
+	}
+	if len(c.parcels.waiting) > 0 {
+		c.startParcels()
+	}
+
+	// Calls and parcels can claim half of the budget, and whatever state leaves.
+	w.begin(c)
+	forState := p.Budget - min(c.flow.Waiting()+c.unreliableBytes(), p.Budget/2)
+	if len(c.closes) > 0 {
+		w.writeCloses(c, p.Budget)
+	}
+	if p.SpentOnEnters = 0; len(p.Enters) > 0 {
+		w.writeEnters(c, p, forState)
+	}
+	if len(p.Updates) > 0 {
+		w.writeUpdates(c, p, forState)
+	}
+	if len(c.unreliable) > 0 {
+		w.writeCalls(c, p.Budget)
+	}
+	if len(c.parcels.waiting) > 0 {
+		c.startParcels()
+	}
+	w.finish(c, p.Budget)
+	p.Spent, p.PathRate = w.spent, c.flow.Rate()
+}
+
+func (w *sender) takeLeaves(c *Conn, p *graph.Plan) {
+	for _, l := range p.Leaves {
+		if o := w.server.world.actor(l.Actor); l.Reason == graph.TornOff && o != nil {
+			c.enter(l.Channel, 0, o, false)
+			if w.freeze(c, l.Channel, o, w.cache.get(o, c.channels[l.Channel].traits, 0, w.server.frame), true) {
+				w.deliverCalls(c, l.Channel, o)
+			}
+		}
+		c.leave(l)
+	}
+}
+
+func (w *sender) takeCalls(c *Conn, p *graph.Plan) {
+	for _, call := range p.Calls {
+		o := w.server.world.actor(call.Actor)
+		if o == nil {
+			continue
+		}
+		if call.Enters {
+			c.enter(call.Channel, call.After, o, !p.Complete)
+			if !w.ensureOpen(c, call.Channel, o) || c.channels[call.Channel].parcel().frame != w.server.frame {
+				w.server.driver.Lost(c.handle, call.Channel, graph.UpdatePart)
+			}
+		}
+		w.deliverCalls(c, call.Channel, o)
+	}
+}
+
+func (w *sender) writeCloses(c *Conn, budget int) {
+	c.closes = slices.DeleteFunc(c.closes, func(number graph.Channel) bool {
+		ch := &c.channels[number]
+		if ch.is(closing) {
+			if x := ch.extras; x != nil && (x.parcel != nil || x.lastCall > c.flow.Delivered()) {
+				return false
+			}
+			if w.used() >= budget || !w.fits(c, recordHeaderBits(w.width)+reasonBits) {
+				return false
+			}
+			if ch.is(keeping) {
+				writeRecordHeader(&w.out, recordKeep, number, w.width)
+			} else {
+				writeRecordHeader(&w.out, recordClose, number, w.width)
+				w.out.Bits(uint64(ch.reason), reasonBits)
+			}
+			c.ledger.tracked.push(number | closeMark)
+		}
+		ch.flags &^= inCloses
+		return true
+	})
+}
+
+func (w *sender) writeEnters(c *Conn, p *graph.Plan, budget int) {
+	start := w.used()
+	if len(p.Updates) > 0 {
+		budget = min(budget, start+p.EnterBudget)
+	}
+	stopped := false
+	for _, e := range p.Enters {
+		o := w.server.world.actor(e.Actor)
+		if o == nil {
+			continue
+		}
+		// Once one has to wait, so do the rest, as they may depend on it.
+		if stopped = stopped || w.used() >= budget || !c.flow.Writable() || c.parcels.count >= maxParcels; stopped {
+			p.Unsent = append(p.Unsent, e.Channel)
+			continue
+		}
+		c.enter(e.Channel, e.After, o, !p.Complete)
+		if !w.writeState(c, e.Channel, o) {
+			w.server.driver.Lost(c.handle, e.Channel, graph.UpdatePart)
+		}
+	}
+	p.SpentOnEnters = w.used() - start
+}
+
+func (w *sender) writeUpdates(c *Conn, p *graph.Plan, budget int) {
+	if p.SpentOnEnters > 0 {
+		budget = max(budget, w.used()+budget/2) // an enter that overran leaves them their half
+	}
+	lag := w.server.frame - c.ledger.settled
+	w.lags[min(lag, uint64(len(w.lags)-1))]++
+	c.ledger.plain.reserve(len(p.Updates))
+	for updates := p.Updates; len(updates) > 0; updates = updates[1:] {
+		if w.used() < budget && w.fits(c, w.width+maxInlineBits) {
+			if updates = updates[w.writeShared(c, updates, lag, budget):]; len(updates) == 0 {
+				break
+			}
+		}
+		if u := updates[0]; w.used() >= budget || !w.writeUpdate(c, u) {
+			p.Unsent = append(p.Unsent, u.Channel)
+		}
+	}
+}
+
+// writeShared copies shared updates into the packet until it meets one that
+// needs more thought, or runs out of room. It returns how many it dealt with.
+// This loop is where most of a busy server's time goes.
+func (w *sender) writeShared(c *Conn, updates []graph.Update, lag uint64, budget int) int {
+	var (
+		shared  = &w.server.world.shared
+		entries = shared.byIndex
+		frame   = uint32(shared.frame)
+		behind  = c.behind
+		plain   = c.ledger.plain
+		width   = w.width
+		end     = min(w.limit, 8*min(budget-w.spent-w.headerSize, 1<<20)+7)
+	)
+	done := 0
+	for ; done < len(updates); done++ {
+		u := &updates[done]
+		if int(u.Actor.Index) >= len(entries) || int(u.Channel/64) >= len(behind) {
+			break
+		}
+		entry := &entries[u.Actor.Index]
+		if u.Waited != 0 || behind[u.Channel/64]>>(u.Channel%64)&1 != 0 ||
+			entry.frame != frame || lag < uint64(entry.minLag) || lag > uint64(entry.maxLag) {
+			break
+		}
+		size := width + int(entry.size)
+		if entry.size == 0 {
+			continue
+		}
+		if w.out.Len()+size > end {
+			break
+		}
+		if size <= maxInlineBits {
+			w.out.Bits(uint64(u.Channel)|entry.bits<<(width&63), size)
+		} else {
+			w.out.Bits(uint64(u.Channel), width)
+			shared.write(&w.out, entry)
+		}
+		*plain.at(plain.tail) = u.Channel
+		plain.tail++
+	}
+	w.stats.Updates += uint64(plain.tail - c.ledger.plain.tail)
+	c.ledger.plain.tail = plain.tail
+	return done
+}
+
+// writeUpdate deals with any one update, and reports false if it must wait.
+func (w *sender) writeUpdate(c *Conn, u graph.Update) bool {
+	o, frame := w.server.world.actor(u.Actor), w.server.frame
+	if o == nil || int(u.Channel) >= len(c.channels) {
+		return true
+	}
+	if o.extras != nil {
+		c.refresh(u.Channel, o)
+	}
+	if u.Waited != 0 {
+		c.fallBehind(u.Channel, min(c.ledger.settled, frame-min(graph.Frame(u.Waited)+1, frame)))
+		c.channels[u.Channel].until = never
+	}
+	return w.writeState(c, u.Channel, o)
+}
+
+// refresh opens a channel again if its connection now sees other fields.
+func (c *Conn) refresh(number graph.Channel, o *object) {
+	ch := &c.channels[number]
+	if traits := c.server.traits(c, o); traits != ch.traits || o.extras != nil && o.extras.version != ch.version {
+		c.reopen(number, o, traits)
+	}
+}
+
+// writeState sends what the client lacks of an actor, in the packet or as a
+// parcel. It reports false if that must wait.
+func (w *sender) writeState(c *Conn, number graph.Channel, o *object) bool {
+	frame, base, traits := w.server.frame, c.ledger.settled, c.server.traits(c, o)
+	ch, behind := &c.channels[number], c.isBehind(number)
+	if behind {
+		if p := ch.parcel(); p != nil {
+			p.overtaken = p.overtaken || p.frame != frame
+			return true
+		}
+		base = ch.base
+	}
+	if !(behind && ch.is(opening)) && (base == 0 || o.extras != nil && o.extras.forgottenAt > base) {
+		c.reopen(number, o, traits)
+		behind = true
+	}
+	if behind && ch.is(opening) {
+		base = 0
+	}
+	enc := w.cache.get(o, traits, base, frame)
+	switch {
+	case !enc.any:
+		if behind {
+			ch.until = frame
+			c.arrived(number, frame)
+		}
+		return true
+	case enc.size > w.largest || !c.knows(enc.uses):
+		c.fallBehind(number, base)
+		if ch.until = never; !c.hasRoomToFreeze(enc) {
+			return false
+		}
+		w.freeze(c, number, o, enc, false)
+		return true
+	case !w.fits(c, recordHeaderBits(w.width)+enc.size), base == 0 && c.waitsForParent(ch, inPacket):
+		return false
+	}
+	writeRecordHeader(&w.out, enc.kind, number, w.width)
+	w.out.Append(enc.bits, enc.size)
+	w.stats.Updates++
+	if !behind {
+		c.ledger.plain.push(number)
+		return true
+	}
+	c.ledger.tracked.push(number)
+	if ch.until == never {
+		ch.until = frame
+	}
+	if base == 0 {
+		ch.flags |= announced | inPacket
+		w.opened = append(w.opened, number)
+	}
+	return true
+}
+
+// collectFromSenders takes up, in an order that does not depend on the number
+// of workers, what they could not act on.
+func (s *Server) collectFromSenders() {
+	var (
+		failed []*Conn
+		faults []error
+	)
+	for _, w := range s.senders {
+		s.stats.PacketsSent += w.stats.PacketsSent
+		s.stats.BytesSent += w.stats.BytesSent
+		s.stats.Updates += w.stats.Updates
+		s.stats.PacketsLost += w.stats.PacketsLost
+		failed, faults = append(failed, w.failed...), append(faults, w.faults...)
+		w.stats, w.failed, w.faults = ServerStats{}, nil, nil
+	}
+	slices.SortStableFunc(failed, func(a, b *Conn) int { return cmp.Compare(a.handle.Index, b.handle.Index) })
+	for _, c := range failed {
+		c.end(c.reason)
+	}
+	_ = s.report(errors.Join(faults...))
+}

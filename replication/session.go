@@ -1,0 +1,181 @@
+package replication
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/bitio"
+	"github.com/repgraph/repgraph/internal/flow"
+	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/netcore"
+)
+
+// A session is one connection of a client. Nothing in it outlives the link, so
+// nothing from an old server is ever trusted.
+type session struct {
+	client *Client
+	link   netcore.Link // nil before it starts and after it ends
+	flow   flow.Conn
+	inbox  inbox
+	ending *netcore.Reason
+
+	welcomed, complete bool
+	origin             graph.Frame // the server's frame before the session's first
+	newest             uint64      // these two count from there
+	settled            uint64
+	clock              gameClock
+	arriving           frameClock
+
+	symbols     map[uint32]symbol
+	symbolBytes int
+
+	lastCommand uint64
+	unreliable  []bitio.Writer
+	packet      []byte
+	payload     bitio.Writer
+	malformed   uint64
+}
+
+func newSession(c *Client, link netcore.Link) *session {
+	s := &session{client: c, link: link, symbols: map[uint32]symbol{}}
+	s.flow.Init(&flow.Config{Timeout: c.config.Timeout, MaxParcelIn: flow.DefaultMaxParcel}, c.now)
+	return s
+}
+
+// Receive implements [netcore.Receiver].
+func (s *session) Receive(packet []byte) {
+	if s.link != nil {
+		s.inbox.add(packet)
+	}
+}
+
+// Closed implements [netcore.Receiver]. What arrived before is still applied.
+func (s *session) Closed(why netcore.Reason) { s.inbox.closed = &why }
+
+// end has the session finished once the present packet has been dealt with.
+func (s *session) end(why error) {
+	if s.link == nil || s.ending != nil {
+		return
+	}
+	s.ending = &netcore.Reason{Code: netcore.Broken, Text: why.Error()}
+	errors.As(why, s.ending)
+}
+
+func (s *session) open() bool { return s.link != nil && s.ending == nil }
+
+func (s *session) post(msg []byte) {
+	if s.open() {
+		if _, err := s.flow.Send(msg); err != nil {
+			s.end(err)
+		}
+	}
+}
+
+func (s *session) tellLevel(name string, loaded bool) {
+	s.post(message(messageLevel, func(w *bitio.Writer) {
+		w.Bool(loaded)
+		w.Bytes([]byte(name))
+	}))
+}
+
+// Name implements [layout.Names].
+func (s *session) Name(number uint32) (string, bool) {
+	sym, ok := s.symbols[number]
+	return sym.text, ok
+}
+
+// uploadPerFrame bounds the bytes of reliable commands that leave in one frame,
+// so that a large one does not trip the server's default limits.
+const uploadPerFrame = 3 * netcore.MaxPacket
+
+func (s *session) send() {
+	now, commands, room := s.client.now, s.unreliable, uploadPerFrame
+	if !s.welcomed {
+		commands = nil // the server would not yet take them
+	}
+	for s.open() && (s.flow.Due(now) || s.flow.Writable() && (len(commands) > 0 || s.flow.Waiting() > 0 && room >= flow.MinRoom)) {
+		s.packet = s.flow.Start(s.packet[:0])
+		s.payload.Reset()
+		if !s.flow.Writable() {
+			commands, room = nil, 0
+		}
+		for ; len(commands) > 0 && s.payload.Len()+commands[0].Len() <= 8*(netcore.MaxPacket-len(s.packet)); commands = commands[1:] {
+			s.payload.Append(commands[0].Data(), commands[0].Len())
+		}
+		s.packet = append(s.packet, s.payload.Data()...)
+		before := len(s.packet)
+		s.packet, _ = s.flow.Finish(s.packet, room, now)
+		s.link.Send(s.packet)
+		if room -= len(s.packet) - before; len(s.packet) == before && s.payload.Len() == 0 {
+			break
+		}
+	}
+	clear(s.unreliable)
+	s.unreliable = s.unreliable[:0]
+}
+
+// takeMessage acts on a reliable message. Since none can be skipped, one that
+// is malformed ends the session.
+func (s *session) takeMessage(msg []byte) {
+	c, r := s.client, bitio.NewReader(msg)
+	switch kind := messageKind(r.Bits(8)); kind {
+	case messageClock:
+		origin, clock := r.Uvarint(), readGameClock(r)
+		if r.Err() == nil {
+			if !s.welcomed {
+				c.notifier.note(note{kind: EventConnect})
+			}
+			s.origin, s.clock, s.welcomed = origin, clock, true
+		}
+	case messageSchema:
+		s.refuseSchema(r.Bytes(nil, len(msg)))
+	case messageName, messagePlaced:
+		s.takeSymbol(r, kind)
+	case messageGone:
+		if sym := s.symbols[uint32(r.Uvarint())]; sym.placed != 0 {
+			c.world.placedGone(sym)
+		} else {
+			r.Fail(errMalformed)
+		}
+	case messageCall:
+		number := r.Uvarint()
+		if call := c.decoder.call(c, r); r.Err() == nil {
+			r.Fail(c.world.takeCall(number, call, true, len(msg)))
+		}
+	case messageComplete:
+		s.complete = true
+		c.notifier.note(note{kind: EventComplete})
+	default:
+		r.Fail(errMalformed)
+	}
+	if r.Err() != nil {
+		s.end(fmt.Errorf("a message from the server: %w", r.Err()))
+	}
+}
+
+func (s *session) takeSymbol(r *bitio.Reader, kind messageKind) {
+	number, sym := r.Uvarint(), symbol{text: readText(r, MaxCallArguments)}
+	if kind == messagePlaced {
+		sym.placed = layout.ReadID(r)
+	}
+	if s.symbolBytes += len(sym.text); number >= maxSymbols || s.symbolBytes > maxSymbolBytes {
+		r.Fail(errMalformed)
+	}
+	if r.Err() != nil {
+		return
+	}
+	if s.symbols[uint32(number)] = sym; sym.placed != 0 {
+		s.client.world.placedNamed(sym)
+	}
+}
+
+func (s *session) refuseSchema(description []byte) {
+	var theirs schemaDescription
+	text := "the schemas differ"
+	if json.Unmarshal(description, &theirs) == nil {
+		text = "the client's schema (here) is not the server's (there): " + s.client.catalog.description.difference(&theirs)
+	}
+	s.end(netcore.Reason{Code: netcore.Incompatible, Text: text})
+}
