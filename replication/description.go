@@ -3,6 +3,7 @@ package replication
 import (
 	"bytes"
 	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"fmt"
 
@@ -14,6 +15,9 @@ const schemaHashSize = 16
 
 // A schemaDescription is all that a decoder needs to know of a schema.
 type schemaDescription struct {
+	// Hash is that of the rest, in hexadecimal. It travels with the description so
+	// that a client in another language need not reproduce Go's JSON byte for byte.
+	Hash    string             `json:"hash,omitempty"`
 	Name    string             `json:"name"`
 	Classes []classDescription `json:"classes"`
 	Calls   []callDescription  `json:"calls"`
@@ -45,7 +49,7 @@ func (s *Schema) MarshalJSON() ([]byte, error) {
 	return bytes.Clone(c.json), nil
 }
 
-func (c *catalog) describe() (err error) {
+func (c *catalog) describe() error {
 	d := schemaDescription{Name: c.schema.name, Classes: []classDescription{}, Calls: []callDescription{}}
 	for _, def := range c.classes {
 		class := classDescription{Name: def.name, Subobject: def.subobject, Description: def.layout.Describe()}
@@ -65,13 +69,16 @@ func (c *catalog) describe() (err error) {
 		}
 		d.Calls = append(d.Calls, call)
 	}
-	c.description = d
-	if c.json, err = json.Marshal(d); err != nil {
+	unhashed, err := json.Marshal(d)
+	if err != nil {
 		return err
 	}
-	sum := sha256.Sum256(c.json)
+	sum := sha256.Sum256(unhashed)
 	copy(c.hash[:], sum[:])
-	return nil
+	d.Hash = hex.EncodeToString(c.hash[:])
+	c.description = d
+	c.json, err = json.Marshal(d)
+	return err
 }
 
 // difference names the first way in which the server's schema, there, differs

@@ -108,7 +108,7 @@ func (s *session) applyPacket(packet []byte, stale uint64) error {
 		s.end(err)
 		return nil
 	}
-	s.newest, s.settled = max(s.newest, state.frame), max(s.settled, state.settled)
+	s.newest = max(s.newest, state.frame)
 	s.applyState(state)
 	for data, ok := s.flow.NextParcel(); ok && s.open(); data, ok = s.flow.NextParcel() {
 		if parcel, err := c.decoder.parcel(c, data); err == nil {
@@ -130,6 +130,7 @@ func (s *session) applyPacket(packet []byte, stale uint64) error {
 }
 
 func (s *session) applyState(p payload) {
+	s.settled = max(s.settled, p.settled)
 	for i := 0; i < len(p.records) && s.open(); i++ {
 		if err := s.client.world.apply(&p.records[i], p.frame); err != nil {
 			s.end(err)

@@ -58,7 +58,7 @@ func (w *sender) freeze(c *Conn, number graph.Channel, o *object, enc encoding, 
 	}
 	c.dropParcel(ch)
 	var out bitio.Writer
-	header := payloadHeader{frame: frame - c.origin, width: widthFor(number)}
+	header := payloadHeader{frame: frame - c.origin, settled: c.ledger.settled - c.origin, width: widthFor(number)}
 	header.write(&out)
 	writeRecordHeader(&out, enc.kind, number, header.width)
 	out.Append(enc.bits, enc.size)
