@@ -93,6 +93,14 @@ func (g *Graph) SetCost(a Actor, enter, update int) error {
 	return nil
 }
 
+// Cost returns the bytes that an actor's enter and its next update are taken to cost.
+func (g *Graph) Cost(a Actor) (enter, update int) {
+	if !g.Alive(a) {
+		return 0, 0
+	}
+	return int(g.details[a.Index].enterCost), int(g.actors[a.Index].updateCost)
+}
+
 // Due reports whether a change made to an actor now could be sent in the next
 // step. A server that polls for changes need only poll actors that are due.
 func (g *Graph) Due(a Actor) bool {

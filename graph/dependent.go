@@ -39,6 +39,14 @@ func (g *Graph) SetDependent(a, parent Actor, dependent bool) error {
 	return nil
 }
 
+// Parents returns a copy of the actors that an actor directly depends on.
+func (g *Graph) Parents(a Actor) []Actor {
+	if x := g.extrasOf(a); x != nil {
+		return slices.Clone(x.parents)
+	}
+	return nil
+}
+
 func (g *Graph) dependsOn(a, ancestor Actor, visited actorSet) bool {
 	if _, seen := visited[a]; seen || a == ancestor {
 		return !seen

@@ -79,6 +79,14 @@ func (ch *channel) status() Status {
 	return Absent
 }
 
+// Status returns where an actor stands with a connection, as of the last step.
+func (g *Graph) Status(on Conn, a Actor) Status {
+	if c := g.conn(on); c != nil {
+		return c.channels[c.channelOf(a)].status()
+	}
+	return Absent
+}
+
 // Held yields the actors whose [Status] on a connection is not [Absent].
 func (g *Graph) Held(on Conn) iter.Seq2[Actor, Status] {
 	return func(yield func(Actor, Status) bool) {

@@ -33,6 +33,9 @@ func (g *Graph) AddGroup(name string) error {
 	return nil
 }
 
+// Groups yields the names of the groups, in order.
+func (g *Graph) Groups() iter.Seq[string] { return slices.Values(slices.Sorted(maps.Keys(g.groups))) }
+
 // RemoveGroup disbands a group.
 func (g *Graph) RemoveGroup(name string) error {
 	if g.busy {

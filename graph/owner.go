@@ -55,6 +55,14 @@ func (g *Graph) Owner(a Actor) Conn {
 	return Conn{}
 }
 
+// OwnerActor returns what [Graph.SetOwnerActor] gave an actor to, or the zero Actor.
+func (g *Graph) OwnerActor(a Actor) Actor {
+	if x := g.extrasOf(a); x != nil {
+		return x.ownerActor
+	}
+	return Actor{}
+}
+
 // Owned yields the actors that a connection owns, through any chain.
 func (g *Graph) Owned(on Conn) iter.Seq[Actor] {
 	if c := g.conn(on); c != nil {
