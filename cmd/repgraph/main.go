@@ -22,6 +22,7 @@ import (
 //
 // and, if some flags do not go together, Validate() error, for exit status 2.
 type commandLine struct {
+	Demo   demoCommand   `cmd:"" help:"Run a world and bots over loopback, and check that they agree."`
 	Policy policyCommand `cmd:"" help:"Check and write policy files."`
 
 	JSON    bool        `help:"Print one JSON object on standard output."`
@@ -52,7 +53,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	var line commandLine
 	parser := kong.Must(&line,
 		kong.Name("repgraph"),
-		kong.Description("Run, measure and check replicated worlds.\n\nExample:\n\n  repgraph policy init game.yaml"),
+		kong.Description("Run, measure and check replicated worlds.\n\nExample:\n\n  repgraph demo --bots 50 --loss 0.2"),
 		kong.Writers(help, stderr),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Help(printHelp),

@@ -1,0 +1,115 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/repgraph/repgraph/internal/arena"
+	"github.com/repgraph/repgraph/netcore"
+)
+
+const maxBots = 10_000
+
+type demoCommand struct {
+	Bots      int           `default:"20" help:"How many clients play."`
+	Duration  time.Duration `default:"10s" help:"How long they play."`
+	Transport string        `default:"udp" enum:"udp,websocket,webtransport" help:"One of ${enum}."`
+	Loss      float64       `placeholder:"F" help:"The share of packets lost each way, from 0 to 1."`
+	Latency   time.Duration `placeholder:"D" help:"The delay each way, such as 100ms."`
+	Policy    string        `placeholder:"FILE" help:"A policy file, reloaded whenever it changes."`
+	Settle    time.Duration `placeholder:"D" help:"How long the bots get to catch up. By default 30s, or more for a slow link or policy."`
+	Seed      uint64        `default:"1" help:"Decides the world and the link's faults."`
+}
+
+func (demoCommand) Help() string {
+	return `Bots play in an arena over loopback. Then the world stops, the link stays as bad as it was, and each bot's copy is compared with the server. The exit status is 1 if any differs.
+
+The classes are Player, Creature, Chest, Match, Inventory and Score. "repgraph policy init" writes a policy that fits them.
+
+Example:
+
+  repgraph demo --bots 50 --duration 5s --loss 0.2 --latency 100ms`
+}
+
+func (c demoCommand) Validate() error {
+	switch {
+	case c.Bots < 1 || c.Bots > maxBots:
+		return fmt.Errorf("--bots is %d; use 1 to %d", c.Bots, maxBots)
+	case c.Duration <= 0:
+		return fmt.Errorf("--duration is %v; use a time above zero, such as 10s", c.Duration)
+	case !(c.Loss >= 0 && c.Loss <= 1):
+		return fmt.Errorf("--loss is %g; use 0 to 1, such as 0.2 for 20%%", c.Loss)
+	case c.Latency < 0 || c.Latency > time.Minute:
+		return fmt.Errorf("--latency is %v; use 0 to 1m", c.Latency)
+	case c.Settle < 0:
+		return fmt.Errorf("--settle is %v; use a time above zero", c.Settle)
+	}
+	return nil
+}
+
+func (c demoCommand) Run(ctx context.Context, out *console) (err error) {
+	stderr := zerolog.SyncWriter(out.stderr)
+	a, err := arena.Open(arena.Config{
+		Transport: c.Transport, Conditions: netcore.Conditions{Loss: c.Loss, Latency: c.Latency}, PolicyFile: c.Policy, Seed: c.Seed,
+		Logger: zerolog.New(zerolog.ConsoleWriter{Out: stderr, NoColor: true, PartsExclude: []string{zerolog.TimestampFieldName}}),
+	})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, a.Close()) }()
+
+	// Whatever watches the game attaches to a.Server() here, before the first frame.
+
+	report, err := c.play(ctx, a, stderr)
+	if ctx.Err() != nil {
+		return errors.New("interrupted before the bots were compared with the server")
+	} else if err != nil {
+		return err
+	}
+	out.result(report, func(w io.Writer) { c.summarize(w, report) })
+	if report.Converged < report.Bots {
+		return fmt.Errorf("%d of %d bots did not converge", report.Bots-report.Converged, report.Bots)
+	}
+	return nil
+}
+
+func (c demoCommand) play(ctx context.Context, a *arena.Arena, progress io.Writer) (arena.Report, error) {
+	fmt.Fprintf(progress, "Connecting %d bots over %s to %v\n", c.Bots, c.Transport, a.Listener().Addr())
+	if err := a.Join(ctx, c.Bots); err != nil {
+		return arena.Report{}, err
+	}
+	for start, played := time.Now(), time.Duration(0); played < c.Duration; {
+		played = min(played+time.Second, c.Duration)
+		if err := a.Play(ctx, played-time.Since(start)); err != nil {
+			return arena.Report{}, err
+		}
+		r := a.Report()
+		fmt.Fprintf(progress, "%6v of %v  frame %-5d %4.0f actors a bot  %7d enters %7d leaves\n", played, c.Duration, r.Frames, r.Held, r.Enters, r.Leaves)
+	}
+	fmt.Fprintln(progress, "Stopping the world, and comparing each bot with the server")
+	return a.Settle(ctx, c.Settle)
+}
+
+func (c demoCommand) summarize(w io.Writer, r arena.Report) {
+	const shown = 10
+	fmt.Fprintf(w, "\nWorld    %d actors, of which a bot holds %.0f\n", r.Actors, r.Held)
+	fmt.Fprintf(w, "Link     %s, %.3g%% loss and %v latency each way\n", c.Transport, 100*c.Loss, c.Latency)
+	fmt.Fprintf(w, "Server   %d frames: %.2f ms at the median, %.2f ms at the 99th percentile\n", r.Frames, r.FrameP50, r.FrameP99)
+	fmt.Fprintf(w, "Traffic  %.0f bytes a connection a frame\n", r.Bytes)
+	fmt.Fprintf(w, "Bots     %d enters, %d changes, %d leaves, %d calls\n", r.Enters, r.Changes, r.Leaves, r.Calls)
+	if r.Reloads > 0 {
+		fmt.Fprintf(w, "Reloads  %d of the policy\n", r.Reloads)
+	}
+	fmt.Fprintf(w, "\n%d of %d bots match the server, %.1f s after the world stopped.\n", r.Converged, r.Bots, r.SettleSeconds)
+	for _, mismatch := range r.Mismatches[:min(len(r.Mismatches), shown)] {
+		fmt.Fprintln(w, " ", mismatch)
+	}
+	if len(r.Mismatches) > shown {
+		fmt.Fprintf(w, "  and %d more\n", len(r.Mismatches)-shown)
+	}
+}

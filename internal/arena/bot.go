@@ -1,0 +1,96 @@
+package arena
+
+import (
+	"math"
+	"math/rand/v2"
+	"time"
+
+	"github.com/repgraph/repgraph/netcore"
+	"github.com/repgraph/repgraph/replication"
+	"github.com/repgraph/repgraph/spatial"
+)
+
+// A Bot is a client that walks about and opens the chests that it passes. It
+// knows only what the server has sent it.
+type Bot struct {
+	name      string
+	schema    *schema
+	client    *replication.Client
+	transport netcore.Transport
+	random    *rand.Rand
+	pawn      replication.Replica[player]
+	goal      spatial.Vec3
+	tried     replication.ID // the last chest
+	seen      Events
+}
+
+// Events counts what bots have been told.
+type Events struct {
+	Enters  int `json:"enters"`
+	Changes int `json:"changes"`
+	Leaves  int `json:"leaves"`
+	Calls   int `json:"calls"`
+}
+
+func (e *Events) add(o Events) {
+	e.Enters, e.Changes, e.Leaves, e.Calls = e.Enters+o.Enters, e.Changes+o.Changes, e.Leaves+o.Leaves, e.Calls+o.Calls
+}
+
+// NewBot returns a bot that plays over a transport, on which the server admits
+// it with its name as its identity.
+func (g *Game) NewBot(name string, transport netcore.Transport) (*Bot, error) {
+	client, err := replication.NewClient(g.schema.Schema, replication.ClientConfig{})
+	if err != nil {
+		return nil, err
+	}
+	b := &Bot{
+		name: name, schema: g.schema, client: client, transport: transport,
+		random: rand.New(rand.NewPCG(g.random.Uint64(), 0)), goal: g.somewhere(),
+	}
+	g.schema.players.OnEnter(client, func(p replication.Replica[player]) {
+		if p.Owned() {
+			b.pawn = p
+		}
+	})
+	return b, nil
+}
+
+// Step plays one of the client's frames.
+func (b *Bot) Step(now time.Time) {
+	b.client.Receive(now, b.transport)
+	for event := range b.client.Events() {
+		switch event.Kind {
+		case replication.EventEnter:
+			b.seen.Enters++
+		case replication.EventChange:
+			b.seen.Changes++
+		case replication.EventLeave:
+			b.seen.Leaves++
+		case replication.EventCall:
+			b.seen.Calls++
+		}
+	}
+	if b.pawn.Present() {
+		b.play(b.pawn.Get().Pos)
+	}
+	b.client.Send(now, b.transport)
+}
+
+// play sends the frame's commands. One fails only once the connection has
+// ended, and the check reports that.
+func (b *Bot) play(at spatial.Vec3) {
+	if b.goal.Sub(at).Length() < reach {
+		b.goal = spatial.Vec3{X: b.random.Float64() * width, Y: b.random.Float64() * width}
+	}
+	way := b.goal.Sub(at)
+	_ = b.schema.steer.Send(b.client, steer{Yaw: math.Atan2(way.Y, way.X)})
+	for c := range b.schema.chests.Replicas(b.client) {
+		if state := c.Get(); !state.Open && state.Pos.Sub(at).Length() < reach {
+			if c.ID() != b.tried {
+				b.tried = c.ID()
+				_ = b.schema.open.Send(b.client, openChest{Chest: c.Ref()})
+			}
+			return
+		}
+	}
+}

@@ -1,0 +1,92 @@
+package imports
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/repgraph/repgraph/"
+
+// list returns, for each of the module's packages, one of the lists that
+// "go list" has for it. Paths are relative to the module where they can be.
+func list(t *testing.T, field string) map[string][]string {
+	t.Helper()
+	out, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .`+field+` " "}}`, module+"...").Output()
+	if err != nil {
+		t.Fatalf("go list: %v", err)
+	}
+	packages := map[string][]string{}
+	for line := range strings.Lines(strings.ReplaceAll(string(out), module, "./")) {
+		paths := strings.Fields(line)
+		packages[paths[0]] = paths[1:]
+	}
+	if len(packages["./graph"]) == 0 {
+		t.Fatalf("go list found no graph package:\n%s", out)
+	}
+	return packages
+}
+
+// within reports whether a package is one of the roots, or below one.
+func within(path string, roots ...string) bool {
+	return slices.ContainsFunc(roots, func(root string) bool { return path == root || strings.HasPrefix(path, root+"/") })
+}
+
+func TestImportsPointOneWay(t *testing.T) {
+	allowed := map[string][]string{
+		"./spatial": {},
+		"./graph":   {"./spatial", "./internal/suggest"},
+		"./nodes":   {"./graph", "./spatial", "./internal/suggest"},
+		"./policy":  {"./nodes", "./graph", "./spatial", "./internal/suggest"},
+		"./netcore": {},
+		"./replication": {
+			"./policy", "./nodes", "./graph", "./spatial", "./netcore", "./internal",
+		},
+	}
+	for path, imports := range list(t, "Imports") {
+		for _, imported := range imports {
+			for root, others := range allowed {
+				if within(path, root) && within(imported, ".") && !within(imported, root) && !within(imported, others...) {
+					t.Errorf("%s imports %s", path, imported)
+				}
+			}
+			// The soak plays the demo's game, which is itself written on the public API.
+			if within(path, "./benchmarks", "./examples") && within(imported, "./internal") && imported != "./internal/arena" ||
+				path == "./internal/arena" && within(imported, "./internal") {
+				t.Errorf("%s imports %s, and must use only the public API", path, imported)
+			}
+		}
+	}
+}
+
+func TestTheGraphAndItsNodesAndPoliciesLinkNoNetworkLibrary(t *testing.T) {
+	linked := list(t, "Deps")
+	for _, path := range []string{"./spatial", "./graph", "./nodes", "./policy"} {
+		for _, dep := range linked[path] {
+			if dep == "net" || within(dep, "./netcore", "net/http", "crypto/tls", "golang.org/x/net") {
+				t.Errorf("%s links %s", path, dep)
+			}
+		}
+	}
+}
+
+func TestATransportsLibrariesReachOnlyThoseWhoImportIt(t *testing.T) {
+	owners := map[string]string{
+		"github.com/flynn/noise":     "./netcore/udp",
+		"github.com/coder/websocket": "./netcore/websocket",
+		"github.com/quic-go":         "./netcore/webtransport",
+		"github.com/golang-jwt":      "./netcore/token",
+	}
+	for path, deps := range list(t, "Deps") {
+		core := within(path, "./replication", "./replay", "./netcore") && !within(path, "./netcore/internal/transporttest")
+		for library, owner := range owners {
+			links := slices.ContainsFunc(deps, func(dep string) bool { return within(dep, library) })
+			if path == owner && !links {
+				t.Errorf("%s no longer links %s; update this test", path, library)
+			} else if path != owner && links && (core || !slices.Contains(deps, owner)) {
+				t.Errorf("%s links %s, which belongs to %s", path, library, owner)
+			}
+		}
+	}
+}
