@@ -23,6 +23,7 @@ import (
 // and, if some flags do not go together, Validate() error, for exit status 2.
 type commandLine struct {
 	Demo   demoCommand   `cmd:"" help:"Run a world and bots over loopback, and check that they agree."`
+	Bench  benchCommand  `cmd:"" help:"Time a standard workload."`
 	Policy policyCommand `cmd:"" help:"Check and write policy files."`
 
 	JSON    bool        `help:"Print one JSON object on standard output."`

@@ -1,0 +1,147 @@
+package benchmarks
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/workload"
+	"github.com/repgraph/repgraph/replication"
+	"github.com/repgraph/repgraph/spatial"
+)
+
+// A game puts a world into a server, as a user's code would.
+type game interface {
+	declare(*replication.Schema) (classes []string)
+	populate(*replication.Server, *workload.World) error
+	join(conn *replication.Conn, player int) error
+	// play writes the changes of the world's last step. It is timed.
+	play(*workload.World)
+	// check compares what a player's client holds with the world.
+	check(w *workload.World, seat seat) error
+}
+
+// A seat is a real client, and what is expected of it.
+type seat struct {
+	player int
+	client *replication.Client
+	// statuses says what the graph has given it. Under a workload's own policy,
+	// distances are checked too, which takes the graph's word for nothing.
+	statuses  map[graph.Actor]graph.Status
+	ownPolicy bool
+}
+
+// A pose is the state of a body in the standard workloads.
+type pose struct {
+	Pos    spatial.Vec3 `rep:"position,step=0.01"`
+	Yaw    float32      `rep:"angle,bits=8"`
+	Health uint16
+}
+
+func (p *pose) set(b *workload.Body) {
+	p.Pos, p.Yaw, p.Health = spatial.Vec3{X: float64(b.X), Y: float64(b.Y), Z: float64(b.Z)}, b.Heading, b.Health
+}
+
+// matches reports whether p is what quantizing a body should give.
+func (p *pose) matches(b *workload.Body) bool {
+	var want pose
+	want.set(b)
+	d := p.Pos.Sub(want.Pos)
+	return max(math.Abs(d.X), math.Abs(d.Y), math.Abs(d.Z)) <= 0.00501 && p.Health == want.Health &&
+		math.Abs(math.Remainder(float64(p.Yaw-want.Yaw), 2*math.Pi)) <= math.Pi/256+1e-4
+}
+
+// A cast gives each body an actor whose state, a T, has a pose in it.
+type cast[T any] struct {
+	config                  Config
+	pawns, walkers, scenery *replication.Class[T]
+	actors                  []replication.Actor[T]
+	poseOf                  func(*T) *pose
+}
+
+func (c *cast[T]) declare(schema *replication.Schema) []string {
+	names := c.config.Classes
+	declared := map[string]*replication.Class[T]{}
+	class := func(name string) *replication.Class[T] {
+		if declared[name] == nil {
+			declared[name] = replication.NewClass[T](schema, name)
+		}
+		return declared[name]
+	}
+	c.pawns, c.walkers, c.scenery = class(names.Pawn), class(names.Mover), class(names.Still)
+	return []string{names.Pawn, names.Mover, names.Still}
+}
+
+func (c *cast[T]) spawn(server *replication.Server, w *workload.World, template T) {
+	for i := range w.Bodies {
+		class := c.scenery
+		if i < w.Conns {
+			class = c.pawns
+		} else if i < w.Movers {
+			class = c.walkers
+		}
+		c.poseOf(&template).set(&w.Bodies[i])
+		c.actors = append(c.actors, class.Spawn(server, template))
+	}
+	// The far ones fill copies of the world, laid side by side out of everyone's sight.
+	for i := range c.config.FarActors {
+		far := w.Bodies[i%len(w.Bodies)]
+		far.X -= (w.Side + 1000) * float32(1+i/len(w.Bodies))
+		c.poseOf(&template).set(&far)
+		c.scenery.Spawn(server, template)
+	}
+}
+
+func (c *cast[T]) join(conn *replication.Conn, player int) error {
+	conn.Possess(c.actors[player])
+	return nil
+}
+
+// checkBodies takes beyond, which says whether a body may be relevant at any distance.
+func (c *cast[T]) checkBodies(w *workload.World, s seat, beyond func(body int) bool) error {
+	const (
+		near = workload.CullDistance - 0.02 // for quantizing
+		far  = workload.CullDistance + 2.5  // what two walkers can part by while a channel closes
+	)
+	for i := range w.Bodies {
+		body, actor := &w.Bodies[i], c.actors[i]
+		d, status := body.DistanceSq(&w.Bodies[s.player]), s.statuses[actor.Handle()]
+		replica, held := actor.Ref().Replica(s.client)
+		var problem error
+		switch {
+		case !held && (status == graph.Open || s.ownPolicy && d <= near*near):
+			problem = errors.New("it is missing")
+		case held && (status == graph.Absent || s.ownPolicy && d > far*far && !beyond(i)):
+			problem = errors.New("it should have left")
+		case held && status == graph.Open && !c.poseOf(replica.Edit()).matches(body):
+			problem = fmt.Errorf("the client has %+v and the server %+v", *c.poseOf(replica.Edit()), *body)
+		}
+		if problem != nil {
+			return fmt.Errorf("player %d, body %d, %.2f away: %w", s.player, i, math.Sqrt(float64(d)), problem)
+		}
+	}
+	return nil
+}
+
+func nobody(int) bool { return false }
+
+// walk is the game of the standard workloads.
+type walk struct{ cast[pose] }
+
+func newWalk(config Config) game {
+	return &walk{cast[pose]{config: config, poseOf: func(p *pose) *pose { return p }}}
+}
+
+func (g *walk) populate(server *replication.Server, w *workload.World) error {
+	g.spawn(server, w, pose{})
+	return nil
+}
+
+func (g *walk) play(w *workload.World) {
+	for _, i := range w.Changed {
+		g.actors[i].Edit().set(&w.Bodies[i])
+	}
+}
+
+func (g *walk) check(w *workload.World, s seat) error { return g.checkBodies(w, s, nobody) }

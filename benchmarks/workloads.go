@@ -1,0 +1,72 @@
+package benchmarks
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/repgraph/repgraph/internal/suggest"
+	"github.com/repgraph/repgraph/internal/workload"
+)
+
+// A scenario is a world, the game that is played in it, and its policy.
+type scenario struct {
+	name    string
+	size    workload.Size
+	newGame func(Config) game
+	policy  string
+	// paced says that a client may rightly lag behind the world.
+	paced bool
+	// latecomers join all at once, after the frames have been timed.
+	latecomers int
+}
+
+const gridPolicy = `
+version: 1
+connection: {bandwidth: %s}
+nodes:
+  world: {type: grid}
+`
+
+func scenarios() []scenario {
+	unlimited := fmt.Sprintf(gridPolicy, "unlimited")
+	idle := workload.Planet()
+	idle.Movers, idle.Edits = 0, 0
+	return []scenario{
+		{name: "royale", size: workload.Royale(), newGame: newWalk, policy: unlimited},
+		{name: "crowd", size: workload.Crowd(), newGame: newWalk, policy: unlimited},
+		{name: "mmo", size: workload.MMO(), newGame: newWalk, policy: unlimited},
+		{name: "planet", size: workload.Planet(), newGame: newWalk, policy: unlimited},
+		{name: "idle", size: idle, newGame: newWalk, policy: unlimited},
+		{name: "budget", size: workload.Crowd(), newGame: newWalk, policy: fmt.Sprintf(gridPolicy, "20kB/s"), paced: true},
+		{name: "mixed", size: workload.Royale(), newGame: newMixed, policy: mixedPolicy, paced: true},
+		{name: "wide", size: workload.Royale(), newGame: newWide, policy: unlimited},
+		{name: "inventory", size: workload.Size{Conns: 1000, Actors: 1000}, newGame: newInventory, policy: inventoryPolicy},
+		{name: "storm", size: workload.MMO(), newGame: newWalk, policy: unlimited, latecomers: 1000},
+	}
+}
+
+// Workloads returns the names that [Config.Workload] takes.
+func Workloads() (names []string) {
+	for _, s := range scenarios() {
+		names = append(names, s.name)
+	}
+	return names
+}
+
+func scenarioFor(config Config) (scenario, error) {
+	i := slices.Index(Workloads(), config.Workload)
+	if i < 0 {
+		return scenario{}, fmt.Errorf("there is no workload %q among %v%s", config.Workload, Workloads(), suggest.Hint(config.Workload, Workloads()))
+	}
+	s := scenarios()[i]
+	if config.Scale != 0 {
+		s.size, s.latecomers = s.size.Times(config.Scale), int(float64(s.latecomers)*config.Scale)
+	}
+	if config.Conns != 0 {
+		s.size.Conns = config.Conns
+	}
+	if s.size.Conns+s.latecomers > s.size.Actors {
+		return s, fmt.Errorf("%s has %d actors, too few to be the pawns of %d connections", s.name, s.size.Actors, s.size.Conns+s.latecomers)
+	}
+	return s, nil
+}
