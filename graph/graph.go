@@ -27,6 +27,7 @@ type Graph struct {
 	news    news
 	pending pendingChanges
 	crew    crew
+	probing
 }
 
 // news is what has happened since the last step.
@@ -120,11 +121,13 @@ func (g *Graph) Step(send func(*Plan)) {
 		return
 	}
 	g.nested++
+	g.begin(PhasePrepare)
 	g.prepareNodes()
 	g.publishDue()
 	g.admitJoins()
 	g.sortConns()
 
+	g.begin(PhaseConnections)
 	g.busy = true
 	if g.filters > 0 {
 		g.askFilters()
@@ -142,6 +145,7 @@ func (g *Graph) Step(send func(*Plan)) {
 	g.buryDestroyed()
 	g.finishTearOffs()
 	g.nested--
+	g.begin(PhaseIdle)
 }
 
 // alert has every connection that has a channel for the actor, but no list that

@@ -35,6 +35,7 @@ type Closer interface{ Close() }
 type entry struct {
 	Node
 	name string
+	nodeTimes
 }
 
 // is reports whether e, which may be nil, holds this very node. A node must not
@@ -143,7 +144,7 @@ func (g *Graph) SetNodeFor(on Conn, name string, node Node) error {
 // replaceEntry puts node, if any, in the place of old, if any.
 func (g *Graph) replaceEntry(entries []*entry, old *entry, name string, node Node) (all, added []*entry) {
 	if node != nil {
-		added = []*entry{{node, name}}
+		added = []*entry{{Node: node, name: name}}
 		if _, ok := node.(Preparer); ok {
 			g.preparers = append(g.preparers, added...)
 		}
@@ -192,6 +193,6 @@ func (g *Graph) prepareNodes() {
 	clear(g.news.escapes)
 	g.news.escapes = g.news.escapes[:0]
 	for _, e := range g.preparers {
-		e.Node.(Preparer).Prepare()
+		g.timePrepare(e)
 	}
 }

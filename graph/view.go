@@ -133,7 +133,7 @@ func (w *worker) askNodes(c *conn, all bool) {
 			}
 			if all || !c.steady[i] {
 				v.lens = lens{node: n}
-				c.steady[i] = v.Gather(n.Node)
+				c.steady[i] = w.g.timeGather(n, v)
 			} else {
 				v.named = append(v.named, old[:had]...)
 			}

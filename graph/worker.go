@@ -80,7 +80,9 @@ func (cr *crew) work(w *worker) {
 			return
 		}
 		for _, c := range cr.conns[end-cr.batch : min(end, total)] {
-			w.serve(c, cr.send)
+			if w.serve(c, cr.send); w.g.probe != nil {
+				w.g.probe.Planned(&w.plan)
+			}
 		}
 	}
 }

@@ -28,3 +28,6 @@ func NewDormancy(g *graph.Graph, config DormancyConfig) (*Dormancy, error) {
 	}
 	return &Dormancy{split{graph: g, resting: orList(config.Asleep, true), active: orList(config.Awake, false), rests: g.Asleep}}, nil
 }
+
+// Sides returns the two nodes between which the actors are split.
+func (n *Dormancy) Sides() (asleep, awake graph.Node) { return n.resting.inner, n.active.inner }

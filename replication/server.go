@@ -83,6 +83,7 @@ type Server struct {
 		reader bitio.Reader
 	}
 	tasks           taskQueue
+	probe           graph.Probe
 	stats           ServerStats
 	log, noisyLog   zerolog.Logger
 	reporting, busy bool
@@ -239,8 +240,8 @@ func (s *Server) Conns() iter.Seq[*Conn] {
 	}
 }
 
-// Do has f run at the start of the next frame. It is the one method that any
-// goroutine may call.
+// Do has f run at the start of the next frame. Unlike the other methods, it may
+// be called from any goroutine.
 func (s *Server) Do(f func()) { s.tasks.add(f) }
 
 // Receive begins a frame. It runs what was given to [Server.Do], and takes what
@@ -252,6 +253,8 @@ func (s *Server) Receive(now time.Time, transports ...netcore.Transport) {
 	s.busy = true
 	defer func() { s.busy = false }()
 	s.setTime(now)
+	s.beginPhase(PhaseReceive)
+	defer s.beginPhase(PhaseGame)
 	s.tasks.run()
 	for _, t := range transports {
 		t.Poll(now, (*doorman)(s))
@@ -268,12 +271,16 @@ func (s *Server) Send(now time.Time, transports ...netcore.Transport) {
 	s.busy = true
 	defer func() { s.busy = false }()
 	s.setTime(now)
+	s.beginPhase(PhaseCommit)
+	defer s.beginPhase(graph.PhaseIdle)
 	s.reap()
 	s.commit()
 	for len(s.senders) < s.driver.Workers() {
 		s.senders = append(s.senders, &sender{server: s})
 	}
+	s.beginPhase(graph.PhaseConnections)
 	s.driver.Step(s.send)
+	s.beginPhase(PhaseFlush)
 	s.greet()
 	s.frame++
 	s.endFrame()

@@ -26,8 +26,8 @@ func (t *Table) writeOpen(w *bitio.Writer, row, baseline Row, visible Mask, uses
 	for i := range t.slots {
 		s := &t.slots[i]
 		if visible.Has(i) {
-			if s.form == formChain || unknown.Has(i) || !t.same(s, row, baseline) {
-				sent.Set(i) // a chain always, since the reader needs its version
+			if t.opens(s, row, baseline, unknown) {
+				sent.Set(i)
 			}
 		} else if baseline != ZeroRow && (unknown.Has(i) || t.zeroFaults.Has(i) || !t.same(s, baseline, ZeroRow)) {
 			zeroed.Set(i)
@@ -38,21 +38,30 @@ func (t *Table) writeOpen(w *bitio.Writer, row, baseline Row, visible Mask, uses
 		zeroed.write(w, len(t.slots))
 	}
 	sent.write(w, len(t.slots))
-	r := t.record(row)
 	for i := range sent.All() {
-		switch s := &t.slots[i]; s.form {
-		case formScalar:
-			s.node.scalar.write(w, r.code(s))
-		case formPosition:
-			s.node.writePoint(w, r.track(s).point)
-		case formWhole:
-			t.cell(row, s).write(w, uses)
-		case formCollection:
-			t.cell(row, s).collection.writeWhole(w, uses)
-		case formChain:
-			c := t.cell(row, s)
-			c.history.writeWhole(w, &c.blob)
-		}
+		t.writeWhole(w, row, &t.slots[i], uses)
+	}
+}
+
+// opens reports whether an open carries a visible field. It always does a chain,
+// since the reader needs its version.
+func (t *Table) opens(s *slot, row, baseline Row, unknown Mask) bool {
+	return s.form == formChain || unknown.Has(s.index) || !t.same(s, row, baseline)
+}
+
+func (t *Table) writeWhole(w *bitio.Writer, row Row, s *slot, uses *[]uint32) {
+	switch s.form {
+	case formScalar:
+		s.node.scalar.write(w, t.record(row).code(s))
+	case formPosition:
+		s.node.writePoint(w, t.record(row).track(s).point)
+	case formWhole:
+		t.cell(row, s).write(w, uses)
+	case formCollection:
+		t.cell(row, s).collection.writeWhole(w, uses)
+	case formChain:
+		c := t.cell(row, s)
+		c.history.writeWhole(w, &c.blob)
 	}
 }
 

@@ -1,0 +1,30 @@
+package graph
+
+import "iter"
+
+// ActorsFrom is [Graph.Actors] from an index on, for a walk over several frames.
+func (g *Graph) ActorsFrom(index uint32) iter.Seq[Actor] {
+	return func(yield func(Actor) bool) {
+		for i := int(index); i < len(g.actors); i++ {
+			if g.actors[i].is(alive) && !yield(g.handle(uint32(i))) {
+				return
+			}
+		}
+	}
+}
+
+// Count returns how many living actors a class has.
+func (g *Graph) Count(className string) int {
+	if c := g.classes[className]; c != nil {
+		return c.alive
+	}
+	return 0
+}
+
+// Cost returns what [Graph.SetCost] says of an actor, or zeros if it is gone.
+func (g *Graph) Cost(a Actor) (enter, update int) {
+	if !g.Alive(a) {
+		return 0, 0
+	}
+	return int(g.details[a.Index].enterCost), int(g.actors[a.Index].updateCost)
+}

@@ -1,0 +1,33 @@
+package layout
+
+import "github.com/repgraph/repgraph/internal/bitio"
+
+// WeighUpdate calls add with the bits of each field that [Table.WriteUpdate]
+// would write. It only reads the table, and overwrites scratch.
+func (t *Table) WeighUpdate(scratch *bitio.Writer, row Row, base uint64, visible Mask, add func(field, bits int)) {
+	r := t.record(row)
+	for i := range t.slots {
+		if !visible.Has(i) || r.stamp(i) <= base {
+			continue
+		}
+		var move move
+		if s := &t.slots[i]; s.form == formPosition {
+			move, _ = r.move(s, base)
+		}
+		scratch.Reset()
+		t.writeRest(scratch, row, t.slots[i:], 1, base, move, nil)
+		add(i, scratch.Len())
+	}
+}
+
+// WeighOpen is [Table.WeighUpdate] for [Table.WriteOpen].
+func (t *Table) WeighOpen(scratch *bitio.Writer, row, baseline Row, visible Mask, add func(field, bits int)) {
+	unknown := t.faultsOf(baseline)
+	for i := range t.slots {
+		if s := &t.slots[i]; visible.Has(i) && t.opens(s, row, baseline, unknown) {
+			scratch.Reset()
+			t.writeWhole(scratch, row, s, nil)
+			add(i, scratch.Len())
+		}
+	}
+}
