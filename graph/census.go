@@ -20,11 +20,3 @@ func (g *Graph) Count(className string) int {
 	}
 	return 0
 }
-
-// Cost returns what [Graph.SetCost] says of an actor, or zeros if it is gone.
-func (g *Graph) Cost(a Actor) (enter, update int) {
-	if !g.Alive(a) {
-		return 0, 0
-	}
-	return int(g.details[a.Index].enterCost), int(g.actors[a.Index].updateCost)
-}

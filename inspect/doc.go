@@ -1,0 +1,14 @@
+// Package inspect shows what running worlds are doing. Its [Handler] serves
+//
+//	/         the inspector: a live map, explanations, nodes, bytes and plots
+//	/metrics  Prometheus metrics
+//	/healthz  whether the process answers
+//	/readyz   whether its servers are stepping
+//
+// It only reads. As it shows secret state, it answers only this machine unless
+// it has a token.
+//
+// A request never touches a world: it hands short visits to the goroutine that
+// steps it (world.go). Metrics need no visit, as a probe records them at the end
+// of each frame (recorder.go). docs/operations.md has the rest.
+package inspect
