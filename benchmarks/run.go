@@ -133,6 +133,9 @@ func Run(ctx context.Context, config Config) (Result, error) {
 		defer pprof.StopCPUProfile()
 	}
 	result, err := r.measure(ctx, &watch)
+	if err == nil {
+		result.Allocs = r.allocations(min(config.Frames, 60))
+	}
 	if err == nil && r.latecomers > 0 {
 		err = r.storm(ctx, &watch, &result)
 	}
@@ -167,8 +170,23 @@ func (r *rig) measure(ctx context.Context, watch *stopwatch) (Result, error) {
 	result.Updates = int(after.Updates-before.Updates) / frames
 	result.Packets = int(after.PacketsSent-before.PacketsSent) / frames
 	result.Bytes = float64(after.BytesSent-before.BytesSent) / float64(frames*r.size.Conns)
-	result.Allocs = float64(watch.allocs) / float64(frames)
 	return result, nil
+}
+
+// allocations counts those of some further frames. Reading the count stops the
+// program and cools its caches, so it cannot be done in the frames that are timed.
+func (r *rig) allocations(frames int) float64 {
+	var before, after runtime.MemStats
+	var total uint64
+	for range frames {
+		r.frame(true, func(f func()) {
+			runtime.ReadMemStats(&before)
+			f()
+			runtime.ReadMemStats(&after)
+			total += after.Mallocs - before.Mallocs
+		})
+	}
+	return float64(total) / float64(frames)
 }
 
 func (r *rig) storm(ctx context.Context, watch *stopwatch, result *Result) (err error) {
@@ -182,13 +200,11 @@ func (r *rig) storm(ctx context.Context, watch *stopwatch, result *Result) (err 
 	return err
 }
 
-// A stopwatch records the time and the allocations of what it runs.
+// A stopwatch records the time of what it runs.
 type stopwatch struct {
 	ctx      context.Context
 	labelled bool
 	ms       []float64
-	allocs   uint64
-	memory   runtime.MemStats
 }
 
 func (s *stopwatch) time(f func()) {
@@ -196,10 +212,7 @@ func (s *stopwatch) time(f func()) {
 		pprof.SetGoroutineLabels(pprof.WithLabels(s.ctx, pprof.Labels("part", "server")))
 		defer pprof.SetGoroutineLabels(s.ctx)
 	}
-	runtime.ReadMemStats(&s.memory)
-	before, start := s.memory.Mallocs, time.Now()
+	start := time.Now()
 	f()
-	elapsed := time.Since(start)
-	runtime.ReadMemStats(&s.memory)
-	s.ms, s.allocs = append(s.ms, elapsed.Seconds()*1000), s.allocs+s.memory.Mallocs-before
+	s.ms = append(s.ms, time.Since(start).Seconds()*1000)
 }
