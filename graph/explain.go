@@ -186,13 +186,17 @@ func (g *Graph) nextDue(c *conn, ch *channel, period int) Frame {
 }
 
 // String gives the explanation in a few sentences.
-func (e Explanation) String() string {
+func (e Explanation) String() string { return e.Describe(e.Conn.String(), Actor.String) }
+
+// Describe is [Explanation.String] with the game's own names for the connection
+// and the actors.
+func (e Explanation) Describe(conn string, name func(Actor) string) string {
 	var b strings.Builder
 	verdict := "is not"
 	if e.Relevant {
 		verdict = "is"
 	}
-	fmt.Fprintf(&b, "%v (%s) %s relevant to %v.", e.Actor, e.Class, verdict, e.Conn)
+	fmt.Fprintf(&b, "%v (%s) %s relevant to %v.", name(e.Actor), e.Class, verdict, conn)
 	if e.Veto != NoVeto {
 		fmt.Fprintf(&b, " It is vetoed: %v.", e.Veto)
 	}
@@ -200,7 +204,7 @@ func (e Explanation) String() string {
 		fmt.Fprintf(&b, " No node gathers it; its class routes to %q.", e.Route)
 	}
 	for _, s := range e.Sources {
-		b.WriteString(" " + s.sentence())
+		b.WriteString(" " + s.sentence(name))
 	}
 	switch {
 	case math.IsInf(e.Distance, 1):
@@ -216,10 +220,10 @@ func (e Explanation) String() string {
 	return b.String()
 }
 
-func (s Source) sentence() string {
+func (s Source) sentence(name func(Actor) string) string {
 	switch {
 	case s.Parent != Actor{}:
-		return fmt.Sprintf("It depends on %v, which is relevant.", s.Parent)
+		return fmt.Sprintf("It depends on %v, which is relevant.", name(s.Parent))
 	case s.Node == "":
 		return "The connection sees every actor."
 	case s.FilteredOut:

@@ -3,6 +3,7 @@ package graph_test
 import (
 	"errors"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/repgraph/repgraph/graph"
@@ -40,5 +41,15 @@ func TestLinksCostsGroupsAndStatusCanBeReadBack(t *testing.T) {
 	}
 	if nobody := (graph.Actor{}); g.OwnerActor(nobody) != nobody || g.Parents(nobody) != nil || g.Status(conn, nobody) != graph.Absent {
 		t.Error("the zero actor has links")
+	}
+}
+
+func TestAnExplanationCanUseTheGamesNames(t *testing.T) {
+	gun, pawn := graph.Actor{Index: 1, Generation: 1}, graph.Actor{Index: 2, Generation: 1}
+	names := map[graph.Actor]string{gun: "the gun", pawn: "the pawn"}
+	e := graph.Explanation{Actor: gun, Class: "Gun", Relevant: true, Sources: []graph.Source{{Parent: pawn}}}
+	got := e.Describe("red", func(a graph.Actor) string { return names[a] })
+	if want := "the gun (Gun) is relevant to red. It depends on the pawn,"; !strings.HasPrefix(got, want) {
+		t.Errorf("got %q", got)
 	}
 }
