@@ -1,0 +1,132 @@
+package service
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"math"
+	"net"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/rs/zerolog"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/health"
+	healthpb "google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/reflection"
+
+	"github.com/repgraph/repgraph/internal/service/pb"
+	"github.com/repgraph/repgraph/policy"
+)
+
+// Config describes a [Service].
+type Config struct {
+	// Policy is the one that worlds start with. It is required.
+	Policy *policy.Policy
+	Limits Limits
+	// Workers is how many goroutines plan one world's frame. Zero means half the
+	// processors, so that a heavy world leaves some for the others.
+	Workers int
+	// TLS secures every listener. Nil means plain text.
+	TLS *tls.Config
+	// Token is what callers must show. Empty means that anyone may call.
+	Token string
+	// Grace is how long a stop waits for games to read their last plans. Zero
+	// means not at all.
+	Grace time.Duration
+	// Logger gets what happens to worlds and policies. The zero value is silent.
+	Logger zerolog.Logger
+}
+
+// A Service runs worlds for the games that call it.
+type Service struct {
+	pb.UnimplementedRelevancyServer
+	config   Config
+	policy   atomic.Pointer[policy.Policy]
+	sessions sessions
+	stopping chan struct{}
+	streams  sync.WaitGroup
+}
+
+// New returns a service with no worlds.
+func New(config Config) (*Service, error) {
+	config.Limits = config.Limits.Resolved()
+	if config.Workers == 0 {
+		config.Workers = max(1, runtime.GOMAXPROCS(0)/2)
+	}
+	s := &Service{config: config, stopping: make(chan struct{})}
+	s.sessions.limit, s.sessions.byName = config.Limits.Worlds, map[string]*session{}
+	if err := s.SetPolicy(config.Policy); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// SetPolicy has each world follow a policy from its next batch on. It refuses
+// one that needs Go code.
+func (s *Service) SetPolicy(p *policy.Policy) error {
+	if _, err := p.Build(); err != nil {
+		return err
+	}
+	s.policy.Store(p)
+	return nil
+}
+
+// Serve answers gRPC calls until ctx ends. It then answers the batches that it
+// has begun, ends every stream, and returns nil. It is called once.
+func (s *Service) Serve(ctx context.Context, l net.Listener) error {
+	server, checks := grpc.NewServer(s.options()...), health.NewServer()
+	pb.RegisterRelevancyServer(server, s)
+	healthpb.RegisterHealthServer(server, checks)
+	checks.SetServingStatus(pb.Relevancy_ServiceDesc.ServiceName, healthpb.HealthCheckResponse_SERVING)
+	reflection.Register(server)
+
+	served := make(chan error, 1)
+	go func() { served <- server.Serve(l) }()
+	select {
+	case <-ctx.Done():
+	case err := <-served:
+		served <- err
+	}
+	checks.Shutdown()
+	close(s.stopping)
+	impatience := time.AfterFunc(s.config.Grace, server.Stop)
+	defer impatience.Stop()
+	server.GracefulStop()
+	s.streams.Wait()
+	if err := <-served; !errors.Is(err, grpc.ErrServerStopped) {
+		return err
+	}
+	return nil
+}
+
+func (s *Service) options() []grpc.ServerOption {
+	const (
+		window     = 4 << 20 // a frame's batch goes without waiting for credit
+		bufferSize = 256 << 10
+		otherCalls = 64 // beside the worlds, on one network connection
+	)
+	options := []grpc.ServerOption{
+		grpc.ForceServerCodecV2(newMergingCodec()),
+		grpc.InTapHandle(s.admit),
+		grpc.WaitForHandlers(true),
+		grpc.MaxRecvMsgSize(s.config.Limits.MessageBytes),
+		grpc.MaxConcurrentStreams(uint32(min(s.config.Limits.Worlds, math.MaxInt32-otherCalls) + otherCalls)),
+		grpc.StaticStreamWindowSize(window),
+		grpc.StaticConnWindowSize(window),
+		grpc.ReadBufferSize(bufferSize),
+		grpc.WriteBufferSize(bufferSize),
+		grpc.ConnectionTimeout(openTimeout),
+		// Pings find the games whose machines have vanished, and so free their worlds.
+		grpc.KeepaliveParams(keepalive.ServerParameters{Time: time.Minute, Timeout: 5 * time.Minute}),
+		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: time.Second, PermitWithoutStream: true}),
+	}
+	if s.config.TLS != nil {
+		options = append(options, grpc.Creds(credentials.NewTLS(s.config.TLS)))
+	}
+	return options
+}
