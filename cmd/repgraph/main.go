@@ -25,6 +25,7 @@ type commandLine struct {
 	Demo   demoCommand   `cmd:"" help:"Run a world and bots over loopback, and check that they agree."`
 	Bench  benchCommand  `cmd:"" help:"Time a standard workload."`
 	Policy policyCommand `cmd:"" help:"Check and write policy files."`
+	Sim    simCommand    `cmd:"" help:"Check the guarantees by seeded simulation."`
 
 	JSON    bool        `help:"Print one JSON object on standard output."`
 	Version versionFlag `help:"Print the version."`

@@ -1,0 +1,90 @@
+package sim
+
+func audienceActions() []action {
+	return []action{
+		{"possess", Owners, 2, withSession(func(r *run, a *actor, s *session) bool { return a.class != r.scores && r.possess(s, a) })},
+		{"set an owner", Owners, 4, (*run).setOwner},
+		{"chain owners", Owners, 3, (*run).setOwnerActor},
+		{"set autonomous", Owners, 1, (*run).setAutonomous},
+		{"set a member", Groups | Vetoes | Calls, 3, withSession((*run).setMember)},
+		{"share with a group", Groups, 3, (*run).share},
+		{"set a condition", Conditions, 4, (*run).setCondition},
+		{"set a subobject's condition", Conditions, 3, (*run).setPartCondition},
+		{"switch a field", Conditions, 3, (*run).switchField},
+	}
+}
+
+func (r *run) possess(s *session, a *actor) bool {
+	s.conn.Possess(a.handle)
+	if s.pawn, a.owner, a.ownerActor = a, s, nil; !s.explicitViewers {
+		r.setViewers(s, nil)
+	}
+	return r.didFor(s, nil, "it possesses %v", a)
+}
+
+func (r *run) setOwner(a *actor, s *session) bool {
+	r.disturbedAt = r.frame
+	if a.owner, a.ownerActor = nil, nil; s == nil || r.chance(0.25) {
+		return r.did(a, a.handle.SetOwner(nil), "nobody owns it")
+	}
+	a.owner = s
+	return r.did(a, a.handle.SetOwner(s.conn), "%v owns it", s)
+}
+
+func (r *run) setOwnerActor(a *actor, _ *session) bool {
+	next := pickIf(r.dice, r.actors, func(o *actor) bool { return o.usable() && !o.isOwnedBy(a) && o.owningSession() != nil })
+	if next == nil {
+		return false
+	}
+	a.owner, a.ownerActor, r.disturbedAt = nil, next, r.frame
+	return r.did(a, r.graph.SetOwnerActor(a.inGraph, next.inGraph), "%v owns it", next)
+}
+
+func (r *run) setAutonomous(a *actor, _ *session) bool {
+	a.autonomous = !a.autonomous
+	return r.did(a, a.handle.SetAutonomous(a.autonomous), "autonomous is %v", a.autonomous)
+}
+
+func (r *run) setMember(_ *actor, s *session) bool {
+	group, member := r.anyGroup(), r.chance(0.6)
+	s.groups.set(group, member)
+	return r.didFor(s, r.graph.SetMember(s.conn.Handle(), group.String(), member), "member of %v is %v", group, member)
+}
+
+func (r *run) share(a *actor, _ *session) bool {
+	a.sharedWith = pick(r.dice, 0, r.anyGroup(), r.anyGroup())
+	return r.did(a, a.handle.ShareWith(a.sharedWith.String()), "shared with %q", a.sharedWith)
+}
+
+func (r *run) anyCondition() string {
+	return pick(r.dice, "", "", "once", "to=owner", "skip=owner", "to=simulated", "to=autonomous", "to=initial|owner", "to=replay",
+		"skip=replay", "to=replay|owner", "to=group", "to=never", "once,to=owner|group", "skip=group")
+}
+
+func (r *run) setCondition(a *actor, _ *session) bool {
+	o, text := r.anyObjectOf(a), r.anyCondition()
+	i := r.IntN(len(o.conditions))
+	o.conditions[i] = parseCondition(text)
+	a.version++
+	name := o.class.fields[i].name
+	return r.did(a, o.handle.SetCondition(name, text), "the condition of %s in %v is %q", name, o, text)
+}
+
+func (r *run) setPartCondition(a *actor, _ *session) bool {
+	o, text := pick(r.dice, a.parts...), r.anyCondition()
+	if o == nil {
+		return false
+	}
+	o.condition = parseCondition(text)
+	a.version++
+	return r.did(a, o.handle.SetCondition("", text), "the condition of %v is %q", o, text)
+}
+
+func (r *run) switchField(a *actor, _ *session) bool {
+	o := r.anyObjectOf(a)
+	i := r.IntN(len(o.conditions))
+	o.off ^= 1 << i
+	a.version++
+	name, on := o.class.fields[i].name, o.off>>i&1 == 0
+	return r.did(a, o.handle.SetReplicated(name, on), "%s in %v is on: %v", name, o, on)
+}

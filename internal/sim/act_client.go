@@ -1,0 +1,91 @@
+package sim
+
+import "slices"
+
+func clientActions() []action {
+	return []action{
+		{"join", Churn, 1, (*run).join},
+		{"quit", Churn, 1, rarely(withPlayer((*player).quit))},
+		{"kick", Churn, 1, rarely(withSession((*run).kick))},
+		{"reconnect", Churn, 1, (*run).reconnect},
+		{"pause", Pauses, 1, withPlayer((*player).pause)},
+		{"hang", Pauses, 1, rarely(rarely(withPlayer((*player).hang)))},
+		{"change a link", linkFaults, 1, withPlayer((*player).changeLink)},
+		{"load or unload a level", Levels, 3, withPlayer((*player).toggleLevel)},
+	}
+}
+
+func withPlayer(do func(*player) bool) func(*run, *actor, *session) bool {
+	return func(r *run, _ *actor, _ *session) bool {
+		p := pickIf(r.dice, r.players, (*player).active)
+		return p != nil && do(p)
+	}
+}
+
+func rarely(do func(*run, *actor, *session) bool) func(*run, *actor, *session) bool {
+	return func(r *run, a *actor, s *session) bool { return r.chance(0.2) && do(r, a, s) }
+}
+
+func (r *run) join(*actor, *session) bool {
+	const mostPlayers = 5
+	if len(r.players) >= mostPlayers {
+		return false
+	}
+	r.addPlayer()
+	return true
+}
+
+func (p *player) quit() bool {
+	if p == p.players[0] { // it may be recorded, and a recording cannot say so
+		return false
+	}
+	p.session.doomed = true
+	p.client.Close()
+	return p.didFor(p.session, nil, "it quits")
+}
+
+func (r *run) kick(_ *actor, s *session) bool {
+	s.doomed = true
+	s.conn.Kick("by the simulator")
+	return r.didFor(s, nil, "it is kicked")
+}
+
+func (r *run) reconnect(*actor, *session) bool {
+	p := pickIf(r.dice, r.players, func(p *player) bool { return p.running() && !p.redialled && (p.session.doomed || r.chance(0.2)) })
+	if p != nil {
+		p.dial()
+	}
+	return p != nil
+}
+
+func (p *player) pause() bool {
+	if p.now.Sub(p.pausedUntil) < timeout/8 {
+		return false
+	}
+	length := p.milliseconds(1500)
+	p.pausedUntil = p.now.Add(length)
+	return p.didFor(p.session, nil, "it pauses for %v", length)
+}
+
+func (p *player) hang() bool {
+	p.hung, p.session.doomed = true, true
+	return p.didFor(p.session, nil, "it stops for good")
+}
+
+func (p *player) changeLink() bool {
+	conditions := p.newConditions()
+	return p.didFor(p.session, p.link.SetConditions(conditions), "its link is %+v", conditions)
+}
+
+func (p *player) toggleLevel() bool {
+	level := pick(p.dice, levelNames()...)
+	if i := slices.Index(p.levels, level); i >= 0 {
+		p.levels = slices.Delete(p.levels, i, i+1)
+		p.client.UnloadLevel(level)
+	} else {
+		p.levels = append(p.levels, level)
+		p.must(p.client.LoadLevel(level))
+	}
+	p.markLevels()
+	return p.didFor(p.session, nil, "its levels are %q", p.levels)
+}

@@ -1,0 +1,155 @@
+package sim
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/replication"
+)
+
+// An object is the oracle's record of an actor or a subobject.
+type object struct {
+	class  *class
+	id     replication.ID
+	handle replication.Object
+	actor  *actor
+	parent *object // nil for an actor
+
+	state   reflect.Value // the game's own struct, in the server
+	prints  []uint64      // of the fields, as last committed
+	written bool          // since then
+	pending int           // writes that wait for it to be polled
+
+	// These are what the game has switched. Its fields' conditions start as tagged.
+	conditions []condition
+	off        uint64    // a bit for each field
+	condition  condition // of a whole subobject
+}
+
+func (o *object) String() string { return fmt.Sprintf("%s %d", o.class.name, o.id) }
+
+// An actor is the oracle's record of all that the game has done to one.
+type actor struct {
+	object
+	index   int // among all that the run has made
+	inGraph graph.Actor
+	parts   []*object // its subobjects, oldest first
+	spot    *spot     // if it is placed
+	// version counts the changes to what any connection may be shown of it.
+	version int
+
+	position, extents, velocity point
+	settings                    []setting
+	parents                     []*actor
+	owner                       *session
+	ownerActor                  *actor
+	autonomous                  bool
+
+	groups, sharedWith, hiddenFrom groupSet
+	level                          string
+	scope                          graph.Scope
+	ownerOnly                      bool
+
+	calls []*call // made in this frame
+	// disturbedAt is when the game last did more to it than to write its state.
+	disturbedAt uint64
+	linkedAt    uint64 // and when its parents last changed
+	pacedAt     uint64 // and its settings
+
+	// A doomed actor has been destroyed, but lasts for the frame if it has calls or
+	// a tear-off to deliver. Then it is dead.
+	doomed, dead     bool
+	tearing, tornOff bool
+}
+
+func (a *actor) usable() bool { return !a.doomed && !a.tornOff }
+
+func (a *actor) owningSession() *session {
+	for a.ownerActor != nil {
+		a = a.ownerActor
+	}
+	return a.owner
+}
+
+func (a *actor) isOwnedBy(other *actor) bool {
+	return a == other || a.ownerActor != nil && a.ownerActor.isOwnedBy(other)
+}
+
+func (a *actor) dependsOn(other *actor) bool {
+	return a == other || slices.ContainsFunc(a.parents, func(p *actor) bool { return p.dependsOn(other) })
+}
+
+// commit notes the state that the server is about to commit.
+func (o *object) commit() {
+	o.written = false
+	prints := o.class.committed(o.state)
+	if slices.Equal(prints, o.prints) {
+		return
+	}
+	o.prints = prints
+	o.actor.version++
+	if o.class.position >= 0 {
+		o.actor.position = readPosition(o.state.Field(o.class.position))
+	}
+}
+
+// withdraw cuts the links of dependency to and from an actor.
+func (r *run) withdraw(a *actor) {
+	a.parents = nil
+	for _, other := range r.actors {
+		if i := slices.Index(other.parents, a); i >= 0 {
+			other.parents, other.disturbedAt, other.linkedAt = slices.Delete(other.parents, i, i+1), r.frame, r.frame
+		}
+	}
+}
+
+func (r *run) bury(a *actor) {
+	a.dead = true
+	r.withdraw(a)
+	for _, other := range r.actors {
+		if other.ownerActor == a {
+			other.ownerActor, other.owner = nil, nil
+			r.disturbedAt = r.frame
+		}
+	}
+}
+
+// endFrame finishes with the frame's calls, tear-offs and destructions.
+func (r *run) endFrame() {
+	r.actors = slices.DeleteFunc(r.actors, func(a *actor) bool { return a.dead })
+	for _, a := range r.actors {
+		if a.calls = nil; a.tearing {
+			a.tearing, a.tornOff = false, true
+			r.withdraw(a)
+		}
+		if a.doomed {
+			r.bury(a) // the next frame tells its connections
+		}
+	}
+}
+
+// A groupSet has a bit for each group.
+type groupSet uint8
+
+const allGroups groupSet = 1<<3 - 1
+
+func (g groupSet) String() string {
+	var names []string
+	for i, name := range []string{"red", "green", "blue"} {
+		if g>>i&1 != 0 {
+			names = append(names, name)
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+func (g *groupSet) set(group groupSet, in bool) {
+	if *g &^= group; in {
+		*g |= group
+	}
+}
+
+func (d dice) anyGroup() groupSet { return 1 << d.IntN(3) }

@@ -1,0 +1,58 @@
+package sim
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+)
+
+// A Summary adds up the results of many runs.
+type Summary struct {
+	Runs, Frames int
+	Reached      map[string]int
+	// Violations has one for each run that failed, in order of seed.
+	Violations []*Violation
+}
+
+// RunMany plays so many seeds from that of the config on, spread over the
+// processors, or as many as it can until ctx ends. It calls progress, if that is
+// set, after each and never twice at once.
+func (s *Simulator) RunMany(ctx context.Context, config Config, runs int, progress func(*Summary)) Summary {
+	var (
+		summary = Summary{Reached: map[string]int{}}
+		mu      sync.Mutex
+		started atomic.Int64
+		crew    sync.WaitGroup
+	)
+	for range min(runtime.GOMAXPROCS(0), runs) {
+		crew.Go(func() {
+			for n := started.Add(1); n <= int64(runs) && ctx.Err() == nil; n = started.Add(1) {
+				one := config
+				one.Seed += uint64(n - 1)
+				result := s.Run(one)
+				mu.Lock()
+				if summary.add(result); progress != nil {
+					progress(&summary)
+				}
+				mu.Unlock()
+			}
+		})
+	}
+	crew.Wait()
+	slices.SortFunc(summary.Violations, func(a, b *Violation) int { return cmp.Compare(a.Seed, b.Seed) })
+	return summary
+}
+
+func (s *Summary) add(result Result) {
+	s.Runs++
+	s.Frames += result.Frames
+	for name, n := range result.Reached {
+		s.Reached[name] += n
+	}
+	if result.Violation != nil {
+		s.Violations = append(s.Violations, result.Violation)
+	}
+}

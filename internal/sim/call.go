@@ -1,0 +1,66 @@
+package sim
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/repgraph/repgraph/replication"
+)
+
+// A call is the oracle's record of a call or a command.
+type call struct {
+	serial   uint32
+	frame    uint64
+	delivery replication.Delivery
+	actor    *actor // nil if it is on none
+	print    uint64 // of its arguments
+	tag      uint64 // the secret among them
+	number   uint64 // a command's, on its client
+
+	// It is for one session, or for a group's members of the time, or else for all.
+	only    *session
+	group   string
+	members []*session
+}
+
+func (c *call) String() string {
+	return fmt.Sprintf("%s message %d of frame %d", deliveryNames()[c.delivery], c.serial, c.frame)
+}
+
+func (c *call) isFor(s *session) bool {
+	return c.only == s || c.only == nil && (c.group == "" || slices.Contains(c.members, s))
+}
+
+func (r *run) newCall(on *actor) (*call, message) {
+	var m message
+	args := reflect.ValueOf(&m).Elem()
+	for i := range r.messageFields {
+		if f := &r.messageFields[i]; f.secret || r.chance(0.4) {
+			r.scribble(args.Field(i), f)
+		}
+	}
+	r.lastSerial++
+	m.Serial = r.lastSerial
+	delivery := pick(r.dice, replication.Reliable, replication.Unreliable)
+	return &call{serial: m.Serial, frame: r.frame, delivery: delivery, actor: on, print: fingerprint(args, 0), tag: m.Tag.bits()}, m
+}
+
+// A mailbox holds, in the order they were made, the calls that may yet arrive somewhere.
+type mailbox struct{ letters []letter }
+
+type letter struct {
+	*call
+	owed bool // it must arrive
+}
+
+func (b *mailbox) post(c *call, certain bool) {
+	b.letters = append(b.letters, letter{c, certain && c.delivery == replication.Reliable})
+}
+
+func (b *mailbox) firstOwed() *call {
+	if i := slices.IndexFunc(b.letters, func(l letter) bool { return l.owed }); i >= 0 {
+		return b.letters[i].call
+	}
+	return nil
+}

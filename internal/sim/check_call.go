@@ -1,0 +1,68 @@
+package sim
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/repgraph/repgraph/replication"
+)
+
+// take checks a message that has arrived at a mailbox, and takes it out.
+func (r *run) take(b *mailbox, at any, on replication.ID, m message) *call {
+	i := slices.IndexFunc(b.letters, func(l letter) bool { return l.serial == m.Serial })
+	if i < 0 {
+		r.fail(calls, "%v: message %d arrives, which was not meant for it or has arrived before", at, m.Serial)
+	}
+	c := b.letters[i].call
+	r.log("%v: %v arrives", at, c)
+	switch first := b.firstOwed(); {
+	case c.print != fingerprint(reflect.ValueOf(&m).Elem(), 0), (c.actor == nil) != (on == 0), c.actor != nil && c.actor.id != on:
+		r.fail(calls, "%v: %v arrives with other arguments, or on another actor", at, c)
+	case c.delivery == replication.Reliable && first != nil && first.serial < c.serial:
+		r.fail(calls, "%v: %v overtakes %v", at, c, first)
+	}
+	b.letters = slices.Delete(b.letters, i, i+1)
+	return c
+}
+
+func (p *player) onCall(on replication.AnyReplica, m message) {
+	if on == (replication.AnyReplica{}) {
+		p.reach(deliveryNames()[p.take(&p.session.calls, p.session, 0, m).delivery] + " call arrived")
+		return
+	}
+	st := p.stayOf(on, "call")
+	p.reach(deliveryNames()[p.take(&st.calls, st, on.ID(), m).delivery] + " actor call arrived")
+}
+
+func (r *run) onCommand(conn *replication.Conn, on replication.ID, m message) {
+	s := conn.Data.(*session)
+	excuseCommands(s)
+	c := r.take(&s.commands, s, on, m)
+	if c.actor == nil {
+		r.reach(deliveryNames()[c.delivery] + " command arrived")
+	} else if r.reach(deliveryNames()[c.delivery] + " actor command arrived"); c.actor.owningSession() != s {
+		r.fail(calls, "%v runs %v on %v, which it does not own", s, c, c.actor)
+	}
+	s.handled = c.number
+}
+
+// excuseCommands lets off those that the server may rightly have refused.
+func excuseCommands(s *session) {
+	for i := range s.commands.letters {
+		if l := &s.commands.letters[i]; l.actor != nil && (s.stay(l.actor).unownedAt >= l.frame || l.actor.dead || l.actor.owningSession() != s) {
+			l.owed = false
+		}
+	}
+}
+
+// checkHandled checks that a pawn holds the number of the command just run, or a
+// later one's.
+func (r *run) checkHandled(s *session) {
+	if a := s.pawn; s.handled != 0 && a != nil && a.class == r.pawns && !a.doomed && a.owningSession() == s {
+		r.reach("handled command checked")
+		if got := a.state.Addr().Interface().(*pawn).Handled; uint64(got) < s.handled {
+			r.fail(calls, "%v has run command %d, and its pawn %v says %d", s, s.handled, a, got)
+		}
+	}
+	s.handled = 0
+}

@@ -1,0 +1,135 @@
+package sim
+
+import (
+	"slices"
+	"time"
+
+	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/netcore"
+)
+
+// heal stops the faults and the writes, and plays on until all has converged and
+// has stayed so for longer than any packet or timer lasts.
+func (r *run) heal() {
+	const every, limit = 8, 6000 // frames
+	r.healing = true
+	r.log("the faults and the writes stop")
+	for _, p := range r.players {
+		r.must(p.link.SetConditions(netcore.Conditions{}))
+	}
+	flushed := map[*actor]int{}
+	start, drained, updates := r.frame, r.now.Add(r.longestTrip+100*time.Millisecond), uint64(0)
+	for calm := 0; calm < 2 || r.now.Before(drained); {
+		r.flush(flushed)
+		for range every {
+			r.step()
+		}
+		v := r.divergence()
+		if sent := r.server.Stats().Updates; v == nil && sent != updates {
+			v, updates = r.violation(bounds, "the server goes on sending state, though nothing changes"), sent
+		}
+		if calm++; v != nil {
+			if calm = 0; r.frame > start+limit {
+				panic(v)
+			}
+		}
+	}
+}
+
+// flush flushes, once for each version, the actors whose changes may wait for that.
+func (r *run) flush(flushed map[*actor]int) {
+	for _, a := range r.actors {
+		if !r.has(Dormancy) || !a.usable() || flushed[a] == a.version {
+			continue
+		}
+		if set := r.rules.classes[a.class].settings.with(a.settings); !set.autoFlush || a.pending > 0 || r.graph.Dormancy(a.inGraph) == graph.Partial {
+			flushed[a] = a.version
+			r.must(r.graph.Flush(a.inGraph))
+		}
+	}
+}
+
+// divergence returns one way in which the run has not converged, or nil.
+func (r *run) divergence() *Violation {
+	objects := 0
+	for _, a := range r.actors {
+		if a.usable() && a.pending > 0 {
+			return r.violation(convergence, "%v is never polled", a)
+		}
+		if !a.doomed {
+			objects += 1 + len(a.parts)
+		}
+	}
+	if stats := r.server.Stats(); stats.Objects != objects || stats.Malformed > 0 {
+		return r.violation(bounds, "the game has %d objects, and the server's counts are %+v", objects, stats)
+	}
+	for _, s := range r.joined {
+		if s.doomed {
+			return r.violation(bounds, "the server never lets go of %v", s)
+		}
+	}
+	for _, p := range r.players {
+		if v := p.divergence(); v != nil {
+			return v
+		}
+	}
+	return nil
+}
+
+func (p *player) divergence() *Violation {
+	s := p.session
+	excuseCommands(s)
+	switch {
+	case s.doomed && !p.hung && (p.client.Connected() || len(p.entered) > 0):
+		return p.violation(lifecycle, "%v has been disconnected, and still has %d replicas", s, len(p.entered))
+	case s.doomed:
+		return nil
+	case !s.joined() || !p.client.Complete():
+		return p.violation(convergence, "%v never has its first view; its error is %v", s, p.client.Err())
+	case p.client.Stats().Malformed > 0:
+		p.fail(soundness, "%v has counted a malformed packet", s)
+	case s.calls.firstOwed() != nil:
+		return p.violation(calls, "%v never gets %v", s, s.calls.firstOwed())
+	case s.commands.firstOwed() != nil:
+		return p.violation(calls, "the server never gets %v from %v", s.commands.firstOwed(), s)
+	case s.conn.Stats().QueuedBytes > 0 || s.levels.heard != s.levels.sent || len(p.deferred) > 0:
+		return p.violation(bounds, "the queues of %v never drain", s)
+	}
+	for _, sp := range p.spots {
+		standing := !sp.actor.doomed && (sp.Level == "" || slices.Contains(p.levels, sp.Level))
+		if present := p.place(sp).Present(); present != standing && (present || !sp.actor.tornOff) {
+			return p.violation(convergence, "%v is placed, and present is %v", s.stay(sp.actor), present)
+		}
+	}
+	for _, st := range s.stays {
+		if st != nil {
+			if v := p.stayDivergence(st); v != nil {
+				return v
+			}
+		}
+	}
+	return nil
+}
+
+func (p *player) stayDivergence(st *stay) *Violation {
+	switch {
+	case st.calls.firstOwed() != nil:
+		return p.violation(calls, "%v never gets %v", st, st.calls.firstOwed())
+	case st.owesLastState && !p.has(Deferred):
+		return p.violation(convergence, "%v was torn off, and its last state never arrives", st)
+	case st.entered && !st.open && !st.kept:
+		return p.violation(convergence, "%v never leaves", st)
+	case st.entered && st.kept && !st.replica.Stale():
+		return p.violation(convergence, "%v is kept, and never goes stale", st)
+	case !st.relevant:
+	case st.waiting && st.session.full:
+		p.reach("channel limit met")
+	case !st.entered || st.replica.Stale():
+		return p.violation(convergence, "%v never enters. %v", st, p.explain(st))
+	default:
+		if shown := sightOf(st.replica); !st.agrees(shown, len(st.views)-1) {
+			return p.violation(convergence, "%v never gets its last state. %s", st, st.contrast(shown, len(st.views)-1))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,63 @@
+package sim
+
+import (
+	"slices"
+
+	"github.com/repgraph/repgraph/replication"
+)
+
+func linkOf(replica replication.AnyReplica, o *object) replication.ID {
+	return replication.ID(stateOf(replica).Field(o.class.link).Uint())
+}
+
+// onLink is the notification of a replica's reference.
+func (p *player) onLink(replica replication.AnyReplica) {
+	st, known := p.stayOf(replica, "notification"), p.entered[replica]
+	known.link = linkOf(replica, known.object)
+	if _, resolves := p.client.Replica(known.link); known.link != 0 && !resolves {
+		p.fail(references, "%v: %v is notified of a reference to %d, which does not resolve", st, known.object, known.link)
+	}
+	p.reach("reference notified")
+}
+
+func (p *player) forgetLinksTo(target replication.AnyReplica) {
+	if !p.has(References) || target.Present() { // a placed one still resolves
+		return
+	}
+	for _, known := range p.entered {
+		if known.link == target.ID() {
+			known.link = 0
+		}
+	}
+}
+
+// checkReferences checks that each resolves exactly while its target is there,
+// and has by then been notified.
+func (p *player) checkReferences() {
+	for replica := range p.client.Replicas() {
+		known := p.entered[replica]
+		if known == nil {
+			p.fail(lifecycle, "%v has %s %d, and was told of no enter", p.session, replica.Class(), replica.ID())
+		}
+		if known.class.link < 0 {
+			continue
+		}
+		id := linkOf(replica, known.object)
+		target := p.objects[id]
+		if target == nil {
+			continue
+		}
+		found, resolves := p.client.Replica(id)
+		st, spot := p.session.stay(target.actor), target.actor.spot
+		isActor := target.parent == nil
+		standing := isActor && spot != nil && target.actor.usable() && (spot.Level == "" || slices.Contains(p.levels, spot.Level))
+		switch {
+		case !resolves && isActor && (st.entered || standing && !p.has(Deferred)):
+			p.fail(references, "%v: the reference to it in %v does not resolve", st, known.object)
+		case resolves && p.entered[found] == nil && spot == nil:
+			p.fail(references, "%v: the reference to %v in %v resolves, though it is absent", st, target, known.object)
+		case resolves && known.link != id:
+			p.fail(references, "%v: the reference to %v in %v resolves, and was not notified", st, target, known.object)
+		}
+	}
+}

@@ -1,0 +1,128 @@
+package sim
+
+import (
+	"slices"
+
+	"github.com/repgraph/repgraph/graph"
+)
+
+// checkHeld compares what the graph says it holds for a session with the oracle.
+// It finds a wrong decision in the frame in which it is made, on any link.
+func (r *run) checkHeld(s *session) {
+	relevant, channels := 0, 0
+	for handle, status := range r.graph.Held(s.conn.Handle()) {
+		a := r.byHandle[handle]
+		if a.doomed {
+			continue
+		}
+		st := s.stay(a)
+		if st.waiting = status == graph.Waiting; status == graph.Open || status == graph.Closing {
+			channels++
+		}
+		if st.relevant {
+			relevant++
+		}
+		if st.relevant != (st.waiting || status == graph.Open) || status == graph.Closing && !st.open {
+			r.fail(scheduling, "%v is %v; it should be relevant: %v, and open: %v. %v", st, status, st.relevant, st.open, r.explain(st))
+		}
+	}
+	s.full = channels >= r.rules.maxChannels
+	for _, a := range r.actors {
+		if s.stay(a).relevant && !a.doomed {
+			relevant--
+		}
+	}
+	if relevant != 0 {
+		r.findUnheld(s)
+	}
+}
+
+func (r *run) findUnheld(s *session) {
+	held := map[graph.Actor]bool{}
+	for handle := range r.graph.Held(s.conn.Handle()) {
+		held[handle] = true
+	}
+	for _, a := range r.actors {
+		if st := s.stay(a); st.relevant && !a.doomed && !held[a.inGraph] {
+			r.fail(scheduling, "%v should be relevant. %v", st, r.explain(st))
+		}
+	}
+}
+
+func (r *run) explain(st *stay) graph.Explanation {
+	why, err := r.graph.Explain(st.actor.inGraph, st.session.conn.Handle())
+	r.must(err)
+	return why
+}
+
+// hindrances are the features that can hold a change back for any length of time.
+const hindrances = Pauses | SlowClients | Limits | Dormancy | LargeState | Deferred
+
+// starvation is how many frames a short budget may keep an actor waiting. Priorities
+// differ by at most 9, which waiting makes up in 180 frames.
+const starvation = 240
+
+// patience returns how many frames a change may take to show on a perfect link.
+func (r *run) patience(st *stay) uint64 {
+	a, frames := st.actor, r.settingsOn(st).period
+	for _, n := range r.rules.classes[a.class].route {
+		if frames = max(frames, n.period); n.limits {
+			frames += len(r.actors) * longestPeriod
+		}
+	}
+	if a.class != r.walkers && a.class != r.scores || r.has(Calls|Dependents|Subobjects) {
+		frames += 30 // for round trips: names must be learnt, and frozen state acked
+	}
+	if r.has(Budgets) {
+		frames += starvation
+	}
+	return uint64(frames - 1)
+}
+
+// checkNotLate checks that a client on a perfect link has every change that is
+// older than its actor's period.
+func (p *player) checkNotLate() {
+	if p.has(linkFaults|hindrances) || p.has(Budgets) && p.has(Calls|Crowd) {
+		return
+	}
+	for _, a := range p.actors {
+		st := p.session.stay(a)
+		if !st.relevant || st.entered && st.at == len(st.views)-1 {
+			continue
+		}
+		patience := p.patience(st)
+		if calm := max(st.since, a.pacedAt, p.swappedAt); calm+patience > p.frame {
+			continue
+		}
+		due := len(st.views) - 1
+		for st.views[due].from+patience > p.frame {
+			due--
+		}
+		switch p.reach("lateness checked"); {
+		case !st.entered:
+			p.fail(bounds, "%v has been relevant since frame %d, and has not entered", st, st.since)
+		case st.at < due:
+			shown := sightOf(st.replica)
+			if st.at = st.find(shown, due); st.at < 0 {
+				p.fail(bounds, "%v is over %d frames late. %s", st, patience, st.contrast(shown, due))
+			}
+		}
+	}
+}
+
+// checkNotEarly checks that a client on a perfect link gets an actor's changes
+// at most once a period, while nothing calls for more.
+func (p *player) checkNotEarly(st *stay) {
+	a, last := st.actor, st.changedAt
+	st.changedAt = [2]uint64{p.frame, last[0]}
+	if p.has(linkFaults|Pauses|SlowClients|Budgets|Deferred|Dependents) || a.class != p.walkers || len(a.parts) > 0 ||
+		slices.ContainsFunc(p.rules.classes[a.class].route, func(n node) bool { return n.limits }) ||
+		max(st.since, a.disturbedAt, p.disturbedAt, p.swappedAt)+4 >= last[1] {
+		return
+	}
+	if period := uint64(p.settingsOn(st).period); period > 1 {
+		if p.reach("period checked"); p.frame-last[0] < period {
+			p.fail(scheduling, "%v changes in frames %d and %d, with a period of %d", st, last[0], p.frame, period)
+		}
+	}
+}

@@ -1,0 +1,122 @@
+package sim
+
+import (
+	"reflect"
+
+	"github.com/repgraph/repgraph/replication"
+)
+
+// A class is a [replication.Class] without its Go type. A state is an
+// addressable struct of that type.
+type class struct {
+	name   string
+	typ    reflect.Type
+	fields []field
+	// These are the indexes of the fields Pos and Link, or -1.
+	position, link int
+
+	// spawn places the actor if at has a name, and attach likewise.
+	spawn  func(s *replication.Server, at replication.Placement, state reflect.Value) replication.Object
+	attach func(parent replication.Object, name string, state reflect.Value) replication.Object
+	edit   func(replication.Object) reflect.Value
+	// placeReplica attaches the replica if it is given a parent.
+	placeReplica func(c *replication.Client, parent replication.AnyReplica, at replication.Placement, state reflect.Value) (replication.AnyReplica, error)
+
+	call    func(c *call, m message) error
+	command func(replication.Delivery, replication.AnyReplica, message) error
+
+	serve []func(*run)    // each sets hooks on a server
+	watch []func(*player) // and callbacks on a client
+}
+
+func declare[T any](g *game, name string, options ...replication.ClassOption) (*class, *replication.Class[T]) {
+	typed, typ := replication.NewClass[T](g.schema, name, options...), reflect.TypeFor[T]()
+	c := &class{name: name, typ: typ, fields: fieldsOf(typ), position: indexOf(typ, "Pos"), link: indexOf(typ, "Link")}
+	c.spawn = func(s *replication.Server, at replication.Placement, state reflect.Value) replication.Object {
+		if at.Name == "" {
+			return typed.Spawn(s, state.Interface().(T)).Object
+		}
+		return typed.Place(s, at, state.Interface().(T)).Object
+	}
+	c.attach = func(parent replication.Object, name string, state reflect.Value) replication.Object {
+		return typed.AttachPlaced(parent, name, state.Interface().(T)).Object
+	}
+	c.edit = func(o replication.Object) reflect.Value {
+		a, _ := typed.Of(o)
+		return reflect.ValueOf(a.Edit()).Elem()
+	}
+	c.placeReplica = func(client *replication.Client, parent replication.AnyReplica, at replication.Placement, state reflect.Value) (replication.AnyReplica, error) {
+		if parent == (replication.AnyReplica{}) {
+			r, err := typed.PlaceReplica(client, at, state.Interface().(T))
+			return r.AnyReplica, err
+		}
+		r, err := typed.AttachPlacedReplica(parent, at.Name, state.Interface().(T))
+		return r.AnyReplica, err
+	}
+	c.watch = append(c.watch, func(p *player) {
+		typed.OnEnter(p.client, func(r replication.Replica[T]) { p.onEnter(r.AnyReplica) })
+		typed.OnChange(p.client, func(r replication.Replica[T], _ T) { p.onChange(r.AnyReplica) })
+		typed.OnStale(p.client, func(r replication.Replica[T]) { p.onStale(r.AnyReplica) })
+		typed.OnLeave(p.client, func(r replication.Replica[T], why replication.Reason) { p.onLeave(r.AnyReplica, why) })
+		if c.link >= 0 {
+			p.must(typed.OnField(p.client, "Link", replication.Always, func(r replication.Replica[T], _ T) { p.onLink(r.AnyReplica) }))
+		}
+	})
+	if walkers, ok := any(typed).(*replication.Class[walker]); ok {
+		g.walkerClass = walkers
+	}
+	g.classes = append(g.classes, c)
+	return c, typed
+}
+
+// declareActor declares a class with a call and a command of each delivery.
+func declareActor[T any](g *game, name string, options ...replication.ClassOption) *class {
+	c, typed := declare[T](g, name, options...)
+	var (
+		calls    [2]*replication.ActorCall[T, message]
+		commands [2]*replication.ActorCommand[T, message]
+	)
+	for delivery, kind := range deliveryNames() {
+		calls[delivery] = replication.NewActorCall[message](typed, name+kind+"Call", replication.Delivery(delivery))
+		commands[delivery] = replication.NewActorCommand[message](typed, name+kind+"Command", replication.Delivery(delivery))
+	}
+	c.call = func(call *call, m message) error {
+		a, _ := typed.Of(call.actor.handle)
+		switch kind := calls[call.delivery]; {
+		case call.only != nil:
+			return kind.To(call.only.conn, a, m)
+		case call.group != "":
+			return kind.ToGroup(call.group, a, m)
+		default:
+			return kind.ToAll(a, m)
+		}
+	}
+	c.command = func(delivery replication.Delivery, on replication.AnyReplica, m message) error {
+		r, _ := typed.ReplicaOf(on)
+		return commands[delivery].Send(r, m)
+	}
+	c.serve = append(c.serve, func(r *run) {
+		for _, command := range commands {
+			command.Handle(r.server, func(conn *replication.Conn, a replication.Actor[T], m message) { r.onCommand(conn, a.ID(), m) })
+		}
+		if c == g.sensors {
+			typed.BeforeReplicate(r.server, func(a replication.Actor[T]) { r.onPoll(r.objects[a.ID()]) })
+		}
+	})
+	c.watch = append(c.watch, func(p *player) {
+		for _, call := range calls {
+			call.Handle(p.client, func(r replication.Replica[T], m message) { p.onCall(r.AnyReplica, m) })
+		}
+		if p.has(Deferred) {
+			typed.DeferEnter(p.client, func(r replication.Replica[T]) bool { return p.defers(r.AnyReplica) })
+		}
+	})
+	return c
+}
+
+func indexOf(t reflect.Type, name string) int {
+	if f, ok := t.FieldByName(name); ok {
+		return f.Index[0]
+	}
+	return -1
+}

@@ -1,0 +1,113 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Features is a set of things that a run may do. Each seed leaves many out, so
+// that the rest meet more often and none always hides another's bugs.
+type Features uint64
+
+// The features.
+const (
+	Loss Features = 1 << iota
+	Duplication
+	Reordering
+	Latency
+	Pauses      // of a client, for a while or for good
+	SlowClients // with a time limit for each frame
+	Churn       // joins, leaves, kicks and reconnects
+	SmallPackets
+	Budgets
+	Limits // on channels and joins
+	Swaps  // of the policy
+	Settings
+	Vetoes
+	Scopes
+	Levels
+	Groups
+	Dependents
+	Viewers
+	Extents
+	Dormancy
+	TearOffs
+	Teleports
+	Owners
+	Conditions // switched at run time
+	Collections
+	LargeState
+	References
+	Subobjects
+	Placed
+	Polled
+	Deferred
+	Calls
+	Commands
+	Far // the world is 1,000 km from the origin
+	Crowd
+	Marathon // long enough for starvation to show
+	Workers  // it is played again with 4 of them
+
+	// All is every feature.
+	All = Workers<<1 - 1
+
+	linkFaults = Loss | Duplication | Reordering | Latency
+)
+
+func featureNames() []string {
+	return strings.Fields(`loss duplication reordering latency pauses slow-clients churn small-packets budgets limits
+		swaps settings vetoes scopes levels groups dependents viewers extents dormancy tear-offs teleports owners conditions
+		collections large-state references subobjects placed polled deferred calls commands far crowd marathon workers`)
+}
+
+// String returns the names, joined by commas.
+func (f Features) String() string {
+	var names []string
+	for i, name := range featureNames() {
+		if f>>i&1 != 0 {
+			names = append(names, name)
+		}
+	}
+	return strings.Join(names, ",")
+}
+
+// UnmarshalText reads what String returns, or "all".
+func (f *Features) UnmarshalText(text []byte) error {
+	*f = 0
+	for name := range strings.SplitSeq(string(text), ",") {
+		switch i := slices.Index(featureNames(), name); {
+		case i >= 0:
+			*f |= 1 << i
+		case name == "all":
+			*f = All
+		default:
+			return fmt.Errorf("there is no feature %q; use all, or some of %v", name, All)
+		}
+	}
+	return nil
+}
+
+func pickFeatures(d dice) (f Features) {
+	density := pick(d, 0.15, 0.35, 0.6, 0.9)
+	for feature := Features(1); feature < All; feature <<= 1 {
+		if d.chance(density) {
+			f |= feature
+		}
+	}
+	f &^= linkFaults | Crowd | Marathon | Workers
+	if d.chance(0.75) { // on the other links, timing is checked to the frame
+		f |= linkFaults & Features(d.Uint64()|d.Uint64())
+	}
+	if d.chance(0.08) {
+		f |= Crowd
+	}
+	if d.chance(0.25) {
+		f |= Workers
+	}
+	if d.chance(0.02) {
+		f = f&^(linkFaults|hindrances|Calls|Crowd|Workers) | Marathon | Budgets
+	}
+	return f
+}

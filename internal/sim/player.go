@@ -1,0 +1,166 @@
+package sim
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/repgraph/repgraph/netcore"
+	"github.com/repgraph/repgraph/netcore/memory"
+	"github.com/repgraph/repgraph/replication"
+)
+
+// A player is one client, through all its sessions.
+type player struct {
+	*run
+	client   *replication.Client
+	link     *memory.Client
+	session  *session
+	recorder *recorder // nil for most
+
+	levels   []string
+	entered  map[replication.AnyReplica]*presence
+	deferred []deferral
+
+	redialled   bool // since its last frame
+	hung        bool // it will never run again
+	pausedUntil time.Time
+}
+
+type deferral struct {
+	replica replication.AnyReplica
+	until   uint64
+}
+
+func (r *run) addPlayer() {
+	p := &player{run: r, entered: map[replication.AnyReplica]*presence{}}
+	config := replication.ClientConfig{Timeout: timeout}
+	if r.has(SlowClients) && r.flip() {
+		var clock time.Time // each look at it takes a millisecond
+		config.TimeLimit, config.Now = r.milliseconds(3)+2*time.Millisecond, func() time.Time {
+			clock = clock.Add(time.Millisecond)
+			return clock
+		}
+	}
+	if r.has(Teleports) {
+		config.InterpolationDelay = 100 * time.Millisecond
+	}
+	var err error
+	p.client, err = replication.NewClient(r.schema, config)
+	r.must(err)
+	for _, c := range r.classes {
+		for _, watch := range c.watch {
+			watch(p)
+		}
+	}
+	for _, call := range r.calls {
+		call.Handle(p.client, func(m message) { p.onCall(replication.AnyReplica{}, m) })
+	}
+	p.client.OnDisconnect(func(why error) {
+		if !p.session.doomed && !p.redialled {
+			p.fail(soundness, "%v lost its connection: %v", p.session, why)
+		}
+	})
+	for _, sp := range r.spots {
+		p.place(sp)
+	}
+	if len(r.players) == 0 && r.config.Record != nil {
+		p.recorder = newRecorder(r)
+	}
+	r.players = append(r.players, p)
+	p.dial()
+}
+
+// dial starts a new session, which ends the last.
+func (p *player) dial() {
+	if p.session != nil {
+		p.session.doomed = true
+	}
+	s := &session{index: len(p.sessions), player: p, wire: wire{allowed: map[uint64]struct{}{}}}
+	s.levels.sent = 1 // it tells its levels as it connects
+	p.sessions, p.session, p.redialled = append(p.sessions, s), s, true
+	conditions := p.newConditions()
+	p.log("%v dials, over %+v", s, conditions)
+	var err error
+	p.link, err = p.network.Dial(memory.DialConfig{Identity: strconv.Itoa(s.index), Conditions: conditions, Tap: s.wire.tap})
+	p.must(err)
+}
+
+func (r *run) newConditions() (c netcore.Conditions) {
+	if r.has(Loss) {
+		c.Loss = pick(r.dice, 0.05, 0.15, 0.25, 0.25)
+	}
+	if r.has(Duplication) {
+		c.Duplication = pick(r.dice, 0.05, 0.25)
+	}
+	if r.has(Latency) {
+		c.Latency = pick(r.dice, r.milliseconds(50), r.milliseconds(100), r.milliseconds(250), 500*time.Millisecond)
+		c.Jitter = r.milliseconds(60)
+	}
+	if r.has(Reordering) {
+		c.Reordering = pick(r.dice, 0.05, 0.25)
+	}
+	if c != (netcore.Conditions{}) {
+		r.longestTrip = max(r.longestTrip, 2*c.Latency+c.Jitter+100*time.Millisecond)
+	}
+	return c
+}
+
+func (p *player) running() bool { return !p.hung && !p.now.Before(p.pausedUntil) }
+
+// active reports whether its client has a link that the game has not ended.
+func (p *player) active() bool { return p.running() && !p.redialled && !p.session.doomed }
+
+func (p *player) step() {
+	if !p.running() {
+		return
+	}
+	p.resume()
+	if p.recorder == nil {
+		p.client.Receive(p.now, p.link)
+	} else {
+		p.recorder.receive(p)
+	}
+	if p.redialled && !p.session.doomed {
+		p.markLevels()
+	}
+	if p.redialled = false; p.has(References) {
+		p.checkReferences()
+	}
+	if p.session.usable() {
+		p.checkNotLate()
+	}
+	p.client.Send(p.now, p.link)
+}
+
+func (p *player) markLevels() {
+	l := &p.session.levels
+	if !p.has(Levels) {
+		l.heard = l.sent
+		return
+	}
+	l.sent++
+	p.must(p.game.levels.Send(p.client, levelMark{l.sent}))
+}
+
+// defers decides whether an actor that has arrived must wait to enter.
+func (p *player) defers(replica replication.AnyReplica) bool {
+	if p.healing || p.chance(0.7) {
+		return false
+	}
+	p.reach("enter deferred")
+	p.log("%v: its enter is deferred", p.session.stay(p.objects[replica.ID()].actor))
+	p.deferred = append(p.deferred, deferral{replica, p.frame + uint64(p.between(1, 25))})
+	return true
+}
+
+func (p *player) resume() {
+	waiting := p.deferred[:0]
+	for _, d := range p.deferred {
+		if d.until > p.frame || p.redialled {
+			waiting = append(waiting, d)
+		} else {
+			d.replica.Resume()
+		}
+	}
+	p.deferred = waiting
+}

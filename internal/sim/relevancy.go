@@ -1,0 +1,80 @@
+package sim
+
+import (
+	"slices"
+
+	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/replication"
+)
+
+// veto returns the reason for which an actor is kept from a session, or zero.
+func veto(st *stay) replication.Reason {
+	switch a, s := st.actor, st.session; {
+	case a.level != "" && !slices.Contains(s.levels.loaded, a.level):
+		return replication.LevelUnloaded
+	case st.hidden, a.hiddenFrom&s.groups != 0, a.scope != 0 && a.scope != s.scope, a.ownerOnly && a.owningSession() != s:
+		return replication.Relevancy
+	}
+	return 0
+}
+
+// reaches reports whether anything brings an actor to a session in this frame.
+// For hysteresis, it reads whether the actor was relevant in the last.
+func (r *run) reaches(st *stay) bool {
+	a, s := st.actor, st.session
+	if a.dead || a.tornOff || !s.admitted || veto(st) != 0 {
+		return false
+	}
+	follows := func(v viewer) bool { return v.target == a }
+	if r.rules.mine && (st.added || a.owningSession() == s || slices.ContainsFunc(s.viewers, follows)) ||
+		a.groups&s.groups&r.rules.served != 0 ||
+		slices.ContainsFunc(a.parents, func(p *actor) bool { return !p.tearing && r.reaches(s.stay(p)) }) {
+		return true
+	}
+	route := r.rules.classes[a.class].route
+	for i := range route {
+		if r.gathers(&route[i], st) {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *run) gathers(n *node, st *stay) bool {
+	a, s, at := st.actor, st.session, r.whereIs(st.actor)
+	switch {
+	case n.foggy && !r.allows(r.graph, s.conn.Handle(), a.inGraph):
+		return false
+	case n.volumes != nil:
+		return slices.ContainsFunc(n.volumes, func(b box) bool {
+			return b.contains(at) && slices.ContainsFunc(s.viewers, func(v viewer) bool { return b.contains(v.at) })
+		})
+	case !n.culls:
+		return true
+	}
+	set, ignored := r.settingsOn(st), -1
+	if st.relevant {
+		set.cull += set.hysteresis
+	}
+	if set.flat {
+		ignored = r.rules.up
+	}
+	return slices.ContainsFunc(s.viewers, func(v viewer) bool { return within(at, a.extents, v.at, ignored, set.cull) })
+}
+
+// allows is the game's predicate for filters: a fog that hides a third of all pairs.
+func (r *run) allows(_ *graph.Graph, conn graph.Conn, a graph.Actor) bool {
+	return mix(mix(r.fog, uint64(conn.Index)), uint64(a.Index))>>32%3 != 0
+}
+
+// judge works out what the frame that has just been sent allows a session to see.
+func (r *run) judge(s *session) {
+	r.look(s)
+	for _, a := range r.actors {
+		st := s.stay(a)
+		st.reached = r.reaches(st)
+	}
+	for _, a := range r.actors {
+		r.advance(s.stay(a))
+	}
+}

@@ -1,0 +1,204 @@
+package sim
+
+import (
+	"runtime/debug"
+	"time"
+
+	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/netcore/memory"
+	"github.com/repgraph/repgraph/replication"
+)
+
+// timeout is long enough that chance alone never silences a link for it.
+const timeout = 8 * time.Second
+
+// A run is one seed being played.
+type run struct {
+	*game
+	dice
+	config   Config
+	features Features
+	workers  int
+	frame    uint64
+	now      time.Time
+	healing  bool
+	focus    *actor // the last that the game did something to
+
+	server  *replication.Server
+	graph   *graph.Graph
+	network *memory.Network
+	players []*player
+	world
+
+	longestTrip time.Duration // that any packet can have taken
+	digests     []uint64      // of all packets, up to each frame
+	reached     map[string]int
+	journal     journal
+}
+
+// A world is the oracle's record of the game.
+type world struct {
+	rules    *rules
+	centre   point
+	fog      uint64
+	spots    []*spot
+	actors   []*actor // those that live, or died in this frame
+	objects  map[replication.ID]*object
+	byHandle map[graph.Actor]*actor
+	secrets  map[uint64]string // the name of the field that each was written to
+
+	sessions, joined []*session
+	lastSerial       uint32
+	// These are when the policy was last swapped, and when something else last
+	// happened that may hasten any actor's update.
+	swappedAt, disturbedAt uint64
+}
+
+func newRun(g *game, config Config, workers int) *run {
+	r := &run{
+		game: g, dice: newDice(config.Seed), config: config, workers: workers,
+		now: time.Unix(1e9, 0), network: memory.NewNetwork(config.Seed), reached: map[string]int{},
+		world: world{objects: map[replication.ID]*object{}, byHandle: map[graph.Actor]*actor{}, secrets: map[uint64]string{}},
+	}
+	r.features = (pickFeatures(r.dice) | config.With) &^ config.Without
+	return r
+}
+
+func (r *run) has(anyOf Features) bool { return r.features&anyOf != 0 }
+
+func (r *run) reach(what string) { r.reached[what]++ }
+
+// play plays the whole run, and returns the violation that ended it, if any.
+func (r *run) play() (v *Violation) {
+	defer func() {
+		switch p := recover().(type) {
+		case nil:
+		case *Violation:
+			v = p
+		default:
+			v = r.violation(soundness, "panic: %v\n%s", p, debug.Stack())
+		}
+	}()
+	r.start()
+	frames := r.between(40, 160)
+	if r.has(Marathon) {
+		frames = 2 * starvation
+	}
+	actions, bustle := r.newRepertoire(), pick(r.dice, 1, 3, 3, 8)
+	for range frames {
+		r.step(func() { r.act(actions, r.IntN(bustle+1)) })
+	}
+	r.heal()
+	return nil
+}
+
+func (r *run) start() {
+	r.log("the features are %v", r.features)
+	if r.has(Far) {
+		r.centre = point{1e6, -1e6, 0}
+	}
+	var err error
+	r.server, err = replication.NewServer(r.schema, replication.ServerConfig{
+		Policy: r.newPolicy(), Workers: r.workers, Timeout: timeout, ServerID: pick(r.dice, 0, 0, 1023),
+	})
+	r.must(err)
+	r.graph = r.server.Graph()
+	r.server.OnFault(r.must)
+	r.server.OnJoin(r.onJoin)
+	r.server.OnLeave(r.onLeave)
+	for _, c := range r.classes {
+		for _, serve := range c.serve {
+			serve(r)
+		}
+	}
+	for _, command := range r.commands {
+		command.Handle(r.server, func(conn *replication.Conn, m message) { r.onCommand(conn, 0, m) })
+	}
+	r.game.levels.Handle(r.server, func(conn *replication.Conn, m levelMark) { conn.Data.(*session).levels.heard = m.Number })
+	if r.config.OnServer != nil {
+		r.config.OnServer(r.server)
+	}
+	r.populate()
+}
+
+func (r *run) populate() {
+	if r.has(Placed) {
+		r.makeLevelData()
+	}
+	for _, sp := range r.spots {
+		r.spawn(r.doors, sp)
+	}
+	for range r.between(2, 20) {
+		r.spawn(r.anyClass(), nil)
+	}
+	if r.has(Crowd | Marathon) {
+		for range r.between(60, 140) / pick(r.dice, 1, 2) {
+			r.spawn(r.walkers, nil)
+		}
+	}
+	players := r.between(1, 3)
+	if r.has(Workers) {
+		players++
+	}
+	for range players {
+		r.addPlayer()
+	}
+}
+
+// step plays one frame: the server's, in which the game acts, and each client's.
+func (r *run) step(game ...func()) {
+	r.frame++
+	r.now = r.now.Add(time.Second / time.Duration(r.rules.tickRate))
+	r.server.Receive(r.now, r.network)
+	for _, s := range r.joined {
+		r.checkHandled(s)
+	}
+	for _, act := range game {
+		act()
+	}
+	r.beforeSend()
+	r.server.Send(r.now, r.network)
+	r.afterSend()
+	for _, p := range r.players {
+		p.step()
+	}
+	if r.config.AfterFrame != nil {
+		r.config.AfterFrame(r.server)
+	}
+}
+
+func (r *run) beforeSend() {
+	for _, s := range r.joined {
+		if r.has(Levels) {
+			r.hearLevels(s)
+		}
+	}
+	for _, a := range r.actors {
+		if a.dead {
+			continue
+		}
+		if a.written || a.class == r.pawns && r.has(Commands|Levels|Owners) { // the server writes Handled
+			a.commit()
+		}
+		for _, part := range a.parts {
+			if part.written {
+				part.commit()
+			}
+		}
+	}
+}
+
+func (r *run) afterSend() {
+	r.admit()
+	for _, s := range r.joined {
+		r.judge(s)
+		r.checkHeld(s)
+	}
+	var digest uint64
+	for _, s := range r.sessions {
+		r.checkWire(s)
+		digest = mix(digest, s.wire.digest)
+	}
+	r.digests = append(r.digests, digest)
+	r.endFrame()
+}

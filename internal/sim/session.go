@@ -1,0 +1,113 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/netcore"
+	"github.com/repgraph/repgraph/replication"
+)
+
+// A session is the oracle's record of one connection, from its dial to its end.
+type session struct {
+	index  int
+	player *player
+	conn   *replication.Conn // nil until the server has heard its hello
+	// It is doomed once the game has begun to end it, and has ended once the
+	// server says so.
+	admitted, doomed, ended bool
+
+	pawn            *actor
+	viewers         []viewer
+	explicitViewers bool
+	groups          groupSet
+	scope           graph.Scope
+	levels          levelNews
+	bandwidth       int  // its own, if not zero
+	full            bool // it has all the channels it may
+
+	stays    []*stay // by the actor's index
+	calls    mailbox // those on no actor
+	commands mailbox
+	handled  uint64 // the number of the last command run in this frame
+	wire     wire
+}
+
+func (s *session) String() string { return fmt.Sprint("client ", s.index) }
+
+// joined reports whether the server serves the session.
+func (s *session) joined() bool { return s.conn != nil && !s.ended }
+
+func (s *session) usable() bool { return s.joined() && !s.doomed }
+
+func (s *session) stay(a *actor) *stay {
+	for a.index >= len(s.stays) {
+		s.stays = append(s.stays, nil)
+	}
+	if s.stays[a.index] == nil {
+		s.stays[a.index] = &stay{session: s, actor: a}
+	}
+	return s.stays[a.index]
+}
+
+type viewer struct {
+	target     *actor
+	offset, at point
+}
+
+// look moves a session's viewers to their targets. One whose target has died stays.
+func (r *run) look(s *session) {
+	for i := range s.viewers {
+		if v := &s.viewers[i]; v.target == nil {
+			v.at = v.offset
+		} else if !v.target.dead {
+			v.at = r.whereIs(v.target).plus(v.offset)
+		}
+	}
+}
+
+func (r *run) setViewers(s *session, viewers []viewer) {
+	if s.explicitViewers = len(viewers) > 0; !s.explicitViewers && s.pawn != nil && !s.pawn.dead {
+		viewers = []viewer{{target: s.pawn}}
+	}
+	s.viewers = viewers
+	r.look(s)
+}
+
+func (r *run) onJoin(conn *replication.Conn) {
+	index, err := strconv.Atoi(conn.Peer().Identity)
+	r.must(err)
+	s := r.sessions[index]
+	s.conn, conn.Data = conn, s
+	r.joined = append(r.joined, s)
+	r.log("%v joins", s)
+	if !r.healing && r.chance(0.9) {
+		r.possess(s, r.spawn(pick(r.dice, r.pawns, r.pawns, r.walkers), nil))
+	}
+}
+
+func (r *run) onLeave(conn *replication.Conn, why netcore.Reason) {
+	s := conn.Data.(*session)
+	r.log("%v has gone: %v", s, why)
+	if !s.doomed {
+		r.fail(bounds, "%v was dropped: %v", s, why)
+	}
+	if why.Code == netcore.TimedOut {
+		r.reach("silent client dropped")
+	}
+	s.ended = true
+	r.joined = slices.DeleteFunc(r.joined, func(o *session) bool { return o == s })
+}
+
+// admit lets in as many of the sessions that wait as one frame allows.
+func (r *run) admit() {
+	room := r.rules.joinsPerFrame
+	for _, s := range r.joined {
+		if !s.admitted && room > 0 {
+			s.admitted = true
+			room--
+		}
+	}
+}

@@ -1,0 +1,81 @@
+package sim
+
+import (
+	"fmt"
+
+	"github.com/repgraph/repgraph/replication"
+)
+
+// A stay is one actor on one session: all that the client may be told of it, and
+// how far through that it has come. A client can skip any part, but never go back.
+type stay struct {
+	session *session
+	actor   *actor
+
+	// The game sets these.
+	hidden, added bool
+	settings      []setting
+
+	// The oracle works these out.
+	reached, relevant bool
+	since             uint64 // when relevant last changed
+	open, kept        bool   // the server may have a channel open, or have left a copy
+	views             []view
+	exits             []exit
+	calls             mailbox
+	owesLastState     bool // it was torn off while relevant
+	unownedAt         uint64
+	waiting           bool // to enter, says the graph
+
+	// The client's callbacks set these.
+	replica   replication.AnyReplica
+	entered   bool
+	at        int // the earliest view that it can be showing
+	nextExit  int
+	changedAt [2]uint64 // its last two changes, the later first
+}
+
+func (st *stay) String() string { return fmt.Sprintf("%v on %v", st.actor, st.session) }
+
+// An exit is a frame in which the server may end a stay, or leave a stale copy.
+type exit struct {
+	frame  uint64
+	reason replication.Reason
+	kept   bool
+}
+
+// advance takes a stay through the frame.
+func (r *run) advance(st *stay) {
+	a, known := st.actor, st.open || st.kept
+	if relevant := st.reached && !a.tearing; relevant != st.relevant {
+		st.relevant, st.since = relevant, r.frame
+		r.log("%v: relevant is %v", st, relevant)
+	}
+	if a.dead || a.doomed || a.owningSession() != st.session {
+		st.unownedAt = r.frame
+	}
+	switch {
+	case st.relevant:
+		r.show(st, !st.open)
+		st.open, st.kept = true, false
+	case !known && !st.reached:
+	case a.dead:
+		r.exit(st, replication.Destroyed, false)
+	case veto(st) != 0:
+		r.exit(st, veto(st), false)
+	case a.tearing:
+		r.show(st, true)
+		st.owesLastState = st.reached
+		r.exit(st, replication.TornOff, false)
+	case st.open:
+		if set := r.settingsOn(st); int(r.frame-st.since)+1 >= set.closeFrames {
+			r.exit(st, replication.Relevancy, set.keep)
+		}
+	}
+}
+
+func (r *run) exit(st *stay, reason replication.Reason, kept bool) {
+	r.log("%v: it is due to leave for %v; kept is %v", st, reason, kept)
+	st.exits = append(st.exits, exit{r.frame, reason, kept})
+	st.open, st.kept = false, kept
+}

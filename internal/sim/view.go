@@ -1,0 +1,85 @@
+package sim
+
+import "github.com/repgraph/repgraph/replication"
+
+// A view is an actor, with its subobjects, as one session may see it from a frame on.
+type view struct {
+	from    uint64
+	version int
+	traits  traits
+	objects []objectView // the actor, and then its subobjects by ID
+}
+
+type objectView struct {
+	*object
+	prints []uint64
+	// These have a bit for each field that is seen: in an open, and in updates too.
+	seen, live uint64
+}
+
+func traitsOf(st *stay) traits {
+	a, s, t := st.actor, st.session, simulated
+	if a.owningSession() == s {
+		if t |= owner; a.autonomous || s.pawn == a {
+			t = owner | autonomous
+		}
+	}
+	if a.sharedWith&s.groups != 0 {
+		t |= grouped
+	}
+	return t
+}
+
+// show lets a session see an actor as it is now, and send its calls.
+func (r *run) show(st *stay, anew bool) {
+	a, t := st.actor, traitsOf(st)
+	for _, c := range a.calls {
+		if c.isFor(st.session) {
+			st.calls.post(c, st.reached)
+			st.session.wire.allow(c.tag)
+		}
+	}
+	if n := len(st.views); !anew && st.views[n-1].version == a.version && st.views[n-1].traits == t {
+		return
+	}
+	v := view{from: r.frame, version: a.version, traits: t, objects: []objectView{viewOf(&a.object, t)}}
+	for _, part := range a.parts {
+		if part.admits(t | initial) {
+			v.objects = append(v.objects, viewOf(part, t))
+		}
+	}
+	for _, o := range v.objects {
+		for i := range o.class.fields {
+			if o.class.fields[i].secret && o.seen>>i&1 != 0 {
+				st.session.wire.allow(o.prints[i])
+			}
+		}
+	}
+	st.views = append(st.views, v)
+}
+
+// admits reports whether a subobject, and all that it is within, is seen.
+func (o *object) admits(t traits) bool {
+	return o == nil || o.condition.admits(t) && o.parent.admits(t)
+}
+
+func viewOf(o *object, t traits) objectView {
+	v, updated := objectView{object: o, prints: o.prints}, o.admits(t)
+	for i, c := range o.conditions {
+		if c.admits(t | initial) {
+			v.seen |= 1 << i
+		}
+		if updated && c.admits(t) {
+			v.live |= 1 << i
+		}
+	}
+	v.seen, v.live = v.seen&^o.off, v.live&^o.off
+	return v
+}
+
+func (v *view) role() (owned bool, role replication.Role) {
+	if v.traits&autonomous != 0 {
+		role = replication.Autonomous
+	}
+	return v.traits&owner != 0, role
+}
