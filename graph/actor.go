@@ -48,6 +48,7 @@ const (
 	tornOff                  // its last frame has passed
 	doomed                   // it is being destroyed, or will be once it is torn off
 	sleeping                 // it is dormant on every connection
+	scheduled                // it has a schedule
 	boxed                    // it has extents
 )
 

@@ -136,16 +136,7 @@ func (c *columns) radii(e edge) *spatial.Column {
 func (g *Graph) within(b *block, c *conn, e edge, pad float32) (mask uint64) {
 	n, radii := bits.Len64(b.live), b.columns.radii(e)
 	for i := range c.viewpoints {
-		d := c.viewpoints[i].Position.Sub(b.origin)
-		probe := spatial.Probe{X: float32(d.X), Y: float32(d.Y), Z: float32(d.Z), WeightY: 1, WeightZ: 1, Pad: pad}
-		if b.live&^b.flat != 0 {
-			mask |= spatial.Cull(&b.columns.Points, radii, n, &probe) &^ b.flat
-		}
-		if b.live&b.flat != 0 {
-			ground := g.config.Up.Vec(1, 1, 0)
-			probe.WeightY, probe.WeightZ = float32(ground.Y), float32(ground.Z)
-			mask |= spatial.Cull(&b.columns.Points, radii, n, &probe) & b.flat
-		}
+		mask |= g.probePoints(&b.columns.Points, radii, n, b.flat&b.live, c.viewpoints[i].Position.Sub(b.origin), pad)
 	}
 	for slot := range slotsOf(b.precise & b.live) {
 		index := b.actors[slot].Index
@@ -157,6 +148,18 @@ func (g *Graph) within(b *block, c *conn, e edge, pad float32) (mask uint64) {
 		setBit(&mask, slot, len(c.viewpoints) > 0 && radius >= 0 && g.distanceSq(index, s.Cull2D, c.viewpoints) <= radius*radius)
 	}
 	return mask & b.live
+}
+
+// probePoints runs the kernel, ignoring height for the points in flat.
+func (g *Graph) probePoints(points *spatial.Points, radii *spatial.Column, n int, flat uint64, eye spatial.Vec3, pad float32) uint64 {
+	probe := spatial.Probe{X: float32(eye.X), Y: float32(eye.Y), Z: float32(eye.Z), WeightY: 1, WeightZ: 1, Pad: pad}
+	mask := spatial.Cull(points, radii, n, &probe)
+	if flat == 0 {
+		return mask
+	}
+	ground := g.config.Up.Vec(1, 1, 0)
+	probe.WeightY, probe.WeightZ = float32(ground.Y), float32(ground.Z)
+	return mask | spatial.Cull(points, radii, n, &probe)&flat
 }
 
 // touchedBlocks says which blocks have changed this frame, in little enough

@@ -11,9 +11,12 @@ type budget struct {
 	bandwidth int32 // its own, or zero for the graph's
 	pathRate  int32
 	enterDebt int32 // what enters have taken beyond their half
-	backlog   bool  // the last plan's receiver left some unsent
-	complete  bool
-	startedAt Frame
+	refused   bool  // the last plan's receiver left some unsent
+	// crowdedOut says that its pawn and view targets took all of its last budget.
+	// They then wait their turn once, so that not even that starves the rest.
+	crowdedOut bool
+	complete   bool
+	startedAt  Frame
 }
 
 // SetBandwidth gives one connection its own bytes a second, or [Unlimited].
@@ -49,7 +52,7 @@ func (b *budget) refill(config *Config) int {
 }
 
 func (b *budget) spend(p *Plan, contended bool) {
-	b.pathRate, b.backlog = int32(min(max(p.PathRate, 0), Unlimited)), len(p.Unsent) > 0
+	b.pathRate, b.refused = int32(min(max(p.PathRate, 0), Unlimited)), len(p.Unsent) > 0
 	if p.Budget == Unlimited {
 		return
 	}
@@ -67,13 +70,13 @@ const leaveCost = 4
 // fit cuts the plan to the connection's budget and channel limit, by priority.
 // It reports whether the updates are still in the order they were found in.
 func (w *worker) fit(c *conn) (inOrder bool) {
-	g, p := w.g, &w.plan
+	g, p := w.g, w.plan
 	room := g.config.MaxChannels - c.open
-	if c.SeesAll {
+	if len(p.Enters) > room && c.SeesAll {
 		room = Unlimited
 	}
 	p.EnterBudget = p.Budget
-	if p.Budget == Unlimited && len(p.Enters) <= room {
+	if p.Budget == Unlimited && len(p.Enters) <= room && len(c.backlog) == 0 {
 		if w.hasDependents {
 			w.orderEnters(c, p.Enters)
 		}
@@ -83,7 +86,7 @@ func (w *worker) fit(c *conn) (inOrder bool) {
 	if len(p.Enters) > 0 {
 		w.fitEnters(c, room)
 	}
-	if p.Spent+w.costBound <= p.Budget && !c.budget.backlog {
+	if p.Spent+w.costBound <= p.Budget && !c.budget.refused && len(c.backlog) == 0 {
 		p.Spent += w.costBound
 		return true
 	}
@@ -92,19 +95,19 @@ func (w *worker) fit(c *conn) (inOrder bool) {
 }
 
 func (w *worker) fitEnters(c *conn, room int) {
-	g, p := w.g, &w.plan
-	if len(p.Updates) > 0 && p.Budget != Unlimited {
+	g, p := w.g, w.plan
+	if len(p.Updates)+len(c.backlog) > 0 && p.Budget != Unlimited {
 		p.EnterBudget = max(0, (p.Budget+1)/2-int(c.budget.enterDebt))
 	}
 	total := 0
 	for _, e := range p.Enters {
 		total += int(g.details[e.Actor.Index].enterCost)
 	}
-	if total > p.EnterBudget || len(p.Enters) > room || c.budget.backlog {
+	if total > p.EnterBudget || len(p.Enters) > room || c.budget.refused {
 		w.ranker.reset()
 		for _, e := range p.Enters {
 			ch := &c.channels[e.Channel]
-			w.ranker.add(g.priority(c, e.Actor, g.frame-ch.since, ch.is(urgent)))
+			w.ranker.add(g.priority(c, e.Actor, g.frame-ch.since, ch.is(urgent), true))
 		}
 		p.Enters, w.spareEnters = arrange(w.spareEnters, p.Enters, w.ranker.rank(len(p.Enters))), p.Enters
 	}
@@ -120,30 +123,6 @@ func (w *worker) fitEnters(c *conn, room int) {
 	p.Spent += p.SpentOnEnters
 }
 
-func (w *worker) fitUpdates(c *conn) {
-	g, p := w.g, &w.plan
-	w.ranker.reset()
-	cheapest := uint32(math.MaxInt32)
-	for _, u := range p.Updates {
-		w.ranker.add(g.priority(c, u.Actor, Frame(u.Waited), c.channels[u.Channel].is(urgent)))
-		cheapest = min(cheapest, g.actors[u.Actor.Index].updateCost)
-	}
-	order := w.ranker.rank(p.Budget/int(max(cheapest, 1)) + 1)
-	// An enter that overran leaves the updates their half all the same.
-	spent, n := min(p.Spent, p.Budget/2), 0
-	for ; n < len(order) && spent < p.Budget; n++ {
-		cost := int(g.actors[p.Updates[order[n]].Actor.Index].updateCost)
-		spent, p.Spent = spent+cost, p.Spent+cost
-	}
-	for _, i := range order[n:] {
-		if u := p.Updates[i]; u.Waited == 0 {
-			c.owe(u.Channel, g.frame, g.frame)
-		}
-	}
-	w.stats.Waiting += len(order) - n
-	p.Updates, w.spareUpdates = arrange(w.spareUpdates, p.Updates, order[:n]), p.Updates
-}
-
 // arrange fills dst with the items picked by order.
 func arrange[T any](dst, items []T, order []int32) []T {
 	dst = dst[:0]
@@ -154,8 +133,8 @@ func arrange[T any](dst, items []T, order []int32) []T {
 }
 
 // priority returns where an actor stands in a short budget. The lowest goes first.
-func (g *Graph) priority(c *conn, a Actor, waited Frame, forced bool) float32 {
-	if c.favours(a) {
+func (g *Graph) priority(c *conn, a Actor, waited Frame, forced, favouring bool) float32 {
+	if favouring && c.favours(a) {
 		return foremost
 	}
 	weights, s := g.config.Weights, g.settingsOn(a.Index, c.handle)

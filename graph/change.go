@@ -151,10 +151,19 @@ func (g *Graph) markAllDirty(index uint32) {
 	}
 }
 
+// scheduleOf returns nil for most actors, without reading their details.
+func (g *Graph) scheduleOf(index uint32) *schedule {
+	if !g.actors[index].is(scheduled) {
+		return nil
+	}
+	return g.details[index].schedule
+}
+
 func (g *Graph) scheduleFor(index uint32) *schedule {
 	d := &g.details[index]
 	if d.schedule == nil {
 		d.schedule = &schedule{period: 1}
+		g.actors[index].set(scheduled, true)
 	}
 	return d.schedule
 }
@@ -185,7 +194,7 @@ func (g *Graph) publish(index uint32, why cause) {
 // publicationOf describes an actor that was published in this frame.
 func (g *Graph) publicationOf(index uint32) publication {
 	p := publication{at: g.frame, since: g.frame, changedAt: g.frame}
-	if s := g.details[index].schedule; s != nil && s.published.at == g.frame {
+	if s := g.scheduleOf(index); s != nil && s.published.at == g.frame {
 		if p = s.published; !g.actors[index].is(gated | uneven) {
 			p.changedAt = g.frame // it may have changed again, without the schedule knowing
 		}
@@ -197,7 +206,7 @@ func (g *Graph) publicationOf(index uint32) publication {
 // to a connection that has taken every publication before this frame's.
 func (g *Graph) unheardSince(index uint32) Frame {
 	since := g.frame
-	if s := g.details[index].schedule; s != nil {
+	if s := g.scheduleOf(index); s != nil {
 		if s.since != 0 {
 			since = s.since
 		}

@@ -48,10 +48,17 @@ func (ch *channel) set(f channelFlags, on bool) {
 	}
 }
 
+// channelMarks let most changes be dealt with without reading their channels.
+type channelMarks struct {
+	slow   uint64 // it cannot simply be given every change as it comes
+	queued uint64 // it is in the backlog, and will go with whatever changes it has by then
+}
+
 type channelTable struct {
-	// slow has a bit for each channel that cannot simply be given every change
-	// as it comes. The others are updated without being read at all.
-	slow      []uint64
+	marks     []channelMarks // for each 64 channels
+	confirmed []Channel      // given to Release since the last plan
+	backlog   []debt         // in order
+	withdrawn bool           // some of it no longer counts
 	owed      []Channel
 	waiting   []Channel // relevant, but yet to enter
 	lingering []lingerer
@@ -72,8 +79,8 @@ func (t *channelTable) newChannel(a Actor) Channel {
 	number := Channel(t.numbers.take() + 1)
 	if int(number) == len(t.channels) {
 		t.channels = append(t.channels, channel{})
-		if int(number/64) == len(t.slow) {
-			t.slow = append(t.slow, 0)
+		if int(number/64) == len(t.marks) {
+			t.marks = append(t.marks, channelMarks{})
 		}
 	}
 	// A reused number may still be listed; those lists skip what no longer applies.
@@ -92,9 +99,9 @@ func (t *channelTable) freeIfUnused(number Channel) {
 	}
 }
 
-func (t *channelTable) slowDown(number Channel) { t.slow[number/64] |= 1 << (number % 64) }
+func (t *channelTable) slowDown(number Channel) { t.marks[number/64].slow |= 1 << (number % 64) }
 
 func (t *channelTable) reclassify(number Channel) {
 	ch := &t.channels[number]
-	setBit(&t.slow[number/64], uint8(number%64), ch.holds != 1 || ch.flags&(relevant|entered|owed) != relevant|entered)
+	setBit(&t.marks[number/64].slow, uint8(number%64), ch.holds != 1 || ch.flags&(relevant|entered|owed) != relevant|entered)
 }

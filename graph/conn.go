@@ -39,6 +39,7 @@ type conn struct {
 	epoch    uint32 // the graph's, when it last gathered
 	admitted bool
 	recheck  bool // its side of some veto has changed
+	walking  bool // its viewers moved in its last frame
 	volatile bool // some node gathers for it every frame
 	eyes
 	anchor anchor
@@ -60,7 +61,7 @@ type conn struct {
 	mentionedBy actorSet // actors that hold something by its handle or index
 	reask       bool     // filters must be asked again
 	leaving     bool
-	surveyed    surveyed
+	surveyed    surveyed // by askFilters
 	sortKey     uint64
 }
 
@@ -100,7 +101,7 @@ func (g *Graph) Connect(config ConnConfig) (Conn, error) {
 	g.generations[index] = max(g.generations[index]+1, 1)
 	c := &conn{handle: Conn{index, g.generations[index]}, ConnConfig: config, epoch: g.epoch - 1}
 	c.channels = make([]channel, 1) // numbers start at 1
-	c.slow = make([]uint64, 1)
+	c.marks = make([]channelMarks, 1)
 	g.conns[index], g.order = c, append(g.order, c)
 	g.unsorted++
 	if config.SeesAll {

@@ -88,8 +88,10 @@ func (w *worker) followParent(c *conn, number Channel) {
 	case wanted:
 		ch.set(followed, true)
 		for b := w.g.details[ch.actor.Index].extras.dependents.first; b != nil; b = b.next {
-			c.dependents = append(c.dependents, watch{block: b, parent: number, tail: b.next == nil})
-			w.visit(c, &c.dependents[len(c.dependents)-1], true)
+			wt := watch{block: b, parent: number, tail: b.next == nil}
+			w.g.cull(c, &wt)
+			w.visit(c, &wt)
+			c.dependents = append(c.dependents, wt)
 		}
 	default:
 		ch.set(followed, false)
@@ -109,7 +111,8 @@ func (w *worker) visitDependents(c *conn) {
 		if wt.due = 0; i < known && !wt.block.touched && !c.recheck {
 			continue
 		}
-		w.visit(c, wt, true)
+		w.g.cull(c, wt)
+		w.visit(c, wt)
 		if next := wt.block.next; wt.tail && next != nil {
 			wt.tail = false
 			c.dependents = append(c.dependents, watch{block: next, parent: wt.parent, tail: true})

@@ -17,10 +17,13 @@ func (g *Graph) Leftovers() map[string]int {
 		count("scheduled", len(slot))
 	}
 	for _, c := range g.order {
+		for _, number := range c.confirmed {
+			c.confirmLeave(number) // as its next plan would
+		}
 		count("channels", int(c.numbers.used)-len(c.numbers.free))
 		count("indexed", c.index.len)
 		count("open", c.open)
-		count("owed", len(c.owed))
+		count("owed", len(c.owed)+len(c.backlog))
 		count("waiting", len(c.waiting))
 		count("lingering", len(c.lingering))
 		count("notices", len(c.notices))

@@ -62,14 +62,11 @@ func (f *Filter) expired(on Conn) bool {
 // workers, to learn what the filters must be asked.
 func (g *Graph) askFilters() {
 	w := g.crew.workers[0]
-	defer func(scratch []Channel) { w.released = scratch }(w.released)
 	for _, c := range g.conns {
 		if c == nil || !c.admitted {
 			continue
 		}
-		w.released = c.surveyed.released[:0]
-		c.surveyed.moved, c.surveyed.anchored = w.survey(c)
-		c.surveyed.released = w.released
+		w.survey(c, &c.surveyed)
 		for i := 0; i < len(c.watches); i++ { //nolint:intrange // it grows on the way
 			if c.watches[i].filtered {
 				g.ask(c, i)
@@ -79,21 +76,10 @@ func (g *Graph) askFilters() {
 	}
 }
 
-// surveyed carries a connection's survey from askFilters to its worker.
-type surveyed struct {
-	moved, anchored bool
-	released        []Channel
-}
-
 func (g *Graph) ask(c *conn, i int) {
+	c.extend(i)
 	wt := &c.watches[i]
 	b, filters := wt.block, &c.named[wt.naming].filters
-	if wt.tail && b.next != nil {
-		wt.tail = false
-		c.addWatch(watch{block: b.next, naming: wt.naming, tail: true, filtered: true, paced: wt.paced})
-		c.keys[len(c.keys)-1] |= keyRestless
-		wt = &c.watches[i]
-	}
 	if c.surveyed.moved || b.touched || c.keys[i]&keyCrossed != 0 {
 		g.cull(c, wt)
 	}

@@ -13,9 +13,10 @@ import (
 type Graph struct {
 	config   Config
 	defaults Settings
-	frame    Frame // the one being built
-	busy     bool  // whether Step is planning
-	nested   int   // how many steps and events are under way
+	frame    Frame   // the one being built
+	aged     float64 // the priority that waiting since the first frame would be worth
+	busy     bool    // whether Step is planning
+	nested   int     // how many steps and events are under way
 
 	actorTable
 	connTable
@@ -142,6 +143,7 @@ func (g *Graph) Step(send func(*Plan)) {
 	}
 	g.news.alerts = g.news.alerts[:0]
 	g.frame++
+	g.aged += g.config.Weights.Wait
 	g.buryDestroyed()
 	g.finishTearOffs()
 	g.nested--

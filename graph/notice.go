@@ -48,7 +48,7 @@ func (g *Graph) Lost(on Conn, number Channel, part Part) bool {
 // again. Only connections with [ConnConfig.ManualRelease] need it.
 func (g *Graph) Release(on Conn, number Channel) {
 	if c := g.conn(on); c != nil && int(number) < len(c.channels) {
-		c.confirmLeave(number)
+		c.confirmed = append(c.confirmed, number)
 	}
 }
 
@@ -121,6 +121,7 @@ func (w *worker) makeUp(c *conn, number Channel, kind noticeKind) {
 
 func (w *worker) enterAgain(c *conn, number Channel) {
 	ch := &c.channels[number]
+	c.withdraw(number)
 	if c.exit(ch); ch.is(relevant) {
 		c.await(number, w.g.frame)
 	} else {

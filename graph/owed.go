@@ -47,16 +47,16 @@ func (w *worker) takeChanges(c *conn, wt *watch) {
 	if cap(w.plan.Updates)-n < len(numbers) {
 		w.plan.Updates = append(w.plan.Updates, make([]Update, len(numbers))...)
 	}
-	updates, taken, slow := (*[len(numbers)]Update)(w.plan.Updates[n:n+len(numbers)]), 0, c.slow
+	updates, taken, marks := (*[len(numbers)]Update)(w.plan.Updates[n:n+len(numbers)]), 0, c.marks
 	for rest := wt.due &^ careful; rest != 0; rest &= rest - 1 {
+		// Every update is written, and only counted if it is wanted: a branch
+		// here would be mispredicted whenever the budget is short.
 		slot := bits.TrailingZeros64(rest) & 63
 		number := numbers[slot]
-		if slow[number/64]>>(number%64)&1 != 0 {
-			careful |= 1 << slot
-			continue
-		}
+		m := marks[number/64]
 		updates[taken&63] = Update{Actor: b.actors[slot], Channel: number}
-		taken++
+		taken += int(^m.slow >> (number % 64) & 1)
+		careful |= m.slow &^ m.queued >> (number % 64) & 1 << slot
 	}
 	w.plan.Updates = w.plan.Updates[:n+taken]
 	w.costBound += taken * int(b.maxCost)
@@ -123,6 +123,7 @@ func (ch *channel) nextTurn(changedAt Frame, period int) Frame {
 // force has a channel send its actor's state now, ahead of others.
 func (w *worker) force(c *conn, number Channel) {
 	ch := &c.channels[number]
+	c.withdraw(number) // to be ranked again
 	if ch.set(urgent, true); ch.is(entered) && ch.sentAt < w.g.frame {
 		c.owe(number, max(w.g.unheardSince(ch.actor.Index), ch.sentAt+1), w.g.frame)
 	}
@@ -144,11 +145,11 @@ func (t *channelTable) owe(number Channel, since, due Frame) {
 
 // takeOwed adds to the plan the owed updates that are due and the enters.
 func (w *worker) takeOwed(c *conn) {
-	g, p := w.g, &w.plan
+	g, p := w.g, w.plan
 	owing := c.owed[:0]
 	for _, number := range c.owed {
 		ch := &c.channels[number]
-		if ch.flags&(owed|relevant) != owed|relevant {
+		if ch.flags&(owed|relevant) != owed|relevant || c.isQueued(number) {
 			ch.set(inOwed, false)
 			continue
 		}
@@ -161,7 +162,6 @@ func (w *worker) takeOwed(c *conn) {
 	c.owed = owing
 
 	waiting := c.waiting[:0]
-	w.hasDependents = false
 	for _, number := range c.waiting {
 		ch := &c.channels[number]
 		if ch.flags&(entered|relevant) != relevant {
@@ -186,7 +186,7 @@ func (t *channelTable) enter(number Channel, frame Frame) {
 // record notes what became of the plan. Its first fresh updates came straight
 // from their blocks, and if they were sent their channels need not know.
 func (w *worker) record(c *conn, fresh int) {
-	p, frame := &w.plan, w.g.frame
+	p, frame := w.plan, w.g.frame
 	for _, number := range p.Unsent {
 		if int(number) < len(c.channels) {
 			c.channels[number].set(unsent, true)

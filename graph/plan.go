@@ -10,6 +10,9 @@ type Plan struct {
 	Frame Frame
 	// Worker numbers the goroutine that has the plan, from 0.
 	Worker int
+	// Next, if not nil, is the plan that this worker will hand over after this
+	// one. It is there to be read, so that the receiver can prefetch.
+	Next *Plan
 
 	// Leaves must all be delivered. Enters and Updates are cut to the budget by
 	// their costs and, when not all fitted, are in order of priority.

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"math"
+	"slices"
 
 	"github.com/repgraph/repgraph/spatial"
 )
@@ -14,20 +15,52 @@ type anchor struct {
 	set    bool
 	margin float64
 	first  spatial.Vec3
-	shell  []shellPoint
+	shell  shell
 	others []spatial.Vec3
 	setAt  Frame
 }
 
-// A shellPoint is one edge of one still actor, relative to the anchor.
-type shellPoint struct {
-	x, y, z  float32
-	radiusSq float32
-	watch    uint32
-	slot     uint8
-	edges    edgeSet
-	flat     bool
-	inside   bool
+// A shell is the edges of still actors that are near a viewer, relative to its anchor.
+type shell struct {
+	blocks []shellBlock
+	len    int
+}
+
+type shellBlock struct {
+	inside, flat uint64
+	spatial.Points
+	radii  spatial.Column
+	points [spatial.Lanes]shellPoint
+}
+
+// A shellPoint names a watch, a slot of it, and the edges that it stands for.
+type shellPoint uint32
+
+func newShellPoint(watch int, slot uint8, edges edgeSet) shellPoint {
+	return shellPoint(watch)<<8 | shellPoint(edges)<<6 | shellPoint(slot)
+}
+
+func (p shellPoint) watch() int     { return int(p >> 8) }
+func (p shellPoint) edges() edgeSet { return edgeSet(p >> 6 & 3) }
+func (p shellPoint) slot() uint8    { return uint8(p & 63) }
+
+// A crossing is a point whose edge the viewer has just crossed.
+type crossing struct {
+	shellPoint
+	inside bool
+}
+
+func (s *shell) reset() { s.blocks, s.len = s.blocks[:0], 0 }
+
+// grow returns the block and the lane for one more point.
+func (s *shell) grow() (*shellBlock, uint8) {
+	if s.len%spatial.Lanes == 0 {
+		s.blocks = slices.Grow(s.blocks, 1)[:len(s.blocks)+1]
+		b := &s.blocks[len(s.blocks)-1]
+		b.inside, b.flat = 0, 0
+	}
+	s.len++
+	return &s.blocks[len(s.blocks)-1], uint8((s.len - 1) % spatial.Lanes)
 }
 
 type edgeSet uint8
@@ -119,53 +152,48 @@ func (w *worker) addToShell(c *conn, watch int, e edge, edges edgeSet, inside ui
 	}
 	shift, radii := b.origin.Sub(c.anchor.shellOrigin()), b.columns.radii(e)
 	for slot := range slotsOf(near) {
-		c.anchor.shell = append(c.anchor.shell, shellPoint{
-			x:        b.columns.X[slot] + float32(shift.X),
-			y:        b.columns.Y[slot] + float32(shift.Y),
-			z:        b.columns.Z[slot] + float32(shift.Z),
-			radiusSq: radii[slot] * radii[slot],
-			watch:    uint32(watch), slot: slot, edges: edges,
-			flat: b.flat>>slot&1 != 0, inside: inside>>slot&1 != 0,
-		})
+		s, lane := c.anchor.shell.grow()
+		s.X[lane] = b.columns.X[slot] + float32(shift.X)
+		s.Y[lane] = b.columns.Y[slot] + float32(shift.Y)
+		s.Z[lane] = b.columns.Z[slot] + float32(shift.Z)
+		s.radii[lane], s.points[lane] = radii[slot], newShellPoint(watch, slot, edges)
+		s.flat |= b.flat >> slot & 1 << lane
+		s.inside |= inside >> slot & 1 << lane
 	}
 	return true
 }
 
 // cullShell finds the still actors whose edges the viewer has crossed.
-func (g *Graph) cullShell(c *conn) {
-	if len(c.anchor.shell) == 0 {
+func (g *Graph) cullShell(j *job) {
+	c := j.conn
+	shell := &c.anchor.shell
+	if shell.len == 0 {
 		return
 	}
 	eye := c.viewpoints[0].Position.Sub(c.anchor.shellOrigin())
-	x, y, z := float32(eye.X), float32(eye.Y), float32(eye.Z)
-	shell := c.anchor.shell
-	for i := range shell {
-		p := &shell[i]
-		dx, dy, dz := p.x-x, p.y-y, p.z-z
-		if p.flat {
-			if g.config.Up == spatial.UpY {
-				dy = 0
-			} else {
-				dz = 0
+	for i := range shell.blocks {
+		s := &shell.blocks[i]
+		inside := g.probePoints(&s.Points, &s.radii, shell.len-i*spatial.Lanes, s.flat, eye, 0)
+		for lane := range slotsOf(inside ^ s.inside) {
+			if p := s.points[lane]; c.keys[p.watch()]&keyRestless == 0 {
+				c.keys[p.watch()] |= keyCrossed
+				j.crossings = append(j.crossings, crossing{p, inside>>lane&1 != 0})
 			}
 		}
-		if inside := float32(dx*dx)+float32(dy*dy)+float32(dz*dz) <= p.radiusSq; inside != p.inside {
-			p.inside = inside
-			c.cross(p)
-		}
+		s.inside = inside
 	}
 }
 
-func (c *conn) cross(p *shellPoint) {
-	if c.keys[p.watch]&keyRestless != 0 {
-		return
+// cross writes the crossings into their watches.
+func (j *job) cross() {
+	for _, x := range j.crossings {
+		wt := &j.conn.watches[x.watch()]
+		if x.edges()&innerSet != 0 {
+			setBit(&wt.inner, x.slot(), x.inside)
+		}
+		if x.edges()&outerSet != 0 {
+			setBit(&wt.outer, x.slot(), x.inside)
+		}
 	}
-	c.keys[p.watch] |= keyCrossed
-	wt := &c.watches[p.watch]
-	if p.edges&innerSet != 0 {
-		setBit(&wt.inner, p.slot, p.inside)
-	}
-	if p.edges&outerSet != 0 {
-		setBit(&wt.outer, p.slot, p.inside)
-	}
+	j.warmBlocks()
 }

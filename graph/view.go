@@ -152,7 +152,8 @@ func (w *worker) rewatch(c *conn, named []naming) {
 	for i := range named {
 		n := &named[i]
 		for b := n.list.first; b != nil; b = b.next {
-			wt := watch{block: b, filtered: n.filters[0] != nil, paced: n.pacer != nil}
+			wt := newWatch(b)
+			wt.filtered, wt.paced = n.filters[0] != nil, n.pacer != nil
 			for tried := range old {
 				at := next + tried
 				if at >= len(old) {

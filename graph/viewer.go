@@ -125,6 +125,7 @@ func (g *Graph) look(c *conn) bool {
 			}
 		}
 	}
+	c.walking = moved
 	return moved
 }
 

@@ -5,6 +5,7 @@ import "github.com/repgraph/repgraph/spatial"
 // A watch is what a connection remembers of one block.
 type watch struct {
 	block    *block
+	columns  *columns       // the block's, so that both can be prefetched at once
 	channels *channelColumn // of the held slots
 	held     uint64         // the slots that make their actors relevant
 	due      uint64         // held before this frame too, and dirty
@@ -23,7 +24,7 @@ type watch struct {
 type channelColumn [spatial.Lanes]Channel
 
 // A watchKey is the little of a watch that is read in every frame: its block's
-// ID, and two flags.
+// ID, and some flags.
 type watchKey uint32
 
 const (
@@ -32,48 +33,64 @@ const (
 	keyRestless watchKey = 1 << 31
 	// keyCrossed means that its masks have changed and it needs a visit.
 	keyCrossed watchKey = 1 << 30
+	// keyNew means that it has never been culled.
+	keyNew watchKey = 1 << 29
 )
 
 func (c *conn) addWatch(wt watch) {
 	c.watches = append(c.watches, wt)
-	c.keys = append(c.keys, watchKey(wt.block.id)|keyCrossed)
+	c.keys = append(c.keys, watchKey(wt.block.id)|keyCrossed|keyNew)
 }
 
-// scan visits the watches in which something may have happened.
-func (w *worker) scan(c *conn, moved, anchored bool) {
-	touched := &w.g.news.touched
-	wake := keyCrossed
-	if moved {
+func newWatch(b *block) watch { return watch{block: b, columns: b.columns, tail: b.next == nil} }
+
+// extend adds a watch for the block after that of watch i, if the list has
+// grown one, and reports whether it has.
+func (c *conn) extend(i int) bool {
+	wt := &c.watches[i]
+	if !wt.tail || wt.block.next == nil {
+		return false
+	}
+	next := newWatch(wt.block.next)
+	wt.tail, next.tail, next.naming, next.filtered, next.paced = false, true, wt.naming, wt.filtered, wt.paced
+	c.addWatch(next)
+	return true
+}
+
+// wake lists the watches in which something may have happened.
+func (j *job) wake(touched *touchedBlocks) {
+	c, wake := j.conn, keyCrossed
+	if j.moved {
 		wake |= keyRestless
 	}
-	for i, known := 0, len(c.keys); i < len(c.keys); i++ {
-		key := c.keys[i]
-		if key&wake == 0 && !touched.has(uint32(key)) && !c.recheck && !anchored {
-			continue
-		}
-		wt := &c.watches[i]
-		b := wt.block
-		switch key &^= keyCrossed; {
-		case b.columns == nil:
-			w.visit(c, wt, true)
-		case anchored:
-			key = w.cullAtAnchor(c, i)
-			w.visit(c, wt, false)
-		case b.shifted || i >= known:
-			key |= keyRestless // the shell no longer speaks for it
-			w.visit(c, wt, true)
-		default:
-			w.visit(c, wt, key&keyRestless != 0 && moved)
-		}
-		c.keys[i] = key
-		if wt.due != 0 {
-			w.dueWatches = append(w.dueWatches, int32(i))
-		}
-		if wt.tail && b.next != nil {
-			wt.tail = false
-			c.addWatch(watch{block: b.next, naming: wt.naming, tail: true, filtered: wt.filtered, paced: wt.paced})
+	all := c.recheck || j.anchored
+	for i, key := range c.keys {
+		if key&wake != 0 || touched.has(uint32(key)) || all {
+			j.woken = append(j.woken, int32(i))
 		}
 	}
+}
+
+// cullWoken brings the woken watches' masks up to date.
+func (w *worker) cullWoken(j *job) {
+	g, c := w.g, j.conn
+	for n := 0; n < len(j.woken); n++ { //nolint:intrange // it grows on the way
+		i := int(j.woken[n])
+		wt, key := &c.watches[i], c.keys[i]&^(keyCrossed|keyNew)
+		switch {
+		case wt.columns == nil:
+			g.cull(c, wt)
+		case j.anchored:
+			key = w.cullAtAnchor(c, i)
+		case wt.block.shifted || c.keys[i]&keyNew != 0 || key&keyRestless != 0 && j.moved:
+			key |= keyRestless // the shell does not speak for it
+			g.cull(c, wt)
+		}
+		if c.keys[i] = key; wt.tail && c.extend(i) {
+			j.woken = append(j.woken, int32(len(c.watches)-1))
+		}
+	}
+	g.warmChannels(j)
 }
 
 // cull works out which of a block's actors are in range.
@@ -90,10 +107,7 @@ func (g *Graph) cull(c *conn, wt *watch) {
 }
 
 // visit turns a watch's masks into holds and releases, and notes what is due.
-func (w *worker) visit(c *conn, wt *watch, cull bool) {
-	if cull {
-		w.g.cull(c, wt)
-	}
+func (w *worker) visit(c *conn, wt *watch) {
 	b := wt.block
 	replaced := b.replaced
 	if c.recheck {

@@ -1,37 +1,48 @@
 package graph
 
-import (
-	"sync"
-	"sync/atomic"
-)
+// batchSize is how many connections a worker has in hand at once.
+//
+// A connection's frame is a chain of reads, each of which finds out where the
+// next is, and in a large world nearly all of them miss the cache. So a worker
+// takes a batch through the frame one stage at a time. Each stage ends by
+// prefetching what the next will read (see warm.go), which then arrives while
+// the rest of the batch has its turn.
+const batchSize = 8
 
-// A crew shares a frame's connections among workers. Its goroutines live only
-// for the step, so a graph needs no closing.
-type crew struct {
-	workers []*worker
-	conns   []*conn
-	send    func(*Plan)
-	batch   int64
-	next    atomic.Int64
-	done    sync.WaitGroup
+// A job is one connection's frame, between stages.
+type job struct {
+	conn *conn
+	surveyed
+	crossings []crossing
+	woken     []int32 // the watches in which something may have happened
+	plan      Plan
+	fresh     int  // how many of the plan's first updates came straight from their blocks
+	contended bool // updates were due, whether or not they fitted
 }
 
-// A worker plans one connection at a time. Its slices are scratch.
+// surveyed is what following the viewers and gathering has found.
+type surveyed struct {
+	moved    bool
+	anchored bool      // every watch must be culled afresh
+	dropped  []Channel // the holds of watches that are gone
+}
+
+// A worker plans connections. Its slices are scratch.
 type worker struct {
 	g    *Graph
 	run  func() // kept, so that starting it allocates nothing
-	plan Plan
+	jobs [batchSize]job
+	plan *Plan // that of the job in hand
 	view View
 
 	released, unsettled, parents []Channel
 	offers                       []offer
 	glimpses                     []glimpse
-	dueWatches                   []int32
 	costBound                    int // no less than the cost of the plan's updates
 	hasDependents                bool
 
 	ranker                ranker
-	spareUpdates          []Update
+	debts, spareDebts     []debt
 	spareEnters, deferred []Enter
 	oldWatches            []watch
 	spareColumns          []*channelColumn
@@ -43,117 +54,113 @@ type worker struct {
 	_ [64]byte // keeps two workers off one cache line
 }
 
-func (cr *crew) hire(g *Graph, n int) {
-	cr.workers = make([]*worker, n)
-	for i := range cr.workers {
-		w := &worker{g: g}
-		w.plan.Worker = i
-		w.run = func() {
-			defer cr.done.Done()
-			cr.work(w)
+// serve runs the frames of some connections.
+func (w *worker) serve(conns []*conn, send func(*Plan)) {
+	warmConns(conns)
+	for len(conns) > 0 {
+		jobs := w.jobs[:min(len(conns), batchSize)]
+		for i := range jobs {
+			jobs[i].conn = conns[i]
+			w.g.warmViews(conns[i])
 		}
-		cr.workers[i] = w
-	}
-}
-
-func (cr *crew) serve(conns []*conn, send func(*Plan)) {
-	const maxBatch = 64 // enough for neighbours to share a cache, and for the last batch to be short
-	cr.conns, cr.send = conns, send
-	cr.batch = int64(min(len(conns)/(4*len(cr.workers))+1, maxBatch))
-	cr.next.Store(0)
-	for _, w := range cr.workers {
-		w.stats = Stats{}
-	}
-	for _, w := range cr.workers[1:max(1, min(len(cr.workers), len(conns)))] {
-		cr.done.Add(1)
-		go w.run()
-	}
-	cr.work(cr.workers[0])
-	cr.done.Wait()
-	cr.conns, cr.send = nil, nil
-}
-
-func (cr *crew) work(w *worker) {
-	for total := int64(len(cr.conns)); ; {
-		end := cr.next.Add(cr.batch)
-		if end-cr.batch >= total {
-			return
+		conns = conns[len(jobs):]
+		for i := range jobs {
+			w.look(&jobs[i])
 		}
-		for _, c := range cr.conns[end-cr.batch : min(end, total)] {
-			if w.serve(c, cr.send); w.g.probe != nil {
-				w.g.probe.Planned(&w.plan)
+		for i := range jobs {
+			jobs[i].cross()
+		}
+		for i := range jobs {
+			w.cullWoken(&jobs[i])
+		}
+		for i := range jobs {
+			w.makePlan(&jobs[i])
+			if jobs[i].plan.Next = nil; i > 0 {
+				jobs[i-1].plan.Next = &jobs[i].plan
 			}
 		}
+		warmConns(conns)
+		for i := range jobs {
+			w.deliver(&jobs[i], send)
+		}
 	}
 }
 
-// serve runs one connection's frame.
-func (w *worker) serve(c *conn, send func(*Plan)) {
-	g, p := w.g, &w.plan
+// look follows the viewers, gathers, and finds the watches that need attention.
+func (w *worker) look(j *job) {
+	g, c := w.g, j.conn
+	j.crossings, j.woken = j.crossings[:0], j.woken[:0]
+	switch {
+	case !c.admitted:
+		g.look(c) // a target may not live to see it admitted
+		return
+	case g.filters == 0:
+		w.survey(c, &j.surveyed)
+	default:
+		j.moved, j.anchored, j.dropped = c.surveyed.moved, c.surveyed.anchored, append(j.dropped[:0], c.surveyed.dropped...)
+	}
+	if j.moved {
+		g.cullShell(j)
+	}
+	j.wake(&g.news.touched)
+	j.warmWatches()
+}
+
+func (w *worker) survey(c *conn, s *surveyed) {
+	g := w.g
+	s.moved, s.dropped = g.look(c), s.dropped[:0]
+	if s.anchored = !c.anchor.set || s.moved && c.anchor.drift(c) > c.anchor.margin; s.anchored {
+		c.anchor.drop(g, c)
+	}
+	if all := s.anchored || c.epoch != g.epoch; all || c.volatile {
+		if w.gather(c, all) && !s.anchored {
+			// The shell must be made anew, around a new anchor, which steady nodes
+			// have not allowed for.
+			c.anchor.drop(g, c)
+			w.gather(c, true)
+			s.anchored = true
+		}
+		s.dropped, w.released = append(s.dropped, w.released...), w.released[:0]
+	}
+	if s.anchored {
+		c.anchor.shell.reset()
+	}
+}
+
+// makePlan turns a connection's masks into its plan.
+func (w *worker) makePlan(j *job) {
+	g, c, p := w.g, j.conn, &j.plan
+	w.plan = p
 	p.Conn, p.Frame, p.Complete = c.handle, g.frame, c.budget.complete
 	p.Leaves, p.Enters, p.Updates, p.Calls, p.Unsent = p.Leaves[:0], p.Enters[:0], p.Updates[:0], p.Calls[:0], p.Unsent[:0]
 	p.Budget, p.Spent, p.SpentOnEnters, p.PathRate = c.budget.refill(&g.config), 0, 0, 0
 	if !c.admitted {
-		g.look(c) // a target may not live to see it admitted
-		c.notices, p.EnterBudget = c.notices[:0], p.Budget
-		send(p)
-		c.budget.spend(p, false)
+		c.notices, p.EnterBudget, j.fresh, j.contended = c.notices[:0], p.Budget, 0, false
 		return
 	}
-
-	w.updateRelevancy(c)
-	fresh := w.collect(c)
-	contended := len(p.Updates) > 0
+	w.updateRelevancy(j)
+	j.fresh = w.collect(j)
+	j.contended = len(p.Updates) > 0 || len(c.backlog) > 0
 	if !w.fit(c) {
-		fresh = 0
+		j.fresh = 0
 	}
-	send(p)
-	w.record(c, fresh)
-	c.budget.spend(p, contended)
-
-	if !c.budget.complete {
-		if c.budget.startedAt == 0 {
-			c.budget.startedAt = g.frame
-		}
-		c.budget.complete = w.firstViewSent(c)
-	}
-	w.stats.Channels += c.open
-}
-
-// survey follows the viewers and gathers. It reports whether they moved, and
-// whether every watch must be culled afresh.
-func (w *worker) survey(c *conn) (moved, anchored bool) {
-	g := w.g
-	moved = g.look(c)
-	if anchored = !c.anchor.set || moved && c.anchor.drift(c) > c.anchor.margin; anchored {
-		c.anchor.drop(g, c)
-	}
-	if all := anchored || c.epoch != g.epoch; (all || c.volatile) && w.gather(c, all) && !anchored {
-		// The shell must be made anew, around a new anchor, which steady nodes
-		// have not allowed for.
-		c.anchor.drop(g, c)
-		w.gather(c, true)
-		anchored = true
-	}
-	if anchored {
-		c.anchor.shell = c.anchor.shell[:0]
-	}
-	return moved, anchored
 }
 
 // updateRelevancy works out which actors a connection holds in this frame.
-func (w *worker) updateRelevancy(c *conn) {
-	var moved, anchored bool
-	if w.g.filters == 0 {
-		moved, anchored = w.survey(c)
-	} else {
-		moved, anchored = c.surveyed.moved, c.surveyed.anchored
-		w.released = append(w.released, c.surveyed.released...)
+func (w *worker) updateRelevancy(j *job) {
+	c := j.conn
+	if len(c.confirmed) > 0 {
+		for _, number := range c.confirmed {
+			c.confirmLeave(number)
+		}
+		c.confirmed = c.confirmed[:0]
 	}
-	if moved {
-		w.g.cullShell(c)
+	if len(j.dropped) > 0 {
+		w.released = append(w.released, j.dropped...)
 	}
-	w.scan(c, moved, anchored)
+	for _, i := range j.woken {
+		w.visit(c, &c.watches[i])
+	}
 	if len(c.dependents) > 0 {
 		w.visitDependents(c)
 	}
@@ -163,33 +170,58 @@ func (w *worker) updateRelevancy(c *conn) {
 	if len(c.lingering) > 0 {
 		w.closeLingering(c)
 	}
-	w.settle(c)
+	if len(w.released)+len(w.unsettled) > 0 {
+		w.settle(c)
+	}
 	c.recheck = false
 }
 
 // collect fills the plan with all that is due, and returns how many of its
 // updates came straight from their blocks.
-func (w *worker) collect(c *conn) (fresh int) {
-	w.costBound = 0
+func (w *worker) collect(j *job) (fresh int) {
+	c := j.conn
+	w.costBound, w.hasDependents = 0, false
 	if len(c.notices) > 0 {
 		w.readNotices(c)
 	}
 	for _, o := range w.offers {
 		w.consider(c, o)
 	}
-	for _, i := range w.dueWatches {
-		w.takeChanges(c, &c.watches[i])
+	w.offers = w.offers[:0]
+	for _, i := range j.woken {
+		if wt := &c.watches[i]; wt.due != 0 {
+			w.takeChanges(c, wt)
+		}
 	}
 	for i := range c.dependents {
 		if wt := &c.dependents[i]; wt.due != 0 {
 			w.takeChanges(c, wt)
 		}
 	}
-	w.offers, w.dueWatches = w.offers[:0], w.dueWatches[:0]
 	for _, call := range w.plan.Calls {
 		c.channels[call.Channel].set(called, false)
 	}
 	fresh = len(w.plan.Updates)
-	w.takeOwed(c)
+	if len(c.owed)+len(c.waiting) > 0 {
+		w.takeOwed(c)
+	}
 	return fresh
+}
+
+// deliver hands a plan over, and notes what became of it.
+func (w *worker) deliver(j *job, send func(*Plan)) {
+	g, c := w.g, j.conn
+	w.plan, j.conn = &j.plan, nil
+	send(w.plan)
+	w.record(c, j.fresh)
+	c.budget.spend(w.plan, j.contended)
+	if c.admitted && !c.budget.complete {
+		if c.budget.startedAt == 0 {
+			c.budget.startedAt = g.frame
+		}
+		c.budget.complete = w.firstViewSent(c)
+	}
+	if w.stats.Channels += c.open; g.probe != nil {
+		g.probe.Planned(w.plan)
+	}
 }

@@ -1,0 +1,136 @@
+package graph
+
+import (
+	"math/bits"
+
+	"github.com/repgraph/repgraph/internal/prefetch"
+)
+
+// This file is the prefetching between a worker's stages. None of it changes a
+// result. Each function reads only what the one before it has prefetched.
+
+// mostWarmed bounds each kind of prefetch for one connection. With more to read
+// than that, its loops are long enough to overlap their own misses.
+const mostWarmed = 64
+
+func front[T any](s []T) []T { return s[:min(len(s), mostWarmed)] }
+
+// warmConns is for the next batch.
+func warmConns(conns []*conn) {
+	for _, c := range conns[:min(len(conns), batchSize)] {
+		prefetch.Before(c, &c.named)
+	}
+}
+
+// warmViews is for look.
+func (g *Graph) warmViews(c *conn) {
+	prefetch.Slice(front(c.keys))
+	if len(c.viewers) > 0 && c.viewers[0].Target.Generation != 0 {
+		prefetch.Value(&g.actors[c.viewers[0].Target.Index])
+	}
+	if c.walking {
+		c.anchor.shell.warm()
+	}
+	prefetch.Slice(front(c.lingering))
+	prefetch.Slice(front(c.confirmed))
+}
+
+// warmWatches is for cross.
+func (j *job) warmWatches() {
+	c := j.conn
+	for _, i := range front(j.woken) {
+		prefetch.Value(&c.watches[i])
+	}
+	if len(j.woken) > 0 {
+		prefetch.Slice(front(c.marks))
+	}
+	for _, number := range front(c.confirmed) {
+		prefetch.Value(&c.channels[number])
+	}
+}
+
+// warmBlocks is for cullWoken.
+func (j *job) warmBlocks() {
+	c := j.conn
+	for _, i := range front(j.woken) {
+		wt := &c.watches[i]
+		prefetch.Before(wt.block, &wt.block.bounds)
+		restless := c.keys[i]&keyRestless != 0
+		if wt.columns != nil && (restless || j.anchored) {
+			prefetch.Before(wt.columns, &wt.columns.leave)
+		}
+		if restless && wt.held != 0 {
+			used := bits.Len64(wt.held)
+			prefetch.Slice(wt.channels[:used])
+			prefetch.Slice(wt.block.actors[:used])
+		}
+	}
+	for _, x := range front(j.crossings) {
+		wt := &c.watches[x.watch()]
+		if prefetch.Value(&wt.block.actors[x.slot()]); wt.channels != nil {
+			prefetch.Value(&wt.channels[x.slot()])
+		}
+	}
+	for _, number := range front(c.confirmed) {
+		c.index.warm(c.channels[number].actor.Index)
+	}
+	if len(j.crossings) > 0 {
+		prefetch.Next(c.waiting)
+		prefetch.Slice(c.numbers.free[max(len(c.numbers.free)-1, 0):])
+	}
+}
+
+// warmChannels is for makePlan.
+func (g *Graph) warmChannels(j *job) {
+	c, left := j.conn, mostWarmed
+	for _, i := range front(j.woken) {
+		wt := &c.watches[i]
+		b := wt.block
+		if c.keys[i]&keyRestless == 0 {
+			for slot := range slotsOf(b.dirty & wt.held) {
+				prefetch.Value(&b.actors[slot])
+				prefetch.Value(&wt.channels[slot])
+			}
+		}
+		for slot := range slotsOf((wt.inner&b.live&^wt.barred)&^wt.held | wt.held&^wt.outer) {
+			if left--; left < 0 {
+				return
+			}
+			index := b.actors[slot].Index
+			if prefetch.Value(&g.actors[index]); wt.held>>slot&1 != 0 {
+				prefetch.Value(&c.channels[wt.channels[slot]])
+				continue
+			}
+			if c.index.warm(index); len(c.numbers.free) > 0 {
+				prefetch.Value(&c.channels[c.numbers.free[len(c.numbers.free)-1]+1])
+			}
+		}
+	}
+	for _, l := range front(c.lingering) {
+		if l.closeAt <= g.frame {
+			prefetch.Value(&c.channels[l.channel])
+			prefetch.Value(&g.actors[l.actor])
+		}
+	}
+}
+
+func (x *channelIndex) warm(actor uint32) {
+	if x.len > 0 {
+		prefetch.Value(&x.entries[x.home(actor)])
+	}
+}
+
+func (s *shell) warm() {
+	for i := range front(s.blocks) {
+		b := &s.blocks[i]
+		if n := s.len - 64*i; n > 32 {
+			prefetch.Value(b)
+		} else {
+			prefetch.Before(b, &b.X[n])
+			prefetch.Slice(b.Y[:n])
+			prefetch.Slice(b.Z[:n])
+			prefetch.Slice(b.radii[:n])
+			prefetch.Slice(b.points[:n])
+		}
+	}
+}

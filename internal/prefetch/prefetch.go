@@ -1,0 +1,28 @@
+// Package prefetch asks the processor to start loading memory that will be read
+// soon. It is only a hint: it reads and writes nothing, and any address will do,
+// nil included. Where there is no such instruction, it does nothing.
+package prefetch
+
+import "unsafe"
+
+// Value prefetches all of *p.
+func Value[T any](p *T) { bytes(unsafe.Pointer(p), unsafe.Sizeof(*p)) }
+
+// Slice prefetches a slice's elements.
+func Slice[T any](s []T) {
+	if len(s) > 0 {
+		bytes(unsafe.Pointer(&s[0]), uintptr(len(s))*unsafe.Sizeof(s[0]))
+	}
+}
+
+// Before prefetches the fields of *p that come before the field *end.
+func Before[T, F any](p *T, end *F) {
+	bytes(unsafe.Pointer(p), uintptr(unsafe.Pointer(end))-uintptr(unsafe.Pointer(p)))
+}
+
+// Next prefetches the place at which a slice's next element would be appended.
+func Next[T any](s []T) {
+	if len(s) < cap(s) {
+		Value(&s[:len(s)+1][len(s)])
+	}
+}
