@@ -11,6 +11,7 @@ import (
 // its state already set. If wait returns true, the actor does not enter until
 // [AnyReplica.Resume] is called, as when its assets have loaded. Meanwhile its
 // state is kept up and its reliable calls are held, and other actors go on.
+// One that leaves first is never seen, unless it has such calls or was torn off.
 func (c *Class[T]) DeferEnter(client *Client, wait func(Replica[T]) bool) {
 	client.classOf(&c.def).wait = func(r *replica) bool { return wait(replicaOf[T](r)) }
 }
@@ -58,8 +59,8 @@ func (w *replicaWorld) resumeDeferred() {
 		}
 		w.announce(r)
 		w.client.dispatch()
-		if r.leftFor != 0 {
-			w.close(r, r.leftFor)
+		if why, ok := w.lingering[r]; ok {
+			w.close(r, why)
 		}
 	}
 	w.client.dispatch()
@@ -71,23 +72,40 @@ type heldCall struct {
 	size int
 }
 
-// maxHeldBytes bounds the calls that wait for actors to enter.
-const maxHeldBytes = 16 << 20
+const (
+	// maxHeldBytes bounds the calls that wait for actors to enter.
+	maxHeldBytes = 16 << 20
+	// maxLingering bounds the torn-off actors that wait to enter. More go unseen.
+	maxLingering = 1 << 14
+)
 
-// takeCall delivers a call, or holds a reliable one until its actor has entered.
-func (w *replicaWorld) takeCall(number uint64, call receivedCall, reliable bool, size int) error {
-	def := w.client.catalog.calls[call.number]
-	if number >= 1<<maxChannelBits || (number == 0) != (def.target == nil) {
-		return errMalformed
+// linger keeps a deferred actor whose stay has ended until the game resumes it,
+// if it has calls or a torn-off copy to hand over. It reports whether it did.
+func (w *replicaWorld) linger(r *replica, why Reason) bool {
+	owed := len(r.calls) > 0 || why == TornOff && len(w.lingering) < maxLingering
+	if r.phase != deferred || why == Disconnected || !owed {
+		return false
 	}
-	r := w.channels.peek(graph.Channel(number)).replica
-	if number == 0 || r != nil && r.phase == entered {
-		w.client.notifier.note(note{kind: EventCall, replica: r, call: call})
+	w.lingering[r] = why
+	return true
+}
+
+// deliver passes a call to the game, and reports false if its actor has not entered.
+func (w *replicaWorld) deliver(number graph.Channel, call receivedCall) bool {
+	r := w.channels.peek(number).replica
+	if number != 0 && (r == nil || r.phase != entered) {
+		return false
+	}
+	w.client.notifier.note(note{kind: EventCall, replica: r, call: call})
+	return true
+}
+
+// takeCall delivers a reliable call, or holds it until its actor has entered.
+func (w *replicaWorld) takeCall(number graph.Channel, call receivedCall, size int) error {
+	if w.deliver(number, call) {
 		return nil
 	}
-	if !reliable {
-		return nil
-	}
+	def, ch := w.client.catalog.calls[call.number], w.channels.at(number)
 	held := heldCall{call, size + 64 + int(def.layout.Type.Size())}
 	if w.heldBytes += held.size; w.heldBytes > maxHeldBytes {
 		return netcore.Reason{
@@ -95,10 +113,9 @@ func (w *replicaWorld) takeCall(number uint64, call receivedCall, reliable bool,
 			Text: fmt.Sprintf("over %d bytes of calls wait for actors to enter, the last being %s of %s", maxHeldBytes, def.name, def.target.name),
 		}
 	}
-	if r != nil {
+	if r := ch.replica; r != nil {
 		r.calls = append(r.calls, held)
 	} else {
-		ch := w.channels.at(graph.Channel(number))
 		ch.calls = append(ch.calls, held)
 	}
 	return nil

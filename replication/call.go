@@ -26,13 +26,16 @@ type Call[A any] struct{ def callDef }
 
 // NewCall declares a call. A is a struct, tagged as a class's would be.
 func NewCall[A any](schema *Schema, name string, delivery Delivery) *Call[A] {
-	c := &Call[A]{callDef{name: name, reliable: delivery == Reliable}}
-	schema.addCall(&c.def, reflect.TypeFor[A]())
+	c := &Call[A]{callDef{name: name}}
+	schema.addCall(&c.def, reflect.TypeFor[A](), delivery)
 	return c
 }
 
-// To sends the call to one client.
+// To sends the call to one client. With nil, it goes to none.
 func (c *Call[A]) To(conn *Conn, args A) error {
+	if conn == nil {
+		return nil
+	}
 	call, err := conn.server.encodeCall(&c.def, layout.PtrTo(&args))
 	if err == nil {
 		conn.sendCall(0, call)
@@ -82,8 +85,8 @@ type ActorCall[T, A any] struct{ def callDef }
 
 // NewActorCall declares a call on the actors of a class.
 func NewActorCall[A, T any](class *Class[T], name string, delivery Delivery) *ActorCall[T, A] {
-	c := &ActorCall[T, A]{callDef{name: name, target: &class.def, reliable: delivery == Reliable}}
-	class.def.schema.addCall(&c.def, reflect.TypeFor[A]())
+	c := &ActorCall[T, A]{callDef{name: name, target: &class.def}}
+	class.def.schema.addCall(&c.def, reflect.TypeFor[A](), delivery)
 	return c
 }
 

@@ -1,6 +1,7 @@
 package replication
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -107,8 +108,9 @@ const (
 )
 
 // OnField has f called when the server changes a field, or any field of a nested
-// struct; and after an enter, if it differs from the class's default. For a
-// reference, the call waits until it resolves.
+// struct; and after an enter, if it differs from the class's default or, in a
+// placed replica, from what that held. For a reference, the call waits until it
+// resolves.
 func (c *Class[T]) OnField(client *Client, field string, when Notify, f func(r Replica[T], old T)) error {
 	fields, err := c.lookup(client, field)
 	if err != nil {
@@ -151,7 +153,7 @@ func OnElement[K, V, T any](class *Class[T], client *Client, field string, f fun
 	l := class.def.layout
 	switch found := l.Fields[fields[0]]; {
 	case len(fields) > 1 || found.Key == nil:
-		err = fmt.Errorf("it is not a slice, a map or a List that is sent by element; use OnField")
+		err = errors.New("it is not a slice, a map or a List that is sent by element; use OnField")
 	case found.Key != reflect.TypeFor[K]() || found.Elem != reflect.TypeFor[V]():
 		err = fmt.Errorf("its elements are an Element[%v, %v]", found.Key, found.Elem)
 	}

@@ -64,7 +64,9 @@ func (c *Class[T]) Spawn(s *Server, state T) Actor[T] {
 
 // Attach adds a subobject to an actor or to another subobject. It travels with
 // that actor, and is destroyed with its parent.
-func (c *Class[T]) Attach(parent Object, state T) Actor[T] { return c.AttachPlaced(parent, "", state) }
+func (c *Class[T]) Attach(parent AnyActor, state T) Actor[T] {
+	return c.AttachPlaced(parent, "", state)
+}
 
 // Place is [Class.Spawn] for an actor of the level data. Clients make it too,
 // with [Class.PlaceReplica] and the same placement and state, and are sent only
@@ -80,11 +82,12 @@ func (c *Class[T]) Place(s *Server, at Placement, state T) Actor[T] {
 // AttachPlaced is [Class.Attach] for a subobject of a placed actor that is in
 // the level data too. Clients make it with [Class.AttachPlacedReplica], and its
 // name, unique within its actor, matches the two.
-func (c *Class[T]) AttachPlaced(parent Object, name string, state T) Actor[T] {
-	s := parent.server()
-	if s == nil {
+func (c *Class[T]) AttachPlaced(to AnyActor, name string, state T) Actor[T] {
+	if to == nil || to.object().server() == nil {
 		return Actor[T]{}
 	}
+	parent := to.object()
+	s := parent.server()
 	var o *object
 	if s.report(parent.check()) == nil {
 		o = c.newObject(s, &state)

@@ -173,6 +173,7 @@ func (d *dialler) Connect(link netcore.Link, peer netcore.Peer) netcore.Receiver
 	c := (*Client)(d)
 	c.session.end(netcore.Reason{Code: netcore.Left, Text: "the client has a new connection"})
 	c.finishSession()
+	forgetIDs(c.world.placements)
 	c.session, c.err = newSession(c, link), nil
 	c.log.Info().Str("address", peer.Address).Msg("connecting")
 	c.session.post(message(messageHello, func(w *bitio.Writer) {

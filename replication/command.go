@@ -20,8 +20,8 @@ type Command[A any] struct{ def callDef }
 // and the server checks every range and limit in those tags. An unreliable
 // command that a later one has overtaken is dropped.
 func NewCommand[A any](schema *Schema, name string, delivery Delivery) *Command[A] {
-	c := &Command[A]{callDef{name: name, command: true, reliable: delivery == Reliable}}
-	schema.addCall(&c.def, reflect.TypeFor[A]())
+	c := &Command[A]{callDef{name: name, command: true}}
+	schema.addCall(&c.def, reflect.TypeFor[A](), delivery)
 	return c
 }
 
@@ -42,8 +42,8 @@ type ActorCommand[T, A any] struct{ def callDef }
 
 // NewActorCommand declares a command on the actors of a class.
 func NewActorCommand[A, T any](class *Class[T], name string, delivery Delivery) *ActorCommand[T, A] {
-	c := &ActorCommand[T, A]{callDef{name: name, target: &class.def, command: true, reliable: delivery == Reliable}}
-	class.def.schema.addCall(&c.def, reflect.TypeFor[A]())
+	c := &ActorCommand[T, A]{callDef{name: name, target: &class.def, command: true}}
+	class.def.schema.addCall(&c.def, reflect.TypeFor[A](), delivery)
 	return c
 }
 

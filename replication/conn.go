@@ -63,8 +63,9 @@ func (c *Conn) Stats() netcore.Stats { return c.flow.Stats() }
 
 // Possess makes an actor the connection's pawn: the connection owns it, plays
 // it in the [Autonomous] role, and sees from it unless it is given viewers. A nil
-// or stale actor leaves the connection without a pawn.
-func (c *Conn) Possess(actor interface{ object() Object }) {
+// or stale actor leaves the connection without a pawn, as does another's
+// possessing the same one.
+func (c *Conn) Possess(actor AnyActor) {
 	s, old := c.server, c.pawn
 	var pawn Object
 	if actor != nil && actor.object().Alive() {
@@ -75,6 +76,9 @@ func (c *Conn) Possess(actor interface{ object() Object }) {
 		if s.report(pawn.checkActor()) != nil {
 			return
 		}
+	}
+	if previous := pawn.Owner(); previous != nil && previous != c && previous.pawn == pawn {
+		previous.Possess(nil)
 	}
 	if s.report(s.driver.SetPawn(c.handle, pawn.Handle())) != nil {
 		return
@@ -87,8 +91,6 @@ func (c *Conn) Possess(actor interface{ object() Object }) {
 	}
 	c.noteHandled()
 }
-
-func (h Object) object() Object { return h }
 
 // Pawn returns the actor that the connection possesses, which may not be alive.
 func (c *Conn) Pawn() Object { return c.pawn }

@@ -135,7 +135,7 @@ func (d *decoder) record(c *Client, r *bitio.Reader, kind recordKind, number gra
 			r.Fail(errMalformed)
 		}
 	case recordCall:
-		if rec.call = d.call(c, r); r.Err() == nil && c.catalog.calls[rec.call.number].reliable {
+		if rec.call = d.call(c, r, uint64(number)); r.Err() == nil && c.catalog.calls[rec.call.number].reliable {
 			r.Fail(errMalformed)
 		}
 	}
@@ -153,7 +153,7 @@ func (d *decoder) object(c *Client, r *bitio.Reader, subobject, open bool) (s ob
 		return s
 	}
 	if r.Bool() {
-		sym := c.session.symbols[uint32(r.Uvarint())]
+		sym := c.session.readSymbol(r)
 		if s.placed = sym.text; sym.text == "" || !subobject && sym.placed != s.id {
 			r.Fail(layout.ErrUnknownSymbol)
 			return s
@@ -188,14 +188,19 @@ func (d *decoder) extension(c *Client, r *bitio.Reader, rec *record) {
 	rec.steps = d.steps[first:]
 }
 
-func (d *decoder) call(c *Client, r *bitio.Reader) receivedCall {
+func (d *decoder) call(c *Client, r *bitio.Reader, channel uint64) receivedCall {
 	number := r.Uvarint()
 	d.args = r.Bytes(d.args[:0], MaxCallArguments)
-	if r.Err() != nil || number >= uint64(len(c.catalog.calls)) || c.catalog.calls[number].command {
+	if r.Err() != nil || number >= uint64(len(c.catalog.calls)) {
 		r.Fail(errMalformed)
 		return receivedCall{}
 	}
-	l := c.catalog.calls[number].layout
+	def := c.catalog.calls[number]
+	if def.command || channel >= 1<<maxChannelBits || (channel == 0) != (def.target == nil) {
+		r.Fail(errMalformed)
+		return receivedCall{}
+	}
+	l := def.layout
 	args := newState(l)
 	r.Fail(l.Read(bitio.NewReader(d.args), layout.PtrOf(args), c.session))
 	return receivedCall{int(number), args}

@@ -3,6 +3,7 @@ package replication
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/repgraph/repgraph/internal/bitio"
@@ -38,16 +39,19 @@ func (in *inbox) drop(n int) {
 	in.packets = slices.Delete(in.packets, 0, n)
 }
 
-// settled returns the frame up to which the newest packet says that the server
-// has given up on acks. Older packets have been made up for, so after a pause
-// the client goes straight to the present.
-func (in *inbox) settled() uint64 {
+// stale returns the frame up to which the waiting packets are better treated as
+// lost: the server has made up for them already, or they trail the newest by over
+// maxAge frames. So after a pause the client goes to the present, with no replay.
+func (in *inbox) stale(maxAge uint64) uint64 {
+	if in.closed != nil {
+		maxAge = math.MaxUint64 // nothing will be sent again
+	}
 	for _, packet := range slices.Backward(in.packets) {
 		if payload, ok := flow.Payload(packet); ok && len(payload) > 0 {
 			var r bitio.Reader
 			r.Reset(payload)
 			if h := readPayloadHeader(&r); r.Err() == nil {
-				return h.settled
+				return max(h.settled, h.frame-min(maxAge, h.frame))
 			}
 		}
 	}
@@ -61,7 +65,7 @@ func (s *session) applyInbox() {
 	}
 	c, in := s.client, &s.inbox
 	s.arriving.advance(c.now, c.TickRate())
-	newest, stale, done := s.newest, in.settled(), 0
+	newest, stale, done := s.newest, in.stale(uint64(c.TickRate()/2+1)), 0
 	timeUp := func() bool { return false }
 	if c.config.TimeLimit > 0 && in.closed == nil {
 		deadline := c.config.Now().Add(c.config.TimeLimit)
@@ -122,7 +126,7 @@ func (s *session) applyPacket(packet []byte, stale uint64) error {
 	}
 	for _, r := range state.records {
 		if r.kind == recordCall && s.open() {
-			_ = c.world.takeCall(uint64(r.channel), r.call, false, 0) // at worst it is dropped
+			c.world.deliver(r.channel, r.call)
 		}
 	}
 	c.dispatch()

@@ -83,6 +83,9 @@ func (c *Conn) takeUnreliable(payload []byte) {
 
 func (c *Conn) takeLevel(r *bitio.Reader) {
 	loaded, name := r.Bool(), readText(r, MaxNameLength)
+	if name == "" {
+		r.Fail(errMalformed)
+	}
 	if r.Err() != nil || !c.charge() {
 		return
 	}

@@ -72,7 +72,7 @@ func (n *notifier) noteEnter(r *replica) {
 	if len(class.fields) > 0 || l.HasRefs() {
 		start := class.def.defaults
 		if r.placement != nil {
-			start = r.placement.baseline
+			start = r.placement.lastShown()
 		}
 		all := make([]layout.FieldChange, len(l.Fields))
 		for i := range all {

@@ -107,6 +107,11 @@ type Actor[T any] struct {
 	state *T
 }
 
+// AnyActor is an [Object], or an [Actor] of any class.
+type AnyActor interface{ object() Object }
+
+func (h Object) object() Object { return h }
+
 // actorOf returns o's handle or, for nil, a stale one whose use s reports.
 func actorOf[T any](s *Server, o *object) Actor[T] {
 	if o == nil {
@@ -135,10 +140,14 @@ func (a Actor[T]) Get() (state T) {
 	return state
 }
 
-// Set replaces the state with a deep copy of the one given.
+// Set replaces the state with a deep copy of the one given. A pawn keeps its
+// field tagged handled.
 func (a Actor[T]) Set(state T) {
 	if dst := a.Edit(); a.Alive() {
 		a.o.store.def.layout.Copy(layout.PtrTo(dst), layout.PtrTo(&state))
+		if owner := a.Owner(); owner != nil && owner.pawn == a.Object {
+			owner.noteHandled()
+		}
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 type placement struct {
 	replica  *replica      // nil until the game places it
 	baseline reflect.Value // points to the state it was placed with
+	shown    reflect.Value // points to the state it last left with, if it has left
 	level    string
 	unloaded bool
 	parts    map[string]*placement // an actor's placed subobjects
@@ -28,6 +29,32 @@ type placement struct {
 // standing reports whether a placed replica is there even without the server.
 func (p *placement) standing() bool {
 	return p != nil && !p.gone && !p.unloaded && (p.actor == nil || p.actor.standing())
+}
+
+// rememberShown keeps the state that a replica leaves with. The game goes on
+// showing that, so it is what the next enter is a change from.
+func (p *placement) rememberShown(r *replica) {
+	l := r.class.def.layout
+	p.shown = newState(l)
+	l.Copy(layout.PtrOf(p.shown), r.state)
+}
+
+// lastShown returns a pointer to the state that the game last knew the replica in.
+func (p *placement) lastShown() reflect.Value {
+	if p.shown.IsValid() {
+		return p.shown
+	}
+	return p.baseline
+}
+
+// forgetIDs is for a new connection, on which the old IDs may name other actors.
+func forgetIDs(placements map[string]*placement) {
+	for _, p := range placements {
+		if p.replica != nil {
+			p.replica.id = 0
+		}
+		forgetIDs(p.parts)
+	}
 }
 
 func (p *placement) forgetServer() {
@@ -144,7 +171,7 @@ func (w *replicaWorld) succeed(p *placement) {
 	successors := map[*replica]*replica{}
 	for _, q := range append(slices.Collect(maps.Values(p.parts)), p) {
 		old := q.replica
-		q.replica = old.class.newReplica()
+		q.replica, q.shown = old.class.newReplica(), reflect.Value{}
 		q.replica.placement, q.replica.data, successors[old] = q, old.data, q.replica
 		q.replica.root, q.replica.parent = old.root, old.parent
 		old.class.def.layout.Copy(q.replica.state, layout.PtrOf(q.baseline))
@@ -217,10 +244,12 @@ func (w *replicaWorld) buryPlacedParts(r *replica) {
 }
 
 // placedLeft readies a placed actor's replica for its next stay, if it can have one.
-func (w *replicaWorld) placedLeft(r *replica, why Reason) {
+func (w *replicaWorld) placedLeft(r *replica, why Reason, seen bool) {
 	r.parts, r.stale = nil, false
 	if why == Destroyed || why == TornOff {
-		r.placement.gone = true
+		if r.placement.gone = true; !seen {
+			w.flash(r)
+		}
 	}
 }
 
@@ -231,8 +260,12 @@ func (w *replicaWorld) setLevelLoaded(level string, loaded bool) {
 			continue
 		}
 		was := p.replica.present()
-		if p.unloaded = !loaded; p.id != 0 && !was && p.replica.present() {
+		switch p.unloaded = !loaded; {
+		case p.id == 0 || was == p.replica.present():
+		case loaded:
 			n.appeared = append(n.appeared, p.id)
+		default:
+			w.unresolve(p.id)
 		}
 	}
 }

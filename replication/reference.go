@@ -47,14 +47,19 @@ func (w *replicaWorld) unindex(r *replica) {
 	}
 }
 
-// forgetReferences is for a replica that leaves. Those that refer to it will be
-// notified again if it comes back.
+// forgetReferences is for a replica that leaves.
 func (w *replicaWorld) forgetReferences(r *replica) {
 	w.unindex(r)
-	r.refs = nil
-	for referrer := range w.referrers[r.id] {
+	if r.refs = nil; !r.placement.standing() {
+		w.unresolve(r.id)
+	}
+}
+
+// unresolve has those that refer to a replica notified again if it comes back.
+func (w *replicaWorld) unresolve(target ID) {
+	for referrer := range w.referrers[target] {
 		for i := range referrer.refs {
-			if ref := &referrer.refs[i]; ref.target == r.id && !r.placement.standing() {
+			if ref := &referrer.refs[i]; ref.target == target {
 				ref.told = false
 			}
 		}

@@ -32,6 +32,13 @@ const (
 	Autonomous
 )
 
+func (r Role) String() string {
+	if r == Autonomous {
+		return "autonomous"
+	}
+	return "simulated"
+}
+
 // A replica is a client's copy of an actor or a subobject.
 type replica struct {
 	class  *replicaClass
@@ -49,8 +56,6 @@ type replica struct {
 	stale   bool
 	parts   map[ID]*replica // all its subobjects
 	trail   *trail
-	// leftFor is set if it was closed while deferred, with calls still to deliver.
-	leftFor Reason
 	calls   []heldCall
 
 	root, parent *replica // nil for an actor

@@ -21,6 +21,7 @@ type replicaWorld struct {
 	placements map[string]*placement
 	referrers  map[ID]map[*replica]struct{}
 	resumed    []*replica
+	lingering  map[*replica]Reason
 	heldBytes  int
 }
 
@@ -57,7 +58,7 @@ func (t *clientChannels) at(number graph.Channel) *clientChannel {
 
 func (w *replicaWorld) init(c *Client) {
 	w.client, w.byID, w.placements = c, map[ID]*replica{}, map[string]*placement{}
-	w.referrers = map[ID]map[*replica]struct{}{}
+	w.referrers, w.lingering = map[ID]map[*replica]struct{}{}, map[*replica]Reason{}
 	for _, def := range c.catalog.classes {
 		w.classes = append(w.classes, newReplicaClass(c, def))
 	}
@@ -117,8 +118,14 @@ func (w *replicaWorld) open(ch *clientChannel, rec *record, previous uint64) (er
 		return errContradiction
 	}
 	status := r.stale || r.role != rec.role || r.owned != rec.owned
+	if r.stale { // however it got to where it is, the client did not see it move
+		rec.teleported, rec.framesAgo = true, 0
+	}
 	r.stale, r.role, r.owned = false, rec.role, rec.owned
 	arriving := r.phase == absent
+	if arriving {
+		r.phase = deferred
+	}
 	if err := w.change(r, rec.patch, status); err != nil {
 		return err
 	}
@@ -126,7 +133,6 @@ func (w *replicaWorld) open(ch *clientChannel, rec *record, previous uint64) (er
 		return err
 	}
 	if arriving {
-		r.phase = deferred
 		w.admit(r)
 	}
 	return nil
@@ -137,8 +143,8 @@ func (w *replicaWorld) open(ch *clientChannel, rec *record, previous uint64) (er
 func (w *replicaWorld) replicaFor(s objectState, parent *replica) (*replica, error) {
 	r := w.byID[s.id]
 	switch {
-	case r != nil && r.leftFor != 0 && parent == nil:
-		r.leftFor = 0
+	case w.lingering[r] != 0 && parent == nil:
+		delete(w.lingering, r)
 		return r, nil
 	case r != nil && r.channel != 0 && parent == nil:
 		// Its old channel's close has yet to arrive, and need not be waited for.
@@ -206,7 +212,7 @@ func (w *replicaWorld) applyStep(r *replica, s step) (err error) {
 	if s.parent != 0 {
 		parent = r.parts[s.parent]
 	}
-	if parent == nil || s.kind != subobjectOpen {
+	if parent == nil || s.kind != subobjectOpen || s.id <= parent.id {
 		return errContradiction
 	}
 	if part, err = w.replicaFor(s.objectState, parent); err != nil {
@@ -262,8 +268,7 @@ func (w *replicaWorld) enter(r *replica) {
 
 // close ends an actor's stay.
 func (w *replicaWorld) close(r *replica, why Reason) {
-	if r.phase == deferred && len(r.calls) > 0 && why != Disconnected {
-		r.leftFor = why // its calls are still owed to the game
+	if w.linger(r, why) {
 		return
 	}
 	if r.placement != nil && r.placement.gone && why != Disconnected && why != TornOff {
@@ -272,8 +277,9 @@ func (w *replicaWorld) close(r *replica, why Reason) {
 	for _, part := range slices.Backward(r.sortedParts()) {
 		w.leave(part, why)
 	}
+	seen := r.phase == entered
 	if w.leave(r, why); r.placement != nil {
-		w.placedLeft(r, why)
+		w.placedLeft(r, why, seen)
 	}
 }
 
@@ -293,10 +299,14 @@ func (w *replicaWorld) leave(r *replica, why Reason) {
 		class.replicas[len(class.replicas)-1], class.replicas = nil, class.replicas[:len(class.replicas)-1]
 		w.entered--
 		w.client.notifier.note(note{kind: EventLeave, replica: r, reason: why})
+		if r.placement != nil {
+			r.placement.rememberShown(r)
+		}
 	}
 	w.dropCalls(r.calls)
 	w.forgetReferences(r)
-	r.phase, r.calls, r.leftFor, r.trail = absent, nil, 0, nil
+	delete(w.lingering, r)
+	r.phase, r.calls, r.trail = absent, nil, nil
 	if r.mirror.Reset(); r.placement == nil {
 		delete(w.byID, r.id)
 	}

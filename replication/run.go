@@ -75,7 +75,7 @@ func (s *Server) Run(ctx context.Context, tick func(), transports ...netcore.Tra
 		s.Receive(now, transports...)
 		s.Send(now, transports...)
 		for c := range s.Conns() {
-			if c.flow.Queued() > 0 {
+			if c.flow.Queued() > 0 || c.parcels.count > 0 {
 				return true
 			}
 		}

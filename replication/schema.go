@@ -68,15 +68,15 @@ func (s *Schema) addClass(def *classDef, t reflect.Type, defaults reflect.Value)
 	}
 }
 
-func (s *Schema) addCall(def *callDef, t reflect.Type) {
+func (s *Schema) addCall(def *callDef, t reflect.Type, delivery Delivery) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	def.schema, def.order, s.compiled = s, len(s.calls), nil
 	taken := slices.ContainsFunc(s.calls, func(o *callDef) bool { return o.name == def.name })
 	s.calls = append(s.calls, def)
 	l, err := compile(def.name, taken, t)
-	if err == nil {
-		def.layout, err = l, checkCall(def, l)
+	if def.reliable = delivery == Reliable; err == nil {
+		def.layout, err = l, checkCall(def, l, delivery)
 	}
 	if err != nil {
 		s.mistakes = append(s.mistakes, fmt.Errorf("call %q: %w", def.name, err))
@@ -93,7 +93,10 @@ func compile(name string, taken bool, t reflect.Type) (*layout.Layout, error) {
 	return layout.Compile(t)
 }
 
-func checkCall(def *callDef, l *layout.Layout) error {
+func checkCall(def *callDef, l *layout.Layout, delivery Delivery) error {
+	if delivery > Unreliable {
+		return fmt.Errorf("its delivery is %d; use Reliable or Unreliable", delivery)
+	}
 	if def.target != nil && def.target.subobject {
 		return fmt.Errorf("class %q is a subobject; declare the call on its actor's class", def.target.name)
 	}

@@ -124,6 +124,8 @@ func (c *ServerConfig) check() error {
 		return fmt.Errorf("replication: TickRate is %d; use 1 to %d", c.TickRate, graph.MaxTickRate)
 	case c.TickRate != 0 && c.Driver == nil:
 		return errors.New("replication: TickRate is for a custom Driver; set tick_rate in the policy")
+	case c.Driver != nil && (c.Policy != nil || c.Setup != nil):
+		return errors.New("replication: with a custom Driver, Policy and Setup would go unused; remove them")
 	case min(c.Workers, c.MaxConnections, c.PacketsPerSecond, c.BytesPerSecond, c.CommandsPerSecond) < 0 || c.Timeout < 0:
 		return errors.New("replication: a count, limit or time in ServerConfig is negative; use zero for its default")
 	}

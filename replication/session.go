@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/bitio"
@@ -33,6 +34,7 @@ type session struct {
 
 	lastCommand uint64
 	unreliable  []bitio.Writer
+	uplink      uplink
 	packet      []byte
 	payload     bitio.Writer
 	malformed   uint64
@@ -86,16 +88,38 @@ func (s *session) Name(number uint32) (string, bool) {
 	return sym.text, ok
 }
 
-// uploadPerFrame bounds the bytes of reliable commands that leave in one frame,
-// so that a large one does not trip the server's default limits.
-const uploadPerFrame = 3 * netcore.MaxPacket
+// readSymbol reads a symbol's number, and returns the zero symbol if it is unknown.
+func (s *session) readSymbol(r *bitio.Reader) symbol {
+	return s.symbols[uint32(min(r.Uvarint(), maxSymbols))]
+}
+
+// An uplink paces the bytes of reliable commands, so that large ones stay within
+// the server's default limits whatever the client's frame rate.
+type uplink struct{ busyUntil time.Duration }
+
+const (
+	uplinkByteTime = time.Second / 128_000
+	uplinkBurst    = 8 * netcore.MaxPacket
+)
+
+// room returns the bytes that may leave now: at least a full packet, or none.
+func (u *uplink) room(now time.Duration) int {
+	u.busyUntil = max(u.busyUntil, now)
+	if room := uplinkBurst - int((u.busyUntil-now)/uplinkByteTime); room >= netcore.MaxPacket {
+		return room
+	}
+	return 0
+}
+
+func (u *uplink) spend(bytes int) { u.busyUntil += time.Duration(bytes) * uplinkByteTime }
 
 func (s *session) send() {
-	now, commands, room := s.client.now, s.unreliable, uploadPerFrame
+	now, commands := s.client.now, s.unreliable
+	room := s.uplink.room(now)
 	if !s.welcomed {
 		commands = nil // the server would not yet take them
 	}
-	for s.open() && (s.flow.Due(now) || s.flow.Writable() && (len(commands) > 0 || s.flow.Waiting() > 0 && room >= flow.MinRoom)) {
+	for s.open() && (s.flow.Due(now) || s.flow.Writable() && (len(commands) > 0 || s.flow.Waiting() > 0 && room > 0)) {
 		s.packet = s.flow.Start(s.packet[:0])
 		s.payload.Reset()
 		if !s.flow.Writable() {
@@ -108,7 +132,9 @@ func (s *session) send() {
 		before := len(s.packet)
 		s.packet, _ = s.flow.Finish(s.packet, room, now)
 		s.link.Send(s.packet)
-		if room -= len(s.packet) - before; len(s.packet) == before && s.payload.Len() == 0 {
+		chunks := len(s.packet) - before
+		s.uplink.spend(chunks)
+		if room = s.uplink.room(now); chunks == 0 && s.payload.Len() == 0 {
 			break
 		}
 	}
@@ -134,15 +160,15 @@ func (s *session) takeMessage(msg []byte) {
 	case messageName, messagePlaced:
 		s.takeSymbol(r, kind)
 	case messageGone:
-		if sym := s.symbols[uint32(r.Uvarint())]; sym.placed != 0 {
+		if sym := s.readSymbol(r); sym.placed != 0 {
 			c.world.placedGone(sym)
 		} else {
 			r.Fail(errMalformed)
 		}
 	case messageCall:
 		number := r.Uvarint()
-		if call := c.decoder.call(c, r); r.Err() == nil {
-			r.Fail(c.world.takeCall(number, call, true, len(msg)))
+		if call := c.decoder.call(c, r, number); r.Err() == nil {
+			r.Fail(c.world.takeCall(graph.Channel(number), call, len(msg)))
 		}
 	case messageComplete:
 		s.complete = true

@@ -83,4 +83,8 @@ func (st *store) give(o *object) {
 	}
 }
 
-func validKey(key any) bool { return key != nil && reflect.ValueOf(key).Comparable() }
+// validKey reports whether a map can hold a key, and find it again as it cannot a NaN.
+func validKey(key any) bool {
+	v := reflect.ValueOf(key)
+	return key != nil && v.Comparable() && v.Equal(v)
+}

@@ -119,7 +119,7 @@ func parseClause(option, value string) (Condition, error) {
 	for name := range strings.SplitSeq(value, "|") {
 		i := slices.Index(known, strings.TrimSpace(name))
 		if i < 0 {
-			return Condition{}, fmt.Errorf("unknown audience %q in %s=; %s", name, option, suggest(name, known))
+			return Condition{}, fmt.Errorf("unknown audience %q in %s=%s", name, option, advice(name, known))
 		}
 		if Traits(1)<<i&allTraits == 0 {
 			return Condition{}, fmt.Errorf("to=%s cannot be joined to another audience with |; use it alone", name)

@@ -228,7 +228,7 @@ func (l *Layout) Lookup(name string) ([]int, error) {
 	if promoted != nil {
 		return promoted, nil
 	}
-	return nil, fmt.Errorf("no replicated field %q; %s", name, suggest(name, known))
+	return nil, fmt.Errorf("no replicated field %q%s", name, advice(name, known))
 }
 
 // Value returns a field of v, settable.

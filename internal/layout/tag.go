@@ -34,7 +34,7 @@ func parseTag(text string) (*tag, error) {
 		case slices.Contains(traitNames(), name):
 			return nil, fmt.Errorf("unknown option %q; did you mean %q?", name, "to="+name)
 		case !slices.Contains(flags, name) && !slices.Contains(valued, name):
-			return nil, fmt.Errorf("unknown option %q; %s", name, suggest(name, append(flags, valued...)))
+			return nil, fmt.Errorf("unknown option %q%s", name, advice(name, append(flags, valued...)))
 		case t.has(name):
 			return nil, fmt.Errorf("option %q is given twice; remove one", name)
 		case name == "once":

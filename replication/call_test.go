@@ -1,0 +1,284 @@
+package replication_test
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/repgraph/repgraph/netcore"
+	"github.com/repgraph/repgraph/replication"
+)
+
+func count(n uint32) (numbers []uint32) {
+	for i := range n {
+		numbers = append(numbers, i)
+	}
+	return numbers
+}
+
+func TestReliableCallFallsBetweenEnterAndLeaveUnderLoss(t *testing.T) {
+	for lifetime := range 3 {
+		for lost := range 1 << 5 {
+			w := newWorld(t, "")
+			client := w.join(here)
+			chest := chests.Spawn(w.server, Chest{Pos: near})
+			must(t, rings.ToAll(chest, Note{}))
+			for frame := range 5 {
+				if frame == lifetime {
+					must(t, rings.ToAll(chest, Note{}))
+					chest.Destroy()
+				}
+				client.down.mode = []gateMode{pass, drop}[lost>>frame&1]
+				w.step(1)
+			}
+			client.heal()
+			w.settle()
+
+			client.wantEvents("enter Chest", "call Ring", "call Ring", "leave Chest: destroyed")
+		}
+	}
+}
+
+func TestReliableCallsAndCommandsArriveOnceAndInOrder(t *testing.T) {
+	w := newWorld(t, "")
+	client, chest := w.join(here), chests.Spawn(w.server, Chest{})
+	var heard, rung, chatted []uint32
+	news.Handle(client.Client, func(n Note) { heard = append(heard, n.N) })
+	rings.Handle(client.Client, func(_ replication.Replica[Chest], n Note) { rung = append(rung, n.N) })
+	chats.Handle(w.server, func(_ *replication.Conn, n Note) { chatted = append(chatted, n.N) })
+	client.setLink(badLink)
+
+	for _, n := range count(200) {
+		must(t, errors.Join(news.To(client.conn, Note{N: n}), rings.To(client.conn, chest, Note{N: n}), chats.Send(client.Client, Note{N: n})))
+		w.step(1)
+	}
+	w.step(10 * second)
+
+	want(t, "arrivals", [][]uint32{heard, rung, chatted}, [][]uint32{count(200), count(200), count(200)})
+}
+
+func TestUnreliableCallsAndCommandsArriveAtMostOnce(t *testing.T) {
+	w := newWorld(t, "")
+	client, chest := w.join(here), chests.Spawn(w.server, Chest{})
+	w.settle()
+	sparked, moved := map[uint32]int{}, 0
+	sparks.Handle(client.Client, func(_ replication.Replica[Chest], n Note) { sparked[n.N]++ })
+	moves.Handle(w.server, func(*replication.Conn, Move) { moved++ })
+	client.setLink(netcore.Conditions{Loss: 0.5, Duplication: 0.5})
+
+	for _, n := range count(200) {
+		must(t, errors.Join(sparks.ToAll(chest, Note{N: n}), moves.Send(client.Client, Move{})))
+		w.step(1)
+	}
+	w.settle()
+
+	wantBetween(t, "calls", len(sparked), 70, 150)
+	wantBetween(t, "commands", moved, 70, 150)
+	want(t, "the most copies of a call", slices.Max(slices.Collect(maps.Values(sparked))), 1)
+}
+
+func TestCallLeavesInItsFrameWithItsActorsChangesDespitePeriodAndDormancy(t *testing.T) {
+	for _, call := range []*replication.ActorCall[Chest, Note]{rings, sparks} {
+		w := newWorld(t, "classes: {Chest: {period_frames: 1000, dormancy: initial, auto_flush: false}}")
+		client, chest := w.join(here), chests.Spawn(w.server, Chest{})
+		w.settle()
+		var gold []uint32
+		call.Handle(client.Client, func(r replication.Replica[Chest], _ Note) { gold = append(gold, r.Get().Gold) })
+
+		chest.Edit().Gold = 9
+		must(t, call.ToAll(chest, Note{}))
+		w.step(1)
+
+		want(t, "the gold that the call saw", gold, []uint32{9})
+	}
+}
+
+func TestCallMadeAsItsActorIsDestroyedSeesTheLastChanges(t *testing.T) {
+	w := newWorld(t, "")
+	client, chest := w.join(here), chests.Spawn(w.server, Chest{})
+	w.settle()
+	var gold []uint32
+	rings.Handle(client.Client, func(r replication.Replica[Chest], _ Note) { gold = append(gold, r.Get().Gold) })
+
+	chest.Edit().Gold = 9
+	must(t, rings.ToAll(chest, Note{}))
+	chest.Destroy()
+	w.settle()
+
+	want(t, "the gold that the call saw", gold, []uint32{9})
+}
+
+func TestCallsReachOnlyTheirRecipients(t *testing.T) {
+	w := newWorld(t, "groups: [red]")
+	red, plain, distantRed := w.join(here), w.join(here), w.join(faraway)
+	chest := chests.Spawn(w.server, Chest{})
+	must(t, w.graph().SetMember(red.conn.Handle(), "red", true))
+	must(t, w.graph().SetMember(distantRed.conn.Handle(), "red", true))
+	w.settle()
+	reached := func(err error) []int {
+		must(t, err)
+		red.events, plain.events, distantRed.events = nil, nil, nil
+		w.step(2)
+		return []int{len(red.events), len(plain.events), len(distantRed.events)}
+	}
+
+	want(t, "To", reached(news.To(plain.conn, Note{})), []int{0, 1, 0})
+	want(t, "To nobody", reached(news.To(chest.Owner(), Note{})), []int{0, 0, 0})
+	want(t, "ToAll", reached(news.ToAll(w.server, Note{})), []int{1, 1, 1})
+	want(t, "ToGroup", reached(news.ToGroup(w.server, "red", Note{})), []int{1, 0, 1})
+	want(t, "To, on an actor", reached(rings.To(plain.conn, chest, Note{})), []int{0, 1, 0})
+	want(t, "To nobody, on an actor", reached(rings.To(chest.Owner(), chest, Note{})), []int{0, 0, 0})
+	want(t, "To, on an irrelevant actor", reached(rings.To(distantRed.conn, chest, Note{})), []int{0, 0, 0})
+	want(t, "ToAll, on an actor", reached(rings.ToAll(chest, Note{})), []int{1, 1, 0})
+	want(t, "ToGroup, on an actor", reached(rings.ToGroup("red", chest, Note{})), []int{1, 0, 0})
+	wantError(t, news.ToGroup(w.server, "blue", Note{}), "blue")
+	wantError(t, rings.ToGroup("blue", chest, Note{}), "blue")
+}
+
+func TestArgumentsCarryNamesAndReferences(t *testing.T) {
+	w := newWorld(t, "")
+	client := w.join(here)
+	sound := Sound{Asset: "/Sounds/Creak", From: chests.Spawn(w.server, Chest{}).Ref()}
+	var heard []Sound
+	sounds.Handle(client.Client, func(s Sound) { heard = append(heard, s) })
+
+	for range 3 {
+		must(t, sounds.ToAll(w.server, sound))
+		w.step(2)
+	}
+
+	want(t, "sounds", heard, []Sound{sound, sound, sound})
+	want(t, "copies of the asset's path", client.down.count(sound.Asset), 1)
+}
+
+func TestMulticastOpensTheChannelOnlyIfItsClassAsks(t *testing.T) {
+	w := newWorld(t, "connection: {bandwidth: 5kB/s}")
+	for range 500 {
+		pets.Spawn(w.server, Pet{Pos: near})
+	}
+	chest, door := chests.Spawn(w.server, Chest{Pos: at(140, 0)}), doors.Spawn(w.server, Door{Pos: at(140, 0)})
+	client := w.join(here)
+
+	must(t, errors.Join(sparks.ToAll(chest, Note{}), creaks.ToAll(door, Note{})))
+	w.until("all have entered", client.Complete)
+
+	client.events = slices.DeleteFunc(client.events, func(e string) bool { return e == "enter Pet" || e == "enter Chest" })
+	client.wantEvents("enter Door", "call Creak")
+}
+
+func TestArgumentsAboveOnePacketArriveWholeUpToTheLimit(t *testing.T) {
+	w := newWorld(t, "")
+	client, chest := w.join(here), chests.Spawn(w.server, Chest{})
+	client.setLink(netcore.Conditions{Loss: 0.05})
+	var sizes []int
+	sparks.Handle(client.Client, func(_ replication.Replica[Chest], n Note) { sizes = append(sizes, len(n.Text)) })
+	chats.Handle(w.server, func(_ *replication.Conn, n Note) { sizes = append(sizes, len(n.Text)) })
+	text := func(n int) Note { return Note{Text: strings.Repeat("x", n)} }
+
+	must(t, sparks.ToAll(chest, text(replication.MaxCallArguments-8)))
+	w.until("the call has come", func() bool { return len(sizes) == 1 })
+	must(t, chats.Send(client.Client, text(replication.MaxCommandArguments-8)))
+	w.until("the command has come", func() bool { return len(sizes) == 2 })
+
+	want(t, "sizes", sizes, []int{replication.MaxCallArguments - 8, replication.MaxCommandArguments - 8})
+	wantError(t, rings.ToAll(chest, text(replication.MaxCallArguments)), "Ring", "the limit is")
+	wantError(t, chats.Send(client.Client, text(replication.MaxCommandArguments)), "Chat", "the limit is")
+	wantError(t, moves.Send(client.Client, Move{DX: 11}), "Move", "DX")
+}
+
+func TestLargeCommandsFromAFastClientStayWithinTheServersLimits(t *testing.T) {
+	w := newWorld(t, "")
+	client, arrived := w.join(here), 0
+	chats.Handle(w.server, func(*replication.Conn, Note) { arrived++ })
+	for range 12 {
+		must(t, chats.Send(client.Client, Note{Text: strings.Repeat("x", 250_000)}))
+	}
+
+	w.until("all have come", func() bool {
+		for range 16 { // 480 frames a second
+			client.step()
+		}
+		must(t, client.Err())
+		return arrived == 12
+	})
+}
+
+func TestCommandOnAnotherClientsActorIsRefusedAndCounted(t *testing.T) {
+	w := newWorld(t, "")
+	owner, thief, chest := w.join(here), w.join(here), chests.Spawn(w.server, Chest{})
+	must(t, chest.SetOwner(owner.conn))
+	labels.Handle(w.server, func(_ *replication.Conn, c replication.Actor[Chest], n Note) { c.Edit().Label += n.Text })
+	w.settle()
+
+	must(t, labels.Send(replicaOf(owner, chest), Note{Text: "mine"}))
+	must(t, labels.Send(replicaOf(thief, chest), Note{Text: "stolen"}))
+	w.settle()
+
+	want(t, "the label", chest.Get().Label, "mine")
+	want(t, "refused commands", w.server.Stats().RefusedCommands, 1)
+	must(t, thief.Err())
+}
+
+func TestCommandWithNoConnectionOrNoHandlerIsNotLostSilently(t *testing.T) {
+	w := newWorld(t, "")
+	client := w.newClient(replication.ClientConfig{})
+	want(t, "the error", chats.Send(client.Client, Note{}), replication.ErrNotConnected)
+
+	must(t, chats.Send(client.join(here).Client, Note{}))
+	w.step(1)
+
+	want(t, "refused commands", w.server.Stats().RefusedCommands, 1)
+}
+
+func TestHandledCommandIsCommittedWithThePawnsState(t *testing.T) {
+	w := newWorld(t, "")
+	client, other, pawn := w.join(here), w.join(here), players.Spawn(w.server, Player{})
+	client.conn.Possess(pawn)
+	chats.Handle(w.server, func(c *replication.Conn, _ Note) { players.Pawn(c).Edit().Health++ })
+	players.OnChange(client.Client, func(r replication.Replica[Player], _ Player) {
+		want(t, "the handled command", r.Get().Handled, uint32(r.Get().Health))
+	})
+	client.setLink(badLink)
+
+	for range 100 {
+		must(t, chats.Send(client.Client, Note{}))
+		w.step(1)
+	}
+	w.step(10 * second)
+
+	want(t, "the handled command", uint64(replicaOf(client, pawn).Get().Handled), client.LastCommand())
+	want(t, "another client's copy", replicaOf(other, pawn).Get(), Player{Health: 100})
+}
+
+func TestSettingAPawnsWholeStateKeepsItsHandledCommand(t *testing.T) {
+	w := newWorld(t, "")
+	client, pawn := w.join(here), players.Spawn(w.server, Player{})
+	client.conn.Possess(pawn)
+	moves.Handle(w.server, func(*replication.Conn, Move) {})
+	must(t, moves.Send(client.Client, Move{}))
+	w.step(2)
+
+	pawn.Set(Player{Health: 100})
+	w.step(1)
+
+	want(t, "the pawn", replicaOf(client, pawn).Get(), Player{Health: 100, Handled: 1})
+}
+
+func TestOvertakenUnreliableCommandIsDropped(t *testing.T) {
+	w := newWorld(t, "")
+	client := w.join(here)
+	var got []Move
+	moves.Handle(w.server, func(_ *replication.Conn, m Move) { got = append(got, m) })
+
+	client.up.mode = hold
+	for dx := range int8(3) {
+		must(t, moves.Send(client.Client, Move{DX: dx}))
+		w.step(1)
+	}
+	client.up.release(1, 0, 2)
+	w.step(1)
+
+	want(t, "commands", got, []Move{{1}, {2}})
+}

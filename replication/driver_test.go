@@ -1,0 +1,125 @@
+package replication_test
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/replication"
+	"github.com/repgraph/repgraph/spatial"
+)
+
+// A broadcaster is the least that a driver can be: everything goes to everyone.
+type broadcaster struct {
+	replication.BasicDriver
+	frame   graph.Frame
+	actors  []graph.Actor // the zero value for one that is gone
+	changed map[graph.Actor]bool
+	conns   []*listener
+}
+
+type listener struct {
+	conn graph.Conn
+	has  map[graph.Channel]graph.Actor
+	lost map[graph.Channel]bool
+}
+
+func (b *broadcaster) Spawn(string, spatial.Vec3) (graph.Actor, error) {
+	a := graph.Actor{Index: uint32(len(b.actors)), Generation: 1}
+	b.actors = append(b.actors, a)
+	return a, nil
+}
+
+func (b *broadcaster) Destroy(a graph.Actor) error {
+	b.actors[a.Index] = graph.Actor{}
+	return nil
+}
+
+func (b *broadcaster) Move(a graph.Actor, _ spatial.Vec3) error { return b.Changed(a) }
+
+func (b *broadcaster) Changed(a graph.Actor) error {
+	b.changed[a] = true
+	return nil
+}
+
+func (b *broadcaster) Connect(graph.ConnConfig) (graph.Conn, error) {
+	conn := graph.Conn{Index: uint32(len(b.conns)), Generation: 1}
+	b.conns = append(b.conns, &listener{conn, map[graph.Channel]graph.Actor{}, map[graph.Channel]bool{}})
+	return conn, nil
+}
+
+func (b *broadcaster) Disconnect(graph.Conn) error { return nil }
+
+func (b *broadcaster) Lost(conn graph.Conn, channel graph.Channel, _ graph.Part) bool {
+	b.conns[conn.Index].lost[channel] = true
+	return true
+}
+
+func (b *broadcaster) Step(send func(*graph.Plan)) {
+	b.frame++
+	for _, l := range b.conns {
+		p := graph.Plan{Conn: l.conn, Frame: b.frame, Budget: graph.Unlimited, EnterBudget: graph.Unlimited}
+		for i, a := range b.actors {
+			switch channel := graph.Channel(i + 1); {
+			case a != l.has[channel] && a == graph.Actor{}:
+				p.Leaves = append(p.Leaves, graph.Leave{Actor: l.has[channel], Channel: channel, Reason: graph.Destroyed})
+			case a != l.has[channel]:
+				p.Enters = append(p.Enters, graph.Enter{Actor: a, Channel: channel})
+			case b.changed[a] || l.lost[channel]:
+				p.Updates = append(p.Updates, graph.Update{Actor: a, Channel: channel})
+			}
+			l.has[graph.Channel(i+1)] = a
+		}
+		clear(l.lost)
+		p.Complete = len(p.Enters) == 0
+		send(&p)
+	}
+	clear(b.changed)
+}
+
+func newBroadcastWorld(t *testing.T) *world {
+	return newWorldWith(t, game, replication.ServerConfig{Driver: &broadcaster{changed: map[graph.Actor]bool{}}})
+}
+
+func TestTrivialDriverTakesThePlaceOfTheGraph(t *testing.T) {
+	w := newBroadcastWorld(t)
+	client := w.join(here)
+	client.setLink(badLink)
+	chest, door := chests.Spawn(w.server, Chest{Pos: faraway, Mesh: "crate"}), doors.Spawn(w.server, Door{})
+	for range 100 {
+		chest.Edit().Pos.X++
+		w.step(1)
+	}
+	door.Destroy()
+	client.heal()
+	w.settle()
+
+	wantInSync(client, chest)
+	want(t, "replicas", client.Stats().Replicas, 1)
+	want(t, "complete", client.Complete(), true)
+	if err := chest.TearOff(); !errors.Is(err, errors.ErrUnsupported) {
+		t.Errorf("got %v, want ErrUnsupported", err)
+	}
+	wantError(t, w.server.SetPolicy(nil), "custom Driver")
+}
+
+func TestFramesPassTwoToTheThirtyTwoWithNothingTakenAsOld(t *testing.T) {
+	w := newBroadcastWorld(t)
+	client := w.join(here)
+	busy, idle := chests.Spawn(w.server, Chest{Pos: near}), bags.Spawn(w.server, Bag{Slots: []uint16{1, 2}})
+	w.settle()
+
+	w.server.SkipToFrame(1<<32 - 20)
+	client.setLink(badLink)
+	for range 200 {
+		busy.Edit().Pos.X++
+		w.step(1)
+	}
+	idle.Edit().Slots[1] = 3
+	client.heal()
+	w.settle()
+
+	wantInSync(client, busy)
+	wantInSync(client, idle)
+	wantBetween(t, "the client's frame", client.Frame(), w.server.Frame()-second, w.server.Frame())
+}
