@@ -30,7 +30,7 @@ func (s *Server) traits(c *Conn, o *object) layout.Traits {
 		return traits
 	}
 	if x.owner == c.handle {
-		if traits |= layout.Owner; x.autonomous || c.pawn.o == o && c.pawn.Alive() {
+		if traits |= layout.Owner; x.autonomous || c.pawn.is(o) {
 			traits ^= layout.Simulated | layout.Autonomous
 		}
 	}

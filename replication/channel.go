@@ -137,12 +137,20 @@ func (c *Conn) reopen(number graph.Channel, o *object, traits layout.Traits) {
 
 // waitsForParent reports whether a channel's open would risk arriving before
 // that of the actor it depends on.
-func (t *channelTable) waitsForParent(ch *channel, samePacket channelFlags) bool {
+func (c *Conn) waitsForParent(ch *channel, samePacket channelFlags) bool {
 	if ch.extras == nil || ch.extras.after == 0 || ch.is(confirmed) {
 		return false
 	}
-	parent := &t.channels[ch.extras.after]
-	return parent.is(active) && parent.extras.life == ch.extras.afterLife && !parent.is(confirmed|samePacket)
+	parent := &c.channels[ch.extras.after]
+	return parent.is(active) && parent.extras.life == ch.extras.afterLife && !parent.is(confirmed|samePacket) &&
+		!c.isStranded(ch.extras.after)
+}
+
+// isStranded reports whether a channel's open was lost, and will not be resent
+// because its actor has gone out of range. Nothing may wait for such a one.
+func (c *Conn) isStranded(number graph.Channel) bool {
+	ch := &c.channels[number]
+	return ch.until == never && ch.parcel() == nil && !c.server.driver.Lost(c.handle, number, graph.UpdatePart)
 }
 
 // leave ends an actor's stay. New state stops at once, and the close is sent

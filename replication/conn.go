@@ -159,9 +159,7 @@ func (c *Conn) checkFirstView() {
 	const recheckFrames = 32
 	s := c.server
 	for number := 1; s.frame%recheckFrames == 0 && c.unconfirmed > 0 && number < len(c.channels); number++ {
-		// An open that was lost is not resent while its actor is out of range.
-		ch := &c.channels[number]
-		if ch.is(inFirstView) && ch.until == never && ch.parcel() == nil && !s.driver.Lost(c.handle, graph.Channel(number), graph.UpdatePart) {
+		if ch := &c.channels[number]; ch.is(inFirstView) && c.isStranded(graph.Channel(number)) {
 			c.leaveFirstView(ch)
 		}
 	}

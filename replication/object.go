@@ -157,6 +157,11 @@ func (a Actor[T]) Ref() Ref[T] { return Ref[T]{a.ID()} }
 // Alive reports whether the handle's object has not been destroyed.
 func (h Object) Alive() bool { return h.o != nil && h.o.generation == h.generation }
 
+// is reports whether the handle is o's, which it stays through o's last frame.
+func (h Object) is(o *object) bool {
+	return h.o == o && (h.Alive() || o.is(dying) && h.generation+1 == o.generation)
+}
+
 func (h Object) server() *Server {
 	if h.o == nil {
 		return nil

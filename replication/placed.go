@@ -63,6 +63,9 @@ func (s *Server) place(o *object, at Placement) error {
 	}
 	p.taken[at.Name] = o
 	s.keepBaseline(o, number)
+	if _, buried := p.graveOf[at.Name]; buried {
+		p.dig(o) // clients that were told of the last one must hear of this
+	}
 	return nil
 }
 
@@ -107,9 +110,13 @@ func (p *placements) vacate(o *object) { delete(p.taken, o.placedName()) }
 
 // bury records that an actor is gone, if it was placed.
 func (p *placements) bury(o *object) {
-	if o.extras == nil || o.extras.placed == nil {
-		return
+	if o.extras != nil && o.extras.placed != nil {
+		p.dig(o)
 	}
+}
+
+// dig has every client told what has become of an actor's name.
+func (p *placements) dig(o *object) {
 	p.lastGrave++
 	g := grave{p.lastGrave, o.extras.placed.symbol, o.placedName()}
 	p.graves, p.graveOf[g.name] = append(p.graves, g), g.serial

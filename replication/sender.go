@@ -63,11 +63,13 @@ func (w *sender) write(c *Conn, p *graph.Plan) {
 	// Calls and parcels can claim half of the budget, and whatever state leaves.
 	w.begin(c)
 	forState := p.Budget - min(c.flow.Waiting()+c.unreliableBytes(), p.Budget/2)
-	if len(c.closes) > 0 {
-		w.writeCloses(c, p.Budget)
-	}
 	if p.SpentOnEnters = 0; len(p.Enters) > 0 {
 		w.writeEnters(c, p, forState)
+	}
+	// A client takes one record a frame on a channel, so an enter must have had
+	// its chance to call off a close. It takes none of the closes' budget.
+	if len(c.closes) > 0 {
+		w.writeCloses(c, p.Budget)
 	}
 	if len(p.Updates) > 0 {
 		w.writeUpdates(c, p, forState)
@@ -111,13 +113,14 @@ func (w *sender) takeCalls(c *Conn, p *graph.Plan) {
 }
 
 func (w *sender) writeCloses(c *Conn, budget int) {
+	start := w.used()
 	c.closes = slices.DeleteFunc(c.closes, func(number graph.Channel) bool {
 		ch := &c.channels[number]
 		if ch.is(closing) {
 			if x := ch.extras; x != nil && (x.parcel != nil || x.lastCall > c.flow.Delivered()) {
 				return false
 			}
-			if w.used() >= budget || !w.fits(c, recordHeaderBits(w.width)+reasonBits) {
+			if w.used()-start >= budget || !w.fits(c, recordHeaderBits(w.width)+reasonBits) {
 				return false
 			}
 			if ch.is(keeping) {

@@ -163,7 +163,6 @@ func (w *world) condemn(o *object) {
 		return
 	}
 	delete(o.store.byKey, x.key)
-	delete(w.sharedWith[x.group], o)
 	if x.placed != nil && x.part == nil {
 		w.placements.vacate(o)
 	}
@@ -191,6 +190,9 @@ func (s *Server) endFrame() {
 		if w.actor(o.actor) == o {
 			w.byIndex[o.actor.Index] = nil
 			w.placements.bury(o)
+		}
+		if o.extras != nil {
+			delete(w.sharedWith[o.extras.group], o)
 		}
 		o.store.give(o)
 	}

@@ -122,10 +122,10 @@ func (p *player) stayDivergence(st *stay) *Violation {
 	case st.entered && st.kept && !st.replica.Stale():
 		return p.violation(convergence, "%v is kept, and never goes stale", st)
 	case !st.relevant:
-	case st.waiting && st.session.full:
+	case st.status == graph.Waiting && st.session.channels >= p.rules.maxChannels:
 		p.reach("channel limit met")
 	case !st.entered || st.replica.Stale():
-		return p.violation(convergence, "%v never enters. %v", st, p.explain(st))
+		return p.violation(convergence, "%v never enters. %v The link has %+v", st, p.explain(st), st.session.conn.Stats())
 	default:
 		if shown := sightOf(st.replica); !st.agrees(shown, len(st.views)-1) {
 			return p.violation(convergence, "%v never gets its last state. %s", st, st.contrast(shown, len(st.views)-1))

@@ -6,46 +6,37 @@ import (
 	"github.com/repgraph/repgraph/graph"
 )
 
-// checkHeld compares what the graph says it holds for a session with the oracle.
-// It finds a wrong decision in the frame in which it is made, on any link.
-func (r *run) checkHeld(s *session) {
-	relevant, channels := 0, 0
-	for handle, status := range r.graph.Held(s.conn.Handle()) {
-		a := r.byHandle[handle]
-		if a.doomed {
-			continue
-		}
-		st := s.stay(a)
-		if st.waiting = status == graph.Waiting; status == graph.Open || status == graph.Closing {
-			channels++
-		}
-		if st.relevant {
-			relevant++
-		}
-		if st.relevant != (st.waiting || status == graph.Open) || status == graph.Closing && !st.open {
-			r.fail(scheduling, "%v is %v; it should be relevant: %v, and open: %v. %v", st, status, st.relevant, st.open, r.explain(st))
-		}
-	}
-	s.full = channels >= r.rules.maxChannels
+// readStatuses notes what the graph says it holds for a session.
+func (r *run) readStatuses(s *session) {
 	for _, a := range r.actors {
-		if s.stay(a).relevant && !a.doomed {
-			relevant--
-		}
+		s.stay(a).status = graph.Absent
 	}
-	if relevant != 0 {
-		r.findUnheld(s)
+	s.channels = 0
+	for handle, status := range r.graph.Held(s.conn.Handle()) {
+		if s.stay(r.byHandle[handle]).status = status; status == graph.Open || status == graph.Closing {
+			s.channels++
+		}
 	}
 }
 
-func (r *run) findUnheld(s *session) {
-	held := map[graph.Actor]bool{}
-	for handle := range r.graph.Held(s.conn.Handle()) {
-		held[handle] = true
+// checkStatus compares the graph with the oracle. It finds a wrong decision in the
+// frame in which it is made, on any link.
+func (r *run) checkStatus(st *stay) {
+	want := graph.Absent
+	switch {
+	case st.actor.doomed:
+		return
+	case st.relevant && st.open:
+		want = graph.Open
+	case st.relevant:
+		want = graph.Waiting
+	case st.open:
+		want = graph.Closing
+	case st.kept:
+		want = graph.Kept
 	}
-	for _, a := range r.actors {
-		if st := s.stay(a); st.relevant && !a.doomed && !held[a.inGraph] {
-			r.fail(scheduling, "%v should be relevant. %v", st, r.explain(st))
-		}
+	if st.status != want {
+		r.fail(scheduling, "%v is %v, and should be %v. %v", st, st.status, want, r.explain(st))
 	}
 }
 

@@ -76,5 +76,6 @@ func (r *run) judge(s *session) {
 	}
 	for _, a := range r.actors {
 		r.advance(s.stay(a))
+		r.checkStatus(s.stay(a))
 	}
 }

@@ -191,8 +191,8 @@ func (r *run) beforeSend() {
 func (r *run) afterSend() {
 	r.admit()
 	for _, s := range r.joined {
+		r.readStatuses(s)
 		r.judge(s)
-		r.checkHeld(s)
 	}
 	var digest uint64
 	for _, s := range r.sessions {

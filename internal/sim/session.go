@@ -25,8 +25,8 @@ type session struct {
 	groups          groupSet
 	scope           graph.Scope
 	levels          levelNews
-	bandwidth       int  // its own, if not zero
-	full            bool // it has all the channels it may
+	bandwidth       int // its own, if not zero
+	channels        int // that the graph has open
 
 	stays    []*stay // by the actor's index
 	calls    mailbox // those on no actor

@@ -3,6 +3,7 @@ package sim
 import (
 	"fmt"
 
+	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/replication"
 )
 
@@ -25,7 +26,9 @@ type stay struct {
 	calls             mailbox
 	owesLastState     bool // it was torn off while relevant
 	unownedAt         uint64
-	waiting           bool // to enter, says the graph
+	// status is what the graph says. Which actors wait for a budget or a channel is
+	// its choice, so the oracle takes its word for that, and for nothing else.
+	status graph.Status
 
 	// The client's callbacks set these.
 	replica   replication.AnyReplica
@@ -56,8 +59,9 @@ func (r *run) advance(st *stay) {
 	}
 	switch {
 	case st.relevant:
-		r.show(st, !st.open)
-		st.open, st.kept = true, false
+		if r.show(st, st.since == r.frame); st.status != graph.Waiting {
+			st.open, st.kept = true, false
+		}
 	case !known && !st.reached:
 	case a.dead:
 		r.exit(st, replication.Destroyed, false)
