@@ -10,7 +10,6 @@ import "math"
 type debt struct {
 	rank    float64 // its priority, plus how far the graph had aged by then
 	channel Channel
-	cost    uint32
 }
 
 // fitUpdates adds the plan's updates to the backlog, and refills the plan from
@@ -26,7 +25,8 @@ func (w *worker) fitUpdates(c *conn) {
 		d, ch := debts[n], &c.channels[debts[n].channel]
 		c.unqueue(d.channel)
 		p.Updates = append(p.Updates, Update{ch.actor, d.channel, uint32(min(g.frame-ch.since, math.MaxUint32))})
-		spent, p.Spent = spent+int(d.cost), p.Spent+int(d.cost)
+		cost := int(g.actors[ch.actor.Index].updateCost)
+		spent, p.Spent = spent+cost, p.Spent+cost
 	}
 	if n > 0 {
 		c.budget.crowdedOut = n < len(debts) && debts[n-1].rank <= foremost
@@ -47,7 +47,7 @@ func (w *worker) rankUpdates(c *conn) []debt {
 		}
 		priority := g.priority(c, u.Actor, Frame(u.Waited), ch.is(urgent), !c.budget.crowdedOut)
 		w.ranker.add(priority)
-		w.spareDebts = append(w.spareDebts, debt{float64(priority) + g.aged, u.Channel, g.actors[u.Actor.Index].updateCost})
+		w.spareDebts = append(w.spareDebts, debt{float64(priority) + g.aged, u.Channel})
 	}
 	w.debts = arrange(w.debts, w.spareDebts, w.ranker.rank(len(p.Updates)))
 	return w.debts

@@ -201,7 +201,7 @@ func pick[T any](m *model, from []T) T { return from[m.IntN(len(from))] }
 
 func copyPlan(p *graph.Plan) graph.Plan {
 	q := *p
-	q.Worker = 0
+	q.Worker, q.Next = 0, nil
 	q.Leaves, q.Enters = append([]graph.Leave(nil), p.Leaves...), append([]graph.Enter(nil), p.Enters...)
 	q.Updates, q.Calls = append([]graph.Update(nil), p.Updates...), append([]graph.Call(nil), p.Calls...)
 	q.Unsent = append([]graph.Channel(nil), p.Unsent...)
