@@ -16,9 +16,11 @@ func audienceActions() []action {
 
 func (r *run) possess(s *session, a *actor) bool {
 	s.conn.Possess(a.handle)
-	if s.pawn, a.owner, a.ownerActor = a, s, nil; !s.explicitViewers {
-		r.setViewers(s, nil)
+	if previous := a.owningSession(); previous != nil && previous != s && previous.pawn == a {
+		r.setPawn(previous, nil)
 	}
+	a.owner, a.ownerActor = s, nil
+	r.setPawn(s, a)
 	return r.didFor(s, nil, "it possesses %v", a)
 }
 

@@ -6,27 +6,20 @@ import (
 	"github.com/repgraph/repgraph/replication"
 )
 
-// A presence is what a player has been told of a replica that has entered.
-type presence struct {
-	*object // nil if it enters only to say that a placed object is gone
-	// link is the target that it was last notified of, while that stayed.
-	link replication.ID
-}
-
 func (p *player) onEnter(replica replication.AnyReplica) {
 	s, o := p.session, p.objects[replica.ID()]
-	if p.entered[replica] != nil {
+	if _, twice := p.entered[replica]; twice {
 		p.fail(lifecycle, "%v enters %v twice", o, s)
 	}
 	if !replica.Present() && p.has(Placed) && (o == nil || o.actor.spot != nil) {
 		p.reach("placed object found gone")
-		p.entered[replica] = &presence{}
+		p.entered[replica] = nil
 		return
 	}
 	if o == nil || o.class.name != replica.Class() {
 		p.fail(lifecycle, "%s %d enters %v, but the game made no such object", replica.Class(), replica.ID(), s)
 	}
-	p.entered[replica] = &presence{object: o}
+	p.entered[replica] = o
 	st := s.stay(o.actor)
 	switch {
 	case o.parent != nil && !st.entered:
@@ -62,7 +55,7 @@ func (p *player) checkParent(st *stay, since uint64) {
 // stayOf returns the stay that an event is about, which must have begun.
 func (p *player) stayOf(replica replication.AnyReplica, event string) *stay {
 	known := p.entered[replica]
-	if known == nil || known.object == nil {
+	if known == nil {
 		p.fail(lifecycle, "%v gets a %s for %s %d, which has not entered", p.session, event, replica.Class(), replica.ID())
 	}
 	return p.session.stay(known.actor)
@@ -86,14 +79,15 @@ func (p *player) onStale(replica replication.AnyReplica) {
 }
 
 func (p *player) onLeave(replica replication.AnyReplica, why replication.Reason) {
-	s, known := p.session, p.entered[replica]
-	if known == nil {
+	s := p.session
+	known, entered := p.entered[replica]
+	if !entered {
 		p.fail(lifecycle, "%s %d leaves %v without having entered", replica.Class(), replica.ID(), s)
 	}
 	delete(p.entered, replica)
 	p.reach("left for " + why.String())
 	p.forgetLinksTo(replica)
-	if known.object == nil {
+	if known == nil {
 		p.checkGone(replica, why)
 		return
 	}
@@ -108,7 +102,7 @@ func (p *player) onLeave(replica replication.AnyReplica, why replication.Reason)
 		st.entered = false
 		p.checkExit(st, why)
 	case !st.entered:
-		p.fail(lifecycle, "%v leaves %v after its actor", known.object, s)
+		p.fail(lifecycle, "%v leaves %v after its actor", known, s)
 	case why == replication.Destroyed && p.entered[st.replica] != nil && st.replica.Present():
 		p.checkState(st)
 	}

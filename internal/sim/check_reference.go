@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/repgraph/repgraph/replication"
@@ -13,9 +14,10 @@ func linkOf(replica replication.AnyReplica, o *object) replication.ID {
 // onLink is the notification of a replica's reference.
 func (p *player) onLink(replica replication.AnyReplica) {
 	st, known := p.stayOf(replica, "notification"), p.entered[replica]
-	known.link = linkOf(replica, known.object)
-	if _, resolves := p.client.Replica(known.link); known.link != 0 && !resolves {
-		p.fail(references, "%v: %v is notified of a reference to %d, which does not resolve", st, known.object, known.link)
+	id := linkOf(replica, known)
+	p.notified[replica] = id
+	if _, resolves := p.client.Replica(id); id != 0 && !resolves {
+		p.fail(references, "%v: %v is notified of a reference to %d, which does not resolve", st, known, id)
 	}
 	p.reach("reference notified")
 }
@@ -24,11 +26,7 @@ func (p *player) forgetLinksTo(target replication.AnyReplica) {
 	if !p.has(References) || target.Present() { // a placed one still resolves
 		return
 	}
-	for _, known := range p.entered {
-		if known.link == target.ID() {
-			known.link = 0
-		}
-	}
+	maps.DeleteFunc(p.notified, func(_ replication.AnyReplica, id replication.ID) bool { return id == target.ID() })
 }
 
 // checkReferences checks that each resolves exactly while its target is there,
@@ -42,7 +40,7 @@ func (p *player) checkReferences() {
 		if known.class.link < 0 {
 			continue
 		}
-		id := linkOf(replica, known.object)
+		id := linkOf(replica, known)
 		target := p.objects[id]
 		if target == nil {
 			continue
@@ -53,11 +51,11 @@ func (p *player) checkReferences() {
 		standing := isActor && spot != nil && target.actor.usable() && (spot.Level == "" || slices.Contains(p.levels, spot.Level))
 		switch {
 		case !resolves && isActor && (st.entered || standing && !p.has(Deferred)):
-			p.fail(references, "%v: the reference to it in %v does not resolve", st, known.object)
+			p.fail(references, "%v: the reference to it in %v does not resolve", st, known)
 		case resolves && p.entered[found] == nil && spot == nil:
-			p.fail(references, "%v: the reference to %v in %v resolves, though it is absent", st, target, known.object)
-		case resolves && known.link != id:
-			p.fail(references, "%v: the reference to %v in %v resolves, and was not notified", st, target, known.object)
+			p.fail(references, "%v: the reference to %v in %v resolves, though it is absent", st, target, known)
+		case resolves && p.notified[replica] != id:
+			p.fail(references, "%v: the reference to %v in %v resolves, and was not notified", st, target, known)
 		}
 	}
 }

@@ -17,8 +17,10 @@ type player struct {
 	session  *session
 	recorder *recorder // nil for most
 
-	levels   []string
-	entered  map[replication.AnyReplica]*presence
+	levels []string
+	// entered has nil for a replica that enters only to say that it is gone.
+	entered  map[replication.AnyReplica]*object
+	notified map[replication.AnyReplica]replication.ID // of a reference to this, which has stayed since
 	deferred []deferral
 
 	redialled   bool // since its last frame
@@ -32,7 +34,7 @@ type deferral struct {
 }
 
 func (r *run) addPlayer() {
-	p := &player{run: r, entered: map[replication.AnyReplica]*presence{}}
+	p := &player{run: r, entered: map[replication.AnyReplica]*object{}, notified: map[replication.AnyReplica]replication.ID{}}
 	config := replication.ClientConfig{Timeout: timeout}
 	if r.has(SlowClients) && r.flip() {
 		var clock time.Time // each look at it takes a millisecond

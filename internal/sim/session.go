@@ -76,6 +76,12 @@ func (r *run) setViewers(s *session, viewers []viewer) {
 	r.look(s)
 }
 
+func (r *run) setPawn(s *session, a *actor) {
+	if s.pawn = a; !s.explicitViewers {
+		r.setViewers(s, nil)
+	}
+}
+
 func (r *run) onJoin(conn *replication.Conn) {
 	index, err := strconv.Atoi(conn.Peer().Identity)
 	r.must(err)
