@@ -3,7 +3,9 @@ package replication
 import (
 	"errors"
 
+	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/spatial"
 )
 
 // ErrUnmarked is the cause of the fault that [ServerConfig.FindUnmarkedWrites] reports.
@@ -21,22 +23,16 @@ func (s *Server) commit() {
 			}
 		}
 	}
-	w.shared.begin(s.frame, s.usualLag())
+	w.shared.begin(s.frame, s.usualLag(), s.driver.Workers())
+	outcomes := w.crew.commitPlain(s)
 	for i := 0; i < len(w.dirty); i++ { // a subobject that changes adds its actor
-		o := w.dirty[i]
-		if o.id == 0 {
-			continue // it was freed after being marked
-		}
-		w.committing = o
-		change := o.store.table.Commit(o.row, o.state, s.frame)
-		news := change != 0 || o.is(stirred)
-		o.flags &^= dirty | stirred
 		switch {
-		case !news:
-		case o.extras != nil && o.extras.part != nil:
-			s.subobjectChanged(o)
-		case o.actor.Generation != 0 || !o.is(removed):
-			s.publish(o, change&layout.Moved != 0)
+		case i >= len(outcomes):
+			s.commitRest(w.dirty[i], 0)
+		case !outcomes[i].done:
+			s.commitRest(w.dirty[i], outcomes[i].change)
+		case outcomes[i].change != 0:
+			s.publish(w.dirty[i], &outcomes[i])
 		}
 	}
 	w.dirty = w.dirty[:0]
@@ -61,23 +57,56 @@ func (s *Server) poll() {
 	}
 }
 
-// publish encodes an actor's change for the connections that will want it, and
-// tells the driver.
-func (s *Server) publish(o *object, moved bool) {
-	if o.is(removed) {
-		return
+// commitRest commits any object, going on from what commitPlain found.
+func (s *Server) commitRest(o *object, change layout.Change) {
+	if o.id == 0 {
+		return // it was freed after being marked
 	}
+	s.world.committing = o
+	change |= o.store.table.Commit(o.row, o.state, s.frame)
+	news := change != 0 || o.is(stirred)
+	o.flags &^= dirty | stirred
+	switch {
+	case !news || o.is(removed):
+	case o.extras != nil && o.extras.part != nil:
+		s.subobjectChanged(o)
+	default:
+		var out outcome
+		s.prepare(o, change, 0, &out)
+		s.publish(o, &out)
+	}
+}
+
+// An outcome is what the driver must be told of one actor's commit.
+type outcome struct {
+	position spatial.Vec3
+	actor    graph.Actor
+	change   layout.Change
+	done     bool
+	repriced bool
+	offLimit bool
+}
+
+// prepare encodes an actor's change for the connections that will want it.
+func (s *Server) prepare(o *object, change layout.Change, worker int, out *outcome) {
+	out.actor, out.change, out.offLimit = o.actor, change, o.is(offLimit)
 	// The driver needs only a rough cost, so it is not told of small changes.
-	if cost := s.costOf(s.world.shared.encode(o)); cost > o.cost+o.cost/4 || cost < o.cost-o.cost/4 {
+	cost := s.costOf(s.world.shared.encode(o, worker))
+	if out.repriced = cost > o.cost+o.cost/4 || cost < o.cost-o.cost/4; out.repriced {
 		o.cost = cost
-		_ = s.driver.SetCost(o.actor, int(o.enterCost), int(cost)) // both are in range
 	}
-	if !moved {
-		_ = s.driver.Changed(o.actor) // it is alive
-		return
+	if change&layout.Moved != 0 {
+		out.position = s.position(o)
 	}
-	err := s.driver.Move(o.actor, s.position(o))
-	if err != nil || o.is(offLimit) {
+}
+
+func (s *Server) publish(o *object, out *outcome) {
+	if out.repriced {
+		_ = s.driver.SetCost(out.actor, int(o.enterCost), int(o.cost)) // both are in range
+	}
+	if out.change&layout.Moved == 0 {
+		_ = s.driver.Changed(out.actor) // it is alive
+	} else if err := s.driver.Move(out.actor, out.position); err != nil || out.offLimit {
 		s.moveRefused(o, err)
 	}
 }
@@ -105,7 +134,7 @@ func (s *Server) estimateEnter(o *object) {
 	if o.is(removed) {
 		return
 	}
-	e := &s.world.shared.encoder
+	e := s.world.shared.workers[0]
 	e.reset()
 	e.open(o, layout.Simulated, s.frame)
 	o.enterCost = s.costOf(e.out.Len() + recordHeaderBits(0) + 10)

@@ -13,6 +13,7 @@ import (
 type sender struct {
 	server *Server
 	outbox
+	warmed  *graph.Plan // the next plan, if it has been prefetched for
 	lags    lagVotes
 	covered []uint64
 	stats   ServerStats
@@ -22,6 +23,10 @@ type sender struct {
 }
 
 func (w *sender) send(p *graph.Plan) {
+	if p != w.warmed {
+		w.warm(p)
+	}
+	w.warmed = p.Next
 	if c := w.server.ConnOf(p.Conn); c != nil {
 		w.serve(c, p)
 	}
@@ -41,11 +46,11 @@ func (w *sender) serve(c *Conn, p *graph.Plan) {
 
 func (w *sender) write(c *Conn, p *graph.Plan) {
 	s := w.server
+	w.takeLeaves(c, p) // first, so that the ack of an earlier close does not pass for theirs
 	w.settle(c)
 	if c.parcels.count > 0 {
 		c.finishParcels()
 	}
-	w.takeLeaves(c, p)
 	w.takeCalls(c, p)
 	for _, e := range p.Enters {
 		c.reach(e.Channel)
@@ -86,13 +91,20 @@ func (w *sender) write(c *Conn, p *graph.Plan) {
 
 func (w *sender) takeLeaves(c *Conn, p *graph.Plan) {
 	for _, l := range p.Leaves {
-		if o := w.server.world.actor(l.Actor); l.Reason == graph.TornOff && o != nil {
-			c.enter(l.Channel, 0, o, false)
-			if w.freeze(c, l.Channel, o, w.cache.get(o, c.channels[l.Channel].traits, 0, w.server.frame), true) {
-				w.deliverCalls(c, l.Channel, o)
-			}
+		if l.Reason == graph.TornOff {
+			w.tearOff(c, l)
 		}
 		c.leave(l)
+	}
+}
+
+// tearOff sends the last state and calls of an actor that is about to leave.
+func (w *sender) tearOff(c *Conn, l graph.Leave) {
+	if o := w.server.world.actor(l.Actor); o != nil {
+		c.enter(l.Channel, 0, o, false)
+		if w.freeze(c, l.Channel, o, w.cache.get(o, c.channels[l.Channel].traits, 0, w.server.frame), true) {
+			w.deliverCalls(c, l.Channel, o)
+		}
 	}
 }
 

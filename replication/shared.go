@@ -4,6 +4,7 @@ import (
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/prefetch"
 )
 
 // sharedUpdates holds each changed actor's update as most connections need it:
@@ -11,15 +12,21 @@ import (
 // commit, while the actor is in the cache, and only read by the workers.
 type sharedUpdates struct {
 	byIndex []sharedUpdate
-	long    []byte // the bits of those too long to lie in place
 	frame   graph.Frame
 	base    graph.Frame
-	encoder encoder
+	workers []*sharer
+}
+
+// A sharer is one worker's space for encoding.
+type sharer struct {
+	encoder
+	long []byte // the bits of the updates that are too long to lie in place
+	_    [64]byte
 }
 
 // A sharedUpdate serves a connection whose acks trail by minLag to maxLag frames.
 type sharedUpdate struct {
-	bits           uint64 // or, past maxInlineBits, where they start in long
+	bits           uint64 // or, past maxInlineBits, a sharer's number and where they start in its long
 	frame          uint32 // the low bits of the one frame it is good for
 	size           uint16 // in bits; zero if there is nothing to send
 	minLag, maxLag uint8
@@ -31,53 +38,74 @@ const (
 	maxSharedLag  = 255
 )
 
-func (u *sharedUpdates) begin(frame graph.Frame, lag uint64) {
-	u.frame, u.base, u.long = frame, frame-min(lag, frame), u.long[:0]
+func (u *sharedUpdates) begin(frame graph.Frame, lag uint64, workers int) {
+	u.frame, u.base = frame, frame-min(lag, frame)
+	for len(u.workers) < workers {
+		u.workers = append(u.workers, new(sharer))
+	}
+	u.workers = u.workers[:workers]
+	for _, w := range u.workers {
+		w.long = w.long[:0]
+	}
 	if uint32(frame) == 0 {
 		clear(u.byIndex)
 	}
 }
 
 // encode stores an actor's update, if it can be shared, and returns its size in bits.
-func (u *sharedUpdates) encode(o *object) int {
-	e, visible := &u.encoder, o.store.public
-	e.reset()
-	if o.extras != nil {
-		visible = o.visible(layout.Simulated)
-	}
-	span, changed := o.store.table.WriteUpdate(&e.out, o.row, u.base, visible, &e.uses)
-	size := e.out.Len()
-	if x := o.extras; x != nil {
-		if span.From = max(span.From, x.extendedAt, x.changedAt); x.extendedAt > u.base {
-			e.extension(o, layout.Simulated, u.base, u.frame)
-			size = e.out.Len()
-		}
-	}
+func (u *sharedUpdates) encode(o *object, worker int) int {
 	entry := &u.byIndex[o.actor.Index]
-	if len(e.uses) > 0 || size > maxSharedBits || span.From > u.base {
+	visible, horizon := o.store.public, graph.Frame(0)
+	if x := o.extras; x != nil {
+		visible, horizon = o.visible(layout.Simulated), max(x.extendedAt, x.changedAt)
+	}
+	if p, changed := o.store.table.PackUpdate(o.row, u.base, visible); changed && horizon <= u.base {
+		u.validate(entry, p.Span, horizon)
+		entry.size, entry.bits = uint16(p.Len), p.Bits
+		return p.Len
+	}
+
+	e := u.workers[worker]
+	e.reset()
+	span, changed := o.store.table.WriteUpdate(&e.out, o.row, u.base, visible, &e.uses)
+	if o.extras != nil && o.extras.extendedAt > u.base {
+		e.extension(o, layout.Simulated, u.base, u.frame)
+	}
+	size := e.out.Len()
+	if len(e.uses) > 0 || size > maxSharedBits || horizon > u.base {
 		*entry = sharedUpdate{}
 		return size
 	}
-	*entry = sharedUpdate{
-		frame:  uint32(u.frame),
-		minLag: uint8(u.frame - min(span.To, u.frame)), maxLag: uint8(min(u.frame-span.From, maxSharedLag)),
-	}
-	switch {
+	switch u.validate(entry, span, horizon); {
 	case !changed:
+		entry.size = 0
 	case size <= maxInlineBits:
 		entry.size, entry.bits = uint16(size), e.out.Word()
 	default:
-		entry.size, entry.bits = uint16(size), uint64(len(u.long))
-		u.long = append(u.long, e.out.Data()...)
+		entry.size, entry.bits = uint16(size), uint64(worker)<<32|uint64(len(e.long))
+		e.long = append(e.long, e.out.Data()...)
 	}
 	return size
+}
+
+// validate makes an entry good in this frame, for the bases in span from horizon on.
+func (u *sharedUpdates) validate(entry *sharedUpdate, span layout.Span, horizon graph.Frame) {
+	entry.frame = uint32(u.frame)
+	entry.minLag = uint8(u.frame - min(span.To, u.frame))
+	entry.maxLag = uint8(min(u.frame-max(span.From, horizon), maxSharedLag))
 }
 
 func (u *sharedUpdates) write(w *bitio.Writer, entry *sharedUpdate) {
 	if entry.size <= maxInlineBits {
 		w.Bits(entry.bits, int(entry.size))
 	} else {
-		w.Append(u.long[entry.bits:], int(entry.size))
+		w.Append(u.workers[entry.bits>>32].long[uint32(entry.bits):], int(entry.size))
+	}
+}
+
+func (u *sharedUpdates) prefetch(a graph.Actor) {
+	if int(a.Index) < len(u.byIndex) {
+		prefetch.Value(&u.byIndex[a.Index])
 	}
 }
 

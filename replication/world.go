@@ -13,6 +13,7 @@ type world struct {
 	dirty   []*object
 	byIndex []*object // actors, by the driver's index
 	shared  sharedUpdates
+	crew    commitCrew
 
 	server     *Server
 	stores     []*store // by class number
@@ -126,11 +127,11 @@ func (s *Server) position(o *object) spatial.Vec3 {
 	if !o.store.positioned {
 		return spatial.Vec3{}
 	}
-	p := o.store.table.Position(o.row)
+	x, y, z := o.store.table.Position(o.row)
 	if s.up != spatial.UpZ && o.store.def.layout.Dimensions() == 2 {
-		return s.up.Vec(p[0], p[1], 0)
+		return s.up.Vec(x, y, 0)
 	}
-	return spatial.Vec3{X: p[0], Y: p[1], Z: p[2]}
+	return spatial.Vec3{X: x, Y: y, Z: z}
 }
 
 func (s *Server) destroy(o *object) {

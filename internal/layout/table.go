@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/repgraph/repgraph/internal/bitio"
+	"github.com/repgraph/repgraph/internal/prefetch"
 )
 
 // A Row is one object's place in a [Table].
@@ -138,11 +139,17 @@ func (t *Table) cell(row Row, s *slot) *cell { return &t.cells[int(row)*t.cellCo
 
 // Position returns a row's position as clients will see it, before any rounding
 // to float32. Axes that the layout lacks are 0.
-func (t *Table) Position(row Row) [3]float64 {
+func (t *Table) Position(row Row) (x, y, z float64) {
 	if t.position == nil {
-		return [3]float64{}
+		return 0, 0, 0
 	}
-	return t.position.node.units(t.record(row).track(t.position).point)
+	q, s := t.record(row).track(t.position), &t.position.node.scalar
+	return s.units(int64(q.x)), s.units(int64(q.y)), s.units(int64(q.z))
+}
+
+// Prefetch starts loading a row.
+func (t *Table) Prefetch(row Row) {
+	prefetch.Slice(t.words[int(row)*t.stride:][:min(t.stride, 16*lineWords)])
 }
 
 // ChangedSince reports whether a visible field changed after frame base.

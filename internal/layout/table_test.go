@@ -62,7 +62,8 @@ func TestMovesAreShortAfterARestAndSoonAfterATeleport(t *testing.T) {
 		s.value.Pos.X += move.by
 		want(t, fmt.Sprint("bits for ", move.by), c.sync().bits, move.bits)
 	}
-	want(t, "position", s.table.Position(s.row), [3]float64{5000.1, 0, 0})
+	x, y, z := s.table.Position(s.row)
+	want(t, "position", [3]float64{x, y, z}, [3]float64{5000.1, 0, 0})
 	want(t, "client", c.value.Pos.X, 5000.1)
 }
 

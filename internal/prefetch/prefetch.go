@@ -15,6 +15,13 @@ func Slice[T any](s []T) {
 	}
 }
 
+// Interface prefetches the start of the value behind an interface of any type.
+func Interface[I any](v I) {
+	if unsafe.Sizeof(v) == unsafe.Sizeof(any(nil)) {
+		bytes((*[2]unsafe.Pointer)(unsafe.Pointer(&v))[1], 1)
+	}
+}
+
 // Before prefetches the fields of *p that come before the field *end.
 func Before[T, F any](p *T, end *F) {
 	bytes(unsafe.Pointer(p), uintptr(unsafe.Pointer(end))-uintptr(unsafe.Pointer(p)))
