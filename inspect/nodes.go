@@ -107,6 +107,15 @@ func innerNodes(outer graph.Node, depth int) (inner []innerNode) {
 	return slices.DeleteFunc(inner, func(n innerNode) bool { return n.node == nil || depth >= maxNodeDepth })
 }
 
+// mayCull reports whether a node is not one of those that, by default, test no distance.
+func mayCull(node graph.Node) bool {
+	switch node.(type) {
+	case *nodes.AlwaysRelevant, *nodes.PerConnection, *nodes.Group, *nodes.Volume, *nodes.FrequencyBuckets, *nodes.FrequencyLimiter:
+		return false
+	}
+	return true
+}
+
 // walkNodes calls f with every global node, and every node within those.
 func walkNodes(g *graph.Graph, f func(graph.Node)) {
 	var walk func(graph.Node, int)

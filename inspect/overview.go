@@ -3,6 +3,7 @@ package inspect
 import (
 	"context"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/repgraph/repgraph/graph"
@@ -11,6 +12,7 @@ import (
 // An overview is all that the page shows of a world as a whole.
 type overview struct {
 	IsServer    bool   `json:"isServer"`
+	HasGraph    bool   `json:"hasGraph"`
 	Frames      uint64 `json:"frames"`
 	TickRate    int    `json:"tickRate"`
 	Actors      int    `json:"actors"`
@@ -36,6 +38,8 @@ type classView struct {
 	// CullDistance is nil if there is none.
 	CullDistance *float64 `json:"cullDistance"`
 	Period       int      `json:"period"`
+	// Culled says that its route is one on which the cull distance may count.
+	Culled bool `json:"culled"`
 }
 
 type phaseView struct {
@@ -58,7 +62,7 @@ func overviewOf(ctx context.Context, w *world, _ *query) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	o.IsServer, o.Frames, o.TickRate = w.server != nil, t.frames, t.tickRate
+	o.IsServer, o.HasGraph, o.Frames, o.TickRate = w.server != nil, w.graph != nil, t.frames, t.tickRate
 	o.Actors, o.Connections, o.Channels, o.Waiting = t.graph.Actors, t.connections(), t.graph.Channels, t.graph.Waiting
 	o.PacketsSent, o.PacketsLost = t.server.PacketsSent, t.server.PacketsLost
 	for _, phase := range w.recorder.phases {
@@ -76,7 +80,8 @@ func overviewOf(ctx context.Context, w *world, _ *query) (any, error) {
 func classesOf(g *graph.Graph) (classes []classView) {
 	for name, class := range g.Classes() {
 		settings, _ := g.Defaults().With(g.TickRate(), class.Settings...) // the graph has checked them
-		classes = append(classes, classView{name, g.Count(name), class.Route, finite(settings.CullDistance), settings.PeriodFrames})
+		culled := slices.ContainsFunc(class.Route, func(node string) bool { return mayCull(g.Node(node)) })
+		classes = append(classes, classView{name, g.Count(name), class.Route, finite(settings.CullDistance), settings.PeriodFrames, culled})
 	}
 	return classes
 }

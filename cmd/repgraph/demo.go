@@ -24,6 +24,9 @@ type demoCommand struct {
 	Policy    string        `placeholder:"FILE" help:"A policy file, reloaded whenever it changes."`
 	Settle    time.Duration `placeholder:"D" help:"How long the bots get to catch up. By default 30s, or more for a slow link or policy."`
 	Seed      uint64        `default:"1" help:"Decides the world and the link's faults."`
+
+	Inspect      string `placeholder:"ADDR" help:"Serve the inspector and metrics here, such as 127.0.0.1:7070, and play until interrupted."`
+	InspectToken string `placeholder:"TOKEN" env:"REPGRAPH_INSPECT_TOKEN" help:"What the inspector asks for. It needs one beyond loopback."`
 }
 
 func (demoCommand) Help() string {
@@ -33,7 +36,8 @@ The classes are Player, Creature, Chest, Match, Inventory and Score. "repgraph p
 
 Example:
 
-  repgraph demo --bots 50 --duration 5s --loss 0.2 --latency 100ms`
+  repgraph demo --bots 50 --duration 5s --loss 0.2 --latency 100ms
+  repgraph demo --bots 50 --inspect 127.0.0.1:7070`
 }
 
 func (c demoCommand) Validate() error {
@@ -63,8 +67,9 @@ func (c demoCommand) Run(ctx context.Context, out *console) (err error) {
 	}
 	defer func() { err = errors.Join(err, a.Close()) }()
 
-	// Whatever watches the game attaches to a.Server() here, before the first frame.
-
+	if c.Inspect != "" {
+		return c.playInspected(ctx, a, out, stderr)
+	}
 	report, err := c.play(ctx, a, stderr)
 	if ctx.Err() != nil {
 		return errors.New("interrupted before the bots were compared with the server")

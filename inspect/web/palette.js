@@ -1,0 +1,28 @@
+// The colours that canvases draw with.
+
+const classColors = ["#ffb454", "#5ee0a0", "#b794ff", "#ff7eb6", "#5cc8ff", "#e6e073", "#4fd6d0", "#ff8f6b", "#8fa6ff", "#a8d672"];
+
+/** @param {number} index of a class, in order of name */
+export const classColor = (index) => classColors[index % classColors.length] ?? "#8795a9";
+
+/** @type {Record<string, string>} */
+export const phaseColors = {
+  receive: "#b794ff",
+  game: "#66758a",
+  commit: "#ffb454",
+  prepare: "#5ee0a0",
+  connections: "#5cc8ff",
+  flush: "#ff7eb6",
+  inspector: "#e6e073",
+};
+
+/** Where an actor stands with a connection, by the number that the graph gives it. */
+export const statuses = [
+  { name: "absent", color: "#8795a9" },
+  { name: "waiting", color: "#ff7a85" },
+  { name: "open", color: "#ffffff" },
+  { name: "closing", color: "#ffb454" },
+  { name: "kept", color: "#8795a9" },
+];
+
+export const ink = { line: "#222d3c", dim: "#8795a9", accent: "#5cc8ff", bright: "#ffffff", good: "#5ee0a0", bad: "#ff7a85" };
