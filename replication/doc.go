@@ -13,5 +13,6 @@
 // callbacks included, happens on the goroutine that calls them, and other
 // goroutines hand it work through Do.
 //
-// docs/tags.md describes the struct tags, and docs/protocol.md the wire.
+// The manual is in docs: state.md, tags.md, calls.md and client.md, and
+// protocol.md for the wire.
 package replication

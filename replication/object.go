@@ -218,8 +218,8 @@ func (h Object) Handle() graph.Actor {
 	return h.o.root().actor
 }
 
-// Destroy removes the object and its subobjects. Calls already made on an actor
-// arrive first, and then with this frame's changes.
+// Destroy removes the object and its subobjects. Reliable calls already made on
+// an actor arrive before its leave.
 func (h Object) Destroy() {
 	if !h.Alive() {
 		h.reportStale()

@@ -54,6 +54,17 @@ func TestReferenceUnresolvesWhenItsTargetLeavesAndNotifiesWhenItReturns(t *testi
 	want(t, "changes", client.changes, 1)
 }
 
+func TestClearedReferenceNotifiesAtOnce(t *testing.T) {
+	w := newWorld(t, "")
+	client, player := w.join(here), players.Spawn(w.server, Player{Pet: pets.Spawn(w.server, Pet{}).Ref()})
+	w.settle()
+
+	player.Edit().Pet = replication.Ref[Pet]{}
+	w.step(1)
+
+	want(t, "changes", client.changes, 1)
+}
+
 func TestReferenceInACollectionNotifiesWhenItResolves(t *testing.T) {
 	w := newWorld(t, "")
 	client, toy := w.join(here), chests.Spawn(w.server, Chest{Pos: faraway})

@@ -1,0 +1,135 @@
+package replication_test
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/repgraph/repgraph/replication"
+	"github.com/repgraph/repgraph/spatial"
+)
+
+func ExampleClient_Events() {
+	type Flag struct{ Team uint8 }
+	schema := replication.NewSchema("arena")
+	flags := replication.NewClass[Flag](schema, "Flag")
+	server, client, play := playLocally(schema, replication.ClientConfig{})
+	flags.Spawn(server, Flag{Team: 2})
+	play()
+	client.Close()
+
+	for e := range client.Events() {
+		if flag, ok := flags.ReplicaOf(e.Replica); ok {
+			fmt.Println(e.Kind, "of team", flag.Get().Team)
+		}
+	}
+	// Output: leave of team 2
+}
+
+func ExampleOnElement() {
+	type Pack struct {
+		Items replication.List[string, uint16]
+	}
+	schema := replication.NewSchema("quest")
+	packs := replication.NewClass[Pack](schema, "Pack")
+	server, client, play := playLocally(schema, replication.ClientConfig{})
+
+	check(replication.OnElement(packs, client, "Items", func(_ replication.Replica[Pack], e replication.Element[string, uint16]) {
+		fmt.Println(e.Key, e.Old, "to", e.New)
+	}))
+
+	pack := packs.Spawn(server, Pack{})
+	pack.Edit().Items.Set("arrows", 20)
+	play()
+	pack.Edit().Items.Set("arrows", 19)
+	play()
+	// Output:
+	// arrows 0 to 20
+	// arrows 20 to 19
+}
+
+func ExampleClass_DeferEnter() {
+	type Prop struct {
+		Model string `rep:"name"`
+	}
+	schema := replication.NewSchema("town")
+	props := replication.NewClass[Prop](schema, "Prop")
+	server, client, play := playLocally(schema, replication.ClientConfig{})
+	load := func(model string, done func()) {
+		fmt.Println("loading", model)
+		done()
+	}
+
+	props.DeferEnter(client, func(p replication.Replica[Prop]) bool {
+		load(p.Get().Model, func() { client.Do(p.Resume) }) // it may finish on any goroutine
+		return true
+	})
+
+	props.OnEnter(client, func(p replication.Replica[Prop]) { fmt.Println("showing", p.Get().Model) })
+	props.Spawn(server, Prop{Model: "well"})
+	play()
+	// Output:
+	// loading well
+	// showing well
+}
+
+func ExampleReplica_Smooth() {
+	type Bird struct {
+		Pos spatial.Vec3 `rep:"position"`
+	}
+	schema := replication.NewSchema("sky")
+	birds := replication.NewClass[Bird](schema, "Bird")
+	config := replication.ClientConfig{InterpolationDelay: 200 * time.Millisecond}
+	server, client, play := playLocally(schema, config)
+	draw := func(pos spatial.Vec3) { fmt.Printf("%.0f\n", pos.X) }
+	bird := birds.Spawn(server, Bird{})
+	firstConn(server).Possess(bird)
+	for range 10 {
+		bird.Edit().Pos.X += 4
+		play()
+	}
+
+	for b := range birds.Replicas(client) {
+		draw(b.Smooth().Pos)
+	}
+	// Output: 37
+}
+
+func ExampleClient_LastCommand() {
+	type Runner struct {
+		X       int32
+		Handled uint64 `rep:"handled"`
+	}
+	type Stride struct{ DX int32 }
+	schema := replication.NewSchema("race")
+	runners := replication.NewClass[Runner](schema, "Runner")
+	strides := replication.NewCommand[Stride](schema, "Stride", replication.Unreliable)
+	server, client, play := playLocally(schema, replication.ClientConfig{})
+	strides.Handle(server, func(c *replication.Conn, s Stride) { runners.Pawn(c).Edit().X += min(s.DX, 2) })
+	firstConn(server).Possess(runners.Spawn(server, Runner{}))
+	play()
+	me := slices.Collect(runners.Replicas(client))[0]
+
+	pending := map[uint64]Stride{}
+	stride := func(s Stride) {
+		check(strides.Send(client, s))
+		pending[client.LastCommand()] = s
+	}
+	predict := func() int32 {
+		state := me.Get()
+		maps.DeleteFunc(pending, func(number uint64, _ Stride) bool { return number <= state.Handled })
+		for _, number := range slices.Sorted(maps.Keys(pending)) {
+			state.X += pending[number].DX
+		}
+		return state.X
+	}
+
+	stride(Stride{DX: 3})
+	fmt.Println("predicted:", predict())
+	play()
+	fmt.Println("corrected:", predict())
+	// Output:
+	// predicted: 3
+	// corrected: 2
+}
