@@ -33,6 +33,13 @@ func (s *Server) beginPhase(phase graph.Phase) {
 	}
 }
 
+// beginStep names the phase for a custom driver. A graph names its own.
+func (s *Server) beginStep() {
+	if s.graph == nil {
+		s.beginPhase(graph.PhaseConnections)
+	}
+}
+
 // A stepProbe hides the end of the graph's step, which is not that of the frame.
 type stepProbe struct{ graph.Probe }
 

@@ -280,7 +280,7 @@ func (s *Server) Send(now time.Time, transports ...netcore.Transport) {
 	for len(s.senders) < s.driver.Workers() {
 		s.senders = append(s.senders, &sender{server: s})
 	}
-	s.beginPhase(graph.PhaseConnections)
+	s.beginStep()
 	s.driver.Step(s.send)
 	s.beginPhase(PhaseFlush)
 	s.greet()

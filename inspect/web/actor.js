@@ -22,7 +22,9 @@ import { chip, facts, hint, name, note, swatch } from "./widgets.js";
  */
 
 /** @param {string} [why] */
-export function showNoActor(why = "Click a viewer to see what its connection holds, then an actor to learn why it is or is not sent.") {
+export function showNoActor(
+  why = "Click a viewer to see what its connection holds, then an actor to learn why it is or is not sent.",
+) {
   render(byId("actor"), el("h2", {}, "Actor"), hint(why));
 }
 

@@ -69,7 +69,13 @@ function holdingRow(className, { byStatus, first }, classes) {
   return el(
     "details",
     {},
-    el("summary.row", {}, swatch(colorOf(classes, className)), name(className), el("span.number", {}, parts.join(", "))),
+    el(
+      "summary.row",
+      {},
+      swatch(colorOf(classes, className)),
+      name(className),
+      el("span.number", {}, parts.join(", ")),
+    ),
     ...first.map((id) => chip("actor", id)),
     total > first.length && "…",
   );

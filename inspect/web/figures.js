@@ -21,5 +21,8 @@ export function showFigures({ now, before }) {
     ["Loss", now.isServer && percent(loss)],
     ["Waiting for budget", now.hasGraph && count(now.waiting)],
   ];
-  render(byId("figures"), ...figures.map(([term, value]) => value && el("div", {}, el("dt", {}, term), el("dd", {}, value))));
+  render(
+    byId("figures"),
+    ...figures.map(([term, value]) => value && el("div", {}, el("dt", {}, term), el("dd", {}, value))),
+  );
 }

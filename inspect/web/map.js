@@ -125,7 +125,11 @@ export class WorldMap {
     const dot = [picture.dots, picture.held].map((dots) => dots.find((other) => other.index === index)).find(Boolean);
     const viewer = picture.focus[0] ?? picture.viewers.find((other) => idOf(other) === explanation?.connection);
     const [x, y] = this.actor.ground;
-    painter.pick(dot ?? /** @type {Mark} */ ({ x, y, dx: 0, dy: 0 }), viewer, explanation?.relevant ? ink.bright : ink.bad);
+    painter.pick(
+      dot ?? /** @type {Mark} */ ({ x, y, dx: 0, dy: 0 }),
+      viewer,
+      explanation?.relevant ? ink.bright : ink.bad,
+    );
   }
 
   #lag() {
@@ -138,7 +142,10 @@ export class WorldMap {
     return [...Map.groupBy(culled, (c) => c.cullDistance ?? 0)]
       .map(([distance, classes]) => ({
         distance,
-        label: `${classes.map((c) => c.name).join(", ").slice(0, 48)} · ${amount(distance)}`,
+        label: `${classes
+          .map((c) => c.name)
+          .join(", ")
+          .slice(0, 48)} · ${amount(distance)}`,
         color: classes.length === 1 ? classColor(this.classes.indexOf(classes[0])) : ink.accent,
       }))
       .sort((a, b) => a.distance - b.distance);
@@ -178,7 +185,10 @@ export class WorldMap {
       let best;
       let least = 9;
       for (const mark of marks) {
-        const distance = Math.hypot(camera.screenX(mark.x - mark.dx * lag) - x, camera.screenY(mark.y - mark.dy * lag) - y);
+        const distance = Math.hypot(
+          camera.screenX(mark.x - mark.dx * lag) - x,
+          camera.screenY(mark.y - mark.dy * lag) - y,
+        );
         if (distance < least) [best, least] = [{ kind, mark }, distance];
       }
       return best;

@@ -26,7 +26,11 @@ export function showNodes({ now, before, frames }) {
 }
 
 /** @param {NodeView} node */
-const cells = (node) => [name(node.name), note(node.kind), el("span.number", {}, node.actors !== null && count(node.actors))];
+const cells = (node) => [
+  name(node.name),
+  note(node.kind),
+  el("span.number", {}, node.actors !== null && count(node.actors)),
+];
 
 /** @type {(node: NodeView, depth: number) => HTMLElement[]} */
 const innerRows = (node, depth) =>

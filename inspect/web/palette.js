@@ -1,6 +1,17 @@
 // The colours that canvases draw with.
 
-const classColors = ["#ffb454", "#5ee0a0", "#b794ff", "#ff7eb6", "#5cc8ff", "#e6e073", "#4fd6d0", "#ff8f6b", "#8fa6ff", "#a8d672"];
+const classColors = [
+  "#ffb454",
+  "#5ee0a0",
+  "#b794ff",
+  "#ff7eb6",
+  "#5cc8ff",
+  "#e6e073",
+  "#4fd6d0",
+  "#ff8f6b",
+  "#8fa6ff",
+  "#a8d672",
+];
 
 /** @param {number} index of a class, in order of name */
 export const classColor = (index) => classColors[index % classColors.length] ?? "#8795a9";
@@ -25,4 +36,11 @@ export const statuses = [
   { name: "kept", color: "#8795a9" },
 ];
 
-export const ink = { line: "#222d3c", dim: "#8795a9", accent: "#5cc8ff", bright: "#ffffff", good: "#5ee0a0", bad: "#ff7a85" };
+export const ink = {
+  line: "#222d3c",
+  dim: "#8795a9",
+  accent: "#5cc8ff",
+  bright: "#ffffff",
+  good: "#5ee0a0",
+  bad: "#ff7a85",
+};

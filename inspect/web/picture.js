@@ -69,7 +69,12 @@ export function readPicture(buffer) {
     held: table(rows[1], 20, dot).sort((a, b) => a.index - b.index),
     viewers: table(rows[2], 16, viewer),
     cells: table(rows[3], 16, cell),
-    density: density && { ...density, x: centre.x + density.x, y: centre.y + density.y, bins: new Uint16Array(buffer, at) },
+    density: density && {
+      ...density,
+      x: centre.x + density.x,
+      y: centre.y + density.y,
+      bins: new Uint16Array(buffer, at),
+    },
   };
 }
 

@@ -92,7 +92,8 @@ export class Session {
     return () => {
       const picker = /** @type {HTMLSelectElement} */ (byId("worlds"));
       render(picker, ...names.map((name) => el("option", { value: name }, name)));
-      if (!names.includes(this.picked.world) && (names.length > 0 || this.picked.world)) this.pick("world", names[0] ?? "");
+      if (!names.includes(this.picked.world) && (names.length > 0 || this.picked.world))
+        this.pick("world", names[0] ?? "");
       if (names.length === 0) showStatus("No world yet", true);
       picker.value = this.picked.world;
     };
