@@ -265,3 +265,23 @@ func TestActorTornOffAndDestroyedAsItSpawnsIsSeenOnce(t *testing.T) {
 	client.wantEvents("enter Chest", "leave Chest: torn off")
 	distant.wantEvents()
 }
+
+func TestEveryNameForAnActorLeadsBackToIt(t *testing.T) {
+	w := newWorld(t, "")
+	client, chest := w.join(here), chests.Spawn(w.server, Chest{})
+	lamp := lamps.Attach(chest, Lamp{})
+	client.conn.Possess(chest)
+	w.step(1)
+
+	byID, _ := w.server.Object(chest.Ref().ID())
+	byHandle, _ := w.server.ObjectOf(lamp.Handle())
+	byRef, _ := replicaOf(client, chest).Ref().Actor(w.server)
+	for i, found := range []replication.Object{byID, byHandle, byRef.Object, lamp.Parent(), client.conn.Pawn()} {
+		if found != chest.Object {
+			t.Errorf("way %d leads to %s %d", i, found.Class(), found.ID())
+		}
+	}
+	if subobjects := slices.Collect(chest.Subobjects()); len(subobjects) != 1 || subobjects[0] != lamp.Object {
+		t.Errorf("the chest has the subobjects %v, want only the lamp", subobjects)
+	}
+}

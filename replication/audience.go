@@ -54,7 +54,7 @@ func (o *object) isPublic(traits layout.Traits) bool {
 }
 
 func (s *Server) audienceChanged(o *object) {
-	o.more().audience.changedAt = s.frame
+	o.more().changedAt = s.frame
 	if !o.is(removed | newborn) {
 		o.stir()
 		_ = s.driver.Force(o.actor) // without it, the change goes at the actor's period

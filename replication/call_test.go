@@ -11,13 +11,6 @@ import (
 	"github.com/repgraph/repgraph/replication"
 )
 
-func count(n uint32) (numbers []uint32) {
-	for i := range n {
-		numbers = append(numbers, i)
-	}
-	return numbers
-}
-
 func TestReliableCallFallsBetweenEnterAndLeaveUnderLoss(t *testing.T) {
 	for lifetime := range 3 {
 		for lost := range 1 << 5 {
@@ -44,19 +37,20 @@ func TestReliableCallFallsBetweenEnterAndLeaveUnderLoss(t *testing.T) {
 func TestReliableCallsAndCommandsArriveOnceAndInOrder(t *testing.T) {
 	w := newWorld(t, "")
 	client, chest := w.join(here), chests.Spawn(w.server, Chest{})
-	var heard, rung, chatted []uint32
+	var sent, heard, rung, chatted []uint32
 	news.Handle(client.Client, func(n Note) { heard = append(heard, n.N) })
 	rings.Handle(client.Client, func(_ replication.Replica[Chest], n Note) { rung = append(rung, n.N) })
 	chats.Handle(w.server, func(_ *replication.Conn, n Note) { chatted = append(chatted, n.N) })
 	client.setLink(badLink)
 
-	for _, n := range count(200) {
+	for n := range uint32(200) {
+		sent = append(sent, n)
 		must(t, errors.Join(news.To(client.conn, Note{N: n}), rings.To(client.conn, chest, Note{N: n}), chats.Send(client.Client, Note{N: n})))
 		w.step(1)
 	}
 	w.step(10 * second)
 
-	want(t, "arrivals", [][]uint32{heard, rung, chatted}, [][]uint32{count(200), count(200), count(200)})
+	want(t, "arrivals", [][]uint32{heard, rung, chatted}, [][]uint32{sent, sent, sent})
 }
 
 func TestUnreliableCallsAndCommandsArriveAtMostOnce(t *testing.T) {
@@ -68,7 +62,7 @@ func TestUnreliableCallsAndCommandsArriveAtMostOnce(t *testing.T) {
 	moves.Handle(w.server, func(*replication.Conn, Move) { moved++ })
 	client.setLink(netcore.Conditions{Loss: 0.5, Duplication: 0.5})
 
-	for _, n := range count(200) {
+	for n := range uint32(200) {
 		must(t, errors.Join(sparks.ToAll(chest, Note{N: n}), moves.Send(client.Client, Move{})))
 		w.step(1)
 	}

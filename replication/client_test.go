@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -91,18 +90,25 @@ func TestDeferredActorThatEndsIsSeenOnlyIfSomethingIsOwed(t *testing.T) {
 }
 
 func TestCallsHeldForADeferredActorAreBounded(t *testing.T) {
-	w := newWorld(t, "connection: {bandwidth: unlimited}")
+	type bulky struct {
+		Memory [1 << 20]byte `rep:"-"`
+	}
+	schema := replication.NewSchema("bulky")
+	class := replication.NewClass[Sensor](schema, "Sensor")
+	dumps := replication.NewActorCall[bulky](class, "Dump", replication.Reliable)
+	w := newWorldWith(t, schema, replication.ServerConfig{})
 	client := w.join(here)
-	deferChests(client)
-	chest := chests.Spawn(w.server, Chest{})
+	class.DeferEnter(client.Client, func(replication.Replica[Sensor]) bool { return true })
+	sensor := class.Spawn(w.server, Sensor{})
 
-	w.until("the client gives up", func() bool {
-		must(t, rings.ToAll(chest, Note{Text: strings.Repeat("x", 200_000)}))
-		return client.Err() != nil
-	})
+	for range 16 {
+		must(t, client.Err())
+		must(t, dumps.ToAll(sensor, bulky{}))
+		w.step(1)
+	}
 
-	client.wantEnded(netcore.Overflow, "Ring", "Chest")
-	_ = w.wantFault("Ring")
+	client.wantEnded(netcore.Overflow, "Dump", "Sensor")
+	_ = w.wantFault("Dump")
 }
 
 func TestClientFollowsTheServersClockSmoothly(t *testing.T) {

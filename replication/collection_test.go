@@ -34,7 +34,7 @@ func TestInsertsRemovalsAndWritesInOneFrameLeaveTheSameList(t *testing.T) {
 }
 
 func TestAnySeriesOfCollectionEditsConvergesUnderLoss(t *testing.T) {
-	for seed := range uint64(20) {
+	for seed := range uint64(2 + many(20)) {
 		w, random := newWorld(t, ""), rand.New(rand.NewPCG(seed, 0))
 		client, bag := w.join(here), bags.Spawn(w.server, Bag{Tags: map[string]uint8{"": 0}})
 		told := map[uint16]Item{}

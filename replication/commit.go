@@ -25,7 +25,7 @@ func (s *Server) commit() {
 	}
 	w.shared.begin(s.frame, s.usualLag(), s.driver.Workers())
 	outcomes := w.crew.commitPlain(s)
-	for i := 0; i < len(w.dirty); i++ { // a subobject that changes adds its actor
+	for i := 0; i < len(w.dirty); i++ { //nolint:intrange // a subobject that changes adds its actor
 		switch {
 		case i >= len(outcomes):
 			s.commitRest(w.dirty[i], 0)

@@ -98,7 +98,7 @@ func (w *sender) finish(c *Conn, budget int) {
 	if waiting := c.flow.Waiting(); waiting > 0 && budget > 0 {
 		room = max(budget-w.used()-flow.MinHeader, min(waiting, budget/2), flow.MinRoom)
 	}
-	if w.headerSize == 0 && (room > 0 && c.flow.Writable() || c.flow.Due(now)) && !(stale && w.fits(c, 0)) {
+	if w.headerSize == 0 && (room > 0 && c.flow.Writable() || c.flow.Due(now)) && (!stale || !w.fits(c, 0)) {
 		w.start(c)
 	}
 	for w.headerSize != 0 {

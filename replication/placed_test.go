@@ -123,6 +123,28 @@ func TestNameCanBePlacedAgainOnceItsActorIsDestroyed(t *testing.T) {
 	wantInSync(client, successor)
 }
 
+func TestNameThatIsPlacedOverAndOverEndsRightOnABadLink(t *testing.T) {
+	w := newWorld(t, "")
+	client, parent := w.joinWithGateway(here)
+	_, err := lamps.AttachPlacedReplica(parent.AnyReplica, "left", Lamp{})
+	must(t, err)
+	client.setLink(badLink)
+	var door replication.Actor[Door]
+	for life := range 200 {
+		if life > 0 {
+			door.Destroy()
+		}
+		door = doors.Place(w.server, gateway, gatewayState)
+		lamps.AttachPlaced(door, "left", Lamp{}).Edit().Watts, door.Edit().Health = 1, uint8(life)
+		w.step(life % 13)
+	}
+	client.heal()
+	w.settle()
+
+	wantInSync(client, door)
+	want(t, "replicas", client.Stats().Replicas, 2)
+}
+
 func TestReferenceToAnIrrelevantPlacedActorResolvesWhileItsLevelIsLoaded(t *testing.T) {
 	w := newWorld(t, "")
 	at, state := replication.Placement{Name: "hatch", Level: "cave"}, Door{Pos: faraway}

@@ -238,3 +238,20 @@ func TestPawnIsTheViewerOfAConnectionThatHasNoOther(t *testing.T) {
 	slices.Sort(client.events)
 	client.wantEvents("enter Chest", "enter Player")
 }
+
+func TestDependentNeverEntersBeforeItsParentUnderLoss(t *testing.T) {
+	for lost := range 1 << 4 {
+		w := newWorld(t, "classes: {Pet: {route: []}}")
+		client := w.join(here)
+		pet, chest := pets.Spawn(w.server, Pet{}), chests.Spawn(w.server, Chest{Mesh: "one that needs a parcel"})
+		must(t, w.graph().SetDependent(pet.Handle(), chest.Handle(), true))
+		for frame := range 4 {
+			client.down.mode = []gateMode{pass, drop}[lost>>frame&1]
+			w.step(1)
+		}
+		client.heal()
+		w.settle()
+
+		client.wantEvents("enter Chest", "enter Pet")
+	}
+}

@@ -106,7 +106,7 @@ func (s *Server) greet() {
 
 // reap finishes with the connections that have ended.
 func (s *Server) reap() {
-	for i := 0; i < len(s.ending); i++ { // a hook may kick another
+	for i := 0; i < len(s.ending); i++ { //nolint:intrange // a hook may kick another
 		c := s.ending[i]
 		c.link.Close(c.reason)
 		switch c.reason.Code {

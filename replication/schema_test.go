@@ -41,13 +41,20 @@ func TestDifferentSchemaIsRefusedByName(t *testing.T) {
 	type secret struct {
 		Reading int32 `rep:"to=owner"`
 	}
-	usual := func(s *replication.Schema) { replication.NewClass[Sensor](s, "Sensor") }
+	usual := func(s *replication.Schema) {
+		replication.NewClass[Sensor](s, "Sensor")
+		replication.NewCommand[Note](s, "Chat", replication.Reliable)
+	}
 	for difference, declare := range map[string]func(*replication.Schema){
 		`class "Sensor": field "Reading" is {`:    func(s *replication.Schema) { replication.NewClass[wider](s, "Sensor") },
 		`class "Sensor": field "Reading" is sent`: func(s *replication.Schema) { replication.NewClass[secret](s, "Sensor") },
 		`class "Sensor" is there but not here`:    func(*replication.Schema) {},
 		`class "Sensor": its defaults differ`: func(s *replication.Schema) {
 			replication.NewClass[Sensor](s, "Sensor", replication.Defaults(Sensor{1}))
+		},
+		`call "Chat": its direction, reliability`: func(s *replication.Schema) {
+			replication.NewClass[Sensor](s, "Sensor")
+			replication.NewCommand[Note](s, "Chat", replication.Unreliable)
 		},
 		`call "Move" is here but not there`: func(s *replication.Schema) {
 			usual(s)
@@ -70,7 +77,7 @@ func TestDifferentSchemaIsRefusedByName(t *testing.T) {
 func TestEverySchemaMistakeIsNamedAtStartUp(t *testing.T) {
 	type unsendable struct{ Done chan bool }
 	type misspelt struct {
-		Pos spatial.Vec3 `rep:"postion"`
+		Pos spatial.Vec3 `rep:"posiiton"`
 	}
 	schema := replication.NewSchema("game")
 	replication.NewClass[unsendable](schema, "Job")

@@ -272,7 +272,7 @@ func (w *sender) writeState(c *Conn, number graph.Channel, o *object) bool {
 		}
 		base = ch.base
 	}
-	if !(behind && ch.is(opening)) && (base == 0 || o.extras != nil && o.extras.forgottenAt > base) {
+	if (!behind || !ch.is(opening)) && (base == 0 || o.extras != nil && o.extras.forgottenAt > base) {
 		c.reopen(number, o, traits)
 		behind = true
 	}

@@ -182,7 +182,7 @@ func (s *Server) endFrame() {
 		clear(o.extras.calls)
 		o.extras.calls = o.extras.calls[:0]
 	}
-	for i := 0; i < len(w.dying); i++ { // the driver's observers may destroy more
+	for i := 0; i < len(w.dying); i++ { //nolint:intrange // the driver's observers may destroy more
 		if o := w.dying[i]; !o.store.def.subobject {
 			s.remove(o)
 		}
