@@ -26,6 +26,7 @@ type commandLine struct {
 	Bench  benchCommand  `cmd:"" help:"Time a standard workload."`
 	Policy policyCommand `cmd:"" help:"Check and write policy files."`
 	Sim    simCommand    `cmd:"" help:"Check the guarantees by seeded simulation."`
+	Serve  serveCommand  `cmd:"" help:"Offer the relevancy engine over gRPC, to game servers in any language."`
 
 	JSON    bool        `help:"Print one JSON object on standard output."`
 	Version versionFlag `help:"Print the version."`

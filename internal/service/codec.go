@@ -22,10 +22,11 @@ func (c mergingCodec) Unmarshal(data mem.BufferSlice, v any) error {
 	}
 	buffer := data.MaterializeToBuffer(mem.DefaultBufferPool())
 	defer buffer.Free()
-	if buffer.Len() == 0 {
-		request.Reset() // or it would pass for an empty batch
+	err := proto.UnmarshalOptions{Merge: true}.Unmarshal(buffer.ReadOnlyData(), request)
+	if buffer.Len() == 0 || len(request.ProtoReflect().GetUnknown()) > 0 {
+		request.Reset() // or what is left of the last batch would pass for an empty one
 	}
-	return proto.UnmarshalOptions{Merge: true}.Unmarshal(buffer.ReadOnlyData(), request)
+	return err
 }
 
 // recycle empties a request's batch, keeping the room in its busiest columns.

@@ -12,15 +12,13 @@ import (
 )
 
 // Explain implements [pb.RelevancyServer].
-func (s *Service) Explain(_ context.Context, r *pb.ExplainRequest) (*pb.Explanation, error) {
+func (s *Service) Explain(_ context.Context, r *pb.ExplainRequest) (e *pb.Explanation, err error) {
 	session := s.sessions.find(r.World)
 	if session == nil {
 		return nil, status.Errorf(codes.NotFound, "there is no world %.256q; open it first", r.World)
 	}
-	w := session.world
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.explain(r.Actor, r.Connection)
+	session.visit(func() { e, err = session.world.explain(r.Actor, r.Connection) })
+	return e, err
 }
 
 func (w *world) explain(actor actorID, conn connID) (*pb.Explanation, error) {

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/rs/zerolog"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
@@ -33,8 +34,12 @@ type Config struct {
 	Workers int
 	// TLS secures every listener. Nil means plain text.
 	TLS *tls.Config
-	// Token is what callers must show. Empty means that anyone may call.
+	// Token, of at least 16 bytes, is what callers must show. Empty means that
+	// anyone may call.
 	Token string
+	// Hosts are the names by which the inspector and the metrics may be reached,
+	// besides localhost and IP addresses.
+	Hosts []string
 	// Grace is how long a stop waits for games to read their last plans. Zero
 	// means not at all.
 	Grace time.Duration
@@ -48,6 +53,7 @@ type Service struct {
 	config   Config
 	policy   atomic.Pointer[policy.Policy]
 	sessions sessions
+	refusals *prometheus.CounterVec
 	stopping chan struct{}
 	streams  sync.WaitGroup
 }
@@ -60,7 +66,7 @@ func New(config Config) (*Service, error) {
 	}
 	s := &Service{config: config, stopping: make(chan struct{})}
 	s.sessions.limit, s.sessions.byName = config.Limits.Worlds, map[string]*session{}
-	if err := s.SetPolicy(config.Policy); err != nil {
+	if err := errors.Join(s.SetPolicy(config.Policy), s.mountInspector()); err != nil {
 		return nil, err
 	}
 	return s, nil

@@ -6,6 +6,8 @@ import (
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+
+	"github.com/repgraph/repgraph/inspect"
 )
 
 // A session is a world with the stream that owns it.
@@ -15,11 +17,19 @@ type session struct {
 	end   context.CancelCauseFunc // ends the stream, with that status
 }
 
-// sessions finds the open worlds by name.
+// visit runs f between the world's batches.
+func (s *session) visit(f func()) {
+	s.world.mu.Lock()
+	defer s.world.mu.Unlock()
+	f()
+}
+
+// sessions finds the open worlds by name, and keeps the inspector's list the same.
 type sessions struct {
-	limit  int
-	mu     sync.Mutex
-	byName map[string]*session
+	limit     int
+	inspector *inspect.Handler
+	mu        sync.Mutex
+	byName    map[string]*session
 }
 
 func (t *sessions) add(s *session, replace bool) error {
@@ -30,8 +40,12 @@ func (t *sessions) add(s *session, replace bool) error {
 		return status.Errorf(codes.AlreadyExists, `world %q is open; choose another name, or set "replace"`, s.name)
 	case old != nil:
 		old.end(status.Errorf(codes.Aborted, "another stream has replaced world %q", s.name))
+		t.inspector.Remove(s.name)
 	case len(t.byName) >= t.limit:
 		return status.Errorf(codes.ResourceExhausted, "this service can have %d worlds; close one, or raise --max-worlds", t.limit)
+	}
+	if err := t.inspector.AddGraph(s.name, s.world.graph, s.visit); err != nil {
+		return status.Error(codes.Internal, err.Error())
 	}
 	t.byName[s.name] = s
 	return nil
@@ -43,7 +57,14 @@ func (t *sessions) remove(s *session) {
 	defer t.mu.Unlock()
 	if t.byName[s.name] == s {
 		delete(t.byName, s.name)
+		t.inspector.Remove(s.name)
 	}
+}
+
+func (t *sessions) count() int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return len(t.byName)
 }
 
 func (t *sessions) find(name string) *session {

@@ -108,22 +108,26 @@ func (st *stream) answer(ctx context.Context, b *pb.Batch) error {
 	if b == nil {
 		return status.Error(codes.InvalidArgument, "every request after the first must be a Batch")
 	}
-	response, err := st.apply(b)
+	var response *pb.Response
+	var err error
+	st.visit(func() {
+		st.followPolicy()
+		response, err = st.world.answer(b)
+	})
 	if err != nil {
 		return err
+	}
+	if refusal := response.GetRefusal(); refusal != nil {
+		st.service.refusals.WithLabelValues(causeLabel(refusal.Cause)).Inc()
 	}
 	return st.wire.Send(response)
 }
 
-func (st *stream) apply(b *pb.Batch) (*pb.Response, error) {
-	w := st.world
-	w.mu.Lock()
-	defer w.mu.Unlock()
+func (st *stream) followPolicy() {
 	if p := st.service.policy.Load(); p != st.policy {
 		st.policy = p
-		if err := w.follow(p); err != nil {
+		if err := st.world.follow(p); err != nil {
 			st.log.Error().Err(err).Msg("the new policy does not suit this world, which keeps the old one")
 		}
 	}
-	return w.answer(b)
 }
