@@ -79,6 +79,9 @@ func (n *notifier) noteEnter(r *replica) {
 			all[i] = layout.FieldChange{Index: i, Differs: !l.Equal(i, r.state, layout.PtrOf(start))}
 		}
 		class.client.world.trackReferences(r, all)
+		for i := 0; r.placement != nil && i < len(r.refs); i++ {
+			n.appeared = append(n.appeared, r.refs[i].target) // it may have come while this one was away
+		}
 		nt.fields = slices.DeleteFunc(all, func(f layout.FieldChange) bool { return !f.Differs })
 		if nt.old.IsValid() {
 			l.Copy(layout.PtrOf(nt.old), layout.PtrOf(start))

@@ -197,6 +197,7 @@ func (w *replicaWorld) placedGone(sym symbol) {
 
 // flash tells the game of a placed replica that was destroyed while irrelevant.
 func (w *replicaWorld) flash(r *replica) {
+	w.unresolve(r.id) // an open that was already on its way may bring it back for a while
 	w.client.notifier.note(note{kind: EventEnter, replica: r})
 	w.client.notifier.note(note{kind: EventLeave, replica: r, reason: Destroyed})
 }

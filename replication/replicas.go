@@ -303,6 +303,9 @@ func (w *replicaWorld) leave(r *replica, why Reason) {
 			r.placement.rememberShown(r)
 		}
 	}
+	if r.phase == deferred && r.placement != nil {
+		w.client.notifier.appeared = append(w.client.notifier.appeared, r.id) // it is present again
+	}
 	w.dropCalls(r.calls)
 	w.forgetReferences(r)
 	delete(w.lingering, r)

@@ -142,7 +142,18 @@ func (s *Server) destroy(o *object) {
 	s.world.condemn(o)
 	// An actor with calls to deliver stays with the driver for one more step.
 	if o.extras == nil || len(o.extras.calls) == 0 {
+		s.lastMove(o)
 		s.remove(o)
+	}
+}
+
+// lastMove tells the driver where an actor ends, which decides who gets it if it
+// is being torn off.
+func (s *Server) lastMove(o *object) {
+	if o.is(dirty) && o.store.positioned {
+		if s.world.committing = o; o.store.table.Commit(o.row, o.state, s.frame)&layout.Moved != 0 {
+			_ = s.driver.Move(o.actor, s.position(o)) // if refused, it ends where it was
+		}
 	}
 }
 

@@ -87,8 +87,13 @@ func (r *run) register(o *object, state reflect.Value) {
 }
 
 func (r *run) destroy(a *actor, _ *session) bool {
+	a.commit()
 	a.handle.Destroy()
-	if a.doomed = true; !a.tearing && len(a.calls) == 0 {
+	switch a.doomed = true; {
+	case len(a.calls) > 0:
+	case a.tearing:
+		a.endedAt = new(r.whereIs(a))
+	default:
 		r.bury(a)
 	}
 	return r.did(a, nil, "destroyed")

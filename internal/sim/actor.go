@@ -42,6 +42,7 @@ type actor struct {
 	version int
 
 	position, extents, velocity point
+	endedAt                     *point // where it was destroyed, and its viewers stay
 	settings                    []setting
 	parents                     []*actor
 	owner                       *session
@@ -107,7 +108,7 @@ func (r *run) withdraw(a *actor) {
 }
 
 func (r *run) bury(a *actor) {
-	a.dead = true
+	a.dead, a.endedAt = true, new(r.whereIs(a))
 	r.withdraw(a)
 	for _, other := range r.actors {
 		if other.ownerActor == a {

@@ -95,7 +95,7 @@ func (p *player) onLeave(replica replication.AnyReplica, why replication.Reason)
 	switch {
 	case why == replication.Disconnected:
 		if !s.doomed && !p.redialled {
-			p.fail(bounds, "%v lost its connection: %v", s, p.client.Err())
+			p.fail(soundness, "%v lost its connection: %v", s, p.client.Err())
 		}
 	case known.parent == nil:
 		p.log("%v: it leaves for %v", st, why)

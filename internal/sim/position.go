@@ -65,6 +65,9 @@ func readPosition(position reflect.Value) (p point) {
 
 // whereIs returns an actor's committed position in the world.
 func (r *run) whereIs(a *actor) point {
+	if a.endedAt != nil {
+		return *a.endedAt
+	}
 	if p := a.position; a.class == r.sensors && r.rules.up == 1 {
 		return point{p[0], 0, p[1]}
 	}

@@ -57,12 +57,11 @@ type viewer struct {
 	offset, at point
 }
 
-// look moves a session's viewers to their targets. One whose target has died stays.
+// look moves a session's viewers to their targets.
 func (r *run) look(s *session) {
 	for i := range s.viewers {
-		if v := &s.viewers[i]; v.target == nil {
-			v.at = v.offset
-		} else if !v.target.dead {
+		v := &s.viewers[i]
+		if v.at = v.offset; v.target != nil {
 			v.at = r.whereIs(v.target).plus(v.offset)
 		}
 	}
@@ -73,7 +72,6 @@ func (r *run) setViewers(s *session, viewers []viewer) {
 		viewers = []viewer{{target: s.pawn}}
 	}
 	s.viewers = viewers
-	r.look(s)
 }
 
 func (r *run) setPawn(s *session, a *actor) {
