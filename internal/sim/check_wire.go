@@ -27,7 +27,7 @@ func (r *run) checkWire(s *session) {
 	w := &s.wire
 	for _, bits := range w.marked {
 		if _, allowed := w.allowed[bits]; allowed {
-			r.reached["secret found on the wire"]++
+			r.reach("secret found on the wire")
 		} else if name, known := r.secrets[bits]; known {
 			r.fail(secrecy, "a packet to %v has a value of %s, %#x, that it was never to see", s, name, bits)
 		}

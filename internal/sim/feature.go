@@ -97,8 +97,10 @@ func pickFeatures(d dice) (f Features) {
 		}
 	}
 	f &^= linkFaults | Crowd | Marathon | Workers
-	if d.chance(0.75) { // on the other links, timing is checked to the frame
+	if d.chance(0.8) {
 		f |= linkFaults & Features(d.Uint64()|d.Uint64())
+	} else if d.chance(0.7) { // with nothing in the way, timing is checked to the frame
+		f &^= hindrances | Budgets | Dependents | Calls | Subobjects
 	}
 	if d.chance(0.08) {
 		f |= Crowd

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"github.com/repgraph/repgraph/graph"
@@ -94,6 +95,9 @@ func (r *run) play() (v *Violation) {
 
 func (r *run) start() {
 	r.log("the features are %v", r.features)
+	for name := range strings.SplitSeq(r.features.String(), ",") {
+		r.reach("feature " + name)
+	}
 	if r.has(Far) {
 		r.centre = point{1e6, -1e6, 0}
 	}

@@ -49,7 +49,7 @@ func (s *Simulator) Run(config Config) Result {
 		// Keeping a journal is slow, so only a failure is played again for one.
 		again := newRun(s.game, bare, 1)
 		again.journal.keep = true
-		if v := again.play(); v != nil {
+		if v := again.play(); v != nil && v.Problem == result.Violation.Problem {
 			result.Violation.Account = v.Account
 		}
 	case r.has(Workers):

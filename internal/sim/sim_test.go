@@ -1,0 +1,147 @@
+package sim
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"maps"
+	"reflect"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/repgraph/repgraph/replication"
+)
+
+func racing() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
+func wantClean(t *testing.T, summary Summary) {
+	t.Helper()
+	for _, v := range summary.Violations {
+		t.Error(v)
+	}
+}
+
+func TestTheFirstSeedsKeepTheGuaranteesAndReachEverything(t *testing.T) {
+	if racing() {
+		t.Skip("the race detector makes it too slow, and has a test of its own")
+	}
+	summary := New().RunMany(t.Context(), Config{Seed: 1}, 200, nil)
+	wantClean(t, summary)
+
+	want := []string{
+		"left for destroyed", "left for relevancy", "left for level unloaded", "left for torn off", "left for disconnected",
+		"copy kept", "subobject entered", "dependent entered", "enter deferred", "placed object found gone", "polled",
+		"reference notified", "handled command checked", "secret found on the wire", "budget spent", "channel limit met",
+		"silent client dropped", "lateness checked", "period checked", "workers compared",
+	}
+	for _, a := range allActions() {
+		want = append(want, a.name)
+	}
+	for _, kind := range slices.Concat(spatialTypes(), placelessTypes(), []string{"per_connection", "group"}) {
+		want = append(want, "node "+kind)
+	}
+	for _, key := range strings.Fields("period_frames frequency cull_distance cull_2d hysteresis close_frames on_leave priority auto_flush") {
+		want = append(want, "setting "+key)
+	}
+	for _, delivery := range deliveryNames() {
+		for _, kind := range []string{"call", "actor call", "command", "actor command"} {
+			want = append(want, delivery+" "+kind+" arrived")
+		}
+	}
+	for _, name := range featureNames() {
+		want = append(want, "feature "+name)
+	}
+	for _, name := range want {
+		if summary.Reached[name] == 0 {
+			t.Errorf("no run reached %q", name)
+		}
+	}
+}
+
+func TestEveryFeatureAtOnceKeepsTheGuarantees(t *testing.T) {
+	wantClean(t, New().RunMany(t.Context(), Config{Seed: 1, With: All, Without: Crowd | Marathon}, 6, nil))
+}
+
+func TestASeedAlwaysPlaysTheSameGame(t *testing.T) {
+	var traces [2]bytes.Buffer
+	for i := range traces {
+		New().Run(Config{Seed: 7, With: All, Without: Crowd | Marathon | Workers, Trace: &traces[i]})
+	}
+	if traces[0].Len() == 0 || traces[0].String() != traces[1].String() {
+		t.Errorf("the traces, of %d and %d bytes, differ or are empty", traces[0].Len(), traces[1].Len())
+	}
+}
+
+func TestAChangeBehindTheOraclesBackIsReportedWithItsCommand(t *testing.T) {
+	s := New()
+	meddle := func(server *replication.Server) {
+		for w := range s.game.walkerClass.All(server) {
+			w.Edit().Health = 999
+		}
+	}
+	v := s.Run(Config{Seed: 3, Without: Churn | Far, AfterFrame: meddle}).Violation
+	if v == nil || v.Guarantee != noTornState || !strings.Contains(v.String(), "Health 999") ||
+		v.Repeat != "repgraph sim --seed 3 --runs 1 --without churn,far" {
+		t.Errorf("got %v", v)
+	}
+}
+
+func TestASecretIsFoundAtEveryBitOffset(t *testing.T) {
+	bits := newSecret(newDice(1)).bits()
+	for offset := range 40 {
+		packet := make([]byte, (offset+64+7)/8)
+		for i := range 64 {
+			packet[(offset+i)/8] |= byte(bits>>i&1) << ((offset + i) % 8)
+		}
+		if found := appendMarked(nil, packet); !slices.Contains(found, bits) {
+			t.Errorf("at offset %d, found %x and not %x", offset, found, bits)
+		}
+	}
+}
+
+func TestARecordingChangesNothingAndHoldsPacketsAndEvents(t *testing.T) {
+	s, config := New(), Config{Seed: 1, With: Loss | Calls | Collections, Without: Churn | Crowd | Workers}
+	plainly := s.Run(config)
+	config.Record = new(Recording)
+	if recorded := s.Run(config); !reflect.DeepEqual(recorded, plainly) || recorded.Violation != nil {
+		t.Fatalf("recorded, the run gives %+v; plainly, %+v", recorded, plainly)
+	}
+	encoded, err := json.Marshal(config.Record)
+	var decoded Recording
+	if err != nil || json.Unmarshal(encoded, &decoded) != nil {
+		t.Fatal("the recording does not survive JSON:", err)
+	}
+	packets, kinds := 0, map[string]bool{}
+	for _, frame := range decoded.Frames {
+		packets += len(frame.Packets)
+		for _, e := range frame.Events {
+			kinds[e.Kind] = e.State != nil || e.Args != nil
+		}
+	}
+	if !decoded.Frames[0].Connects || packets == 0 || !kinds["enter"] || !kinds["change"] || !kinds["call"] {
+		t.Errorf("it has %d packets, and events of %v", packets, slices.Sorted(maps.Keys(kinds)))
+	}
+}
+
+func TestManyRunsStopWhenTheirContextEnds(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	if summary := New().RunMany(ctx, Config{Seed: 1}, 100_000, func(*Summary) { cancel() }); summary.Runs == 0 || summary.Runs == 100_000 {
+		t.Errorf("it made %d runs", summary.Runs)
+	}
+}
+
+func TestFeaturesAreReadAsTheyAreWritten(t *testing.T) {
+	var got Features
+	if err := got.UnmarshalText([]byte(All.String())); err != nil || got != All || Workers.String() != "workers" {
+		t.Errorf("got %v, %v", got, err)
+	}
+	if err := got.UnmarshalText([]byte("loss,luck")); err == nil || !strings.Contains(err.Error(), `"luck"`) {
+		t.Errorf("got %v", err)
+	}
+}
