@@ -1,6 +1,10 @@
 package graph
 
-import "math"
+import (
+	"math"
+
+	"github.com/repgraph/repgraph/internal/prefetch"
+)
 
 // A debt is an update that is due, in a connection's backlog.
 //
@@ -16,6 +20,12 @@ type debt struct {
 // its front.
 func (w *worker) fitUpdates(c *conn) {
 	g, p := w.g, w.plan
+	for _, u := range p.Updates {
+		prefetch.Value(&c.channels[u.Channel])
+	}
+	for _, d := range c.backlog[:min(len(c.backlog), len(p.Updates))] { // about as many go as come
+		prefetch.Value(&c.channels[d.channel])
+	}
 	debts := w.mergeDebts(c, w.rankUpdates(c))
 
 	// An enter that overran leaves the updates their half all the same.

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"math"
 	"math/bits"
+	"runtime"
 
 	"github.com/repgraph/repgraph/spatial"
 )
@@ -58,11 +59,21 @@ func newBlock(l *List) *block {
 	return b
 }
 
+// lowestSlot returns the lowest set bit of a mask that has one.
+func lowestSlot(mask uint64) int {
+	if runtime.GOARCH == "amd64" {
+		// The instruction for trailing zeros waits for the old value of its
+		// destination, which can chain a loop's loads end to end.
+		return bits.OnesCount64(^mask&(mask-1)) & 63
+	}
+	return bits.TrailingZeros64(mask) & 63
+}
+
 // slotsOf yields the set bits of a mask.
 func slotsOf(mask uint64) iter.Seq[uint8] {
 	return func(yield func(uint8) bool) {
 		for ; mask != 0; mask &= mask - 1 {
-			if !yield(uint8(bits.TrailingZeros64(mask) & 63)) {
+			if !yield(uint8(lowestSlot(mask))) {
 				return
 			}
 		}
@@ -113,6 +124,12 @@ func (b *block) locate(slot uint8, at spatial.Vec3) {
 		b.precise |= 1 << slot
 	}
 	b.shifted = true
+}
+
+// encloses is bounds.Contains, without copying the box.
+func (b *block) encloses(p spatial.Vec3) bool {
+	low, high := &b.bounds.Min, &b.bounds.Max
+	return low.X <= p.X && p.X <= high.X && low.Y <= p.Y && p.Y <= high.Y && low.Z <= p.Z && p.Z <= high.Z
 }
 
 // An edge is one of the two distances that matter for an actor.

@@ -3,6 +3,9 @@ package graph
 import (
 	"math"
 	"math/bits"
+	"slices"
+
+	"github.com/repgraph/repgraph/spatial"
 )
 
 // An offer is one watch's bid to send an actor's changes on a channel. Where
@@ -43,22 +46,15 @@ func (w *worker) takeChanges(c *conn, wt *watch) {
 	if wt.paced {
 		careful = wt.due
 	}
-	n := len(w.plan.Updates)
-	if cap(w.plan.Updates)-n < len(numbers) {
-		w.plan.Updates = append(w.plan.Updates, make([]Update, len(numbers))...)
+	var slow, queued uint64
+	if len(c.backlog) > 0 || anySlow(c.marks, numbers, wt.due&^careful) {
+		slow, queued = markedSlots(c.marks, numbers, wt.due&^careful)
 	}
-	updates, taken, marks := (*[len(numbers)]Update)(w.plan.Updates[n:n+len(numbers)]), 0, c.marks
-	for rest := wt.due &^ careful; rest != 0; rest &= rest - 1 {
-		// Every update is written, and only counted if it is wanted: a branch
-		// here would be mispredicted whenever the budget is short.
-		slot := bits.TrailingZeros64(rest) & 63
-		number := numbers[slot]
-		m := marks[number/64]
-		updates[taken&63] = Update{Actor: b.actors[slot], Channel: number}
-		taken += int(^m.slow >> (number % 64) & 1)
-		careful |= m.slow &^ m.queued >> (number % 64) & 1 << slot
-	}
-	w.plan.Updates = w.plan.Updates[:n+taken]
+	ready := wt.due &^ (careful | slow)
+	careful |= slow &^ queued
+	n, taken := len(w.plan.Updates), bits.OnesCount64(ready)
+	w.plan.Updates = slices.Grow(w.plan.Updates, taken)[:n+taken]
+	fillUpdates(w.plan.Updates[n:], &b.actors, numbers, ready)
 	w.costBound += taken * int(b.maxCost)
 	for slot := range slotsOf(careful) {
 		number := numbers[slot]
@@ -66,6 +62,39 @@ func (w *worker) takeChanges(c *conn, wt *watch) {
 			continue // it is going as soon as it fits, with this change too
 		}
 		w.consider(c, offer{number, w.g.rateOf(c, wt, b.actors[slot].Index)})
+	}
+}
+
+// These three loops run for every update. They are kept apart, and small, so
+// that each runs in registers and none has a branch that depends on its data.
+
+//go:noinline
+func anySlow(marks []channelMarks, numbers *channelColumn, slots uint64) bool {
+	var slow uint64
+	for ; slots != 0; slots &= slots - 1 {
+		number := numbers[lowestSlot(slots)]
+		slow |= marks[number/64].slow >> (number % 64)
+	}
+	return slow&1 != 0
+}
+
+// markedSlots returns which of some slots have a slow channel, and which a queued one.
+func markedSlots(marks []channelMarks, numbers *channelColumn, slots uint64) (slow, queued uint64) {
+	for ; slots != 0; slots &= slots - 1 {
+		number, slot := numbers[lowestSlot(slots)], slots&-slots
+		m := &marks[number/64]
+		slow |= slot & -(m.slow >> (number % 64) & 1)
+		queued |= slot & -(m.queued >> (number % 64) & 1)
+	}
+	return slow, queued
+}
+
+//go:noinline
+func fillUpdates(updates []Update, actors *[spatial.Lanes]Actor, numbers *channelColumn, slots uint64) {
+	for i := range updates {
+		slot := lowestSlot(slots)
+		updates[i] = Update{Actor: actors[slot], Channel: numbers[slot]}
+		slots &= slots - 1
 	}
 }
 

@@ -22,30 +22,31 @@ func (g *Graph) Move(a Actor, to spatial.Vec3) error {
 		return fmt.Errorf("%v: %w", a, invalidPosition("position", to))
 	}
 	actor := &g.actors[a.Index]
-	if to != actor.position {
-		actor.position, actor.movedAt = to, uint32(g.frame)
-		if actor.block != nil {
-			g.moveIn(place{actor.block, actor.slot}, a, to)
+	if to == actor.position {
+		g.change(a.Index)
+		return nil
+	}
+	actor.position, actor.movedAt = to, uint32(g.frame)
+	if b := actor.block; b != nil && b.columns != nil && !actor.is(gated|uneven|inManyLists) {
+		// The usual case, written out: it is done for every mover in every frame.
+		actor.publishedAt = g.frame
+		g.markDirty(place{b, actor.slot}, actor.updateCost)
+		if b.locate(actor.slot, to); b.reportsMoves && !b.encloses(to) {
+			g.news.escapes = append(g.news.escapes, escape{b.list, a})
 		}
-		if actor.is(inManyLists) {
-			for _, p := range g.details[a.Index].extras.places {
-				g.moveIn(p, a, to)
-			}
+		return nil
+	}
+	for p := range g.places(a.Index) {
+		if p.block.columns != nil {
+			g.news.touched.add(p.block)
+			p.block.locate(p.slot, to)
+		}
+		if p.block.reportsMoves && !p.block.encloses(to) {
+			g.news.escapes = append(g.news.escapes, escape{p.block.list, a})
 		}
 	}
 	g.change(a.Index)
 	return nil
-}
-
-func (g *Graph) moveIn(p place, a Actor, to spatial.Vec3) {
-	b := p.block
-	if b.columns != nil {
-		g.news.touched.add(b)
-		b.locate(p.slot, to)
-	}
-	if b.reportsMoves && !b.bounds.Contains(to) {
-		g.news.escapes = append(g.news.escapes, escape{b.list, a})
-	}
 }
 
 // Position returns where an actor is.

@@ -31,6 +31,7 @@ func (g *Graph) warmViews(c *conn) {
 	if c.walking {
 		c.anchor.shell.warm()
 	}
+	prefetch.Slice(front(c.backlog))
 	prefetch.Slice(front(c.lingering))
 	prefetch.Slice(front(c.confirmed))
 }

@@ -147,6 +147,11 @@ type cacheKey struct {
 
 func (c *encodingCache) get(o *object, traits layout.Traits, base, frame graph.Frame) encoding {
 	const maxBytes = 4 << 20
+	if e := &c.encoder; base == 0 && o.extras == nil && o.store.table.IsSmall() { // quicker than a look in the cache
+		e.reset()
+		e.open(o, traits, frame)
+		return encoding{kind: recordOpen, any: true, size: e.out.Len(), bits: e.out.Data(), uses: e.uses}
+	}
 	if frame != c.frame || len(c.bits) > maxBytes {
 		c.frame, c.bits, c.uses = frame, c.bits[:0], c.uses[:0]
 		c.epoch++

@@ -57,6 +57,13 @@ func (r *ring[T]) push(item T) {
 	r.tail++
 }
 
+// pushAll is for items that there is room for.
+func (r *ring[T]) pushAll(items []T) {
+	n := copy(r.items[r.tail&uint32(len(r.items)-1):], items)
+	copy(r.items, items[n:])
+	r.tail += uint32(len(items))
+}
+
 func (l *ledger) record(seq flow.Seq, frame graph.Frame) {
 	l.packets.push(sentPacket{seq, frame, l.plain.tail, l.tracked.tail})
 }

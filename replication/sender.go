@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/layout"
 )
 
 // A sender turns one worker's plans into packets. It writes only to itself and
@@ -14,6 +15,7 @@ type sender struct {
 	server *Server
 	outbox
 	warmed  *graph.Plan // the next plan, if it has been prefetched for
+	run     run
 	lags    lagVotes
 	covered []uint64
 	stats   ServerStats
@@ -165,105 +167,17 @@ func (w *sender) writeEnters(c *Conn, p *graph.Plan, budget int) {
 			continue
 		}
 		c.enter(e.Channel, e.After, o, !p.Complete)
-		if !w.writeState(c, e.Channel, o) {
+		if !w.writeState(c, e.Channel, o, c.channels[e.Channel].traits) {
 			w.server.driver.Lost(c.handle, e.Channel, graph.UpdatePart)
 		}
 	}
 	p.SpentOnEnters = w.used() - start
 }
 
-func (w *sender) writeUpdates(c *Conn, p *graph.Plan, budget int) {
-	if p.SpentOnEnters > 0 {
-		budget = max(budget, w.used()+budget/2) // an enter that overran leaves them their half
-	}
-	lag := w.server.frame - c.ledger.settled
-	w.lags[min(lag, uint64(len(w.lags)-1))]++
-	c.ledger.plain.reserve(len(p.Updates))
-	for updates := p.Updates; len(updates) > 0; updates = updates[1:] {
-		if w.used() < budget && w.fits(c, w.width+maxInlineBits) {
-			if updates = updates[w.writeShared(c, updates, lag, budget):]; len(updates) == 0 {
-				break
-			}
-		}
-		if u := updates[0]; w.used() >= budget || !w.writeUpdate(c, u) {
-			p.Unsent = append(p.Unsent, u.Channel)
-		}
-	}
-}
-
-// writeShared copies shared updates into the packet until it meets one that
-// needs more thought, or runs out of room. It returns how many it dealt with.
-// This loop is where most of a busy server's time goes.
-func (w *sender) writeShared(c *Conn, updates []graph.Update, lag uint64, budget int) int {
-	var (
-		shared  = &w.server.world.shared
-		entries = shared.byIndex
-		frame   = uint32(shared.frame)
-		behind  = c.behind
-		plain   = c.ledger.plain
-		width   = w.width
-		end     = min(w.limit, 8*min(budget-w.spent-w.headerSize, 1<<20)+7)
-	)
-	done := 0
-	for ; done < len(updates); done++ {
-		u := &updates[done]
-		if int(u.Actor.Index) >= len(entries) || int(u.Channel/64) >= len(behind) {
-			break
-		}
-		entry := &entries[u.Actor.Index]
-		if u.Waited != 0 || behind[u.Channel/64]>>(u.Channel%64)&1 != 0 ||
-			entry.frame != frame || lag < uint64(entry.minLag) || lag > uint64(entry.maxLag) {
-			break
-		}
-		size := width + int(entry.size)
-		if entry.size == 0 {
-			continue
-		}
-		if w.out.Len()+size > end {
-			break
-		}
-		if size <= maxInlineBits {
-			w.out.Bits(uint64(u.Channel)|entry.bits<<(width&63), size)
-		} else {
-			w.out.Bits(uint64(u.Channel), width)
-			shared.write(&w.out, entry)
-		}
-		*plain.at(plain.tail) = u.Channel
-		plain.tail++
-	}
-	w.stats.Updates += uint64(plain.tail - c.ledger.plain.tail)
-	c.ledger.plain.tail = plain.tail
-	return done
-}
-
-// writeUpdate deals with any one update, and reports false if it must wait.
-func (w *sender) writeUpdate(c *Conn, u graph.Update) bool {
-	o, frame := w.server.world.actor(u.Actor), w.server.frame
-	if o == nil || int(u.Channel) >= len(c.channels) {
-		return true
-	}
-	if o.extras != nil {
-		c.refresh(u.Channel, o)
-	}
-	if u.Waited != 0 {
-		c.fallBehind(u.Channel, min(c.ledger.settled, frame-min(graph.Frame(u.Waited)+1, frame)))
-		c.channels[u.Channel].until = never
-	}
-	return w.writeState(c, u.Channel, o)
-}
-
-// refresh opens a channel again if its connection now sees other fields.
-func (c *Conn) refresh(number graph.Channel, o *object) {
-	ch := &c.channels[number]
-	if traits := c.server.traits(c, o); traits != ch.traits || o.extras != nil && o.extras.version != ch.version {
-		c.reopen(number, o, traits)
-	}
-}
-
 // writeState sends what the client lacks of an actor, in the packet or as a
 // parcel. It reports false if that must wait.
-func (w *sender) writeState(c *Conn, number graph.Channel, o *object) bool {
-	frame, base, traits := w.server.frame, c.ledger.settled, c.server.traits(c, o)
+func (w *sender) writeState(c *Conn, number graph.Channel, o *object, traits layout.Traits) bool {
+	frame, base := w.server.frame, c.ledger.settled
 	ch, behind := &c.channels[number], c.isBehind(number)
 	if behind {
 		if p := ch.parcel(); p != nil {

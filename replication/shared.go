@@ -33,7 +33,7 @@ type sharedUpdate struct {
 }
 
 const (
-	maxInlineBits = 56
+	maxInlineBits = bitio.MaxCode
 	maxSharedBits = 1024
 	maxSharedLag  = 255
 )
@@ -59,10 +59,10 @@ func (u *sharedUpdates) encode(o *object, worker int) int {
 	if x := o.extras; x != nil {
 		visible, horizon = o.visible(layout.Simulated), max(x.extendedAt, x.changedAt)
 	}
-	if p, changed := o.store.table.PackUpdate(o.row, u.base, visible); changed && horizon <= u.base {
-		u.validate(entry, p.Span, horizon)
-		entry.size, entry.bits = uint16(p.Len), p.Bits
-		return p.Len
+	if bits, size, span := o.store.table.PackUpdate(o.row, u.base, visible); size != 0 && horizon <= u.base {
+		u.validate(entry, span, horizon)
+		entry.size, entry.bits = uint16(size), bits
+		return int(size)
 	}
 
 	e := u.workers[worker]

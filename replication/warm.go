@@ -55,7 +55,8 @@ func (c *Conn) warm(p *graph.Plan) {
 		prefetch.Slice(rest[:min(len(rest), len(p.Updates), 4*mostWarmed)])
 	}
 	if len(l.tracked.items) > 0 && (!l.tracked.empty() || len(p.Enters)+len(p.Leaves) > 0) {
-		prefetch.Value(l.tracked.at(l.tracked.head))
+		rest := l.tracked.items[l.tracked.head&uint32(len(l.tracked.items)-1):]
+		prefetch.Slice(rest[:min(len(rest), int(l.tracked.tail-l.tracked.head)+1, 16*mostWarmed)])
 	}
 	for _, e := range front(p.Enters) {
 		if c.warmChannel(e.Channel); int(e.Actor.Index) < len(world.byIndex) {
@@ -75,8 +76,17 @@ func (c *Conn) warmTracked() {
 		return
 	}
 	end := l.packets.at(l.packets.head).trackedEnd
-	for at := l.tracked.head; at != end && at-l.tracked.head < mostWarmed; at++ {
+	for at := l.tracked.head; at != end && at-l.tracked.head < 16*mostWarmed; at++ {
 		c.warmChannel(*l.tracked.at(at) &^ closeMark)
+	}
+}
+
+// warmLate is for updates that have waited, each of which reads its channel.
+func (c *Conn) warmLate(updates []graph.Update) {
+	for _, u := range updates {
+		if u.Waited != 0 {
+			c.warmChannel(u.Channel)
+		}
 	}
 }
 

@@ -26,7 +26,8 @@ func (v Vec3) Length() float64 { return math.Sqrt(v.Dot(v)) }
 
 // Valid reports whether every coordinate is a number within [MaxCoordinate].
 func (v Vec3) Valid() bool {
-	return math.Abs(v.X) <= MaxCoordinate && math.Abs(v.Y) <= MaxCoordinate && math.Abs(v.Z) <= MaxCoordinate
+	const most = MaxCoordinate * MaxCoordinate
+	return v.X*v.X <= most && v.Y*v.Y <= most && v.Z*v.Z <= most
 }
 
 // Up names the axis that is height. The other two span the ground.

@@ -158,3 +158,26 @@ func (w *Writer) Data() []byte {
 
 // Word returns a stream of at most 64 bits as a number.
 func (w *Writer) Word() uint64 { return load(w.Data()) & (1<<w.n - 1) }
+
+// A Code is up to [MaxCode] bits, under a top byte that says how many.
+type Code uint64
+
+// MaxCode is the most bits in a [Code].
+const MaxCode = maxShort
+
+// NewCode returns the code of n bits; v must have no others set.
+func NewCode(v uint64, n uint) Code { return Code(v | uint64(n)<<MaxCode) }
+
+// Codes writes many short values at once, far faster than Bits would.
+func (w *Writer) Codes(codes []Code) {
+	w.grow(MaxCode / 8 * len(codes))
+	buf, n, tail := w.buf, w.n, w.tail
+	for _, code := range codes {
+		used, size := n&7, uint(code>>MaxCode)
+		word := tail | uint64(code)&(1<<MaxCode-1)<<used
+		binary.LittleEndian.PutUint64(buf[n>>3:n>>3+8], word)
+		tail = word >> ((used + size) & 56)
+		n += size
+	}
+	w.n, w.tail = n, tail
+}

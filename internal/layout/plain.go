@@ -1,6 +1,9 @@
 package layout
 
-import "unsafe"
+import (
+	"math"
+	"unsafe"
+)
 
 // Most changes in a game are to positions and numbers. This file commits and
 // encodes those without the table's scratch space, the game's codecs or a
@@ -46,31 +49,40 @@ func (s *sieve) commitPlain(r record, v unsafe.Pointer, frame uint64) (change Ch
 	return change, true
 }
 
-// A Packed is an update that fits in one word.
-type Packed struct {
-	Bits uint64
-	Len  int // zero if it does not fit, or is not of positions and numbers alone
-	Span Span
-}
-
-// PackUpdate gives what [Table.WriteUpdate] would write, if that is at most 56
-// bits, for a layout of few fields. It reports whether any field changed.
-func (t *Table) PackUpdate(row Row, base uint64, visible Mask) (p Packed, changed bool) {
-	n := len(t.slots)
-	if n > maxPlainMask {
-		return Packed{}, false
+// PackUpdate gives the n bits that [Table.WriteUpdate] would write, if they are
+// at most 56, for a layout of few fields, and some of the bases that give the
+// same. Otherwise, or if no field changed, n is 0.
+func (t *Table) PackUpdate(row Row, base uint64, visible Mask) (bits uint64, n uint, span Span) {
+	slots := t.slots
+	if len(slots) > maxPlainMask {
+		return 0, 0, Span{}
 	}
-	r := t.record(row)
-	mask, span := r.changedAfter(n, base, visible[0])
-	var move move
-	if s := t.position; s != nil && mask>>(s.index&63)&1 != 0 {
-		var same Span
-		move, same = r.move(s, base)
-		span = span.Intersect(same)
+	r, wanted := t.record(row), visible[0]
+	out, span := packer{0, uint(len(slots))}, Span{0, math.MaxUint64}
+	for i := range slots {
+		s, stamp := &slots[i], r.stamp(i)
+		switch {
+		case wanted>>(i&63)&1 == 0:
+			continue
+		case stamp <= base:
+			span.From = max(span.From, stamp)
+			continue
+		}
+		var next packer
+		if s.width != 0 {
+			next = packer{r.code(s), uint(s.width)}
+		} else if s.form == formPosition {
+			move, same := r.move(s, base)
+			next, span = packer(move), span.Intersect(same)
+		}
+		if next.n == 0 || out.n+next.n > packerBits {
+			return 0, 0, Span{}
+		}
+		out, span.To = out.add(next.bits, next.n), min(span.To, stamp-1)
+		out.bits |= 1 << (i & 63)
 	}
-	out, rest := r.pack(packer{mask, uint(n)}, t.slots, mask, move)
-	if rest != 0 {
-		return Packed{}, false
+	if out.n == uint(len(slots)) {
+		return 0, 0, Span{}
 	}
-	return Packed{out.bits, int(out.n), span}, mask != 0
+	return out.bits, out.n, span
 }

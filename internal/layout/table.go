@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"math"
 	"math/bits"
 	"unsafe"
 
@@ -25,13 +26,14 @@ const lineWords = 8 // the words in a cache line
 type Table struct {
 	// A row is stride words: a stamp for each field, then the position's track and
 	// the scalars' packed codes, then the sieve's copy if there is one.
-	words    []uint64
-	stride   int
-	slots    []slot
-	sieve    sieve
-	position *slot   // or nil
-	others   []*slot // all but the position
-	sifted   []*slot // room for the sieve's result
+	words      []uint64
+	stride     int
+	slots      []slot
+	sieve      sieve
+	position   *slot   // or nil
+	wholeScale bool    // of the position
+	others     []*slot // all but the position
+	sifted     []*slot // room for the sieve's result
 
 	cells     []cell // for the fields that have no fixed size
 	cellCount int    // per row
@@ -86,7 +88,7 @@ func (t *Table) arrange() {
 	}
 	for i := range t.slots {
 		if s := &t.slots[i]; s.form == formPosition {
-			t.position = s
+			t.position, t.wholeScale = s, s.scale == math.Trunc(s.scale)
 		} else {
 			t.others = append(t.others, s)
 		}
@@ -143,9 +145,17 @@ func (t *Table) Position(row Row) (x, y, z float64) {
 	if t.position == nil {
 		return 0, 0, 0
 	}
-	q, s := t.record(row).track(t.position), &t.position.node.scalar
-	return s.units(int64(q.x)), s.units(int64(q.y)), s.units(int64(q.z))
+	q := t.record(row).track(t.position)
+	x, y, z = float64(q.x), float64(q.y), float64(q.z)
+	if scale := t.position.scale; t.wholeScale { // as in scalar.units
+		return x / scale, y / scale, z / scale
+	}
+	step := t.position.node.scalar.step
+	return x * step, y * step, z * step
 }
+
+// IsSmall reports whether a row is all in one cache line.
+func (t *Table) IsSmall() bool { return t.stride <= lineWords && t.cellCount == 0 }
 
 // Prefetch starts loading a row.
 func (t *Table) Prefetch(row Row) {

@@ -121,11 +121,35 @@ func (r record) move(s *slot, base uint64) (move, Span) {
 	if frames > horizon || uint32(frames)*step > maxStep {
 		return move{}, Span{0, last - min(horizon, uint64(maxStep/step)) - 1}
 	}
-	code := codeFor(uint32(frames) * step)
-	width := lowWidth(code)
-	return move{track.lowBits(width)<<widthCodeBits | uint64(code), widthCodeBits + uint(s.axes)*width},
-		Span{last - min(horizon, uint64(reach(code)/step)), last - 1 - uint64(reach(code-1)/step)}
+	var c moveCode
+	if frames < uint64(len(usualMoves)) && step < uint32(len(usualMoves[0])) {
+		c = usualMoves[frames][step]
+	} else {
+		c = moveCodeFor(uint32(frames), step)
+	}
+	width := uint(c.width)
+	return move{track.lowBits(width)<<widthCodeBits | uint64(c.code), widthCodeBits + uint(s.axes)*width},
+		Span{last - min(horizon, uint64(c.mostFrames)), last - uint64(c.leastFrames)}
 }
+
+// A moveCode is the width for so many frames of moves of some step, and the
+// numbers of frames that have the same.
+type moveCode struct{ code, width, leastFrames, mostFrames uint8 }
+
+func moveCodeFor(frames, step uint32) moveCode {
+	code := codeFor(frames * step)
+	return moveCode{uint8(code), uint8(lowWidth(code)), uint8(reach(code-1)/step + 1), uint8(min(reach(code)/step, math.MaxUint8))}
+}
+
+// usualMoves spares most updates two divisions. It never changes.
+var usualMoves = func() (moves [16][128]moveCode) {
+	for frames := range moves {
+		for step := 1; step < len(moves[0]); step++ {
+			moves[frames][step] = moveCodeFor(uint32(frames), uint32(step))
+		}
+	}
+	return moves
+}()
 
 // pack adds the slots in mask to out, while they have a fixed width and fit. It
 // returns the rest of the mask.
