@@ -143,6 +143,9 @@ func (w *replicaWorld) placementOf(name string) *placement {
 
 // bind lets references to a placed actor's ID find its replica.
 func (w *replicaWorld) bind(p *placement) {
+	if holder := w.byID[p.id]; holder != nil && holder.phase != absent {
+		return // only a broken server gives one ID twice
+	}
 	p.replica.id, w.byID[p.id] = p.id, p.replica
 	if p.standing() {
 		w.client.notifier.appeared = append(w.client.notifier.appeared, p.id)
@@ -175,7 +178,7 @@ func (w *replicaWorld) succeed(p *placement) {
 		q.replica.placement, q.replica.data, successors[old] = q, old.data, q.replica
 		q.replica.root, q.replica.parent = old.root, old.parent
 		old.class.def.layout.Copy(q.replica.state, layout.PtrOf(q.baseline))
-		if old.placement = (&placement{replica: old, baseline: q.baseline, gone: true}); old.phase == absent {
+		if old.placement = (&placement{replica: old, baseline: q.baseline, gone: true}); old.phase == absent && w.byID[old.id] == old {
 			delete(w.byID, old.id)
 		}
 	}
