@@ -31,7 +31,7 @@ func TestABadBatchIsRefusedWholeWithItsCause(t *testing.T) {
 		cause pb.Refusal_Cause
 		text  string
 	}{
-		{spawn(3, "Monstre", 0), unknown, `spawns, row 0: the policy has no class "Monstre"; did you mean "Monster"?`},
+		{spawn(3, "Monsta", 0), unknown, `spawns, row 0: the policy has no class "Monsta"; did you mean "Monster"?`},
 		{spawn(2, "Monster", 0), duplicate, "actor 2 exists"},
 		{spawn(0, "Monster", 0), invalid, "the ID 0"},
 		{`spawns {actor: [3, 4] class: ["Item", "Item"] x: [0, 0] y: [0, 0] z: [0, 0]}`, overLimit, "row 1: a world can have 3 actors"},

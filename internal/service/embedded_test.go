@@ -89,8 +89,8 @@ func (e *embedded) create(b *pb.Batch) {
 		e.cost(a, cell(r.EnterBytes, i), cell(r.UpdateBytes, i))
 	}
 	for i, id := range b.Moves.GetActor() {
-		e.do(e.Move(e.a(id), spatial.Vec3{X: b.Moves.X[i], Y: b.Moves.Y[i], Z: b.Moves.Z[i]}))
 		e.cost(e.a(id), 0, cell(b.Moves.UpdateBytes, i))
+		e.do(e.Move(e.a(id), spatial.Vec3{X: b.Moves.X[i], Y: b.Moves.Y[i], Z: b.Moves.Z[i]}))
 	}
 	for i, id := range b.Changes.GetActor() {
 		e.cost(e.a(id), cell(b.Changes.EnterBytes, i), cell(b.Changes.UpdateBytes, i))
