@@ -76,6 +76,16 @@ func TestNodesAreTimedOnlyWhileSomeoneWatches(t *testing.T) {
 	})
 }
 
+func TestVisitsToARestingGraphAreNoPartOfItsNextFrame(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(t, Config{})
+		w := s.addBare("w")
+		check(t, s.world("w").visit(t.Context(), func() { time.Sleep(time.Second) }))
+		w.step()
+		wantMetrics(t, s.metrics(), map[string]float64{`frame_seconds_sum{world="w"}`: 0, `phase_seconds_sum{phase="inspector",world="w"}`: 1})
+	})
+}
+
 func TestAnUnwatchedFrameReadsTheClockThriceAndAllocatesNothing(t *testing.T) {
 	var reads atomic.Int32
 	s := newSite(t, Config{Now: func() time.Time { return time.Unix(int64(reads.Add(1)), 0) }})

@@ -10,10 +10,11 @@ import (
 	"github.com/repgraph/repgraph/replication"
 )
 
+// phaseInspector is the time that a world spends on visits.
+const phaseInspector graph.Phase = "inspector"
+
 const (
-	// phaseInspector is the time that a world spends on visits.
-	phaseInspector graph.Phase = "inspector"
-	phaseCount                 = 7
+	phaseCount = 7
 	// attentionSpan is how long a world counts as watched after a request.
 	attentionSpan = 3 * time.Second
 	historyFrames = 300
@@ -161,9 +162,12 @@ func (r *recorder) endFrame() {
 		*tally = planCounts{}
 	}
 	var whole time.Duration
-	for i := range r.phases {
+	for i, phase := range r.phases {
 		t.phaseTime[i].observe(r.spent[i])
-		whole += r.spent[i]
+		// A bare graph is visited outside its frames, however long it rests.
+		if phase != phaseInspector || w.server != nil {
+			whole += r.spent[i]
+		}
 	}
 	t.frameTime.observe(whole)
 	r.history[t.frames%historyFrames] = frameRecord{r.spent, t.bytes - before}

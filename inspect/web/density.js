@@ -12,8 +12,8 @@ export function densityImage({ columns, rows, bins }) {
     sum += countOf(bin);
     filled += Math.sign(countOf(bin));
   }
-  // A bin of the mean count is faint, which leaves room for crowds to stand out.
-  const halfway = (2 * sum) / Math.max(filled, 1);
+  // A bin of the mean count has half the strength, which leaves room for crowds to stand out.
+  const halfway = sum / Math.max(filled, 1);
 
   const image = new ImageData(columns, rows);
   /** @type {number[]} */
@@ -25,7 +25,7 @@ export function densityImage({ columns, rows, bins }) {
     image.data[pixel] = colors[index] >> 16;
     image.data[pixel + 1] = (colors[index] >> 8) & 255;
     image.data[pixel + 2] = colors[index] & 255;
-    image.data[pixel + 3] = ((asleep ? 170 : 255) * count) / (count + halfway);
+    image.data[pixel + 3] = ((asleep ? 200 : 255) * count) / (count + halfway);
   }
   const canvas = new OffscreenCanvas(columns, rows);
   canvas.getContext("2d")?.putImageData(image, 0, 0);

@@ -31,16 +31,21 @@ export class WorldMap {
   #glide = 0;
   #drawing = false;
   #fitted = false;
+  #following = false;
   #on;
 
   /** @param {{moved(): void, picked(kind: "actor" | "connection", id: string): void}} on */
   constructor(on) {
     this.#on = on;
     steer(this.#canvas, this.camera, {
-      moved: () => this.#moved(),
+      moved: () => {
+        this.#following = false;
+        this.#moved();
+      },
       hovered: (x, y) => this.#showTip(x, y),
       clicked: (x, y) => {
         const hit = this.#hit(x, y);
+        if (hit?.kind === "connection") this.#following = false;
         on.picked(hit?.kind ?? "actor", hit ? idOf(hit.mark) : "");
       },
     });
@@ -73,13 +78,14 @@ export class WorldMap {
   }
 
   /**
-   * Brings a point to the middle, close enough to see what is relevant from it.
+   * Goes to the picked connection's viewer, close enough to see what is relevant
+   * from there, and follows it until the user takes over.
    * @param {number[]} point
    */
   goTo([x, y]) {
-    const reach = 1.25 * (this.#ranges().at(-1)?.distance || 100);
+    const reach = 1.1 * (this.#ranges().at(-1)?.distance || 100);
     this.camera.fit({ minX: x - reach, minY: y - reach, maxX: x + reach, maxY: y + reach });
-    this.#fitted = true;
+    this.#fitted = this.#following = true;
     this.#moved();
   }
 
@@ -95,8 +101,14 @@ export class WorldMap {
 
   draw() {
     const { picture } = this;
-    const painter = new Painter(blank(this.#canvas), this.camera, this.#lag());
+    const lag = this.#lag();
+    const painter = new Painter(blank(this.#canvas), this.camera, lag);
     if (!picture) return;
+    const [followed] = picture.focus;
+    if (this.#following && followed) {
+      this.camera.x = followed.x - followed.dx * lag;
+      this.camera.y = followed.y - followed.dy * lag;
+    }
     const ranges = shown("circles") ? this.#ranges() : [];
     const focused = picture.focus.length > 0 || picture.held.length > 0;
     const radius = Math.min(Math.max(110 / Math.sqrt(picture.inView + 1), 1), 4);
@@ -160,6 +172,7 @@ export class WorldMap {
   #fit() {
     if (!this.picture?.bounds) return;
     this.camera.fit(this.picture.bounds);
+    this.#following = false;
     this.#fitted = true;
     this.#moved();
   }

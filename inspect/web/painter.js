@@ -38,13 +38,27 @@ export class Painter {
   }
 
   /**
+   * Writes text with a dark edge, so that it can be read over dots.
+   * @param {string} text
+   * @param {number} x
+   * @param {number} y
+   */
+  #label(text, x, y) {
+    const { context } = this;
+    context.save();
+    Object.assign(context, { strokeStyle: ink.ground, lineWidth: 4, lineJoin: "round" });
+    context.strokeText(text, x, y);
+    context.fillText(text, x, y);
+    context.restore();
+  }
+
+  /**
    * @param {Density} density
    * @param {OffscreenCanvas} image
    */
   density({ x, y, side, columns, rows }, image) {
     const { context, camera } = this;
     const pixels = side / camera.scale;
-    context.imageSmoothingEnabled = false;
     context.drawImage(image, camera.screenX(x), camera.screenY(y + rows * side), columns * pixels, rows * pixels);
   }
 
@@ -152,7 +166,7 @@ export class Painter {
       context.fill();
       context.strokeStyle = context.fillStyle = color;
       context.stroke();
-      if (radius > 40) context.fillText(label, this.x(viewer), this.y(viewer) - radius - 5);
+      if (radius > 40) this.#label(label, this.x(viewer), this.y(viewer) - radius - 5);
     }
     context.lineWidth = 2;
     context.strokeStyle = ink.bright;

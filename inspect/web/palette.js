@@ -37,6 +37,7 @@ export const statuses = [
 ];
 
 export const ink = {
+  ground: "#0a0e14",
   line: "#222d3c",
   dim: "#8795a9",
   accent: "#5cc8ff",

@@ -31,7 +31,11 @@ export function showTraffic({ now, before, frames }) {
       ...own.slice(0, mostFields).map((f) => el("div.row.inner", {}, name(f.field), ...figures(f.bytes))),
     ];
   });
-  render(byId("traffic"), ...rows, rows.length === 0 && hint(frames ? "No state has been sent lately." : "Measuring…"));
+  render(
+    byId("traffic"),
+    ...rows,
+    rows.length === 0 && hint(frames ? "No state has been sent lately." : "Waiting for frames…"),
+  );
 }
 
 /** @type {(a: {bytes: number}, b: {bytes: number}) => number} */
