@@ -25,7 +25,7 @@ type audience struct {
 
 // traits returns what a connection is to an actor.
 func (s *Server) traits(c *Conn, o *object) layout.Traits {
-	traits, x := layout.Simulated|c.traits, o.extras
+	traits, x := layout.Simulated, o.extras
 	if x == nil {
 		return traits
 	}

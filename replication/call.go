@@ -49,6 +49,7 @@ func (c *Call[A]) ToAll(s *Server, args A) error {
 	if err != nil {
 		return err
 	}
+	s.taps.takeCall(graph.Conn{}, call)
 	for conn := range s.Conns() {
 		conn.sendCall(0, call)
 	}

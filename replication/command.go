@@ -88,7 +88,7 @@ func (c *Client) command(def *callDef, target ID, args layout.Ptr) error {
 		return err
 	}
 	s := c.session
-	if s.link == nil {
+	if s.link == nil || s.replayed {
 		return ErrNotConnected
 	}
 	encoded, err := def.encode(args, nil, nil, MaxCommandArguments)

@@ -7,7 +7,6 @@ import (
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/flow"
-	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/netcore"
 )
 
@@ -21,7 +20,6 @@ type Conn struct {
 	stage    stage
 	isJoined bool
 	greeted  bool
-	traits   layout.Traits // those it has toward every actor
 	firstView
 	lastGrave     uint64
 	lastPayloadAt time.Duration

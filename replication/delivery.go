@@ -44,6 +44,9 @@ func (c *Conn) sendCall(number graph.Channel, call *encodedCall) {
 	if c.ended() {
 		return
 	}
+	if number == 0 {
+		c.server.taps.takeCall(c.handle, call)
+	}
 	if c.goesUnreliably(call) {
 		c.unreliable = append(c.unreliable, unreliableCall{call, number})
 		return

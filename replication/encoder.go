@@ -36,8 +36,7 @@ func (e *encoder) whole(o *object, traits layout.Traits) {
 	st, baseline := o.store, o.store.defaults
 	e.out.Uvarint(uint64(st.number))
 	layout.WriteID(&e.out, o.id)
-	// A replay is played without the level data.
-	isPlaced := o.extras != nil && o.extras.placed != nil && traits&layout.Replay == 0
+	isPlaced := o.extras != nil && o.extras.placed != nil
 	if e.out.Bool(isPlaced); isPlaced {
 		p := o.extras.placed
 		e.out.Uvarint(uint64(p.symbol))

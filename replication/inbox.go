@@ -60,7 +60,7 @@ func (in *inbox) stale(maxAge uint64) uint64 {
 
 // applyInbox applies packets until there are none or the time is up.
 func (s *session) applyInbox() {
-	if s.link == nil {
+	if s.link == nil || s.replayed {
 		return
 	}
 	c, in := s.client, &s.inbox

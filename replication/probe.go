@@ -90,7 +90,7 @@ func (e *encoder) weigh(o *object, traits layout.Traits, base, frame graph.Frame
 		st.table.WeighUpdate(&e.out, o.row, base, o.visible(traits), addField)
 	} else {
 		baseline := st.defaults
-		if x != nil && x.placed != nil && traits&layout.Replay == 0 {
+		if x != nil && x.placed != nil {
 			baseline = x.placed.baseline
 		}
 		st.table.WeighOpen(&e.out, o.row, baseline, o.visible(traits|layout.Initial), addField)

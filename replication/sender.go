@@ -32,6 +32,9 @@ func (w *sender) send(p *graph.Plan) {
 	if c := w.server.ConnOf(p.Conn); c != nil {
 		w.serve(c, p)
 	}
+	if taps := &w.server.taps; len(taps.all) > 0 {
+		taps.takePlan(p)
+	}
 }
 
 func (w *sender) serve(c *Conn, p *graph.Plan) {

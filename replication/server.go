@@ -83,6 +83,7 @@ type Server struct {
 		reader bitio.Reader
 	}
 	tasks           taskQueue
+	taps            taps
 	probe           graph.Probe
 	stats           ServerStats
 	log, noisyLog   zerolog.Logger
@@ -284,6 +285,7 @@ func (s *Server) Send(now time.Time, transports ...netcore.Transport) {
 	s.driver.Step(s.send)
 	s.beginPhase(PhaseFlush)
 	s.greet()
+	s.taps.endFrame()
 	s.frame++
 	s.endFrame()
 	s.collectFromSenders()

@@ -21,6 +21,8 @@ type session struct {
 	flow   flow.Conn
 	inbox  inbox
 	ending *netcore.Reason
+	// replayed says that a screen feeds it, so it has no packets and no server.
+	replayed bool
 
 	welcomed, complete bool
 	origin             graph.Frame // the server's frame before the session's first
@@ -65,7 +67,7 @@ func (s *session) end(why error) {
 	errors.As(why, s.ending)
 }
 
-func (s *session) open() bool { return s.link != nil && s.ending == nil }
+func (s *session) open() bool { return s.link != nil && s.ending == nil && !s.replayed }
 
 func (s *session) post(msg []byte) {
 	if s.open() {

@@ -22,6 +22,7 @@ type demoCommand struct {
 	Loss      float64       `placeholder:"F" help:"The share of packets lost each way, from 0 to 1."`
 	Latency   time.Duration `placeholder:"D" help:"The delay each way, such as 100ms."`
 	Policy    string        `placeholder:"FILE" help:"A policy file, reloaded whenever it changes."`
+	Record    string        `placeholder:"FILE" help:"Write a replay of the whole world to this file, replacing it."`
 	Settle    time.Duration `placeholder:"D" help:"How long the bots get to catch up. By default 30s, or more for a slow link or policy."`
 	Seed      uint64        `default:"1" help:"Decides the world and the link's faults."`
 
@@ -67,6 +68,13 @@ func (c demoCommand) Run(ctx context.Context, out *console) (err error) {
 	}
 	defer func() { err = errors.Join(err, a.Close()) }()
 
+	if c.Record != "" {
+		finish, startErr := record(a.Server(), c.Record)
+		if startErr != nil {
+			return startErr
+		}
+		defer func() { err = errors.Join(err, finish()) }()
+	}
 	if c.Inspect != "" {
 		return c.playInspected(ctx, a, out, stderr)
 	}

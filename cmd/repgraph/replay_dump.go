@@ -1,0 +1,107 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/repgraph/repgraph/internal/tape"
+	"github.com/repgraph/repgraph/replication"
+)
+
+type replayDumpCommand struct {
+	File string `arg:"" help:"The replay."`
+	From uint64 `placeholder:"FRAME" help:"Start with the whole world as of this frame."`
+	To   uint64 `placeholder:"FRAME" help:"Stop after this frame."`
+}
+
+func (replayDumpCommand) Help() string {
+	return `Each line is an object with "frame" and "event": enter, change, teleport, stale, leave, call or data. The last is "end".
+
+Example:
+
+  repgraph replay dump --from 90 --to 120 arena.replay`
+}
+
+func (c replayDumpCommand) Validate() error {
+	if c.To != 0 && c.To < c.From {
+		return fmt.Errorf("--to %d is before --from %d", c.To, c.From)
+	}
+	return nil
+}
+
+type dumpLine struct {
+	Frame    uint64         `json:"frame"`
+	Event    string         `json:"event"`
+	ID       replication.ID `json:"id,omitempty"`
+	Class    string         `json:"class,omitempty"`
+	Parent   replication.ID `json:"parent,omitempty"`
+	Owned    bool           `json:"owned,omitempty"`
+	Fields   map[string]any `json:"fields,omitempty"`
+	Reason   string         `json:"reason,omitempty"`
+	Call     string         `json:"call,omitempty"`
+	Args     map[string]any `json:"args,omitempty"`
+	Data     []byte         `json:"data,omitempty"`
+	CutShort bool           `json:"cut_short,omitempty"`
+}
+
+func (c replayDumpCommand) Run(ctx context.Context, out *console) error {
+	if out.json {
+		return errors.New("a dump is JSON already, with an object on each line; leave out --json")
+	}
+	return readReplay(c.File, func(r *tape.Reader) (err error) {
+		if c.From > r.Last.Frame || c.To != 0 && c.To < r.First.Frame {
+			return fmt.Errorf("its frames are %d to %d; ask for some of those", r.First.Frame, r.Last.Frame)
+		}
+		buffered := bufio.NewWriter(out.stdout)
+		encoder := json.NewEncoder(buffered)
+		write := func(e tape.Event) {
+			if err == nil {
+				err = encoder.Encode(lineOf(r.World, e))
+			}
+		}
+		if c.From > r.First.Frame {
+			err = r.Seek(c.From)
+			r.World.Retell(write)
+		}
+		for err == nil && !r.AtEnd() && (c.To == 0 || r.World.Frame < c.To) {
+			readErr := r.Next(write)
+			err = errors.Join(err, readErr, ctx.Err())
+		}
+		if cut := r.Cut && r.AtEnd(); err == nil {
+			if err = encoder.Encode(dumpLine{Frame: r.World.Frame, Event: "end", CutShort: cut}); cut {
+				fmt.Fprintln(out.stderr, cutShort(r.Last.Frame))
+			}
+		}
+		return errors.Join(err, buffered.Flush())
+	})
+}
+
+func lineOf(w *tape.World, e tape.Event) dumpLine {
+	line, o := dumpLine{Frame: w.Frame}, e.Object
+	if o != nil {
+		line.ID, line.Class = o.ID, w.Schema.Classes[o.Class].Name
+	}
+	switch e.Kind {
+	case tape.Open, tape.Update:
+		line.Event, line.Fields = "change", w.Schema.Classes[o.Class].Shape.Values(&o.State, e.Fields, w)
+		if line.Owned = e.Kind == tape.Open && o.Owned; e.Entered {
+			line.Event, line.Parent = "enter", o.Parent
+		}
+	case tape.Teleport:
+		line.Event = "teleport"
+	case tape.Keep:
+		line.Event = "stale"
+	case tape.Leave:
+		line.Event, line.Reason = "leave", e.Reason.String()
+	case tape.Call:
+		line.Event, line.Call, line.Args = "call", w.Schema.Calls[e.Call].Name, e.Args
+	case tape.Data:
+		if line.Event, line.Data = "data", w.Data; o != nil {
+			line.Data = o.Data
+		}
+	}
+	return line
+}

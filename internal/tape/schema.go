@@ -1,0 +1,41 @@
+package tape
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/repgraph/repgraph/internal/layout"
+)
+
+// A Schema is what a replay keeps of the schema that it was recorded with.
+type Schema struct {
+	Name    string `json:"name"`
+	Classes []Type `json:"classes"`
+	Calls   []Type `json:"calls"`
+	// JSON is the whole description.
+	JSON json.RawMessage `json:"-"`
+}
+
+// A Type is a class, or the arguments of a call.
+type Type struct {
+	Name      string `json:"name"`
+	Subobject bool   `json:"subobject"`
+	layout.Description
+	Shape *layout.Shape `json:"-"`
+}
+
+func parseSchema(description []byte) (*Schema, error) {
+	s := &Schema{JSON: append([]byte(nil), description...)}
+	if err := json.Unmarshal(description, s); err != nil {
+		return nil, err
+	}
+	for _, types := range [][]Type{s.Classes, s.Calls} {
+		for i := range types {
+			var err error
+			if types[i].Shape, err = layout.NewShape(types[i].Description); err != nil {
+				return nil, fmt.Errorf("%q: %w", types[i].Name, err)
+			}
+		}
+	}
+	return s, nil
+}

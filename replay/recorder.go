@@ -1,0 +1,109 @@
+package replay
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/repgraph/repgraph/internal/tape"
+	"github.com/repgraph/repgraph/replication"
+)
+
+// Config sets up a [Recorder]. The zero value is a good one.
+type Config struct {
+	// Follow is the player whose view is recorded, until it leaves. Nil means
+	// every actor, as a connection that owns none and is in no group sees it.
+	Follow *replication.Conn
+	// CheckpointFrames is the fewest frames between two checkpoints. Fewer make
+	// seeks quicker and the file larger. Zero means 300.
+	CheckpointFrames int
+	// MaxQueue is how many bytes may wait to be written before the recording is
+	// given up. Zero means 64 MiB.
+	MaxQueue int
+}
+
+// A Recorder writes a replay. Its methods belong to the goroutine that steps the
+// server.
+type Recorder struct {
+	out     io.Writer
+	config  Config
+	writer  *tape.Writer
+	stop    func()
+	stopped bool
+	data    map[replication.ID][]byte // for this frame; the frame's own is under zero
+}
+
+// Record starts a replay at the frame being built. Another goroutine writes to
+// out until [Recorder.Close] returns, so no frame ever waits for it. If out fails
+// or falls too far behind, the recording ends, [replication.Server.OnFault] is
+// told, and the game goes on.
+func Record(server *replication.Server, out io.Writer, config Config) (r *Recorder, err error) {
+	if config.CheckpointFrames < 0 || config.MaxQueue < 0 {
+		return nil, errors.New("replay: a count in Config is negative; use zero for its default")
+	}
+	r = &Recorder{out: out, config: config, data: map[replication.ID][]byte{}}
+	if r.stop, err = server.Tap((*sink)(r), config.Follow); err != nil {
+		return nil, fmt.Errorf("replay: %w", err)
+	}
+	return r, nil
+}
+
+// SetFrameData stores a copy of the game's own bytes with this frame, for
+// [Player.FrameData].
+func (r *Recorder) SetFrameData(data []byte) { r.set(0, data) }
+
+// SetActorData stores a copy of the game's own bytes with an actor or a
+// subobject, for [Player.ActorData]. They last until they are set again or it
+// leaves, and are dropped if it is not in the replay at the end of this frame.
+func (r *Recorder) SetActorData(actor replication.Object, data []byte) {
+	if actor.Alive() {
+		r.set(actor.ID(), data)
+	}
+}
+
+func (r *Recorder) set(id replication.ID, data []byte) {
+	if !r.stopped {
+		r.data[id] = bytes.Clone(data)
+	}
+}
+
+// Close ends the replay with the last frame that was sent, and returns once all
+// is written, or with the error that ended it early. It does not close the writer.
+func (r *Recorder) Close() error {
+	r.stop()
+	return stopped(r.writer.Close())
+}
+
+func stopped(err error) error {
+	if err != nil {
+		return fmt.Errorf("replay: the recording has stopped: %w", err)
+	}
+	return nil
+}
+
+// A sink is a recorder as its server sees it.
+type sink Recorder
+
+func (s *sink) Start(description []byte) (err error) {
+	s.writer, err = tape.NewWriter(s.out, description, cmp.Or(s.config.CheckpointFrames, 300), cmp.Or(s.config.MaxQueue, 64<<20))
+	return err
+}
+
+func (s *sink) Write(f *tape.Frame, clock tape.Clock, has func(replication.ID) bool) error {
+	for _, id := range slices.Sorted(maps.Keys(s.data)) {
+		if id == 0 || has(id) {
+			f.Data(id, s.data[id])
+		}
+	}
+	clear(s.data)
+	return stopped(s.writer.Write(f, clock))
+}
+
+func (s *sink) Stop() {
+	s.stopped = true
+	s.writer.Finish()
+}

@@ -1,0 +1,203 @@
+package replication
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/tape"
+	"github.com/repgraph/repgraph/netcore"
+)
+
+// A screen is a session that takes a replay's records in place of packets. What
+// the game no longer declares is left out.
+type screen struct {
+	*session
+	classes []bridged // by their numbers in the replay
+	calls   []bridged
+}
+
+// bridged leads from a replay's class or call to the game's, unless it is zero.
+type bridged struct {
+	*layout.Bridge
+	number int
+}
+
+// nowhere is the link of a replay.
+type nowhere struct{}
+
+func (nowhere) Send([]byte)          {}
+func (nowhere) Close(netcore.Reason) {}
+
+// Watch implements [tape.Viewer].
+func (d *dialler) Watch(recorded *tape.Schema) tape.Screen {
+	c := (*Client)(d)
+	c.session.end(netcore.Reason{Code: netcore.Left, Text: "the client plays a replay"})
+	c.finishSession()
+	c.session, c.err = &session{client: c, link: nowhere{}, replayed: true}, nil
+	s := &screen{session: c.session, classes: make([]bridged, len(recorded.Classes)), calls: make([]bridged, len(recorded.Calls))}
+	if recorded.Name != c.catalog.schema.name {
+		s.end(netcore.Reason{Code: netcore.Incompatible, Text: fmt.Sprintf("the replay is of schema %q, and the client of %q", recorded.Name, c.catalog.schema.name)})
+	}
+	for number, def := range c.catalog.classes {
+		if i := slices.IndexFunc(recorded.Classes, func(t tape.Type) bool { return t.Name == def.name && t.Subobject == def.subobject }); i >= 0 {
+			s.classes[i] = bridged{layout.NewBridge(recorded.Classes[i].Shape, def.layout), number}
+		}
+	}
+	for number, def := range c.catalog.calls {
+		if i := slices.IndexFunc(recorded.Calls, func(t tape.Type) bool { return t.Name == def.name }); i >= 0 && !def.command {
+			s.calls[i] = bridged{layout.NewBridge(recorded.Calls[i].Shape, def.layout), number}
+		}
+	}
+	return s
+}
+
+// On implements [tape.Screen].
+func (s *screen) On() bool { return s.link != nil && s.ending == nil }
+
+// Stop implements [tape.Screen].
+func (s *screen) Stop(why error) { s.end(why) }
+
+// Glide implements [tape.Screen].
+func (s *screen) Glide(frame float64) { s.arriving = frameClock{set: true, frame: frame} }
+
+// Show implements [tape.Screen].
+func (s *screen) Show(from *tape.World, e tape.Event) {
+	w := &s.client.world
+	var r *replica
+	if e.Object != nil {
+		r = w.byID[e.Object.ID]
+	}
+	var err error
+	switch {
+	case !s.On():
+	case e.Kind == tape.Open:
+		err = s.showState(from, e.Object, nil)
+	case e.Object != nil && r == nil:
+	case e.Kind == tape.Update:
+		err = s.showState(from, e.Object, e.Fields)
+	case e.Kind == tape.Teleport:
+		w.trace(r, from.Frame, true)
+	case e.Kind == tape.Keep:
+		s.keep(r)
+	case e.Kind == tape.Leave:
+		s.remove(r, e.Reason)
+	case e.Kind == tape.Call:
+		err = s.showCall(r, e)
+	}
+	if err != nil {
+		s.end(err)
+	}
+}
+
+// showState applies some of an object's fields or, with nil, opens it.
+func (s *screen) showState(from *tape.World, o *tape.Object, fields layout.Mask) error {
+	w, to := &s.client.world, s.classes[o.Class]
+	parent := w.byID[o.Parent]
+	if to.Bridge == nil || o.Parent != 0 && parent == nil {
+		return nil
+	}
+	class := w.classes[to.number]
+	patch, err := to.Patch(&o.State, fields, from)
+	if err != nil {
+		return &Fault{Class: class.def.name, ID: o.ID, Err: err}
+	}
+	state := objectState{class: class, id: o.ID, patch: patch}
+	if parent != nil {
+		st := step{kind: subobjectOpen, objectState: state}
+		if parent.root != nil {
+			st.parent = parent.id
+		}
+		return w.applyStep(parent.actor(), st)
+	}
+	r := w.byID[o.ID]
+	if r == nil || w.lingering[r] != 0 {
+		if r, err = w.replicaFor(state, nil); err != nil {
+			return err
+		}
+	}
+	if r.class != class {
+		return errContradiction
+	}
+	role := Simulated
+	if o.Autonomous {
+		role = Autonomous
+	}
+	status, jumped := r.stale && !o.Stale || r.role != role || r.owned != o.Owned, r.stale
+	r.stale, r.role, r.owned = r.stale && o.Stale, role, o.Owned
+	if err := w.change(r, patch, status); err != nil {
+		return err
+	}
+	if w.trace(r, from.Frame, jumped); r.phase == absent {
+		r.phase = deferred
+		w.admit(r)
+	}
+	return nil
+}
+
+func (s *screen) keep(r *replica) {
+	if !r.stale {
+		r.stale = true
+		s.client.notifier.noteAbout(r, note{kind: EventStale})
+	}
+}
+
+func (s *screen) remove(r *replica, why Reason) {
+	if r.root != nil {
+		s.client.world.removePart(r, why)
+	} else {
+		s.client.world.close(r, why)
+	}
+}
+
+func (s *screen) showCall(r *replica, e tape.Event) error {
+	c, to := s.client, s.calls[e.Call]
+	if to.Bridge == nil || (r == nil) != (c.catalog.calls[to.number].target == nil) {
+		return nil
+	}
+	def := c.catalog.calls[to.number]
+	call := receivedCall{number: to.number, args: newState(def.layout)}
+	switch err := to.Fill(layout.PtrOf(call.args), e.Args); {
+	case err != nil:
+		return &Fault{Class: def.name, Err: err}
+	case r == nil || r.phase == entered:
+		c.notifier.note(note{kind: EventCall, replica: r, call: call})
+	case def.reliable:
+		r.calls = append(r.calls, heldCall{receivedCall: call})
+	}
+	return nil
+}
+
+// Jump implements [tape.Screen]. A replica that is in both frames stays, so the
+// game keeps what it has built for it.
+func (s *screen) Jump(to *tape.World) {
+	w := &s.client.world
+	if !s.welcomed {
+		s.client.notifier.note(note{kind: EventConnect})
+	}
+	for _, id := range slices.Backward(slices.Sorted(maps.Keys(w.byID))) {
+		if r := w.byID[id]; r != nil {
+			if r.calls, r.trail = nil, nil; to.Objects[id] == nil {
+				s.remove(r, Relevancy)
+			}
+		}
+	}
+	to.Retell(func(e tape.Event) { s.Show(to, e) })
+}
+
+// EndFrame implements [tape.Screen].
+func (s *screen) EndFrame(w *tape.World) {
+	if !s.welcomed {
+		s.welcomed, s.complete = true, true
+		s.client.notifier.note(note{kind: EventComplete})
+	}
+	s.newest, s.clock = w.Frame, gameClock{tickRate: w.TickRate, frame: w.Frame, time: w.Time}
+	s.Glide(float64(w.Frame))
+	s.client.dispatch()
+	for _, class := range s.classes {
+		if class.Bridge != nil {
+			class.Reset()
+		}
+	}
+}
