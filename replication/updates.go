@@ -112,7 +112,7 @@ func (w *sender) writeUpdate(c *Conn, u graph.Update) bool {
 	if o == nil || int(u.Channel) >= len(c.channels) {
 		return true
 	}
-	traits := layout.Simulated | c.traits
+	traits := layout.Simulated
 	if o.extras != nil {
 		traits = c.refresh(u.Channel, o)
 	}
