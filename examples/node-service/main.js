@@ -49,7 +49,10 @@ async function load(world) {
   console.log(`opened the world, at ${tickRate} frames a second`);
   const actors = [...players, ...chests, match];
   for (let i = 0; i < actors.length; i += rowsPerMessage) {
-    await world.send({ more: true, spawns: table(actors.slice(i, i + rowsPerMessage), "actor", "class", "x", "y", "z") });
+    await world.send({
+      more: true,
+      spawns: table(actors.slice(i, i + rowsPerMessage), "actor", "class", "x", "y", "z"),
+    });
   }
   const ids = [...clients.keys()];
   await world.send({ more: true, connects: ids, pawns: { connection: ids, actor: ids } });
@@ -76,7 +79,10 @@ for (let frame = 1, settled = false; frame <= frames || !settled; frame++) {
       world = new World(address, "road");
       await load(world);
     }
-    const plans = await world.send({ moves: table(players, "actor", "x", "y", "z"), changes: { actor: [match.actor], updateBytes: [4] } });
+    const plans = await world.send({
+      moves: table(players, "actor", "x", "y", "z"),
+      changes: { actor: [match.actor], updateBytes: [4] },
+    });
     deliver(plans);
     settled = plans.frame > 1;
   } catch (error) {

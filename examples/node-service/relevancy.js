@@ -60,7 +60,11 @@ export class World {
 export function* eachPlan(plans) {
   let [leave, enter, update] = [0, 0, 0];
   for (const [row, connection] of plans.connection.entries()) {
-    const [leaveEnd, enterEnd, updateEnd] = [leave + plans.leaveCount[row], enter + plans.enterCount[row], update + plans.updateCount[row]];
+    const [leaveEnd, enterEnd, updateEnd] = [
+      leave + plans.leaveCount[row],
+      enter + plans.enterCount[row],
+      update + plans.updateCount[row],
+    ];
     yield {
       connection,
       leaves: plans.leaves.slice(leave, leaveEnd),

@@ -1,0 +1,101 @@
+import type { Client } from "./client.ts";
+import { pump } from "./pump.ts";
+import { Reason, type ReasonCode, reasonFor } from "./reason.ts";
+import type { SchemaTypes } from "./schema.ts";
+import { dial, type Endpoint } from "./transport/dial.ts";
+
+export interface ConnectOptions {
+  /**
+   * Returns how many milliseconds to wait before dialling again, or nothing to stop. `failures` counts the ends and
+   * failed dials since the server last welcomed the client, from 1. The default is {@link backoff}.
+   */
+  retry?: (reason: Reason, failures: number) => number | undefined;
+}
+
+export interface Connection {
+  /** Resolves when a server first welcomes the client, and rejects if the connection gives up before that. */
+  readonly ready: Promise<void>;
+  /** Resolves, with the last reason, when it will dial no more. */
+  readonly closed: Promise<Reason>;
+  /** Leaves the server, or stops dialling it. */
+  close(): void;
+}
+
+const final: readonly ReasonCode[] = ["left", "kicked", "refused", "incompatible", "flooding"];
+
+/** Waits a random time that doubles from 0.25 s up to 8 s, unless another try could only end the same way. */
+export function backoff(reason: Reason, failures: number): number | undefined {
+  return final.includes(reason.code) ? undefined : Math.min(125 * 2 ** failures, 8000) * (0.5 + Math.random() / 2);
+}
+
+/**
+ * Keeps a client connected: it dials, steps the client, and dials again when the connection is lost. A function for
+ * the endpoint is asked before each dial, so that it can fetch a new token or certificate hash.
+ */
+export function connect<T extends SchemaTypes>(
+  client: Client<T>,
+  endpoint: Endpoint | (() => Endpoint | Promise<Endpoint>),
+  { retry = backoff }: ConnectOptions = {},
+): Connection {
+  const controller = new AbortController();
+  const { signal } = controller;
+  const left = new Reason("left");
+  let failures = 0;
+  let attached = false;
+  const close = () => {
+    controller.abort();
+    if (attached) client.close();
+  };
+
+  async function attempt(): Promise<Reason> {
+    const target = await (typeof endpoint === "function" ? endpoint() : endpoint);
+    target.signal?.addEventListener("abort", close, { signal });
+    if (target.signal?.aborted) close();
+    const link = await dial({ ...target, signal }).catch((error) => {
+      // Only a Reason comes from the network. Anything else is a mistake that dialling again would not mend.
+      throw error instanceof Reason ? error : new Reason("incompatible", reasonFor(error).text);
+    });
+    if (signal.aborted) {
+      link.close(left);
+      return left;
+    }
+    attached = true;
+    return pump(client, link).finally(() => {
+      attached = false;
+    });
+  }
+
+  async function run(): Promise<Reason> {
+    while (!signal.aborted) {
+      const reason = await attempt().catch(reasonFor);
+      if (signal.aborted) break;
+      const wait = retry(reason, ++failures);
+      if (wait === undefined) return reason;
+      await sleep(wait, signal);
+    }
+    return left;
+  }
+
+  const closed = run().finally(() => controller.abort());
+  const ready = new Promise<void>((resolve, reject) => {
+    const unsubscribe = client.onConnect(() => {
+      failures = 0;
+      resolve();
+    });
+    closed.then(reject, reject).finally(unsubscribe);
+  });
+  ready.catch(() => {}); // a game need not wait for it
+  return { ready, closed, close };
+}
+
+function sleep(time: number, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const wake = () => {
+      clearTimeout(timer);
+      signal.removeEventListener("abort", wake);
+      resolve();
+    };
+    const timer = setTimeout(wake, signal.aborted ? 0 : time);
+    signal.addEventListener("abort", wake);
+  });
+}

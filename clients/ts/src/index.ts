@@ -1,0 +1,10 @@
+export { Client, type ClientEvent, type ClientOptions, type ClientStats, type ReplicaOf } from "./client.ts";
+export { backoff, type Connection, type ConnectOptions, connect } from "./connect.ts";
+export type { Unsubscribe } from "./listeners.ts";
+export { Reason, type ReasonCode } from "./reason.ts";
+export type { Frozen, Id, LeaveReason, Replica, Role } from "./replica.ts";
+export type { PlacedAt, Replicas } from "./replicas.ts";
+export type { Codec, Codecs, Decoded, Schema, SchemaDescription, SchemaTypes } from "./schema.ts";
+export { dial, type Endpoint } from "./transport/dial.ts";
+export type { Link, Receiver } from "./transport/link.ts";
+export type { ElementChange } from "./values/collection.ts";

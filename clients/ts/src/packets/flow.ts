@@ -1,0 +1,150 @@
+import { Malformed } from "../bits/reader.ts";
+import { BitWriter } from "../bits/writer.ts";
+import { Reason } from "../reason.ts";
+import { Assembly } from "./assembly.ts";
+import { messageWindow, Outbox } from "./outbox.ts";
+import { ChunkKind, Flag, maxPacket, type Packet } from "./packet.ts";
+import { Parcels } from "./parcels.ts";
+import { Receipts } from "./receipts.ts";
+import { RoundTrip } from "./roundtrip.ts";
+
+const maxMessage = 1 << 20;
+const maxLead = 65535;
+// These are in milliseconds.
+const keepAlive = 250;
+const ackRepeat = 50;
+const maxHold = 70;
+const reordering = 20;
+/** Reliable bytes a millisecond, and at once: well within a server's default limits. */
+const upload = { rate: 100, burst: 3 * maxPacket };
+
+/** A client's end of the layer in docs/protocol-packets.md. */
+export class Flow {
+  readonly roundTrip = new RoundTrip();
+  readonly outbox = new Outbox();
+  readonly messages = new Assembly(messageWindow, maxMessage);
+  /** How many packets have left, and so the number of the last. */
+  sent = 0;
+  bytesSent = 0;
+  lost = 0;
+
+  private readonly receipts = new Receipts();
+  private readonly parcels = new Parcels();
+  private readonly sentAt = new Float64Array(1024);
+  private acked = 0;
+  private allowance = upload.burst;
+  private ackOwed = false;
+
+  // Times are on a clock that skips the page's own stalls, for which the server is not to blame.
+  private now = 0;
+  private heardAt = 0;
+  private newestAt = 0;
+  private dueAt = 0;
+
+  constructor(
+    private readonly timeout: number,
+    private lastTime: number,
+  ) {}
+
+  advance(time: number): void {
+    const step = Math.min(time - this.lastTime, this.timeout / 4, 1000);
+    this.lastTime = time;
+    this.now += step;
+    this.allowance = Math.min(this.allowance + step * upload.rate, upload.burst);
+  }
+
+  /** Returns a packet's number, or 0 for a duplicate. It changes nothing. */
+  numberOf(packet: Packet): number {
+    const number = this.receipts.numberOf(packet.lowNumber);
+    const ack = this.ackOf(packet);
+    if (number > this.receipts.newest && (ack > this.sent || packet.run > ack)) {
+      throw new Malformed("it acks a packet that was never sent");
+    }
+    return number;
+  }
+
+  private ackOf(packet: Packet): number {
+    return this.acked + ((packet.lowAck - this.acked) & 0xffff);
+  }
+
+  /** Takes a packet's acks and chunks, and returns the parcels that it completes. */
+  accept(packet: Packet, number: number): Uint8Array[] {
+    const whole: Uint8Array[] = [];
+    for (const chunk of packet.chunks) {
+      if (chunk.kind === ChunkKind.messages) {
+        this.messages.put(chunk);
+        continue;
+      }
+      const parcel = this.parcels.put(chunk);
+      if (parcel) whole.push(parcel);
+    }
+    if (number > this.receipts.newest) this.takeAcks(packet);
+    this.receipts.add(number);
+    this.heardAt = this.now;
+    this.ackOwed ||= packet.payload.length > 0 || packet.chunks.length > 0;
+    return whole;
+  }
+
+  private takeAcks(packet: Packet): void {
+    const ack = this.ackOf(packet);
+    const remembered = ack > this.acked && this.sent - ack < this.sentAt.length;
+    const leftAt = this.sentAt[ack % this.sentAt.length];
+    if (remembered && !packet.held) this.roundTrip.sample(this.now - leftAt);
+    this.acked = ack;
+    this.newestAt = this.now;
+    if (this.outbox.queued === 0) return;
+    this.outbox.acknowledge((number) => {
+      const bit = ack - number - packet.run;
+      return number <= ack && (bit < 0 || ((packet.bitmap[bit >>> 3] ?? 0) & (1 << (bit & 7))) !== 0);
+    });
+    if (remembered) this.lost += this.outbox.giveUp(leftAt - reordering);
+  }
+
+  /** Gives up on packets that have waited too long. It throws once the server has timed out. */
+  review(): void {
+    if (this.now - this.heardAt >= this.timeout)
+      throw new Reason("timed out", `nothing heard for ${this.timeout / 1000}s`);
+    if (this.sent - this.acked >= maxLead)
+      throw new Reason("timed out", `none of the last ${maxLead} packets was acked`);
+    const lost = this.outbox.queued > 0 ? this.outbox.giveUp(this.now - this.roundTrip.patience) : 0;
+    if (lost > 0) this.roundTrip.backOff();
+    this.lost += lost;
+  }
+
+  /** Sends the payloads given, the messages that wait and any ack that is due. */
+  flush(payloads: readonly BitWriter[], send: (packet: Uint8Array) => void): void {
+    const writable = this.sent - this.acked < maxLead / 2;
+    const first = this.sent;
+    let next = writable ? 0 : payloads.length;
+    for (let due = this.ackOwed || this.now >= this.dueAt; ; due = false) {
+      const number = this.sent + 1;
+      const packet = this.receipts.header(number);
+      const payload = new BitWriter();
+      for (
+        ;
+        next < payloads.length && payload.length + payloads[next].length <= 8 * (maxPacket - packet.length);
+        next++
+      ) {
+        payload.append(payloads[next].data, payloads[next].length);
+      }
+      packet.push(...payload.data);
+      const room = writable ? Math.min(maxPacket - packet.length - 2, this.allowance) : 0;
+      const chunks = this.outbox.chunks(room, number, this.now);
+      if (!due && payload.length === 0 && chunks.length === 0) break;
+      if (chunks.length > 0) {
+        packet[0] |= Flag.chunks;
+        packet.push(...chunks, chunks.length & 255, chunks.length >>> 8);
+        this.allowance -= chunks.length;
+      }
+      if (this.now - this.newestAt > maxHold) packet[0] |= Flag.held;
+      this.sent = number;
+      this.bytesSent += packet.length;
+      this.sentAt[number % this.sentAt.length] = this.now;
+      send(Uint8Array.from(packet));
+    }
+    if (this.sent === first) return;
+    this.dueAt = this.now + (this.ackOwed ? ackRepeat : keepAlive);
+    this.ackOwed = false;
+    this.receipts.told();
+  }
+}

@@ -1,0 +1,45 @@
+/** Names one actor or subobject for ever. A reference field holds one; 0 names nothing. */
+export type Id = number;
+
+/** Why a replica left. */
+export type LeaveReason = "destroyed" | "relevancy" | "level unloaded" | "torn off" | "disconnected";
+
+/** A client plays an autonomous actor, and may predict it. It only shows a simulated one. */
+export type Role = "simulated" | "autonomous";
+
+/** `T`, read-only at every depth. */
+export type Frozen<T> = T extends Date | Uint8Array | ((...args: never) => unknown)
+  ? T
+  : T extends ReadonlyMap<infer K, infer V>
+    ? ReadonlyMap<K, Frozen<V>>
+    : T extends object
+      ? { readonly [K in keyof T]: Frozen<T[K]> }
+      : T;
+
+/** A client's copy of an actor or a subobject. It can still be read after it has left. */
+export interface Replica<State = unknown, Name extends string = string> {
+  /** The same as on the server. For a placed replica, it is 0 until the server has spoken of it. */
+  readonly id: Id;
+  readonly className: Name;
+  /** Updates are written into it, so copy what must stay as it is. */
+  readonly state: Frozen<State>;
+  /** Whether it has entered and not left, or is placed in a loaded level. References to it then resolve. */
+  readonly present: boolean;
+  /** Whether its actor is out of range and kept, so not being updated. */
+  readonly stale: boolean;
+  readonly owned: boolean;
+  readonly role: Role;
+  /** What a subobject is attached to. */
+  readonly parent: Replica | undefined;
+  /** Those attached directly to it, oldest first. */
+  readonly subobjects: readonly Replica[];
+  /** The game's own, for such things as its model. */
+  data: unknown;
+
+  /** Returns the state to be written to, as for prediction. A write stays until the server next changes that field. */
+  edit(): State;
+  /** Returns a copy of the state with its position and angles as they were `interpolationDelay` ago. */
+  smooth(): Frozen<State>;
+  /** Lets a deferred actor enter, in the next `receive`. */
+  resume(): void;
+}

@@ -1,0 +1,47 @@
+import { Malformed } from "../bits/reader.ts";
+import type { Codec } from "../schema.ts";
+import { bytes } from "./text.ts";
+import { check, type ValueType } from "./type.ts";
+
+export function custom(limit: number, codec: Codec<unknown>): ValueType {
+  const encoded = bytes(limit);
+  return {
+    zero: () => codec.zero(),
+    read: (reader) => codec.decode(reader.bytes(limit)),
+    write(writer, value) {
+      if (!codec.encode) throw new TypeError("its codec needs an encode method");
+      encoded.write(writer, codec.encode(value));
+    },
+  };
+}
+
+/** For a field with no codec of the game's. */
+export const rawCodec: Codec<Uint8Array> = {
+  zero: () => new Uint8Array(0),
+  decode: (data) => data,
+  encode: (data) => data,
+};
+
+/** Go counts seconds from the year 1. */
+const goEpoch = -62_135_596_800;
+
+/** Go's binary time, to the millisecond and without its zone. */
+export const timeCodec: Codec<Date> = {
+  zero: () => new Date(goEpoch * 1000),
+  decode(data) {
+    if ((data[0] !== 1 && data[0] !== 2) || data.length !== 14 + data[0])
+      throw new Malformed("a time is of no known form");
+    const view = new DataView(data.buffer, data.byteOffset);
+    return new Date((Number(view.getBigInt64(1)) + goEpoch) * 1000 + Math.floor(view.getInt32(9) / 1e6));
+  },
+  encode(date) {
+    check(date instanceof Date && !Number.isNaN(date.getTime()), date, "a date");
+    const seconds = Math.floor(date.getTime() / 1000);
+    const view = new DataView(new ArrayBuffer(15));
+    view.setUint8(0, 1);
+    view.setBigInt64(1, BigInt(seconds - goEpoch));
+    view.setInt32(9, (date.getTime() - 1000 * seconds) * 1e6);
+    view.setInt16(13, -1); // UTC
+    return new Uint8Array(view.buffer);
+  },
+};

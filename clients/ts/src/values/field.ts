@@ -1,0 +1,52 @@
+import type { Codec, Codecs, FieldDescription, TypeDescription } from "../schema.ts";
+import { compile } from "./compile.ts";
+import type { Struct } from "./plain.ts";
+import type { ValueType } from "./type.ts";
+
+/** How a field's changes travel. */
+export const Form = { whole: 0, position: 1, elements: 2, deltas: 3 } as const;
+
+/** One field of a class or a call, and its place in a state's nested objects. */
+export class Field {
+  readonly name: string;
+  readonly description: TypeDescription;
+  readonly type: ValueType;
+  readonly form: number;
+  readonly codec: Codec<unknown> | undefined;
+  /** The nested structs that it lies in, outermost first. */
+  readonly outer: readonly string[];
+  readonly key: string;
+
+  constructor(
+    readonly index: number,
+    { name, type, update }: FieldDescription,
+    owner: string,
+    codecs: Codecs,
+  ) {
+    const path = `${owner}.${name}`;
+    const names = name.split(".");
+    this.name = name;
+    this.description = type;
+    this.type = compile(type, path, codecs);
+    this.codec = codecs[path];
+    this.key = names[names.length - 1];
+    this.outer = names.slice(0, -1);
+    if (update === "elements" || update === "deltas") this.form = Form[update];
+    else this.form = type.kind === "position" ? Form.position : Form.whole;
+  }
+
+  /** Returns the object that holds the field. */
+  holder(state: Struct): Struct {
+    let holder = state;
+    for (let i = 0; i < this.outer.length; i++) holder = holder[this.outer[i]] as Struct;
+    return holder;
+  }
+
+  get(state: Struct): unknown {
+    return this.holder(state)[this.key];
+  }
+
+  set(state: Struct, value: unknown): void {
+    this.holder(state)[this.key] = value;
+  }
+}

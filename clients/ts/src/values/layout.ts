@@ -1,0 +1,111 @@
+import { BitReader } from "../bits/reader.ts";
+import { BitWriter } from "../bits/writer.ts";
+import type { Codecs, FieldDescription } from "../schema.ts";
+import { within } from "./containers.ts";
+import { Field, Form } from "./field.ts";
+import { equal, type Struct } from "./plain.ts";
+import type { Names } from "./type.ts";
+
+/** The fields of a class's state, or of a call's arguments. */
+export class Layout {
+  readonly fields: readonly Field[];
+  readonly position: Field | undefined;
+  readonly hasRefs: boolean;
+  /** The objects within a state that updates write to in place. */
+  private readonly branches: Branches = new Map();
+
+  constructor(
+    readonly name: string,
+    fields: readonly FieldDescription[],
+    codecs: Codecs,
+  ) {
+    this.fields = fields.map((field, i) => new Field(i, field, name, codecs));
+    this.position = this.fields.find((field) => field.form === Form.position);
+    this.hasRefs = this.fields.some((field) => field.type.refs);
+    for (const field of this.fields) {
+      addBranch(this.branches, field === this.position ? [...field.outer, field.key] : field.outer);
+    }
+  }
+
+  /** Builds a state from a value for each field. */
+  make(value: (field: Field) => unknown): Struct {
+    const state: Struct = {};
+    for (const field of this.fields) {
+      let holder = state;
+      for (const name of field.outer) {
+        holder[name] ??= {};
+        holder = holder[name] as Struct;
+      }
+      holder[field.key] = value(field);
+    }
+    return state;
+  }
+
+  zero(): Struct {
+    return this.make((field) => field.type.zero());
+  }
+
+  read(data: Uint8Array, names?: Names): Struct {
+    const reader = new BitReader(data);
+    return this.make((field) => field.type.read(reader, names));
+  }
+
+  write(state: Struct): Uint8Array {
+    const writer = new BitWriter();
+    for (const field of this.fields) this.at(field, () => field.type.write(writer, field.get(state)));
+    return writer.data;
+  }
+
+  /** Returns a state as the server would hold it: rounded, and zero where a field is left out. */
+  quantize(state: Struct): Struct {
+    return this.make((field) =>
+      this.at(field, () => {
+        const value = [...field.outer, field.key].reduce<unknown>(
+          (holder, name) => (holder as Struct | undefined)?.[name],
+          state,
+        );
+        const zero = field.type.zero();
+        if (value === undefined || equal(value, zero)) return zero;
+        const writer = new BitWriter();
+        field.type.write(writer, value);
+        return field.type.read(new BitReader(writer.data), undefined);
+      }),
+    );
+  }
+
+  private at<T>(field: Field, write: () => T): T {
+    return within(`${this.name}.${field.name}`, write);
+  }
+
+  /** Returns a copy that later updates leave alone, unless they edit a collection in place. */
+  snapshot(state: Struct): Struct {
+    return copyBranches(state, this.branches);
+  }
+
+  /** Returns the field with a path, or those of the nested struct with it. */
+  lookup(path: string): Field[] {
+    const found = this.fields.filter(({ name }) => name === path || name.startsWith(`${path}.`));
+    if (found.length === 0) {
+      throw new TypeError(
+        `${this.name} has no field "${path}"; it has ${this.fields.map(({ name }) => name).join(", ")}`,
+      );
+    }
+    return found;
+  }
+}
+
+type Branches = Map<string, Branches>;
+
+function addBranch(branches: Branches, [name, ...rest]: readonly string[]): void {
+  if (name === undefined) return;
+  const branch: Branches = branches.get(name) ?? new Map();
+  branches.set(name, branch);
+  addBranch(branch, rest);
+}
+
+function copyBranches(state: Struct, branches: Branches): Struct {
+  const copied = (Array.isArray(state) ? [...state] : { ...state }) as Struct;
+  if (branches.size === 0) return copied;
+  for (const [name, branch] of branches) copied[name] = copyBranches(state[name] as Struct, branch);
+  return copied;
+}

@@ -1,0 +1,130 @@
+import { Malformed } from "../bits/reader.ts";
+import { type Collection, Edits, type ElementChange, repeat } from "./collection.ts";
+import type { CollectionType } from "./containers.ts";
+import { type Field, Form } from "./field.ts";
+import type { Layout } from "./layout.ts";
+import type { Patch, Versioned } from "./patch.ts";
+import { copy, equal, type Struct } from "./plain.ts";
+import type { Point, Position, Vector } from "./vectors.ts";
+
+export interface FieldChange {
+  readonly field: Field;
+  /** False if the game had predicted the new value. */
+  readonly differs: boolean;
+  readonly elements: readonly ElementChange[] | undefined;
+}
+
+/** Collects what a patch changes. */
+export interface Changes {
+  fields: FieldChange[];
+  /** The state before, if anyone will look at it. */
+  readonly old: Struct | undefined;
+}
+
+/** One object's state as last received, and the game's copy of it. As a point, it is the position. */
+export class Mirror implements Point {
+  /** The same object as `state` until the game edits that, so only predicted objects pay for two. */
+  received: Struct;
+  x = 0;
+  y = 0;
+  z = 0;
+  private versions: Map<Field, number> | undefined = undefined;
+
+  constructor(
+    private readonly layout: Layout,
+    readonly state: Struct,
+  ) {
+    this.received = state;
+  }
+
+  edit(): Struct {
+    if (this.received === this.state) this.received = copy(this.state);
+    return this.state;
+  }
+
+  /** Forgets the game's edits, so that the next open replaces them. */
+  reset(): void {
+    this.received = this.state;
+    this.versions = undefined;
+  }
+
+  update(patch: Patch, changes: Changes | undefined): void {
+    const { fields } = this.layout;
+    for (let i = 0; i < patch.count; i++) {
+      const field = fields[patch.fields[i]];
+      if (field.form === Form.position) this.move(field, patch, patch.width, changes);
+      else if (field.form === Form.whole) this.replace(field, patch.values[i], changes);
+      else if (field.form === Form.elements) this.merge(field, patch.values[i] as Edits | Collection, changes);
+      else this.replace(field, this.follow(field, patch.values[i] as Versioned), changes);
+    }
+  }
+
+  /** Applies an open, which stands for a whole state: the baseline, with some fields zeroed and its own on top. */
+  open(patch: Patch, baseline: Struct, changes: Changes | undefined): void {
+    const sent = new Set(patch.fields.slice(0, patch.count));
+    const zeroed = new Set(patch.zeroed);
+    for (const field of this.layout.fields) {
+      if (sent.has(field.index)) continue;
+      const value = zeroed.has(field.index) ? field.type.zero() : copy(field.get(baseline));
+      if (field.form === Form.position) {
+        const [x, y, z = 0] = (field.type as Position).stepsOf(value as Vector);
+        this.move(field, { x: x | 0, y: y | 0, z: z | 0 }, 0, changes);
+      } else if (field.form === Form.elements) {
+        this.merge(field, value as Collection, changes);
+      } else {
+        this.replace(field, value, changes);
+      }
+    }
+    this.update(patch, changes);
+  }
+
+  private move(field: Field, low: Point, width: number, changes: Changes | undefined): void {
+    // Shifting up and back extends the sign of the difference in the low bits. With a width of 0, all bits count.
+    const spare = 32 - width;
+    this.x = (this.x + (((low.x - this.x) << spare) >> spare)) | 0;
+    this.y = (this.y + (((low.y - this.y) << spare) >> spare)) | 0;
+    this.z = (this.z + (((low.z - this.z) << spare) >> spare)) | 0;
+    const position = field.type as Position;
+    if (!position.store(this, field.get(this.received) as Vector)) return;
+    const differs = this.received === this.state || position.store(this, field.get(this.state) as Vector);
+    changes?.fields.push({ field, differs, elements: undefined });
+  }
+
+  private replace(field: Field, value: unknown, changes: Changes | undefined): void {
+    const holder = field.holder(this.received);
+    if (equal(holder[field.key], value)) return;
+    holder[field.key] = value;
+    let differs = true;
+    if (this.received !== this.state) {
+      differs = !equal(field.get(this.state), value);
+      field.set(this.state, copy(value));
+    }
+    changes?.fields.push({ field, differs, elements: undefined });
+  }
+
+  private merge(field: Field, next: Edits | Collection, changes: Changes | undefined): void {
+    // The old state keeps its slices and maps. It shares a list, whose edits must not cost its length.
+    if (changes?.old && field.description.kind !== "list") {
+      const own = field.get(this.state) as Collection;
+      field.set(changes.old, Array.isArray(own) ? [...own] : new Map(own));
+    }
+    const received = field.get(this.received) as Collection;
+    const edits = next instanceof Edits ? next : Edits.between(received, next);
+    const elements = edits.apply(received, (field.type as CollectionType<unknown>).elem);
+    if (elements.length === 0) return;
+    const differs = this.received === this.state || repeat(elements, received, field.get(this.state) as Collection);
+    changes?.fields.push({ field, differs, elements });
+  }
+
+  /** Returns the value of a field with deltas, at its new version. */
+  private follow(field: Field, { version, whole, deltas }: Versioned): unknown {
+    this.versions ??= new Map();
+    const behind = version - (this.versions.get(field) ?? 0);
+    this.versions.set(field, version);
+    if (!deltas) return whole;
+    if (behind < 0 || behind > deltas.length) throw new Malformed("an update does not follow the state last received");
+    return deltas
+      .slice(deltas.length - behind)
+      .reduce((old, delta) => field.codec?.applyDelta?.(old, delta), field.get(this.received));
+  }
+}

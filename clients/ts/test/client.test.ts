@@ -1,0 +1,126 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { setImmediate } from "node:timers/promises";
+import { Client } from "@repgraph/client";
+import { BitWriter } from "../src/bits/writer.ts";
+import { joined } from "./server.ts";
+import { schema as rawSchema } from "./zoo.gen.ts";
+import { newClient } from "./zoo.ts";
+
+test("after a pause the client shows the present, not a replay of the gap", () => {
+  const { client, server, clock, doors } = joined();
+  server.openDoor();
+  client.receive();
+  const seen: number[] = [];
+  doors.onChange((door) => seen.push(door.state.Pos[0]));
+  for (let x = 1; x <= 150; x++) server.moveDoor(x);
+  clock.now += 5000;
+  client.receive();
+  assert.deepEqual(seen, [147, 148, 149, 150]);
+});
+
+test("a page's own stall is no time-out, but the server's silence is", () => {
+  const { client, server, clock } = joined();
+  clock.now += 60_000;
+  client.receive();
+  assert.ok(client.connected);
+  for (const end = clock.now + 10_000; clock.now < end; clock.now += 100) client.receive();
+  assert.equal(client.reason?.code, "timed out");
+  assert.equal(server.closedFor, client.reason);
+});
+
+test("packets past the time limit wait, unacked, for the next receive", () => {
+  const { client, server, clock, doors } = joined({ timeLimit: 2 });
+  doors.onChange(() => clock.now++);
+  server.openDoor();
+  for (const x of [1, 2, 3]) server.moveDoor(x);
+  client.receive();
+  client.flush();
+  assert.deepEqual([client.stats.queuedPackets, server.sent.at(-1)?.[3]], [1, 4]);
+  client.receive();
+  assert.equal([...doors][0].state.Pos[0], 3);
+});
+
+test("the clock follows the server's frames, and runs between them", () => {
+  const { client, server, clock } = joined();
+  for (let frame = 1; frame <= 30; frame++) {
+    clock.now = (frame * 1000) / 30;
+    server.update();
+    client.receive();
+  }
+  clock.now += 10;
+  assert.deepEqual([client.frame, Math.round(client.time)], [30, 1010]);
+});
+
+test("an actor deferred by a promise enters when that settles, with its present state", async () => {
+  const { client, server, doors } = joined();
+  const entered: number[] = [];
+  doors.deferEnter(() => setImmediate());
+  doors.onEnter((door) => entered.push(door.state.Pos[0]));
+  server.openDoor();
+  server.moveDoor(7);
+  client.receive();
+  assert.deepEqual([...entered], []);
+  await setImmediate();
+  client.receive();
+  assert.deepEqual(entered, [7]);
+});
+
+test("a listener that throws is reported, and the others and the connection go on", () => {
+  const errors: unknown[] = [];
+  const { client, server, doors } = joined({ onError: (error) => errors.push(error) });
+  let heard = 0;
+  doors.onEnter(() => assert.fail("oops"));
+  doors.onEnter(() => heard++);
+  doors.onEnter(() => heard++)();
+  server.openDoor();
+  client.receive();
+  assert.deepEqual([errors.length, heard, client.connected], [1, 1, true]);
+});
+
+test("a listener may close the client", () => {
+  const { client, server, doors } = joined();
+  const events: string[] = [];
+  client.onEvent(({ type }) => events.push(type));
+  doors.onEnter(() => client.close());
+  server.openDoor();
+  server.moveDoor(1);
+  client.receive();
+  assert.deepEqual(events, ["enter", "leave", "disconnect"]);
+});
+
+test("a packet that is malformed at its end changes nothing", () => {
+  const { client, server, doors } = joined();
+  server.openDoor();
+  server.update((w) => w.bits(1, 4).bits(2, 3).bool(true).bits(9, 4).bits(0xff, 8));
+  client.receive();
+  assert.deepEqual([[...doors][0].state.Open, client.stats.malformed, client.connected], [false, 1, true]);
+});
+
+test("a message of an unknown kind ends the connection", () => {
+  const { client, server } = joined();
+  server.message(new BitWriter().bits(99, 8));
+  client.receive();
+  assert.equal(client.reason?.message, "broken: a message is of the unknown kind 99");
+});
+
+test("a bad argument is refused by name, and takes no number", () => {
+  const { client } = joined();
+  assert.throws(() => client.send("Step", { N: -1 }), /Step\.N: -1 is not from 0 to 4294967295/);
+  assert.throws(() => client.send("Step", { N: 0.5 }), /Step\.N: 0\.5 is not a whole number/);
+  assert.throws(() => client.send("Step", {} as never), /Step\.N: undefined is not/);
+  assert.equal(client.send("Step", { N: 1 }), 1);
+});
+
+test("mistakes that JavaScript can make name their fix", () => {
+  const client = newClient();
+  assert.throws(() => client.send("Kick", {}), /not connected/);
+  assert.throws(() => client.onCall("Raor" as never, () => {}), /no call "Raor"; the schema has: Echo, Roar, Sniff/);
+  assert.throws(
+    () => client.classes.Door.onField("Shut" as never, () => {}),
+    /no field "Shut"; it has Pos, Open, Wear/,
+  );
+  assert.throws(() => client.classes.Door.place({ name: "gate" }, { Wear: Number.NaN }), /Door\.Wear: NaN is not/);
+  assert.throws(() => new Client(rawSchema), /Beast\.Diary travels as deltas; give withCodecs/);
+  assert.throws(() => new Client(rawSchema.description as never), /repgraph schema/);
+});

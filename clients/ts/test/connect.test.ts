@@ -1,0 +1,111 @@
+import assert from "node:assert/strict";
+import { type TestContext, test } from "node:test";
+import { setImmediate } from "node:timers";
+import { backoff, connect, Reason } from "@repgraph/client";
+import { FakeServer } from "./server.ts";
+import { newClient } from "./zoo.ts";
+
+const settle = () => new Promise((resolve) => setImmediate(resolve));
+
+/** Connects a client to fake sockets, under a clock and timers that move only when the test says. */
+function setUp(t: TestContext) {
+  t.mock.timers.enable({ apis: ["setTimeout", "setInterval"] });
+  const clock = { now: 0 };
+  t.mock.method(performance, "now", () => clock.now);
+  const sockets: Socket[] = [];
+
+  class Socket extends EventTarget {
+    binaryType = "";
+    bufferedAmount = 0;
+    closed = false;
+    readonly sent: Uint8Array[] = [];
+    readonly server = new FakeServer();
+
+    constructor() {
+      super();
+      sockets.push(this);
+      this.server.listen({ packet: (packet) => this.deliver(0, ...packet), closed() {} });
+    }
+
+    deliver(...bytes: number[]): void {
+      this.dispatchEvent(new MessageEvent("message", { data: Uint8Array.from(bytes).buffer }));
+    }
+
+    async admit(): Promise<void> {
+      this.deliver(2);
+      await settle();
+      clock.now += 50;
+      this.server.welcome();
+    }
+
+    send(data: Uint8Array): void {
+      this.sent.push(data);
+    }
+
+    close(): void {
+      this.closed = true;
+    }
+  }
+
+  const client = newClient();
+  const connection = connect(client, { webSocket: "ws://fake", WebSocket: Socket as never });
+  t.after(connection.close);
+  return { client, connection, sockets, clock };
+}
+
+test("a hidden tab, whose timers never fire, stays current and keeps acking", async (t) => {
+  const { client, sockets, clock } = setUp(t);
+  await settle();
+  const [socket] = sockets;
+  await socket.admit();
+  socket.server.openDoor();
+  for (let x = 1; x <= 240; x++) {
+    clock.now += 250;
+    socket.server.moveDoor(x);
+  }
+  assert.equal([...client.classes.Door][0].state.Pos[0], 240);
+  assert.ok(socket.sent.length >= 240);
+});
+
+test("a lost connection is dialled again, and its actors leave", async (t) => {
+  const { client, sockets } = setUp(t);
+  const events: string[] = [];
+  client.onEvent(({ type }) => events.push(type));
+  await settle();
+  await sockets[0].admit();
+  sockets[0].server.openDoor();
+  sockets[0].dispatchEvent(new Event("close"));
+  await settle();
+  t.mock.timers.tick(250);
+  await settle();
+  await sockets[1].admit();
+  assert.deepEqual(events, ["connect", "enter", "leave", "disconnect", "connect"]);
+});
+
+test("closing during a dial hangs up, and dials no more", async (t) => {
+  const { connection, sockets } = setUp(t);
+  await settle();
+  connection.close();
+  await assert.rejects(connection.ready, { code: "left" });
+  assert.deepEqual(
+    sockets.map(({ closed }) => closed),
+    [true],
+  );
+});
+
+test("a server that never answers a dial is given up on", async (t) => {
+  const { sockets } = setUp(t);
+  await settle();
+  t.mock.timers.tick(20_000);
+  assert.ok(sockets[0].closed);
+});
+
+test("an endpoint with no URL fails at once, with the fix", async () => {
+  await assert.rejects(connect(newClient(), {}).ready, /needs a webTransport URL, a webSocket URL or both/);
+});
+
+test("the wait between dials is bounded, and a kick is final", () => {
+  const wait = backoff(new Reason("broken"), 2000) ?? 0;
+  assert.ok(wait >= 4000 && wait <= 8000);
+  assert.equal(backoff(new Reason("kicked"), 1), undefined);
+});

@@ -1,0 +1,62 @@
+// Gives the client each trace's packets, and checks every frame against what the Go client made of them.
+import assert from "node:assert/strict";
+import { inspect } from "node:util";
+import type { ClientEvent } from "@repgraph/client";
+import { load, newWatcher, plain, type Trace } from "./trace.ts";
+
+const counts = new Map<string, number>();
+const count = (what: string) => counts.set(what, (counts.get(what) ?? 0) + 1);
+
+/** The elements of a map that is replaced whole change in no fixed order. */
+const unordered = (items: unknown[]) => items.map((item) => inspect(item, { sorted: true, depth: null })).sort();
+
+function summary(event: ClientEvent): unknown[] {
+  const id = "replica" in event ? (event.replica?.id ?? 0) : 0;
+  count(event.type === "leave" ? event.reason : event.type);
+  if (event.type === "call") return [event.type, id, [event.name, plain(event.args)]];
+  return [event.type, id, event.type === "leave" ? event.reason : null];
+}
+
+for (const path of process.argv.slice(2)) {
+  const { name, steps } = load<Trace>(path);
+  const { client, take } = newWatcher();
+  const events: ClientEvent[] = [];
+  client.onEvent((event) => events.push(event));
+  for (const step of steps) {
+    const heard = take(step);
+    try {
+      assert.deepEqual(events.splice(0).map(summary), step.events);
+      assert.deepEqual(unordered(heard), unordered(step.heard));
+      assert.equal(client.frame, step.frame);
+      const world = [...client.replicas()].map((r) => [
+        r.id,
+        [r.className, r.parent?.id ?? 0, r.owned, r.role === "autonomous", r.stale, plain(r.state)],
+      ]);
+      assert.deepEqual(Object.fromEntries(world), step.world);
+      for (const beast of client.classes.Beast) {
+        const { Pos, Yaw } = beast.smooth();
+        const [x, y, z, yaw] = step.smooth[beast.id];
+        assert.ok(Math.hypot(Pos.X - x, Pos.Y - y, Pos.Z - z, Math.sin((Yaw - yaw) / 2)) < 1e-4, "smooth() differs");
+      }
+    } catch (error) {
+      console.error(`${name}, at ${step.now} ms:`, client.reason ?? "");
+      throw error;
+    }
+    count("frames");
+  }
+}
+
+console.log(counts);
+for (const kind of [
+  "complete",
+  "change",
+  "stale",
+  "call",
+  "destroyed",
+  "relevancy",
+  "level unloaded",
+  "torn off",
+  "disconnected",
+]) {
+  assert.ok(counts.has(kind), `no run had a "${kind}" to compare`);
+}

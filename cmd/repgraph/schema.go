@@ -1,0 +1,81 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/repgraph/repgraph/internal/tsgen"
+)
+
+type schemaCommand struct {
+	File string `arg:"" help:"What the server wrote with json.Marshal(schema), or - for standard input."`
+	Out  string `short:"o" placeholder:"FILE" help:"The TypeScript file to write. With none, it is printed."`
+}
+
+func (schemaCommand) Help() string {
+	return `The file holds a type for each class and call, and the schema from which a client is made.
+Only a file that this command wrote is overwritten.
+
+Example:
+
+  repgraph schema arena.json -o src/arena.gen.ts`
+}
+
+func (c schemaCommand) Run(out *console) error {
+	description, err := c.read()
+	if err != nil {
+		return err
+	}
+	module, err := tsgen.Generate(description)
+	if err != nil {
+		return fmt.Errorf("%s: %w", c.File, err)
+	}
+	result := map[string]any{"classes": module.Classes, "calls": module.Calls}
+	if c.Out == "" || c.Out == "-" {
+		result["text"] = module.Text
+		out.result(result, func(w io.Writer) { fmt.Fprint(w, module.Text) })
+		return nil
+	}
+	if err := replaceGenerated(c.Out, []byte(module.Text)); err != nil {
+		return err
+	}
+	result["file"] = c.Out
+	out.result(result, func(w io.Writer) {
+		fmt.Fprintf(w, "Wrote %s. Classes: %d. Calls: %d.\n", c.Out, module.Classes, module.Calls)
+	})
+	return nil
+}
+
+func (c schemaCommand) read() ([]byte, error) {
+	const limit = 64 << 20
+	file := os.Stdin
+	if c.File != "-" {
+		var err error
+		if file, err = os.Open(c.File); err != nil {
+			return nil, err
+		}
+		defer file.Close()
+	}
+	description, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if len(description) > limit {
+		return nil, fmt.Errorf("%s is above 64 MiB, so it is not a schema's description", c.File)
+	}
+	return description, err
+}
+
+// replaceGenerated writes a file, unless it exists with another first line.
+func replaceGenerated(path string, text []byte) error {
+	mark, _, _ := bytes.Cut(text, []byte("\n"))
+	old, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if len(old) > 0 && !bytes.HasPrefix(old, mark) {
+		return fmt.Errorf("%s was not written by this command; remove it, or choose another name", path)
+	}
+	return os.WriteFile(path, text, 0o666) //nolint:gosec // source code, which the umask governs
+}

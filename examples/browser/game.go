@@ -1,0 +1,141 @@
+package main
+
+import (
+	_ "embed"
+	"fmt"
+	"math"
+	"math/rand/v2"
+
+	"github.com/repgraph/repgraph/netcore"
+	"github.com/repgraph/repgraph/policy"
+	"github.com/repgraph/repgraph/replication"
+)
+
+//go:embed policy.yaml
+var policyFile []byte
+
+const (
+	edge   = 60.0 // from the middle of the meadow, in metres
+	stride = 0.24 // of one Move
+	reach  = 2.5  // from which a chest can be opened
+
+	botCount, chestCount = 150, 45
+	refillFrames         = 600
+	// A player earns a move each frame and may save a few, so that jitter costs
+	// nothing and haste gains nothing.
+	savedMoves = 15
+)
+
+type game struct {
+	server  *replication.Server
+	random  *rand.Rand
+	meadow  replication.Actor[Meadow]
+	bots    []replication.Actor[Walker]
+	players map[*replication.Conn]*player
+	refills map[replication.Actor[Chest]]uint64 // the frame in which each open chest shuts
+	joined  int
+}
+
+type player struct{ moves int }
+
+func newGame() (*game, error) {
+	rules, err := policy.Parse("policy.yaml", policyFile)
+	if err != nil {
+		return nil, err
+	}
+	server, err := replication.NewServer(schema, replication.ServerConfig{Policy: rules})
+	if err != nil {
+		return nil, err
+	}
+	g := &game{
+		server: server, random: rand.New(rand.NewPCG(1, 2)),
+		players: map[*replication.Conn]*player{}, refills: map[replication.Actor[Chest]]uint64{},
+	}
+	g.populate()
+	server.OnJoin(g.join)
+	server.OnLeave(g.leave)
+	moves.Handle(server, g.move)
+	unlocks.Handle(server, g.unlock)
+	says.Handle(server, g.say)
+	return g, nil
+}
+
+func (g *game) populate() {
+	somewhere := func() Point { return Point{edge * (2*g.random.Float64() - 1), edge * (2*g.random.Float64() - 1)} }
+	for range botCount {
+		bot := Walker{Pos: somewhere(), Heading: 2 * math.Pi * g.random.Float64(), Hue: uint16(g.random.IntN(360)), Bot: true}
+		g.bots = append(g.bots, walkers.Spawn(g.server, bot))
+	}
+	chests.Spawn(g.server, Chest{Pos: Point{X: 7}}) // in sight of where players start
+	for range chestCount - 1 {
+		chests.Spawn(g.server, Chest{Pos: somewhere()})
+	}
+	cull := g.server.Graph().Settings(g.bots[0].Handle()).CullDistance
+	g.meadow = meadows.Spawn(g.server, Meadow{Edge: edge, Stride: stride, Reach: reach, CullDistance: cull})
+}
+
+func (g *game) join(conn *replication.Conn) {
+	g.joined++
+	g.players[conn] = &player{savedMoves}
+	conn.Possess(walkers.Spawn(g.server, Walker{Name: fmt.Sprint("Player ", g.joined), Hue: uint16((g.joined*137 + 265) % 360)}))
+}
+
+func (g *game) leave(conn *replication.Conn, _ netcore.Reason) {
+	delete(g.players, conn)
+	conn.Pawn().Destroy()
+}
+
+func (g *game) move(conn *replication.Conn, m Move) {
+	if p := g.players[conn]; p.moves > 0 && m != (Move{}) {
+		p.moves--
+		walk(walkers.Pawn(conn).Edit(), math.Atan2(float64(m.DY), float64(m.DX)), stride)
+	}
+}
+
+// walk is repeated in web/prediction.ts.
+func walk(w *Walker, heading, distance float64) {
+	along := func(from, share float64) float64 {
+		return min(max(math.Round((from+distance*share)*100)/100, -edge), edge)
+	}
+	w.Pos, w.Heading = Point{along(w.Pos.X, math.Cos(heading)), along(w.Pos.Y, math.Sin(heading))}, heading
+}
+
+func (g *game) unlock(conn *replication.Conn, u Unlock) {
+	pawn := walkers.Pawn(conn)
+	chest, alive := u.Chest.Actor(g.server)
+	if !alive || chest.Get().Open || distance(chest.Get().Pos, pawn.Get().Pos) > reach+savedMoves*stride {
+		return // the slack is for moves that were lost, or are still on their way
+	}
+	loot := Loot{Gold: uint8(5 + g.random.IntN(45))}
+	pawn.Edit().Gold += uint32(loot.Gold)
+	chest.Edit().Open, g.refills[chest] = true, g.server.Frame()+refillFrames
+	_ = loots.ToAll(chest, loot) // the chest is alive, and the arguments have no limits
+}
+
+func distance(a, b Point) float64 { return math.Hypot(a.X-b.X, a.Y-b.Y) }
+
+func (g *game) say(conn *replication.Conn, s Say) {
+	pawn := walkers.Pawn(conn)
+	_ = chats.ToAll(g.server, Chat{pawn.Ref(), pawn.Get().Name, pawn.Get().Hue, s.Text}) // Say's limit is the tighter
+}
+
+func (g *game) tick() {
+	g.meadow.Edit().Actors = uint32(botCount + chestCount + len(g.players))
+	for _, p := range g.players {
+		p.moves = min(p.moves+1, savedMoves)
+	}
+	for _, bot := range g.bots {
+		w := bot.Edit()
+		heading := w.Heading + 0.3*(g.random.Float64()-0.5)
+		if max(math.Abs(w.Pos.X), math.Abs(w.Pos.Y)) == edge {
+			heading = math.Atan2(-w.Pos.Y, -w.Pos.X)
+		}
+		walk(w, heading, stride/3)
+	}
+	for chest, frame := range g.refills {
+		if frame == g.server.Frame() {
+			chest.Edit().Open = false
+			delete(g.refills, chest)
+		}
+	}
+}

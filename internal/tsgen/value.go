@@ -1,0 +1,93 @@
+package tsgen
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/repgraph/repgraph/internal/layout"
+)
+
+// longestTuple is the length above which an array is typed without its length.
+const longestTuple = 4
+
+// members declares fields, and nests those whose names have dots.
+func (g *generator) members(fields []layout.FieldDescription, path string) (members []string) {
+	for len(fields) > 0 {
+		name, _, nested := strings.Cut(fields[0].Name, ".")
+		if !nested {
+			members = append(members, property(name)+": "+g.typeOf(&fields[0].Type, path+"."+name))
+			fields = fields[1:]
+			continue
+		}
+		var inner []layout.FieldDescription
+		for ; len(fields) > 0 && strings.HasPrefix(fields[0].Name, name+"."); fields = fields[1:] {
+			inner = append(inner, layout.FieldDescription{Name: fields[0].Name[len(name)+1:], Type: fields[0].Type})
+		}
+		members = append(members, property(name)+": "+inline(g.members(inner, path+"."+name)))
+	}
+	return members
+}
+
+// typeOf returns the type to which the client decodes a value.
+func (g *generator) typeOf(t *layout.TypeDescription, path string) string {
+	switch t = cmp.Or(t, new(layout.TypeDescription)); t.Kind {
+	case "bool":
+		return "boolean"
+	case "int":
+		if !isExact(t.Min) || !isExact(t.Max) {
+			return "bigint"
+		}
+		return "number"
+	case "float", "stepped", "angle", "ref":
+		return "number"
+	case "string", "name":
+		return "string"
+	case "bytes":
+		return "Uint8Array"
+	case "position", "vector", "quat":
+		return vectorOf(t)
+	case "struct":
+		return inline(g.members(t.Fields, path))
+	case "optional":
+		return g.typeOf(t.Elem, path) + " | null"
+	case "array", "slice":
+		return sequenceOf(g.typeOf(t.Elem, path), t.Length)
+	case "map", "list":
+		return fmt.Sprintf("Map<%s, %s>", g.typeOf(t.Key, path), g.typeOf(t.Elem, path))
+	case "custom":
+		g.codecs = append(g.codecs, quote(path))
+		return fmt.Sprintf("Decoded<C, %s, %s>", quote(path), cmp.Or(map[string]string{"time": "Date"}[t.Codec], "Uint8Array"))
+	}
+	g.err = cmp.Or(g.err, fmt.Errorf("field %q is of the unknown kind %q; use the server's version of repgraph", path, t.Kind))
+	return "unknown"
+}
+
+// isExact reports whether a JavaScript number holds an integer and all nearer zero.
+func isExact(decimal string) bool {
+	n, err := strconv.ParseInt(decimal, 10, 64)
+	return err == nil && -1<<53 < n && n < 1<<53
+}
+
+func vectorOf(t *layout.TypeDescription) string {
+	if len(t.Axes) == 0 {
+		return sequenceOf("number", t.Length)
+	}
+	var axes []string
+	for _, axis := range t.Axes {
+		axes = append(axes, property(axis)+": number")
+	}
+	return inline(axes)
+}
+
+func sequenceOf(elem string, length int) string {
+	switch {
+	case length > 0 && length <= longestTuple:
+		return "[" + strings.Join(slices.Repeat([]string{elem}, length), ", ") + "]"
+	case strings.HasSuffix(elem, " | null"):
+		return "(" + elem + ")[]"
+	}
+	return elem + "[]"
+}
