@@ -23,7 +23,7 @@ func stateActions() []action {
 		{"attach", Subobjects, 6, (*run).attachAny},
 		{"detach", Subobjects, 3, func(r *run, a *actor, _ *session) bool { return len(a.parts) > 0 && r.detach(pick(r.dice, a.parts...)) }},
 		{"edit a subobject", Subobjects, 12, func(r *run, a *actor, _ *session) bool { return len(a.parts) > 0 && r.edit(pick(r.dice, a.parts...)) }},
-		{"attach or detach many", Subobjects, 1, (*run).refit},
+		{"attach or detach many", Subobjects, 2, (*run).refit},
 	}
 }
 
@@ -154,6 +154,9 @@ func (r *run) steer(a *actor) bool {
 	if a.class.position >= 0 {
 		a.velocity = r.point(pick(r.dice, 0, 0.5, 0.5, 1, 2, 8))
 	}
+	if a.class.position >= 0 && r.has(Marathon) {
+		a.velocity = point{0, 0, 0.25} // it keeps its place in the order of priority
+	}
 	return a.class.position >= 0
 }
 
@@ -213,12 +216,15 @@ func (r *run) detach(o *object) bool {
 func (r *run) refit(a *actor, _ *session) bool {
 	const many = 66
 	if laden := pickIf(r.dice, r.actors, func(a *actor) bool { return a.usable() && len(a.parts) > many/2 }); laden != nil {
+		if r.frame < laden.disturbedAt+10 { // give clients time to get them
+			return false
+		}
 		for len(laden.parts) > 0 {
 			r.detach(laden.parts[0])
 		}
 		return true
 	}
-	if !r.has(LargeState) || r.chance(0.7) {
+	if !r.has(LargeState) || r.flip() {
 		return false
 	}
 	for range many {

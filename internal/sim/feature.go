@@ -47,7 +47,7 @@ const (
 	Commands
 	Far // the world is 1,000 km from the origin
 	Crowd
-	Marathon // long enough for starvation to show
+	Marathon // all in range of a short budget, for long enough that starvation shows
 	Workers  // it is played again with 4 of them
 
 	// All is every feature.
@@ -108,8 +108,8 @@ func pickFeatures(d dice) (f Features) {
 	if d.chance(0.25) {
 		f |= Workers
 	}
-	if d.chance(0.02) {
-		f = f&^(linkFaults|hindrances|Calls|Crowd|Workers) | Marathon | Budgets
+	if d.chance(0.03) {
+		f = f&^(linkFaults|hindrances|Calls|Crowd|Workers|Swaps|Churn) | Marathon | Budgets
 	}
 	return f
 }

@@ -54,6 +54,9 @@ func (r *run) newPolicy() *policy.Policy {
 
 func (r *run) newBandwidth() int {
 	perFrame := pick(r.dice, 80, 150, 400, 2000)
+	if r.has(Marathon) {
+		perFrame = 80
+	}
 	if r.has(LargeState | Crowd) {
 		perFrame *= 3
 	}

@@ -135,10 +135,14 @@ func (r *run) populate() {
 	for range r.between(2, 20) {
 		r.spawn(r.anyClass(), nil)
 	}
-	if r.has(Crowd | Marathon) {
-		for range r.between(60, 140) / pick(r.dice, 1, 2) {
-			r.spawn(r.walkers, nil)
-		}
+	walkers := 0
+	if r.has(Crowd) {
+		walkers = r.between(50, 140)
+	} else if r.has(Marathon) {
+		walkers = 40
+	}
+	for range walkers {
+		r.spawn(r.walkers, nil)
 	}
 	players := r.between(1, 3)
 	if r.has(Workers) {

@@ -68,6 +68,9 @@ func (r *run) newSetting() setting {
 
 func (r *run) newCullDistance() setting {
 	d := 40 + r.lattice(28)
+	if r.has(Marathon) {
+		d += 100
+	}
 	return setting{"cull_distance", d, graph.CullDistance(d), func(s *settings) { s.cull = d }}
 }
 
