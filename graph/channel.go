@@ -99,9 +99,19 @@ func (t *channelTable) freeIfUnused(number Channel) {
 	}
 }
 
+// anySlow reports whether some channel may be slow.
+func (t *channelTable) anySlow() bool {
+	const mostRead = 32
+	var slow uint64
+	for i := range t.marks[:min(len(t.marks), mostRead)] {
+		slow |= t.marks[i].slow
+	}
+	return slow != 0 || len(t.marks) > mostRead
+}
+
 func (t *channelTable) slowDown(number Channel) { t.marks[number/64].slow |= 1 << (number % 64) }
 
 func (t *channelTable) reclassify(number Channel) {
 	ch := &t.channels[number]
-	setBit(&t.marks[number/64].slow, uint8(number%64), ch.holds != 1 || ch.flags&(relevant|entered|owed) != relevant|entered)
+	setBit(&t.marks[number/64].slow, uint8(number%64), ch.holds > 1 || ch.holds == 1 && ch.flags&(entered|owed) != entered)
 }

@@ -41,6 +41,7 @@ func (cr *crew) serve(conns []*conn, send func(*Plan)) {
 	cr.next.Store(0)
 	for _, w := range cr.workers {
 		w.stats = Stats{}
+		clear(w.warmed[:])
 	}
 	for _, w := range cr.workers[1:max(1, min(len(cr.workers), len(conns)))] {
 		cr.done.Add(1)

@@ -47,7 +47,7 @@ func (w *worker) takeChanges(c *conn, wt *watch) {
 		careful = wt.due
 	}
 	var slow, queued uint64
-	if len(c.backlog) > 0 || anySlow(c.marks, numbers, wt.due&^careful) {
+	if len(c.backlog) > 0 || w.anySlow && anySlow(c.marks, numbers, wt.due&^careful) {
 		slow, queued = markedSlots(c.marks, numbers, wt.due&^careful)
 	}
 	ready := wt.due &^ (careful | slow)

@@ -195,5 +195,4 @@ func (j *job) cross() {
 			setBit(&wt.outer, x.slot(), x.inside)
 		}
 	}
-	j.warmBlocks()
 }

@@ -104,6 +104,9 @@ func (v *View) Filtered(filter *Filter, inner Node) (steady bool) {
 func (w *worker) gather(c *conn, all bool) bool {
 	g, v := w.g, &w.view
 	*v = View{conn: c, named: v.named[:0]}
+	if all {
+		c.warmNamings()
+	}
 	if c.SeesAll {
 		v.Add(g.everything)
 	} else {

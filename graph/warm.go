@@ -44,6 +44,7 @@ func (j *job) warmWatches() {
 	}
 	if len(j.woken) > 0 {
 		prefetch.Slice(front(c.marks))
+		prefetch.Next(c.waiting)
 	}
 	for _, number := range front(c.confirmed) {
 		prefetch.Value(&c.channels[number])
@@ -51,19 +52,23 @@ func (j *job) warmWatches() {
 }
 
 // warmBlocks is for cullWoken.
-func (j *job) warmBlocks() {
+func (w *worker) warmBlocks(j *job) {
 	c := j.conn
 	for _, i := range front(j.woken) {
-		wt := &c.watches[i]
+		wt, key := &c.watches[i], c.keys[i]
+		restless, used := key&keyRestless != 0, bits.Len64(wt.held)
+		if restless && used > 0 {
+			prefetch.Slice(wt.channels[:used])
+		}
+		if seen := &w.warmed[uint8(key)]; *seen == wt.block {
+			continue // a neighbour has just had it
+		} else if restless {
+			*seen = wt.block
+			prefetch.Slice(wt.block.actors[:used])
+		}
 		prefetch.Before(wt.block, &wt.block.bounds)
-		restless := c.keys[i]&keyRestless != 0
 		if wt.columns != nil && (restless || j.anchored) {
 			prefetch.Before(wt.columns, &wt.columns.leave)
-		}
-		if restless && wt.held != 0 {
-			used := bits.Len64(wt.held)
-			prefetch.Slice(wt.channels[:used])
-			prefetch.Slice(wt.block.actors[:used])
 		}
 	}
 	for _, x := range front(j.crossings) {
@@ -76,7 +81,6 @@ func (j *job) warmBlocks() {
 		c.index.warm(c.channels[number].actor.Index)
 	}
 	if len(j.crossings) > 0 {
-		prefetch.Next(c.waiting)
 		prefetch.Slice(c.numbers.free[max(len(c.numbers.free)-1, 0):])
 	}
 }
@@ -113,6 +117,12 @@ func (g *Graph) warmChannels(j *job) {
 			prefetch.Value(&g.actors[l.actor])
 		}
 	}
+}
+
+// warmNamings is for gather, whose nodes take long enough for it to arrive.
+func (c *conn) warmNamings() {
+	prefetch.Slice(front(c.named))
+	prefetch.Slice(front(c.watches))
 }
 
 func (x *channelIndex) warm(actor uint32) {

@@ -39,7 +39,8 @@ type worker struct {
 	offers                       []offer
 	glimpses                     []glimpse
 	costBound                    int // no less than the cost of the plan's updates
-	hasDependents                bool
+	hasDependents, anySlow       bool
+	warmed                       [256]*block // lately prefetched, by ID
 
 	ranker                ranker
 	debts, spareDebts     []debt
@@ -69,6 +70,7 @@ func (w *worker) serve(conns []*conn, send func(*Plan)) {
 		}
 		for i := range jobs {
 			jobs[i].cross()
+			w.warmBlocks(&jobs[i])
 		}
 		for i := range jobs {
 			w.cullWoken(&jobs[i])
@@ -187,7 +189,7 @@ func (w *worker) collect(j *job) (fresh int) {
 	for _, o := range w.offers {
 		w.consider(c, o)
 	}
-	w.offers = w.offers[:0]
+	w.offers, w.anySlow = w.offers[:0], len(j.woken)+len(c.dependents) > 0 && c.anySlow()
 	for _, i := range j.woken {
 		if wt := &c.watches[i]; wt.due != 0 {
 			w.takeChanges(c, wt)

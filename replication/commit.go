@@ -89,14 +89,19 @@ type outcome struct {
 
 // prepare encodes an actor's change for the connections that will want it.
 func (s *Server) prepare(o *object, change layout.Change, worker int, out *outcome) {
-	out.actor, out.change, out.offLimit = o.actor, change, o.is(offLimit)
-	// The driver needs only a rough cost, so it is not told of small changes.
-	cost := s.costOf(s.world.shared.encode(o, worker))
+	s.price(o, s.world.shared.encode(o, worker), out)
+	if out.change = change; change&layout.Moved != 0 {
+		out.position = s.position(o)
+	}
+}
+
+// price fills in an outcome for an update of so many bits. The driver needs only
+// a rough cost, so it is not told of small changes.
+func (s *Server) price(o *object, bits int, out *outcome) {
+	out.actor, out.offLimit = o.actor, o.is(offLimit)
+	cost := s.costOf(bits)
 	if out.repriced = cost > o.cost+o.cost/4 || cost < o.cost-o.cost/4; out.repriced {
 		o.cost = cost
-	}
-	if change&layout.Moved != 0 {
-		out.position = s.position(o)
 	}
 }
 
@@ -127,7 +132,7 @@ func (s *Server) moveRefused(o *object, err error) {
 // larger than a packet goes as a parcel, which is budgeted apart.
 func (s *Server) costOf(bits int) uint16 {
 	const typicalChannelBits = 10
-	return uint16(min((bits+typicalChannelBits+7)/8, s.packetSize))
+	return uint16(min(uint(bits+typicalChannelBits+7)/8, uint(s.packetSize)))
 }
 
 func (s *Server) estimateEnter(o *object) {

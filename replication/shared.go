@@ -4,7 +4,6 @@ import (
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/layout"
-	"github.com/repgraph/repgraph/internal/prefetch"
 )
 
 // sharedUpdates holds each changed actor's update as most connections need it:
@@ -20,16 +19,17 @@ type sharedUpdates struct {
 // A sharer is one worker's space for encoding.
 type sharer struct {
 	encoder
+	run  layout.Run
 	long []byte // the bits of the updates that are too long to lie in place
 	_    [64]byte
 }
 
-// A sharedUpdate serves a connection whose acks trail by minLag to maxLag frames.
+// A sharedUpdate serves a connection whose acks trail by minLag frames, or up to lags more.
 type sharedUpdate struct {
-	bits           uint64 // or, past maxInlineBits, a sharer's number and where they start in its long
-	frame          uint32 // the low bits of the one frame it is good for
-	size           uint16 // in bits; zero if there is nothing to send
-	minLag, maxLag uint8
+	bits         uint64 // or, past maxInlineBits, a sharer's number and where they start in its long
+	frame        uint32 // the low bits of the one frame it is good for
+	size         uint16 // in bits; zero if there is nothing to send
+	minLag, lags uint8
 }
 
 const (
@@ -59,12 +59,6 @@ func (u *sharedUpdates) encode(o *object, worker int) int {
 	if x := o.extras; x != nil {
 		visible, horizon = o.visible(layout.Simulated), max(x.extendedAt, x.changedAt)
 	}
-	if bits, size, span := o.store.table.PackUpdate(o.row, u.base, visible); size != 0 && horizon <= u.base {
-		u.validate(entry, span, horizon)
-		entry.size, entry.bits = uint16(size), bits
-		return int(size)
-	}
-
 	e := u.workers[worker]
 	e.reset()
 	span, changed := o.store.table.WriteUpdate(&e.out, o.row, u.base, visible, &e.uses)
@@ -88,11 +82,27 @@ func (u *sharedUpdates) encode(o *object, worker int) int {
 	return size
 }
 
+// isOrdinary reports whether an actor's update since base is that of any of its class.
+func (x *objectExtras) isOrdinary(base graph.Frame) bool {
+	return x.conditions == nil && max(x.extendedAt, x.changedAt) <= base
+}
+
+// store is encode for an ordinary actor whose run has encoded it.
+func (u *sharedUpdates) store(o *object, it *layout.RunItem) {
+	entry, horizon := &u.byIndex[o.actor.Index], graph.Frame(0)
+	if o.extras != nil {
+		horizon = max(o.extras.extendedAt, o.extras.changedAt)
+	}
+	u.validate(entry, it.Span, horizon)
+	if entry.size, entry.bits = uint16(it.Size), it.Bits; it.Bits == 0 { // not even a bit of its mask
+		entry.size = 0
+	}
+}
+
 // validate makes an entry good in this frame, for the bases in span from horizon on.
 func (u *sharedUpdates) validate(entry *sharedUpdate, span layout.Span, horizon graph.Frame) {
-	entry.frame = uint32(u.frame)
-	entry.minLag = uint8(u.frame - min(span.To, u.frame))
-	entry.maxLag = uint8(min(u.frame-max(span.From, horizon), maxSharedLag))
+	least, most := u.frame-min(span.To, u.frame), min(u.frame-max(span.From, horizon), maxSharedLag)
+	entry.frame, entry.minLag, entry.lags = uint32(u.frame), uint8(least), uint8(most-least)
 }
 
 func (u *sharedUpdates) write(w *bitio.Writer, entry *sharedUpdate) {
@@ -100,12 +110,6 @@ func (u *sharedUpdates) write(w *bitio.Writer, entry *sharedUpdate) {
 		w.Bits(entry.bits, int(entry.size))
 	} else {
 		w.Append(u.workers[entry.bits>>32].long[uint32(entry.bits):], int(entry.size))
-	}
-}
-
-func (u *sharedUpdates) prefetch(a graph.Actor) {
-	if int(a.Index) < len(u.byIndex) {
-		prefetch.Value(&u.byIndex[a.Index])
 	}
 }
 

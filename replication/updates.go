@@ -30,10 +30,14 @@ func (w *sender) writeUpdates(c *Conn, p *graph.Plan, budget int) {
 	}
 }
 
-// A run is scratch space for the updates that are copied at one go.
+// A run is the updates that are copied at one go, with all that its loop needs.
 type run struct {
-	codes []bitio.Code
-	sent  []graph.Channel
+	codes [runLength]bitio.Code
+	sent  [runLength]graph.Channel
+
+	frame uint32
+	lag   uint8
+	width uint8
 }
 
 const runLength = 128
@@ -41,21 +45,24 @@ const runLength = 128
 // writeShared copies shared updates into the packet until it meets one that
 // needs more thought, or runs out of room. It returns how many it dealt with.
 func (w *sender) writeShared(c *Conn, updates []graph.Update, lag uint64, budget int) int {
+	if lag > maxSharedLag {
+		return 0
+	}
 	shared, r := &w.server.world.shared, &w.run
 	room := min(w.limit, 8*min(budget-w.spent-w.headerSize, 1<<20)+7) - w.out.Len()
-	if r.codes == nil {
-		r.codes, r.sent = make([]bitio.Code, runLength), make([]graph.Channel, runLength)
-	}
-	done := shared.inStep(updates[:min(len(updates), runLength)], c.behind, lag)
-	n := shared.gatherShort(r, updates[:done], uint(w.width), room)
-	if n > 0 || done == 0 {
+	r.frame, r.lag, r.width = uint32(shared.frame), uint8(lag), uint8(w.width)
+	if n := r.gather(updates[:min(len(updates), runLength)], shared.byIndex, c.behind, room); n > 0 {
 		w.out.Codes(r.codes[:n])
 		c.ledger.plain.pushAll(r.sent[:n])
 		w.stats.Updates += uint64(n)
 		return n
 	}
-	for i, u := range updates[:done] {
-		entry := &shared.byIndex[u.Actor.Index]
+	for i := range updates { // the same, for those that are empty or take more than one code
+		u := &updates[i]
+		entry := r.entryFor(u, shared.byIndex, c.behind)
+		if entry == nil {
+			return i
+		}
 		if entry.size == 0 {
 			continue
 		}
@@ -67,41 +74,35 @@ func (w *sender) writeShared(c *Conn, updates []graph.Update, lag uint64, budget
 		c.ledger.plain.push(u.Channel)
 		w.stats.Updates++
 	}
-	return done
-}
-
-// The next two loops are where most of a busy server's time goes. They are kept
-// apart, and small, so that each runs in registers.
-
-// inStep returns how many of the first updates the shared ones will serve.
-func (s *sharedUpdates) inStep(updates []graph.Update, behind []uint64, lag uint64) int {
-	entries, frame := s.byIndex, uint32(s.frame)
-	for i := range updates {
-		u := &updates[i]
-		if int(u.Actor.Index) >= len(entries) || int(u.Channel/64) >= len(behind) {
-			return i
-		}
-		entry := &entries[u.Actor.Index]
-		if u.Waited != 0 || behind[u.Channel/64]>>(u.Channel%64)&1 != 0 ||
-			entry.frame != frame || lag < uint64(entry.minLag) || lag > uint64(entry.maxLag) {
-			return i
-		}
-	}
 	return len(updates)
 }
 
-// gatherShort makes whole records of the first updates, while each takes one
-// code and they fit in so many bits. It returns how many it made.
-func (s *sharedUpdates) gatherShort(r *run, updates []graph.Update, width uint, room int) int {
-	entries, codes, sent := s.byIndex, r.codes[:len(updates)], r.sent[:len(updates)]
+// entryFor returns the shared update that serves for u, or nil if none does.
+func (r *run) entryFor(u *graph.Update, entries []sharedUpdate, behind []uint64) *sharedUpdate {
+	index, number := u.Actor.Index, u.Channel
+	if int(index) < len(entries) && int(number/64) < len(behind) && u.Waited == 0 && behind[number/64]&(1<<(number%64)) == 0 {
+		if e := &entries[index]; e.frame == r.frame && r.lag-e.minLag <= e.lags {
+			return e
+		}
+	}
+	return nil
+}
+
+// gather makes whole records of the first updates, while each is shared, takes
+// one code and fits in so many bits. It returns how many it made. A busy server
+// spends more time in this loop than in any other.
+func (r *run) gather(updates []graph.Update, entries []sharedUpdate, behind []uint64, room int) int {
 	for i := range updates {
 		u := &updates[i]
-		entry := &entries[u.Actor.Index]
-		size := width + uint(entry.size)
-		if room -= int(size); room < 0 || size > bitio.MaxCode || size == width {
+		e := r.entryFor(u, entries, behind)
+		if e == nil || e.size == 0 {
 			return i
 		}
-		codes[i], sent[i] = bitio.NewCode(uint64(u.Channel)|entry.bits<<(width&63), size), u.Channel
+		size := uint(r.width) + uint(e.size)
+		if room -= int(size); room < 0 || size > bitio.MaxCode {
+			return i
+		}
+		r.codes[i%runLength], r.sent[i%runLength] = bitio.NewCode(uint64(u.Channel)|e.bits<<(r.width&63), size), u.Channel
 	}
 	return len(updates)
 }

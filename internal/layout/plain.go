@@ -1,13 +1,10 @@
 package layout
 
-import (
-	"math"
-	"unsafe"
-)
+import "unsafe"
 
-// Most changes in a game are to positions and numbers. This file commits and
-// encodes those without the table's scratch space, the game's codecs or a
-// writer, so it is quick, and several goroutines can do it for different rows.
+// Most changes in a game are to positions and numbers. This file commits those
+// without the table's scratch space or the game's codecs, so that several
+// goroutines can do it for different rows.
 
 // CommitPlain is [Table.Commit] for as long as it meets only good positions and
 // numbers. If it reports false, Commit must finish the job, and the two changes
@@ -47,42 +44,4 @@ func (s *sieve) commitPlain(r record, v unsafe.Pointer, frame uint64) (change Ch
 		copied[i] = word
 	}
 	return change, true
-}
-
-// PackUpdate gives the n bits that [Table.WriteUpdate] would write, if they are
-// at most 56, for a layout of few fields, and some of the bases that give the
-// same. Otherwise, or if no field changed, n is 0.
-func (t *Table) PackUpdate(row Row, base uint64, visible Mask) (bits uint64, n uint, span Span) {
-	slots := t.slots
-	if len(slots) > maxPlainMask {
-		return 0, 0, Span{}
-	}
-	r, wanted := t.record(row), visible[0]
-	out, span := packer{0, uint(len(slots))}, Span{0, math.MaxUint64}
-	for i := range slots {
-		s, stamp := &slots[i], r.stamp(i)
-		switch {
-		case wanted>>(i&63)&1 == 0:
-			continue
-		case stamp <= base:
-			span.From = max(span.From, stamp)
-			continue
-		}
-		var next packer
-		if s.width != 0 {
-			next = packer{r.code(s), uint(s.width)}
-		} else if s.form == formPosition {
-			move, same := r.move(s, base)
-			next, span = packer(move), span.Intersect(same)
-		}
-		if next.n == 0 || out.n+next.n > packerBits {
-			return 0, 0, Span{}
-		}
-		out, span.To = out.add(next.bits, next.n), min(span.To, stamp-1)
-		out.bits |= 1 << (i & 63)
-	}
-	if out.n == uint(len(slots)) {
-		return 0, 0, Span{}
-	}
-	return out.bits, out.n, span
 }

@@ -30,7 +30,8 @@ type Table struct {
 	stride     int
 	slots      []slot
 	sieve      sieve
-	position   *slot   // or nil
+	position   *slot // or nil
+	takesRuns  bool
 	wholeScale bool    // of the position
 	others     []*slot // all but the position
 	sifted     []*slot // room for the sieve's result
@@ -57,6 +58,7 @@ func NewTable(l *Layout, symbols Symbols, report func(field string, err error)) 
 	t := &Table{layout: l, faults: map[Row]Mask{}, encoder: encoder{w: new(bitio.Writer), symbols: symbols}}
 	t.failed = NewMask(len(l.Fields))
 	t.arrange()
+	t.takesRuns = t.suitsRuns()
 	t.Commit(t.Add(), Ptr{l.zero}, 1)
 	t.zeroFaults = t.faults[ZeroRow]
 	delete(t.faults, ZeroRow) // so that commits need not look in the map
