@@ -156,8 +156,10 @@ func TestChromiumPlaysOverEachTransport(t *testing.T) {
 				holdUntil(tab, "KeyD", "predicted().X > 0.5")
 				tab.WaitFor(pawn + ".Pos.X === 0")
 			})
-			holdUntil(tab, "KeyD", "predicted().X > 4.8")
-			tab.WaitFor(pawn + ".Pos.X === predicted().X")
+			for browsertest.Eval[float64](tab, pawn+".Pos.X") <= 4.8 { // again, if moves were lost
+				holdUntil(tab, "KeyD", "predicted().X > 4.8")
+				tab.WaitFor(pawn + ".Pos.X === predicted().X")
+			}
 			tab.Do(chromedp.KeyEvent("e"))
 			tab.WaitFor(`[...client.classes.Chest].some(({state}) => state.Open) && gold.textContent > 0`)
 

@@ -97,6 +97,17 @@ test("a packet that is malformed at its end changes nothing", () => {
   assert.deepEqual([[...doors][0].state.Open, client.stats.malformed, client.connected], [false, 1, true]);
 });
 
+test("a record that names a subobject twice is malformed", () => {
+  const { client, server } = joined();
+  const addGear = (w: BitWriter) => w.bits(1, 2).bool(false).uvar(2).id(2048).bits(0, 4);
+  const extend = (w: BitWriter) => w.bits(0, 4).bits(2, 3).bits(1, 4).bits(0, 4);
+  server.openDoor();
+  server.update((w) => addGear(extend(w)).bits(0, 2));
+  server.update((w) => addGear(addGear(extend(w))).bits(0, 2));
+  client.receive();
+  assert.deepEqual([client.classes.Gear.size, client.stats.malformed], [1, 1]);
+});
+
 test("a message of an unknown kind ends the connection", () => {
   const { client, server } = joined();
   server.message(new BitWriter().bits(99, 8));

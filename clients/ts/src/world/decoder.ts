@@ -177,6 +177,9 @@ export class Decoder {
         extension.steps.push({ parent, ...this.readObject(reader, true, open, new Patch()) });
       }
     }
+    // Each step may copy a large collection, so repeats would buy much work for few bits.
+    if (new Set(extension.steps.map(({ id }) => id)).size < extension.steps.length)
+      throw new Malformed("a subobject appears twice");
     return extension;
   }
 
