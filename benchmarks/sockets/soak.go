@@ -76,10 +76,6 @@ func (c soakCommand) churn(ctx context.Context, a *arena.Arena, file string) (r 
 	seconds, replaced := int(c.Duration.Seconds()), max(c.Clients/10, 1)
 	start := time.Now()
 	for second := 1; second <= seconds; second++ {
-		if err := errors.Join(a.Leave(replaced), a.Join(ctx, replaced), writePolicy(file, second)); err != nil {
-			return r, err
-		}
-		r.Joins += replaced
 		if err := a.Play(ctx, time.Until(start.Add(time.Duration(second)*time.Second))); err != nil {
 			return r, err
 		}
@@ -88,6 +84,10 @@ func (c soakCommand) churn(ctx context.Context, a *arena.Arena, file string) (r 
 			r.Samples = append(r.Samples, s)
 			fmt.Fprintf(os.Stderr, "%4d s  %6.1f MiB  %d goroutines  %d joins  %d reloads\n", s.Seconds, s.Heap, s.Goroutines, r.Joins, a.Report().Reloads)
 		}
+		if err := errors.Join(a.Leave(replaced), a.Join(ctx, replaced), writePolicy(file, second)); err != nil {
+			return r, err
+		}
+		r.Joins += replaced
 	}
 	n := len(r.Samples)
 	r.Early, r.Late = least(r.Samples[n/4:n/2]), least(r.Samples[3*n/4:])
