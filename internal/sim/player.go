@@ -141,7 +141,7 @@ func (p *player) markLevels() {
 		return
 	}
 	l.sent++
-	p.must(p.game.levels.Send(p.client, levelMark{l.sent}))
+	p.must(p.marks.Send(p.client, levelMark{l.sent}))
 }
 
 // defers decides whether an actor that has arrived must wait to enter.

@@ -118,7 +118,7 @@ func (r *run) start() {
 	for _, command := range r.commands {
 		command.Handle(r.server, func(conn *replication.Conn, m message) { r.onCommand(conn, 0, m) })
 	}
-	r.game.levels.Handle(r.server, func(conn *replication.Conn, m levelMark) { conn.Data.(*session).levels.heard = m.Number })
+	r.marks.Handle(r.server, func(conn *replication.Conn, m levelMark) { conn.Data.(*session).levels.heard = m.Number })
 	if r.config.OnServer != nil {
 		r.config.OnServer(r.server)
 	}

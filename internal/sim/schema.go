@@ -133,7 +133,7 @@ type game struct {
 
 	calls         [2]*replication.Call[message] // by delivery
 	commands      [2]*replication.Command[message]
-	levels        *replication.Command[levelMark]
+	marks         *replication.Command[levelMark]
 	messageFields []field
 }
 
@@ -151,7 +151,7 @@ func newGame() *game {
 		g.calls[delivery] = replication.NewCall[message](g.schema, name+"Call", replication.Delivery(delivery))
 		g.commands[delivery] = replication.NewCommand[message](g.schema, name+"Command", replication.Delivery(delivery))
 	}
-	g.levels = replication.NewCommand[levelMark](g.schema, "LevelMark", replication.Reliable)
+	g.marks = replication.NewCommand[levelMark](g.schema, "LevelMark", replication.Reliable)
 	return g
 }
 
