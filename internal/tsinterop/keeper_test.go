@@ -180,6 +180,8 @@ func (k *keeper) workDoor(i int) {
 	case k.chance(0.03):
 		door.Destroy()
 	case k.chance(0.1):
+		door.Edit().Guard = k.placed[k.IntN(doorCount)].ID()
+	case k.chance(0.1):
 		k.workGears(door.Object, replication.Actor[Beast]{})
 	case k.chance(0.3):
 		door.Edit().Open = !door.Get().Open

@@ -19,7 +19,7 @@ type trace struct {
 type step struct {
 	Now     float64          `json:"now"` // in milliseconds
 	Level   *bool            `json:"level,omitempty"`
-	Resume  []replication.ID `json:"resume,omitempty"`
+	Resume  bool             `json:"resume,omitempty"`
 	Predict []replication.ID `json:"predict,omitempty"`
 	tsinterop.Input
 

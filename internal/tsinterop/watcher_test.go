@@ -19,7 +19,7 @@ type watcher struct {
 	*zoo
 	client   *replication.Client
 	heard    []any
-	deferred []replication.Replica[Beast]
+	deferred []replication.AnyReplica
 }
 
 func newWatcher(t *testing.T, z *zoo) *watcher {
@@ -29,13 +29,8 @@ func newWatcher(t *testing.T, z *zoo) *watcher {
 		at, state := door(i)
 		must(z.gears.AttachPlacedReplica(must(z.doors.PlaceReplica(w.client, at, state)).AnyReplica, "hinge", Gear{Level: 3}))
 	}
-	z.beasts.DeferEnter(w.client, func(r replication.Replica[Beast]) bool {
-		if !r.Get().Values.On {
-			return false
-		}
-		w.deferred = append(w.deferred, r)
-		return true
-	})
+	z.beasts.DeferEnter(w.client, func(r replication.Replica[Beast]) bool { return w.deferIf(r.Get().Values.On, r.AnyReplica) })
+	z.doors.DeferEnter(w.client, func(r replication.Replica[Door]) bool { return w.deferIf(r.Get().Open, r.AnyReplica) })
 	z.beasts.OnChange(w.client, func(r replication.Replica[Beast], old Beast) { w.hear("change", r, []any{old.Pos, old.Values.Series}) })
 	if err := errors.Join(
 		z.beasts.OnField(w.client, "Friend", replication.WhenDifferent, func(r replication.Replica[Beast], old Beast) { w.hear("Friend", r, old.Friend) }),
@@ -47,6 +42,13 @@ func newWatcher(t *testing.T, z *zoo) *watcher {
 		t.Fatal(err)
 	}
 	return w
+}
+
+func (w *watcher) deferIf(wait bool, r replication.AnyReplica) bool {
+	if wait {
+		w.deferred = append(w.deferred, r)
+	}
+	return wait
 }
 
 func (w *watcher) hear(what string, r replication.Replica[Beast], detail any) {
@@ -86,10 +88,9 @@ func (w *watcher) act(k *keeper, s *step) {
 			w.client.UnloadLevel("cellar")
 		}
 	}
-	if k.chance(0.15) {
+	if s.Resume = k.chance(0.15); s.Resume {
 		for _, r := range w.deferred {
 			r.Resume()
-			s.Resume = append(s.Resume, r.ID())
 		}
 		w.deferred = nil
 	}

@@ -57,9 +57,10 @@ type Beast struct {
 }
 
 type Door struct {
-	Pos  [2]float32 `rep:"position,step=0.25"`
-	Open bool
-	Wear float32 `rep:"step=0.1"`
+	Pos   [2]float32 `rep:"position,step=0.25"`
+	Open  bool
+	Wear  float32 `rep:"step=0.1"`
+	Guard replication.ID
 }
 
 type Gear struct {

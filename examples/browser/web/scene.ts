@@ -54,7 +54,8 @@ export class Scene {
     drawGround(pen, player.shown, view, meadow.Edge);
     drawNight(pen, player.shown, view, meadow.CullDistance, time);
     for (const { state } of this.client.classes.Chest) drawChest(pen, state);
-    for (const walker of this.client.classes.Walker) {
+    const botsFirst = [...this.client.classes.Walker].sort((a, b) => Number(b.state.Bot) - Number(a.state.Bot));
+    for (const walker of botsFirst) {
       const state = walker.owned ? { ...walker.state, Pos: player.shown, Heading: player.heading } : walker.smooth();
       this.places.set(walker, state.Pos);
       drawWalker(pen, state);

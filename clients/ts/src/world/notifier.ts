@@ -48,6 +48,8 @@ export class Notifier {
     const { roster, state } = replica;
     const before = replica.placement?.shown ?? replica.baseline;
     this.world.references.track(replica, roster.layout.fields);
+    // Their targets may have come while this one was away.
+    for (const { target } of replica.placement ? replica.references : []) this.appeared.push(target);
     const fields: FieldChange[] = [];
     for (const field of roster.layout.fields) {
       const differs = !equal(field.get(state), field.get(before));

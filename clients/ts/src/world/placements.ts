@@ -63,7 +63,8 @@ export class Placements {
 
   /** Lets references to a placed actor's ID find its replica. */
   private bind({ entity, id, standing }: Placement): void {
-    if (!entity) return;
+    const holder = this.world.byId.get(id); // only a broken server gives one ID twice
+    if (!entity || (holder && holder.phase !== "absent")) return;
     entity.id = id;
     this.world.byId.set(id, entity);
     if (standing) this.world.notifier.appeared.push(id);
@@ -76,7 +77,7 @@ export class Placements {
     const replaced = placement.id !== 0;
     placement.forgetServer();
     for (const old of replaced ? placement.succeed() : []) {
-      if (old.phase === "absent") this.world.byId.delete(old.id);
+      if (old.phase === "absent" && this.world.byId.get(old.id) === old) this.world.byId.delete(old.id);
     }
     placement.id = id;
     this.bind(placement);
@@ -100,6 +101,7 @@ export class Placements {
 
   /** Tells the game of a replica that was destroyed while it was irrelevant. */
   flash(replica: Entity): void {
+    this.world.references.unresolve(replica.id); // an open that was on its way may bring it back for a while
     this.world.notifier.note({ type: "enter", replica, changes: undefined });
     this.world.notifier.note({ type: "leave", replica, reason: "destroyed" });
   }

@@ -209,6 +209,7 @@ export class World {
       this.notifier.note({ type: "leave", replica, reason });
       if (replica.placement) replica.placement.shown = copy(replica.state);
     }
+    if (replica.phase === "deferred" && replica.placement) this.notifier.appeared.push(replica.id); // it is present again
     this.arrivals.lingering.delete(replica);
     this.arrivals.dropCalls(replica);
     this.references.forget(replica);

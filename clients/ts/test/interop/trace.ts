@@ -7,7 +7,7 @@ import { newClient } from "../zoo.ts";
 export interface Step extends Input {
   now: number;
   level?: boolean;
-  resume?: number[];
+  resume?: boolean;
   predict?: number[];
   events: unknown[][];
   heard: unknown[];
@@ -44,11 +44,12 @@ export function newWatcher(prepare?: (packet: string) => Uint8Array) {
   const client = newClient({ now: () => now, interpolationDelay: 100 });
   const beasts = client.classes.Beast;
   const play = player(client, prepare);
-  const deferred = new Map<number, Replica>();
+  const deferred: Replica[] = [];
   const heard: unknown[] = [];
   const hear = (what: string, { id }: Replica, detail: unknown) => heard.push([what, id, plain(detail)]);
 
-  beasts.deferEnter((beast) => beast.state.Values.On && Boolean(deferred.set(beast.id, beast)));
+  beasts.deferEnter((beast) => beast.state.Values.On && deferred.push(beast) > 0);
+  client.classes.Door.deferEnter((door) => door.state.Open && deferred.push(door) > 0);
   beasts.onChange((beast, old) => hear("change", beast, [old.Pos, old.Values.Series]));
   beasts.onField("Friend", (beast, old) => hear("Friend", beast, old.Friend));
   beasts.onField("Values", (beast, old) => hear("Values", beast, old.Values.Scores));
@@ -68,7 +69,7 @@ export function newWatcher(prepare?: (packet: string) => Uint8Array) {
     now = step.now;
     if (step.level === true) client.loadLevel("cellar");
     if (step.level === false) client.unloadLevel("cellar");
-    for (const id of step.resume ?? []) deferred.get(id)?.resume();
+    for (const replica of step.resume ? deferred.splice(0) : []) replica.resume();
     for (const id of step.predict ?? []) {
       const state = beasts.get(id)?.edit();
       if (state) state.Secret = 3;
