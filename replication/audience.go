@@ -20,7 +20,7 @@ type audience struct {
 	group      string
 	autonomous bool
 	version    uint32      // counts changes of conditions, its subobjects' included
-	changedAt  graph.Frame // the last frame in which any of these changed
+	changedAt  graph.Frame // by which the last change to any of these is in force
 }
 
 // traits returns what a connection is to an actor.
@@ -54,7 +54,8 @@ func (o *object) isPublic(traits layout.Traits) bool {
 }
 
 func (s *Server) audienceChanged(o *object) {
-	o.more().changedAt = s.frame
+	// A change can come after the frame's packets, as when a torn-off owner goes.
+	o.more().changedAt = s.frame + 1
 	if !o.is(removed | newborn) {
 		o.stir()
 		_ = s.driver.Force(o.actor) // without it, the change goes at the actor's period

@@ -77,3 +77,18 @@ func TestAnActorThatIsMovedTornOffAndDestroyedIsSeenWhereItEnds(t *testing.T) {
 	w.settle()
 	c.wantEvents("enter Chest", "leave Chest: torn off")
 }
+
+func TestWhatATornOffAndDestroyedActorOwnedIsOwnedNoMore(t *testing.T) {
+	w := newWorld(t, "")
+	c, holder, held := w.join(here), chests.Spawn(w.server, Chest{}), chests.Spawn(w.server, Chest{})
+	must(t, holder.SetOwner(c.conn))
+	must(t, w.graph().SetOwnerActor(held.Handle(), holder.Handle()))
+	for range second {
+		holder.Edit().Gold++
+		w.step(1)
+	}
+	must(t, holder.TearOff())
+	holder.Destroy()
+	w.settle()
+	want(t, "owned", replicaOf(c, held).Owned(), false)
+}
