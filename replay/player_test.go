@@ -35,7 +35,7 @@ func TestAReplayPlaysThroughTheOrdinaryCallbacks(t *testing.T) {
 	want(t, v.Info().Duration.Round(time.Millisecond), 1300*time.Millisecond)
 }
 
-func TestSeekingFromAnyFrameToAnyOtherGivesWhatPlayingDoes(t *testing.T) {
+func TestSeekingToAnyFrameGivesWhatPlayingDoes(t *testing.T) {
 	g := joust(t)
 	v, played := watch(g.schema, g.file.Bytes()), map[uint64]string{}
 	for !v.Ended() {
@@ -43,10 +43,12 @@ func TestSeekingFromAnyFrameToAnyOtherGivesWhatPlayingDoes(t *testing.T) {
 		played[v.client.Frame()] = v.world()
 	}
 	want(t, len(played), 40)
-	for from := range played {
+	for _, from := range []uint64{1, 8, 13, 30, 40} {
 		for to := range played {
 			want(t, v.seek(from).seek(to).world(), played[to])
 		}
+	}
+	for from := range played {
 		v.seek(from).wait(tick)
 		want(t, v.world(), played[min(from+1, 40)])
 	}

@@ -20,10 +20,13 @@ func (c searchCommand) Run(ctx context.Context) error {
 	var trials []holdReport
 	most, err := search(c.From, func(clients int) (bool, error) {
 		r, err := holdCommand{clients, c.Duration}.measure(ctx)
+		if err != nil {
+			return false, err
+		}
 		r.Samples = nil
 		trials = append(trials, r)
 		fmt.Fprintf(os.Stderr, "%d clients: %s (the server used %.2f cores, and the bots %.2f)\n", clients, cmp.Or(r.Shortfall, "held"), r.Cores, r.Bots.Cores)
-		return r.Shortfall == "", err
+		return r.Shortfall == "", nil
 	})
 	if err == nil && most == 0 {
 		err = errors.New("the server held no clients")

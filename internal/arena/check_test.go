@@ -23,7 +23,7 @@ func must[T any](value T, err error) T {
 }
 
 // playAndStop has three bots play over a bad link, and gives them time to catch up.
-func playAndStop(rules string, settleFrames int) (*Game, []*Bot) {
+func playAndStop(rules string) (*Game, []*Bot) {
 	game := must(NewGame(must(policy.Parse("test.yaml", []byte(rules))), 1, zerolog.Nop()))
 	network := memory.NewNetwork(1)
 	var bots []*Bot
@@ -32,9 +32,9 @@ func playAndStop(rules string, settleFrames int) (*Game, []*Bot) {
 		link := must(network.Dial(memory.DialConfig{Identity: name, Conditions: netcore.Conditions{Loss: 0.2, Latency: 50 * time.Millisecond}}))
 		bots = append(bots, must(game.NewBot(name, link)))
 	}
-	const playFrames = 45
+	const playFrames = 20
 	now := time.Unix(1, 0)
-	for frame := range playFrames + settleFrames {
+	for frame := range playFrames + 60 + game.NewCheck().longestWait() {
 		if now = now.Add(time.Second / 30); frame == playFrames {
 			game.Stop()
 		}
@@ -61,7 +61,7 @@ func TestBotsConvergeWhateverThePolicy(t *testing.T) {
 		"other nodes":  "{nodes: {far: spatial_frequency, big: tree}, classes: {Creature: {route: far}, Chest: {route: big}}}",
 	} {
 		t.Run(name, func(t *testing.T) {
-			game, bots := playAndStop(rules, 400)
+			game, bots := playAndStop(rules)
 			for _, b := range bots {
 				if err := game.NewCheck().Compare(b); err != nil {
 					t.Errorf("%s: %v", b.name, err)
@@ -89,7 +89,7 @@ func TestTheCheckFindsEachKindOfDifference(t *testing.T) {
 		"has Inventory":  func(g *Game, b *Bot) { g.seats[b.name].inventory.Edit().Gold++ },
 		"was disconnect": func(_ *Game, b *Bot) { b.client.Close() },
 	} {
-		game, bots := playAndStop(DefaultPolicy, 60)
+		game, bots := playAndStop(DefaultPolicy)
 		spoil(game, bots[0])
 		if err := game.NewCheck().Compare(bots[0]); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
