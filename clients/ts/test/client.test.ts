@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { setImmediate } from "node:timers/promises";
 import { Client } from "@repgraph/client";
 import { BitWriter } from "../src/bits/writer.ts";
-import { joined } from "./server.ts";
+import { doorMaskBits, joined } from "./server.ts";
 import { schema as rawSchema } from "./zoo.gen.ts";
 import { newClient } from "./zoo.ts";
 
@@ -92,7 +92,7 @@ test("a listener may close the client", () => {
 test("a packet that is malformed at its end changes nothing", () => {
   const { client, server, doors } = joined();
   server.openDoor();
-  server.update((w) => w.bits(1, 4).bits(2, 3).bool(true).bits(9, 4).bits(0xff, 8));
+  server.update((w) => w.bits(1, 4).bits(2, doorMaskBits).bool(true).bits(9, 4).bits(0xff, 8));
   client.receive();
   assert.deepEqual([[...doors][0].state.Open, client.stats.malformed, client.connected], [false, 1, true]);
 });
@@ -100,7 +100,12 @@ test("a packet that is malformed at its end changes nothing", () => {
 test("a record that names a subobject twice is malformed", () => {
   const { client, server } = joined();
   const addGear = (w: BitWriter) => w.bits(1, 2).bool(false).uvar(2).id(2048).bits(0, 4);
-  const extend = (w: BitWriter) => w.bits(0, 4).bits(2, 3).bits(1, 4).bits(0, 4);
+  const extend = (w: BitWriter) =>
+    w
+      .bits(0, 4)
+      .bits(2, 3)
+      .bits(1, 4)
+      .bits(0, doorMaskBits + 1);
   server.openDoor();
   server.update((w) => addGear(extend(w)).bits(0, 2));
   server.update((w) => addGear(addGear(extend(w))).bits(0, 2));

@@ -5,6 +5,8 @@ import { FakeLink } from "./playback.ts";
 import { newClient } from "./zoo.ts";
 
 const channelBits = 4;
+/** One for each field of a door. */
+export const doorMaskBits = 4;
 
 /** Writes packets by hand, for a client of the zoo. */
 export class FakeServer extends FakeLink {
@@ -41,14 +43,23 @@ export class FakeServer extends FakeLink {
 
   /** Opens a door, which is not a placed one, on channel 1. */
   openDoor(): void {
-    this.update((w) => w.bits(0, channelBits).bits(1, 3).bits(1, channelBits).bool(false).uvar(1).id(1024).bits(0, 6));
+    this.update((w) =>
+      w
+        .bits(0, channelBits)
+        .bits(1, 3)
+        .bits(1, channelBits)
+        .bool(false)
+        .uvar(1)
+        .id(1024)
+        .bits(0, 3 + doorMaskBits),
+    );
   }
 
   moveDoor(x: number): void {
     this.update((w) =>
       w
         .bits(1, channelBits)
-        .bits(1, 3)
+        .bits(1, doorMaskBits)
         .bits(7, 3)
         .svar(4 * x)
         .svar(0),
