@@ -271,5 +271,12 @@ func (w *replicaWorld) setLevelLoaded(level string, loaded bool) {
 		default:
 			w.unresolve(p.id)
 		}
+		for _, part := range p.parts {
+			if part.replica.present() {
+				n.appeared = append(n.appeared, part.replica.id)
+			} else {
+				w.unresolve(part.replica.id)
+			}
+		}
 	}
 }
