@@ -2,6 +2,7 @@ package graph
 
 import (
 	"math"
+	"slices"
 
 	"github.com/repgraph/repgraph/internal/prefetch"
 )
@@ -12,7 +13,7 @@ import (
 // once, when it first does not fit, and merged into the rest: a frame costs in
 // proportion to what is sent, and little more for what waits.
 type debt struct {
-	rank    float64 // its priority, plus how far the graph had aged by then
+	rank    int64 // see rankOf
 	channel Channel
 }
 
@@ -39,7 +40,7 @@ func (w *worker) fitUpdates(c *conn) {
 		spent, p.Spent = spent+cost, p.Spent+cost
 	}
 	if n > 0 {
-		c.budget.crowdedOut = n < len(debts) && debts[n-1].rank <= foremost
+		c.budget.crowdedOut = n < len(debts) && debts[n-1].rank == math.MinInt64
 	}
 	c.backlog = append(c.backlog[:0], debts[n:]...)
 	w.stats.Waiting += len(c.backlog)
@@ -57,10 +58,20 @@ func (w *worker) rankUpdates(c *conn) []debt {
 		}
 		priority := g.priority(c, u.Actor, Frame(u.Waited), ch.is(urgent), !c.budget.crowdedOut)
 		w.ranker.add(priority)
-		w.spareDebts = append(w.spareDebts, debt{float64(priority) + g.aged, u.Channel})
+		w.spareDebts = append(w.spareDebts, debt{g.rankOf(priority), u.Channel})
 	}
 	w.debts = arrange(w.debts, w.spareDebts, w.ranker.rank(len(p.Updates)))
 	return w.debts
+}
+
+// rankOf turns a priority into the time at which it would have been zero, in
+// small fractions of a frame. Unlike the priority, that does not change with waiting.
+func (g *Graph) rankOf(priority float32) int64 {
+	const perFrame, most = 1 << 8, 1 << 60
+	if priority == foremost {
+		return math.MinInt64
+	}
+	return int64(g.frame)*perFrame + int64(min(max(float64(priority)*g.perWait*perFrame, -most), most))
 }
 
 // mergeDebts returns the backlog, less what has been withdrawn from it, together
@@ -79,17 +90,24 @@ func (w *worker) mergeDebts(c *conn, fresh []debt) []debt {
 		m, bit := &marks[d.channel/64], uint64(1)<<(d.channel%64)
 		m.slow, m.queued = m.slow|bit, m.queued|bit
 	}
-	merged := w.spareDebts[:0]
-	for _, d := range fresh {
-		n := 0
-		for n < len(old) && old[n].rank <= d.rank {
-			merged = append(merged, old[n])
-			n++
-		}
-		merged, old = append(merged, d), old[n:]
-	}
-	w.spareDebts = append(merged, old...)
+	w.spareDebts = slices.Grow(w.spareDebts[:0], len(old)+len(fresh))[:len(old)+len(fresh)]
+	mergeRanked(w.spareDebts, old, fresh)
 	return w.spareDebts
+}
+
+// mergeRanked takes no branch on which list is next, as that is a toss-up.
+func mergeRanked(merged, old, fresh []debt) {
+	i, j := 0, 0
+	for i < len(old) && j < len(fresh) {
+		next, other, fromOld := old[i], fresh[j], 1
+		if other.rank < next.rank {
+			next, fromOld = other, 0
+		}
+		merged[i+j] = next
+		i, j = i+fromOld, j+1-fromOld
+	}
+	copy(merged[i+j:], old[i:])
+	copy(merged[i+j:], fresh[j:])
 }
 
 func (t *channelTable) isQueued(number Channel) bool {

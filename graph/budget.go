@@ -140,7 +140,16 @@ func (g *Graph) priority(c *conn, a Actor, waited Frame, forced, favouring bool)
 	weights, s := g.config.Weights, g.settingsOn(a.Index, c.handle)
 	p := s.Priority - float64(float64(waited)*weights.Wait)
 	if len(c.viewpoints) > 0 {
-		p += float64(min(math.Sqrt(g.distanceSq(a.Index, s.Cull2D, c.viewpoints))/s.CullDistance, 1) * weights.Distance)
+		d := g.actors[a.Index].position.Sub(c.viewpoints[0].Position)
+		distanceSq := d.Dot(d)
+		if len(c.viewpoints) > 1 || s.Cull2D || g.actors[a.Index].is(boxed) {
+			distanceSq = g.distanceSq(a.Index, s.Cull2D, c.viewpoints)
+		}
+		share := math.Sqrt(distanceSq) / s.CullDistance
+		if share > 1 {
+			share = 1
+		}
+		p += float64(share * weights.Distance)
 	}
 	if forced {
 		p -= weights.Forced

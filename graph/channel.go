@@ -1,5 +1,9 @@
 package graph
 
+import (
+	"slices"
+)
+
 // A channel is one actor on one connection. It counts the watches that hold the
 // actor, so crossing a cell or lying in two nodes is invisible to the client.
 type channel struct {
@@ -66,6 +70,18 @@ type channelTable struct {
 	index     channelIndex
 	numbers   slots
 	open      int // how many have entered
+}
+
+// reserve makes room for a first view of n actors at one go, and some to spare.
+func (t *channelTable) reserve(n int) {
+	if n == 0 {
+		return
+	}
+	n += n/4 + 8
+	t.channels, t.marks = slices.Grow(t.channels, n), slices.Grow(t.marks, n/64+1)
+	t.waiting, t.lingering = slices.Grow(t.waiting, n), slices.Grow(t.lingering, 16)
+	t.numbers.free = slices.Grow(t.numbers.free, n/4)
+	t.index.reserve(n)
 }
 
 func (t *channelTable) channelOf(a Actor) Channel {

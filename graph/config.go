@@ -29,7 +29,7 @@ type Config struct {
 	// by priority. Zero means 1,048,576.
 	MaxChannels int
 	// JoinsPerFrame is how many new connections get their first plan in one
-	// frame. Zero means 64.
+	// frame. Zero means 16.
 	JoinsPerFrame int
 	// Weights order what is sent when not all fits. Nil means [DefaultWeights].
 	Weights *Weights
@@ -70,7 +70,7 @@ func (c Config) resolve() (Config, error) {
 		{"Bandwidth", &c.Bandwidth, 100_000, Unlimited},
 		{"BurstFrames", &c.BurstFrames, 4, 1000},
 		{"MaxChannels", &c.MaxChannels, 1 << 20, Unlimited},
-		{"JoinsPerFrame", &c.JoinsPerFrame, 64, Unlimited},
+		{"JoinsPerFrame", &c.JoinsPerFrame, 16, Unlimited},
 	} {
 		if *limit.value < 0 || *limit.value > limit.most {
 			return c, fmt.Errorf("%w: %s is %d; use 1 to %d", ErrInvalid, limit.name, *limit.value, limit.most)

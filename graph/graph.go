@@ -14,7 +14,7 @@ type Graph struct {
 	config   Config
 	defaults Settings
 	frame    Frame   // the one being built
-	aged     float64 // the priority that waiting since the first frame would be worth
+	perWait  float64 // the frames of waiting that a priority of 1 is worth
 	busy     bool    // whether Step is planning
 	nested   int     // how many steps and events are under way
 
@@ -64,7 +64,7 @@ func (g *Graph) Configure(config Config) error {
 	}
 	defaults := defaultSettings().with(config.TickRate, config.Defaults)
 	changed := defaults != g.defaults || config.TickRate != g.config.TickRate || config.Up != g.config.Up
-	g.config, g.defaults = config, defaults
+	g.config, g.defaults, g.perWait = config, defaults, 1/config.Weights.Wait
 	if changed {
 		for _, c := range g.classes {
 			c.resolve(g)
@@ -143,7 +143,6 @@ func (g *Graph) Step(send func(*Plan)) {
 	}
 	g.news.alerts = g.news.alerts[:0]
 	g.frame++
-	g.aged += g.config.Weights.Wait
 	g.buryDestroyed()
 	g.finishTearOffs()
 	g.nested--

@@ -34,17 +34,23 @@ func (x *channelIndex) get(actor uint32) Channel {
 	return x.entries[x.find(actor)].channel
 }
 
-func (x *channelIndex) put(actor uint32, number Channel) {
-	if x.len*3 >= len(x.entries)*2 {
-		old := x.entries
-		x.entries = make([]indexEntry, max(16, 2*len(old)))
-		x.shift = uint8(32 - bits.TrailingZeros(uint(len(x.entries))))
-		for _, e := range old {
-			if e.channel != 0 {
-				x.entries[x.find(e.actor)] = e
-			}
+// reserve makes room for n entries in all.
+func (x *channelIndex) reserve(n int) {
+	if n*4 < len(x.entries)*3 {
+		return
+	}
+	old := x.entries
+	x.entries = make([]indexEntry, max(16, 1<<bits.Len(uint(n*4/3))))
+	x.shift = uint8(32 - bits.TrailingZeros(uint(len(x.entries))))
+	for _, e := range old {
+		if e.channel != 0 {
+			x.entries[x.find(e.actor)] = e
 		}
 	}
+}
+
+func (x *channelIndex) put(actor uint32, number Channel) {
+	x.reserve(x.len + 1)
 	e := &x.entries[x.find(actor)]
 	if e.channel == 0 {
 		x.len++

@@ -42,16 +42,17 @@ func (g *Graph) rateOf(c *conn, wt *watch, index uint32) rate {
 // way, and otherwise offers them to their channels.
 func (w *worker) takeChanges(c *conn, wt *watch) {
 	b, numbers := wt.block, wt.channels
-	careful := wt.due & b.special
+	careful, ready := wt.due&b.special, wt.due&^b.special
 	if wt.paced {
-		careful = wt.due
+		careful, ready = wt.due, 0
 	}
-	var slow, queued uint64
-	if len(c.backlog) > 0 || w.anySlow && anySlow(c.marks, numbers, wt.due&^careful) {
-		slow, queued = markedSlots(c.marks, numbers, wt.due&^careful)
+	if len(c.backlog) > 0 {
+		ready &^= queuedSlots(c.marks, numbers, ready)
 	}
-	ready := wt.due &^ (careful | slow)
-	careful |= slow &^ queued
+	if w.anySlow {
+		slow := slowSlots(c.marks, numbers, ready)
+		careful, ready = careful|slow, ready&^slow
+	}
 	n, taken := len(w.plan.Updates), bits.OnesCount64(ready)
 	w.plan.Updates = slices.Grow(w.plan.Updates, taken)[:n+taken]
 	fillUpdates(w.plan.Updates[n:], &b.actors, numbers, ready)
@@ -69,24 +70,21 @@ func (w *worker) takeChanges(c *conn, wt *watch) {
 // that each runs in registers and none has a branch that depends on its data.
 
 //go:noinline
-func anySlow(marks []channelMarks, numbers *channelColumn, slots uint64) bool {
-	var slow uint64
+func queuedSlots(marks []channelMarks, numbers *channelColumn, slots uint64) (queued uint64) {
 	for ; slots != 0; slots &= slots - 1 {
 		number := numbers[lowestSlot(slots)]
-		slow |= marks[number/64].slow >> (number % 64)
+		queued |= slots & -slots & -(marks[number/64].queued >> (number % 64) & 1)
 	}
-	return slow&1 != 0
+	return queued
 }
 
-// markedSlots returns which of some slots have a slow channel, and which a queued one.
-func markedSlots(marks []channelMarks, numbers *channelColumn, slots uint64) (slow, queued uint64) {
+//go:noinline
+func slowSlots(marks []channelMarks, numbers *channelColumn, slots uint64) (slow uint64) {
 	for ; slots != 0; slots &= slots - 1 {
-		number, slot := numbers[lowestSlot(slots)], slots&-slots
-		m := &marks[number/64]
-		slow |= slot & -(m.slow >> (number % 64) & 1)
-		queued |= slot & -(m.queued >> (number % 64) & 1)
+		number := numbers[lowestSlot(slots)]
+		slow |= slots & -slots & -(marks[number/64].slow >> (number % 64) & 1)
 	}
-	return slow, queued
+	return slow
 }
 
 //go:noinline

@@ -1,6 +1,10 @@
 package graph
 
-import "github.com/repgraph/repgraph/spatial"
+import (
+	"github.com/repgraph/repgraph/spatial"
+
+	"math/bits"
+)
 
 // A watch is what a connection remembers of one block.
 type watch struct {
@@ -91,6 +95,15 @@ func (w *worker) cullWoken(j *job) {
 		}
 	}
 	g.warmChannels(j)
+}
+
+// inRange counts the actors in range of the woken watches.
+func (j *job) inRange() (n int) {
+	for _, i := range j.woken {
+		wt := &j.conn.watches[i]
+		n += bits.OnesCount64(wt.inner &^ wt.block.guarded)
+	}
+	return n
 }
 
 // cull works out which of a block's actors are in range.

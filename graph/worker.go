@@ -160,6 +160,9 @@ func (w *worker) updateRelevancy(j *job) {
 	if len(j.dropped) > 0 {
 		w.released = append(w.released, j.dropped...)
 	}
+	if len(c.channels) == 1 {
+		c.reserve(j.inRange())
+	}
 	for _, i := range j.woken {
 		w.visit(c, &c.watches[i])
 	}

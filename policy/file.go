@@ -34,7 +34,7 @@ type (
 		Bandwidth     int `policy:",min=1,max=2e9,unit=B/s,or=unlimited" doc:"Bytes a second. Default 100kB/s."`
 		BurstFrames   int `policy:",min=1,max=1000,unit=frames" doc:"Frames of unused bandwidth that can be saved up. Default 4."`
 		MaxChannels   int `policy:",min=1,max=2e9,or=unlimited" doc:"Actors held at once; the rest wait, by priority. Default 1048576."`
-		JoinsPerFrame int `policy:",min=1,max=2e9,or=unlimited" doc:"New connections admitted in one frame. Default 64."`
+		JoinsPerFrame int `policy:",min=1,max=2e9,or=unlimited" doc:"New connections admitted in one frame. Default 16."`
 		PacketSize    int `policy:",min=256,max=1200,unit=B" doc:"The most bytes in a packet on the wire. Default 1200."`
 		ReliableQueue int `policy:",min=1000,max=2e9,unit=B" doc:"Bytes of reliable messages that may await acks before the connection is dropped. Default 4MiB."`
 	}

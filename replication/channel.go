@@ -11,10 +11,10 @@ import (
 // state the client is known to have. So any packet that arrives gives a true
 // state, and a loss needs no more than another update.
 //
-// Most channels are in step: each change went out in the frame in which it was
-// made, and none was lost. Their base is the connection's settled frame, and
-// neither sending nor acking touches them. A channel that is opening, was made
-// to wait, has lost a packet or sees private fields is behind: it has a base of
+// Most channels are in step: each change went out within a few frames of being
+// made, and none was lost. They share one base, which the ledger keeps, and
+// neither sending nor acking touches them. A channel that is opening, waited
+// longer, has lost a packet or sees private fields is behind: it has a base of
 // its own, which acks move, until it is in step again.
 
 const never graph.Frame = math.MaxUint64
@@ -204,14 +204,14 @@ func (c *Conn) arrived(number graph.Channel, frame graph.Frame) {
 	}
 }
 
-// missed notes that a channel's state of a frame was lost, and has the driver
+// missed notes that a channel's state in a packet was lost, and has the driver
 // plan it again.
-func (c *Conn) missed(number graph.Channel, frame graph.Frame) {
+func (c *Conn) missed(number graph.Channel, p *sentPacket) {
 	ch := &c.channels[number]
-	if !ch.is(active) || c.isBehind(number) && frame < ch.base {
+	if !ch.is(active) || c.isBehind(number) && p.frame < ch.base {
 		return
 	}
-	c.fallBehind(number, frame-1)
+	c.fallBehind(number, p.base())
 	ch.until = never
 	c.server.driver.Lost(c.handle, number, graph.UpdatePart)
 }

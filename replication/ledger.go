@@ -10,6 +10,10 @@ type ledger struct {
 	// settled is the last frame whose packets have all been acked, or found lost
 	// and made up for.
 	settled graph.Frame
+	// base is that of the channels in step. It is settled, or earlier while
+	// packets with updates that waited a few frames are in flight.
+	base    graph.Frame
+	lateAt  graph.Frame // the last frame that had such a packet
 	packets ring[sentPacket]
 	plain   ring[graph.Channel] // those that were in step; read only after a loss
 	tracked ring[graph.Channel] // those that wait for the ack; closes have closeMark
@@ -21,7 +25,12 @@ type sentPacket struct {
 	seq                  flow.Seq
 	frame                graph.Frame
 	plainEnd, trackedEnd uint32
+	waited               uint32 // the longest that any of its plain updates did
 }
+
+// base returns a frame whose state the client has, of every plain channel in
+// the packet, even if the packet is lost.
+func (p *sentPacket) base() graph.Frame { return p.frame - graph.Frame(p.waited) - 1 }
 
 // A ring is a queue whose items keep their positions, which count up and wrap.
 type ring[T any] struct {
@@ -64,8 +73,26 @@ func (r *ring[T]) pushAll(items []T) {
 	r.tail += uint32(len(items))
 }
 
-func (l *ledger) record(seq flow.Seq, frame graph.Frame) {
-	l.packets.push(sentPacket{seq, frame, l.plain.tail, l.tracked.tail})
+func (l *ledger) record(seq flow.Seq, frame graph.Frame, waited uint32) {
+	l.packets.push(sentPacket{seq, frame, l.plain.tail, l.tracked.tail, waited})
+	if waited > 0 {
+		l.lateAt = frame
+	}
+}
+
+func (l *ledger) setSettled(frame graph.Frame) {
+	l.settled, l.base = frame, frame
+	for at := l.packets.head; l.lateAt > frame && at != l.packets.tail; at++ {
+		l.base = min(l.base, l.packets.at(at).base())
+	}
+}
+
+// baseFor returns the base of an actor's channel, if that is in step.
+func (l *ledger) baseFor(o *object) graph.Frame {
+	if o.store.table.HasHistory() { // its updates that waited are never plain
+		return l.settled
+	}
+	return l.base
 }
 
 // settle acts on the verdicts of the packets in flight, a whole frame at a time.
@@ -77,7 +104,7 @@ func (w *sender) settle(c *Conn) {
 			end++
 		}
 		if l.packets.at(end-1).seq > verdicts {
-			l.settled = frame - 1
+			l.setSettled(frame - 1)
 			c.flow.Release(l.packets.at(l.packets.head).seq - 1)
 			return
 		}
@@ -91,7 +118,7 @@ func (w *sender) settle(c *Conn) {
 			l.plain.head, l.tracked.head = p.plainEnd, p.trackedEnd
 		}
 	}
-	l.settled = w.server.frame - 1
+	l.setSettled(w.server.frame - 1)
 	c.flow.Release(verdicts)
 }
 
@@ -131,7 +158,7 @@ func (w *sender) lost(c *Conn, p *sentPacket, later uint32) {
 	}
 	for at := l.plain.head; at != p.plainEnd; at++ {
 		if number := *l.plain.at(at); covered[number/64]>>(number%64)&1 == 0 {
-			c.missed(number, p.frame)
+			c.missed(number, p)
 		}
 	}
 	for at := l.tracked.head; at != p.trackedEnd; at++ {
@@ -141,7 +168,7 @@ func (w *sender) lost(c *Conn, p *sentPacket, later uint32) {
 				c.queueClose(number &^ closeMark)
 			}
 		case covered[number/64]>>(number%64)&1 == 0:
-			c.missed(number, p.frame)
+			c.missed(number, p)
 		}
 	}
 }

@@ -18,6 +18,7 @@ type outbox struct {
 	largest    int // the most bits of a record's body that any packet takes
 	width      int
 	spent      int             // bytes sent in this frame
+	waited     uint32          // the longest that a plain update in the packet did
 	opened     []graph.Channel // those with an open in the packet
 }
 
@@ -66,7 +67,7 @@ func (w *sender) ship(c *Conn, room int) {
 	w.packet = append(w.packet, w.out.Data()...)
 	packet, seq := c.flow.Finish(w.packet, min(room, s.packetSize-len(w.packet)), s.now)
 	if w.out.Len() > 0 {
-		c.ledger.record(seq, s.frame)
+		c.ledger.record(seq, s.frame, w.waited)
 		c.lastPayloadAt = s.now
 	}
 	c.link.Send(packet)
@@ -77,7 +78,7 @@ func (w *sender) ship(c *Conn, room int) {
 	for _, number := range w.opened {
 		c.channels[number].flags &^= inPacket
 	}
-	w.packet, w.headerSize, w.opened = packet[:0], 0, w.opened[:0]
+	w.packet, w.headerSize, w.opened, w.waited = packet[:0], 0, w.opened[:0], 0
 	w.out.Reset()
 }
 

@@ -57,7 +57,10 @@ func (s *Server) Weigh(p *graph.Plan, a graph.Actor, number graph.Channel, add f
 	if c == nil || o == nil || c.ended() || int(number) >= len(c.channels) || slices.Contains(p.Unsent, number) {
 		return
 	}
-	base := c.ledger.settled
+	base := c.ledger.baseFor(o)
+	if shared := &s.world.shared; !o.store.table.HasHistory() && shared.byIndex[a.Index].frame == uint32(s.frame) {
+		base = max(min(base, shared.base), 1)
+	}
 	if ch := &c.channels[number]; c.isBehind(number) {
 		if parcel := ch.parcel(); parcel != nil && parcel.frame != s.frame {
 			return // it is counted once, when it is frozen

@@ -57,6 +57,9 @@ func (w *sender) write(c *Conn, p *graph.Plan) {
 		c.finishParcels()
 	}
 	w.takeCalls(c, p)
+	if n := len(p.Enters); len(c.channels) == 0 && n > 0 { // room for the first view, at one go
+		c.channels = make([]channel, 0, n+n/4+8)
+	}
 	for _, e := range p.Enters {
 		c.reach(e.Channel)
 	}
@@ -170,7 +173,7 @@ func (w *sender) writeEnters(c *Conn, p *graph.Plan, budget int) {
 			continue
 		}
 		c.enter(e.Channel, e.After, o, !p.Complete)
-		if !w.writeState(c, e.Channel, o, c.channels[e.Channel].traits) {
+		if !w.writeState(c, e.Channel, o, c.channels[e.Channel].traits, 0) {
 			w.server.driver.Lost(c.handle, e.Channel, graph.UpdatePart)
 		}
 	}
@@ -178,9 +181,9 @@ func (w *sender) writeEnters(c *Conn, p *graph.Plan, budget int) {
 }
 
 // writeState sends what the client lacks of an actor, in the packet or as a
-// parcel. It reports false if that must wait.
-func (w *sender) writeState(c *Conn, number graph.Channel, o *object, traits layout.Traits) bool {
-	frame, base := w.server.frame, c.ledger.settled
+// parcel. It reports false if that must wait. Base is for a channel in step.
+func (w *sender) writeState(c *Conn, number graph.Channel, o *object, traits layout.Traits, base graph.Frame) bool {
+	frame := w.server.frame
 	ch, behind := &c.channels[number], c.isBehind(number)
 	if behind {
 		if p := ch.parcel(); p != nil {

@@ -9,6 +9,11 @@ import (
 // sharedUpdates holds each changed actor's update as most connections need it:
 // the public fields that changed in the last round trip. It is written at
 // commit, while the actor is in the cache, and only read by the workers.
+//
+// An update from an earlier base than a client needs is as good, and a few bits
+// longer. So the base is one that nine connections in ten have reached, and they
+// all get the same bits. Collections are the exception: an earlier base could
+// name keys from before the client was allowed to see them.
 type sharedUpdates struct {
 	byIndex []sharedUpdate
 	frame   graph.Frame
@@ -24,12 +29,13 @@ type sharer struct {
 	_    [64]byte
 }
 
-// A sharedUpdate serves a connection whose acks trail by minLag frames, or up to lags more.
+// A sharedUpdate serves a connection whose base is minLag to maxLag frames old.
+// Only one with a collection has a minLag.
 type sharedUpdate struct {
-	bits         uint64 // or, past maxInlineBits, a sharer's number and where they start in its long
-	frame        uint32 // the low bits of the one frame it is good for
-	size         uint16 // in bits; zero if there is nothing to send
-	minLag, lags uint8
+	bits           uint64 // or, past maxInlineBits, a sharer's number and where they start in its long
+	frame          uint32 // the low bits of the one frame it is good for
+	size           uint16 // in bits; zero if there is nothing to send
+	minLag, maxLag uint8
 }
 
 const (
@@ -70,7 +76,10 @@ func (u *sharedUpdates) encode(o *object, worker int) int {
 		*entry = sharedUpdate{}
 		return size
 	}
-	switch u.validate(entry, span, horizon); {
+	if u.validate(entry, span.From, horizon); o.store.table.HasHistory() {
+		entry.minLag = uint8(max(u.frame-min(span.To, u.frame), 1))
+	}
+	switch {
 	case !changed:
 		entry.size = 0
 	case size <= maxInlineBits:
@@ -93,16 +102,16 @@ func (u *sharedUpdates) store(o *object, it *layout.RunItem) {
 	if o.extras != nil {
 		horizon = max(o.extras.extendedAt, o.extras.changedAt)
 	}
-	u.validate(entry, it.Span, horizon)
+	u.validate(entry, it.From, horizon)
 	if entry.size, entry.bits = uint16(it.Size), it.Bits; it.Bits == 0 { // not even a bit of its mask
 		entry.size = 0
 	}
 }
 
-// validate makes an entry good in this frame, for the bases in span from horizon on.
-func (u *sharedUpdates) validate(entry *sharedUpdate, span layout.Span, horizon graph.Frame) {
-	least, most := u.frame-min(span.To, u.frame), min(u.frame-max(span.From, horizon), maxSharedLag)
-	entry.frame, entry.minLag, entry.lags = uint32(u.frame), uint8(least), uint8(most-least)
+// validate makes an entry good in this frame, for the bases that are no earlier
+// than either frame given.
+func (u *sharedUpdates) validate(entry *sharedUpdate, from, horizon graph.Frame) {
+	entry.frame, entry.minLag, entry.maxLag = uint32(u.frame), 0, uint8(min(u.frame-max(from, horizon), maxSharedLag))
 }
 
 func (u *sharedUpdates) write(w *bitio.Writer, entry *sharedUpdate) {
@@ -113,22 +122,29 @@ func (u *sharedUpdates) write(w *bitio.Writer, entry *sharedUpdate) {
 	}
 }
 
-// usualLag returns how many frames most connections' acks trailed by lately.
+// usualLag returns the age of a base that would have served nine in ten of the
+// last frame's connections.
 func (s *Server) usualLag() uint64 {
-	var votes lagVotes
+	var (
+		votes lagVotes
+		total int32
+	)
 	for _, w := range s.senders {
 		for lag, n := range w.lags {
-			votes[lag] += n
+			votes[lag], total = votes[lag]+n, total+n
 		}
 		w.lags = lagVotes{}
 	}
-	usual := 1
-	for lag, n := range votes {
-		if n > votes[usual] {
-			usual = lag
-		}
+	if total == 0 {
+		return max(s.world.shared.frame-s.world.shared.base, 1)
 	}
-	return uint64(usual)
+	lag := len(votes) - 1
+	for spare := total / 10; votes[lag] <= spare; lag-- {
+		spare -= votes[lag]
+	}
+	return uint64(lag)
 }
 
-type lagVotes [64]int32
+// lagVotes counts connections by the age of their base. Past the last, sharing
+// would cost the others more bytes than it saves time.
+type lagVotes [32]int32

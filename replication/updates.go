@@ -12,23 +12,36 @@ func (w *sender) writeUpdates(c *Conn, p *graph.Plan, budget int) {
 	if p.SpentOnEnters > 0 {
 		budget = max(budget, w.used()+budget/2) // an enter that overran leaves them their half
 	}
-	lag := w.server.frame - c.ledger.settled
-	w.lags[min(lag, uint64(len(w.lags)-1))]++
+	w.run.begin(w.server, c, w.width)
 	c.ledger.plain.reserve(len(p.Updates))
-	if p.Updates[len(p.Updates)-1].Waited != 0 {
-		c.warmLate(p.Updates)
-	}
+	var waited uint32
 	for updates := p.Updates; len(updates) > 0; {
 		u, done := updates[0], 0
-		if u.Waited == 0 && w.used() < budget && w.fits(c, w.width+bitio.MaxCode) {
-			done = w.writeShared(c, updates, lag, budget)
+		if u.Waited <= w.run.patience && w.used() < budget && w.fits(c, w.width+bitio.MaxCode) {
+			done = w.writeShared(c, updates, budget)
+			waited = max(waited, w.waited)
 		}
-		if done == 0 && (w.used() >= budget || !w.writeUpdate(c, u)) {
-			p.Unsent = append(p.Unsent, u.Channel)
+		if done == 0 {
+			if u.Waited <= maxSharedWait {
+				waited = max(waited, u.Waited)
+			}
+			if w.used() >= budget || !w.writeUpdate(c, u) {
+				p.Unsent = append(p.Unsent, u.Channel)
+			}
 		}
 		updates = updates[max(done, 1):]
 	}
+	// The connection asks for an earlier shared base only if a good part of its
+	// updates wait. A driver lists those last, unless nearly all do.
+	lag := w.server.frame - c.ledger.settled
+	if p.Updates[len(p.Updates)*3/4].Waited != 0 {
+		lag += uint64(waited)
+	}
+	w.lags[min(lag, uint64(len(w.lags)-1))]++
 }
+
+// maxSharedWait is the longest that an update can wait and still be shared.
+const maxSharedWait = 20
 
 // A run is the updates that are copied at one go, with all that its loop needs.
 type run struct {
@@ -36,54 +49,65 @@ type run struct {
 	sent  [runLength]graph.Channel
 
 	frame uint32
-	lag   uint8
-	width uint8
+	// patience is the longest wait that leaves the connection's base no earlier
+	// than the shared one until this frame is acked.
+	patience uint32
+	width    uint32
+	// These are the ages of the ledger's base and settled frames.
+	lag, settledLag int32
 }
 
 const runLength = 128
 
+func (r *run) begin(s *Server, c *Conn, width int) {
+	age := func(frame graph.Frame) int32 { return int32(min(s.frame-frame, maxSharedLag+1)) }
+	r.frame, r.width, r.lag, r.settledLag = uint32(s.frame), uint32(width), age(c.ledger.base), age(c.ledger.settled)
+	r.patience = uint32(min(max(age(s.world.shared.base)-r.settledLag, 0), maxSharedWait))
+}
+
 // writeShared copies shared updates into the packet until it meets one that
 // needs more thought, or runs out of room. It returns how many it dealt with.
-func (w *sender) writeShared(c *Conn, updates []graph.Update, lag uint64, budget int) int {
-	if lag > maxSharedLag {
-		return 0
-	}
+func (w *sender) writeShared(c *Conn, updates []graph.Update, budget int) int {
 	shared, r := &w.server.world.shared, &w.run
 	room := min(w.limit, 8*min(budget-w.spent-w.headerSize, 1<<20)+7) - w.out.Len()
-	r.frame, r.lag, r.width = uint32(shared.frame), uint8(lag), uint8(w.width)
 	if n := r.gather(updates[:min(len(updates), runLength)], shared.byIndex, c.behind, room); n > 0 {
 		w.out.Codes(r.codes[:n])
 		c.ledger.plain.pushAll(r.sent[:n])
+		for i := 0; i < n && r.patience > w.waited; i++ {
+			w.waited = max(w.waited, updates[i].Waited)
+		}
 		w.stats.Updates += uint64(n)
 		return n
 	}
-	for i := range updates { // the same, for those that are empty or take more than one code
+	for i := range updates { // the same, for those that gather leaves
 		u := &updates[i]
-		entry := r.entryFor(u, shared.byIndex, c.behind)
-		if entry == nil {
+		e := r.entryFor(u, shared.byIndex, c.behind)
+		switch {
+		case e == nil,
+			e.minLag == 0 && r.lag > int32(e.maxLag),
+			e.minLag != 0 && (u.Waited != 0 || r.settledLag < int32(e.minLag) || r.settledLag > int32(e.maxLag)):
 			return i
-		}
-		if entry.size == 0 {
+		case e.size == 0:
 			continue
 		}
-		if room -= w.width + int(entry.size); room < 0 {
+		if room -= w.width + int(e.size); room < 0 {
 			return i
 		}
 		w.out.Bits(uint64(u.Channel), w.width)
-		shared.write(&w.out, entry)
+		shared.write(&w.out, e)
 		c.ledger.plain.push(u.Channel)
+		w.waited = max(w.waited, u.Waited)
 		w.stats.Updates++
 	}
 	return len(updates)
 }
 
-// entryFor returns the shared update that serves for u, or nil if none does.
+// entryFor returns u's shared update, if it has one and its channel is in step.
 func (r *run) entryFor(u *graph.Update, entries []sharedUpdate, behind []uint64) *sharedUpdate {
 	index, number := u.Actor.Index, u.Channel
-	if int(index) < len(entries) && int(number/64) < len(behind) && u.Waited == 0 && behind[number/64]&(1<<(number%64)) == 0 {
-		if e := &entries[index]; e.frame == r.frame && r.lag-e.minLag <= e.lags {
-			return e
-		}
+	if int(index) < len(entries) && int(number/64) < len(behind) && u.Waited <= r.patience &&
+		behind[number/64]&(1<<(number%64)) == 0 && entries[index].frame == r.frame {
+		return &entries[index]
 	}
 	return nil
 }
@@ -95,7 +119,7 @@ func (r *run) gather(updates []graph.Update, entries []sharedUpdate, behind []ui
 	for i := range updates {
 		u := &updates[i]
 		e := r.entryFor(u, entries, behind)
-		if e == nil || e.size == 0 {
+		if e == nil || e.size == 0 || e.minLag != 0 || r.lag > int32(e.maxLag) {
 			return i
 		}
 		size := uint(r.width) + uint(e.size)
@@ -117,11 +141,18 @@ func (w *sender) writeUpdate(c *Conn, u graph.Update) bool {
 	if o.extras != nil {
 		traits = c.refresh(u.Channel, o)
 	}
-	if u.Waited != 0 {
-		c.fallBehind(u.Channel, min(c.ledger.settled, frame-min(graph.Frame(u.Waited)+1, frame)))
+	base := min(c.ledger.baseFor(o), frame-min(graph.Frame(u.Waited)+1, frame))
+	if u.Waited != 0 && (u.Waited > w.run.patience || o.store.table.HasHistory()) {
+		c.fallBehind(u.Channel, base)
 		c.channels[u.Channel].until = never
+		return w.writeState(c, u.Channel, o, traits, base)
 	}
-	return w.writeState(c, u.Channel, o, traits)
+	before := c.ledger.plain.tail + c.ledger.tracked.tail
+	sent := w.writeState(c, u.Channel, o, traits, base)
+	if c.ledger.plain.tail+c.ledger.tracked.tail != before {
+		w.waited = max(w.waited, u.Waited)
+	}
+	return sent
 }
 
 // refresh opens a channel again if its connection now sees other fields, and

@@ -63,6 +63,9 @@ func (c *Conn) warm(p *graph.Plan) {
 			prefetch.Value(world.byIndex[e.Actor.Index])
 		}
 	}
+	for i := len(p.Updates) - 1; i >= max(len(p.Updates)-mostWarmed, 0) && p.Updates[i].Waited > maxSharedWait; i-- {
+		c.warmChannel(p.Updates[i].Channel)
+	}
 	for _, leave := range front(p.Leaves) {
 		c.warmChannel(leave.Channel)
 		prefetch.Next(c.closes)
@@ -78,15 +81,6 @@ func (c *Conn) warmTracked() {
 	end := l.packets.at(l.packets.head).trackedEnd
 	for at := l.tracked.head; at != end && at-l.tracked.head < 16*mostWarmed; at++ {
 		c.warmChannel(*l.tracked.at(at) &^ closeMark)
-	}
-}
-
-// warmLate is for updates that have waited, each of which reads its channel.
-func (c *Conn) warmLate(updates []graph.Update) {
-	for _, u := range updates {
-		if u.Waited != 0 {
-			c.warmChannel(u.Channel)
-		}
 	}
 }
 

@@ -1,9 +1,6 @@
 package layout
 
-import (
-	"math"
-	"unsafe"
-)
+import "unsafe"
 
 // RunLength is the most rows in a [Run].
 const RunLength = 64
@@ -24,10 +21,10 @@ type RunItem struct {
 
 	// X, Y and Z are [Table.Position], if it moved.
 	X, Y, Z float64
-	// Bits and Size are its update, and Span some of the bases that give the
+	// Bits and Size are its update, and From the earliest base that gives the
 	// same. Size is above 56 if the update must be left to WriteUpdate.
 	Bits uint64
-	Span Span
+	From uint64
 	Size uint32
 
 	Change Change
@@ -57,7 +54,7 @@ func (t *Table) Join(run *Run, row Row, v Ptr) bool {
 		return false
 	}
 	it := &run.Items[run.Len%RunLength]
-	it.row, it.value, it.Bits, it.Span = r, v.p, 0, Span{0, math.MaxUint64}
+	it.row, it.value, it.Bits, it.From = r, v.p, 0, 0
 	it.Size, it.Change, it.Unfinished = uint32(len(t.slots)), 0, false
 	run.Len++
 	return true
@@ -107,7 +104,7 @@ func packPositions(items []RunItem, s *slot, base uint64) {
 		it := &items[i]
 		stamp := it.row.stamp(s.index)
 		if stamp <= base {
-			it.Span.From = max(it.Span.From, stamp)
+			it.From = max(it.From, stamp)
 			continue
 		}
 		move, same := it.row.move(s, base)
@@ -115,7 +112,7 @@ func packPositions(items []RunItem, s *slot, base uint64) {
 		if it.Size += uint32(move.n); move.n == 0 {
 			it.Size = unpackable
 		}
-		it.Span = Span{max(it.Span.From, same.From), min(it.Span.To, same.To)}
+		it.From = max(it.From, same.From)
 	}
 }
 
@@ -176,10 +173,10 @@ func packCodes(items []RunItem, codes *[RunLength]uint64, s *slot, base uint64) 
 	for i := range items {
 		it := &items[i]
 		if stamp := it.row.stamp(index); stamp <= base {
-			it.Span.From = max(it.Span.From, stamp)
+			it.From = max(it.From, stamp)
 		} else {
 			it.Bits |= codes[i%RunLength]&mask<<(it.Size&63) | flag
-			it.Size, it.Span.To = it.Size+width, min(it.Span.To, stamp-1)
+			it.Size += width
 		}
 	}
 }

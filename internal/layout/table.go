@@ -31,6 +31,7 @@ type Table struct {
 	slots      []slot
 	sieve      sieve
 	position   *slot // or nil
+	hasHistory bool
 	takesRuns  bool
 	wholeScale bool    // of the position
 	others     []*slot // all but the position
@@ -85,6 +86,7 @@ func (t *Table) arrange() {
 		default:
 			s.at = t.cellCount
 			t.cellCount++
+			t.hasHistory = t.hasHistory || s.form != formWhole
 		}
 		t.slots = append(t.slots, s)
 	}
@@ -155,6 +157,10 @@ func (t *Table) Position(row Row) (x, y, z float64) {
 	step := t.position.node.scalar.step
 	return x * step, y * step, z * step
 }
+
+// HasHistory reports whether an update can hold more than present values: the
+// keys removed from a collection, or a codec's deltas.
+func (t *Table) HasHistory() bool { return t.hasHistory }
 
 // IsSmall reports whether a row is all in one cache line.
 func (t *Table) IsSmall() bool { return t.stride <= lineWords && t.cellCount == 0 }
