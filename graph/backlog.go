@@ -1,113 +1,83 @@
 package graph
 
 import (
+	"cmp"
 	"math"
 	"slices"
-
-	"github.com/repgraph/repgraph/internal/prefetch"
 )
 
-// A debt is an update that is due, in a connection's backlog.
+// A backlog is a connection's updates that are due but have not fitted.
 //
-// Waiting favours all debts alike, so their order never changes. Each is ranked
-// once, when it first does not fit, and merged into the rest: a frame costs in
-// proportion to what is sent, and little more for what waits.
+// Waiting favours them all alike, so their order never changes. Each is ranked
+// once and put in the bucket for its rank. A frame then costs in proportion to
+// what is sent, and nothing for what waits.
+type backlog struct {
+	buckets   []bucket // by rank
+	debts     []debt   // by channel
+	len       int
+	withdrawn bool // some of the debts in the buckets no longer count
+}
+
+// A bucket is a chain of debts of one rank, oldest first.
+type bucket struct {
+	rank        int64
+	first, last Channel
+}
+
+// A debt is one update in a backlog. It stands for itself, so a channel that was
+// not slow is never read on its account.
 type debt struct {
-	rank    int64 // see rankOf
-	channel Channel
+	since Frame
+	actor uint32
+	next  Channel
 }
 
-// fitUpdates adds the plan's updates to the backlog, and refills the plan from
-// its front.
-func (w *worker) fitUpdates(c *conn) {
-	g, p := w.g, w.plan
-	for _, u := range p.Updates {
-		prefetch.Value(&c.channels[u.Channel])
-	}
-	for _, d := range c.backlog[:min(len(c.backlog), len(p.Updates))] { // about as many go as come
-		prefetch.Value(&c.channels[d.channel])
-	}
-	debts := w.mergeDebts(c, w.rankUpdates(c))
+// foremostRank is that of the pawn and the view targets.
+const foremostRank = math.MinInt64
 
-	// An enter that overran leaves the updates their half all the same.
-	spent, n := min(p.Spent, p.Budget/2), 0
-	p.Updates = p.Updates[:0]
-	for ; n < len(debts) && spent < p.Budget; n++ {
-		d, ch := debts[n], &c.channels[debts[n].channel]
-		c.unqueue(d.channel)
-		p.Updates = append(p.Updates, Update{ch.actor, d.channel, uint32(min(g.frame-ch.since, math.MaxUint32))})
-		cost := int(g.actors[ch.actor.Index].updateCost)
-		spent, p.Spent = spent+cost, p.Spent+cost
-	}
-	if n > 0 {
-		c.budget.crowdedOut = n < len(debts) && debts[n-1].rank == math.MinInt64
-	}
-	c.backlog = append(c.backlog[:0], debts[n:]...)
-	w.stats.Waiting += len(c.backlog)
-}
-
-// rankUpdates returns the plan's updates as debts, in order.
-func (w *worker) rankUpdates(c *conn) []debt {
-	g, p := w.g, w.plan
-	w.ranker.reset()
-	w.spareDebts = w.spareDebts[:0]
-	for _, u := range p.Updates {
-		ch := &c.channels[u.Channel]
-		if !ch.is(owed) {
-			ch.since, ch.due, ch.flags = g.frame, g.frame, ch.flags|owed
-		}
-		priority := g.priority(c, u.Actor, Frame(u.Waited), ch.is(urgent), !c.budget.crowdedOut)
-		w.ranker.add(priority)
-		w.spareDebts = append(w.spareDebts, debt{g.rankOf(priority), u.Channel})
-	}
-	w.debts = arrange(w.debts, w.spareDebts, w.ranker.rank(len(p.Updates)))
-	return w.debts
-}
-
-// rankOf turns a priority into the time at which it would have been zero, in
-// small fractions of a frame. Unlike the priority, that does not change with waiting.
+// rankOf turns a priority into the frame in which waiting brings it to zero.
+// Unlike the priority, that stays the same from frame to frame.
 func (g *Graph) rankOf(priority float32) int64 {
-	const perFrame, most = 1 << 8, 1 << 60
-	if priority == foremost {
-		return math.MinInt64
+	const most = 1 << 40 // frames; adding it first also rounds down
+	switch frames := float64(priority) * g.perWait; {
+	case priority == foremost:
+		return foremostRank
+	case frames > most:
+		return int64(g.frame) + 2*most
+	case frames < -most:
+		return int64(g.frame)
+	default:
+		return int64(g.frame) + int64(frames+most)
 	}
-	return int64(g.frame)*perFrame + int64(min(max(float64(priority)*g.perWait*perFrame, -most), most))
 }
 
-// mergeDebts returns the backlog, less what has been withdrawn from it, together
-// with the new debts.
-func (w *worker) mergeDebts(c *conn, fresh []debt) []debt {
-	old, marks := c.backlog, c.marks
-	if c.withdrawn {
-		old, c.withdrawn = old[:0], false
-		for _, d := range c.backlog {
-			if c.isQueued(d.channel) {
-				old = append(old, d)
-			}
+func (b *backlog) add(rank int64, number Channel, d debt) {
+	at := 0
+	if n := len(b.buckets); n > 0 {
+		at = n - 1 - int(b.buckets[n-1].rank-rank) // right if the ranks have no gaps
+	}
+	if uint(at) >= uint(len(b.buckets)) || b.buckets[at].rank != rank {
+		var found bool
+		if at, found = b.find(rank); !found {
+			b.buckets = slices.Insert(b.buckets, at, bucket{rank: rank})
 		}
 	}
-	for _, d := range fresh {
-		m, bit := &marks[d.channel/64], uint64(1)<<(d.channel%64)
-		m.slow, m.queued = m.slow|bit, m.queued|bit
-	}
-	w.spareDebts = slices.Grow(w.spareDebts[:0], len(old)+len(fresh))[:len(old)+len(fresh)]
-	mergeRanked(w.spareDebts, old, fresh)
-	return w.spareDebts
+	b.debts[number] = d
+	b.link(&b.buckets[at], number)
 }
 
-// mergeRanked takes no branch on which list is next, as that is a toss-up.
-func mergeRanked(merged, old, fresh []debt) {
-	i, j := 0, 0
-	for i < len(old) && j < len(fresh) {
-		next, other, fromOld := old[i], fresh[j], 1
-		if other.rank < next.rank {
-			next, fromOld = other, 0
-		}
-		merged[i+j] = next
-		i, j = i+fromOld, j+1-fromOld
+func (b *backlog) find(rank int64) (int, bool) {
+	return slices.BinarySearchFunc(b.buckets, rank, func(in bucket, rank int64) int { return cmp.Compare(in.rank, rank) })
+}
+
+func (b *backlog) link(in *bucket, number Channel) {
+	if b.debts[number].next = 0; in.first == 0 {
+		in.first = number
+	} else {
+		b.debts[in.last].next = number
 	}
-	copy(merged[i+j:], old[i:])
-	copy(merged[i+j:], fresh[j:])
+	in.last = number
+	b.len++
 }
 
 func (t *channelTable) isQueued(number Channel) bool {
@@ -117,9 +87,74 @@ func (t *channelTable) isQueued(number Channel) bool {
 func (t *channelTable) unqueue(number Channel) { t.marks[number/64].queued &^= 1 << (number % 64) }
 
 // withdraw takes a channel's debt, if any, out of the backlog. It stays owed.
-func (t *channelTable) withdraw(number Channel) {
+func (t *channelTable) withdraw(number Channel, frame Frame) {
 	if t.isQueued(number) {
 		t.unqueue(number)
-		t.withdrawn = true
+		t.owe(number, t.backlog.debts[number].since, frame)
+		t.backlog.withdrawn = true
 	}
+}
+
+// purge unlinks the debts that have been withdrawn.
+func (t *channelTable) purge() {
+	b := &t.backlog
+	b.len, b.withdrawn = 0, false
+	for i := range b.buckets {
+		in := &b.buckets[i]
+		number := in.first
+		for in.first = 0; number != 0; {
+			next := b.debts[number].next
+			if t.isQueued(number) {
+				b.link(in, number)
+			}
+			number = next
+		}
+	}
+	b.buckets = slices.DeleteFunc(b.buckets, func(in bucket) bool { return in.first == 0 })
+}
+
+// fitUpdates adds the plan's updates to the backlog, and refills the plan from
+// its front.
+func (w *worker) fitUpdates(c *conn) {
+	g, p, b := w.g, w.plan, &c.backlog
+	if b.withdrawn {
+		c.purge()
+	}
+	b.debts = slices.Grow(b.debts, len(c.channels)-len(b.debts))[:len(c.channels)]
+	for _, u := range p.Updates {
+		forced := c.isSlow(u.Channel) && c.channels[u.Channel].is(urgent)
+		priority := g.priority(c, u.Actor, Frame(u.Waited), forced, !c.budget.crowdedOut)
+		b.add(g.rankOf(priority), u.Channel, debt{since: g.frame - Frame(u.Waited), actor: u.Actor.Index})
+		c.marks[u.Channel/64].queued |= 1 << (u.Channel % 64)
+	}
+
+	// An enter that overran leaves the updates their half all the same.
+	room := p.Budget - min(p.Spent, p.Budget/2)
+	emptied := 0
+	for p.Updates = p.Updates[:0]; room > 0 && b.len > 0; {
+		in := &b.buckets[emptied]
+		for ; in.first != 0 && room > 0; in.first = b.debts[in.first].next {
+			room -= w.pay(c, in.first)
+			b.len--
+		}
+		if c.budget.crowdedOut = in.rank == foremostRank && room <= 0 && b.len > 0; in.first == 0 {
+			emptied++
+		}
+	}
+	b.buckets = slices.Delete(b.buckets, 0, emptied)
+	w.stats.Waiting += b.len
+}
+
+// pay puts a channel's debt in the plan, and returns its cost.
+func (w *worker) pay(c *conn, number Channel) int {
+	g, p, d := w.g, w.plan, &c.backlog.debts[number]
+	since, actor := d.since, &g.actors[d.actor]
+	if c.unqueue(number); !c.isSlow(number) {
+		w.stats.LongestWait = max(w.stats.LongestWait, int(g.frame-since))
+	} else if ch := &c.channels[number]; ch.is(owed) {
+		since, ch.due = min(since, ch.since), min(ch.due, g.frame)
+	}
+	p.Updates = append(p.Updates, Update{Actor{d.actor, actor.generation}, number, uint32(min(g.frame-since, math.MaxUint32))})
+	p.Spent += int(actor.updateCost)
+	return int(actor.updateCost)
 }

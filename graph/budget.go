@@ -76,7 +76,7 @@ func (w *worker) fit(c *conn) (inOrder bool) {
 		room = Unlimited
 	}
 	p.EnterBudget = p.Budget
-	if p.Budget == Unlimited && len(p.Enters) <= room && len(c.backlog) == 0 {
+	if p.Budget == Unlimited && len(p.Enters) <= room && c.backlog.len == 0 {
 		if w.hasDependents {
 			w.orderEnters(c, p.Enters)
 		}
@@ -86,7 +86,7 @@ func (w *worker) fit(c *conn) (inOrder bool) {
 	if len(p.Enters) > 0 {
 		w.fitEnters(c, room)
 	}
-	if p.Spent+w.costBound <= p.Budget && !c.budget.refused && len(c.backlog) == 0 {
+	if p.Spent+w.costBound <= p.Budget && !c.budget.refused && c.backlog.len == 0 {
 		p.Spent += w.costBound
 		return true
 	}
@@ -96,7 +96,7 @@ func (w *worker) fit(c *conn) (inOrder bool) {
 
 func (w *worker) fitEnters(c *conn, room int) {
 	g, p := w.g, w.plan
-	if len(p.Updates)+len(c.backlog) > 0 && p.Budget != Unlimited {
+	if len(p.Updates)+c.backlog.len > 0 && p.Budget != Unlimited {
 		p.EnterBudget = max(0, (p.Budget+1)/2-int(c.budget.enterDebt))
 	}
 	total := 0

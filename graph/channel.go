@@ -61,14 +61,13 @@ type channelMarks struct {
 type channelTable struct {
 	marks     []channelMarks // for each 64 channels
 	confirmed []Channel      // given to Release since the last plan
-	backlog   []debt         // in order
-	withdrawn bool           // some of it no longer counts
 	owed      []Channel
 	waiting   []Channel // relevant, but yet to enter
 	lingering []lingerer
 	channels  []channel
 	index     channelIndex
 	numbers   slots
+	backlog   backlog
 	open      int // how many have entered
 }
 
@@ -123,6 +122,10 @@ func (t *channelTable) anySlow() bool {
 		slow |= t.marks[i].slow
 	}
 	return slow != 0 || len(t.marks) > mostRead
+}
+
+func (t *channelTable) isSlow(number Channel) bool {
+	return t.marks[number/64].slow>>(number%64)&1 != 0
 }
 
 func (t *channelTable) slowDown(number Channel) { t.marks[number/64].slow |= 1 << (number % 64) }

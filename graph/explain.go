@@ -124,7 +124,7 @@ func (g *Graph) Explain(a Actor, on Conn) (Explanation, error) {
 	period := g.explainSources(&e, c)
 	switch e.Status {
 	case Open:
-		e.Changed = ch.is(owed) || d.schedule != nil && d.schedule.since != 0 && d.schedule.changedAt > ch.sentAt
+		e.Changed = ch.is(owed) || c.isQueued(e.Channel) || d.schedule != nil && d.schedule.since != 0 && d.schedule.changedAt > ch.sentAt
 		e.NextDue = g.nextDue(c, ch, period)
 	case Waiting:
 		e.Changed, e.NextDue = true, g.frame
@@ -168,6 +168,8 @@ func (g *Graph) nextDue(c *conn, ch *channel, period int) Frame {
 	index := ch.actor.Index
 	due, s := g.frame, g.details[index].schedule
 	switch {
+	case c.isQueued(c.channelOf(ch.actor)):
+		return due
 	case ch.is(owed) && ch.due != never:
 		return max(ch.due, due)
 	case period == 0, s != nil && s.period == 0:

@@ -23,7 +23,7 @@ func (g *Graph) Leftovers() map[string]int {
 		count("channels", int(c.numbers.used)-len(c.numbers.free))
 		count("indexed", c.index.len)
 		count("open", c.open)
-		count("owed", len(c.owed)+len(c.backlog))
+		count("owed", len(c.owed)+c.backlog.len)
 		count("waiting", len(c.waiting))
 		count("lingering", len(c.lingering))
 		count("notices", len(c.notices))

@@ -16,7 +16,7 @@ func (w *worker) depart(c *conn, number Channel) {
 	index := ch.actor.Index
 	if ch.is(relevant) {
 		ch.set(relevant, false)
-		c.withdraw(number)
+		c.withdraw(number, w.g.frame)
 		if since := g.unheardSince(index); !ch.is(owed) || since < ch.since {
 			ch.since = since
 		}

@@ -121,7 +121,7 @@ func (w *worker) makeUp(c *conn, number Channel, kind noticeKind) {
 
 func (w *worker) enterAgain(c *conn, number Channel) {
 	ch := &c.channels[number]
-	c.withdraw(number)
+	c.withdraw(number, w.g.frame)
 	if c.exit(ch); ch.is(relevant) {
 		c.await(number, w.g.frame)
 	} else {

@@ -46,7 +46,7 @@ func (w *worker) takeChanges(c *conn, wt *watch) {
 	if wt.paced {
 		careful, ready = wt.due, 0
 	}
-	if len(c.backlog) > 0 {
+	if c.backlog.len > 0 {
 		ready &^= queuedSlots(c.marks, numbers, ready)
 	}
 	if w.anySlow {
@@ -150,7 +150,7 @@ func (ch *channel) nextTurn(changedAt Frame, period int) Frame {
 // force has a channel send its actor's state now, ahead of others.
 func (w *worker) force(c *conn, number Channel) {
 	ch := &c.channels[number]
-	c.withdraw(number) // to be ranked again
+	c.withdraw(number, w.g.frame) // to be ranked again
 	if ch.set(urgent, true); ch.is(entered) && ch.sentAt < w.g.frame {
 		c.owe(number, max(w.g.unheardSince(ch.actor.Index), ch.sentAt+1), w.g.frame)
 	}
@@ -228,6 +228,9 @@ func (w *worker) record(c *conn, fresh int) {
 		fresh = 0
 	}
 	for _, u := range p.Updates[fresh:] {
+		if len(p.Unsent) == 0 && !c.isSlow(u.Channel) {
+			continue
+		}
 		ch := &c.channels[u.Channel]
 		if ch.is(unsent) {
 			c.owe(u.Channel, frame-Frame(u.Waited), frame)

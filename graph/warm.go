@@ -31,7 +31,7 @@ func (g *Graph) warmViews(c *conn) {
 	if c.walking {
 		c.anchor.shell.warm()
 	}
-	prefetch.Slice(front(c.backlog))
+	prefetch.Slice(front(c.backlog.buckets))
 	prefetch.Slice(front(c.lingering))
 	prefetch.Slice(front(c.confirmed))
 }
@@ -88,6 +88,9 @@ func (w *worker) warmBlocks(j *job) {
 // warmChannels is for makePlan.
 func (g *Graph) warmChannels(j *job) {
 	c, left := j.conn, mostWarmed
+	if b := &c.backlog; b.len > len(b.debts)/4 {
+		prefetch.Slice(b.debts[:min(len(b.debts), 16*mostWarmed)])
+	}
 	for _, i := range front(j.woken) {
 		wt := &c.watches[i]
 		b := wt.block

@@ -43,7 +43,6 @@ type worker struct {
 	warmed                       [256]*block // lately prefetched, by ID
 
 	ranker                ranker
-	debts, spareDebts     []debt
 	spareEnters, deferred []Enter
 	oldWatches            []watch
 	spareColumns          []*channelColumn
@@ -142,7 +141,7 @@ func (w *worker) makePlan(j *job) {
 	}
 	w.updateRelevancy(j)
 	j.fresh = w.collect(j)
-	j.contended = len(p.Updates) > 0 || len(c.backlog) > 0
+	j.contended = len(p.Updates) > 0 || c.backlog.len > 0
 	if !w.fit(c) {
 		j.fresh = 0
 	}
