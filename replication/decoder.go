@@ -1,8 +1,10 @@
 package replication
 
 import (
+	"cmp"
 	"errors"
 	"reflect"
+	"slices"
 
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/bitio"
@@ -36,7 +38,7 @@ type record struct {
 	objectState
 	teleported bool
 	framesAgo  uint64 // of that teleport
-	steps      []step
+	steps      []step // by ID, so parents come before their children
 	call       receivedCall
 }
 
@@ -186,6 +188,26 @@ func (d *decoder) extension(c *Client, r *bitio.Reader, rec *record) {
 		d.steps = append(d.steps, s)
 	}
 	rec.steps = d.steps[first:]
+	slices.SortStableFunc(rec.steps, func(a, b step) int { return cmp.Compare(a.id, b.id) })
+	if setsOneTwice(rec.steps) {
+		r.Fail(errMalformed)
+	}
+}
+
+// setsOneTwice reports whether sorted steps add or change a subobject more than
+// once. Each may copy a large collection, so repeats would buy much work for few bits.
+func setsOneTwice(steps []step) bool {
+	var last ID
+	for _, s := range steps {
+		if s.kind == subobjectRemove {
+			continue
+		}
+		if s.id == last {
+			return true
+		}
+		last = s.id
+	}
+	return false
 }
 
 func (d *decoder) call(c *Client, r *bitio.Reader, channel uint64) receivedCall {

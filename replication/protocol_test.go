@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"regexp"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/repgraph/repgraph/internal/bitio"
+	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/replication"
 )
@@ -142,6 +144,52 @@ func TestServerSkipsAndCountsMalformedMessagesAndCommands(t *testing.T) {
 
 	want(t, "malformed input", w.server.Stats().Malformed, 3)
 	want(t, "commands", got, []Move{{DX: 10}})
+}
+
+func TestClientRefusesARecordThatSetsASubobjectTwice(t *testing.T) {
+	const add, change, remove = 1, 2, 3
+	extended := func(steps ...[2]uint64) unit {
+		var out bitio.Writer
+		out.Uvarint(2) // the frame
+		out.Uvarint(1) // its lag
+		out.Bits(1, 5) // the width of a channel
+		out.Bits(0, 1)
+		out.Bits(2, 3) // Extended
+		out.Bits(1, 1) // on channel 1,
+		out.Bits(0, 3) // with neither field, and no teleport
+		for _, step := range steps {
+			if out.Bits(step[0], 2); step[0] == add {
+				out.Bits(0, 1) // to the actor
+			}
+			if step[0] != remove {
+				out.Uvarint(1) // Torch
+			}
+			if layout.WriteID(&out, replication.ID(step[1])); step[0] == add {
+				out.Bits(0, 3) // not placed, and as the defaults
+			} else if step[0] == change {
+				out.Bits(0, 1) // no field
+			}
+		}
+		out.Bits(0, 2)
+		return unit{asPayload, out.Data()}
+	}
+	opening := tinyExchange(t)[:2]
+	for _, c := range []struct {
+		steps   [][2]uint64
+		torches int
+	}{
+		{[][2]uint64{{add, 3072}, {add, 2048}}, 2},
+		{[][2]uint64{{remove, 2048}, {add, 2048}}, 1},
+		{[][2]uint64{{add, 2048}, {add, 3072}, {add, 2048}}, 0},
+		{[][2]uint64{{add, 2048}, {remove, 2048}, {change, 2048}}, 0},
+	} {
+		s := newStage(t, tiny, replication.ClientConfig{})
+		s.play(opening...)
+		s.play(extended(c.steps...))
+
+		want(t, fmt.Sprint("torches after ", c.steps), len(slices.Collect(torches.Replicas(s.Client))), c.torches)
+		must(t, s.Err())
+	}
 }
 
 func TestClientEndsTheLinkAtAMalformedMessageOrParcel(t *testing.T) {

@@ -176,8 +176,6 @@ func (w *replicaWorld) extend(r *replica, rec *record, frame, previous uint64) e
 	if len(rec.steps) == 0 && (rec.kind != recordOpen || len(r.parts) == 0) {
 		return nil
 	}
-	// A parent's ID is lower than its children's.
-	slices.SortStableFunc(rec.steps, func(a, b step) int { return cmp.Compare(a.id, b.id) })
 	if rec.kind == recordOpen {
 		for _, part := range slices.Backward(r.sortedParts()) {
 			if _, listed := slices.BinarySearchFunc(rec.steps, part.id, func(s step, id ID) int { return cmp.Compare(s.id, id) }); !listed {
