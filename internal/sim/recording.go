@@ -3,10 +3,9 @@ package sim
 import (
 	"fmt"
 	"reflect"
-	"slices"
 	"time"
 
-	"github.com/repgraph/repgraph/netcore"
+	"github.com/repgraph/repgraph/internal/wiretap"
 	"github.com/repgraph/repgraph/replication"
 )
 
@@ -48,20 +47,18 @@ type RecordedEvent struct {
 
 // A recorder stands between a client and its transport.
 type recorder struct {
-	netcore.Transport
-	handler  netcore.Handler
-	receiver netcore.Receiver
-
+	tap       wiretap.Recorder
 	recording *Recording
 	start     time.Time
-	frame     RecordedFrame
 }
 
 func newRecorder(r *run) *recorder { return &recorder{recording: r.config.Record, start: r.now} }
 
 func (rec *recorder) receive(p *player) {
-	rec.Transport, rec.frame = p.link, RecordedFrame{Time: p.now.Sub(rec.start).Microseconds()}
-	p.client.Receive(p.now, rec)
+	rec.tap.Transport, rec.tap.Last = p.link, wiretap.Input{}
+	p.client.Receive(p.now, &rec.tap)
+	in := rec.tap.Last
+	frame := RecordedFrame{Time: p.now.Sub(rec.start).Microseconds(), Connects: in.Connect, Closes: in.Closed, Packets: in.Packets}
 	for e := range p.client.Events() {
 		event := RecordedEvent{
 			Kind: e.Kind.String(), ID: e.Replica.ID(), Class: e.Replica.Class(), Parent: e.Replica.Parent().ID(), Owned: e.Replica.Owned(),
@@ -70,29 +67,9 @@ func (rec *recorder) receive(p *player) {
 		if e.Kind == replication.EventLeave {
 			event.Reason = e.Reason.String()
 		}
-		rec.frame.Events = append(rec.frame.Events, event)
+		frame.Events = append(frame.Events, event)
 	}
-	rec.recording.Frames = append(rec.recording.Frames, rec.frame)
-}
-
-func (rec *recorder) Poll(now time.Time, h netcore.Handler) {
-	rec.handler = h
-	rec.Transport.Poll(now, rec)
-}
-
-func (rec *recorder) Connect(link netcore.Link, peer netcore.Peer) netcore.Receiver {
-	rec.frame.Connects, rec.receiver = true, rec.handler.Connect(link, peer)
-	return rec
-}
-
-func (rec *recorder) Receive(packet []byte) {
-	rec.frame.Packets = append(rec.frame.Packets, slices.Clone(packet))
-	rec.receiver.Receive(packet)
-}
-
-func (rec *recorder) Closed(why netcore.Reason) {
-	rec.frame.Closes = true
-	rec.receiver.Closed(why)
+	rec.recording.Frames = append(rec.recording.Frames, frame)
 }
 
 // plain returns a deep copy of a value that marshals to JSON. Structs, maps and

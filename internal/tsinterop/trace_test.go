@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/repgraph/repgraph/internal/tsinterop"
+	"github.com/repgraph/repgraph/internal/wiretap"
 	"github.com/repgraph/repgraph/replication"
 )
 
@@ -21,7 +21,7 @@ type step struct {
 	Level   *bool            `json:"level,omitempty"`
 	Resume  bool             `json:"resume,omitempty"`
 	Predict []replication.ID `json:"predict,omitempty"`
-	tsinterop.Input
+	wiretap.Input
 
 	Events []any          `json:"events"`
 	Heard  []any          `json:"heard"`

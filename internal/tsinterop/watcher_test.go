@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/repgraph/repgraph/internal/tsinterop"
+	"github.com/repgraph/repgraph/internal/wiretap"
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/netcore/memory"
 	"github.com/repgraph/repgraph/replication"
@@ -110,7 +110,7 @@ func record(t *testing.T, seed uint64, frames int) trace {
 	bad := netcore.Conditions{
 		Loss: 0.1 * float64(seed%4), Duplication: 0.05, Reordering: 0.1, Latency: 40 * time.Millisecond, Jitter: 30 * time.Millisecond,
 	}
-	recorder, result := &tsinterop.Recorder{}, trace{Name: fmt.Sprint("seed ", seed)}
+	recorder, result := &wiretap.Recorder{}, trace{Name: fmt.Sprint("seed ", seed)}
 	for frame := range frames {
 		if frame == 0 || frame == frames*3/4 {
 			recorder.Transport = must(network.Dial(memory.DialConfig{Conditions: bad}))

@@ -9,7 +9,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/repgraph/repgraph/internal/tsinterop"
+	"github.com/repgraph/repgraph/internal/wiretap"
 	"github.com/repgraph/repgraph/internal/workload"
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/netcore/memory"
@@ -31,7 +31,7 @@ func walkerOf(b workload.Body) walker {
 }
 
 type frame struct {
-	tsinterop.Input
+	wiretap.Input
 	Bodies []workload.Body `json:"bodies"`
 }
 
@@ -65,7 +65,7 @@ func run() error {
 	}
 	server.OnJoin(func(conn *replication.Conn) { conn.Possess(actors[0]) })
 
-	recorder, now := &tsinterop.Recorder{Transport: link}, time.Unix(1, 0)
+	recorder, now := &wiretap.Recorder{Transport: link}, time.Unix(1, 0)
 	var recorded []frame
 	for range frames {
 		// A packet is one frame on its way, and so is its ack, which the server reads in the frame after.

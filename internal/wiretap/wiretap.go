@@ -1,4 +1,6 @@
-package tsinterop
+// Package wiretap keeps what a client's transport gives it, so that another
+// client can be given the same.
+package wiretap
 
 import (
 	"bytes"
