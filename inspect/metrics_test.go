@@ -100,6 +100,10 @@ func TestAnUnwatchedFrameReadsTheClockThriceAndAllocatesNothing(t *testing.T) {
 		}
 		w.step()
 	}
+	for range 10 { // connections are admitted a few at a time, and each allocates
+		frame()
+	}
+	reads.Store(0)
 	const frames = 100
 	if allocs := testing.AllocsPerRun(frames-1, frame); allocs > 0 || reads.Load() != 3*frames {
 		t.Errorf("%v allocations a frame, and %d clock reads", allocs, reads.Load())

@@ -17,7 +17,9 @@ const (
 // Watch loads a file and calls f with the result: at once, so that no edit made
 // since a [Load] is missed, and again whenever its contents change and then stay
 // the same for 200 ms. After an error, such as a bad or missing file, it goes on
-// watching. It returns nil when ctx ends, or an error if it cannot start.
+// watching. Only the first read does not wait, so like Load it can find a save
+// half done; the finished file then follows. It returns nil when ctx ends, or an
+// error if it cannot start.
 //
 // The calls are made on Watch's goroutine, so f must hand the policy to the one
 // that steps the graph.

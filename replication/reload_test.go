@@ -35,6 +35,7 @@ func TestAWatchedPolicyIsAppliedAndABadOneIsReported(t *testing.T) {
 		ctx, stop := context.WithCancel(t.Context())
 		defer stop()
 		go func() { _ = server.WatchPolicy(ctx, file) }()
+		synctest.Wait() // its first read is at once, and could find a save half done
 
 		save("tick_rate: 60")
 		save("tick_rat: 20")

@@ -36,7 +36,7 @@ func within(path string, roots ...string) bool {
 func TestImportsPointOneWay(t *testing.T) {
 	allowed := map[string][]string{
 		"./spatial": {},
-		"./graph":   {"./spatial", "./internal/suggest"},
+		"./graph":   {"./spatial", "./internal/suggest", "./internal/prefetch"},
 		"./nodes":   {"./graph", "./spatial", "./internal/suggest"},
 		"./policy":  {"./nodes", "./graph", "./spatial", "./internal/suggest"},
 		"./netcore": {},
@@ -51,11 +51,36 @@ func TestImportsPointOneWay(t *testing.T) {
 					t.Errorf("%s imports %s", path, imported)
 				}
 			}
-			// The soak plays the demo's game, which is itself written on the public API.
-			if within(path, "./benchmarks", "./examples") && within(imported, "./internal") && imported != "./internal/arena" ||
-				path == "./internal/arena" && within(imported, "./internal") {
-				t.Errorf("%s imports %s, and must use only the public API", path, imported)
+		}
+	}
+}
+
+func TestBenchmarksAndExamplesDriveTheServerByItsPublicAPI(t *testing.T) {
+	// None of these reaches into a server: they are worlds to play, spelling
+	// hints, and the packet layer for clients that only ack.
+	allowed := map[string][]string{
+		"./benchmarks":        {"./internal/arena", "./internal/workload", "./internal/suggest", "./internal/flow"},
+		"./examples":          {},
+		"./internal/arena":    {},
+		"./internal/workload": {},
+	}
+	for path, imports := range list(t, "Imports") {
+		for root, others := range allowed {
+			for _, imported := range imports {
+				if within(path, root) && within(imported, "./internal") && !within(imported, others...) {
+					t.Errorf("%s imports %s, and must use only the public API", path, imported)
+				}
 			}
+		}
+	}
+}
+
+func TestOnlyLayoutAndPrefetchImportUnsafe(t *testing.T) {
+	// Prefetch takes addresses only to hint, and the service's messages are generated.
+	allowed := []string{"./internal/layout", "./internal/prefetch", "./internal/service/pb"}
+	for path, imports := range list(t, "Imports") {
+		if slices.Contains(imports, "unsafe") && !within(path, allowed...) {
+			t.Errorf("%s imports unsafe", path)
 		}
 	}
 }

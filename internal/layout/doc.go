@@ -1,5 +1,5 @@
 // Package layout turns tagged structs into bits and back. It is the only
-// package that uses unsafe.
+// package that reads or writes memory through unsafe.
 //
 // [Compile] reads a struct type once and gives a [Layout]: a flat list of
 // fields, each with a tree of nodes that says how its value is encoded. The
