@@ -46,6 +46,16 @@ func Example() {
 	// frame 4 leave: relevancy
 }
 
+func ExampleGraph_Set() {
+	g, _ := graph.New(graph.Config{})
+	_ = g.SetClass("Boss", graph.Class{})
+	boss, _ := g.Spawn("Boss", spatial.Vec3{})
+
+	err := g.Set(boss, graph.CullDistance(400), graph.Frequency(10))
+	fmt.Println(g.Settings(boss).PeriodFrames, err)
+	// Output: 3 <nil>
+}
+
 func ExampleGraph_Explain() {
 	g, _ := graph.New(graph.Config{})
 	_ = g.SetNode("world", nearby{g.NewList(graph.ListConfig{Cull: true})})

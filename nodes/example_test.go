@@ -1,6 +1,7 @@
 package nodes_test
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/repgraph/repgraph/graph"
@@ -42,6 +43,16 @@ func Example() {
 	// Match enters
 	// the wolf comes near
 	// Wolf enters
+}
+
+func ExampleNewGrid() {
+	g, _ := graph.New(graph.Config{})
+	grid, err := nodes.NewGrid(g, nodes.GridConfig{})
+	if err == nil {
+		err = errors.Join(g.SetNode("world", grid), g.SetClass("Wolf", graph.Class{Route: []string{"world"}}))
+	}
+	fmt.Println(err)
+	// Output: <nil>
 }
 
 func ExampleGroup() {

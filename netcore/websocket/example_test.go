@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"net/http"
 
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/netcore/websocket"
@@ -35,4 +36,16 @@ func Example() {
 	// Output:
 	// refused: wrong password
 	// admitted
+}
+
+func ExampleNewHandler() {
+	mux, admission := http.NewServeMux(), netcore.Admission{AllowAnonymous: true}
+
+	listener, err := websocket.NewHandler(websocket.Config{Admission: admission, Origins: []string{"https://game.example"}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	mux.Handle("/play", listener)
+	defer listener.Close()
+	// Output:
 }
