@@ -2,6 +2,7 @@ package replication
 
 import (
 	"errors"
+	"iter"
 	"time"
 
 	"github.com/repgraph/repgraph/graph"
@@ -92,6 +93,22 @@ func (c *Conn) Possess(actor AnyActor) {
 
 // Pawn returns the actor that the connection possesses, which may not be alive.
 func (c *Conn) Pawn() Object { return c.pawn }
+
+// Owned yields the actors that the connection owns, through any chain, its pawn
+// among them. The loop may destroy them. With a custom [Driver] it yields none.
+func (c *Conn) Owned() iter.Seq[Object] {
+	return func(yield func(Object) bool) {
+		g := c.server.Graph()
+		if g == nil {
+			return
+		}
+		for a := range g.Owned(c.handle) {
+			if o, ok := c.server.ObjectOf(a); ok && !yield(o) {
+				return
+			}
+		}
+	}
+}
 
 // Kick disconnects the client, which is shown the text.
 func (c *Conn) Kick(text string) { c.end(netcore.Reason{Code: netcore.Kicked, Text: text}) }

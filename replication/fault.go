@@ -43,6 +43,10 @@ func (o *object) faultOf(field string, err error) error {
 // and counted.
 func (s *Server) OnFault(f func(error)) { s.hooks.fault = append(s.hooks.fault, f) }
 
+// Report treats an error as a fault, and does nothing with nil. It is for hooks
+// and handlers, which have no caller to return an error to.
+func (s *Server) Report(err error) { _ = s.report(err) }
+
 func (s *Server) fault(o *object, field string, err error) {
 	if o != nil {
 		err = o.faultOf(field, err)

@@ -229,6 +229,18 @@ func (c *Class[T]) Replicas(client *Client) iter.Seq[Replica[T]] {
 	}
 }
 
+// OwnedReplica returns a replica of the class that the client owns, such as its
+// pawn or its inventory. If it owns none, the one returned is not present. It
+// searches the class's replicas, so call it once a frame.
+func (c *Class[T]) OwnedReplica(client *Client) Replica[T] {
+	for r := range c.Replicas(client) {
+		if r.Owned() {
+			return r
+		}
+	}
+	return Replica[T]{}
+}
+
 // ReplicaOf gives a replica its type, if it is of this class.
 func (c *Class[T]) ReplicaOf(r AnyReplica) (Replica[T], bool) {
 	if r.r == nil || r.r.class.def != &c.def {

@@ -103,6 +103,10 @@ func (c *Client) Run(ctx context.Context, tick func(), transport netcore.Transpo
 		return c.err == nil
 	})
 	err := c.err
+	// A server that shares ctx may say goodbye before this loop has seen ctx end.
+	if why := (netcore.Reason{}); ctx.Err() != nil && errors.As(err, &why) && why.Code == netcore.Shutdown {
+		err = nil
+	}
 	c.Close()
 	if closeErr := transport.Close(); err == nil {
 		return closeErr

@@ -131,3 +131,17 @@ func TestOtherGoroutinesHandOverWorkThroughDo(t *testing.T) {
 		want(t, "replicas", replicas, 10)
 	})
 }
+
+func TestAClientWhoseContextEndsWithTheServersStopsWithNoError(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		server, network := newServer(t)
+		client, link := dialClient(t, network, netcore.Conditions{})
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		var wg sync.WaitGroup
+		wg.Go(func() { must(t, server.Run(ctx, nil, network)) })
+		// The client is in the middle of a frame while the server shuts down.
+		client.OnComplete(func() { client.Do(func() { cancel(); wg.Wait() }) })
+		must(t, client.Run(ctx, nil, link))
+	})
+}

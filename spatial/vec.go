@@ -24,6 +24,21 @@ func (v Vec3) Dot(o Vec3) float64 { return float64(v.X*o.X) + float64(v.Y*o.Y) +
 // Length returns the distance from the origin to v.
 func (v Vec3) Length() float64 { return math.Sqrt(v.Dot(v)) }
 
+// Distance returns the distance from v to o.
+func (v Vec3) Distance(o Vec3) float64 { return v.Sub(o).Length() }
+
+// Limit returns v, shortened to the length most if it is longer, as for a step
+// that a speed must bound. A limit of zero or less gives the zero vector.
+func (v Vec3) Limit(most float64) Vec3 {
+	if most <= 0 {
+		return Vec3{}
+	}
+	if length := v.Length(); length > most {
+		return v.Scale(most / length)
+	}
+	return v
+}
+
 // Valid reports whether every coordinate is a number within [MaxCoordinate].
 func (v Vec3) Valid() bool {
 	const most = MaxCoordinate * MaxCoordinate
