@@ -78,7 +78,7 @@ func (j *job) wake(touched *touchedBlocks) {
 // cullWoken brings the woken watches' masks up to date.
 func (w *worker) cullWoken(j *job) {
 	g, c := w.g, j.conn
-	for n := 0; n < len(j.woken); n++ { //nolint:intrange // it grows on the way
+	for n := 0; n < len(j.woken); n++ { // it grows on the way
 		i := int(j.woken[n])
 		wt, key := &c.watches[i], c.keys[i]&^(keyCrossed|keyNew)
 		switch {
