@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
 	"strconv"
 	"time"
@@ -146,6 +147,7 @@ func (r *rig) join(ctx context.Context, timed func(func())) (int, error) {
 // warmUp joins the clients, and runs until the frames are steady.
 func (r *rig) warmUp(ctx context.Context) error {
 	const steadyAfter = 60
+	runtime.GC() // as a game would after loading its level
 	if err := r.dial(r.size.Conns); err != nil {
 		return err
 	}

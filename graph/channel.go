@@ -76,7 +76,7 @@ func (t *channelTable) reserve(n int) {
 	if n == 0 {
 		return
 	}
-	n += n/4 + 8
+	n += n/8 + 16
 	t.channels, t.marks = slices.Grow(t.channels, n), slices.Grow(t.marks, n/64+1)
 	t.waiting, t.lingering = slices.Grow(t.waiting, n), slices.Grow(t.lingering, 16)
 	t.numbers.free = slices.Grow(t.numbers.free, n/4)

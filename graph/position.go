@@ -27,15 +27,19 @@ func (g *Graph) Move(a Actor, to spatial.Vec3) error {
 		return nil
 	}
 	actor.position, actor.movedAt = to, uint32(g.frame)
-	if b := actor.block; b != nil && b.columns != nil && !actor.is(gated|uneven|inManyLists) {
-		// The usual case, written out: it is done for every mover in every frame.
-		actor.publishedAt = g.frame
-		g.markDirty(place{b, actor.slot}, actor.updateCost)
-		if b.locate(actor.slot, to); b.reportsMoves && !b.encloses(to) {
-			g.news.escapes = append(g.news.escapes, escape{b.list, a})
-		}
-		return nil
+	if actor.is(gated | uneven | inManyLists) {
+		g.relocate(a)
+		g.change(a.Index)
+	} else if actor.publishedAt = g.frame; !actor.is(moving) {
+		actor.set(moving, true)
+		g.news.moves = append(g.news.moves, a.Index)
 	}
+	return nil
+}
+
+// relocate tells an actor's lists where it is.
+func (g *Graph) relocate(a Actor) {
+	to := g.actors[a.Index].position
 	for p := range g.places(a.Index) {
 		if p.block.columns != nil {
 			g.news.touched.add(p.block)
@@ -45,8 +49,32 @@ func (g *Graph) Move(a Actor, to spatial.Vec3) error {
 			g.news.escapes = append(g.news.escapes, escape{p.block.list, a})
 		}
 	}
-	g.change(a.Index)
-	return nil
+}
+
+// applyMoves does the rest of the usual moves, all together. Movers are
+// scattered over their blocks, and here it is known which are coming next.
+func (g *Graph) applyMoves() {
+	const lookAhead = 8
+	moves, actors := g.news.moves, g.actors
+	distant := len(moves) > 1<<12 // fewer stay in the cache
+	for i, index := range moves {
+		if distant && i+2*lookAhead < len(moves) {
+			warmMove(&actors[moves[i+2*lookAhead]], &actors[moves[i+lookAhead]])
+		}
+		actor := &actors[index]
+		actor.set(moving, false)
+		b, to := actor.block, actor.position
+		if b == nil || b.columns == nil || actor.is(inManyLists) {
+			g.relocate(g.handle(index))
+			g.markAllDirty(index)
+			continue
+		}
+		g.markDirty(place{b, actor.slot}, actor.updateCost)
+		if b.locate(actor.slot, to); b.reportsMoves && !b.encloses(to) {
+			g.news.escapes = append(g.news.escapes, escape{b.list, g.handle(index)})
+		}
+	}
+	g.news.moves = moves[:0]
 }
 
 // Position returns where an actor is.

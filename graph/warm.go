@@ -128,6 +128,16 @@ func (c *conn) warmNamings() {
 	prefetch.Slice(front(c.watches))
 }
 
+// warmMove is for applyMoves: one actor's block, and a nearer one's columns.
+func warmMove(later, sooner *actor) {
+	if b := later.block; b != nil {
+		prefetch.Before(b, &b.actors)
+	}
+	if b := sooner.block; b != nil && b.columns != nil {
+		prefetch.Strided(&b.columns.X[sooner.slot&63], len(b.columns.X), 3)
+	}
+}
+
 func (x *channelIndex) warm(actor uint32) {
 	if x.len > 0 {
 		prefetch.Value(&x.entries[x.home(actor)])

@@ -24,6 +24,7 @@ func (s *Server) commit() {
 		}
 	}
 	w.shared.begin(s.frame, s.usualLag(), s.driver.Workers())
+	w.shared.count = len(w.dirty)
 	outcomes := w.crew.commitPlain(s)
 	for i := 0; i < len(w.dirty); i++ { //nolint:intrange // a subobject that changes adds its actor
 		switch {

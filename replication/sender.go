@@ -58,7 +58,7 @@ func (w *sender) write(c *Conn, p *graph.Plan) {
 	}
 	w.takeCalls(c, p)
 	if n := len(p.Enters); len(c.channels) == 0 && n > 0 { // room for the first view, at one go
-		c.channels = make([]channel, 0, n+n/4+8)
+		c.channels = make([]channel, 0, n+n/8+16)
 	}
 	for _, e := range p.Enters {
 		c.reach(e.Channel)

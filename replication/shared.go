@@ -18,6 +18,7 @@ type sharedUpdates struct {
 	byIndex []sharedUpdate
 	frame   graph.Frame
 	base    graph.Frame
+	count   int // of the objects committed in this frame
 	workers []*sharer
 }
 

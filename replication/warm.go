@@ -30,6 +30,9 @@ func (w *sender) warm(first *graph.Plan) {
 		if c := s.ConnOf(p.Conn); c != nil {
 			c.warm(p)
 		}
+		if shared := &s.world.shared; shared.count > 1<<12 { // fewer stay in the cache
+			prefetch.Indexed(shared.byIndex, p.Updates[:min(len(p.Updates), 8*mostWarmed)])
+		}
 	}
 	for p := first; p != nil; p = p.Next {
 		if c := s.ConnOf(p.Conn); c != nil {

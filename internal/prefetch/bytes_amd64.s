@@ -15,3 +15,33 @@ loop:
 	CMPQ AX, BX
 	JB   loop
 	RET
+
+// func strided(p unsafe.Pointer, stride uintptr, n int)
+TEXT ·strided(SB), NOSPLIT, $0-24
+	MOVQ p+0(FP), AX
+	MOVQ stride+8(FP), BX
+	MOVQ n+16(FP), CX
+
+loop:
+	PREFETCHT0 (AX)
+	ADDQ BX, AX
+	DECQ CX
+	JG   loop
+	RET
+
+// func indexed(base unsafe.Pointer, size uintptr, records unsafe.Pointer, stride uintptr, n int)
+TEXT ·indexed(SB), NOSPLIT, $0-40
+	MOVQ base+0(FP), AX
+	MOVQ size+8(FP), BX
+	MOVQ records+16(FP), SI
+	MOVQ stride+24(FP), DI
+	MOVQ n+32(FP), CX
+
+loop:
+	MOVL  (SI), DX
+	IMULQ BX, DX
+	PREFETCHT0 (AX)(DX*1)
+	ADDQ  DI, SI
+	DECQ  CX
+	JG    loop
+	RET

@@ -8,3 +8,9 @@ import "unsafe"
 //
 //go:noescape
 func bytes(p unsafe.Pointer, n uintptr)
+
+//go:noescape
+func strided(p unsafe.Pointer, stride uintptr, n int)
+
+//go:noescape
+func indexed(base unsafe.Pointer, size uintptr, records unsafe.Pointer, stride uintptr, n int)

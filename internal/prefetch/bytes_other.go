@@ -5,3 +5,7 @@ package prefetch
 import "unsafe"
 
 func bytes(unsafe.Pointer, uintptr) {}
+
+func strided(unsafe.Pointer, uintptr, int) {}
+
+func indexed(unsafe.Pointer, uintptr, unsafe.Pointer, uintptr, int) {}

@@ -27,6 +27,19 @@ func Before[T, F any](p *T, end *F) {
 	bytes(unsafe.Pointer(p), uintptr(unsafe.Pointer(end))-uintptr(unsafe.Pointer(p)))
 }
 
+// Strided prefetches n values, from *p on, that lie so many elements apart.
+func Strided[T any](p *T, stride, n int) {
+	strided(unsafe.Pointer(p), uintptr(stride)*unsafe.Sizeof(*p), n)
+}
+
+// Indexed prefetches, for each of some records, the element of s that is picked
+// by the uint32 at the start of that record.
+func Indexed[T, R any](s []T, records []R) {
+	if len(s) > 0 && len(records) > 0 && unsafe.Sizeof(records[0]) >= 4 {
+		indexed(unsafe.Pointer(&s[0]), unsafe.Sizeof(s[0]), unsafe.Pointer(&records[0]), unsafe.Sizeof(records[0]), len(records))
+	}
+}
+
 // Next prefetches the place at which a slice's next element would be appended.
 func Next[T any](s []T) {
 	if len(s) < cap(s) {
