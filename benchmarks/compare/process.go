@@ -1,0 +1,88 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/repgraph/repgraph/benchmarks"
+	"github.com/repgraph/repgraph/benchmarks/internal/reference"
+)
+
+// childCommand, then a job in JSON, is how this program starts itself.
+const childCommand = "job"
+
+// spawn runs a job in a new process, which inherits no other's heap or peak memory.
+func (j job) spawn(ctx context.Context, node nodeProject) (got figures, err error) {
+	self, err := os.Executable()
+	if err != nil {
+		return got, err
+	}
+	var out string
+	if j.Engine == colyseus {
+		size, _ := json.Marshal(j.size()) // plain numbers
+		out, err = output(ctx, node.dir, "node", "bench.mjs", string(size), strconv.Itoa(j.Frames))
+	} else {
+		text, _ := json.Marshal(j) // plain numbers and strings
+		out, err = output(ctx, "", self, childCommand, string(text))
+	}
+	if err == nil {
+		err = json.Unmarshal([]byte(out), &got)
+	}
+	return got, err
+}
+
+func runAsChild(ctx context.Context, text string, stdout io.Writer) error {
+	var j job
+	if err := json.Unmarshal([]byte(text), &j); err != nil {
+		return err
+	}
+	got, err := j.measure(ctx)
+	if err != nil {
+		return err
+	}
+	return json.NewEncoder(stdout).Encode(got)
+}
+
+func (j job) measure(ctx context.Context) (figures, error) {
+	if j.Engine == repgraph {
+		r, err := benchmarks.Run(ctx, benchmarks.Config{Workload: j.Workload, Workers: j.Workers, Frames: j.Frames, Scale: j.Scale, Conns: j.Conns})
+		return figures{FrameP50: r.FrameP50, FrameP99: r.FrameP99, Bytes: r.Bytes, Packets: float64(r.Packets), Allocs: r.Allocs, PeakRSS: r.PeakRSS}, err
+	}
+	r, err := reference.Run(ctx, reference.Engine(j.label()), j.size(), j.Frames)
+	return figures{FrameP50: r.FrameP50, FrameP99: r.FrameP99, Bytes: r.Bytes, Packets: r.Packets}, err
+}
+
+// A nodeProject is benchmarks/colyseus, ready to run.
+type nodeProject struct{ dir, version string }
+
+func installColyseus(ctx context.Context) (p nodeProject, err error) {
+	if p.version, err = output(ctx, "", "node", "--version"); err != nil {
+		return p, err
+	}
+	if p.dir, err = output(ctx, "", "go", "list", "-f", "{{.Dir}}", "github.com/repgraph/repgraph/benchmarks"); err != nil {
+		return p, err
+	}
+	p.dir = filepath.Join(p.dir, "colyseus")
+	_, err = output(ctx, p.dir, "npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline")
+	return p, err
+}
+
+// output runs a program. An error includes what the program said.
+func output(ctx context.Context, dir, program string, args ...string) (string, error) {
+	var stderr bytes.Buffer
+	command := exec.CommandContext(ctx, program, args...)
+	command.Dir, command.Stderr = dir, &stderr
+	out, err := command.Output()
+	if err != nil && stderr.Len() > 0 {
+		err = fmt.Errorf("%w: %s", err, bytes.TrimSpace(stderr.Bytes()))
+	}
+	return strings.TrimSpace(string(out)), err
+}

@@ -1,0 +1,7 @@
+// Package reference has two minimal replication loops, as fixed points to
+// measure repgraph against: the classic polling graph, and repgraph's own design
+// with everything general left out. Each runs on one core, knows one class, and
+// has no budget, no loss and no packet headers.
+//
+// They are rulers: making one faster or slower changes every published ratio.
+package reference
