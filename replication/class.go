@@ -112,8 +112,11 @@ func (c *Class[T]) newObject(s *Server, state *T) *object {
 }
 
 // Pawn returns the actor that a connection possesses. If it has none of this
-// class, the actor returned is not alive.
+// class, or the connection is nil, the actor returned is not alive.
 func (c *Class[T]) Pawn(conn *Conn) Actor[T] {
+	if conn == nil {
+		return Actor[T]{}
+	}
 	if a, ok := c.Of(conn.pawn); ok {
 		return a
 	}

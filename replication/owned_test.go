@@ -86,3 +86,11 @@ func TestAReportedErrorIsAFaultAndNilIsNot(t *testing.T) {
 	want(t, "the faults", e.Faults(), []error{mistake})
 	want(t, "their count", e.server.Stats().Faults, 1)
 }
+
+func TestThePawnOfAnActorsMissingOwnerIsNotAlive(t *testing.T) {
+	e := newEstate(t)
+	pawn := e.things.Pawn(e.things.Spawn(e.server, belonging{"stray"}).Owner())
+	pawn.Edit().Name = "scratch"
+	want(t, "alive", pawn.Alive(), false)
+	want(t, "its state", pawn.Get(), belonging{})
+}

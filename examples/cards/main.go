@@ -1,0 +1,53 @@
+// Cards is a card room with secret hands, several tables and no positions. Four
+// bots play at two tables over loopback, and it prints what each was told.
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"github.com/repgraph/repgraph/netcore"
+	"github.com/repgraph/repgraph/netcore/udp"
+)
+
+func main() {
+	ctx, stop := context.WithTimeout(context.Background(), 3*time.Second)
+	defer stop()
+	var running sync.WaitGroup
+
+	g, err := newGame(rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())))
+	check(err)
+	g.server.OnFault(check)
+	// On loopback, a client is whoever it says it is. See netcore/token for real tickets.
+	trust := func(_ context.Context, a netcore.Applicant) (string, error) { return a.Token, nil }
+	listener, err := udp.Listen("127.0.0.1:0", udp.Config{Admission: netcore.Admission{Hook: trust}})
+	check(err)
+	running.Go(func() { check(g.server.Run(ctx, nil, listener)) })
+
+	var bots []*bot
+	for i := range 4 {
+		b, err := newBot(i / 2)
+		check(err)
+		link, err := udp.Dial(ctx, listener.Addr().String(), udp.DialConfig{Token: fmt.Sprint("bot", i)})
+		check(err)
+		running.Go(func() { check(b.client.Run(ctx, b.tick, link)) })
+		bots = append(bots, b)
+	}
+	running.Wait()
+
+	for i, b := range bots {
+		for _, line := range b.story {
+			fmt.Printf("bot%d %s\n", i, line)
+		}
+	}
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
