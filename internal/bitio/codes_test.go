@@ -1,0 +1,30 @@
+package bitio_test
+
+import (
+	"bytes"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/repgraph/repgraph/internal/bitio"
+)
+
+func TestCodesWriteWhatBitsWould(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var together, singly bitio.Writer
+		for range 3 {
+			var codes []bitio.Code
+			for _, n := range rapid.SliceOf(rapid.IntRange(0, bitio.MaxCode)).Draw(t, "sizes") {
+				v := rapid.Uint64().Draw(t, "v") & (1<<n - 1)
+				codes = append(codes, bitio.NewCode(v, uint(n)))
+				singly.Bits(v, n)
+			}
+			together.Codes(codes)
+			together.Bool(true)
+			singly.Bool(true)
+		}
+		if together.Len() != singly.Len() || !bytes.Equal(together.Data(), singly.Data()) {
+			t.Fatalf("got %x, want %x", together.Data(), singly.Data())
+		}
+	})
+}

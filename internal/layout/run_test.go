@@ -1,0 +1,147 @@
+package layout_test
+
+import (
+	"bytes"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"testing"
+
+	"github.com/repgraph/repgraph/internal/bitio"
+	"github.com/repgraph/repgraph/internal/layout"
+)
+
+// twins are two tables that are given the same values by different means.
+type twins struct {
+	t           *testing.T
+	quick, slow *layout.Table
+	visible     layout.Mask
+}
+
+func newTwins[T any](t *testing.T, rows int) twins {
+	l, err := layout.Compile(reflect.TypeFor[T]())
+	if err != nil {
+		t.Fatal(err)
+	}
+	w := twins{t, layout.NewTable(l, nil, nil), layout.NewTable(l, nil, nil), l.Visible(layout.Simulated)}
+	for range rows {
+		w.quick.Add()
+		w.slow.Add()
+	}
+	return w
+}
+
+func (w twins) update(table *layout.Table, row layout.Row, base uint64) *bitio.Writer {
+	var out bitio.Writer
+	table.WriteUpdate(&out, row, base, w.visible, nil)
+	return &out
+}
+
+// agree commits a value to the slow table, and compares it with the quick one.
+func (w twins) agree(row layout.Row, v layout.Ptr, frame, base uint64, change layout.Change) {
+	w.t.Helper()
+	want(w.t, "change", change, w.slow.Commit(row, v, frame))
+	if !bytes.Equal(w.update(w.quick, row, base).Data(), w.update(w.slow, row, base).Data()) {
+		w.t.Fatalf("frame %d, row %d: the tables differ", frame, row)
+	}
+}
+
+// sometimes returns a number near v, now and then far from it, and rarely NaN.
+func sometimes(rng *rand.Rand, v float64) float64 {
+	switch n := rng.IntN(100); {
+	case n == 0:
+		return math.NaN()
+	case n < 3 || math.IsNaN(v):
+		return rng.NormFloat64() * 1000
+	case n < 70:
+		return v + rng.NormFloat64()/5
+	}
+	return v
+}
+
+func TestRunsCommitAndEncodeAsSingleRowsDo(t *testing.T) {
+	type mover struct {
+		Mood   int8    `rep:"min=-3,max=3"`
+		Pos    vec3    `rep:"position,step=0.01"`
+		Secret bool    `rep:"to=owner"`
+		Yaw    float32 `rep:"angle,bits=9"`
+	}
+	rng, w := rand.New(rand.NewPCG(1, 1)), newTwins[mover](t, layout.RunLength)
+	want(t, "takes runs", w.quick.TakesRuns(), true)
+	var (
+		values [layout.RunLength]mover
+		packed int
+	)
+	for frame := uint64(1); frame < 200; frame++ {
+		var (
+			run    layout.Run
+			joined []int
+			base   = frame - 1 - rng.Uint64N(min(frame, 6))
+		)
+		for i := range values {
+			v, row := &values[i], layout.Row(i+1)
+			v.Pos.X, v.Yaw = sometimes(rng, v.Pos.X), float32(sometimes(rng, float64(v.Yaw)))
+			if rng.IntN(10) == 0 {
+				v.Mood, v.Secret = int8(rng.IntN(8)-3), rng.IntN(2) == 0
+			}
+			if w.quick.Join(&run, row, layout.PtrTo(v)) {
+				joined = append(joined, i)
+			} else {
+				w.agree(row, layout.PtrTo(v), frame, base, w.quick.Commit(row, layout.PtrTo(v), frame))
+			}
+		}
+		w.quick.CommitRun(&run, frame, base, w.visible)
+		for n, i := range joined {
+			it, row, v := run.Items[n], layout.Row(i+1), layout.PtrTo(&values[i])
+			if it.Unfinished {
+				it.Change |= w.quick.Commit(row, v, frame)
+			}
+			if w.agree(row, v, frame, base, it.Change); it.Unfinished || it.Size > bitio.MaxCode {
+				continue
+			}
+			packed++
+			for _, from := range []uint64{base, it.From} {
+				bits := w.update(w.slow, row, from)
+				want(t, "update", [2]uint64{it.Bits, uint64(it.Size)}, [2]uint64{bits.Word(), uint64(bits.Len())})
+			}
+			if x, y, z := w.slow.Position(row); it.Change&layout.Moved != 0 {
+				want(t, "position", vec3{it.X, it.Y, it.Z}, vec3{x, y, z})
+			}
+		}
+	}
+	if packed < 1000 {
+		t.Fatalf("only %d updates were packed", packed)
+	}
+}
+
+func TestCommitFinishesWhatAPlainCommitLeaves(t *testing.T) {
+	type mixed struct {
+		Pos   vec3 `rep:"position,step=0.01"`
+		A     uint8
+		Raw   float32
+		B     uint16 `rep:"max=900"`
+		Name  string
+		Speed float64 `rep:"step=0.1"`
+	}
+	rng, w := rand.New(rand.NewPCG(2, 2)), newTwins[mixed](t, 1)
+	var (
+		v        mixed
+		finished int
+	)
+	for frame := uint64(1); frame < 2000; frame++ {
+		v.Pos.Y, v.Speed, v.A, v.B = sometimes(rng, v.Pos.Y), sometimes(rng, v.Speed), uint8(rng.IntN(2)), uint16(rng.IntN(1000))
+		if rng.IntN(5) == 0 {
+			v.Raw, v.Name = rng.Float32(), "abc"[rng.IntN(3):]
+		}
+		change, done := w.quick.CommitPlain(1, layout.PtrTo(&v), frame)
+		if done {
+			finished++
+		} else {
+			change |= w.quick.Commit(1, layout.PtrTo(&v), frame)
+		}
+		w.agree(1, layout.PtrTo(&v), frame, frame-1, change)
+	}
+	if finished < 500 || finished > 1900 {
+		t.Fatalf("%d plain commits finished; both ways should be common", finished)
+	}
+}
