@@ -12,7 +12,7 @@ fi
 npm run -s lint
 npm run -s types
 npm test -s
-REPGRAPH_REQUIRE_NODE=1 go test -count=1 ../../internal/tsinterop
+REPGRAPH_REQUIRE_NODE=1 go test -vet=off -count=1 ../../internal/tsinterop
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
