@@ -26,6 +26,9 @@ type ClientConfig struct {
 	// InterpolationDelay is how far in the past [Replica.Smooth] shows actors.
 	// About three of their periods rides out a lost packet. Zero turns it off.
 	InterpolationDelay time.Duration
+	// MaxReplicas is how many actors and subobjects the client will hold. A server
+	// that sends more is left, with [netcore.Overflow]. Zero means 4,194,304.
+	MaxReplicas int
 	// Logger gets connections and faults. The zero value logs nothing.
 	Logger zerolog.Logger
 }
@@ -68,9 +71,10 @@ func NewClient(schema *Schema, config ClientConfig) (*Client, error) {
 }
 
 func newClient(catalog *catalog, config ClientConfig) (*Client, error) {
-	if min(config.Timeout, config.TimeLimit, config.InterpolationDelay) < 0 {
-		return nil, errors.New("replication: a time in ClientConfig is negative; use zero for its default")
+	if min(config.Timeout, config.TimeLimit, config.InterpolationDelay) < 0 || config.MaxReplicas < 0 {
+		return nil, errors.New("replication: a time or a limit in ClientConfig is negative; use zero for its default")
 	}
+	config.MaxReplicas = cmp.Or(config.MaxReplicas, 1<<maxChannelBits)
 	if config.Timeout = cmp.Or(config.Timeout, 10*time.Second); config.Now == nil {
 		config.Now = time.Now
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/netcore"
 )
 
 // A replicaWorld is a client's replicas, and applies records to them.
@@ -153,6 +154,8 @@ func (w *replicaWorld) replicaFor(s objectState, parent *replica) (*replica, err
 		return w.replicaFor(s, nil)
 	case r != nil && r.phase != absent:
 		return nil, errContradiction
+	case len(w.byID) >= w.client.config.MaxReplicas:
+		return nil, netcore.Reason{Code: netcore.Overflow, Text: fmt.Sprintf("over %d replicas; raise ClientConfig.MaxReplicas", w.client.config.MaxReplicas)}
 	case s.placed != "":
 		var err error
 		if r, err = w.placedFor(s, parent); err != nil {

@@ -72,7 +72,7 @@ func TestAssetPathOfAThousandSpawnsTravelsOnce(t *testing.T) {
 	w.until("all have entered", func() bool { return client.Stats().Replicas == 1000 })
 
 	want(t, "copies of the path", client.down.count(path), 1)
-	wantBetween(t, "bytes", client.down.bytes(), 5*1000, 17*1000)
+	want(t, "bytes", client.down.bytes(), 15905)
 	for r := range chests.Replicas(client.Client) {
 		want(t, "the mesh", r.Get().Mesh, path)
 	}
@@ -133,4 +133,17 @@ func TestFullReliableQueueDropsOnlyItsConnectionAndNamesTheCall(t *testing.T) {
 	_ = w.wantFault("Ring", "Chest")
 	stuck.wantEnded(netcore.Overflow, "Ring")
 	want(t, "the other client's events", len(healthy.events), 1+20)
+}
+
+func TestClientLeavesAServerThatSendsMoreThanItWillHold(t *testing.T) {
+	w := newWorld(t, "")
+	client, chest := w.newClient(replication.ClientConfig{MaxReplicas: 3}).join(here), chests.Spawn(w.server, Chest{})
+	lamps.Attach(chest, Lamp{})
+	lamps.Attach(chest, Lamp{})
+	w.settle()
+	want(t, "replicas", client.Stats().Replicas, 3)
+
+	lamps.Attach(chest, Lamp{})
+	w.settle()
+	client.wantEnded(netcore.Overflow, "MaxReplicas")
 }
