@@ -38,6 +38,7 @@ type Conn struct {
 	peer        netcore.Peer
 	connectedAt time.Duration
 	reason      netcore.Reason
+	hungUp      bool // the reason is the client's word, not the server's
 
 	// Data is the game's own, to keep what it likes with the connection.
 	Data any

@@ -15,7 +15,11 @@ import (
 type inlet Conn
 
 // Closed implements [netcore.Receiver].
-func (in *inlet) Closed(why netcore.Reason) { (*Conn)(in).end(why) }
+func (in *inlet) Closed(why netcore.Reason) {
+	c := (*Conn)(in)
+	c.hungUp = !c.ended()
+	c.end(why)
+}
 
 // Receive implements [netcore.Receiver].
 func (in *inlet) Receive(packet []byte) {

@@ -111,7 +111,9 @@ func (s *Server) reap() {
 		c.link.Close(c.reason)
 		switch c.reason.Code {
 		case netcore.TimedOut, netcore.Flooding, netcore.Overflow, netcore.Broken:
-			s.stats.Dropped++
+			if !c.hungUp {
+				s.stats.Dropped++
+			}
 		}
 		if !c.isJoined {
 			s.greeting = slices.DeleteFunc(s.greeting, func(o *Conn) bool { return o == c })
@@ -119,7 +121,7 @@ func (s *Server) reap() {
 			continue
 		}
 		s.log.Info().Str("address", c.peer.Address).Str("identity", c.peer.Identity).AnErr("reason", c.reason).Msg("client left")
-		if c.reason.Code == netcore.Overflow {
+		if c.reason.Code == netcore.Overflow && !c.hungUp {
 			_ = s.report(c.reason)
 		}
 		for _, f := range s.hooks.leave {
