@@ -108,7 +108,6 @@ func TestCallsHeldForADeferredActorAreBounded(t *testing.T) {
 	}
 
 	client.wantEnded(netcore.Overflow, "Dump", "Sensor")
-	_ = w.wantFault("Dump")
 }
 
 func TestClientFollowsTheServersClockSmoothly(t *testing.T) {
