@@ -1,7 +1,9 @@
 package imports
 
 import (
+	"io/fs"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -13,6 +15,7 @@ const module = "github.com/repgraph/repgraph/"
 // "go list" has for it. Paths are relative to the module where they can be.
 func list(t *testing.T, field string) map[string][]string {
 	t.Helper()
+	dependOnTheTree(t)
 	out, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .`+field+` " "}}`, module+"...").Output()
 	if err != nil {
 		t.Fatalf("go list: %v", err)
@@ -26,6 +29,22 @@ func list(t *testing.T, field string) map[string][]string {
 		t.Fatalf("go list found no graph package:\n%s", out)
 	}
 	return packages
+}
+
+// dependOnTheTree reads every directory, so that "go test", which cannot see what
+// "go list" reads, does not reuse a result from before a file changed.
+func dependOnTheTree(t *testing.T) {
+	t.Helper()
+	const root = "../.."
+	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && path != root && entry.IsDir() && (entry.Name()[0] == '.' || entry.Name() == "node_modules") {
+			return fs.SkipDir
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
 }
 
 // within reports whether a package is one of the roots, or below one.
