@@ -160,6 +160,7 @@ func (g *Graph) Disconnect(on Conn) error {
 		g.retire(e)
 	}
 	g.connSlots.give(on.Index)
+	g.crew.reclaimColumns(c)
 	return nil
 }
 

@@ -33,3 +33,11 @@ func (g *Graph) Leftovers() map[string]int {
 	}
 	return counts
 }
+
+// SpareColumns counts the columns of channel numbers that wait to be reused.
+func (g *Graph) SpareColumns() (n int) {
+	for _, w := range g.crew.workers {
+		n += len(w.spareColumns)
+	}
+	return n
+}

@@ -63,3 +63,17 @@ func TestClosingChannelIsCountedOnceHoweverOftenItIsLookedAt(t *testing.T) {
 		t.Fatalf("it is counted %d times", n)
 	}
 }
+
+func TestNewConnectionReusesTheColumnsOfOneThatHasGone(t *testing.T) {
+	w := newWorld(t)
+	w.spawn("rock", 1)
+	w.step()
+	w.must(w.Disconnect(w.conn))
+	if n := w.SpareColumns(); n != 1 {
+		t.Fatalf("%d columns came back, want 1", n)
+	}
+	w.conn = w.join()
+	if w.want("enter rock"); w.SpareColumns() != 0 {
+		t.Fatal("the column was not reused")
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"github.com/repgraph/repgraph/spatial"
 
 	"math/bits"
+	"slices"
 )
 
 // A watch is what a connection remembers of one block.
@@ -169,6 +170,17 @@ func (w *worker) newColumn() *channelColumn {
 		return column
 	}
 	return &w.columnSlab.take(1)[0]
+}
+
+// reclaimColumns takes back those of a connection that has gone. The garbage
+// collector cannot, while others from the same slabs are in use.
+func (cr *crew) reclaimColumns(c *conn) {
+	w := slices.MinFunc(cr.workers, func(a, b *worker) int { return len(a.spareColumns) - len(b.spareColumns) })
+	for _, wt := range slices.Concat(c.watches, c.dependents) {
+		if wt.channels != nil {
+			w.spareColumns = append(w.spareColumns, wt.channels)
+		}
+	}
 }
 
 // A slab hands out pieces of large allocations.
