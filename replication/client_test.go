@@ -231,3 +231,23 @@ func TestCallbackMayCloseItsClient(t *testing.T) {
 	client.wantEvents("enter Chest", "leave Chest: disconnected")
 	client.wantEnded(netcore.Left)
 }
+
+func TestClientWithTimeForOnePacketAFrameDoesNotSpendItOnStaleOnes(t *testing.T) {
+	w := newWorld(t, "connection: {bandwidth: unlimited, packet_size: 256}")
+	var spent time.Time
+	client := w.newClient(replication.ClientConfig{TimeLimit: time.Millisecond, Now: func() time.Time {
+		spent = spent.Add(time.Millisecond)
+		return spent
+	}}).join(here)
+	for range 500 {
+		chests.Spawn(w.server, Chest{Pos: near})
+	}
+	for range 15 * second { // longer than the time-out
+		for chest := range chests.All(w.server) {
+			chest.Edit().Gold++
+		}
+		w.step(1)
+		must(t, client.Err())
+	}
+	w.until("all have entered", func() bool { return client.Stats().Replicas == 500 })
+}

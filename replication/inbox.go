@@ -71,11 +71,15 @@ func (s *session) applyInbox() {
 		deadline := c.config.Now().Add(c.config.TimeLimit)
 		timeUp = func() bool { return !c.config.Now().Before(deadline) }
 	}
-	for done < len(in.packets) && s.open() && (done == 0 || !timeUp()) {
-		if err := s.applyPacket(in.packets[done], stale); err != nil && !errors.Is(err, flow.ErrDuplicate) {
+	// The time is not up before one packet is applied, or a slow client could
+	// spend every frame on dropping those that went stale while it was behind.
+	for applied := false; done < len(in.packets) && s.open() && (!applied || !timeUp()); done++ {
+		switch err := s.applyPacket(in.packets[done], stale); {
+		case err == nil:
+			applied = true
+		case !errors.Is(err, flow.ErrDuplicate) && !errors.Is(err, errSuperseded):
 			c.noisyLog.Warn().Err(err).Msg("dropped a malformed packet")
 		}
-		done++
 	}
 	in.drop(done)
 	if s.newest != newest {
@@ -101,10 +105,10 @@ func (s *session) applyPacket(packet []byte, stale uint64) error {
 	var state payload
 	if len(p.Payload) > 0 {
 		// Past settled, the channel numbers in a packet may mean other actors.
-		if state, err = c.decoder.payload(c, p.Payload, max(stale, s.settled)); errors.Is(err, errSuperseded) {
-			return nil
-		} else if err != nil {
-			s.malformed++
+		if state, err = c.decoder.payload(c, p.Payload, max(stale, s.settled)); err != nil {
+			if !errors.Is(err, errSuperseded) {
+				s.malformed++
+			}
 			return err
 		}
 	}

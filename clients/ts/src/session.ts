@@ -83,9 +83,11 @@ export class Session implements Receiver {
     world.clock.advance(start);
     const stale = this.staleFrame();
     let done = 0;
+    // The time is not up before one packet is applied, or every frame could be spent on dropping stale ones.
+    let applied = false;
     try {
-      while (done < inbox.length && !this.ending && !(limited && done > 0 && world.now() - start >= timeLimit)) {
-        this.apply(inbox[done++], Math.max(stale, this.settled));
+      while (done < inbox.length && !this.ending && !(limited && applied && world.now() - start >= timeLimit)) {
+        if (this.apply(inbox[done++], Math.max(stale, this.settled))) applied = true;
       }
       this.ending ??= this.linkEnded;
       this.flow.review();
@@ -133,10 +135,10 @@ export class Session implements Receiver {
     }
   }
 
-  /** Applies a packet whole, and only then tells the game. What it throws ends the session. */
-  private apply(bytes: Uint8Array, stale: number): void {
+  /** Applies a packet whole and only then tells the game, or returns false. What it throws ends the session. */
+  private apply(bytes: Uint8Array, stale: number): boolean {
     const checked = this.check(bytes, stale);
-    if (!checked) return;
+    if (!checked) return false;
     const { packet, number, header } = checked;
     const { world, flow } = this;
     const { records, count } = this.decoder;
@@ -156,6 +158,7 @@ export class Session implements Receiver {
       if (kind === RecordKind.call && call) world.arrivals.takeCall(channel, call, false);
     }
     world.notifier.dispatch();
+    return true;
   }
 
   private takeParcel(reader: BitReader): void {
