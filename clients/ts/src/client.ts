@@ -7,6 +7,7 @@ import { Session } from "./session.ts";
 import type { Link } from "./transport/link.ts";
 import type { Struct } from "./values/plain.ts";
 import { Catalog } from "./world/catalog.ts";
+import { maxChannelBits } from "./world/decoder.ts";
 import type { Note } from "./world/notifier.ts";
 import { World } from "./world/world.ts";
 
@@ -20,6 +21,8 @@ export interface ClientOptions {
   timeout?: number;
   /** How long one `receive` may take, listeners included. The packets left wait for the next. No limit by default. */
   timeLimit?: number;
+  /** How many actors and subobjects to hold. A server that sends more is left, with "overflow". The default is 4,194,304. */
+  maxReplicas?: number;
   /** A clock that never goes back. The default is `performance.now`. */
   now?: () => number;
   /** Gets what a listener throws. The default is `console.error`. */
@@ -89,17 +92,19 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
       interpolationDelay = 0,
       timeout = 10_000,
       timeLimit = Infinity,
+      maxReplicas = 2 ** maxChannelBits,
       now = () => performance.now(),
       onError = console.error,
     } = options;
-    if (!(Number.isFinite(interpolationDelay) && interpolationDelay >= 0 && timeout > 0 && timeLimit > 0)) {
+    const limitsFit = timeout > 0 && timeLimit > 0 && maxReplicas > 0;
+    if (!(limitsFit && Number.isFinite(interpolationDelay) && interpolationDelay >= 0)) {
       throw new RangeError(
-        "timeout and timeLimit must be above zero, and interpolationDelay not below; leave one out for its default",
+        "timeout, timeLimit and maxReplicas must be above zero, and interpolationDelay not below; leave one out for its default",
       );
     }
     this.timeout = timeout;
     this.timeLimit = timeLimit;
-    this.world = new World(new Catalog(schema), onError, now, interpolationDelay);
+    this.world = new World(new Catalog(schema), onError, now, interpolationDelay, maxReplicas);
     this.classes = Object.fromEntries(this.world.rosters.map((roster) => [roster.name, roster])) as never;
   }
 

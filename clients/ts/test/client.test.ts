@@ -99,18 +99,32 @@ test("a packet that is malformed at its end changes nothing", () => {
 
 test("a record that names a subobject twice is malformed", () => {
   const { client, server } = joined();
-  const addGear = (w: BitWriter) => w.bits(1, 2).bool(false).uvar(2).id(2048).bits(0, 4);
-  const extend = (w: BitWriter) =>
-    w
-      .bits(0, 4)
-      .bits(2, 3)
-      .bits(1, 4)
-      .bits(0, doorMaskBits + 1);
   server.openDoor();
-  server.update((w) => addGear(extend(w)).bits(0, 2));
-  server.update((w) => addGear(addGear(extend(w))).bits(0, 2));
+  server.attachGear(2048);
+  server.attachGear(2048, 2048);
   client.receive();
   assert.deepEqual([client.classes.Gear.size, client.stats.malformed], [1, 1]);
+});
+
+test("the client leaves a server that sends more replicas than it will hold", () => {
+  const { client, server } = joined({ maxReplicas: 3 });
+  server.openDoor();
+  server.attachGear(2048, 3072);
+  client.receive();
+  assert.deepEqual([client.stats.replicas, client.connected], [3, true]);
+
+  server.attachGear(4096);
+  client.receive();
+  assert.equal(client.reason?.message, "overflow: over 3 replicas; raise the client's maxReplicas");
+  assert.deepEqual([client.stats.replicas, server.closedFor], [0, client.reason]);
+});
+
+test("a placed replica counts once against the limit", () => {
+  const { client, server, doors } = joined({ maxReplicas: 1 });
+  const gate = doors.place({ name: "gate" }, {});
+  server.openPlacedDoor("gate");
+  client.receive();
+  assert.deepEqual([client.reason, ...doors], [undefined, gate]);
 });
 
 test("a message of an unknown kind ends the connection", () => {
@@ -137,6 +151,7 @@ test("mistakes that JavaScript can make name their fix", () => {
     /no field "Shut"; it has Pos, Open, Wear/,
   );
   assert.throws(() => client.classes.Door.place({ name: "gate" }, { Wear: Number.NaN }), /Door\.Wear: NaN is not/);
+  assert.throws(() => newClient({ maxReplicas: 0 }), /maxReplicas must be above zero/);
   assert.throws(() => new Client(rawSchema), /Beast\.Diary travels as deltas; give withCodecs/);
   assert.throws(() => new Client(rawSchema.description as never), /repgraph schema/);
 });

@@ -1,12 +1,17 @@
 import type { ClientOptions } from "@repgraph/client";
 import { BitWriter } from "../src/bits/writer.ts";
 import { Flag, varint } from "../src/packets/packet.ts";
+import { RecordKind, StepKind } from "../src/world/decoder.ts";
 import { FakeLink } from "./playback.ts";
 import { newClient } from "./zoo.ts";
 
 const channelBits = 4;
 /** One for each field of a door. */
 export const doorMaskBits = 4;
+const doorId = 1024;
+
+const startRecord = (w: BitWriter, kind: number) => w.bits(0, channelBits).bits(kind, 3).bits(1, channelBits);
+const startDoor = (w: BitWriter) => startRecord(w, RecordKind.open).bool(false).uvar(1).id(doorId);
 
 /** Writes packets by hand, for a client of the zoo. */
 export class FakeServer extends FakeLink {
@@ -44,15 +49,30 @@ export class FakeServer extends FakeLink {
   /** Opens a door, which is not a placed one, on channel 1. */
   openDoor(): void {
     this.update((w) =>
-      w
-        .bits(0, channelBits)
-        .bits(1, 3)
-        .bits(1, channelBits)
+      startDoor(w)
         .bool(false)
-        .uvar(1)
-        .id(1024)
-        .bits(0, 3 + doorMaskBits),
+        .bits(0, 2 + doorMaskBits),
     );
+  }
+
+  /** Gives the door's ID to a placed actor's name, and opens that on channel 1. */
+  openPlacedDoor(name: string): void {
+    this.message(new BitWriter().bits(4, 8).uvar(1).bytes(new TextEncoder().encode(name)).id(doorId));
+    this.update((w) =>
+      startDoor(w)
+        .bool(true)
+        .uvar(1)
+        .bits(0, 2 + doorMaskBits),
+    );
+  }
+
+  /** Gives the door a subobject for each ID, in one record. */
+  attachGear(...ids: number[]): void {
+    this.update((w) => {
+      startRecord(w, RecordKind.extended).bits(0, doorMaskBits + 1);
+      for (const id of ids) w.bits(StepKind.open, 2).bool(false).uvar(2).id(id).bits(0, 4);
+      w.bits(StepKind.end, 2);
+    });
   }
 
   moveDoor(x: number): void {

@@ -1,4 +1,5 @@
 import type { Report } from "../listeners.ts";
+import { Reason } from "../reason.ts";
 import type { LeaveReason } from "../replica.ts";
 import type { Changes } from "../values/mirror.ts";
 import type { Patch } from "../values/patch.ts";
@@ -39,6 +40,7 @@ export class World {
     readonly report: Report,
     readonly now: () => number,
     private readonly interpolationDelay: number,
+    private readonly maxReplicas: number,
   ) {
     this.notifier = new Notifier(this);
     this.rosters = catalog.classes.map((definition) => new Roster(this, definition));
@@ -119,6 +121,10 @@ export class World {
       return this.entityFor(state, undefined);
     }
     if (known && known.phase !== "absent") throw contradiction();
+    // A placed replica that is known has its room already.
+    if (!known && this.byId.size >= this.maxReplicas) {
+      throw new Reason("overflow", `over ${this.maxReplicas} replicas; raise the client's maxReplicas`);
+    }
     const entity = state.placed
       ? this.placements.match(state, parent)
       : new Entity(state.roster, state.roster.layout.zero());
