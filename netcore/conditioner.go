@@ -10,7 +10,8 @@ import (
 
 // A Conditioner is a [Transport] that puts every link of another under
 // [Conditions], in both directions. Wrap the server's or the client's, not
-// both. It spares handshakes and close notices.
+// both. It spares handshakes and close notices. Packets that are on their way
+// out when a link closes go at once, so that the notice does not overtake them.
 //
 // It has no timer: a packet that is due moves on at the next Poll or Flush.
 // Each link holds at most 4,096 packets each way, and drops the rest.
@@ -65,6 +66,9 @@ func (c *Conditioner) Flush() {
 
 // Close implements [Transport].
 func (c *Conditioner) Close() error {
+	for _, link := range c.links {
+		link.out.Drain(link.inner.Send)
+	}
 	c.links = nil
 	return c.inner.Close()
 }
@@ -109,6 +113,7 @@ func (l *conditionedLink) Send(packet []byte) {
 
 func (l *conditionedLink) Close(why Reason) {
 	l.closed = true
+	l.out.Drain(l.inner.Send)
 	l.inner.Close(why)
 }
 

@@ -1,7 +1,9 @@
 package netcore_test
 
 import (
+	"fmt"
 	"math"
+	"slices"
 	"testing"
 	"time"
 
@@ -35,6 +37,31 @@ func TestConditionerDelaysAndLosesInBothDirections(t *testing.T) {
 		p.Server.Step(now)
 		if up, down := len(p.AtServer.Packets), len(p.AtClient.Packets); math.Abs(float64(up)-want) > want/8 || math.Abs(float64(down)-want) > want/8 {
 			t.Errorf("after %d s, %d went up and %d down; want about %v", second, up, down, want)
+		}
+	}
+}
+
+func TestConditionerDeliversWhatWasSentBeforeAClose(t *testing.T) {
+	left := netcore.Reason{Code: netcore.Left}
+	for name, hangUp := range map[string]func(tt.Pair){
+		"of the link":      func(p tt.Pair) { p.AtClient.Close(left) },
+		"of the transport": func(p tt.Pair) { p.Client.Close() },
+	} {
+		for _, latency := range []time.Duration{0, time.Hour} {
+			t.Run(fmt.Sprint(name, " with a latency of ", latency), func(t *testing.T) {
+				network := memory.NewNetwork(1)
+				client := tt.Must(netcore.NewConditioner(tt.Must(network.Dial(memory.DialConfig{})), netcore.Conditions{Latency: latency}, 1))
+				p := tt.Join(t, tt.Watch(t, network), client)
+
+				p.AtClient.Send([]byte("last"))
+				p.AtClient.Send([]byte("words"))
+				hangUp(p)
+
+				p.WantEnd(t, p.AtServer, left)
+				if want := []string{"last", "words"}; !slices.Equal(p.AtServer.Packets, want) {
+					t.Errorf("the server got %q, want %q", p.AtServer.Packets, want)
+				}
+			})
 		}
 	}
 }

@@ -69,6 +69,14 @@ func (l *Line) Pop(now time.Time, dst []byte) ([]byte, bool) {
 	return append(dst, packet...), true
 }
 
+// Drain empties the line into send, in order, whether or not its packets are due.
+func (l *Line) Drain(send func(packet []byte)) {
+	for _, p := range l.held[l.head:] {
+		send(p.packet)
+	}
+	l.held, l.head = nil, 0
+}
+
 func (l *Line) happens(chance float64) bool {
 	return chance > 0 && l.random.Float64() < chance
 }
