@@ -1,45 +1,34 @@
 package inspect
 
 import (
-	"crypto/sha256"
-	"crypto/subtle"
 	"fmt"
 	"net"
 	"net/http"
 	"net/netip"
 	"slices"
 	"strings"
-)
 
-const minToken = 16
+	"github.com/repgraph/repgraph/internal/bearer"
+)
 
 // A guard decides who is answered.
 type guard struct {
-	tokenHash []byte // nil if there is no token
-	hosts     []string
+	token bearer.Token
+	hosts []string
 }
 
-func newGuard(token string, hosts []string) (guard, error) {
-	g := guard{hosts: []string{"localhost"}}
+func newGuard(token string, hosts []string) (g guard, err error) {
+	g.hosts = []string{"localhost"}
 	for _, host := range hosts {
 		if host == "" || strings.ContainsAny(host, "/* ") {
 			return guard{}, fmt.Errorf("inspect: %q is not a host; give a whole name, such as game.example.com", host)
 		}
 		g.hosts = append(g.hosts, hostName(host))
 	}
-	if token == "" {
-		return g, nil
+	if g.token, err = bearer.Parse(token); err != nil {
+		return guard{}, fmt.Errorf("inspect: %w", err)
 	}
-	if len(token) < minToken || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return guard{}, fmt.Errorf("inspect: a token needs at least %d printable ASCII characters, and no space; try `openssl rand -hex 16`", minToken)
-	}
-	g.tokenHash = hash(token)
 	return g, nil
-}
-
-func hash(token string) []byte {
-	sum := sha256.Sum256([]byte(token))
-	return sum[:]
 }
 
 func hostName(hostPort string) string {
@@ -56,15 +45,14 @@ func (g guard) checkOrigin(r *http.Request) error {
 	if _, err := netip.ParseAddr(host); err != nil && !slices.Contains(g.hosts, host) {
 		return refuse(http.StatusForbidden, "the host %.80q is not allowed; use an IP address, or add it to the handler's Hosts", host)
 	}
-	if g.tokenHash == nil && !isLocal(r) {
+	if !g.token.Required() && !isLocal(r) {
 		return refuse(http.StatusForbidden, "only this machine is served; give the handler a Token to serve others")
 	}
 	return nil
 }
 
 func (g guard) checkToken(r *http.Request) error {
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if g.tokenHash == nil || strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(hash(token), g.tokenHash) == 1 {
+	if g.token.Admits(r.Header.Get("Authorization")) {
 		return nil
 	}
 	return refuse(http.StatusUnauthorized, "the token is missing or wrong; send it as Authorization: Bearer TOKEN")

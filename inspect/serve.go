@@ -16,7 +16,7 @@ func (h *Handler) Listen(address string) (net.Listener, error) {
 	if err != nil {
 		return nil, fmt.Errorf("inspect: %w; use an address such as 127.0.0.1:7070", err)
 	}
-	if h.config.Token == "" && !at.IP.IsLoopback() {
+	if !h.guard.token.Required() && !at.IP.IsLoopback() {
 		return nil, fmt.Errorf("inspect: other machines could reach %s; listen on 127.0.0.1:%d, or set a token", address, at.Port)
 	}
 	listener, err := net.Listen("tcp", at.String())

@@ -2,9 +2,6 @@ package service
 
 import (
 	"context"
-	"crypto/sha256"
-	"crypto/subtle"
-	"strings"
 
 	"google.golang.org/grpc/codes"
 	healthpb "google.golang.org/grpc/health/grpc_health_v1"
@@ -18,18 +15,8 @@ func (s *Service) admit(ctx context.Context, call *tap.Info) (context.Context, e
 	if call.FullMethodName == healthpb.Health_Check_FullMethodName {
 		return ctx, nil
 	}
-	scheme, token, _ := strings.Cut(cell(call.Header.Get("authorization"), 0), " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		token = ""
-	}
-	if !s.accepts(token) {
+	if !s.token.Admits(cell(call.Header.Get("authorization"), 0)) {
 		return nil, status.Error(codes.Unauthenticated, `the token is missing or wrong; send the metadata "authorization: Bearer TOKEN"`)
 	}
 	return ctx, nil
-}
-
-// accepts compares hashes, so that its time tells nothing of the token.
-func (s *Service) accepts(token string) bool {
-	got, want := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(s.config.Token))
-	return s.config.Token == "" || subtle.ConstantTimeCompare(got[:], want[:]) == 1
 }

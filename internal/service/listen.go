@@ -20,7 +20,7 @@ func (s *Service) Listen(address string) (net.Listener, error) {
 	if err != nil {
 		return nil, fmt.Errorf(`%w; use "host:port" or "unix:path"`, err)
 	}
-	if !tcp.IP.IsLoopback() && (s.config.TLS == nil || s.config.Token == "") {
+	if !tcp.IP.IsLoopback() && (s.config.TLS == nil || !s.token.Required()) {
 		return nil, fmt.Errorf("other machines could reach %q, so it needs TLS and a token; give --tls-cert, --tls-key and --token-file, or use 127.0.0.1", address)
 	}
 	return net.Listen("tcp", tcp.String())

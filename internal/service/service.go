@@ -20,6 +20,7 @@ import (
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/reflection"
 
+	"github.com/repgraph/repgraph/internal/bearer"
 	"github.com/repgraph/repgraph/internal/service/pb"
 	"github.com/repgraph/repgraph/policy"
 )
@@ -51,6 +52,7 @@ type Config struct {
 type Service struct {
 	pb.UnimplementedRelevancyServer
 	config   Config
+	token    bearer.Token
 	policy   atomic.Pointer[policy.Policy]
 	sessions sessions
 	refusals *prometheus.CounterVec
@@ -64,7 +66,11 @@ func New(config Config) (*Service, error) {
 	if config.Workers == 0 {
 		config.Workers = max(1, runtime.GOMAXPROCS(0)/2)
 	}
-	s := &Service{config: config, stopping: make(chan struct{})}
+	token, err := bearer.Parse(config.Token)
+	if err != nil {
+		return nil, err
+	}
+	s := &Service{config: config, token: token, stopping: make(chan struct{})}
 	s.sessions.limit, s.sessions.byName = config.Limits.Worlds, map[string]*session{}
 	if err := errors.Join(s.SetPolicy(config.Policy), s.mountInspector()); err != nil {
 		return nil, err
