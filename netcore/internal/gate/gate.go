@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net"
 	"net/netip"
 	"sync/atomic"
-	"time"
 
 	"github.com/rs/zerolog"
 
@@ -23,12 +21,11 @@ const MaxHandshakes = 8192
 // A Gate decides who gets in. It is safe for concurrent use.
 type Gate struct {
 	*Tally
-	rules        netcore.Admission // with defaults filled in
 	trustsLocals bool
 	throttle     *throttle
 	handshakes   quota
 	seats        quota
-	hooks        chan struct{} // holds a value for each running hook
+	judge        judge
 }
 
 // New returns the gate of a listener on the given address, which is nil if unknown.
@@ -40,15 +37,13 @@ func New(rules netcore.Admission, local net.Addr, log zerolog.Logger) (*Gate, er
 		return nil, errors.New("anyone beyond this machine could connect; " +
 			"set Admission.Hook to check tokens, or Admission.AllowAnonymous, or listen on 127.0.0.1")
 	}
-	rules.HookTimeout = cmp.Or(rules.HookTimeout, 5*time.Second)
 	return &Gate{
 		Tally:        NewTally(log),
-		rules:        rules,
 		trustsLocals: rules.HandshakesPerAddress == 0,
 		throttle:     newThrottle(cmp.Or(rules.HandshakesPerAddress, 50)),
 		handshakes:   quota{limit: MaxHandshakes},
 		seats:        quota{limit: int64(cmp.Or(rules.MaxConnections, 1<<14))},
-		hooks:        make(chan struct{}, cmp.Or(rules.MaxHooks, 256)),
+		judge:        newJudge(rules),
 	}, nil
 }
 
@@ -99,7 +94,7 @@ func (g *Gate) Admit(ctx context.Context, token string, peer netip.AddrPort) (id
 		g.Reject(netcore.CauseFull, peer)
 		return "", full
 	}
-	identity, err := g.ask(ctx, netcore.Applicant{Token: token, Address: peer.String()})
+	identity, err := g.judge.ask(ctx, netcore.Applicant{Token: token, Address: peer.String()})
 	switch {
 	case ctx.Err() != nil:
 		return "", &netcore.Reason{Code: netcore.Shutdown}
@@ -121,54 +116,9 @@ func (g *Gate) Vacate() { g.seats.give() }
 // Close waits for the hooks still running, whose contexts the listener has
 // cancelled. It gives up on those that ignore that.
 func (g *Gate) Close() {
-	patience := time.After(message.Linger)
-	for range cap(g.hooks) {
-		select {
-		case g.hooks <- struct{}{}:
-		case <-patience:
-			g.log.Warn().Msg("an admission hook still runs after Close; make it return when its context is done")
-			return
-		}
+	if !g.judge.retire(message.Linger) {
+		g.log.Warn().Msg("an admission hook still runs after Close; make it return when its context is done")
 	}
-}
-
-type verdict struct {
-	identity string
-	err      error
-}
-
-func (g *Gate) ask(ctx context.Context, applicant netcore.Applicant) (string, error) {
-	if g.rules.Hook == nil {
-		return "", nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, g.rules.HookTimeout)
-	defer cancel()
-	select {
-	case g.hooks <- struct{}{}:
-		answer := make(chan verdict, 1)
-		go g.run(ctx, applicant, answer)
-		select {
-		case v := <-answer:
-			if ctx.Err() == nil {
-				return v.identity, v.err
-			}
-		case <-ctx.Done():
-		}
-	case <-ctx.Done():
-	}
-	return "", netcore.Reason{Code: netcore.Refused, Text: "admission took too long; try again"}
-}
-
-// run calls the hook. A token that makes it panic must not stop the server.
-func (g *Gate) run(ctx context.Context, applicant netcore.Applicant, answer chan<- verdict) {
-	defer func() {
-		if problem := recover(); problem != nil {
-			answer <- verdict{err: fmt.Errorf("the admission hook panicked: %v", problem)}
-		}
-		<-g.hooks
-	}()
-	identity, err := g.rules.Hook(ctx, applicant)
-	answer <- verdict{identity, err}
 }
 
 // A quota counts things in use, up to a limit.
