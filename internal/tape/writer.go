@@ -1,16 +1,13 @@
 package tape
 
 import (
-	"bufio"
-	"encoding/binary"
 	"fmt"
 	"io"
 	"sync"
 )
 
-// A Writer writes a replay on a goroutine of its own. That goroutine also plays
-// the frames into a world, from which it makes the checkpoints, so they cost the
-// server nothing.
+// A Writer queues frames for a goroutine of its own, so that neither writing them
+// nor making checkpoints costs the server anything.
 type Writer struct {
 	maxQueue int
 	finished sync.WaitGroup
@@ -21,14 +18,6 @@ type Writer struct {
 	queued  int // bytes, until they are written
 	closed  bool
 	err     error
-
-	// These are the goroutine's.
-	out        *bufio.Writer
-	world      *World
-	interval   int
-	sinceFrame int // frames and bytes since the last checkpoint
-	sinceBytes int
-	lastSize   int
 }
 
 type queuedFrame struct {
@@ -45,9 +34,9 @@ func NewWriter(out io.Writer, description []byte, interval, maxQueue int) (*Writ
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{maxQueue: maxQueue, out: bufio.NewWriterSize(out, 64<<10), world: newWorld(schema), interval: interval}
+	w := &Writer{maxQueue: maxQueue}
 	w.changed.L = &w.mu
-	w.finished.Go(func() { w.fail(w.run()) })
+	w.finished.Go(func() { w.fail(w.run(newScribe(out, schema, interval))) })
 	return w, nil
 }
 
@@ -79,11 +68,10 @@ func (w *Writer) Finish() {
 func (w *Writer) Close() error {
 	w.Finish()
 	w.finished.Wait()
-	return w.Err()
+	return w.failure()
 }
 
-// Err returns the first error.
-func (w *Writer) Err() error {
+func (w *Writer) failure() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.err
@@ -109,50 +97,25 @@ func (w *Writer) await(written int) (frames []queuedFrame) {
 	return frames
 }
 
-func (w *Writer) run() error {
-	if _, err := w.out.Write(binary.LittleEndian.AppendUint32([]byte(magic), Version)); err != nil {
+func (w *Writer) run(s *scribe) error {
+	if err := s.begin(); err != nil {
 		return err
 	}
-	if err := writeBlock(w.out, blockSchema, 0, w.world.Schema.JSON); err != nil {
-		return err
-	}
-	for written := 0; ; {
-		if err := w.out.Flush(); err != nil {
-			return err
-		}
-		frames := w.await(written)
-		if written = 0; len(frames) == 0 {
-			break
-		}
+	for frames := w.await(0); len(frames) > 0; {
+		written := 0
 		for _, q := range frames {
-			if err := w.write(q); err != nil {
+			if err := s.frame(q.frame, q.payload); err != nil {
 				return err
 			}
 			written += q.size()
 		}
+		if err := s.flush(); err != nil {
+			return err
+		}
+		frames = w.await(written)
 	}
-	if w.Err() != nil {
+	if w.failure() != nil {
 		return nil // with no end, the file says that it was cut short
 	}
-	if err := writeBlock(w.out, blockEnd, w.world.Frame, nil); err != nil {
-		return err
-	}
-	return w.out.Flush()
-}
-
-func (w *Writer) write(q queuedFrame) error {
-	if err := w.world.apply(q.frame, q.payload, nil); err != nil {
-		return fmt.Errorf("frame %d cannot be read back: %w", q.frame, err)
-	}
-	if err := writeBlock(w.out, blockFrame, q.frame, q.payload); err != nil {
-		return err
-	}
-	// In a quiet world, the frames are quicker to read than a checkpoint would be.
-	w.sinceFrame, w.sinceBytes = w.sinceFrame+1, w.sinceBytes+q.size()
-	if w.sinceFrame < w.interval || w.sinceBytes < w.lastSize {
-		return nil
-	}
-	payload := w.world.checkpoint()
-	w.sinceFrame, w.sinceBytes, w.lastSize = 0, 0, len(payload)
-	return writeBlock(w.out, blockCheckpoint, q.frame, payload)
+	return s.end()
 }
