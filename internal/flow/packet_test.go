@@ -152,7 +152,7 @@ func FuzzPackets(f *testing.F) {
 			if _, err := c.Open(packet); !errors.Is(err, ErrDuplicate) {
 				t.Fatalf("a repeat gave %v", err)
 			}
-			if c.Settled() > c.out.last || c.Queued() < 0 || c.ParcelBytes() < 0 || len(c.Start(nil)) > MaxHeader {
+			if c.Settled() > c.out.last || c.Queued() < 0 || c.parcelBytes < 0 || len(c.Start(nil)) > MaxHeader {
 				t.Fatalf("settled %d; %+v", c.Settled(), c.Stats())
 			}
 		}

@@ -18,8 +18,8 @@ const (
 
 // SendParcel queues data, which the peer gets exactly once, in any order, and
 // returns its number, counting from 1. It keeps data and only reads it. The
-// caller bounds the queue, by [Conn.ParcelBytes]. For data above
-// [Config.MaxParcelOut] it returns 0, and [Conn.Tick] then reports Overflow.
+// queue has no bound but the caller's. For data above [Config.MaxParcelOut] it
+// returns 0, and [Conn.Tick] then reports Overflow.
 func (c *Conn) SendParcel(data []byte) (id uint64) {
 	m := c.openMail()
 	if limit := c.cfg.maxParcelOut(); len(data) > limit {
@@ -51,9 +51,6 @@ func (c *Conn) NextDelivered() (id uint64, ok bool) {
 	c.readMail()
 	return id, true
 }
-
-// ParcelBytes returns how many bytes of parcels are not yet acked.
-func (c *Conn) ParcelBytes() int { return c.parcelBytes }
 
 // A parcel is a stream of one item.
 type parcel struct {

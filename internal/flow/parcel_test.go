@@ -39,8 +39,8 @@ func TestParcelsArriveOnceUnlessCancelledOverAnAwfulLink(t *testing.T) {
 				t.Fatalf("seed %d: parcel %d never came", seed, id)
 			}
 		}
-		if held := p.b.mail.parcelsIn.held; held != 0 || p.a.ParcelBytes() != 0 {
-			t.Fatalf("seed %d: %d bytes held, %d unacked", seed, held, p.a.ParcelBytes())
+		if held := p.b.mail.parcelsIn.held; held != 0 || p.a.parcelBytes != 0 {
+			t.Fatalf("seed %d: %d bytes held, %d unacked", seed, held, p.a.parcelBytes)
 		}
 	}
 }
@@ -49,7 +49,7 @@ func TestOnlyLostFragmentsAreResent(t *testing.T) {
 	p := newPair(t, 1, path{loss: 0.05, delay: 50 * ms})
 	data := randomBytes(p.rng, 3<<20)
 	p.a.SendParcel(data)
-	p.runUntil(20*time.Second, func() bool { return p.a.ParcelBytes() == 0 })
+	p.runUntil(20*time.Second, func() bool { return p.a.parcelBytes == 0 })
 	wantSame(t, p.b.parcels, [][]byte{data})
 	if n := p.a.Stats().BytesSent; n > 3<<20*110/100 {
 		t.Fatalf("sent %d bytes", n)
