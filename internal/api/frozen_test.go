@@ -1,0 +1,20 @@
+package api
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"os"
+	"testing"
+)
+
+// The tests of policy and replay open these files. This one keeps a failure
+// there from being mended by writing the file again.
+func TestAPIOfTheFrozenFiles(t *testing.T) {
+	var sums []string
+	tree := os.DirFS(root)
+	for _, path := range must(fs.Glob(tree, "*/testdata/format*")) {
+		sums = append(sums, fmt.Sprintf("%s has SHA-256 %x", path, sha256.Sum256(must(fs.ReadFile(tree, path)))))
+	}
+	Check(t, root+"/api/frozen.txt", sums)
+}

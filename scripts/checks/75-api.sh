@@ -1,0 +1,2 @@
+# Nothing that api/ records is gone, and nothing new is missing from it.
+scripts/api
