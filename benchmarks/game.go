@@ -106,15 +106,15 @@ func (c *cast[T]) checkBodies(w *workload.World, s seat, beyond func(body int) b
 	)
 	for i := range w.Bodies {
 		body, actor := &w.Bodies[i], c.actors[i]
-		d, status := body.DistanceSq(&w.Bodies[s.player]), s.statuses[actor.Handle()]
+		d, status := body.DistanceSq(&w.Bodies[s.player]), s.statuses[actor.InGraph()]
 		replica, held := actor.Ref().Replica(s.client)
 		var problem error
 		switch {
-		case !held && (status == graph.Open || s.ownPolicy && d <= near*near):
+		case !held && (status == graph.StatusOpen || s.ownPolicy && d <= near*near):
 			problem = errors.New("it is missing")
-		case held && (status == graph.Absent || s.ownPolicy && d > far*far && !beyond(i)):
+		case held && (status == graph.StatusAbsent || s.ownPolicy && d > far*far && !beyond(i)):
 			problem = errors.New("it should have left")
-		case held && status == graph.Open && !c.poseOf(replica.Edit()).matches(body):
+		case held && status == graph.StatusOpen && !c.poseOf(replica.Edit()).matches(body):
 			problem = fmt.Errorf("the client has %+v and the server %+v", *c.poseOf(replica.Edit()), *body)
 		}
 		if problem != nil {

@@ -69,21 +69,21 @@ func (g *mixed) populate(server *replication.Server, w *workload.World) error {
 		held := g.weaponClass.Spawn(server, weapon{})
 		g.weapons = append(g.weapons, held)
 		errs = append(errs, g.graph.AddGroup(teamOf(player)),
-			g.graph.SetInGroup(pawn.Handle(), teamOf(player), true),
-			g.graph.SetDependent(held.Handle(), pawn.Handle(), true))
+			g.graph.SetInGroup(pawn.InGraph(), teamOf(player), true),
+			g.graph.SetDependent(held.InGraph(), pawn.InGraph(), true))
 	}
 	for i := range hugeActors {
 		var at pose
 		at.set(&w.Bodies[len(w.Bodies)-1-i%len(w.Bodies)])
 		landmark := g.landmarkClass.Spawn(server, at)
 		g.landmarks = append(g.landmarks, landmark)
-		errs = append(errs, g.graph.SetExtents(landmark.Handle(), spatial.Vec3{X: hugeHalfSize, Y: hugeHalfSize, Z: hugeHalfSize}))
+		errs = append(errs, g.graph.SetExtents(landmark.InGraph(), spatial.Vec3{X: hugeHalfSize, Y: hugeHalfSize, Z: hugeHalfSize}))
 	}
 	return errors.Join(errs...)
 }
 
 func (g *mixed) join(conn *replication.Conn, player int) error {
-	return errors.Join(g.walk.join(conn, player), g.graph.SetMember(conn.Handle(), teamOf(player), true))
+	return errors.Join(g.walk.join(conn, player), g.graph.SetMember(conn.InGraph(), teamOf(player), true))
 }
 
 func (g *mixed) play(w *workload.World) {

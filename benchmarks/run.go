@@ -16,6 +16,8 @@ import (
 
 // Config says what to time.
 type Config struct {
+	_ [0]func()
+
 	// Workload is one of [Workloads].
 	Workload string
 	// Workers is the server's. Zero means one for each processor.
@@ -45,6 +47,8 @@ type Config struct {
 
 // Classes are the names by which a policy knows a workload's actors.
 type Classes struct {
+	_ struct{}
+
 	// Pawn is the connections' own. Empty means "Player".
 	Pawn string
 	// Mover is the others that walk. Empty means "Creature".
@@ -55,6 +59,8 @@ type Classes struct {
 
 // A Result is what a run measured.
 type Result struct {
+	_ struct{}
+
 	Workload string `json:"workload"`
 	Engine   string `json:"engine"`
 	Workers  int    `json:"workers"`
@@ -98,7 +104,7 @@ func (c Config) resolve() (Config, error) {
 		return c, errors.New("connections and far actors must be from 0 to 100,000,000")
 	}
 	c.Frames = cmp.Or(c.Frames, 300)
-	c.Classes = Classes{cmp.Or(c.Classes.Pawn, "Player"), cmp.Or(c.Classes.Mover, "Creature"), cmp.Or(c.Classes.Still, "Chest")}
+	c.Classes = Classes{Pawn: cmp.Or(c.Classes.Pawn, "Player"), Mover: cmp.Or(c.Classes.Mover, "Creature"), Still: cmp.Or(c.Classes.Still, "Chest")}
 	return c, nil
 }
 

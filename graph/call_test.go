@@ -30,7 +30,7 @@ func TestLostEnterCostsNoCallInEitherOrder(t *testing.T) {
 	w := newWorld(t)
 	a := w.spawn("a", 10)
 	w.want("enter a")
-	lose := func() { w.Lost(w.conn, w.Channel(w.conn, a), graph.EnterPart) }
+	lose := func() { w.Lost(w.conn, w.Channel(a, w.conn), graph.EnterPart) }
 
 	lose()
 	w.must(w.Call(a, w.conn, false))

@@ -11,6 +11,8 @@ import (
 
 // A Class is what a kind of actor has in common.
 type Class struct {
+	_ struct{}
+
 	// Route names the nodes that get the class's actors. With none, an actor is
 	// relevant only through an owner, a group, a parent or a list it is added to.
 	Route []string

@@ -16,6 +16,8 @@ const MaxTickRate = 1000
 
 // Config holds what applies to a whole graph. The zero Config is a good one.
 type Config struct {
+	_ [0]func()
+
 	// TickRate is the number of frames a second. Zero means 30.
 	TickRate int
 	// Up is the axis that is height. Zero means z.
@@ -39,6 +41,8 @@ type Config struct {
 
 // Weights are the terms of a priority. The lowest sum goes first.
 type Weights struct {
+	_ struct{}
+
 	// Distance is added for an actor at its cull distance, and less when nearer.
 	Distance float64
 	// Wait is taken off for each frame waited. It must be above zero, which is

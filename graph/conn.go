@@ -14,6 +14,8 @@ import (
 // ConnConfig describes a connection. The zero value suits a transport that
 // delivers every plan, in order.
 type ConnConfig struct {
+	_ [0]func()
+
 	// ManualRelease keeps a channel's number from being reused after its leave
 	// until [Graph.Release] is called, as a lossy transport needs.
 	ManualRelease bool

@@ -10,30 +10,30 @@ type Dormancy uint8
 
 // The modes of dormancy.
 const (
-	Awake        Dormancy = iota // it may be put to sleep
-	NeverDormant                 // it may not, until it is set Awake
-	Dormant                      // it sleeps on every connection
-	Partial                      // it sleeps where [Graph.SetAsleep] says
-	Initial                      // it has been Dormant since it was spawned
+	Awake            Dormancy = iota // it may be put to sleep
+	NeverDormant                     // it may not, until it is set Awake
+	Dormant                          // it sleeps on every connection
+	PartlyDormant                    // it sleeps where [Graph.SetAsleep] says
+	InitiallyDormant                 // it has been Dormant since it was spawned
 )
 
 var dormancyNames = [...]string{"awake", "never", "dormant", "partial", "initial"}
 
 func (d Dormancy) String() string {
-	if d > Initial {
+	if d > InitiallyDormant {
 		return fmt.Sprintf("dormancy %d", uint8(d))
 	}
 	return dormancyNames[d]
 }
 
 func (d Dormancy) check() error {
-	if d > Initial {
+	if d > InitiallyDormant {
 		return fmt.Errorf("%w: there is no %v", ErrInvalid, d)
 	}
 	return nil
 }
 
-func (d Dormancy) asleep() bool { return d == Dormant || d == Initial }
+func (d Dormancy) asleep() bool { return d == Dormant || d == InitiallyDormant }
 
 // SetDormancy changes an actor's mode. Changes made before it sleeps, and those
 // that waited for it to wake, are sent.
@@ -51,10 +51,10 @@ func (g *Graph) SetDormancy(a Actor, mode Dormancy) error {
 	if d.dormancy == NeverDormant && mode != Awake {
 		return fmt.Errorf("%v: %w: it is never dormant; set it Awake first", a, ErrInvalid)
 	}
-	if mode.asleep() != actor.is(sleeping) && !actor.settings.AutoFlush || d.dormancy == Partial || mode == Partial {
+	if mode.asleep() != actor.is(sleeping) && !actor.settings.AutoFlush || d.dormancy == PartlyDormant || mode == PartlyDormant {
 		g.scheduleFor(a.Index).flushed = true
 	}
-	if d.dormancy == Partial && d.extras != nil {
+	if d.dormancy == PartlyDormant && d.extras != nil {
 		d.extras.asleepOn = nil
 	}
 	d.dormancy = mode
@@ -75,15 +75,15 @@ func (g *Graph) Dormancy(a Actor) Dormancy {
 // Asleep reports whether an actor is dormant on every connection.
 func (g *Graph) Asleep(a Actor) bool { return g.Alive(a) && g.actors[a.Index].is(sleeping) }
 
-// SetAsleep puts a [Partial] actor to sleep on one connection, or wakes it
+// SetAsleep puts a [PartlyDormant] actor to sleep on one connection, or wakes it
 // there. While it sleeps, its changes wait for a flush.
 func (g *Graph) SetAsleep(a Actor, on Conn, asleep bool) error {
 	c, err := g.writablePair(a, on)
 	if err != nil {
 		return err
 	}
-	if mode := g.details[a.Index].dormancy; mode != Partial {
-		return fmt.Errorf("%v: %w: its dormancy is %v; set it Partial first", a, ErrInvalid, mode)
+	if mode := g.details[a.Index].dormancy; mode != PartlyDormant {
+		return fmt.Errorf("%v: %w: its dormancy is %v; set it PartlyDormant first", a, ErrInvalid, mode)
 	}
 	x := g.extrasFor(a.Index)
 	if x.asleepOn.Contains(on.Index) != asleep {
@@ -96,7 +96,7 @@ func (g *Graph) SetAsleep(a Actor, on Conn, asleep bool) error {
 
 func (g *Graph) asleepOn(index uint32, on Conn) bool {
 	d := &g.details[index]
-	return d.dormancy == Partial && d.extras != nil && d.extras.asleepOn.Contains(on.Index)
+	return d.dormancy == PartlyDormant && d.extras != nil && d.extras.asleepOn.Contains(on.Index)
 }
 
 // Flush sends the changes that a sleeping actor has waiting, within its period,

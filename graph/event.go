@@ -3,6 +3,8 @@ package graph
 // An Event is something that nodes may need to act on. It is delivered during
 // the call that causes it.
 type Event struct {
+	_ struct{}
+
 	Kind  EventKind
 	Actor Actor
 	Conn  Conn

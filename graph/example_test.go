@@ -81,7 +81,7 @@ func ExampleGraph_Lost() {
 
 	g.Step(count)
 	g.Step(count)
-	g.Lost(player, g.Channel(player, match), graph.EnterPart)
+	g.Lost(player, g.Channel(match, player), graph.EnterPart)
 	g.Step(count)
 	// Output:
 	// enters: 1

@@ -10,6 +10,8 @@ import (
 // An Explanation says why an actor is or is not relevant to a connection. It
 // describes the last step, so ask for it before changing the world again.
 type Explanation struct {
+	_ struct{}
+
 	Actor    Actor
 	Conn     Conn
 	Class    string
@@ -31,12 +33,14 @@ type Explanation struct {
 	// NextDue is the first frame in which those changes, or one made now, can be
 	// sent. It is zero if that waits for a turn, a flush or the actor's return.
 	NextDue Frame
-	// ClosesAt is the frame in which a [Closing] actor leaves, or zero for never.
+	// ClosesAt is the frame in which a [StatusClosing] actor leaves, or zero for never.
 	ClosesAt Frame
 }
 
 // A Source is one list, given to a connection, that has an actor in it.
 type Source struct {
+	_ struct{}
+
 	Node   string // the node that named the list; or
 	Parent Actor  // the actor whose dependents it holds; or neither, if the connection sees all
 	// Holds says that this source makes the actor relevant. If not, it is out of
@@ -49,17 +53,17 @@ type Status uint8
 
 // The statuses.
 const (
-	Absent  Status = iota // the client does not have it
-	Waiting               // it is relevant, and waits for the budget or a channel
-	Open                  // the client has it and gets its changes
-	Closing               // the client has it, but it is counting its close frames
-	Kept                  // the client keeps a stale copy
+	StatusAbsent  Status = iota // the client does not have it
+	StatusWaiting               // it is relevant, and waits for the budget or a channel
+	StatusOpen                  // the client has it and gets its changes
+	StatusClosing               // the client has it, but it is counting its close frames
+	StatusKept                  // the client keeps a stale copy
 )
 
 var statusNames = [...]string{"absent", "waiting", "open", "closing", "kept"}
 
 func (s Status) String() string {
-	if s > Kept {
+	if s > StatusKept {
 		return fmt.Sprintf("status %d", uint8(s))
 	}
 	return statusNames[s]
@@ -68,31 +72,31 @@ func (s Status) String() string {
 func (ch *channel) status() Status {
 	switch {
 	case ch.is(relevant) && ch.is(entered):
-		return Open
+		return StatusOpen
 	case ch.is(relevant):
-		return Waiting
+		return StatusWaiting
 	case ch.is(entered):
-		return Closing
+		return StatusClosing
 	case ch.is(kept):
-		return Kept
+		return StatusKept
 	}
-	return Absent
+	return StatusAbsent
 }
 
 // Status returns where an actor stands with a connection, as of the last step.
-func (g *Graph) Status(on Conn, a Actor) Status {
+func (g *Graph) Status(a Actor, on Conn) Status {
 	if c := g.conn(on); c != nil {
 		return c.channels[c.channelOf(a)].status()
 	}
-	return Absent
+	return StatusAbsent
 }
 
-// Held yields the actors whose [Status] on a connection is not [Absent].
+// Held yields the actors whose [Status] on a connection is not [StatusAbsent].
 func (g *Graph) Held(on Conn) iter.Seq2[Actor, Status] {
 	return func(yield func(Actor, Status) bool) {
 		c := g.conn(on)
 		for i := 0; c != nil && i < len(c.channels); i++ {
-			if ch := &c.channels[i]; ch.status() != Absent && !yield(ch.actor, ch.status()) {
+			if ch := &c.channels[i]; ch.status() != StatusAbsent && !yield(ch.actor, ch.status()) {
 				return
 			}
 		}
@@ -112,7 +116,7 @@ func (g *Graph) Explain(a Actor, on Conn) (Explanation, error) {
 	e := Explanation{
 		Actor: a, Conn: on, Class: d.class.name, Route: append([]string(nil), d.class.Route...),
 		Settings: *g.settingsOn(a.Index, on), Dormancy: d.dormancy,
-		Relevant: ch.is(relevant), Status: ch.status(), Channel: g.Channel(on, a),
+		Relevant: ch.is(relevant), Status: ch.status(), Channel: g.Channel(a, on),
 		Distance: math.Inf(1),
 	}
 	if !c.SeesAll {
@@ -123,12 +127,12 @@ func (g *Graph) Explain(a Actor, on Conn) (Explanation, error) {
 	}
 	period := g.explainSources(&e, c)
 	switch e.Status {
-	case Open:
+	case StatusOpen:
 		e.Changed = ch.is(owed) || c.isQueued(e.Channel) || d.schedule != nil && d.schedule.since != 0 && d.schedule.changedAt > ch.sentAt
 		e.NextDue = g.nextDue(c, ch, period)
-	case Waiting:
+	case StatusWaiting:
 		e.Changed, e.NextDue = true, g.frame
-	case Closing:
+	case StatusClosing:
 		if e.Settings.CloseFrames != NeverClose {
 			e.ClosesAt = ch.due + Frame(e.Settings.CloseFrames) - 1
 		}
@@ -238,17 +242,17 @@ func (s Source) sentence(name func(Actor) string) string {
 
 func (e Explanation) outlook() string {
 	switch {
-	case e.Status == Waiting:
+	case e.Status == StatusWaiting:
 		return "It waits for the budget or a free channel."
-	case e.Status == Open && e.NextDue == 0:
+	case e.Status == StatusOpen && e.NextDue == 0:
 		return "Its changes wait for a flush or a limiter's turn."
-	case e.Status == Open:
+	case e.Status == StatusOpen:
 		return fmt.Sprintf("It is next due in frame %d.", e.NextDue)
-	case e.Status == Closing && e.ClosesAt == 0:
+	case e.Status == StatusClosing && e.ClosesAt == 0:
 		return "Its channel stays open, without updates."
-	case e.Status == Closing:
+	case e.Status == StatusClosing:
 		return fmt.Sprintf("It leaves in frame %d.", e.ClosesAt)
-	case e.Status == Kept:
+	case e.Status == StatusKept:
 		return "The client keeps a stale copy."
 	}
 	return ""

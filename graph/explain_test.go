@@ -53,7 +53,7 @@ func TestExplainNamesTheCause(t *testing.T) {
 			return w.SetNode("world", listNode{w.NewList(graph.ListConfig{PerFrame: 1})})
 		},
 		"waits for the budget": func(w *world, a graph.Actor) error {
-			w.Lost(w.conn, w.Channel(w.conn, a), graph.EnterPart)
+			w.Lost(w.conn, w.Channel(a, w.conn), graph.EnterPart)
 			return w.SetBandwidth(w.conn, 1)
 		},
 	} {
@@ -122,7 +122,7 @@ func TestHeldAndStatsCountWhatIsOpenClosingAndWaiting(t *testing.T) {
 	w.step()
 	w.must(w.Move(closing, at(500)))
 	w.step()
-	want := map[graph.Actor]graph.Status{open: graph.Open, closing: graph.Closing, waiting: graph.Waiting}
+	want := map[graph.Actor]graph.Status{open: graph.StatusOpen, closing: graph.StatusClosing, waiting: graph.StatusWaiting}
 	if got := maps.Collect(w.Held(w.conn)); !maps.Equal(got, want) {
 		t.Errorf("it holds %v, want %v", got, want)
 	}

@@ -11,6 +11,8 @@ import (
 // ListConfig says how a [List] treats its actors. The zero value makes all of
 // them relevant to whoever gets the list, each at its own period.
 type ListConfig struct {
+	_ [0]func()
+
 	// Cull applies each actor's distance test.
 	Cull bool
 	// Still says that the actors seldom move, which makes culling them cheaper

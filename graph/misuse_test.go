@@ -18,7 +18,7 @@ func (w *world) writes(a graph.Actor) []error {
 	return []error{
 		w.Move(a, at(999)), w.Changed(a), w.Force(a), w.Flush(a), w.Call(a, c, true), w.SetCost(a, 1, 1),
 		w.Set(a, graph.CullDistance(1)), w.SetFor(a, c, graph.CullDistance(1)), w.SetExtents(a, at(1)),
-		w.SetDormancy(a, graph.Partial), w.SetAsleep(a, c, true), w.SetDependent(a, a, true),
+		w.SetDormancy(a, graph.PartlyDormant), w.SetAsleep(a, c, true), w.SetDependent(a, a, true),
 		w.SetOwner(a, c), w.SetOwnerActor(a, a), w.SetPawn(c, a), w.SetInGroup(a, "red", true),
 		w.SetHidden(a, c, true), w.SetHiddenFromGroup(a, "red", true), w.SetOwnerOnly(a, true),
 		w.SetScope(a, 1), w.SetLevel(a, "cave"), w.TearOff(a), w.Destroy(a),
@@ -109,7 +109,7 @@ func TestBadValuesAreNamedAndChangeNothing(t *testing.T) {
 		{w.SetCost(a, -1, 0), graph.ErrInvalid, "costs"},
 		{w.SetBandwidth(w.conn, -1), graph.ErrInvalid, "bandwidth"},
 		{w.SetDormancy(a, graph.Dormant), graph.ErrInvalid, "set it Awake first"},
-		{w.SetAsleep(b, w.conn, true), graph.ErrInvalid, "set it Partial first"},
+		{w.SetAsleep(b, w.conn, true), graph.ErrInvalid, "set it PartlyDormant first"},
 		{w.Configure(graph.Config{TickRate: -1}), graph.ErrInvalid, "TickRate"},
 		{w.Configure(graph.Config{Weights: &graph.Weights{}}), graph.ErrInvalid, "Wait above 0"},
 		{w.SetDependent(a, b, true), graph.ErrCycle, "of dependents"},

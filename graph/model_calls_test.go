@@ -173,7 +173,7 @@ func (m *model) setDormancy(a *actor, _ *conn) {
 }
 
 func (m *model) setAsleep(a *actor, c *conn) {
-	if !m.refused(m.g.SetAsleep(a.Actor, c.Conn, !a.asleepOn[c]), graph.ErrInvalid, a.dormancy != graph.Partial) {
+	if !m.refused(m.g.SetAsleep(a.Actor, c.Conn, !a.asleepOn[c]), graph.ErrInvalid, a.dormancy != graph.PartlyDormant) {
 		a.asleepOn[c] = !a.asleepOn[c]
 		m.disturb(a)
 	}

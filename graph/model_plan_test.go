@@ -276,7 +276,7 @@ func (m *model) checkExplanations(c *conn) {
 	holds := slices.ContainsFunc(e.Sources, func(s graph.Source) bool { return s.Holds })
 	parentTorn := slices.ContainsFunc(m.actors, func(a *actor) bool { return a.tearing })
 	if e.Relevant != s.relevant || holds != s.relevant && !parentTorn || e.Status != s.status() ||
-		e.Settings != m.settings(s.actor, c) || e.Status == graph.Open && s.oldest != 0 && !e.Changed {
+		e.Settings != m.settings(s.actor, c) || e.Status == graph.StatusOpen && s.oldest != 0 && !e.Changed {
 		m.failf("%+v does not explain %+v", []any{e.Status, e.Changed, e}, *s)
 	}
 }
@@ -284,13 +284,13 @@ func (m *model) checkExplanations(c *conn) {
 func (s *stay) status() graph.Status {
 	switch {
 	case s.relevant && s.entered:
-		return graph.Open
+		return graph.StatusOpen
 	case s.relevant:
-		return graph.Waiting
+		return graph.StatusWaiting
 	case s.entered:
-		return graph.Closing
+		return graph.StatusClosing
 	case s.kept:
-		return graph.Kept
+		return graph.StatusKept
 	}
-	return graph.Absent
+	return graph.StatusAbsent
 }

@@ -117,7 +117,9 @@ func (a *actor) dependsOn(other *actor) bool {
 	return a == other || slices.ContainsFunc(a.parents, func(p *actor) bool { return p.dependsOn(other) })
 }
 
-func (a *actor) sleeping() bool { return a.dormancy == graph.Dormant || a.dormancy == graph.Initial }
+func (a *actor) sleeping() bool {
+	return a.dormancy == graph.Dormant || a.dormancy == graph.InitiallyDormant
+}
 
 func (c *conn) favours(a *actor) bool {
 	return c.pawn == a || slices.ContainsFunc(c.viewers, func(v viewer) bool { return v.target == a })

@@ -61,7 +61,7 @@ func (t *channelTable) confirmLeave(number Channel) {
 
 // Channel returns an actor's channel on a connection that has been told of it
 // and not yet of its leaving; otherwise zero.
-func (g *Graph) Channel(on Conn, a Actor) Channel {
+func (g *Graph) Channel(a Actor, on Conn) Channel {
 	if c := g.conn(on); c != nil {
 		if number := c.channelOf(a); c.channels[number].is(known) {
 			return number

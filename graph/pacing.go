@@ -15,7 +15,7 @@ func (g *Graph) repace(index uint32) {
 	actor, d := &g.actors[index], &g.details[index]
 	own := actor.settings.PeriodFrames
 	period, phase := 0, int(d.serial%MaxPeriod)
-	differ, limited, listed := d.dormancy == Partial || actor.is(overridden), false, false
+	differ, limited, listed := d.dormancy == PartlyDormant || actor.is(overridden), false, false
 	if actor.is(overridden) {
 		for _, o := range d.extras.overrides {
 			own = min(own, o.resolved.PeriodFrames)

@@ -105,7 +105,7 @@ func TestDormantActorsChangesWaitForAFlushOnlyWithoutAutoFlush(t *testing.T) {
 func TestPartialActorCatchesUpWhereItWakes(t *testing.T) {
 	w := newWorld(t)
 	a := w.spawn("a", 10)
-	w.must(w.SetDormancy(a, graph.Partial))
+	w.must(w.SetDormancy(a, graph.PartlyDormant))
 	w.must(w.SetAsleep(a, w.conn, true))
 	w.want("enter a")
 	w.must(w.Changed(a))

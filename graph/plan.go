@@ -6,6 +6,8 @@ import "fmt"
 // its enters, then its updates. It and its slices are reused once the function
 // that was given it returns.
 type Plan struct {
+	_ struct{}
+
 	Conn  Conn
 	Frame Frame
 	// Worker numbers the goroutine that has the plan, from 0.
@@ -44,6 +46,8 @@ type Plan struct {
 
 // An Enter tells a connection of an actor, with its whole state.
 type Enter struct {
+	_ struct{}
+
 	Actor   Actor
 	Channel Channel
 	// After, if not zero, is a channel that must reach the client no later.
@@ -61,6 +65,8 @@ type Update struct {
 
 // A Leave tells a connection that an actor is gone from it.
 type Leave struct {
+	_ struct{}
+
 	Actor   Actor
 	Channel Channel
 	Reason  Reason
@@ -74,6 +80,8 @@ type Leave struct {
 
 // A Call says that calls on an actor reach a connection in this frame.
 type Call struct {
+	_ struct{}
+
 	Actor   Actor
 	Channel Channel
 	// Enters says that this is also the actor's enter, which is then in no other

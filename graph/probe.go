@@ -69,6 +69,8 @@ func (p *probing) charge(account *atomic.Int64, since time.Time) {
 
 // NodeStats say what one global node costs and yields.
 type NodeStats struct {
+	_ struct{}
+
 	Name string
 	// Prepare and Gather are its total times while [Graph.TimeNodes] was on.
 	Prepare, Gather time.Duration

@@ -24,7 +24,7 @@ func TestLinksCostsGroupsAndStatusCanBeReadBack(t *testing.T) {
 		g.SetCost(gun, 50, 5), g.AddGroup("red"), g.AddGroup("blue")); err != nil {
 		t.Fatal(err)
 	}
-	before := g.Status(conn, gun)
+	before := g.Status(gun, conn)
 	g.Step(func(*graph.Plan) {})
 
 	if g.OwnerActor(gun) != pawn || !slices.Equal(g.Parents(gun), []graph.Actor{pawn}) {
@@ -36,10 +36,10 @@ func TestLinksCostsGroupsAndStatusCanBeReadBack(t *testing.T) {
 	if groups := slices.Collect(g.Groups()); !slices.Equal(groups, []string{"blue", "red"}) {
 		t.Errorf("the groups are %q", groups)
 	}
-	if after := g.Status(conn, gun); before != graph.Absent || after != graph.Open {
+	if after := g.Status(gun, conn); before != graph.StatusAbsent || after != graph.StatusOpen {
 		t.Errorf("it went from %v to %v", before, after)
 	}
-	if nobody := (graph.Actor{}); g.OwnerActor(nobody) != nobody || g.Parents(nobody) != nil || g.Status(conn, nobody) != graph.Absent {
+	if nobody := (graph.Actor{}); g.OwnerActor(nobody) != nobody || g.Parents(nobody) != nil || g.Status(nobody, conn) != graph.StatusAbsent {
 		t.Error("the zero actor has links")
 	}
 }

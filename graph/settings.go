@@ -20,6 +20,8 @@ const (
 // Settings are what the scheduler applies to an actor, once the defaults, its
 // class, the actor and its connection have each had their say.
 type Settings struct {
+	_ struct{}
+
 	PeriodFrames int
 	CullDistance float64 // infinite when there is no distance test
 	Hysteresis   float64

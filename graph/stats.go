@@ -2,6 +2,8 @@ package graph
 
 // Stats describe a graph as of its last step.
 type Stats struct {
+	_ struct{}
+
 	Actors, Conns int
 	// Channels is the actors held, summed over connections.
 	Channels int

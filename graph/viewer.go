@@ -9,6 +9,8 @@ import (
 
 // A Viewer is a point from which a connection sees the world.
 type Viewer struct {
+	_ struct{}
+
 	// Target, if set, is the actor that the viewer follows. When it is
 	// destroyed, the viewer stays where it was.
 	Target Actor

@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/backstage"
 	"github.com/repgraph/repgraph/replication"
 )
 
@@ -73,8 +74,8 @@ func actorOf(ctx context.Context, w *world, q *query) (any, error) {
 			}
 		}
 		if w.server != nil {
-			if object, ok := w.server.ObjectOf(a); ok {
-				view.addObject(object, w.server.ConnOf(c), maxFieldRows)
+			if object, ok := w.server.ActorOf(a); ok {
+				view.addObject(backstage.Of(w.server), object, c, maxFieldRows)
 			}
 		}
 		return nil
@@ -87,7 +88,7 @@ func (v *actorView) describe(g *graph.Graph, a graph.Actor) {
 	v.Position = [3]float64{at.X, at.Y, at.Z}
 	v.Ground[0], v.Ground[1] = g.Up().Ground(at)
 	for c := range g.Conns() {
-		if g.Channel(c, a) == 0 {
+		if g.Channel(a, c) == 0 {
 			continue
 		}
 		if v.HeldBy++; v.HeldBy <= maxHolders {
@@ -98,9 +99,9 @@ func (v *actorView) describe(g *graph.Graph, a graph.Actor) {
 
 // addObject adds an object and its subobjects in up to so many rows, and returns
 // how many of those are left.
-func (v *actorView) addObject(o replication.Object, to *replication.Conn, rows int) int {
+func (v *actorView) addObject(s backstage.Server, o replication.AnyActor, to graph.Conn, rows int) int {
 	view := objectView{ID: o.ID(), Class: o.Class()}
-	for f := range o.Fields(to) {
+	for f := range s.Fields(o.ID(), to) {
 		if rows--; rows < 0 {
 			break
 		}
@@ -111,7 +112,7 @@ func (v *actorView) addObject(o replication.Object, to *replication.Conn, rows i
 		if rows--; rows < 0 {
 			break
 		}
-		rows = v.addObject(sub, to, rows)
+		rows = v.addObject(s, sub, to, rows)
 	}
 	return rows
 }

@@ -27,7 +27,7 @@ func TestAnActorIsExplainedToThePickedConnectionOrTheNearest(t *testing.T) {
 	if e.Relevant || !strings.Contains(e.Text, "70 away, against a cull distance of 60") {
 		t.Errorf("got %+v", e)
 	}
-	if held := fetch[connectionView](s, "/api/connection?world=w&connection=%s", idOf(near)).Held; held["Chest"].ByStatus[graph.Open] != 1 {
+	if held := fetch[connectionView](s, "/api/connection?world=w&connection=%s", idOf(near)).Held; held["Chest"].ByStatus[graph.StatusOpen] != 1 {
 		t.Errorf("got %+v", held)
 	}
 }

@@ -46,8 +46,8 @@ type connectionView struct {
 
 // A holding is the actors of one class that a connection has, or waits for.
 type holding struct {
-	ByStatus [graph.Kept + 1]int `json:"byStatus"`
-	First    []string            `json:"first"`
+	ByStatus [graph.StatusKept + 1]int `json:"byStatus"`
+	First    []string                  `json:"first"`
 }
 
 func (w *world) connectionRow(c graph.Conn) connectionRow {

@@ -22,6 +22,8 @@ import (
 
 // Config configures a [Handler]. The zero value serves this machine alone.
 type Config struct {
+	_ [0]func()
+
 	// Token, of at least 16 bytes, must then come with every request for data,
 	// as "Authorization: Bearer TOKEN". Empty means that only loopback is served.
 	Token string

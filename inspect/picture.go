@@ -118,7 +118,7 @@ func (p *picture) scan(g *graph.Graph, from uint32) (next uint32, more bool) {
 		}
 		x, y := up.Ground(g.Position(a))
 		if p.Bounds = p.Bounds.including(x, y); area.contains(x, y) {
-			p.dots = p.appendDot(p.dots, g, a, graph.Absent)
+			p.dots = p.appendDot(p.dots, g, a, graph.StatusAbsent)
 		}
 	}
 	return 0, false

@@ -45,7 +45,7 @@ func TestTheMapHasWhatIsInViewEvenFarFromTheOrigin(t *testing.T) {
 	if want := (dot{X: 10.25, Y: 20, Actor: near, Asleep: true}); len(p.dots) != 3 || p.dots[1] != want || p.Classes[want.Class] != "Chest" {
 		t.Errorf("dots: %+v", p.dots)
 	}
-	if len(p.held) != 2 || p.held[1].Status != graph.Open || len(p.viewers) != 1 || len(p.cells) == 0 || p.Bounds.MaxX != far+500 {
+	if len(p.held) != 2 || p.held[1].Status != graph.StatusOpen || len(p.viewers) != 1 || len(p.cells) == 0 || p.Bounds.MaxX != far+500 {
 		t.Errorf("got %+v", p)
 	}
 	if p, _ := s.picture(far, far, 1, "&hide=Chest"); len(p.dots) != 1 {

@@ -129,7 +129,7 @@ func (p *valuePrinter) printOpaque(v reflect.Value) bool {
 		p.WriteString(t.Format(time.RFC3339Nano))
 		return true
 	}
-	if v.Type().PkgPath() != reflect.TypeFor[replication.Field]().PkgPath() {
+	if v.Type().PkgPath() != reflect.TypeFor[replication.Server]().PkgPath() {
 		return false
 	}
 	switch value := v.Interface().(type) {

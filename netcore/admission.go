@@ -11,6 +11,8 @@ const MaxToken = 4096
 // Admission says who may connect to a [Listener]. The zero value lets anyone
 // in, and works only on a loopback address. Its limits apply to each listener by itself.
 type Admission struct {
+	_ [0]func()
+
 	// Hook judges each client. Nil admits all, with an empty identity.
 	Hook Hook
 	// AllowAnonymous permits listening beyond loopback with no hook.
@@ -38,6 +40,8 @@ type Hook func(ctx context.Context, applicant Applicant) (identity string, err e
 
 // An Applicant is a client that asks to be admitted.
 type Applicant struct {
+	_ struct{}
+
 	// Token is what the client presented. It may hold any bytes.
 	Token string
 	// Address is the client's IP address and port.

@@ -41,8 +41,12 @@ func (c *Conditioner) SetConditions(conditions Conditions) error {
 	if err := conditions.Validate(); err != nil {
 		return err
 	}
-	c.faults.Store((*delay.Faults)(&conditions))
+	c.faults.Store(new(conditions.faults()))
 	return nil
+}
+
+func (c Conditions) faults() delay.Faults {
+	return delay.Faults{Loss: c.Loss, Duplication: c.Duplication, Reordering: c.Reordering, Latency: c.Latency, Jitter: c.Jitter}
 }
 
 // Poll implements [Transport].

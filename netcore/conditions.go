@@ -8,6 +8,8 @@ import (
 // Conditions describe a bad network path. They apply to each direction by
 // itself, so a round trip takes twice the latency. The zero value is a perfect path.
 type Conditions struct {
+	_ struct{}
+
 	// Loss is the chance, from 0 to 1, that a packet is dropped.
 	Loss float64
 	// Duplication is the chance that a packet arrives twice.

@@ -5,6 +5,8 @@ import "time"
 // Stats describes one connection, as seen from this end. Byte counts include
 // packet headers, but not a transport's framing or encryption.
 type Stats struct {
+	_ struct{}
+
 	// RTT is the smoothed round-trip time, including the wait for each side's
 	// next frame. It is zero until it has been measured.
 	RTT time.Duration

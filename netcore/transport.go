@@ -64,6 +64,8 @@ type Receiver interface {
 
 // Peer describes the far end of a [Link].
 type Peer struct {
+	_ struct{}
+
 	// Address is where the link began, for logs.
 	Address string
 	// Identity is what the server's admission hook called this client.

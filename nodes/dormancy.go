@@ -4,6 +4,8 @@ import "github.com/repgraph/repgraph/graph"
 
 // DormancyConfig describes a [Dormancy] node.
 type DormancyConfig struct {
+	_ [0]func()
+
 	// Asleep gets the actors that are dormant on every connection. Nil means a
 	// still [List].
 	Asleep graph.Node

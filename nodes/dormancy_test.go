@@ -13,10 +13,10 @@ func TestDormancyPassesActorsBetweenItsNodesUnseen(t *testing.T) {
 	w.use(must(nodes.NewDormancy(w.Graph, nodes.DormancyConfig{Asleep: asleep, Awake: awake})))
 	c, a := w.join(at(0, 0)), w.spawn(at(1, 1))
 	w.settle()
-	for _, mode := range []graph.Dormancy{graph.Dormant, graph.Awake, graph.Initial, graph.Partial} {
+	for _, mode := range []graph.Dormancy{graph.Dormant, graph.Awake, graph.InitiallyDormant, graph.PartlyDormant} {
 		w.ok(w.SetDormancy(a, mode))
 		w.step()
-		wantEqual(t, "among the sleepers when "+mode.String(), asleep.Len() == 1, mode == graph.Dormant || mode == graph.Initial)
+		wantEqual(t, "among the sleepers when "+mode.String(), asleep.Len() == 1, mode == graph.Dormant || mode == graph.InitiallyDormant)
 		wantEqual(t, "actors in the two nodes", asleep.Len()+awake.Len(), 1)
 		c.wantHolds(a)
 	}

@@ -8,6 +8,8 @@ import (
 
 // FilterConfig describes a [Filter].
 type FilterConfig struct {
+	_ [0]func()
+
 	// Allow says whether a connection may have an actor that is in its range. It
 	// runs on the goroutine that steps the graph, and must not change the graph.
 	// It is required.

@@ -13,6 +13,8 @@ const MaxBuckets = 1024
 
 // FrequencyBucketsConfig describes a [FrequencyBuckets].
 type FrequencyBucketsConfig struct {
+	_ [0]func()
+
 	// Buckets is how many there are, and so the period in frames. Zero means 3.
 	Buckets int
 	// Cull applies each actor's distance test. By default all are relevant.

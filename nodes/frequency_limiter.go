@@ -9,6 +9,8 @@ import (
 
 // FrequencyLimiterConfig describes a [FrequencyLimiter].
 type FrequencyLimiterConfig struct {
+	_ [0]func()
+
 	// PerFrame is how many changed actors update in a frame. Zero means 2.
 	PerFrame int
 	// Cull applies each actor's distance test. By default all are relevant.

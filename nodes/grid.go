@@ -26,6 +26,8 @@ const restSeconds = 3
 
 // GridConfig describes a [Grid].
 type GridConfig struct {
+	_ [0]func()
+
 	// Mode says which actors are still. Zero means [GridAuto].
 	Mode GridMode
 	// CellSize is the side of a cell. Zero means that it follows the density of
@@ -103,6 +105,8 @@ func (n *Grid) findStopped() {
 
 // A Cell describes one cell of a [Grid].
 type Cell struct {
+	_ struct{}
+
 	Bounds spatial.Box
 	Scope  graph.Scope
 	// Still says which layer it is in.
@@ -117,7 +121,7 @@ func (n *Grid) Cells() iter.Seq[Cell] {
 	return func(yield func(Cell) bool) {
 		for _, l := range [...]*layer{&n.still, &n.moving} {
 			for _, c := range l.cells.byID {
-				if c != nil && !yield(Cell{c.tier.grid.Bounds(c.key.Cell), graph.Scope(c.key.scope), l.still, c.list.Len()}) {
+				if c != nil && !yield(Cell{Bounds: c.tier.grid.Bounds(c.key.Cell), Scope: graph.Scope(c.key.scope), Still: l.still, Len: c.list.Len()}) {
 					return
 				}
 			}

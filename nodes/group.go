@@ -9,6 +9,8 @@ import (
 
 // GroupConfig describes a [Group].
 type GroupConfig struct {
+	_ [0]func()
+
 	// Groups names the groups that the node serves, and makes those that do not
 	// exist. None means every group.
 	Groups []string

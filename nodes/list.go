@@ -4,6 +4,8 @@ import "github.com/repgraph/repgraph/graph"
 
 // ListConfig describes a [List].
 type ListConfig struct {
+	_ [0]func()
+
 	// NoCull turns off the distance test.
 	NoCull bool
 	// Still says that the actors seldom move, which makes testing them cheaper.

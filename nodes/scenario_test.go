@@ -127,7 +127,7 @@ func TestEditsAroundFallingAsleepAllArrive(t *testing.T) {
 			w.ok(w.SetDormancy(a, mode))
 			w.step()
 			c.wantEvents(update(a))
-			w.Lost(c.conn, w.Channel(c.conn, a), graph.UpdatePart)
+			w.Lost(c.conn, w.Channel(a, c.conn), graph.UpdatePart)
 			w.step()
 			c.wantEvents(update(a))
 		}
@@ -136,7 +136,7 @@ func TestEditsAroundFallingAsleepAllArrive(t *testing.T) {
 
 func TestLateJoinerGetsAnEditedInitiallyDormantActor(t *testing.T) {
 	forEach(t, holding(), func(_ *testing.T, w *world, _ graph.Node) {
-		w.ok(w.SetClass("Thing", graph.Class{Route: []string{"node"}, Dormancy: graph.Initial}))
+		w.ok(w.SetClass("Thing", graph.Class{Route: []string{"node"}, Dormancy: graph.InitiallyDormant}))
 		a := w.spawn(at(1, 1))
 		w.churn(3, a)
 		w.run(5)

@@ -12,6 +12,8 @@ import (
 
 // A Band gives the period of actors up to some distance from a viewer.
 type Band struct {
+	_ struct{}
+
 	// Distance is where the band ends. The last band also covers all beyond it.
 	Distance float64
 	// Period is in frames. Zero means 1.
@@ -22,6 +24,8 @@ type Band struct {
 
 // SpatialFrequencyConfig describes a [SpatialFrequency].
 type SpatialFrequencyConfig struct {
+	_ [0]func()
+
 	// Inner is the node whose actors are paced. Nil means a [Grid].
 	Inner graph.Node
 	// Bands run from near to far. None means periods of 1, 2 and 4 frames, for

@@ -13,6 +13,8 @@ import (
 
 // VolumeConfig describes a [Volume] node.
 type VolumeConfig struct {
+	_ [0]func()
+
 	// Volumes are the boxes that it starts with, by name. They may overlap.
 	Volumes map[string]spatial.Box
 }

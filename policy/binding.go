@@ -12,6 +12,8 @@ import (
 
 // A Class is one of the game's classes, as far as a policy needs to know it.
 type Class struct {
+	_ struct{}
+
 	Name string
 	// Spatial says that its actors have a position.
 	Spatial bool

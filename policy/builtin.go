@@ -90,7 +90,7 @@ type groupSection struct {
 }
 
 func newGroup(g *graph.Graph, s groupSection) (graph.Node, error) {
-	return nodes.NewGroup(g, nodes.GroupConfig(s))
+	return nodes.NewGroup(g, nodes.GroupConfig{Groups: s.Groups})
 }
 
 type bucketsSection struct {
@@ -99,7 +99,7 @@ type bucketsSection struct {
 }
 
 func newBuckets(g *graph.Graph, s bucketsSection) (graph.Node, error) {
-	return nodes.NewFrequencyBuckets(g, nodes.FrequencyBucketsConfig(s))
+	return nodes.NewFrequencyBuckets(g, nodes.FrequencyBucketsConfig{Buckets: s.Buckets, Cull: s.Cull})
 }
 
 type limiterSection struct {
@@ -108,7 +108,7 @@ type limiterSection struct {
 }
 
 func newLimiter(g *graph.Graph, s limiterSection) (graph.Node, error) {
-	return nodes.NewFrequencyLimiter(g, nodes.FrequencyLimiterConfig(s))
+	return nodes.NewFrequencyLimiter(g, nodes.FrequencyLimiterConfig{PerFrame: s.PerFrame, Cull: s.Cull})
 }
 
 type spatialFrequencySection struct {
@@ -123,7 +123,7 @@ type spatialFrequencySection struct {
 func newSpatialFrequency(g *graph.Graph, s spatialFrequencySection, inner []graph.Node) (graph.Node, error) {
 	config := nodes.SpatialFrequencyConfig{Inner: inner[0], FieldOfView: s.FieldOfView}
 	for _, band := range s.Bands {
-		config.Bands = append(config.Bands, nodes.Band(band))
+		config.Bands = append(config.Bands, nodes.Band{Distance: band.Distance, Period: band.Period, OutOfViewPeriod: band.OutOfViewPeriod})
 	}
 	return nodes.NewSpatialFrequency(g, config)
 }

@@ -56,25 +56,27 @@ type reader struct {
 }
 
 func (r *reader) readFile(root *document.Value) {
-	file := fileSection{TickRate: defaultTickRate, Weights: weightsSection(graph.DefaultWeights())}
+	w := graph.DefaultWeights()
+	file := fileSection{TickRate: defaultTickRate, Weights: weightsSection{w.Distance, w.Wait, w.Forced, w.Dormant}}
 	d := document.Decoder{Report: &r.errors}
 	if d.Decode(root, &file); file.Version > formatVersion {
 		r.errors = document.Report{} // the other errors may be right in that version
 		d.Addf(root.At("version"), "version is %d, but this repgraph reads only version %d; set that, or upgrade", file.Version, formatVersion)
 		return
 	}
+	w.Distance, w.Wait, w.Forced, w.Dormant = file.Weights.Distance, file.Weights.Wait, file.Weights.Forced, file.Weights.Dormant
 	r.config = graph.Config{
 		TickRate:      file.TickRate,
 		Bandwidth:     file.Connection.Bandwidth,
 		BurstFrames:   file.Connection.BurstFrames,
 		MaxChannels:   file.Connection.MaxChannels,
 		JoinsPerFrame: file.Connection.JoinsPerFrame,
-		Weights:       new(graph.Weights(file.Weights)),
+		Weights:       &w,
 	}
 	if file.Up == "y" {
 		r.config.Up = spatial.UpY
 	}
-	r.connection = Connection{file.Connection.PacketSize, file.Connection.ReliableQueue}
+	r.connection = Connection{PacketSize: file.Connection.PacketSize, ReliableQueue: file.Connection.ReliableQueue}
 	r.groups = file.Groups
 	r.readNodes(r.named(file.Nodes, "nodes", maxNodes))
 	r.readDefaults(cmp.Or(file.Defaults, &document.Value{}))

@@ -27,6 +27,8 @@ type Policy struct {
 // Connection holds the limits of a connection that a graph has no use for, and
 // whatever sends its plans has.
 type Connection struct {
+	_ struct{}
+
 	// PacketSize is the most bytes in a packet on the wire, from 256 to 1,200.
 	// Zero means the sender's default.
 	PacketSize int

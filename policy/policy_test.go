@@ -50,7 +50,7 @@ func TestEverySettingReachesTheGraph(t *testing.T) {
 			PeriodFrames: 15, CullDistance: math.Inf(1), Hysteresis: 3, CloseFrames: graph.NeverClose, Priority: -2, Cull2D: true, Keep: true,
 		}},
 		{classOf(g, "Plain").Dormancy, graph.NeverDormant},
-		{classOf(g, "Odd").Dormancy, graph.Partial},
+		{classOf(g, "Odd").Dormancy, graph.PartlyDormant},
 	} {
 		if !reflect.DeepEqual(c[0], c[1]) {
 			t.Errorf("got  %+v\nwant %+v", c[0], c[1])

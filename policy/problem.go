@@ -9,6 +9,8 @@ import (
 
 // A Problem is an error or a warning about one place in a file.
 type Problem struct {
+	_ struct{}
+
 	File string `json:"file"`
 	// Line and Column start at 1. They are zero for the file as a whole.
 	Line   int `json:"line"`
@@ -39,7 +41,7 @@ func (ps Problems) Error() string {
 
 func problems(file string, report *document.Report) (ps Problems) {
 	for _, note := range report.Notes() {
-		ps = append(ps, Problem{file, note.Line, note.Column, note.Message})
+		ps = append(ps, Problem{File: file, Line: note.Line, Column: note.Column, Message: note.Message})
 	}
 	return ps
 }

@@ -85,6 +85,6 @@ func (s settingsSection) dormancy() graph.Dormancy {
 	}
 	return map[string]graph.Dormancy{
 		"awake": graph.Awake, "never": graph.NeverDormant, "dormant": graph.Dormant,
-		"partial": graph.Partial, "initial": graph.Initial,
+		"partial": graph.PartlyDormant, "initial": graph.InitiallyDormant,
 	}[*s.Dormancy]
 }

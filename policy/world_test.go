@@ -136,7 +136,7 @@ func (w *world) wantHeld(want ...graph.Actor) {
 	w.run(30)
 	var got []graph.Actor
 	for a := range w.Actors() {
-		if w.Channel(w.conn, a) != 0 {
+		if w.Channel(a, w.conn) != 0 {
 			got = append(got, a)
 		}
 	}

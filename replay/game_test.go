@@ -148,13 +148,13 @@ func joust(t testing.TB) *game {
 		switch frame {
 		case 5:
 			blue = g.knights.Spawn(g.server, knight{Pos: spatial.Vec3{Y: 900}, Model: "blue", Rival: red.ID()})
-			guard = g.shields.Attach(blue.Object, shield{})
+			guard = g.shields.Attach(blue.AnyActor, shield{})
 			k.Bag["apple"], k.Bag["sword"], k.Scars = item{3, 0.5}, item{1, 4}, []uint16{1, 2}
 		case 12:
 			guard.Edit().Dents = 2
 			k.Bag["pear"], k.Scars = item{2, 0.25}, append(k.Scars, 3)
 			delete(k.Bag, "apple")
-			recorder.SetActorData(red.Object, []byte("camera"))
+			recorder.SetActorData(red.AnyActor, []byte("camera"))
 		case 20:
 			check(t, g.announce.ToAll(g.server, shout{Text: "halt", Loud: true}))
 			check(t, red.Teleport())

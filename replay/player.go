@@ -16,6 +16,8 @@ const MaxSpeed = 1000
 
 // Info describes a replay.
 type Info struct {
+	_ struct{}
+
 	// Schema is the name of the schema that it was recorded with.
 	Schema string
 	// FirstFrame and LastFrame are the server's numbers. Every frame between is there.

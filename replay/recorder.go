@@ -9,12 +9,16 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/backstage"
 	"github.com/repgraph/repgraph/internal/tape"
 	"github.com/repgraph/repgraph/replication"
 )
 
 // Config sets up a [Recorder]. The zero value is a good one.
 type Config struct {
+	_ [0]func()
+
 	// Follow is the player whose view is recorded, until it leaves. Nil means
 	// every actor, as a connection that owns none and is in no group sees it.
 	Follow *replication.Conn
@@ -45,8 +49,14 @@ func Record(server *replication.Server, out io.Writer, config Config) (r *Record
 	if config.CheckpointFrames < 0 || config.MaxQueue < 0 {
 		return nil, errors.New("replay: a count in Config is negative; use zero for its default")
 	}
+	var player graph.Conn
+	if c := config.Follow; c != nil {
+		if player = c.InGraph(); server.ConnOf(player) != c {
+			return nil, errors.New("replay: the connection to follow has left, or is another server's")
+		}
+	}
 	r = &Recorder{out: out, config: config, data: map[replication.ID][]byte{}}
-	if r.stop, err = server.Tap((*sink)(r), config.Follow); err != nil {
+	if r.stop, err = backstage.Of(server).Tap((*sink)(r), player); err != nil {
 		return nil, fmt.Errorf("replay: %w", err)
 	}
 	return r, nil
@@ -59,7 +69,7 @@ func (r *Recorder) SetFrameData(data []byte) { r.set(0, data) }
 // SetActorData stores a copy of the game's own bytes with an actor or a
 // subobject, for [Player.ActorData]. They last until they are set again or it
 // leaves, and are dropped if it is not in the replay at the end of this frame.
-func (r *Recorder) SetActorData(actor replication.Object, data []byte) {
+func (r *Recorder) SetActorData(actor replication.AnyActor, data []byte) {
 	if actor.Alive() {
 		r.set(actor.ID(), data)
 	}

@@ -46,11 +46,11 @@ func TestFollowingAPlayerRecordsWhatItGetsUntilItLeaves(t *testing.T) {
 	conn.Possess(pawn)
 	hidden := g.knights.Spawn(g.server, knight{Model: "hidden"})
 	far := g.knights.Spawn(g.server, knight{Model: "far", Pos: spatial.Vec3{X: 500}})
-	check(t, g.server.Graph().SetHidden(hidden.Handle(), conn.Handle(), true))
+	check(t, g.server.Graph().SetHidden(hidden.InGraph(), conn.InGraph(), true))
 	g.step(5)
 
 	recorder := g.record(replay.Config{Follow: conn})
-	recorder.SetActorData(far.Object, []byte("unseen"))
+	recorder.SetActorData(far.AnyActor, []byte("unseen"))
 	check(t, errors.Join(
 		g.announce.To(conn, shout{Text: "mine"}), g.announce.To(other, shout{Text: "theirs"}), g.announce.ToAll(g.server, shout{Text: "all"}),
 		g.taunt.ToAll(far, shout{Text: "far"}), g.taunt.To(other, pawn, shout{Text: "theirs"}),

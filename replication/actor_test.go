@@ -273,15 +273,15 @@ func TestEveryNameForAnActorLeadsBackToIt(t *testing.T) {
 	client.conn.Possess(chest)
 	w.step(1)
 
-	byID, _ := w.server.Object(chest.Ref().ID())
-	byHandle, _ := w.server.ObjectOf(lamp.Handle())
+	byID, _ := w.server.Actor(chest.Ref().ID())
+	byHandle, _ := w.server.ActorOf(lamp.InGraph())
 	byRef, _ := replicaOf(client, chest).Ref().Actor(w.server)
-	for i, found := range []replication.Object{byID, byHandle, byRef.Object, lamp.Parent(), client.conn.Pawn()} {
-		if found != chest.Object {
+	for i, found := range []replication.AnyActor{byID, byHandle, byRef.AnyActor, lamp.Parent(), client.conn.Pawn()} {
+		if found != chest.AnyActor {
 			t.Errorf("way %d leads to %s %d", i, found.Class(), found.ID())
 		}
 	}
-	if subobjects := slices.Collect(chest.Subobjects()); len(subobjects) != 1 || subobjects[0] != lamp.Object {
+	if subobjects := slices.Collect(chest.Subobjects()); len(subobjects) != 1 || subobjects[0] != lamp.AnyActor {
 		t.Errorf("the chest has the subobjects %v, want only the lamp", subobjects)
 	}
 }

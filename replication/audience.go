@@ -72,7 +72,7 @@ func (s *Server) groupChanged(group string) {
 // SetOwner gives an actor to a connection or, with nil, to nobody. The owner
 // sees its to=owner fields and may send commands on it. [graph.Graph.SetOwnerActor]
 // makes chains of owners.
-func (h Object) SetOwner(owner *Conn) error {
+func (h AnyActor) SetOwner(owner *Conn) error {
 	if err := h.checkActor(); err != nil {
 		return err
 	}
@@ -86,7 +86,7 @@ func (h Object) SetOwner(owner *Conn) error {
 }
 
 // Owner returns the connection that owns the actor, through any chain, or nil.
-func (h Object) Owner() *Conn {
+func (h AnyActor) Owner() *Conn {
 	if !h.Alive() || h.o.root().extras == nil {
 		return nil
 	}
@@ -95,7 +95,7 @@ func (h Object) Owner() *Conn {
 
 // SetAutonomous gives the actor's owner the [Autonomous] role for it, as it has
 // for its pawn.
-func (h Object) SetAutonomous(autonomous bool) error {
+func (h AnyActor) SetAutonomous(autonomous bool) error {
 	if err := h.checkActor(); err != nil {
 		return err
 	}
@@ -108,7 +108,7 @@ func (h Object) SetAutonomous(autonomous bool) error {
 
 // ShareWith names the one group of the graph whose connections see the actor's
 // to=group fields and subobjects. With "", none does.
-func (h Object) ShareWith(group string) error {
+func (h AnyActor) ShareWith(group string) error {
 	if err := h.checkActor(); err != nil {
 		return err
 	}

@@ -156,7 +156,7 @@ type recipients struct {
 	group string
 }
 
-func (h Object) call(def *callDef, args layout.Ptr, to recipients) error {
+func (h AnyActor) call(def *callDef, args layout.Ptr, to recipients) error {
 	if err := h.check(); err != nil {
 		return err
 	}

@@ -108,8 +108,8 @@ func TestCallsReachOnlyTheirRecipients(t *testing.T) {
 	w := newWorld(t, "groups: [red]")
 	red, plain, distantRed := w.join(here), w.join(here), w.join(faraway)
 	chest := chests.Spawn(w.server, Chest{})
-	must(t, w.graph().SetMember(red.conn.Handle(), "red", true))
-	must(t, w.graph().SetMember(distantRed.conn.Handle(), "red", true))
+	must(t, w.graph().SetMember(red.conn.InGraph(), "red", true))
+	must(t, w.graph().SetMember(distantRed.conn.InGraph(), "red", true))
 	w.settle()
 	reached := func(err error) []int {
 		must(t, err)

@@ -100,11 +100,11 @@ func (c *Class[T]) OnLeave(client *Client, f func(r Replica[T], why Reason)) {
 type Notify uint8
 
 const (
-	// WhenDifferent is when the server's new value differs from the client's own.
-	WhenDifferent Notify = iota
-	// Always is for every new value from the server, even one that the client
+	// NotifyOnChange is when the server's new value differs from the client's own.
+	NotifyOnChange Notify = iota
+	// NotifyAlways is for every new value from the server, even one that the client
 	// had predicted.
-	Always
+	NotifyAlways
 )
 
 // OnField has f called when the server changes a field, or any field of a nested
@@ -136,6 +136,8 @@ func (c *Class[T]) lookup(client *Client, field string) ([]int, error) {
 
 // An Element is a change to one element of a slice, a map or a [List].
 type Element[K, V any] struct {
+	_ struct{}
+
 	// Key is the element's key, or its index in a slice.
 	Key K
 	// Old is the zero V if it was Added, and New if it was Removed.
@@ -189,7 +191,7 @@ func (class *replicaClass) tellFields(nt note) {
 	}
 	for _, callback := range class.fields {
 		if nt.old.IsValid() && slices.ContainsFunc(nt.fields, func(f layout.FieldChange) bool {
-			return (f.Differs || callback.when == Always) && slices.Contains(callback.fields, f.Index)
+			return (f.Differs || callback.when == NotifyAlways) && slices.Contains(callback.fields, f.Index)
 		}) {
 			callback.f(nt.replica, layout.PtrOf(nt.old))
 		}

@@ -64,7 +64,7 @@ func (c *Class[T]) Spawn(s *Server, state T) Actor[T] {
 
 // Attach adds a subobject to an actor or to another subobject. It travels with
 // that actor, and is destroyed with its parent.
-func (c *Class[T]) Attach(parent AnyActor, state T) Actor[T] {
+func (c *Class[T]) Attach(parent ActorHandle, state T) Actor[T] {
 	return c.AttachPlaced(parent, "", state)
 }
 
@@ -82,7 +82,7 @@ func (c *Class[T]) Place(s *Server, at Placement, state T) Actor[T] {
 // AttachPlaced is [Class.Attach] for a subobject of a placed actor that is in
 // the level data too. Clients make it with [Class.AttachPlacedReplica], and its
 // name, unique within its actor, matches the two.
-func (c *Class[T]) AttachPlaced(to AnyActor, name string, state T) Actor[T] {
+func (c *Class[T]) AttachPlaced(to ActorHandle, name string, state T) Actor[T] {
 	if to == nil || to.object().server() == nil {
 		return Actor[T]{}
 	}
@@ -124,14 +124,14 @@ func (c *Class[T]) Pawn(conn *Conn) Actor[T] {
 }
 
 // Of gives an object its type, if it is alive and of this class.
-func (c *Class[T]) Of(o Object) (Actor[T], bool) {
+func (c *Class[T]) Of(o AnyActor) (Actor[T], bool) {
 	if !o.Alive() || o.o.store.def != &c.def {
 		return Actor[T]{}, false
 	}
 	return Actor[T]{o, layout.As[T](o.o.state)}, true
 }
 
-// Find returns the actor that was given a key with [Object.SetKey].
+// Find returns the actor that was given a key with [AnyActor.SetKey].
 func (c *Class[T]) Find(s *Server, key any) (Actor[T], bool) {
 	if st := s.storeOf(&c.def); st != nil && validKey(key) {
 		return c.Of(st.byKey[key].handle())

@@ -16,6 +16,8 @@ import (
 
 // ClientConfig configures a [Client]. The zero value is a good one.
 type ClientConfig struct {
+	_ [0]func()
+
 	// Timeout is how long the server may be silent. Zero means 10 s.
 	Timeout time.Duration
 	// TimeLimit is how long one Receive may spend applying packets, callbacks
@@ -35,6 +37,8 @@ type ClientConfig struct {
 
 // ClientStats are a client's counts for its present connection, or its last.
 type ClientStats struct {
+	_ struct{}
+
 	netcore.Stats
 	// Replicas is how many actors and subobjects have entered and not left.
 	Replicas int

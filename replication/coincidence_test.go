@@ -34,7 +34,7 @@ func TestADependentDoesNotWaitForAParentWhoseLostOpenIsNeverResent(t *testing.T)
 	w.settle()
 	c.down.mode = drop
 	parent, child := chests.Spawn(w.server, Chest{Pos: near}), chests.Spawn(w.server, Chest{Pos: near})
-	must(t, w.graph().SetDependent(child.Handle(), parent.Handle(), true))
+	must(t, w.graph().SetDependent(child.InGraph(), parent.InGraph(), true))
 	w.step(1)
 	parent.Edit().Pos = faraway
 	c.heal()
@@ -82,7 +82,7 @@ func TestWhatATornOffAndDestroyedActorOwnedIsOwnedNoMore(t *testing.T) {
 	w := newWorld(t, "")
 	c, holder, held := w.join(here), chests.Spawn(w.server, Chest{}), chests.Spawn(w.server, Chest{})
 	must(t, holder.SetOwner(c.conn))
-	must(t, w.graph().SetOwnerActor(held.Handle(), holder.Handle()))
+	must(t, w.graph().SetOwnerActor(held.InGraph(), holder.InGraph()))
 	for range second {
 		holder.Edit().Gold++
 		w.step(1)

@@ -46,7 +46,7 @@ func (c *conditions) resolve() {
 //
 // A connection that gains sight of a field gets its present value. On one that
 // loses it, the field resets to its zero value.
-func (h Object) SetCondition(field, condition string) error {
+func (h AnyActor) SetCondition(field, condition string) error {
 	if err := h.check(); err != nil {
 		return err
 	}
@@ -74,7 +74,7 @@ func (h Object) SetCondition(field, condition string) error {
 
 // SetReplicated switches a field, or a nested struct, off or on again for this
 // object. While it is off, clients hold its zero value.
-func (h Object) SetReplicated(field string, on bool) error {
+func (h AnyActor) SetReplicated(field string, on bool) error {
 	if err := h.check(); err != nil {
 		return err
 	}

@@ -11,7 +11,7 @@ func TestEachConditionAdmitsItsAudience(t *testing.T) {
 	w := newWorld(t, "groups: [red]")
 	pilot, mate, stranger := w.join(here), w.join(here), w.join(here)
 	badge := badges.Spawn(w.server, badgeOf(1))
-	must(t, w.graph().SetMember(mate.conn.Handle(), "red", true))
+	must(t, w.graph().SetMember(mate.conn.InGraph(), "red", true))
 	must(t, badge.ShareWith("red"))
 	pilot.conn.Possess(badge)
 	w.settle()
@@ -55,7 +55,7 @@ func TestSecretIsInNoPacketToAStrangerOrToTheOwnersSuccessor(t *testing.T) {
 	owner.Close()
 	w.step(2)
 	successor := w.join(here)
-	want(t, "the successor's slot", successor.conn.Handle().Index, owner.conn.Handle().Index)
+	want(t, "the successor's slot", successor.conn.InGraph().Index, owner.conn.InGraph().Index)
 	player.Edit().Diary += "!"
 	w.settle()
 
@@ -70,7 +70,7 @@ func TestGroupFieldFollowsMembership(t *testing.T) {
 	wantError(t, badge.ShareWith("blue"), "blue")
 
 	for _, member := range []bool{false, true, false} {
-		must(t, w.graph().SetMember(client.conn.Handle(), "red", member))
+		must(t, w.graph().SetMember(client.conn.InGraph(), "red", member))
 		w.step(2)
 		want(t, "the field is seen", replicaOf(client, badge).Get().Group == 1, member)
 	}
@@ -114,7 +114,7 @@ func TestRoleIsAutonomousOnlyForTheOwnerOfAPawnOrAMarkedActor(t *testing.T) {
 	owner, other := w.join(here), w.join(here)
 	pawn, pet := players.Spawn(w.server, Player{}), pets.Spawn(w.server, Pet{})
 	owner.conn.Possess(pawn)
-	must(t, w.graph().SetOwnerActor(pet.Handle(), pawn.Handle()))
+	must(t, w.graph().SetOwnerActor(pet.InGraph(), pawn.InGraph()))
 	roles := func() string {
 		w.step(2)
 		return fmt.Sprint(replicaOf(owner, pawn).Role(), replicaOf(owner, pet).Role(), replicaOf(other, pawn).Role())

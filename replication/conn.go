@@ -33,7 +33,7 @@ type Conn struct {
 	vocabulary  vocabulary
 	commands    commandGate
 	levels      map[string]struct{}
-	pawn        Object
+	pawn        AnyActor
 	maxQueue    int
 	peer        netcore.Peer
 	connectedAt time.Duration
@@ -52,8 +52,8 @@ const (
 	reaping       // it is, or has been
 )
 
-// Handle returns what [Server.Graph] calls the connection.
-func (c *Conn) Handle() graph.Conn { return c.handle }
+// InGraph returns what [Server.Graph] calls the connection.
+func (c *Conn) InGraph() graph.Conn { return c.handle }
 
 // Peer returns the client's address, and the identity that admission gave it.
 func (c *Conn) Peer() netcore.Peer { return c.peer }
@@ -65,9 +65,9 @@ func (c *Conn) Stats() netcore.Stats { return c.flow.Stats() }
 // it in the [Autonomous] role, and sees from it unless it is given viewers. A nil
 // or stale actor leaves the connection without a pawn, as does another's
 // possessing the same one.
-func (c *Conn) Possess(actor AnyActor) {
+func (c *Conn) Possess(actor ActorHandle) {
 	s, old := c.server, c.pawn
-	var pawn Object
+	var pawn AnyActor
 	if actor != nil && actor.object().Alive() {
 		if pawn = actor.object(); pawn.server() != s {
 			_ = s.report(errors.New("the pawn is an actor of another server"))
@@ -80,11 +80,11 @@ func (c *Conn) Possess(actor AnyActor) {
 	if previous := pawn.Owner(); previous != nil && previous != c && previous.pawn == pawn {
 		previous.Possess(nil)
 	}
-	if s.report(s.driver.SetPawn(c.handle, pawn.Handle())) != nil {
+	if s.report(s.driver.SetPawn(c.handle, pawn.InGraph())) != nil {
 		return
 	}
 	c.pawn = pawn
-	for _, changed := range []Object{old, pawn} {
+	for _, changed := range []AnyActor{old, pawn} {
 		if changed.Alive() {
 			s.audienceChanged(changed.o)
 		}
@@ -93,18 +93,18 @@ func (c *Conn) Possess(actor AnyActor) {
 }
 
 // Pawn returns the actor that the connection possesses, which may not be alive.
-func (c *Conn) Pawn() Object { return c.pawn }
+func (c *Conn) Pawn() AnyActor { return c.pawn }
 
 // Owned yields the actors that the connection owns, through any chain, its pawn
 // among them. The loop may destroy them. With a custom [Driver] it yields none.
-func (c *Conn) Owned() iter.Seq[Object] {
-	return func(yield func(Object) bool) {
+func (c *Conn) Owned() iter.Seq[AnyActor] {
+	return func(yield func(AnyActor) bool) {
 		g := c.server.Graph()
 		if g == nil {
 			return
 		}
 		for a := range g.Owned(c.handle) {
-			if o, ok := c.server.ObjectOf(a); ok && !yield(o) {
+			if o, ok := c.server.ActorOf(a); ok && !yield(o) {
 				return
 			}
 		}

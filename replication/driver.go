@@ -46,8 +46,7 @@ type Driver interface {
 var _ Driver = (*graph.Graph)(nil)
 
 // BasicDriver is the part of a [Driver] that a simple one can do without: it has
-// one worker, and no budgets, owners, groups, levels or calls on actors. Methods
-// that are added to Driver will be added here too.
+// one worker, and no budgets, owners, groups, levels or calls on actors.
 type BasicDriver struct{}
 
 func unsupported(what string) error {

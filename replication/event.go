@@ -9,6 +9,8 @@ import (
 // An Event is something that a client's callbacks were, or would have been,
 // called for.
 type Event struct {
+	_ struct{}
+
 	Kind EventKind
 	// Replica is what it happened to, if anything. It has its present state.
 	Replica AnyReplica

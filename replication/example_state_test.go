@@ -60,7 +60,7 @@ func ExampleServer_OnFault() {
 	// Output: bad value in Sign Text
 }
 
-func ExampleObject_SetCondition() {
+func ExampleAnyActor_SetCondition() {
 	type Hand struct {
 		Cards string `rep:"to=owner"`
 	}
@@ -114,7 +114,7 @@ func ExampleRef() {
 
 	horse.Edit().Rider = knight.Ref()
 
-	check(horses.OnField(client, "Rider", replication.WhenDifferent, func(h replication.Replica[Horse], _ Horse) {
+	check(horses.OnField(client, "Rider", replication.NotifyOnChange, func(h replication.Replica[Horse], _ Horse) {
 		if rider, ok := h.Get().Rider.Replica(client); ok {
 			fmt.Println("ridden by", rider.Get().Name)
 		}
@@ -147,7 +147,7 @@ func ExampleClass_Place() {
 	// Output: {Open:true Model:portcullis}
 }
 
-func ExampleObject_TearOff() {
+func ExampleAnyActor_TearOff() {
 	type Body struct{ Dead bool }
 	schema := replication.NewSchema("arena")
 	bodies := replication.NewClass[Body](schema, "Body")

@@ -11,6 +11,8 @@ import (
 // A Fault is something wrong with one object or field, such as a value past its
 // limit. The field keeps its last good value, and nothing else is affected.
 type Fault struct {
+	_ struct{}
+
 	// Class is the class's name, or the call's.
 	Class string
 	// Field and ID are set where they apply.

@@ -116,7 +116,7 @@ func FuzzClient(f *testing.F) {
 		_, err = lamps.AttachPlacedReplica(door.AnyReplica, "left", Lamp{})
 		must(t, err)
 		players.OnChange(s.Client, func(r replication.Replica[Player], _ Player) { r.Smooth() })
-		must(t, pets.OnField(s.Client, "Guards", replication.Always, func(replication.Replica[Pet], Pet) {}))
+		must(t, pets.OnField(s.Client, "Guards", replication.NotifyAlways, func(replication.Replica[Pet], Pet) {}))
 		must(t, replication.OnElement(bags, s.Client, "Slots", func(replication.Replica[Bag], replication.Element[int, uint16]) {}))
 		waiting := new([]replication.Replica[Chest])
 		if deferring {

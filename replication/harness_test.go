@@ -186,7 +186,7 @@ func (c *client) dial() {
 }
 
 func (c *client) moveTo(viewer spatial.Vec3) {
-	must(c.world.t, c.world.graph().SetViewers(c.conn.Handle(), graph.Viewer{Position: viewer}))
+	must(c.world.t, c.world.graph().SetViewers(c.conn.InGraph(), graph.Viewer{Position: viewer}))
 }
 
 func (c *client) setLink(conditions netcore.Conditions) {

@@ -111,13 +111,13 @@ func TestOpenDelayedUntilItsChannelIsAnothersIsIgnored(t *testing.T) {
 	client.down.mode = hold
 	chest := chests.Spawn(w.server, Chest{Pos: near})
 	w.step(1)
-	number := w.graph().Channel(client.conn.Handle(), chest.Handle())
+	number := w.graph().Channel(chest.InGraph(), client.conn.InGraph())
 	client.heal()
 	chest.Destroy()
 	w.settle()
 	door := doors.Spawn(w.server, Door{Pos: near, Health: 7})
 	w.settle()
-	want(t, "the door's channel", w.graph().Channel(client.conn.Handle(), door.Handle()), number)
+	want(t, "the door's channel", w.graph().Channel(door.InGraph(), client.conn.InGraph()), number)
 
 	client.down.release()
 	w.settle()
@@ -130,7 +130,7 @@ func TestLateUpdateIsIgnoredOnceAParcelHasGivenItsChannelToAnotherClass(t *testi
 	w := newWorld(t, "")
 	client, door := w.join(here), doors.Spawn(w.server, Door{Pos: near})
 	w.settle()
-	number := w.graph().Channel(client.conn.Handle(), door.Handle())
+	number := w.graph().Channel(door.InGraph(), client.conn.InGraph())
 
 	client.down.mode = hold
 	door.Edit().Open = true
@@ -140,7 +140,7 @@ func TestLateUpdateIsIgnoredOnceAParcelHasGivenItsChannelToAnotherClass(t *testi
 	w.step(4)
 	bag := bags.Spawn(w.server, Bag{Blob: make([]byte, 2000)})
 	w.until("the bag has come", func() bool { return client.holds(bag) })
-	want(t, "the bag's channel", w.graph().Channel(client.conn.Handle(), bag.Handle()), number)
+	want(t, "the bag's channel", w.graph().Channel(bag.InGraph(), client.conn.InGraph()), number)
 	client.down.release()
 	w.settle()
 

@@ -158,7 +158,7 @@ func TestClientsClockRecoversFromAServerStall(t *testing.T) {
 func TestReconnectedClientHoldsExactlyWhatIsRelevantNow(t *testing.T) {
 	w := newWorld(t, "")
 	client, chest, door := w.join(here), chests.Spawn(w.server, Chest{}), doors.Spawn(w.server, Door{})
-	must(t, w.graph().SetLevel(door.Handle(), "cave"))
+	must(t, w.graph().SetLevel(door.InGraph(), "cave"))
 	must(t, client.LoadLevel("cave"))
 	w.settle()
 	client.wantEvents("enter Chest", "enter Door")

@@ -10,8 +10,8 @@ import (
 )
 
 // ErrStale is the cause of an error about an actor that has been destroyed, or
-// about an empty handle.
-var ErrStale = errors.New("the actor is gone, or the handle is empty")
+// about an empty handle. The server and its graph share the one error.
+var ErrStale = graph.ErrStale
 
 const lastGeneration = math.MaxUint32
 
@@ -87,37 +87,37 @@ func (o *object) stir() {
 	o.mark()
 }
 
-func (o *object) handle() Object {
+func (o *object) handle() AnyActor {
 	if o == nil || o.is(dying) {
-		return Object{}
+		return AnyActor{}
 	}
-	return Object{o, o.generation}
+	return AnyActor{o, o.generation}
 }
 
-// An Object is a handle to an actor or a subobject of any class. It goes stale
+// An AnyActor is a handle to an actor or a subobject of any class. It goes stale
 // when that is destroyed, and never comes to mean another.
-type Object struct {
+type AnyActor struct {
 	o          *object
 	generation uint32
 }
 
-// An Actor is an [Object] whose state is a T. A subobject's handle is one too.
+// An Actor is an [AnyActor] whose state is a T. A subobject's handle is one too.
 type Actor[T any] struct {
-	Object
+	AnyActor
 	state *T
 }
 
-// AnyActor is an [Object], or an [Actor] of any class.
-type AnyActor interface{ object() Object }
+// An ActorHandle is an [AnyActor], or an [Actor] of any class.
+type ActorHandle interface{ object() AnyActor }
 
-func (h Object) object() Object { return h }
+func (h AnyActor) object() AnyActor { return h }
 
 // actorOf returns o's handle or, for nil, a stale one whose use s reports.
 func actorOf[T any](s *Server, o *object) Actor[T] {
 	if o == nil {
-		return Actor[T]{Object: Object{o: &s.world.nobody}}
+		return Actor[T]{AnyActor: AnyActor{o: &s.world.nobody}}
 	}
-	return Actor[T]{Object{o, o.generation}, layout.As[T](o.state)}
+	return Actor[T]{AnyActor{o, o.generation}, layout.As[T](o.state)}
 }
 
 // Edit marks the state as changed in this frame, and returns it to be written
@@ -145,7 +145,7 @@ func (a Actor[T]) Get() (state T) {
 func (a Actor[T]) Set(state T) {
 	if dst := a.Edit(); a.Alive() {
 		a.o.store.def.layout.Copy(layout.PtrTo(dst), layout.PtrTo(&state))
-		if owner := a.Owner(); owner != nil && owner.pawn == a.Object {
+		if owner := a.Owner(); owner != nil && owner.pawn == a.AnyActor {
 			owner.noteHandled()
 		}
 	}
@@ -155,39 +155,39 @@ func (a Actor[T]) Set(state T) {
 func (a Actor[T]) Ref() Ref[T] { return Ref[T]{a.ID()} }
 
 // Alive reports whether the handle's object has not been destroyed.
-func (h Object) Alive() bool { return h.o != nil && h.o.generation == h.generation }
+func (h AnyActor) Alive() bool { return h.o != nil && h.o.generation == h.generation }
 
 // is reports whether the handle is o's, which it stays through o's last frame.
-func (h Object) is(o *object) bool {
+func (h AnyActor) is(o *object) bool {
 	return h.o == o && (h.Alive() || o.is(dying) && h.generation+1 == o.generation)
 }
 
-func (h Object) server() *Server {
+func (h AnyActor) server() *Server {
 	if h.o == nil {
 		return nil
 	}
 	return h.o.store.world.server
 }
 
-func (h Object) check() error {
+func (h AnyActor) check() error {
 	switch {
 	case h.Alive():
 		return nil
 	case h.o == nil || h.o.store.def == nil:
-		return ErrStale
+		return fmt.Errorf("an empty actor handle: %w", ErrStale)
 	}
 	return &Fault{Class: h.o.store.def.name, Err: ErrStale}
 }
 
 // checkActor is check for what a subobject cannot do.
-func (h Object) checkActor() error {
+func (h AnyActor) checkActor() error {
 	if h.Alive() && h.o.store.def.subobject {
 		return h.o.faultOf("", errors.New("it is a subobject; use the actor that it is a part of"))
 	}
 	return h.check()
 }
 
-func (h Object) reportStale() {
+func (h AnyActor) reportStale() {
 	if s := h.server(); s != nil {
 		_ = s.report(h.check())
 	}
@@ -195,7 +195,7 @@ func (h Object) reportStale() {
 
 // ID returns the number that names the object on the server and on every
 // client, or zero through a stale handle.
-func (h Object) ID() ID {
+func (h AnyActor) ID() ID {
 	if !h.Alive() {
 		return 0
 	}
@@ -203,15 +203,15 @@ func (h Object) ID() ID {
 }
 
 // Class returns the name of the object's class, or "" through a stale handle.
-func (h Object) Class() string {
+func (h AnyActor) Class() string {
 	if !h.Alive() {
 		return ""
 	}
 	return h.o.store.def.name
 }
 
-// Handle returns what [Server.Graph] calls the actor, or a subobject's actor.
-func (h Object) Handle() graph.Actor {
+// InGraph returns what [Server.Graph] calls the actor, or a subobject's actor.
+func (h AnyActor) InGraph() graph.Actor {
 	if !h.Alive() {
 		return graph.Actor{}
 	}
@@ -220,7 +220,7 @@ func (h Object) Handle() graph.Actor {
 
 // Destroy removes the object and its subobjects. Reliable calls already made on
 // an actor arrive before its leave.
-func (h Object) Destroy() {
+func (h AnyActor) Destroy() {
 	if !h.Alive() {
 		h.reportStale()
 		return
@@ -231,7 +231,7 @@ func (h Object) Destroy() {
 // TearOff sends an actor's state one last time, at the end of this frame, and
 // leaves each client's copy to that client. The actor lives on, unreplicated,
 // until it is destroyed.
-func (h Object) TearOff() error {
+func (h AnyActor) TearOff() error {
 	if err := h.checkActor(); err != nil {
 		return err
 	}
@@ -239,7 +239,7 @@ func (h Object) TearOff() error {
 }
 
 // Teleport says that this frame's move is a jump, which clients should not smooth.
-func (h Object) Teleport() error {
+func (h AnyActor) Teleport() error {
 	if err := h.checkActor(); err != nil {
 		return err
 	}
@@ -251,7 +251,7 @@ func (h Object) Teleport() error {
 
 // SetKey lets [Class.Find] find the object by a key of the game's own, such as
 // an entity of its ECS. A nil key removes it.
-func (h Object) SetKey(key any) error {
+func (h AnyActor) SetKey(key any) error {
 	if err := h.check(); err != nil {
 		return err
 	}
@@ -274,8 +274,8 @@ func (h Object) SetKey(key any) error {
 	return nil
 }
 
-// Key returns what [Object.SetKey] was given, or nil.
-func (h Object) Key() any {
+// Key returns what [AnyActor.SetKey] was given, or nil.
+func (h AnyActor) Key() any {
 	if !h.Alive() || h.o.extras == nil {
 		return nil
 	}

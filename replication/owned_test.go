@@ -30,8 +30,8 @@ func newEstate(t *testing.T) *estate {
 		c.Possess(things.Spawn(server, belonging{c.Peer().Identity}))
 		for owner, i := c.Pawn(), 0; i < 2; i++ {
 			thing := things.Spawn(server, belonging{c.Peer().Identity})
-			server.Report(server.Graph().SetOwnerActor(thing.Handle(), owner.Handle()))
-			owner = thing.Object
+			server.Report(server.Graph().SetOwnerActor(thing.InGraph(), owner.InGraph()))
+			owner = thing.AnyActor
 		}
 	})
 	return &estate{replicationtest.New(t, server, nil), schema, things, server}

@@ -12,6 +12,8 @@ import (
 
 // A Placement identifies an actor of the level data.
 type Placement struct {
+	_ struct{}
+
 	// Name is unique among the world's placed actors.
 	Name string
 	// Level, if not empty, is the streaming level that the actor belongs to.

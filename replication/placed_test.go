@@ -57,7 +57,7 @@ func TestPlacedFieldThatChangedWhileIrrelevantNotifiesOnReturn(t *testing.T) {
 	door := doors.Place(w.server, gateway, gatewayState)
 	client, _ := w.joinWithGateway(here)
 	var changes [][2]uint8
-	must(t, doors.OnField(client.Client, "Health", replication.WhenDifferent, func(r replication.Replica[Door], old Door) {
+	must(t, doors.OnField(client.Client, "Health", replication.NotifyOnChange, func(r replication.Replica[Door], old Door) {
 		changes = append(changes, [2]uint8{old.Health, r.Get().Health})
 	}))
 	door.Edit().Health = 5

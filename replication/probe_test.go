@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/backstage"
 	"github.com/repgraph/repgraph/netcore/memory"
 	"github.com/repgraph/repgraph/replication"
 )
@@ -23,10 +24,10 @@ func (w *weighingProbe) Begin(phase graph.Phase) { w.phases = append(w.phases, p
 func (w *weighingProbe) Planned(p *graph.Plan) {
 	add := func(field string, bits int) { w.bits[field] += bits }
 	for _, e := range p.Enters {
-		w.server.Weigh(p, e.Actor, e.Channel, add)
+		backstage.Of(w.server).Weigh(p, e.Actor, e.Channel, add)
 	}
 	for _, u := range p.Updates {
-		w.server.Weigh(p, u.Actor, u.Channel, add)
+		backstage.Of(w.server).Weigh(p, u.Actor, u.Channel, add)
 	}
 }
 
@@ -97,7 +98,7 @@ func TestAProbeHearsEachPhaseAndWeighsWhatWasSent(t *testing.T) {
 	}
 	weigh(map[string]int{"Gold": 20 * count}, false)
 	for safe := range safes.All(server) {
-		gems.Attach(safe.Object, Gem{Glow: 3})
+		gems.Attach(safe.AnyActor, Gem{Glow: 3})
 	}
 	weigh(map[string]int{}, true)
 }

@@ -13,11 +13,11 @@ func TestActorsThatReferToEachOtherAreNotifiedOnceAndNeverEmpty(t *testing.T) {
 			w := newWorld(t, "")
 			client := w.join(here)
 			var resolved []bool
-			must(t, players.OnField(client.Client, "Pet", replication.Always, func(r replication.Replica[Player], _ Player) {
+			must(t, players.OnField(client.Client, "Pet", replication.NotifyAlways, func(r replication.Replica[Player], _ Player) {
 				_, ok := r.Get().Pet.Replica(client.Client)
 				resolved = append(resolved, ok)
 			}))
-			must(t, pets.OnField(client.Client, "Master", replication.Always, func(r replication.Replica[Pet], _ Pet) {
+			must(t, pets.OnField(client.Client, "Master", replication.NotifyAlways, func(r replication.Replica[Pet], _ Pet) {
 				_, ok := r.Get().Master.Replica(client.Client)
 				resolved = append(resolved, ok)
 			}))
@@ -71,7 +71,7 @@ func TestReferenceInACollectionNotifiesWhenItResolves(t *testing.T) {
 	pets.Spawn(w.server, Pet{Toys: []replication.Ref[Chest]{toy.Ref()}})
 	w.settle()
 	notified := 0
-	must(t, pets.OnField(client.Client, "Toys", replication.WhenDifferent, func(replication.Replica[Pet], Pet) { notified++ }))
+	must(t, pets.OnField(client.Client, "Toys", replication.NotifyOnChange, func(replication.Replica[Pet], Pet) { notified++ }))
 
 	toy.Edit().Pos = near
 	w.settle()
@@ -84,7 +84,7 @@ func TestCallbacksRunOnceTheWholePacketIsApplied(t *testing.T) {
 	client, a, b := w.join(here), chests.Spawn(w.server, Chest{Gold: 10}), chests.Spawn(w.server, Chest{})
 	w.settle()
 	var totals []uint32
-	must(t, chests.OnField(client.Client, "Gold", replication.WhenDifferent, func(replication.Replica[Chest], Chest) {
+	must(t, chests.OnField(client.Client, "Gold", replication.NotifyOnChange, func(replication.Replica[Chest], Chest) {
 		totals = append(totals, replicaOf(client, a).Get().Gold+replicaOf(client, b).Get().Gold)
 	}))
 
@@ -100,7 +100,7 @@ func TestOnlyAlwaysIsNotifiedOfAValueThatTheClientPredicted(t *testing.T) {
 	w := newWorld(t, "")
 	client, chest := w.join(here), chests.Spawn(w.server, Chest{})
 	var notified []replication.Notify
-	for _, when := range []replication.Notify{replication.WhenDifferent, replication.Always} {
+	for _, when := range []replication.Notify{replication.NotifyOnChange, replication.NotifyAlways} {
 		must(t, chests.OnField(client.Client, "Gold", when, func(replication.Replica[Chest], Chest) { notified = append(notified, when) }))
 	}
 	w.settle()
@@ -109,5 +109,5 @@ func TestOnlyAlwaysIsNotifiedOfAValueThatTheClientPredicted(t *testing.T) {
 	chest.Edit().Gold = 5
 	w.settle()
 
-	want(t, "notifications", notified, []replication.Notify{replication.Always})
+	want(t, "notifications", notified, []replication.Notify{replication.NotifyAlways})
 }

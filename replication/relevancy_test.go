@@ -93,7 +93,7 @@ func TestEditsAroundFallingAsleepSurviveLostPacketsAndAcks(t *testing.T) {
 			client.down.mode = []gateMode{pass, drop}[faults>>(2*frame)&1]
 			client.up.mode = []gateMode{pass, []gateMode{drop, hold}[frame%2]}[faults>>(2*frame+1)&1]
 			if chest.Edit().Gold++; frame == 1 {
-				must(t, w.graph().SetDormancy(chest.Handle(), graph.Dormant))
+				must(t, w.graph().SetDormancy(chest.InGraph(), graph.Dormant))
 			}
 			w.step(1)
 		}
@@ -127,7 +127,7 @@ func TestEditOfADormantActorWaitsForAFlushWithoutAutoFlush(t *testing.T) {
 	w.settle()
 	want(t, "gold before the flush", replicaOf(client, chest).Get().Gold, 0)
 
-	must(t, w.graph().Flush(chest.Handle()))
+	must(t, w.graph().Flush(chest.InGraph()))
 	w.step(1)
 	wantInSync(client, chest)
 }
@@ -213,7 +213,7 @@ func TestNewPolicyTakesHoldWithoutABlink(t *testing.T) {
 func TestLevelsActorsComeAndGoWithTheLevel(t *testing.T) {
 	w := newWorld(t, "")
 	client, chest := w.join(here), chests.Spawn(w.server, Chest{Pos: near})
-	must(t, w.graph().SetLevel(chest.Handle(), "cave"))
+	must(t, w.graph().SetLevel(chest.InGraph(), "cave"))
 	w.settle()
 	client.wantEvents()
 
@@ -244,7 +244,7 @@ func TestDependentNeverEntersBeforeItsParentUnderLoss(t *testing.T) {
 		w := newWorld(t, "classes: {Pet: {route: []}}")
 		client := w.join(here)
 		pet, chest := pets.Spawn(w.server, Pet{}), chests.Spawn(w.server, Chest{Mesh: "one that needs a parcel"})
-		must(t, w.graph().SetDependent(pet.Handle(), chest.Handle(), true))
+		must(t, w.graph().SetDependent(pet.InGraph(), chest.InGraph(), true))
 		for frame := range 4 {
 			client.down.mode = []gateMode{pass, drop}[lost>>frame&1]
 			w.step(1)

@@ -119,7 +119,7 @@ func (r Replica[T]) Edit() *T {
 // Ref returns a reference to the replica's actor, for a command's argument.
 func (r Replica[T]) Ref() Ref[T] { return Ref[T]{r.ID()} }
 
-// ID returns the same number as [Object.ID] on the server. For a placed replica
+// ID returns the same number as [AnyActor.ID] on the server. For a placed replica
 // it is zero until the server has first spoken of it.
 func (r AnyReplica) ID() ID {
 	if r.r == nil {

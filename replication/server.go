@@ -20,6 +20,8 @@ import (
 
 // ServerConfig configures a [Server]. The zero value is a good one.
 type ServerConfig struct {
+	_ [0]func()
+
 	// Policy says which actors go to whom, and how often. Nil means [policy.Default].
 	Policy *policy.Policy
 	// Setup, if set, is given the graph before the policy is applied, to add
@@ -211,8 +213,8 @@ func (s *Server) tune(tickRate int, limits policy.Connection) {
 }
 
 // Graph returns the graph that drives the server, for viewers, vetoes, groups,
-// dormancy and the rest; or nil if it has a custom driver. [Object.Handle] and
-// [Conn.Handle] give the handles that it takes.
+// dormancy and the rest; or nil if it has a custom driver. [AnyActor.InGraph] and
+// [Conn.InGraph] give the handles that it takes.
 func (s *Server) Graph() *graph.Graph { return s.graph }
 
 // Frame returns the number of the frame being built.

@@ -75,7 +75,7 @@ func (t *trail) at(frame, longest float64) []float64 {
 
 // Smooth returns a shallow copy of an actor's state with its position and its
 // angles as they were [ClientConfig.InterpolationDelay] ago, between the updates
-// around that time. It jumps at an [Object.Teleport], and never guesses ahead.
+// around that time. It jumps at an [AnyActor.Teleport], and never guesses ahead.
 func (r Replica[T]) Smooth() T {
 	state := r.Get()
 	if r.r == nil || r.r.trail == nil || len(r.r.trail.samples) == 0 {

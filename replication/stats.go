@@ -2,6 +2,8 @@ package replication
 
 // ServerStats are a server's counts. Those of events run from its start.
 type ServerStats struct {
+	_ struct{}
+
 	Frames      uint64
 	Connections int
 	Objects     int // actors and subobjects

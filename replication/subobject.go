@@ -137,17 +137,17 @@ func (s *Server) detach(o *object) {
 }
 
 // Parent returns what a subobject is attached to. For an actor, it is not alive.
-func (h Object) Parent() Object {
+func (h AnyActor) Parent() AnyActor {
 	if !h.Alive() || !h.o.store.def.subobject {
-		return Object{}
+		return AnyActor{}
 	}
 	return h.o.extras.part.parent.handle()
 }
 
 // Subobjects yields those attached directly to the object, newest first. The
 // loop may destroy the one it is given.
-func (h Object) Subobjects() iter.Seq[Object] {
-	return func(yield func(Object) bool) {
+func (h AnyActor) Subobjects() iter.Seq[AnyActor] {
+	return func(yield func(AnyActor) bool) {
 		if !h.Alive() || h.o.extras == nil {
 			return
 		}

@@ -48,17 +48,14 @@ type taps struct {
 	byConn map[graph.Conn][]*tap // those that see all are under the zero Conn too
 }
 
-// Tap is how package replay records a server. Use that package.
-func (s *Server) Tap(sink tape.Sink, player *Conn) (stop func(), err error) {
-	t := &tap{server: s, sink: sink, player: player}
-	switch {
-	case s.graph == nil:
+// Tap starts a recording, for the recorder's backstage.Server.
+func (b *back) Tap(sink tape.Sink, player graph.Conn) (stop func(), err error) {
+	s := (*Server)(b)
+	t := &tap{server: s, sink: sink, handle: player, player: s.ConnOf(player)}
+	if s.graph == nil {
 		return nil, errors.New("a server with a custom Driver cannot be recorded")
-	case player != nil && s.ConnOf(player.handle) != player:
-		return nil, errors.New("the connection to follow has left, or is another server's")
-	case player != nil:
-		t.handle = player.handle
-	default:
+	}
+	if t.player == nil {
 		if t.handle, err = s.graph.Connect(graph.ConnConfig{SeesAll: true}); err != nil {
 			return nil, err
 		}
@@ -131,8 +128,8 @@ func (ts *taps) endFrame() {
 func (t *tap) catchUp() {
 	t.started = true
 	for a, status := range t.server.graph.Held(t.handle) {
-		if o := t.server.world.actor(a); o != nil && status == graph.Open {
-			t.state(t.server.graph.Channel(t.handle, a), o)
+		if o := t.server.world.actor(a); o != nil && status == graph.StatusOpen {
+			t.state(t.server.graph.Channel(a, t.handle), o)
 		}
 	}
 }
@@ -143,7 +140,7 @@ func (t *tap) has(id ID) bool {
 	if o == nil {
 		return false
 	}
-	st := t.stay(t.server.graph.Channel(t.handle, o.root().actor))
+	st := t.stay(t.server.graph.Channel(o.root().actor, t.handle))
 	_, isPart := st.parts[id]
 	return st.id == id || isPart
 }

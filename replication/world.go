@@ -55,14 +55,14 @@ func (w *world) actor(a graph.Actor) *object {
 	return nil
 }
 
-// Object returns the living object with an ID.
-func (s *Server) Object(id ID) (Object, bool) {
+// Actor returns the living object with an ID.
+func (s *Server) Actor(id ID) (AnyActor, bool) {
 	h := s.world.byID[id].handle()
 	return h, h.Alive()
 }
 
-// ObjectOf returns the living actor that [Server.Graph] knows by a handle.
-func (s *Server) ObjectOf(a graph.Actor) (Object, bool) {
+// ActorOf returns the living actor that [Server.Graph] knows by a handle.
+func (s *Server) ActorOf(a graph.Actor) (AnyActor, bool) {
 	h := s.world.actor(a).handle()
 	return h, h.Alive()
 }

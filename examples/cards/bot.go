@@ -28,7 +28,7 @@ func newBot(tableNumber int) (*bot, error) {
 			b.note("sees %s win at table %d", winner, tableNumber)
 		}
 	})
-	return b, seats.OnField(client, "Hand", replication.WhenDifferent, func(s replication.Replica[seat], old seat) {
+	return b, seats.OnField(client, "Hand", replication.NotifyOnChange, func(s replication.Replica[seat], old seat) {
 		if len(old.Hand) == 0 {
 			b.note("sees that %s holds %d", s.Get().Name, s.Get().Hand)
 		}

@@ -35,7 +35,7 @@ func newGame(random *rand.Rand) (*game, error) {
 	g := &game{server: server, random: random, lobby: lobbies.Spawn(server, lobby{})}
 	for i := range g.tables {
 		g.tables[i] = tables.Spawn(server, table{number: i})
-		err = errors.Join(err, server.Graph().AddGroup(group(i)), server.Graph().SetInGroup(g.tables[i].Handle(), group(i), true))
+		err = errors.Join(err, server.Graph().AddGroup(group(i)), server.Graph().SetInGroup(g.tables[i].InGraph(), group(i), true))
 	}
 	sits.Handle(server, g.sit)
 	plays.Handle(server, g.play)
@@ -51,7 +51,7 @@ func (g *game) sit(c *replication.Conn, s sit) {
 		return
 	}
 	for i := range g.tables {
-		g.server.Report(g.server.Graph().SetMember(c.Handle(), group(i), i == s.Table))
+		g.server.Report(g.server.Graph().SetMember(c.InGraph(), group(i), i == s.Table))
 	}
 	t := g.tables[s.Table].Edit()
 	if len(t.seats) == 2 {
@@ -59,7 +59,7 @@ func (g *game) sit(c *replication.Conn, s sit) {
 	}
 	place := seats.Spawn(g.server, seat{Name: c.Peer().Identity, table: g.tables[s.Table]})
 	c.Possess(place) // a pawn needs no position
-	g.server.Report(g.server.Graph().SetInGroup(place.Handle(), group(s.Table), true))
+	g.server.Report(g.server.Graph().SetInGroup(place.InGraph(), group(s.Table), true))
 	g.lobby.Edit().Seated[s.Table]++
 	if t.seats = append(t.seats, place); len(t.seats) == 2 {
 		g.deal(t)

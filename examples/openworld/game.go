@@ -56,7 +56,7 @@ func (g *game) join(c *replication.Conn) {
 	g.server.Report(errors.Join(
 		pack.SetOwner(c),
 		dog.SetOwner(c),
-		g.server.Graph().SetDependent(dog.Handle(), pawn.Handle(), true),
+		g.server.Graph().SetDependent(dog.InGraph(), pawn.InGraph(), true),
 	))
 }
 

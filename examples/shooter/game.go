@@ -57,8 +57,8 @@ func (g *game) join(c *replication.Conn) {
 	pawn.Edit().respawn()
 	c.Possess(pawn)
 	g.server.Report(errors.Join(
-		g.server.Graph().SetMember(c.Handle(), team, true),     // the client gets the team's actors,
-		g.server.Graph().SetInGroup(pawn.Handle(), team, true), // of which this is one,
+		g.server.Graph().SetMember(c.InGraph(), team, true),     // the client gets the team's actors,
+		g.server.Graph().SetInGroup(pawn.InGraph(), team, true), // of which this is one,
 		pawn.ShareWith(team), // and the team sees its to=group fields
 	))
 }

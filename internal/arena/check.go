@@ -23,7 +23,7 @@ type Check struct {
 
 // A truth is one actor as the server has it.
 type truth struct {
-	replication.Object
+	replication.AnyActor
 	graph.Settings
 	route
 	state any
@@ -61,9 +61,9 @@ func (g *Game) NewCheck() *Check {
 	for _, s := range g.seats {
 		owners[s.pawn.ID()], owners[s.inventory.ID()] = s, s
 	}
-	note := func(o replication.Object, state any) {
+	note := func(o replication.AnyActor, state any) {
 		c.actors = append(c.actors, truth{
-			Object: o, Settings: g.server.Graph().Settings(o.Handle()), route: routes[o.Class()],
+			AnyActor: o, Settings: g.server.Graph().Settings(o.InGraph()), route: routes[o.Class()],
 			state: state, pos: positionOf(state), owner: owners[o.ID()],
 		})
 	}
@@ -76,9 +76,9 @@ func (g *Game) NewCheck() *Check {
 	return c
 }
 
-func noteAll[T any](server *replication.Server, class *replication.Class[T], note func(replication.Object, any)) {
+func noteAll[T any](server *replication.Server, class *replication.Class[T], note func(replication.AnyActor, any)) {
 	for actor := range class.All(server) {
-		note(actor.Object, actor.Get())
+		note(actor.AnyActor, actor.Get())
 	}
 }
 
@@ -124,7 +124,7 @@ func (c *Check) relevant(a *truth, s *seat) (must, may bool) {
 		return true, true
 	}
 	if a.unknown {
-		why, err := c.game.server.Graph().Explain(a.Handle(), s.conn.Handle())
+		why, err := c.game.server.Graph().Explain(a.InGraph(), s.conn.InGraph())
 		must = err == nil && why.Relevant
 	}
 	if !a.ranged || must {

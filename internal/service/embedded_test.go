@@ -179,7 +179,7 @@ func (e *embedded) restrict(b *pb.Batch) {
 		e.do(e.SetLevelLoaded(e.c(id), b.LoadedLevels.Level[i], b.LoadedLevels.On[i]))
 	}
 	for i, id := range b.Dormancies.GetActor() {
-		for mode := range graph.Initial + 1 {
+		for mode := range graph.InitiallyDormant + 1 {
 			if b.Dormancies.Mode[i].String() == "DORMANCY_"+strings.ToUpper(mode.String()) {
 				e.do(e.SetDormancy(e.a(id), mode))
 			}
@@ -219,7 +219,7 @@ func (e *embedded) lose(r *pb.Pairs, part graph.Part) {
 	for i, id := range r.GetConnection() {
 		if !e.Connected(e.c(id)) {
 			e.do(graph.ErrStale)
-		} else if channel := e.Channel(e.c(id), e.actors[r.Actor[i]]); channel != 0 {
+		} else if channel := e.Channel(e.actors[r.Actor[i]], e.c(id)); channel != 0 {
 			e.Lost(e.c(id), channel, part)
 		}
 	}

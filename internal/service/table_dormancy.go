@@ -28,7 +28,7 @@ func (t *transaction) dormancies(r *pb.Dormancies) table {
 func (t *transaction) asleep(r *pb.PairSwitches) table {
 	return table{"asleep", len(r.GetActor()), func(i int) fault {
 		var f fault
-		if mode := t.dormancy(r.Actor[i]); mode != graph.Partial {
+		if mode := t.dormancy(r.Actor[i]); mode != graph.PartlyDormant {
 			f = refuse(invalid, "the dormancy of actor %d is %v; set it PARTIAL first", r.Actor[i], mode)
 		}
 		return cmp.Or(t.checkActor(r.Actor[i]), t.checkConn(r.Connection[i]), f)

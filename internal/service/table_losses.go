@@ -11,7 +11,7 @@ func (t *transaction) lost(name string, r *pb.Pairs, part graph.Part) table {
 		return t.checkConn(r.Connection[i])
 	}, func(i int) error {
 		conn := t.conn(r.Connection[i])
-		if channel := t.graph.Channel(conn, t.actors[r.Actor[i]]); channel != 0 {
+		if channel := t.graph.Channel(t.actors[r.Actor[i]], conn); channel != 0 {
 			t.graph.Lost(conn, channel, part)
 		}
 		return nil
@@ -28,7 +28,7 @@ func (t *transaction) lostLeaves(r *pb.LostLeaves) table {
 	}, func(i int) error {
 		c := t.conns[r.Connection[i]]
 		// An actor that has entered again since must stay.
-		if status := t.graph.Status(c.handle, t.actors[r.Actor[i]]); status != graph.Open && status != graph.Closing {
+		if status := t.graph.Status(t.actors[r.Actor[i]], c.handle); status != graph.StatusOpen && status != graph.StatusClosing {
 			c.oweLeave(r.Actor[i], r.Reason[i])
 		}
 		return nil

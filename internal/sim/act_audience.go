@@ -50,7 +50,7 @@ func (r *run) setAutonomous(a *actor, _ *session) bool {
 func (r *run) setMember(_ *actor, s *session) bool {
 	group, member := r.anyGroup(), r.chance(0.6)
 	s.groups.set(group, member)
-	return r.didFor(s, r.graph.SetMember(s.conn.Handle(), group.String(), member), "member of %v is %v", group, member)
+	return r.didFor(s, r.graph.SetMember(s.conn.InGraph(), group.String(), member), "member of %v is %v", group, member)
 }
 
 func (r *run) share(a *actor, _ *session) bool {

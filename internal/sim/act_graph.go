@@ -71,18 +71,18 @@ func (r *run) set(a *actor, _ *session) bool {
 func (r *run) setFor(a *actor, s *session) bool {
 	st, choice := s.stay(a), r.newSetting()
 	st.settings, a.pacedAt = append(st.settings, choice), r.frame
-	return r.did(a, r.graph.SetFor(a.inGraph, s.conn.Handle(), choice.inGo), "set to %v on %v", choice, s)
+	return r.did(a, r.graph.SetFor(a.inGraph, s.conn.InGraph(), choice.inGo), "set to %v on %v", choice, s)
 }
 
 func (r *run) setBandwidth(_ *actor, s *session) bool {
 	s.bandwidth = pick(r.dice, 0, r.newBandwidth())
-	return r.didFor(s, r.graph.SetBandwidth(s.conn.Handle(), s.bandwidth), "its bandwidth is %d", s.bandwidth)
+	return r.didFor(s, r.graph.SetBandwidth(s.conn.InGraph(), s.bandwidth), "its bandwidth is %d", s.bandwidth)
 }
 
 func (r *run) hide(a *actor, s *session) bool {
 	st := s.stay(a)
 	st.hidden = !st.hidden
-	return r.did(a, r.graph.SetHidden(a.inGraph, s.conn.Handle(), st.hidden), "hidden from %v is %v", s, st.hidden)
+	return r.did(a, r.graph.SetHidden(a.inGraph, s.conn.InGraph(), st.hidden), "hidden from %v is %v", s, st.hidden)
 }
 
 func (r *run) hideFromGroup(a *actor, _ *session) bool {
@@ -103,7 +103,7 @@ func (r *run) setScope(a *actor, _ *session) bool {
 
 func (r *run) setConnScope(_ *actor, s *session) bool {
 	s.scope = graph.Scope(r.IntN(3))
-	return r.didFor(s, r.graph.SetConnScope(s.conn.Handle(), s.scope), "its scope is %d", s.scope)
+	return r.didFor(s, r.graph.SetConnScope(s.conn.InGraph(), s.scope), "its scope is %d", s.scope)
 }
 
 func (r *run) setLevel(a *actor, _ *session) bool {
@@ -129,7 +129,7 @@ func (r *run) addFor(a *actor, s *session) bool {
 	if st.added = !st.added; st.added {
 		change = mine.AddFor
 	}
-	return r.did(a, change(s.conn.Handle(), a.inGraph), "added for %v is %v", s, st.added)
+	return r.did(a, change(s.conn.InGraph(), a.inGraph), "added for %v is %v", s, st.added)
 }
 
 func (r *run) depend(a *actor, _ *session) bool {
@@ -161,7 +161,7 @@ func (r *run) moveViewers(a *actor, s *session) bool {
 		inGraph = append(inGraph, graph.Viewer{Target: target, Position: v.offset.vec(), Direction: r.point(0.5).vec()})
 	}
 	r.setViewers(s, viewers)
-	return r.didFor(s, r.graph.SetViewers(s.conn.Handle(), inGraph...), "its viewers are %v", inGraph)
+	return r.didFor(s, r.graph.SetViewers(s.conn.InGraph(), inGraph...), "its viewers are %v", inGraph)
 }
 
 func (r *run) setExtents(a *actor, _ *session) bool {
@@ -181,6 +181,6 @@ func (r *run) setDormancy(a *actor, _ *session) bool {
 
 func (r *run) setAsleep(a *actor, s *session) bool {
 	asleep := r.chance(0.7)
-	return r.graph.Dormancy(a.inGraph) == graph.Partial &&
-		r.did(a, r.graph.SetAsleep(a.inGraph, s.conn.Handle(), asleep), "asleep on %v is %v", s, asleep)
+	return r.graph.Dormancy(a.inGraph) == graph.PartlyDormant &&
+		r.did(a, r.graph.SetAsleep(a.inGraph, s.conn.InGraph(), asleep), "asleep on %v is %v", s, asleep)
 }

@@ -61,7 +61,7 @@ func (r *run) spawn(c *class, sp *spot) *actor {
 	}
 	a.object = object{class: c, actor: a, handle: c.spawn(r.server, at, state)}
 	r.register(&a.object, state)
-	a.inGraph = a.handle.Handle()
+	a.inGraph = a.handle.InGraph()
 	r.actors, r.byHandle[a.inGraph] = append(r.actors, a), a
 	r.did(a, nil, "spawned at %v, as %+v", a.position, at)
 	if sp != nil && sp.gear.IsValid() {

@@ -14,7 +14,7 @@ import (
 type object struct {
 	class  *class
 	id     replication.ID
-	handle replication.Object
+	handle replication.AnyActor
 	actor  *actor
 	parent *object // nil for an actor
 

@@ -42,7 +42,7 @@ func (r *run) flush(flushed map[*actor]int) {
 		if !r.has(Dormancy) || !a.usable() || flushed[a] == a.version {
 			continue
 		}
-		if set := r.rules.classes[a.class].settings.with(a.settings); !set.autoFlush || a.pending > 0 || r.graph.Dormancy(a.inGraph) == graph.Partial {
+		if set := r.rules.classes[a.class].settings.with(a.settings); !set.autoFlush || a.pending > 0 || r.graph.Dormancy(a.inGraph) == graph.PartlyDormant {
 			flushed[a] = a.version
 			r.must(r.graph.Flush(a.inGraph))
 		}
@@ -122,7 +122,7 @@ func (p *player) stayDivergence(st *stay) *Violation {
 	case st.entered && st.kept && !st.replica.Stale():
 		return p.violation(convergence, "%v is kept, and never goes stale", st)
 	case !st.relevant:
-	case st.status == graph.Waiting && st.session.channels >= p.rules.maxChannels:
+	case st.status == graph.StatusWaiting && st.session.channels >= p.rules.maxChannels:
 		p.reach("channel limit met")
 	case !st.entered || st.replica.Stale():
 		return p.violation(convergence, "%v never enters. %v The link has %+v", st, p.explain(st), st.session.conn.Stats())

@@ -9,11 +9,11 @@ import (
 // readStatuses notes what the graph says it holds for a session.
 func (r *run) readStatuses(s *session) {
 	for _, a := range r.actors {
-		s.stay(a).status = graph.Absent
+		s.stay(a).status = graph.StatusAbsent
 	}
 	s.channels = 0
-	for handle, status := range r.graph.Held(s.conn.Handle()) {
-		if s.stay(r.byHandle[handle]).status = status; status == graph.Open || status == graph.Closing {
+	for handle, status := range r.graph.Held(s.conn.InGraph()) {
+		if s.stay(r.byHandle[handle]).status = status; status == graph.StatusOpen || status == graph.StatusClosing {
 			s.channels++
 		}
 	}
@@ -22,18 +22,18 @@ func (r *run) readStatuses(s *session) {
 // checkStatus compares the graph with the oracle. It finds a wrong decision in the
 // frame in which it is made, on any link.
 func (r *run) checkStatus(st *stay) {
-	want := graph.Absent
+	want := graph.StatusAbsent
 	switch {
 	case st.actor.doomed:
 		return
 	case st.relevant && st.open:
-		want = graph.Open
+		want = graph.StatusOpen
 	case st.relevant:
-		want = graph.Waiting
+		want = graph.StatusWaiting
 	case st.open:
-		want = graph.Closing
+		want = graph.StatusClosing
 	case st.kept:
-		want = graph.Kept
+		want = graph.StatusKept
 	}
 	if st.status != want {
 		r.fail(scheduling, "%v is %v, and should be %v. %v", st, st.status, want, r.explain(st))
@@ -41,7 +41,7 @@ func (r *run) checkStatus(st *stay) {
 }
 
 func (r *run) explain(st *stay) graph.Explanation {
-	why, err := r.graph.Explain(st.actor.inGraph, st.session.conn.Handle())
+	why, err := r.graph.Explain(st.actor.inGraph, st.session.conn.InGraph())
 	r.must(err)
 	return why
 }

@@ -16,9 +16,9 @@ type class struct {
 	position, link int
 
 	// spawn places the actor if at has a name, and attach likewise.
-	spawn  func(s *replication.Server, at replication.Placement, state reflect.Value) replication.Object
-	attach func(parent replication.Object, name string, state reflect.Value) replication.Object
-	edit   func(replication.Object) reflect.Value
+	spawn  func(s *replication.Server, at replication.Placement, state reflect.Value) replication.AnyActor
+	attach func(parent replication.AnyActor, name string, state reflect.Value) replication.AnyActor
+	edit   func(replication.AnyActor) reflect.Value
 	// placeReplica attaches the replica if it is given a parent.
 	placeReplica func(c *replication.Client, parent replication.AnyReplica, at replication.Placement, state reflect.Value) (replication.AnyReplica, error)
 
@@ -32,16 +32,16 @@ type class struct {
 func declare[T any](g *game, name string, options ...replication.ClassOption) (*class, *replication.Class[T]) {
 	typed, typ := replication.NewClass[T](g.schema, name, options...), reflect.TypeFor[T]()
 	c := &class{name: name, typ: typ, fields: fieldsOf(typ), position: indexOf(typ, "Pos"), link: indexOf(typ, "Link")}
-	c.spawn = func(s *replication.Server, at replication.Placement, state reflect.Value) replication.Object {
+	c.spawn = func(s *replication.Server, at replication.Placement, state reflect.Value) replication.AnyActor {
 		if at.Name == "" {
-			return typed.Spawn(s, state.Interface().(T)).Object
+			return typed.Spawn(s, state.Interface().(T)).AnyActor
 		}
-		return typed.Place(s, at, state.Interface().(T)).Object
+		return typed.Place(s, at, state.Interface().(T)).AnyActor
 	}
-	c.attach = func(parent replication.Object, name string, state reflect.Value) replication.Object {
-		return typed.AttachPlaced(parent, name, state.Interface().(T)).Object
+	c.attach = func(parent replication.AnyActor, name string, state reflect.Value) replication.AnyActor {
+		return typed.AttachPlaced(parent, name, state.Interface().(T)).AnyActor
 	}
-	c.edit = func(o replication.Object) reflect.Value {
+	c.edit = func(o replication.AnyActor) reflect.Value {
 		a, _ := typed.Of(o)
 		return reflect.ValueOf(a.Edit()).Elem()
 	}
@@ -59,7 +59,7 @@ func declare[T any](g *game, name string, options ...replication.ClassOption) (*
 		typed.OnStale(p.client, func(r replication.Replica[T]) { p.onStale(r.AnyReplica) })
 		typed.OnLeave(p.client, func(r replication.Replica[T], why replication.Reason) { p.onLeave(r.AnyReplica, why) })
 		if c.link >= 0 {
-			p.must(typed.OnField(p.client, "Link", replication.Always, func(r replication.Replica[T], _ T) { p.onLink(r.AnyReplica) }))
+			p.must(typed.OnField(p.client, "Link", replication.NotifyAlways, func(r replication.Replica[T], _ T) { p.onLink(r.AnyReplica) }))
 		}
 	})
 	if walkers, ok := any(typed).(*replication.Class[walker]); ok {

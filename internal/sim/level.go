@@ -31,7 +31,7 @@ func (r *run) hearLevels(s *session) {
 	l.loaded = l.loaded[:0]
 	for _, level := range levelNames() {
 		if i := slices.IndexFunc(r.actors, func(a *actor) bool { return a.level == level && !a.dead && !a.tornOff }); i >= 0 {
-			why, err := r.graph.Explain(r.actors[i].inGraph, s.conn.Handle())
+			why, err := r.graph.Explain(r.actors[i].inGraph, s.conn.InGraph())
 			if r.must(err); why.Veto != graph.VetoLevel {
 				l.loaded = append(l.loaded, level)
 			}

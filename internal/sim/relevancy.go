@@ -43,7 +43,7 @@ func (r *run) reaches(st *stay) bool {
 func (r *run) gathers(n *node, st *stay) bool {
 	a, s, at := st.actor, st.session, r.whereIs(st.actor)
 	switch {
-	case n.foggy && !r.allows(r.graph, s.conn.Handle(), a.inGraph):
+	case n.foggy && !r.allows(r.graph, s.conn.InGraph(), a.inGraph):
 		return false
 	case n.volumes != nil:
 		return slices.ContainsFunc(n.volumes, func(b box) bool {

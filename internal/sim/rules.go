@@ -132,7 +132,7 @@ func (r *run) writeClasses(text *strings.Builder) {
 }
 
 func (r *run) anyDormancy() graph.Dormancy {
-	return pick(r.dice, graph.Awake, graph.NeverDormant, graph.Dormant, graph.Partial, graph.Initial)
+	return pick(r.dice, graph.Awake, graph.NeverDormant, graph.Dormant, graph.PartlyDormant, graph.InitiallyDormant)
 }
 
 // newLayer adds a few settings to those given, with no key twice.

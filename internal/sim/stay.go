@@ -59,7 +59,7 @@ func (r *run) advance(st *stay) {
 	}
 	switch {
 	case st.relevant:
-		if r.show(st, st.since == r.frame); st.status != graph.Waiting {
+		if r.show(st, st.since == r.frame); st.status != graph.StatusWaiting {
 			st.open, st.kept = true, false
 		}
 	case !known && !st.reached:

@@ -46,7 +46,7 @@ func must[T any](value T, err error) T {
 func (k *keeper) placeDoor(i int) {
 	at, state := door(i)
 	k.placed[i] = k.doors.Place(k.server, at, state)
-	k.gears.AttachPlaced(k.placed[i].Object, "hinge", Gear{Level: 3})
+	k.gears.AttachPlaced(k.placed[i].AnyActor, "hinge", Gear{Level: 3})
 }
 
 func (k *keeper) chance(p float64) bool    { return k.Float64() < p }
@@ -123,11 +123,11 @@ func (k *keeper) edit(beast, other replication.Actor[Beast]) {
 	case 7:
 		_ = k.sniff.ToAll(beast, Count{k.Uint32()})
 	default:
-		k.workGears(beast.Object, other)
+		k.workGears(beast.AnyActor, other)
 	}
 }
 
-func (k *keeper) workGears(parent replication.Object, owner replication.Actor[Beast]) {
+func (k *keeper) workGears(parent replication.AnyActor, owner replication.Actor[Beast]) {
 	for part := range parent.Subobjects() {
 		switch gear, _ := k.gears.Of(part); k.IntN(3) {
 		case 0:
@@ -147,7 +147,7 @@ func (k *keeper) workGears(parent replication.Object, owner replication.Actor[Be
 func (k *keeper) meddle(beast replication.Actor[Beast]) {
 	var player *replication.Conn
 	for conn := range k.server.Conns() {
-		if player = conn; conn.Pawn() == beast.Object {
+		if player = conn; conn.Pawn() == beast.AnyActor {
 			return
 		}
 	}
@@ -165,7 +165,7 @@ func (k *keeper) meddle(beast replication.Actor[Beast]) {
 	case 5:
 		_ = beast.SetReplicated("Values", k.chance(0.6))
 	case 6, 7:
-		_ = k.server.Graph().Set(beast.Handle(), graph.Keep(true))
+		_ = k.server.Graph().Set(beast.InGraph(), graph.Keep(true))
 	case 8:
 		_ = k.echo.ToAll(k.server, k.values())
 	}
@@ -182,7 +182,7 @@ func (k *keeper) workDoor(i int) {
 	case k.chance(0.1):
 		door.Edit().Guard = k.placed[k.IntN(doorCount)].ID()
 	case k.chance(0.1):
-		k.workGears(door.Object, replication.Actor[Beast]{})
+		k.workGears(door.AnyActor, replication.Actor[Beast]{})
 	case k.chance(0.3):
 		door.Edit().Open = !door.Get().Open
 		door.Edit().Pos[1] += float32(k.IntN(3) - 1)

@@ -33,10 +33,10 @@ func newWatcher(t *testing.T, z *zoo) *watcher {
 	z.doors.DeferEnter(w.client, func(r replication.Replica[Door]) bool { return w.deferIf(r.Get().Open, r.AnyReplica) })
 	z.beasts.OnChange(w.client, func(r replication.Replica[Beast], old Beast) { w.hear("change", r, []any{old.Pos, old.Values.Series}) })
 	if err := errors.Join(
-		z.beasts.OnField(w.client, "Friend", replication.WhenDifferent, func(r replication.Replica[Beast], old Beast) { w.hear("Friend", r, old.Friend) }),
-		z.beasts.OnField(w.client, "Values", replication.WhenDifferent, func(r replication.Replica[Beast], old Beast) { w.hear("Values", r, old.Values.Scores) }),
-		z.beasts.OnField(w.client, "Secret", replication.WhenDifferent, func(r replication.Replica[Beast], old Beast) { w.hear("Secret", r, old.Secret) }),
-		z.beasts.OnField(w.client, "Secret", replication.Always, func(r replication.Replica[Beast], old Beast) { w.hear("always", r, old.Secret) }),
+		z.beasts.OnField(w.client, "Friend", replication.NotifyOnChange, func(r replication.Replica[Beast], old Beast) { w.hear("Friend", r, old.Friend) }),
+		z.beasts.OnField(w.client, "Values", replication.NotifyOnChange, func(r replication.Replica[Beast], old Beast) { w.hear("Values", r, old.Values.Scores) }),
+		z.beasts.OnField(w.client, "Secret", replication.NotifyOnChange, func(r replication.Replica[Beast], old Beast) { w.hear("Secret", r, old.Secret) }),
+		z.beasts.OnField(w.client, "Secret", replication.NotifyAlways, func(r replication.Replica[Beast], old Beast) { w.hear("always", r, old.Secret) }),
 		hearElements[uint16, Item](w, "Bag"), hearElements[int, int16](w, "Values.Series"), hearElements[string, uint16](w, "Values.Scores"),
 	); err != nil {
 		t.Fatal(err)

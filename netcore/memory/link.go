@@ -70,14 +70,14 @@ func newPipe(seed, link uint64, direction Direction, config DialConfig) *pipe {
 		direction: direction,
 		tap:       config.Tap,
 		line:      delay.NewLine(seed, 2*link+uint64(direction)),
-		faults:    delay.Faults(config.Conditions),
+		faults:    faultsOf(config.Conditions),
 	}
 }
 
 func (p *pipe) setConditions(conditions netcore.Conditions) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.faults = delay.Faults(conditions)
+	p.faults = faultsOf(conditions)
 }
 
 func (p *pipe) push(now time.Time, packet []byte) {
@@ -104,4 +104,8 @@ func (p *pipe) pop(now time.Time, dst []byte) (packet []byte, ok bool, ending *n
 	}
 	packet, ok = p.line.Pop(now, dst)
 	return packet, ok, nil
+}
+
+func faultsOf(c netcore.Conditions) delay.Faults {
+	return delay.Faults{Loss: c.Loss, Duplication: c.Duplication, Reordering: c.Reordering, Latency: c.Latency, Jitter: c.Jitter}
 }

@@ -26,6 +26,8 @@ func NewNetwork(seed uint64) *Network { return &Network{seed: seed} }
 
 // DialConfig describes a client. The zero value is a nameless one on a perfect link.
 type DialConfig struct {
+	_ [0]func()
+
 	// Identity is what the server sees in [netcore.Peer].
 	Identity string
 	// Conditions are the link's, until [Client.SetConditions] changes them.

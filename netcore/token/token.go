@@ -18,6 +18,8 @@ const leeway = 5 * time.Second
 
 // Claims are what a token says. All are required.
 type Claims struct {
+	_ struct{}
+
 	// Identity names the player, and becomes [netcore.Peer.Identity].
 	Identity string
 	// Audience names the server or match that the token is for.

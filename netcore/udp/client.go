@@ -16,6 +16,8 @@ import (
 
 // DialConfig sets up a [Client]. The zero value trusts any server and presents no token.
 type DialConfig struct {
+	_ [0]func()
+
 	// Token goes to the server's admission hook, encrypted.
 	Token string
 	// ServerKey is the key that the server must prove it holds. Zero accepts

@@ -23,6 +23,8 @@ import (
 
 // Config sets up a [Listener]. The zero value works on a loopback address.
 type Config struct {
+	_ [0]func()
+
 	// Admission says who may connect.
 	Admission netcore.Admission
 	// Key is the server's identity. Zero means a new one for this listener.

@@ -19,6 +19,8 @@ import (
 
 // DialConfig sets up a [Client]. The zero value presents no token.
 type DialConfig struct {
+	_ [0]func()
+
 	// Token goes to the server's admission hook, in the first message.
 	Token string
 	// TLS is for wss. Nil trusts the system's certificate authorities.

@@ -23,6 +23,8 @@ import (
 
 // Config sets up a [Listener]. The zero value works on a loopback address.
 type Config struct {
+	_ [0]func()
+
 	// Admission says who may connect.
 	Admission netcore.Admission
 	// Origins are the web pages that may connect, such as "https://example.com",

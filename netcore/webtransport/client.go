@@ -24,6 +24,8 @@ import (
 // DialConfig sets up a [Client]. The zero value presents no token, and trusts
 // the system's certificate authorities.
 type DialConfig struct {
+	_ [0]func()
+
 	// Token goes to the server's admission hook, in the first message.
 	Token string
 	// CertificateHash, unless zero, is the one certificate to trust.

@@ -15,7 +15,7 @@ const Capacity = 4096
 // held back, at any tick rate above 20 Hz.
 const minHold = 50 * time.Millisecond
 
-// Faults mirrors netcore.Conditions, which documents the fields and converts to it.
+// Faults mirrors netcore.Conditions, which documents the fields.
 type Faults struct {
 	Loss, Duplication, Reordering float64
 	Latency, Jitter               time.Duration

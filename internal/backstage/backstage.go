@@ -1,0 +1,41 @@
+// Package backstage is how packages replay and inspect reach the parts of a
+// replication server that are not promised to games.
+package backstage
+
+import (
+	"iter"
+
+	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/tape"
+)
+
+// Of returns the back of a *replication.Server. That package sets it as the
+// program starts, as this one cannot import it.
+var Of func(server any) Server
+
+// A Server is a replication server, as its tools see it.
+type Server interface {
+	// Tap has a sink given each frame, as a connection gets it or, with the zero
+	// Conn, as one that sees every actor would.
+	Tap(sink tape.Sink, player graph.Conn) (stop func(), err error)
+	// Weigh calls add with the bits that each field took in one enter or update of
+	// a plan. The record's own bits come under "(header)", and those of subobjects
+	// and teleports under "(subobjects)". It is for [graph.Probe.Planned] to call.
+	Weigh(p *graph.Plan, a graph.Actor, number graph.Channel, add func(field string, bits int))
+	// Fields yields an object's replicated fields as they stand toward a connection
+	// or, with the zero Conn, toward one that is nothing special to it.
+	Fields(id layout.ID, to graph.Conn) iter.Seq[Field]
+}
+
+// A Field is one replicated field of an object.
+type Field struct {
+	// Name is the path from the class's struct, such as "Stats.Health".
+	Name string
+	// Condition is that of its tag, or empty for everyone.
+	Condition string
+	// Value is a shallow copy of what the game has stored.
+	Value any
+	// Visible says that the connection may be sent it.
+	Visible bool
+}
