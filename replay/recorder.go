@@ -11,6 +11,7 @@ import (
 
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/backstage"
+	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/tape"
 	"github.com/repgraph/repgraph/replication"
 )
@@ -38,7 +39,7 @@ type Recorder struct {
 	writer  *tape.Writer
 	stop    func()
 	stopped bool
-	data    map[replication.ID][]byte // for this frame; the frame's own is under zero
+	data    map[layout.ID][]byte // for this frame; the frame's own is under zero
 }
 
 // Record starts a replay at the frame being built. Another goroutine writes to
@@ -55,7 +56,7 @@ func Record(server *replication.Server, out io.Writer, config Config) (r *Record
 			return nil, errors.New("replay: the connection to follow has left, or is another server's")
 		}
 	}
-	r = &Recorder{out: out, config: config, data: map[replication.ID][]byte{}}
+	r = &Recorder{out: out, config: config, data: map[layout.ID][]byte{}}
 	if r.stop, err = backstage.Of(server).Tap((*sink)(r), player); err != nil {
 		return nil, fmt.Errorf("replay: %w", err)
 	}
@@ -71,11 +72,11 @@ func (r *Recorder) SetFrameData(data []byte) { r.set(0, data) }
 // leaves, and are dropped if it is not in the replay at the end of this frame.
 func (r *Recorder) SetActorData(actor replication.AnyActor, data []byte) {
 	if actor.Alive() {
-		r.set(actor.ID(), data)
+		r.set(layout.ID(actor.ID()), data)
 	}
 }
 
-func (r *Recorder) set(id replication.ID, data []byte) {
+func (r *Recorder) set(id layout.ID, data []byte) {
 	if !r.stopped {
 		r.data[id] = bytes.Clone(data)
 	}
@@ -103,7 +104,7 @@ func (s *sink) Start(description []byte) (err error) {
 	return err
 }
 
-func (s *sink) Write(f *tape.Frame, clock tape.Clock, has func(replication.ID) bool) error {
+func (s *sink) Write(f *tape.Frame, clock tape.Clock, has func(layout.ID) bool) error {
 	for _, id := range slices.Sorted(maps.Keys(s.data)) {
 		if id == 0 || has(id) {
 			f.Data(id, s.data[id])

@@ -73,7 +73,7 @@ func (e *encoder) weigh(o *object, traits layout.Traits, base, frame graph.Frame
 }
 
 // Fields implements [backstage.Server].
-func (b *back) Fields(id ID, to graph.Conn) iter.Seq[backstage.Field] {
+func (b *back) Fields(id layout.ID, to graph.Conn) iter.Seq[backstage.Field] {
 	return func(yield func(backstage.Field) bool) {
 		s, o, traits := (*Server)(b), b.world.byID[id], layout.Simulated
 		if o == nil {

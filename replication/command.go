@@ -52,7 +52,7 @@ func (c *ActorCommand[T, A]) Send(actor Replica[T], args A) error {
 	if !actor.Present() {
 		return &Fault{Class: c.def.name, Err: ErrStale}
 	}
-	return actor.r.class.client.command(&c.def, actor.ID(), layout.PtrTo(&args))
+	return actor.r.class.client.command(&c.def, layout.ID(actor.ID()), layout.PtrTo(&args))
 }
 
 // Handle sets the function that runs the command on a server.
@@ -82,7 +82,7 @@ func (c *Client) LastCommand() uint64 { return c.session.lastCommand }
 // maxUnreliableCommands is how many can wait for the end of one frame.
 const maxUnreliableCommands = 4096
 
-func (c *Client) command(def *callDef, target ID, args layout.Ptr) error {
+func (c *Client) command(def *callDef, target layout.ID, args layout.Ptr) error {
 	number, err := c.catalog.numberOfCall(def)
 	if err != nil {
 		return err

@@ -45,7 +45,7 @@ type record struct {
 // An objectState is an open or an update of one actor or subobject.
 type objectState struct {
 	class  *replicaClass
-	id     ID
+	id     layout.ID
 	placed string // its name, if it is
 	patch  *layout.Patch
 }
@@ -53,7 +53,7 @@ type objectState struct {
 // A step is what happens to one subobject.
 type step struct {
 	kind   uint64
-	parent ID // zero for the actor
+	parent layout.ID // zero for the actor
 	objectState
 }
 
@@ -197,7 +197,7 @@ func (d *decoder) extension(c *Client, r *bitio.Reader, rec *record) {
 // setsOneTwice reports whether sorted steps add or change a subobject more than
 // once. Each may copy a large collection, so repeats would buy much work for few bits.
 func setsOneTwice(steps []step) bool {
-	var last ID
+	var last layout.ID
 	for _, s := range steps {
 		if s.kind == subobjectRemove {
 			continue

@@ -37,7 +37,7 @@ func (f *Fault) Error() string {
 func (f *Fault) Unwrap() error { return f.Err }
 
 func (o *object) faultOf(field string, err error) error {
-	return &Fault{Class: o.store.def.name, Field: field, ID: o.id, Err: err}
+	return &Fault{Class: o.store.def.name, Field: field, ID: ID(o.id), Err: err}
 }
 
 // OnFault has f called with each error that no caller can be told of: a

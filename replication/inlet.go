@@ -136,7 +136,7 @@ func (c *Conn) takeCommand(r *bitio.Reader, reliable bool) {
 		return
 	}
 	def := s.catalog.calls[call]
-	var id ID
+	var id layout.ID
 	if def.target != nil {
 		id = layout.ReadID(r)
 	}
@@ -164,7 +164,7 @@ func (c *Conn) takeCommand(r *bitio.Reader, reliable bool) {
 	c.noteHandled()
 }
 
-func (c *Conn) mayRun(def *callDef, call int, id ID) (target *object, err error) {
+func (c *Conn) mayRun(def *callDef, call int, id layout.ID) (target *object, err error) {
 	switch target = c.server.world.byID[id]; {
 	case c.server.hooks.command[call] == nil:
 		return nil, errors.New("it has no handler")

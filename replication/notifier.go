@@ -13,7 +13,7 @@ import (
 type notifier struct {
 	notes    []note
 	changes  layout.Changes
-	appeared []ID // the replicas that references can now find
+	appeared []layout.ID // the replicas that references can now find
 	borrowed []*replicaClass
 	scratch  layout.Patches
 	events   []Event

@@ -21,7 +21,7 @@ type object struct {
 	state      layout.Ptr
 	extras     *objectExtras
 	actor      graph.Actor // zero for a subobject
-	id         ID
+	id         layout.ID
 	generation uint32
 	row        layout.Row
 	place      uint32 // in its store's objects
@@ -152,7 +152,7 @@ func (a Actor[T]) Set(state T) {
 }
 
 // Ref returns a reference to the actor, for a field or an argument.
-func (a Actor[T]) Ref() Ref[T] { return Ref[T]{a.ID()} }
+func (a Actor[T]) Ref() Ref[T] { return Ref[T]{layout.ID(a.ID())} }
 
 // Alive reports whether the handle's object has not been destroyed.
 func (h AnyActor) Alive() bool { return h.o != nil && h.o.generation == h.generation }
@@ -199,7 +199,7 @@ func (h AnyActor) ID() ID {
 	if !h.Alive() {
 		return 0
 	}
-	return h.o.id
+	return ID(h.o.id)
 }
 
 // Class returns the name of the object's class, or "" through a stale handle.

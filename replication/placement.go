@@ -22,7 +22,7 @@ type placement struct {
 	parts    map[string]*placement // an actor's placed subobjects
 	actor    *placement            // a subobject's actor
 
-	id   ID // zero until the server has named it
+	id   layout.ID // zero until the server has named it
 	gone bool
 }
 

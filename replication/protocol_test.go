@@ -164,7 +164,7 @@ func TestClientRefusesARecordThatSetsASubobjectTwice(t *testing.T) {
 			if step[0] != remove {
 				out.Uvarint(1) // Torch
 			}
-			if layout.WriteID(&out, replication.ID(step[1])); step[0] == add {
+			if layout.WriteID(&out, layout.ID(step[1])); step[0] == add {
 				out.Bits(0, 3) // not placed, and as the defaults
 			} else if step[0] == change {
 				out.Bits(0, 1) // no field

@@ -12,7 +12,7 @@ import (
 // game can be told when they resolve.
 type reference struct {
 	field  int
-	target ID
+	target layout.ID
 	// told says that the game has been notified since the target last appeared.
 	told bool
 }
@@ -29,7 +29,7 @@ func (w *replicaWorld) trackReferences(r *replica, fields []layout.FieldChange) 
 			continue
 		}
 		r.refs = slices.DeleteFunc(r.refs, func(ref reference) bool { return ref.field == f.Index })
-		l.Refs(f.Index, r.mirror.Received(), func(id ID) { r.refs = append(r.refs, reference{field: f.Index, target: id}) })
+		l.Refs(f.Index, r.mirror.Received(), func(id layout.ID) { r.refs = append(r.refs, reference{field: f.Index, target: id}) })
 	}
 	for _, ref := range r.refs {
 		if w.referrers[ref.target] == nil {
@@ -56,7 +56,7 @@ func (w *replicaWorld) forgetReferences(r *replica) {
 }
 
 // unresolve has those that refer to a replica notified again if it comes back.
-func (w *replicaWorld) unresolve(target ID) {
+func (w *replicaWorld) unresolve(target layout.ID) {
 	for referrer := range w.referrers[target] {
 		for i := range referrer.refs {
 			if ref := &referrer.refs[i]; ref.target == target {
@@ -85,7 +85,7 @@ func (w *replicaWorld) withoutUnresolved(r *replica, fields []layout.FieldChange
 
 // noteResolved notes a change for each replica with a reference that has just
 // resolved, and has not been notified for another reason.
-func (w *replicaWorld) noteResolved(appeared []ID) {
+func (w *replicaWorld) noteResolved(appeared []layout.ID) {
 	if len(w.referrers) == 0 {
 		return
 	}

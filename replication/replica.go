@@ -42,7 +42,7 @@ func (r Role) String() string {
 // A replica is a client's copy of an actor or a subobject.
 type replica struct {
 	class  *replicaClass
-	id     ID
+	id     layout.ID
 	value  reflect.Value // points to its state
 	state  layout.Ptr
 	mirror layout.Mirror
@@ -54,7 +54,7 @@ type replica struct {
 	role    Role
 	owned   bool
 	stale   bool
-	parts   map[ID]*replica // all its subobjects
+	parts   map[layout.ID]*replica // all its subobjects
 	trail   *trail
 	calls   []heldCall
 
@@ -117,7 +117,7 @@ func (r Replica[T]) Edit() *T {
 }
 
 // Ref returns a reference to the replica's actor, for a command's argument.
-func (r Replica[T]) Ref() Ref[T] { return Ref[T]{r.ID()} }
+func (r Replica[T]) Ref() Ref[T] { return Ref[T]{layout.ID(r.ID())} }
 
 // ID returns the same number as [AnyActor.ID] on the server. For a placed replica
 // it is zero until the server has first spoken of it.
@@ -125,7 +125,7 @@ func (r AnyReplica) ID() ID {
 	if r.r == nil {
 		return 0
 	}
-	return r.r.id
+	return ID(r.r.id)
 }
 
 // Class returns the name of the replica's class.
@@ -201,7 +201,7 @@ func (r AnyReplica) Data() any {
 
 // Replica returns the replica with an ID, if it is present.
 func (c *Client) Replica(id ID) (AnyReplica, bool) {
-	r := c.world.present(id)
+	r := c.world.present(layout.ID(id))
 	return AnyReplica{r}, r != nil
 }
 

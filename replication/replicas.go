@@ -16,11 +16,11 @@ type replicaWorld struct {
 	client   *Client
 	classes  []*replicaClass // by number
 	channels clientChannels
-	byID     map[ID]*replica
+	byID     map[layout.ID]*replica
 	entered  int
 
 	placements map[string]*placement
-	referrers  map[ID]map[*replica]struct{}
+	referrers  map[layout.ID]map[*replica]struct{}
 	resumed    []*replica
 	lingering  map[*replica]Reason
 	heldBytes  int
@@ -58,14 +58,14 @@ func (t *clientChannels) at(number graph.Channel) *clientChannel {
 }
 
 func (w *replicaWorld) init(c *Client) {
-	w.client, w.byID, w.placements = c, map[ID]*replica{}, map[string]*placement{}
-	w.referrers, w.lingering = map[ID]map[*replica]struct{}{}, map[*replica]Reason{}
+	w.client, w.byID, w.placements = c, map[layout.ID]*replica{}, map[string]*placement{}
+	w.referrers, w.lingering = map[layout.ID]map[*replica]struct{}{}, map[*replica]Reason{}
 	for _, def := range c.catalog.classes {
 		w.classes = append(w.classes, newReplicaClass(c, def))
 	}
 }
 
-func (w *replicaWorld) present(id ID) *replica {
+func (w *replicaWorld) present(id layout.ID) *replica {
 	if r := w.byID[id]; r.present() {
 		return r
 	}
@@ -154,7 +154,7 @@ func (w *replicaWorld) replicaFor(s objectState, parent *replica) (*replica, err
 		return w.replicaFor(s, nil)
 	case r != nil && r.phase != absent:
 		return nil, errContradiction
-	case len(w.byID) >= w.client.config.MaxReplicas:
+	case r == nil && len(w.byID) >= w.client.config.MaxReplicas:
 		return nil, netcore.Reason{Code: netcore.Overflow, Text: fmt.Sprintf("over %d replicas; raise ClientConfig.MaxReplicas", w.client.config.MaxReplicas)}
 	case s.placed != "":
 		var err error
@@ -166,7 +166,7 @@ func (w *replicaWorld) replicaFor(s objectState, parent *replica) (*replica, err
 	}
 	if r.id, w.byID[s.id] = s.id, r; parent != nil {
 		if r.root, r.parent = parent.actor(), parent; r.root.parts == nil {
-			r.root.parts = map[ID]*replica{}
+			r.root.parts = map[layout.ID]*replica{}
 		}
 		r.root.parts[r.id] = r
 	}
@@ -181,7 +181,7 @@ func (w *replicaWorld) extend(r *replica, rec *record, frame, previous uint64) e
 	}
 	if rec.kind == recordOpen {
 		for _, part := range slices.Backward(r.sortedParts()) {
-			if _, listed := slices.BinarySearchFunc(rec.steps, part.id, func(s step, id ID) int { return cmp.Compare(s.id, id) }); !listed {
+			if _, listed := slices.BinarySearchFunc(rec.steps, part.id, func(s step, id layout.ID) int { return cmp.Compare(s.id, id) }); !listed {
 				w.removePart(part, Destroyed)
 			}
 		}

@@ -101,7 +101,7 @@ func (s *screen) showState(from *tape.World, o *tape.Object, fields layout.Mask)
 	class := w.classes[to.number]
 	patch, err := to.Patch(&o.State, fields, from)
 	if err != nil {
-		return &Fault{Class: class.def.name, ID: o.ID, Err: err}
+		return &Fault{Class: class.def.name, ID: ID(o.ID), Err: err}
 	}
 	state := objectState{class: class, id: o.ID, patch: patch}
 	if parent != nil {

@@ -147,3 +147,16 @@ func TestClientLeavesAServerThatSendsMoreThanItWillHold(t *testing.T) {
 	w.settle()
 	client.wantEnded(netcore.Overflow, "MaxReplicas")
 }
+
+func TestAPlacedReplicaCountsOnceTowardTheClientsLimit(t *testing.T) {
+	w := newWorld(t, "")
+	doors.Place(w.server, gateway, gatewayState)
+	client := w.newClient(replication.ClientConfig{MaxReplicas: 1})
+	_, err := doors.PlaceReplica(client.Client, gateway, gatewayState)
+	must(t, err)
+	client.join(here)
+	w.settle()
+
+	must(t, client.Err())
+	want(t, "replicas", client.Stats().Replicas, 1)
+}

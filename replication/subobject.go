@@ -28,7 +28,7 @@ type subobjects struct {
 }
 
 type removal struct {
-	id        ID
+	id        layout.ID
 	frame     graph.Frame
 	condition layout.Condition
 }

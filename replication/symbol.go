@@ -13,14 +13,14 @@ import (
 // field tagged name, or the name of a placed object.
 type symbol struct {
 	text   string
-	placed ID // the actor that has this name, if it is one's
+	placed layout.ID // the actor that has this name, if it is one's
 }
 
 // A symbolTable numbers a server's symbols. It never forgets one.
 type symbolTable struct {
 	symbols  []symbol
 	byText   map[string]uint32
-	byPlaced map[ID]uint32
+	byPlaced map[layout.ID]uint32
 	bytes    int
 }
 
@@ -33,7 +33,7 @@ func (t *symbolTable) Name(text string) (uint32, error) {
 }
 
 // Placed implements [layout.Symbols].
-func (t *symbolTable) Placed(id ID) (uint32, bool) {
+func (t *symbolTable) Placed(id layout.ID) (uint32, bool) {
 	number, ok := t.byPlaced[id]
 	return number, ok
 }
@@ -44,7 +44,7 @@ func (t *symbolTable) add(sym symbol) (uint32, error) {
 			maxSymbols, maxSymbolBytes)
 	}
 	if t.symbols == nil {
-		t.byText, t.byPlaced = map[string]uint32{}, map[ID]uint32{}
+		t.byText, t.byPlaced = map[string]uint32{}, map[layout.ID]uint32{}
 	}
 	number := uint32(len(t.symbols))
 	t.symbols, t.bytes = append(t.symbols, sym), t.bytes+len(sym.text)

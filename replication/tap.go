@@ -35,9 +35,9 @@ type tap struct {
 
 // A stay is what a replay has of one actor.
 type stay struct {
-	id      ID
+	id      layout.ID
 	base    graph.Frame // zero if it needs an open
-	parts   map[ID]struct{}
+	parts   map[layout.ID]struct{}
 	version uint32
 	traits  layout.Traits
 }
@@ -135,7 +135,7 @@ func (t *tap) catchUp() {
 }
 
 // has reports whether an object is in the replay.
-func (t *tap) has(id ID) bool {
+func (t *tap) has(id layout.ID) bool {
 	o := t.server.world.byID[id]
 	if o == nil {
 		return false
@@ -196,7 +196,7 @@ func (t *tap) leave(st *stay, l graph.Leave) {
 }
 
 // dropParts has an actor's subobjects leave, children first, except for some.
-func (t *tap) dropParts(st *stay, except map[ID]bool, why Reason) {
+func (t *tap) dropParts(st *stay, except map[layout.ID]bool, why Reason) {
 	if len(st.parts) == 0 {
 		return
 	}
@@ -219,7 +219,7 @@ func (t *tap) stateAndCalls(number graph.Channel, o *object) {
 	}
 }
 
-func (t *tap) call(id ID, call *encodedCall) {
+func (t *tap) call(id layout.ID, call *encodedCall) {
 	t.define(call.uses)
 	t.frame.Call(id, call.number, call.args)
 }
@@ -280,7 +280,7 @@ func (t *tap) parts(st *stay, o *object, traits layout.Traits) {
 	x := o.extras
 	shown := func(sub *object) bool { return sub.extras.part.effectiveCondition().Admits(traits | layout.Initial) }
 	if last := len(x.removals) - 1; st.base == 0 || x.forgottenAt > st.base || last >= 0 && x.removals[last].frame > st.base {
-		staying := map[ID]bool{}
+		staying := map[layout.ID]bool{}
 		for sub := x.newest; sub != nil; sub = sub.extras.part.older {
 			staying[sub.id] = shown(sub)
 		}
@@ -296,7 +296,7 @@ func (t *tap) parts(st *stay, o *object, traits layout.Traits) {
 		case !shown(sub):
 		case !has || st.base == 0:
 			if st.parts == nil {
-				st.parts = map[ID]struct{}{}
+				st.parts = map[layout.ID]struct{}{}
 			}
 			st.parts[sub.id] = struct{}{}
 			t.object(sub, traits, 0)

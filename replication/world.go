@@ -17,8 +17,8 @@ type world struct {
 
 	server     *Server
 	stores     []*store // by class number
-	byID       map[ID]*object
-	lastID     ID
+	byID       map[layout.ID]*object
+	lastID     layout.ID
 	symbols    symbolTable
 	placements placements
 	sharedWith map[string]map[*object]struct{} // actors, by the group that sees their to=group fields
@@ -30,7 +30,7 @@ type world struct {
 }
 
 func (w *world) init(s *Server, serverID int) {
-	w.server, w.byID, w.lastID = s, map[ID]*object{}, ID(serverID)
+	w.server, w.byID, w.lastID = s, map[layout.ID]*object{}, layout.ID(serverID)
 	w.sharedWith = map[string]map[*object]struct{}{}
 	w.nobody = object{store: &store{world: w}, generation: 1}
 	for number, def := range s.catalog.classes {
@@ -57,7 +57,7 @@ func (w *world) actor(a graph.Actor) *object {
 
 // Actor returns the living object with an ID.
 func (s *Server) Actor(id ID) (AnyActor, bool) {
-	h := s.world.byID[id].handle()
+	h := s.world.byID[layout.ID(id)].handle()
 	return h, h.Alive()
 }
 

@@ -7,8 +7,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/tape"
-	"github.com/repgraph/repgraph/replication"
 )
 
 type replayDumpCommand struct {
@@ -35,9 +35,9 @@ func (c replayDumpCommand) Validate() error {
 type dumpLine struct {
 	Frame    uint64         `json:"frame"`
 	Event    string         `json:"event"`
-	ID       replication.ID `json:"id,omitempty"`
+	ID       layout.ID      `json:"id,omitempty"`
 	Class    string         `json:"class,omitempty"`
-	Parent   replication.ID `json:"parent,omitempty"`
+	Parent   layout.ID      `json:"parent,omitempty"`
 	Owned    bool           `json:"owned,omitempty"`
 	Fields   map[string]any `json:"fields,omitempty"`
 	Reason   string         `json:"reason,omitempty"`

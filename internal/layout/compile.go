@@ -94,7 +94,7 @@ func (c *compiler) compile(t reflect.Type, options *tag) (*node, error) {
 
 func (c *compiler) fill(n *node, options *tag) (err error) {
 	t := unwrap(n.typ)
-	if t == reflect.TypeFor[ID]() {
+	if isID(t) {
 		n.kind, n.hasRefs, n.hasSymbols = KindRef, true, true
 		return nil
 	}

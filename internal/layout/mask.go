@@ -26,9 +26,6 @@ func (m Mask) Set(field int) { m[field>>6] |= 1 << (field & 63) }
 // Clear removes field from the mask.
 func (m Mask) Clear(field int) { m[field>>6] &^= 1 << (field & 63) }
 
-// Clone returns a copy that is safe to change.
-func (m Mask) Clone() Mask { return slices.Clone(m) }
-
 // Equal reports whether two masks of one layout hold the same fields.
 func (m Mask) Equal(other Mask) bool { return slices.Equal(m, other) }
 

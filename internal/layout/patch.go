@@ -36,12 +36,6 @@ type elementEdit struct {
 	key, value unsafe.Pointer // key is for a dictionary
 }
 
-// IsOpen reports whether the patch holds a whole state.
-func (p *Patch) IsOpen() bool { return p.open }
-
-// Layout returns the layout that the patch was read with.
-func (p *Patch) Layout() *Layout { return p.layout }
-
 // Patches is the memory of parsed patches. Its zero value is ready to use.
 type Patches struct {
 	patches []*Patch
