@@ -162,7 +162,7 @@ func (g *Graph) Disconnect(on Conn) error {
 		g.retire(e)
 	}
 	g.connSlots.give(on.Index)
-	g.crew.reclaimColumns(c)
+	g.team.reclaimColumns(c)
 	return nil
 }
 

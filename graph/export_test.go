@@ -36,7 +36,7 @@ func (g *Graph) Leftovers() map[string]int {
 
 // SpareColumns counts the columns of channel numbers that wait to be reused.
 func (g *Graph) SpareColumns() (n int) {
-	for _, w := range g.crew.workers {
+	for _, w := range g.team.workers {
 		n += len(w.spareColumns)
 	}
 	return n

@@ -27,7 +27,7 @@ type Graph struct {
 
 	news    news
 	pending pendingChanges
-	crew    crew
+	team    team
 	probing
 }
 
@@ -103,12 +103,12 @@ func (g *Graph) SetWorkers(n int) {
 		n = runtime.GOMAXPROCS(0)
 	}
 	if !g.busy {
-		g.crew.hire(g, n)
+		g.team.hire(g, n)
 	}
 }
 
 // Workers returns how many workers there are: one more than the highest [Plan.Worker].
-func (g *Graph) Workers() int { return len(g.crew.workers) }
+func (g *Graph) Workers() int { return len(g.team.workers) }
 
 // Frame returns the number of the frame that the next step will plan.
 func (g *Graph) Frame() Frame { return g.frame }
@@ -135,7 +135,7 @@ func (g *Graph) Step(send func(*Plan)) {
 	if g.filters > 0 {
 		g.askFilters()
 	}
-	g.crew.serve(g.order, send)
+	g.team.serve(len(g.order), send)
 	g.busy = false
 
 	g.registerKeepers()

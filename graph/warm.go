@@ -8,6 +8,9 @@ import (
 
 // This file is the prefetching between a worker's stages. None of it changes a
 // result. Each function reads only what the one before it has prefetched.
+//
+// Many of its tests for nil cannot fail. Without them the compiler would check a
+// pointer by reading from it, which waits for the very miss that is to be hidden.
 
 // mostWarmed bounds each kind of prefetch for one connection. With more to read
 // than that, its loops are long enough to overlap their own misses.
@@ -18,7 +21,9 @@ func front[T any](s []T) []T { return s[:min(len(s), mostWarmed)] }
 // warmConns is for the next batch.
 func warmConns(conns []*conn) {
 	for _, c := range conns[:min(len(conns), batchSize)] {
-		prefetch.Before(c, &c.named)
+		if c != nil {
+			prefetch.Before(c, &c.named)
+		}
 	}
 }
 
@@ -56,32 +61,39 @@ func (w *worker) warmBlocks(j *job) {
 	c := j.conn
 	for _, i := range front(j.woken) {
 		wt, key := &c.watches[i], c.keys[i]
-		restless, used := key&keyRestless != 0, bits.Len64(wt.held)
-		if restless && used > 0 {
-			prefetch.Slice(wt.channels[:used])
+		b, restless, used := wt.block, key&keyRestless != 0, bits.Len64(wt.held)
+		if numbers := wt.channels; restless && numbers != nil {
+			prefetch.Slice(numbers[:used])
 		}
-		if seen := &w.warmed[uint8(key)]; *seen == wt.block {
+		if seen := &w.warmed[uint8(key)]; b == nil || *seen == b {
 			continue // a neighbour has just had it
 		} else if restless {
-			*seen = wt.block
-			prefetch.Slice(wt.block.actors[:used])
+			*seen = b
+			prefetch.Slice(b.actors[:used])
 		}
-		prefetch.Before(wt.block, &wt.block.bounds)
-		if wt.columns != nil && (restless || j.anchored) {
-			prefetch.Before(wt.columns, &wt.columns.leave)
+		prefetch.Before(b, &b.bounds)
+		if columns := wt.columns; columns != nil && (restless || j.anchored) {
+			prefetch.Before(columns, &columns.leave)
 		}
 	}
 	for _, x := range front(j.crossings) {
 		wt := &c.watches[x.watch()]
-		if prefetch.Value(&wt.block.actors[x.slot()]); wt.channels != nil {
-			prefetch.Value(&wt.channels[x.slot()])
-		}
+		wt.warmSlot(x.slot())
 	}
 	for _, number := range front(c.confirmed) {
 		c.index.warm(c.channels[number].actor.Index)
 	}
 	if len(j.crossings) > 0 {
 		prefetch.Slice(c.numbers.free[max(len(c.numbers.free)-1, 0):])
+	}
+}
+
+func (wt *watch) warmSlot(slot uint8) {
+	if b := wt.block; b != nil {
+		prefetch.Value(&b.actors[slot&63])
+	}
+	if numbers := wt.channels; numbers != nil {
+		prefetch.Value(&numbers[slot&63])
 	}
 }
 
@@ -96,8 +108,7 @@ func (g *Graph) warmChannels(j *job) {
 		b := wt.block
 		if c.keys[i]&keyRestless == 0 {
 			for slot := range slotsOf(b.dirty & wt.held) {
-				prefetch.Value(&b.actors[slot])
-				prefetch.Value(&wt.channels[slot])
+				wt.warmSlot(slot)
 			}
 		}
 		for slot := range slotsOf((wt.inner&b.live&^wt.barred)&^wt.held | wt.held&^wt.outer) {

@@ -30,7 +30,6 @@ type surveyed struct {
 // A worker plans connections. Its slices are scratch.
 type worker struct {
 	g    *Graph
-	run  func() // kept, so that starting it allocates nothing
 	jobs [batchSize]job
 	plan *Plan // that of the job in hand
 	view View
@@ -54,16 +53,15 @@ type worker struct {
 	_ [64]byte // keeps two workers off one cache line
 }
 
-// serve runs the frames of some connections.
-func (w *worker) serve(conns []*conn, send func(*Plan)) {
-	warmConns(conns)
-	for len(conns) > 0 {
-		jobs := w.jobs[:min(len(conns), batchSize)]
+// serve runs the frames of the first n connections. The rest are likely to be next.
+func (w *worker) serve(conns []*conn, n int, send func(*Plan)) {
+	for n > 0 {
+		jobs := w.jobs[:min(n, batchSize)]
 		for i := range jobs {
 			jobs[i].conn = conns[i]
 			w.g.warmViews(conns[i])
 		}
-		conns = conns[len(jobs):]
+		conns, n = conns[len(jobs):], n-len(jobs)
 		for i := range jobs {
 			w.look(&jobs[i])
 		}

@@ -2,46 +2,35 @@ package replication
 
 import (
 	"slices"
-	"sync"
 
+	"github.com/repgraph/repgraph/internal/crew"
 	"github.com/repgraph/repgraph/internal/layout"
 )
 
 // A commitCrew does the part of a commit that runs none of the game's code and
 // touches only the object itself, so that the workers can share it.
 type commitCrew struct {
-	outcomes []outcome // one for each dirty object
-	helpers  []func()  // kept, so that starting them allocates nothing
-	shares   int
-	done     sync.WaitGroup
+	crew     crew.Crew
+	outcomes []outcome                  // one for each dirty object
+	work     func(worker, from, to int) // kept, so that a frame allocates nothing
 }
 
 // commitPlain commits the dirty actors in which only positions and numbers have
 // changed. It returns an outcome for every dirty object.
 func (cr *commitCrew) commitPlain(s *Server) []outcome {
-	const leastShare = 2048 // fewer are not worth waking a goroutine for
+	const (
+		step       = 4 * layout.RunLength
+		leastShare = 2048 // fewer are not worth waking a goroutine for
+	)
 	n := len(s.world.dirty)
-	cr.outcomes = slices.Grow(cr.outcomes[:0], n)[:n]
-	cr.shares = max(min(len(s.world.shared.workers), n/leastShare), 1)
-	for worker := len(cr.helpers) + 1; worker < cr.shares; worker++ {
-		cr.helpers = append(cr.helpers, func() {
-			defer cr.done.Done()
-			cr.commitShare(s, worker)
-		})
+	if cr.outcomes = slices.Grow(cr.outcomes[:0], n)[:n]; cr.work == nil {
+		cr.work = func(worker, from, to int) { s.commitShare(s.world.dirty[from:to], cr.outcomes[from:to], worker) }
 	}
-	for _, help := range cr.helpers[:cr.shares-1] {
-		cr.done.Add(1)
-		go help()
-	}
-	cr.commitShare(s, 0)
-	cr.done.Wait()
+	cr.crew.Do(min(len(s.world.shared.workers), n/leastShare), n, step, cr.work)
 	return cr.outcomes
 }
 
-func (cr *commitCrew) commitShare(s *Server, worker int) {
-	n := len(cr.outcomes)
-	from, to := n*worker/cr.shares, n*(worker+1)/cr.shares
-	objects, outcomes := s.world.dirty[from:to], cr.outcomes[from:to]
+func (s *Server) commitShare(objects []*object, outcomes []outcome, worker int) {
 	for len(objects) > 0 {
 		done := s.commitRun(objects, outcomes, worker)
 		if done == 0 {

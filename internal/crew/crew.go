@@ -1,0 +1,104 @@
+// Package crew shares a loop that runs every frame among goroutines.
+//
+// Waking a processor can take longer than a small frame does, and fetching from
+// another's cache costs as much as from memory. So the caller starts at once and
+// never waits for a helper that has yet to begin, and each worker has the same
+// part of the loop from frame to frame, taking from the others' only at the end.
+//
+// Helpers last for one loop, so a crew needs no closing.
+package crew
+
+import "sync/atomic"
+
+// A Crew runs one loop at a time. The zero Crew is ready.
+type Crew struct {
+	members []*member // the first is the caller
+	workers int
+	step    int64
+	work    func(worker, from, to int)
+}
+
+// A member is one worker, and its part of the loop.
+type member struct {
+	next  atomic.Int64
+	end   int64
+	state atomic.Int32
+	done  chan struct{}
+	help  func() // kept, so that starting it allocates nothing
+
+	_ [64]byte // keeps two members off one cache line
+}
+
+// The states of a helper.
+const (
+	idle int32 = iota
+	invited
+	working
+	awaited // working, with the caller blocked on done
+)
+
+// Do calls work for each step of the indexes from 0 to n, on up to so many
+// workers at once, and returns when all are done. The caller is worker 0.
+func (c *Crew) Do(workers, n, step int, work func(worker, from, to int)) {
+	steps := (n + step - 1) / step
+	if workers = min(workers, steps); workers <= 1 {
+		work(0, 0, n)
+		return
+	}
+	for len(c.members) < workers {
+		c.hire()
+	}
+	c.workers, c.step, c.work = workers, int64(step), work
+	for i, m := range c.members[:workers] {
+		m.next.Store(int64(steps * i / workers * step))
+		m.end = int64(min(steps*(i+1)/workers*step, n))
+	}
+	for _, m := range c.members[1:workers] {
+		m.state.Store(invited)
+		go m.help()
+	}
+	c.run(0)
+	for _, m := range c.members[1:workers] {
+		m.dismiss()
+	}
+}
+
+func (c *Crew) hire() {
+	worker, m := len(c.members), &member{done: make(chan struct{}, 1)}
+	m.help = func() {
+		if !m.state.CompareAndSwap(invited, working) {
+			return // the loop ended without it
+		}
+		if c.run(worker); m.state.Swap(idle) == awaited {
+			m.done <- struct{}{}
+		}
+	}
+	c.members = append(c.members, m)
+}
+
+// run does a worker's own part, and then what is left of the others'.
+func (c *Crew) run(worker int) {
+	for i := range c.workers {
+		m := c.members[(worker+i)%c.workers]
+		for to := m.next.Add(c.step); to-c.step < m.end; to = m.next.Add(c.step) {
+			c.work(worker, int(to-c.step), int(min(to, m.end)))
+		}
+	}
+}
+
+// dismiss returns once a helper is not working, and will not start. It has at
+// most a step to finish, which is usually sooner than blocking would return.
+func (m *member) dismiss() {
+	const spins = 1 << 18 // about a tenth of a millisecond
+	if m.state.CompareAndSwap(invited, idle) {
+		return
+	}
+	for range spins {
+		if m.state.Load() == idle {
+			return
+		}
+	}
+	if m.state.CompareAndSwap(working, awaited) {
+		<-m.done
+	}
+}
