@@ -49,7 +49,6 @@ const (
 	doomed                   // it is being destroyed, or will be once it is torn off
 	sleeping                 // it is dormant on every connection
 	scheduled                // it has a schedule
-	moving                   // its lists have yet to hear of its move
 	boxed                    // it has extents
 )
 

@@ -64,10 +64,20 @@ func lowestSlot(mask uint64) int {
 	if runtime.GOARCH == "amd64" {
 		// The instruction for trailing zeros waits for the old value of its
 		// destination, which can chain a loop's loads end to end.
-		return bits.OnesCount64(^mask&(mask-1)) & 63
+		return int(slotByHash[mask&-mask*deBruijn>>58] & 63)
 	}
 	return bits.TrailingZeros64(mask) & 63
 }
+
+// Multiplying by deBruijn gives each single bit another top six bits.
+const deBruijn = 0x03f79d71b4ca8b09
+
+var slotByHash = func() (slots [64]uint8) {
+	for slot := range uint8(64) {
+		slots[uint64(deBruijn)<<slot>>58] = slot
+	}
+	return slots
+}()
 
 // slotsOf yields the set bits of a mask.
 func slotsOf(mask uint64) iter.Seq[uint8] {
@@ -117,13 +127,12 @@ func (g *Graph) refile(index uint32) {
 }
 
 func (b *block) locate(slot uint8, at spatial.Vec3) {
-	d, c := at.Sub(b.origin), b.columns
+	x, y, z, c := at.X-b.origin.X, at.Y-b.origin.Y, at.Z-b.origin.Z, b.columns
 	slot &= 63
-	c.X[slot], c.Y[slot], c.Z[slot] = float32(d.X), float32(d.Y), float32(d.Z)
-	if d.X*d.X+d.Y*d.Y+d.Z*d.Z > maxOffset*maxOffset {
+	c.X[slot], c.Y[slot], c.Z[slot], b.shifted = float32(x), float32(y), float32(z), true
+	if x*x+y*y+z*z > maxOffset*maxOffset {
 		b.precise |= 1 << slot
 	}
-	b.shifted = true
 }
 
 // encloses is bounds.Contains, without copying the box.

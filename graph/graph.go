@@ -34,7 +34,6 @@ type Graph struct {
 // news is what has happened since the last step.
 type news struct {
 	touched touchedBlocks
-	moves   []uint32 // by actor index
 	escapes []escape
 	// alerted holds the actors whose fate may have changed even on connections
 	// that no longer have them in range.
@@ -125,7 +124,6 @@ func (g *Graph) Step(send func(*Plan)) {
 	g.nested++
 	g.begin(PhasePrepare)
 	g.prepareNodes()
-	g.applyMoves() // nodes may move actors too
 	g.publishDue()
 	g.admitJoins()
 	g.sortConns()

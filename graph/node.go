@@ -185,7 +185,6 @@ func (g *Graph) RegatherFor(on Conn) {
 }
 
 func (g *Graph) prepareNodes() {
-	g.applyMoves()
 	for i := 0; i < len(g.news.escapes); i++ { //nolint:intrange // it grows on the way
 		if e := g.news.escapes[i]; e.list.Has(e.actor) {
 			e.list.config.OnMove(e.actor)

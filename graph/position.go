@@ -21,20 +21,66 @@ func (g *Graph) Move(a Actor, to spatial.Vec3) error {
 	if !to.Valid() {
 		return fmt.Errorf("%v: %w", a, invalidPosition("position", to))
 	}
-	actor := &g.actors[a.Index]
-	if to == actor.position {
-		g.change(a.Index)
-		return nil
-	}
-	actor.position, actor.movedAt = to, uint32(g.frame)
-	if actor.is(gated | uneven | inManyLists) {
+	if actor := &g.actors[a.Index]; to != actor.position {
+		actor.position, actor.movedAt = to, uint32(g.frame)
 		g.relocate(a)
-		g.change(a.Index)
-	} else if actor.publishedAt = g.frame; !actor.is(moving) {
-		actor.set(moving, true)
-		g.news.moves = append(g.news.moves, a.Index)
 	}
+	g.change(a.Index)
 	return nil
+}
+
+// A Move is one of those given to [Graph.MoveAll].
+type Move struct {
+	Actor Actor
+	To    spatial.Vec3
+}
+
+// MoveAll is [Graph.Move] for each in turn, and quicker. It stops at the first
+// that fails, and returns how many it made.
+func (g *Graph) MoveAll(moves []Move) (done int, err error) {
+	const (
+		stretch = 16
+		distant = 1 << 15 // the blocks of fewer movers stay in the cache
+	)
+	for done < len(moves) {
+		end := len(moves)
+		if len(g.news.touched.blocks) > distant/spatial.Lanes*2 {
+			end = min(done+stretch, end)
+			g.warmMoves(moves[end:min(end+stretch, len(moves))])
+		}
+		if done += g.moveUsual(moves[done:end]); done < end {
+			if err := g.Move(moves[done].Actor, moves[done].To); err != nil {
+				return done, err
+			}
+			done++
+		}
+	}
+	return done, nil
+}
+
+// moveUsual is Move for as long as it needs no call: while each actor is in one
+// list, moves within its bounds, and has its changes published at once.
+func (g *Graph) moveUsual(moves []Move) int {
+	if g.busy {
+		return 0
+	}
+	for i := range moves {
+		m := &moves[i]
+		if int(m.Actor.Index) >= len(g.actors) {
+			return i
+		}
+		actor := &g.actors[m.Actor.Index]
+		b, to := actor.block, m.To
+		if actor.generation != m.Actor.Generation || actor.flags&(alive|doomed|gated|uneven|inManyLists) != alive ||
+			b == nil || b.columns == nil || !b.touched || !to.Valid() || to == actor.position || b.reportsMoves && !b.encloses(to) {
+			return i
+		}
+		actor.position, actor.movedAt, actor.publishedAt = to, uint32(g.frame), g.frame
+		b.dirty |= 1 << (actor.slot & 63)
+		b.maxCost = max(b.maxCost, actor.updateCost)
+		b.locate(actor.slot, to)
+	}
+	return len(moves)
 }
 
 // relocate tells an actor's lists where it is.
@@ -49,32 +95,6 @@ func (g *Graph) relocate(a Actor) {
 			g.news.escapes = append(g.news.escapes, escape{p.block.list, a})
 		}
 	}
-}
-
-// applyMoves does the rest of the usual moves, all together. Movers are
-// scattered over their blocks, and here it is known which are coming next.
-func (g *Graph) applyMoves() {
-	const lookAhead = 8
-	moves, actors := g.news.moves, g.actors
-	distant := len(moves) > 1<<12 // fewer stay in the cache
-	for i, index := range moves {
-		if distant && i+2*lookAhead < len(moves) {
-			warmMove(&actors[moves[i+2*lookAhead]], &actors[moves[i+lookAhead]])
-		}
-		actor := &actors[index]
-		actor.set(moving, false)
-		b, to := actor.block, actor.position
-		if b == nil || b.columns == nil || actor.is(inManyLists) {
-			g.relocate(g.handle(index))
-			g.markAllDirty(index)
-			continue
-		}
-		g.markDirty(place{b, actor.slot}, actor.updateCost)
-		if b.locate(actor.slot, to); b.reportsMoves && !b.encloses(to) {
-			g.news.escapes = append(g.news.escapes, escape{b.list, g.handle(index)})
-		}
-	}
-	g.news.moves = moves[:0]
 }
 
 // Position returns where an actor is.

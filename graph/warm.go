@@ -139,13 +139,17 @@ func (c *conn) warmNamings() {
 	prefetch.Slice(front(c.watches))
 }
 
-// warmMove is for applyMoves: one actor's block, and a nearer one's columns.
-func warmMove(later, sooner *actor) {
-	if b := later.block; b != nil {
-		prefetch.Before(b, &b.actors)
-	}
-	if b := sooner.block; b != nil && b.columns != nil {
-		prefetch.Strided(&b.columns.X[sooner.slot&63], len(b.columns.X), 3)
+// warmMoves is for moveUsual.
+func (g *Graph) warmMoves(moves []Move) {
+	for i := range moves {
+		if index := moves[i].Actor.Index; int(index) < len(g.actors) {
+			actor := &g.actors[index]
+			if b := actor.block; b != nil {
+				if columns := b.columns; columns != nil {
+					prefetch.Strided(&columns.X[actor.slot&63], len(columns.X), 3)
+				}
+			}
+		}
 	}
 }
 

@@ -27,7 +27,7 @@ func (b *back) Weigh(p *graph.Plan, a graph.Actor, number graph.Channel, add fun
 		return
 	}
 	base := c.ledger.baseFor(o)
-	if shared := &s.world.shared; !o.store.table.HasHistory() && shared.byIndex[a.Index].frame == uint32(s.frame) {
+	if shared := &s.world.shared; !o.store.table.HasHistory() && shared.byIndex[a.Index].stamp.isFor(s.frame) {
 		base = max(min(base, shared.base), 1)
 	}
 	if ch := &c.channels[number]; c.isBehind(number) {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/layout"
-	"github.com/repgraph/repgraph/spatial"
 )
 
 // ErrUnmarked is the cause of the fault that [ServerConfig.FindUnmarkedWrites] reports.
@@ -25,16 +24,19 @@ func (s *Server) commit() {
 	}
 	w.shared.begin(s.frame, s.usualLag(), s.driver.Workers())
 	w.shared.count = len(w.dirty)
-	outcomes := w.crew.commitPlain(s)
-	for i := 0; i < len(w.dirty); i++ { //nolint:intrange // a subobject that changes adds its actor
-		switch {
-		case i >= len(outcomes):
-			s.commitRest(w.dirty[i], 0)
-		case !outcomes[i].done:
-			s.commitRest(w.dirty[i], outcomes[i].change)
-		case outcomes[i].change != 0:
-			s.publish(w.dirty[i], &outcomes[i])
+	outcomes, moves := w.crew.commitPlain(s)
+	for i := 0; i < len(outcomes); i++ {
+		if i += s.publishMoves(outcomes[i:], moves[i:]); i == len(outcomes) {
+			break
 		}
+		if out := outcomes[i]; !out.done {
+			s.commitRest(w.dirty[i], out.change)
+		} else if out.change != 0 {
+			s.publish(w.dirty[i], out, &moves[i])
+		}
+	}
+	for i := len(outcomes); i < len(w.dirty); i++ { // a subobject that changes adds its actor
+		s.commitRest(w.dirty[i], 0)
 	}
 	w.dirty = w.dirty[:0]
 	for _, o := range w.newborn {
@@ -72,16 +74,14 @@ func (s *Server) commitRest(o *object, change layout.Change) {
 	case o.extras != nil && o.extras.part != nil:
 		s.subobjectChanged(o)
 	default:
-		var out outcome
-		s.prepare(o, change, 0, &out)
-		s.publish(o, &out)
+		var move graph.Move
+		s.publish(o, s.prepare(o, change, 0, &move), &move)
 	}
 }
 
-// An outcome is what the driver must be told of one actor's commit.
+// An outcome is what the driver must be told of one actor's commit. A graph.Move
+// goes with it, which has the actor and, if that moved, its position.
 type outcome struct {
-	position spatial.Vec3
-	actor    graph.Actor
 	change   layout.Change
 	done     bool
 	repriced bool
@@ -89,32 +89,50 @@ type outcome struct {
 }
 
 // prepare encodes an actor's change for the connections that will want it.
-func (s *Server) prepare(o *object, change layout.Change, worker int, out *outcome) {
-	s.price(o, s.world.shared.encode(o, worker), out)
-	if out.change = change; change&layout.Moved != 0 {
-		out.position = s.position(o)
+func (s *Server) prepare(o *object, change layout.Change, worker int, move *graph.Move) outcome {
+	if move.Actor = o.actor; change&layout.Moved != 0 {
+		move.To = s.position(o)
 	}
+	return s.price(o, change, s.world.shared.encode(o, worker))
 }
 
-// price fills in an outcome for an update of so many bits. The driver needs only
-// a rough cost, so it is not told of small changes.
-func (s *Server) price(o *object, bits int, out *outcome) {
-	out.actor, out.offLimit = o.actor, o.is(offLimit)
-	cost := s.costOf(bits)
-	if out.repriced = cost > o.cost+o.cost/4 || cost < o.cost-o.cost/4; out.repriced {
-		o.cost = cost
+// price returns the outcome of an update of so many bits. The driver needs only a
+// rough cost, so it is not told of small changes.
+func (s *Server) price(o *object, change layout.Change, bits int) outcome {
+	out := outcome{change: change, done: true, offLimit: o.is(offLimit)}
+	if cost := s.costOf(bits); !o.costsAbout(uint(cost)) {
+		o.cost, out.repriced = cost, true
 	}
+	return out
 }
 
-func (s *Server) publish(o *object, out *outcome) {
+func (o *object) costsAbout(bytes uint) bool {
+	cost := uint(o.cost)
+	return bytes+cost/4-cost <= cost/4*2
+}
+
+func (s *Server) publish(o *object, out outcome, move *graph.Move) {
 	if out.repriced {
-		_ = s.driver.SetCost(out.actor, int(o.enterCost), int(o.cost)) // both are in range
+		_ = s.driver.SetCost(move.Actor, int(o.enterCost), int(o.cost)) // both are in range
 	}
 	if out.change&layout.Moved == 0 {
-		_ = s.driver.Changed(out.actor) // it is alive
-	} else if err := s.driver.Move(out.actor, out.position); err != nil || out.offLimit {
+		_ = s.driver.Changed(move.Actor) // it is alive
+	} else if err := s.driver.Move(move.Actor, move.To); err != nil || out.offLimit {
 		s.moveRefused(o, err)
 	}
+}
+
+// publishMoves is publish for as many of the first outcomes as are nothing but
+// good moves, and returns how many that is.
+func (s *Server) publishMoves(outcomes []outcome, moves []graph.Move) (n int) {
+	if s.graph == nil {
+		return 0
+	}
+	for n < len(outcomes) && outcomes[n] == (outcome{change: layout.Changed | layout.Moved, done: true}) {
+		n++
+	}
+	n, _ = s.graph.MoveAll(moves[:n]) // publish meets the error again
+	return n
 }
 
 func (s *Server) moveRefused(o *object, err error) {
@@ -132,8 +150,12 @@ func (s *Server) moveRefused(o *object, err error) {
 // costOf returns the bytes of a record whose body has so many bits. What is
 // larger than a packet goes as a parcel, which is budgeted apart.
 func (s *Server) costOf(bits int) uint16 {
+	return uint16(min(recordBytes(uint(bits)), uint(s.packetSize)))
+}
+
+func recordBytes(bodyBits uint) uint {
 	const typicalChannelBits = 10
-	return uint16(min(uint(bits+typicalChannelBits+7)/8, uint(s.packetSize)))
+	return (bodyBits + typicalChannelBits + 7) / 8
 }
 
 func (s *Server) estimateEnter(o *object) {

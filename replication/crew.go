@@ -3,87 +3,128 @@ package replication
 import (
 	"slices"
 
+	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/crew"
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/spatial"
 )
 
 // A commitCrew does the part of a commit that runs none of the game's code and
 // touches only the object itself, so that the workers can share it.
 type commitCrew struct {
-	crew     crew.Crew
-	outcomes []outcome                  // one for each dirty object
-	work     func(worker, from, to int) // kept, so that a frame allocates nothing
+	crew crew.Crew
+	work func(worker, from, to int) // kept, so that a frame allocates nothing
+
+	// These have one for each dirty object.
+	outcomes []outcome
+	moves    []graph.Move
 }
 
 // commitPlain commits the dirty actors in which only positions and numbers have
-// changed. It returns an outcome for every dirty object.
-func (cr *commitCrew) commitPlain(s *Server) []outcome {
+// changed. It returns an outcome and a move for every dirty object.
+func (cr *commitCrew) commitPlain(s *Server) ([]outcome, []graph.Move) {
 	const (
 		step       = 4 * layout.RunLength
 		leastShare = 2048 // fewer are not worth waking a goroutine for
 	)
-	n := len(s.world.dirty)
-	if cr.outcomes = slices.Grow(cr.outcomes[:0], n)[:n]; cr.work == nil {
-		cr.work = func(worker, from, to int) { s.commitShare(s.world.dirty[from:to], cr.outcomes[from:to], worker) }
-	}
-	cr.crew.Do(min(len(s.world.shared.workers), n/leastShare), n, step, cr.work)
-	return cr.outcomes
-}
-
-func (s *Server) commitShare(objects []*object, outcomes []outcome, worker int) {
-	for len(objects) > 0 {
-		done := s.commitRun(objects, outcomes, worker)
-		if done == 0 {
-			done = 1
-			s.commitAlone(objects[0], &outcomes[0], worker)
+	if cr.work == nil {
+		cr.work = func(worker, from, to int) {
+			for from < to {
+				from += s.commitRun(s.world.dirty[from:to], cr.outcomes[from:], cr.moves[from:], worker)
+			}
 		}
-		objects, outcomes = objects[done:], outcomes[done:]
 	}
+	n := len(s.world.dirty)
+	cr.outcomes, cr.moves = slices.Grow(cr.outcomes[:0], n)[:n], slices.Grow(cr.moves[:0], n)[:n]
+	cr.crew.Do(min(len(s.world.shared.workers), n/leastShare), n, step, cr.work)
+	return cr.outcomes, cr.moves
 }
 
-func (o *object) isPlain() bool { return !o.is(stirred|dying) && !o.store.def.subobject }
-
-func (s *Server) commitAlone(o *object, out *outcome, worker int) {
-	if out.change, out.done = 0, false; !o.isPlain() {
-		return
-	}
-	if out.change, out.done = o.store.table.CommitPlain(o.row, o.state, s.frame); !out.done {
-		return
-	}
-	if o.flags &^= dirty; out.change != 0 {
-		s.prepare(o, out.change, worker, out)
-	}
-}
-
-// commitRun commits as many of the first objects as make a [layout.Run], and
-// returns how many that is.
-func (s *Server) commitRun(objects []*object, outcomes []outcome, worker int) int {
+// commitRun commits as many of the first objects as make a [layout.Run], or else
+// the first alone. It returns how many that is.
+func (s *Server) commitRun(objects []*object, outcomes []outcome, moves []graph.Move, worker int) int {
 	shared, st := &s.world.shared, objects[0].store
 	run := &shared.workers[worker].run
-	if run.Len = 0; !st.table.TakesRuns() || st.def.subobject {
-		return 0
-	}
-	for _, o := range objects[:min(len(objects), layout.RunLength)] {
-		if o.store != st || o.is(stirred|dying) || !st.table.Join(run, o.row, o.state) {
-			break
-		}
+	if st.fill(run, objects); run.Len == 0 {
+		outcomes[0] = s.commitAlone(objects[0], &moves[0], worker)
+		return 1
 	}
 	st.table.CommitRun(run, s.frame, shared.base, st.public)
-	upright := st.positioned && st.def.layout.Dimensions() == 3 // so the position is as it stands
-	for i := range run.Items[:run.Len] {
-		it, o, out := &run.Items[i], objects[i], &outcomes[i]
-		if out.change, out.done = it.Change, !it.Unfinished; it.Unfinished {
-			continue
+	items := run.Items[:run.Len]
+	upright := !st.positioned || st.def.layout.Dimensions() == 3 // so the position is as it stands
+	for i := 0; i < len(items); i++ {
+		if upright {
+			if i += shared.takeUsual(items[i:], objects[i:], outcomes[i:], moves[i:]); i == len(items) {
+				break
+			}
 		}
-		switch o.flags &^= dirty; {
-		case it.Change == 0:
-		case it.Size > maxInlineBits || !upright && st.positioned || o.extras != nil && !o.extras.isOrdinary(shared.base):
-			s.prepare(o, it.Change, worker, out)
-		default:
-			shared.store(o, it)
-			s.price(o, int(it.Size), out)
-			out.position.X, out.position.Y, out.position.Z = it.X, it.Y, it.Z
+		outcomes[i] = s.takeItem(&items[i], objects[i], &moves[i], worker, upright)
+	}
+	return len(items)
+}
+
+// fill makes a run of as many of the first objects as can be in one.
+func (st *store) fill(run *layout.Run, objects []*object) {
+	table := st.table
+	if run.Len = 0; !table.TakesRuns() || st.def.subobject {
+		return
+	}
+	objects = objects[:min(len(objects), layout.RunLength)]
+	if table.HasFaults() {
+		if n := slices.IndexFunc(objects, func(o *object) bool { return o.store == st && table.HasFault(o.row) }); n >= 0 {
+			objects = objects[:n]
 		}
 	}
-	return run.Len
+	for _, o := range objects {
+		if o.store != st || o.is(stirred|dying) {
+			return
+		}
+		table.Join(run, o.row, o.state)
+	}
+}
+
+func (s *Server) commitAlone(o *object, move *graph.Move, worker int) (out outcome) {
+	if o.is(stirred|dying) || o.store.def.subobject {
+		return out
+	}
+	if out.change, out.done = o.store.table.CommitPlain(o.row, o.state, s.frame); !out.done {
+		return out
+	}
+	if o.flags &^= dirty; out.change == 0 {
+		return out
+	}
+	return s.prepare(o, out.change, worker, move)
+}
+
+// takeItem deals with what a run made of any one actor.
+func (s *Server) takeItem(it *layout.RunItem, o *object, move *graph.Move, worker int, upright bool) outcome {
+	if it.Unfinished {
+		return outcome{change: it.Change}
+	}
+	switch o.flags &^= dirty; {
+	case it.Change == 0:
+		return outcome{done: true}
+	case it.Size > maxInlineBits || !upright || o.extras != nil && !o.extras.isOrdinary(s.world.shared.base):
+		return s.prepare(o, it.Change, worker, move)
+	}
+	s.world.shared.store(o, it)
+	*move = graph.Move{Actor: o.actor, To: spatial.Vec3{X: it.X, Y: it.Y, Z: it.Z}}
+	return s.price(o, it.Change, int(it.Size))
+}
+
+// takeUsual is takeItem for as long as the actors have no extras, and updates that
+// are short and cost what they did. It returns how many it did.
+func (u *sharedUpdates) takeUsual(items []layout.RunItem, objects []*object, outcomes []outcome, moves []graph.Move) int {
+	objects, outcomes, moves = objects[:len(items)], outcomes[:len(items)], moves[:len(items)]
+	for i := range items {
+		it, o := &items[i], objects[i]
+		if it.Unfinished || it.Bits == 0 || it.Size > maxInlineBits || o.extras != nil || o.is(offLimit) || !o.costsAbout(recordBytes(uint(it.Size))) {
+			return i
+		}
+		o.flags &^= dirty
+		outcomes[i] = outcome{change: it.Change, done: true}
+		moves[i] = graph.Move{Actor: o.actor, To: spatial.Vec3{X: it.X, Y: it.Y, Z: it.Z}}
+		u.byIndex[o.actor.Index] = sharedUpdate{bits: it.Bits, size: uint16(it.Size), stamp: u.stamp(it.From) | quick}
+	}
+	return len(items)
 }

@@ -30,14 +30,27 @@ type sharer struct {
 	_    [64]byte
 }
 
-// A sharedUpdate serves a connection whose base is minLag to maxLag frames old.
-// Only one with a collection has a minLag.
+// A sharedUpdate serves a connection whose base is minLag to its stamp's maxLag
+// frames old. Only one with a collection has a minLag.
 type sharedUpdate struct {
-	bits           uint64 // or, past maxInlineBits, a sharer's number and where they start in its long
-	frame          uint32 // the low bits of the one frame it is good for
-	size           uint16 // in bits; zero if there is nothing to send
-	minLag, maxLag uint8
+	bits   uint64 // or, past maxInlineBits, a sharer's number and where they start in its long
+	stamp  stamp
+	size   uint16 // in bits; zero if there is nothing to send
+	minLag uint8
 }
+
+// A stamp is the low bits of the one frame that an update is good for, then the
+// flag quick, then maxLag. In that order, one comparison tests all three.
+type stamp uint32
+
+// quick marks an update that has bits, lies in place and has no minLag.
+const quick stamp = 1 << 8
+
+func stampOf(frame graph.Frame) stamp { return stamp(frame << 9) }
+
+func (s stamp) isFor(frame graph.Frame) bool { return s>>9 == stampOf(frame)>>9 }
+
+func (s stamp) maxLag() int32 { return int32(uint8(s)) }
 
 const (
 	maxInlineBits = bitio.MaxCode
@@ -54,7 +67,7 @@ func (u *sharedUpdates) begin(frame graph.Frame, lag uint64, workers int) {
 	for _, w := range u.workers {
 		w.long = w.long[:0]
 	}
-	if uint32(frame) == 0 {
+	if stampOf(frame) == 0 {
 		clear(u.byIndex)
 	}
 }
@@ -77,14 +90,15 @@ func (u *sharedUpdates) encode(o *object, worker int) int {
 		*entry = sharedUpdate{}
 		return size
 	}
-	if u.validate(entry, span.From, horizon); o.store.table.HasHistory() {
+	if *entry = (sharedUpdate{stamp: u.stamp(max(span.From, horizon))}); o.store.table.HasHistory() {
 		entry.minLag = uint8(max(u.frame-min(span.To, u.frame), 1))
 	}
 	switch {
 	case !changed:
-		entry.size = 0
 	case size <= maxInlineBits:
-		entry.size, entry.bits = uint16(size), e.out.Word()
+		if entry.size, entry.bits = uint16(size), e.out.Word(); entry.minLag == 0 {
+			entry.stamp |= quick
+		}
 	default:
 		entry.size, entry.bits = uint16(size), uint64(worker)<<32|uint64(len(e.long))
 		e.long = append(e.long, e.out.Data()...)
@@ -103,16 +117,14 @@ func (u *sharedUpdates) store(o *object, it *layout.RunItem) {
 	if o.extras != nil {
 		horizon = max(o.extras.extendedAt, o.extras.changedAt)
 	}
-	u.validate(entry, it.From, horizon)
-	if entry.size, entry.bits = uint16(it.Size), it.Bits; it.Bits == 0 { // not even a bit of its mask
-		entry.size = 0
+	if *entry = (sharedUpdate{stamp: u.stamp(max(it.From, horizon))}); it.Bits != 0 { // if only a bit of its mask
+		entry.size, entry.bits, entry.stamp = uint16(it.Size), it.Bits, entry.stamp|quick
 	}
 }
 
-// validate makes an entry good in this frame, for the bases that are no earlier
-// than either frame given.
-func (u *sharedUpdates) validate(entry *sharedUpdate, from, horizon graph.Frame) {
-	entry.frame, entry.minLag, entry.maxLag = uint32(u.frame), 0, uint8(min(u.frame-max(from, horizon), maxSharedLag))
+// stamp makes an entry good in this frame, for the bases from a frame on.
+func (u *sharedUpdates) stamp(from graph.Frame) stamp {
+	return stampOf(u.frame) | stamp(min(u.frame-from, maxSharedLag))
 }
 
 func (u *sharedUpdates) write(w *bitio.Writer, entry *sharedUpdate) {

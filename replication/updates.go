@@ -48,7 +48,7 @@ type run struct {
 	codes [runLength]bitio.Code
 	sent  [runLength]graph.Channel
 
-	frame uint32
+	frame graph.Frame
 	// patience is the longest wait that leaves the connection's base no earlier
 	// than the shared one until this frame is acked.
 	patience uint32
@@ -61,7 +61,7 @@ const runLength = 128
 
 func (r *run) begin(s *Server, c *Conn, width int) {
 	age := func(frame graph.Frame) int32 { return int32(min(s.frame-frame, maxSharedLag+1)) }
-	r.frame, r.width, r.lag, r.settledLag = uint32(s.frame), uint32(width), age(c.ledger.base), age(c.ledger.settled)
+	r.frame, r.width, r.lag, r.settledLag = s.frame, uint32(width), age(c.ledger.base), age(c.ledger.settled)
 	r.patience = uint32(min(max(age(s.world.shared.base)-r.settledLag, 0), maxSharedWait))
 }
 
@@ -84,8 +84,8 @@ func (w *sender) writeShared(c *Conn, updates []graph.Update, budget int) int {
 		e := r.entryFor(u, shared.byIndex, c.behind)
 		switch {
 		case e == nil,
-			e.minLag == 0 && r.lag > int32(e.maxLag),
-			e.minLag != 0 && (u.Waited != 0 || r.settledLag < int32(e.minLag) || r.settledLag > int32(e.maxLag)):
+			e.minLag == 0 && r.lag > e.stamp.maxLag(),
+			e.minLag != 0 && (u.Waited != 0 || r.settledLag < int32(e.minLag) || r.settledLag > e.stamp.maxLag()):
 			return i
 		case e.size == 0:
 			continue
@@ -106,7 +106,7 @@ func (w *sender) writeShared(c *Conn, updates []graph.Update, budget int) int {
 func (r *run) entryFor(u *graph.Update, entries []sharedUpdate, behind []uint64) *sharedUpdate {
 	index, number := u.Actor.Index, u.Channel
 	if int(index) < len(entries) && int(number/64) < len(behind) && u.Waited <= r.patience &&
-		behind[number/64]&(1<<(number%64)) == 0 && entries[index].frame == r.frame {
+		behind[number/64]&(1<<(number%64)) == 0 && entries[index].stamp.isFor(r.frame) {
 		return &entries[index]
 	}
 	return nil
@@ -116,17 +116,22 @@ func (r *run) entryFor(u *graph.Update, entries []sharedUpdate, behind []uint64)
 // one code and fits in so many bits. It returns how many it made. A busy server
 // spends more time in this loop than in any other.
 func (r *run) gather(updates []graph.Update, entries []sharedUpdate, behind []uint64, room int) int {
+	if r.lag > maxSharedLag {
+		return 0
+	}
+	least, spare := stampOf(r.frame)|quick|stamp(r.lag), stamp(maxSharedLag-r.lag)
 	for i := range updates {
 		u := &updates[i]
-		e := r.entryFor(u, entries, behind)
-		if e == nil || e.size == 0 || e.minLag != 0 || r.lag > int32(e.maxLag) {
+		index, number := uint(u.Actor.Index), uint(u.Channel)
+		if index >= uint(len(entries)) || number/64 >= uint(len(behind)) || behind[number/64]&(1<<(number%64)) != 0 {
 			return i
 		}
+		e := &entries[index]
 		size := uint(r.width) + uint(e.size)
-		if room -= int(size); room < 0 || size > bitio.MaxCode {
+		if room -= int(size); e.stamp-least > spare || u.Waited > r.patience || room < 0 || size > bitio.MaxCode {
 			return i
 		}
-		r.codes[i%runLength], r.sent[i%runLength] = bitio.NewCode(uint64(u.Channel)|e.bits<<(r.width&63), size), u.Channel
+		r.codes[uint(i)%runLength], r.sent[uint(i)%runLength] = bitio.NewCode(uint64(number)|e.bits<<(r.width&63), size), graph.Channel(number)
 	}
 	return len(updates)
 }

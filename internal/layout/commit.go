@@ -22,7 +22,7 @@ const (
 // valid value nearest to zero.
 func (t *Table) Commit(row Row, v Ptr, frame uint64) Change {
 	r := t.record(row)
-	if r.stamp(0) == 0 || len(t.faults) > 0 && t.faults[row] != nil {
+	if r.stamp(0) == 0 || t.HasFault(row) {
 		return t.commitAll(row, v.p, frame)
 	}
 	var change Change

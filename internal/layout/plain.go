@@ -11,7 +11,7 @@ import "unsafe"
 // together are the result.
 func (t *Table) CommitPlain(row Row, v Ptr, frame uint64) (change Change, done bool) {
 	r := t.record(row)
-	if r.stamp(0) == 0 || len(t.sieve.always) > 0 || len(t.faults) > 0 && t.faults[row] != nil {
+	if r.stamp(0) == 0 || len(t.sieve.always) > 0 || t.HasFault(row) {
 		return 0, false
 	}
 	if s := t.position; s != nil {

@@ -79,8 +79,13 @@ func (q point) nearest(low point, width uint) point {
 	return point{axis(q.x, low.x), axis(q.y, low.y), axis(q.z, low.z)}
 }
 
-// distance returns the length of a move on its longest axis.
-func distance(x, y, z int64) uint64 { return uint64(max(max(x, y, z), -min(x, y, z))) }
+// distance returns the length of a move on its longest axis. Which that is cannot
+// be predicted, and the compiler would make branches of max.
+func distance(x, y, z int64) uint64 {
+	abs := func(v int64) int64 { return (v ^ v>>63) - v>>63 }
+	larger := func(a, b int64) int64 { return a - (a-b)&((a-b)>>63) }
+	return uint64(larger(larger(abs(x), abs(y)), abs(z)))
+}
 
 const (
 	widthCodeBits = 3

@@ -1,13 +1,16 @@
 package layout
 
-import "unsafe"
+import (
+	"math"
+	"unsafe"
+)
 
 // RunLength is the most rows in a [Run].
 const RunLength = 64
 
 // A Run is rows of one table that are committed and encoded together, a field at
 // a time. What is known of a field then stays in registers for the whole run,
-// and each value is encoded while it is in hand: it takes less than half the
+// and each value is encoded while it is in hand: it takes a fraction of the
 // time of [Table.CommitPlain] and [Table.WriteUpdate], with the same results.
 type Run struct {
 	Len   int
@@ -21,6 +24,11 @@ type RunItem struct {
 
 	// X, Y and Z are [Table.Position], if it moved.
 	X, Y, Z float64
+	Encoding
+}
+
+// An Encoding is what committing a [RunItem] found.
+type Encoding struct {
 	// Bits and Size are its update, and From the earliest base that gives the
 	// same. Size is above 56 if the update must be left to WriteUpdate.
 	Bits uint64
@@ -46,18 +54,19 @@ func (t *Table) suitsRuns() bool {
 	return len(t.slots) <= maxPlainMask && len(t.sieve.words) == 0
 }
 
-// Join adds a row to a run that has room. It reports false, and does not, if the
-// row is new or had a bad value.
-func (t *Table) Join(run *Run, row Row, v Ptr) bool {
-	r := t.record(row)
-	if r.stamp(0) == 0 || len(t.faults) > 0 && t.faults[row] != nil {
-		return false
-	}
-	it := &run.Items[run.Len%RunLength]
-	it.row, it.value, it.Bits, it.From = r, v.p, 0, 0
-	it.Size, it.Change, it.Unfinished = uint32(len(t.slots)), 0, false
+// HasFaults reports whether [Table.HasFault] is true of any row.
+func (t *Table) HasFaults() bool { return len(t.faults) > 0 }
+
+// HasFault reports whether a row's last commit met a bad value.
+func (t *Table) HasFault(row Row) bool { return len(t.faults) > 0 && t.faults[row] != nil }
+
+// Join adds a row to a run that has room. The row must have been committed
+// before, and have no fault.
+func (t *Table) Join(run *Run, row Row, v Ptr) {
+	it := &run.Items[uint(run.Len)%RunLength]
+	it.row, it.value = t.record(row), v.p
+	it.Encoding = Encoding{Size: uint32(len(t.slots))}
 	run.Len++
-	return true
 }
 
 // CommitRun commits a run's rows, and encodes the visible fields that changed
@@ -65,28 +74,32 @@ func (t *Table) Join(run *Run, row Row, v Ptr) bool {
 func (t *Table) CommitRun(run *Run, frame, base uint64, visible Mask) {
 	items := run.Items[:run.Len]
 	for i := range t.slots {
-		s := &t.slots[i]
+		s, base := &t.slots[i], base
+		if !visible.Has(i) {
+			base = hidden
+		}
 		if s.form == formPosition {
-			t.commitPositions(items, s, frame)
-			if visible.Has(i) {
-				packPositions(items, s, base)
-			}
+			t.commitPositions(items, s, frame, base)
 			continue
 		}
 		var codes [RunLength]uint64
 		loadCodes(&codes, items, s)
-		if commitCodes(items, &codes, s, frame); visible.Has(i) {
-			packCodes(items, &codes, s, base)
-		}
+		commitCodes(items, &codes, s, frame, base)
 	}
 }
 
-func (t *Table) commitPositions(items []RunItem, s *slot, frame uint64) {
-	divisor, factor := s.scale, 1.0 // as in scalar.units
-	if !t.wholeScale {
-		divisor, factor = 1, s.node.scalar.step
-	}
-	for i := range items {
+// hidden is the base of a field that is committed, but is no part of the update.
+const hidden = math.MaxUint64
+
+func (t *Table) commitPositions(items []RunItem, s *slot, frame, base uint64) {
+	walk := t.walk
+	usual := walk.begin(frame, base)
+	for i := 0; i < len(items); i++ {
+		if usual {
+			if i += walkKernel(&walk, items[i:]); i == len(items) {
+				return
+			}
+		}
 		it := &items[i]
 		switch it.row.commitPosition(s, it.value, frame) {
 		case badPosition:
@@ -94,26 +107,26 @@ func (t *Table) commitPositions(items []RunItem, s *slot, frame uint64) {
 		case Changed | Moved:
 			q := it.row.track(s)
 			it.Change |= Changed | Moved
-			it.X, it.Y, it.Z = float64(q.x)/divisor*factor, float64(q.y)/divisor*factor, float64(q.z)/divisor*factor
+			it.X, it.Y, it.Z = walk.units(q.x), walk.units(q.y), walk.units(q.z)
+		}
+		if base != hidden {
+			it.packPosition(s, base)
 		}
 	}
 }
 
-func packPositions(items []RunItem, s *slot, base uint64) {
-	for i := range items {
-		it := &items[i]
-		stamp := it.row.stamp(s.index)
-		if stamp <= base {
-			it.From = max(it.From, stamp)
-			continue
-		}
-		move, same := it.row.move(s, base)
-		it.Bits |= move.bits<<(it.Size&63) | 1<<(s.index&63)
-		if it.Size += uint32(move.n); move.n == 0 {
-			it.Size = unpackable
-		}
-		it.From = max(it.From, same.From)
+func (it *RunItem) packPosition(s *slot, base uint64) {
+	stamp := it.row.stamp(s.index)
+	if stamp <= base {
+		it.From = max(it.From, stamp)
+		return
 	}
+	move, same := it.row.move(s, base)
+	it.Bits |= move.bits<<(it.Size&63) | 1<<(s.index&63)
+	if it.Size += uint32(move.n); move.n == 0 {
+		it.Size = unpackable
+	}
+	it.From = max(it.From, same.From)
 }
 
 // loadCodes is the first half of commitNumbers, for one field of many rows.
@@ -137,46 +150,40 @@ func loadCodes(codes *[RunLength]uint64, items []RunItem, s *slot) {
 
 func loadIntegers[T uint8 | uint16 | uint32 | uint64](codes *[RunLength]uint64, items []RunItem, offset uintptr, lo uint64) {
 	for i := range items {
-		codes[i%RunLength] = uint64(*(*T)(unsafe.Add(items[i].value, offset)) - T(lo))
+		codes[i&(RunLength-1)] = uint64(*(*T)(unsafe.Add(items[i].value, offset)) - T(lo))
 	}
 }
 
 func loadFloats[T float32 | float64](codes *[RunLength]uint64, items []RunItem, offset uintptr, lo uint64, scale float64) {
 	for i := range items {
-		codes[i%RunLength] = uint64(quanta(float64(*(*T)(unsafe.Add(items[i].value, offset))), scale)) - lo
+		codes[i&(RunLength-1)] = uint64(quanta(float64(*(*T)(unsafe.Add(items[i].value, offset))), scale)) - lo
 	}
 }
 
-// commitCodes is the second half. Whether a field has changed is hard to
-// predict, so it takes no branch on that.
-func commitCodes(items []RunItem, codes *[RunLength]uint64, s *slot, frame uint64) {
-	span, mask, shift, at, index := s.span, s.mask, s.shift&63, s.at, s.index
-	for i := range items {
-		it, code := &items[i], codes[i%RunLength]
-		if code > span {
+// commitCodes is the second half, and packs what it commits. Whether a field has
+// changed lately is easy to predict, but not whether it has just now, so there
+// is no branch on that.
+func commitCodes(items []RunItem, codes *[RunLength]uint64, s *slot, frame, base uint64) {
+	for i, code := range codes[:len(items)] {
+		it := &items[i]
+		if code > s.span {
 			it.Unfinished = true
 			continue
 		}
-		word, stamp := it.row.word(at), it.row.word(index)
-		difference := (code ^ *word>>shift) & mask
-		stamped, change := *stamp, it.Change
-		if difference != 0 {
-			stamped, change = frame, change|Changed
+		word, stamp := it.row.word(s.at), it.row.word(s.index)
+		difference := (code ^ *word>>(s.shift&63)) & s.mask
+		if difference == 0 && *stamp <= base {
+			if base != hidden {
+				it.From = max(it.From, *stamp)
+			}
+			continue
 		}
-		*word ^= difference << shift
-		*stamp, it.Change = stamped, change
-	}
-}
-
-func packCodes(items []RunItem, codes *[RunLength]uint64, s *slot, base uint64) {
-	mask, width, index, flag := s.mask, uint32(s.width), s.index, uint64(1)<<(s.index&63)
-	for i := range items {
-		it := &items[i]
-		if stamp := it.row.stamp(index); stamp <= base {
-			it.From = max(it.From, stamp)
-		} else {
-			it.Bits |= codes[i%RunLength]&mask<<(it.Size&63) | flag
-			it.Size += width
+		differs := uint64(int64(difference|-difference) >> 63) // all ones, or none
+		*word ^= difference << (s.shift & 63)
+		*stamp ^= (*stamp ^ frame) & differs
+		if it.Change |= Changed & Change(differs); base != hidden {
+			it.Bits |= code&s.mask<<(it.Size&63) | 1<<(s.index&63)
+			it.Size += uint32(s.width)
 		}
 	}
 }

@@ -84,7 +84,8 @@ func TestRunsCommitAndEncodeAsSingleRowsDo(t *testing.T) {
 			if rng.IntN(10) == 0 {
 				v.Mood, v.Secret = int8(rng.IntN(8)-3), rng.IntN(2) == 0
 			}
-			if w.quick.Join(&run, row, layout.PtrTo(v)) {
+			if frame > 1 && !w.quick.HasFault(row) {
+				w.quick.Join(&run, row, layout.PtrTo(v))
 				joined = append(joined, i)
 			} else {
 				w.agree(row, layout.PtrTo(v), frame, base, w.quick.Commit(row, layout.PtrTo(v), frame))

@@ -33,7 +33,8 @@ type Table struct {
 	position   *slot // or nil
 	hasHistory bool
 	takesRuns  bool
-	wholeScale bool    // of the position
+	wholeScale bool // of the position
+	walk       walk
 	others     []*slot // all but the position
 	sifted     []*slot // room for the sieve's result
 
@@ -93,6 +94,7 @@ func (t *Table) arrange() {
 	for i := range t.slots {
 		if s := &t.slots[i]; s.form == formPosition {
 			t.position, t.wholeScale = s, s.scale == math.Trunc(s.scale)
+			t.walk = t.newWalk(s)
 		} else {
 			t.others = append(t.others, s)
 		}

@@ -141,8 +141,10 @@ func moveCodeFor(frames, step uint32) moveCode {
 	return moveCode{uint8(code), uint8(lowWidth(code)), uint8(reach(code-1)/step + 1), uint8(min(reach(code)/step, math.MaxUint8))}
 }
 
+const usualSteps = 128
+
 // usualMoves spares most updates two divisions. It never changes.
-var usualMoves = func() (moves [16][128]moveCode) {
+var usualMoves = func() (moves [16][usualSteps]moveCode) {
 	for frames := range moves {
 		for step := 1; step < len(moves[0]); step++ {
 			moves[frames][step] = moveCodeFor(uint32(frames), uint32(step))

@@ -1,0 +1,7 @@
+//go:build !amd64 || purego
+
+package layout
+
+const hasWalkKernel = false
+
+func walkKernel(*walk, []RunItem) int { return 0 }
