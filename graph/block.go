@@ -176,9 +176,24 @@ func (g *Graph) within(b *block, c *conn, e edge, pad float32) (mask uint64) {
 	return mask & b.live
 }
 
+// aim fills a probe in place. Copying one that has just been written would stall.
+func aim(p *spatial.Probe, eye spatial.Vec3, pad float32) {
+	p.X, p.Y, p.Z, p.WeightY, p.WeightZ, p.Pad = float32(eye.X), float32(eye.Y), float32(eye.Z), 1, 1, pad
+}
+
+// isSimple reports whether the kernel alone, run once, says which of a block's
+// actors are in range of a viewer.
+func (b *block) isSimple() bool { return (b.flat|b.precise|b.loose)&b.live == 0 }
+
+// probe is within, for a simple block and one viewer.
+func (b *block) probe(p *spatial.Probe) uint64 {
+	return spatial.Cull(&b.columns.Points, &b.columns.enter, bits.Len64(b.live), p) & b.live
+}
+
 // probePoints runs the kernel, ignoring height for the points in flat.
 func (g *Graph) probePoints(points *spatial.Points, radii *spatial.Column, n int, flat uint64, eye spatial.Vec3, pad float32) uint64 {
-	probe := spatial.Probe{X: float32(eye.X), Y: float32(eye.Y), Z: float32(eye.Z), WeightY: 1, WeightZ: 1, Pad: pad}
+	var probe spatial.Probe
+	aim(&probe, eye, pad)
 	mask := spatial.Cull(points, radii, n, &probe)
 	if flat == 0 {
 		return mask

@@ -123,15 +123,23 @@ func (a *anchor) shellOrigin() spatial.Vec3 {
 func (w *worker) cullAtAnchor(c *conn, i int) watchKey {
 	g, wt := w.g, &c.watches[i]
 	b, key := wt.block, watchKey(wt.block.id)
-	g.cull(c, wt)
 	if !b.still || wt.filtered || len(c.viewpoints) != 1 {
+		g.cull(c, wt)
 		return key | keyRestless
 	}
+	pad := float32(c.anchor.margin * 1.01) // a little over, for rounding
+	if b.isSimple() {
+		c.anchorSimple(i, pad)
+		return key
+	}
+	g.cull(c, wt)
+	near := func(e edge) uint64 { return g.within(b, c, e, pad) &^ g.within(b, c, e, -pad) }
 	var settled bool
 	if b.loose&b.live == 0 {
-		settled = w.addToShell(c, i, enterEdge, innerSet|outerSet, wt.inner)
+		settled = c.addToShell(i, near(enterEdge), enterEdge, innerSet|outerSet, wt.inner)
 	} else {
-		settled = w.addToShell(c, i, enterEdge, innerSet, wt.inner) && w.addToShell(c, i, leaveEdge, outerSet, wt.outer)
+		settled = c.addToShell(i, near(enterEdge), enterEdge, innerSet, wt.inner) &&
+			c.addToShell(i, near(leaveEdge), leaveEdge, outerSet, wt.outer)
 	}
 	if !settled {
 		key |= keyRestless
@@ -139,14 +147,31 @@ func (w *worker) cullAtAnchor(c *conn, i int) watchKey {
 	return key
 }
 
-// addToShell reports false if the shell cannot speak for some slot near the edge.
-func (w *worker) addToShell(c *conn, watch int, e edge, edges edgeSet, inside uint64) bool {
-	b := c.watches[watch].block
-	pad := float32(c.anchor.margin * 1.01) // a little over, for rounding
-	near := w.g.within(b, c, e, pad)
-	if inside != 0 {
-		near &^= w.g.within(b, c, e, -pad)
+// anchorSimple is cullAtAnchor for a simple block. Most lie wholly on one side of
+// the shell, and take fewer than three runs of the kernel.
+func (c *conn) anchorSimple(watch int, pad float32) {
+	var probe spatial.Probe
+	wt := &c.watches[watch]
+	b := wt.block
+	aim(&probe, c.viewpoints[0].Position.Sub(b.origin), pad)
+	near, inside := b.probe(&probe), uint64(0)
+	if near != 0 {
+		probe.Pad = -pad
+		inside = b.probe(&probe)
+		near &^= inside
 	}
+	if near != 0 {
+		probe.Pad = 0
+		inside = b.probe(&probe)
+		c.addToShell(watch, near, enterEdge, innerSet|outerSet, inside)
+	}
+	wt.inner, wt.outer = inside, inside
+}
+
+// addToShell adds a watch's slots that are near an edge. It reports false if the
+// shell cannot speak for one of them.
+func (c *conn) addToShell(watch int, near uint64, e edge, edges edgeSet, inside uint64) bool {
+	b := c.watches[watch].block
 	if near&b.precise != 0 {
 		return false
 	}

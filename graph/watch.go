@@ -114,6 +114,13 @@ func (g *Graph) cull(c *conn, wt *watch) {
 		wt.inner, wt.outer = b.live, b.live
 		return
 	}
+	if len(c.viewpoints) == 1 && b.isSimple() {
+		var probe spatial.Probe
+		aim(&probe, c.viewpoints[0].Position.Sub(b.origin), 0)
+		wt.inner = b.probe(&probe)
+		wt.outer = wt.inner
+		return
+	}
 	wt.inner = g.within(b, c, enterEdge, 0)
 	if wt.outer = wt.inner; b.loose&b.live != 0 {
 		wt.outer = g.within(b, c, leaveEdge, 0)

@@ -128,7 +128,10 @@ func (s *Server) publishMoves(outcomes []outcome, moves []graph.Move) (n int) {
 	if s.graph == nil {
 		return 0
 	}
-	for n < len(outcomes) && outcomes[n] == (outcome{change: layout.Changed | layout.Moved, done: true}) {
+	for _, out := range outcomes {
+		if out.change&layout.Moved == 0 || !out.done || out.repriced || out.offLimit {
+			break
+		}
 		n++
 	}
 	n, _ = s.graph.MoveAll(moves[:n]) // publish meets the error again

@@ -123,7 +123,8 @@ func (u *sharedUpdates) takeUsual(items []layout.RunItem, objects []*object, out
 		}
 		o.flags &^= dirty
 		outcomes[i] = outcome{change: it.Change, done: true}
-		moves[i] = graph.Move{Actor: o.actor, To: spatial.Vec3{X: it.X, Y: it.Y, Z: it.Z}}
+		move := &moves[i]
+		move.Actor, move.To.X, move.To.Y, move.To.Z = o.actor, it.X, it.Y, it.Z
 		u.byIndex[o.actor.Index] = sharedUpdate{bits: it.Bits, size: uint16(it.Size), stamp: u.stamp(it.From) | quick}
 	}
 	return len(items)

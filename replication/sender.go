@@ -22,6 +22,7 @@ type sender struct {
 	faults  []error
 	failed  []*Conn
 	cache   encodingCache
+	late    lateUpdates
 }
 
 func (w *sender) send(p *graph.Plan) {

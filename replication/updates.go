@@ -12,7 +12,10 @@ func (w *sender) writeUpdates(c *Conn, p *graph.Plan, budget int) {
 	if p.SpentOnEnters > 0 {
 		budget = max(budget, w.used()+budget/2) // an enter that overran leaves them their half
 	}
-	w.run.begin(w.server, c, w.width)
+	if w.run.begin(w.server, c, w.width); w.run.late {
+		w.late.begin(w.server.frame)
+		w.server.world.warmLate(p.Updates)
+	}
 	c.ledger.plain.reserve(len(p.Updates))
 	var waited uint32
 	for updates := p.Updates; len(updates) > 0; {
@@ -55,6 +58,7 @@ type run struct {
 	width    uint32
 	// These are the ages of the ledger's base and settled frames.
 	lag, settledLag int32
+	late            bool
 }
 
 const runLength = 128
@@ -62,6 +66,7 @@ const runLength = 128
 func (r *run) begin(s *Server, c *Conn, width int) {
 	age := func(frame graph.Frame) int32 { return int32(min(s.frame-frame, maxSharedLag+1)) }
 	r.frame, r.width, r.lag, r.settledLag = s.frame, uint32(width), age(c.ledger.base), age(c.ledger.settled)
+	r.late = r.lag > age(s.world.shared.base) && r.lag <= maxSharedLag
 	r.patience = uint32(min(max(age(s.world.shared.base)-r.settledLag, 0), maxSharedWait))
 }
 
@@ -70,11 +75,17 @@ func (r *run) begin(s *Server, c *Conn, width int) {
 func (w *sender) writeShared(c *Conn, updates []graph.Update, budget int) int {
 	shared, r := &w.server.world.shared, &w.run
 	room := min(w.limit, 8*min(budget-w.spent-w.headerSize, 1<<20)+7) - w.out.Len()
-	if n := r.gather(updates[:min(len(updates), runLength)], shared.byIndex, c.behind, room); n > 0 {
+	var n int
+	if first := updates[:min(len(updates), runLength)]; r.late {
+		n = w.gatherLate(c, first, room)
+	} else {
+		n = r.gather(first, shared.byIndex, c.behind, room)
+	}
+	if n > 0 {
 		w.out.Codes(r.codes[:n])
 		c.ledger.plain.pushAll(r.sent[:n])
-		for i := 0; i < n && r.patience > w.waited; i++ {
-			w.waited = max(w.waited, updates[i].Waited)
+		if r.patience > w.waited {
+			w.waited = longestWait(updates[:n], w.waited)
 		}
 		w.stats.Updates += uint64(n)
 		return n
@@ -100,6 +111,13 @@ func (w *sender) writeShared(c *Conn, updates []graph.Update, budget int) int {
 		w.stats.Updates++
 	}
 	return len(updates)
+}
+
+func longestWait(updates []graph.Update, longest uint32) uint32 {
+	for i := range updates {
+		longest = max(longest, updates[i].Waited)
+	}
+	return longest
 }
 
 // entryFor returns u's shared update, if it has one and its channel is in step.
@@ -131,9 +149,14 @@ func (r *run) gather(updates []graph.Update, entries []sharedUpdate, behind []ui
 		if room -= int(size); e.stamp-least > spare || u.Waited > r.patience || room < 0 || size > bitio.MaxCode {
 			return i
 		}
-		r.codes[uint(i)%runLength], r.sent[uint(i)%runLength] = bitio.NewCode(uint64(number)|e.bits<<(r.width&63), size), graph.Channel(number)
+		r.set(i, graph.Channel(number), e.bits, size)
 	}
 	return len(updates)
+}
+
+// set makes a record, of so many bits in all, the run's i-th.
+func (r *run) set(i int, number graph.Channel, body uint64, size uint) {
+	r.codes[uint(i)%runLength], r.sent[uint(i)%runLength] = bitio.NewCode(uint64(number)|body<<(r.width&63), size), number
 }
 
 // writeUpdate deals with any one update, and reports false if it must wait.

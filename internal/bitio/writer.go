@@ -168,13 +168,19 @@ const MaxCode = maxShort
 // NewCode returns the code of n bits; v must have no others set.
 func NewCode(v uint64, n uint) Code { return Code(v | uint64(n)<<MaxCode) }
 
+// Bits returns the code's bits.
+func (c Code) Bits() uint64 { return uint64(c) & (1<<MaxCode - 1) }
+
+// Len returns how many bits the code has.
+func (c Code) Len() uint { return uint(c >> MaxCode) }
+
 // Codes writes many short values at once, far faster than Bits would.
 func (w *Writer) Codes(codes []Code) {
 	w.grow(MaxCode / 8 * len(codes))
 	buf, n, tail := w.buf, w.n, w.tail
 	for _, code := range codes {
-		used, size := n&7, uint(code>>MaxCode)
-		word := tail | uint64(code)&(1<<MaxCode-1)<<used
+		used, size := n&7, code.Len()
+		word := tail | code.Bits()<<used
 		binary.LittleEndian.PutUint64(buf[n>>3:n>>3+8], word)
 		tail = word >> ((used + size) & 56)
 		n += size
