@@ -128,7 +128,8 @@ func (s *Server) publishMoves(outcomes []outcome, moves []graph.Move) (n int) {
 	if s.graph == nil {
 		return 0
 	}
-	for _, out := range outcomes {
+	const most = 1024 // as those after a refused one are looked at again
+	for _, out := range outcomes[:min(len(outcomes), most)] {
 		if out.change&layout.Moved == 0 || !out.done || out.repriced || out.offLimit {
 			break
 		}

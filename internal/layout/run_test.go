@@ -66,24 +66,56 @@ func TestRunsCommitAndEncodeAsSingleRowsDo(t *testing.T) {
 		Secret bool    `rep:"to=owner"`
 		Yaw    float32 `rep:"angle,bits=9"`
 	}
-	rng, w := rand.New(rand.NewPCG(1, 1)), newTwins[mover](t, layout.RunLength)
-	want(t, "takes runs", w.quick.TakesRuns(), true)
+	testRuns(t, func(rng *rand.Rand, v *mover) {
+		v.Pos, v.Yaw = vec3{sometimes(rng, v.Pos.X), v.Pos.Y - rng.Float64()/9, v.Pos.Z + rng.Float64()/20}, float32(sometimes(rng, float64(v.Yaw)))
+		if rng.IntN(10) == 0 {
+			v.Mood, v.Secret = int8(rng.IntN(8)-3), rng.IntN(2) == 0
+		}
+	})
+
+	type flat struct {
+		Pos   [2]float32 `rep:"position,step=0.03"`
+		After float32    `rep:"step=1,min=0,max=9"`
+	}
+	testRuns(t, func(rng *rand.Rand, v *flat) {
+		axis := rng.IntN(2)
+		v.Pos[axis], v.After = float32(sometimes(rng, float64(v.Pos[axis]))), float32(rng.IntN(2))
+	})
+
+	type atTheEdge struct {
+		Pos vec3 `rep:"position,step=1"`
+	}
+	testRuns(t, func(rng *rand.Rand, v *atTheEdge) {
+		if v.Pos.Z = math.Copysign(math.MaxInt32+1-float64(rng.IntN(100))/2, v.Pos.Z); rng.IntN(20) == 0 {
+			v.Pos.Z = -v.Pos.Z // a short step, if it were to wrap
+		}
+	})
+
+	type unseen struct {
+		Pos  vec3 `rep:"position,step=0.01,to=owner"`
+		Seen bool
+	}
+	testRuns(t, func(rng *rand.Rand, v *unseen) { v.Pos.Y, v.Seen = sometimes(rng, v.Pos.Y), rng.IntN(2) == 0 })
+}
+
+func testRuns[T any](t *testing.T, edit func(*rand.Rand, *T)) {
+	rng, w := rand.New(rand.NewPCG(1, 1)), newTwins[T](t, layout.RunLength)
+	if !w.quick.TakesRuns() {
+		t.Fatal("the layout takes no runs")
+	}
 	var (
-		values [layout.RunLength]mover
+		values [layout.RunLength]T
 		packed int
 	)
-	for frame := uint64(1); frame < 200; frame++ {
+	for frame := uint64(1); frame < 400; frame += []uint64{1, 1, 1, 1, 1, 1, 1, 1, 2, 9}[rng.IntN(10)] {
 		var (
 			run    layout.Run
 			joined []int
-			base   = frame - 1 - rng.Uint64N(min(frame, 6))
+			base   = frame - 1 - rng.Uint64N(min(frame, 3+frame%18))
 		)
 		for i := range values {
 			v, row := &values[i], layout.Row(i+1)
-			v.Pos.X, v.Yaw = sometimes(rng, v.Pos.X), float32(sometimes(rng, float64(v.Yaw)))
-			if rng.IntN(10) == 0 {
-				v.Mood, v.Secret = int8(rng.IntN(8)-3), rng.IntN(2) == 0
-			}
+			edit(rng, v)
 			if frame > 1 && !w.quick.HasFault(row) {
 				w.quick.Join(&run, row, layout.PtrTo(v))
 				joined = append(joined, i)

@@ -28,7 +28,7 @@ func stateActions() []action {
 }
 
 func (r *run) anyClass() *class {
-	c := pick(r.dice, r.walkers, r.walkers, r.walkers, r.pawns, r.crates, r.crates, r.doors, r.scores, r.sensors)
+	c := pick(r.dice, r.motes, r.motes, r.walkers, r.walkers, r.pawns, r.crates, r.crates, r.doors, r.scores, r.sensors)
 	if c == r.sensors && !r.has(Polled) {
 		return r.walkers
 	}

@@ -142,7 +142,7 @@ func (r *run) populate() {
 		walkers = 40
 	}
 	for range walkers {
-		r.spawn(r.walkers, nil)
+		r.spawn(pick(r.dice, r.motes, r.walkers), nil)
 	}
 	players := r.between(1, 3)
 	if r.has(Workers) {

@@ -8,7 +8,16 @@ import (
 	"github.com/repgraph/repgraph/spatial"
 )
 
-// A walker has only public fields, so it takes the server's fastest path.
+// A mote is so small that the server commits it in runs, its fastest path. That
+// leaves no room for a secret.
+type mote struct {
+	Pos    spatial.Vec3 `rep:"position,step=0.25"`
+	Yaw    float32      `rep:"angle,bits=8,degrees"`
+	Health uint16       `rep:"max=1000"`
+	Mood   uint8        `rep:"to=owner"`
+}
+
+// A walker has only public fields, so all its updates can be shared.
 type walker struct {
 	Pos    spatial.Vec3 `rep:"position,step=0.25"`
 	Yaw    float32      `rep:"angle,bits=8,degrees"`
@@ -127,9 +136,9 @@ type (
 type game struct {
 	schema *replication.Schema
 
-	walkers, pawns, crates, doors, scores, sensors, sparks, gears *class
-	classes                                                       []*class
-	walkerClass                                                   *replication.Class[walker] // for typed references
+	motes, walkers, pawns, crates, doors, scores, sensors, sparks, gears *class
+	classes                                                              []*class
+	walkerClass                                                          *replication.Class[walker] // for typed references
 
 	calls         [2]*replication.Call[message] // by delivery
 	commands      [2]*replication.Command[message]
@@ -139,6 +148,7 @@ type game struct {
 
 func newGame() *game {
 	g := &game{schema: replication.NewSchema("sim"), messageFields: fieldsOf(reflect.TypeFor[message]())}
+	g.motes = declareActor[mote](g, "Mote")
 	g.walkers = declareActor[walker](g, "Walker")
 	g.pawns = declareActor[pawn](g, "Pawn", replication.OpenOnMulticast())
 	g.crates = declareActor[crate](g, "Crate")

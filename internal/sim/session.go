@@ -88,7 +88,7 @@ func (r *run) onJoin(conn *replication.Conn) {
 	r.joined = append(r.joined, s)
 	r.log("%v joins", s)
 	if !r.healing && r.chance(0.9) {
-		r.possess(s, r.spawn(pick(r.dice, r.pawns, r.pawns, r.walkers), nil))
+		r.possess(s, r.spawn(pick(r.dice, r.pawns, r.pawns, r.pawns, r.walkers, r.motes), nil))
 	}
 }
 

@@ -1,0 +1,62 @@
+package graph_test
+
+import (
+	"errors"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/spatial"
+)
+
+func TestMoveAllIsMoveForEachInTurn(t *testing.T) {
+	rng, worlds := rand.New(rand.NewPCG(1, 2)), [2]*world{newWorld(t), newWorld(t)}
+	var (
+		actors  []graph.Actor
+		escapes [2][]graph.Actor
+	)
+	for i, w := range worlds {
+		bounds := spatial.Around(spatial.Vec3{}, spatial.Vec3{X: 160})
+		w.route(graph.ListConfig{Cull: true, Bounds: &bounds, OnMove: func(a graph.Actor) { escapes[i] = append(escapes[i], a) }})
+		actors = nil
+		for n := range 100 {
+			actors = append(actors, w.spawn(strconv.Itoa(n), float64(100+n)))
+		}
+		w.must(w.Set(actors[7], graph.Period(3)))
+		w.gather("second", graph.ListConfig{Cull: true}).Add(actors[8])
+		actors = append(actors, w.spawnAs("loose", "loose", 0))
+	}
+	for range 100 {
+		var moves []graph.Move
+		for range 60 {
+			move := graph.Move{Actor: actors[rng.IntN(len(actors))], To: at(float64(130 + rng.IntN(40)))}
+			worlds[0].must(worlds[0].Move(move.Actor, move.To))
+			moves = append(moves, move)
+		}
+		if done, err := worlds[1].MoveAll(moves); done != len(moves) || err != nil {
+			t.Fatalf("MoveAll made %d of %d moves: %v", done, len(moves), err)
+		}
+		if worlds[1].want(worlds[0].step()); !slices.Equal(escapes[0], escapes[1]) {
+			t.Fatalf("the lists heard of different moves: %v and %v", escapes[0], escapes[1])
+		}
+	}
+}
+
+func TestMoveAllStopsAtTheFirstBadMove(t *testing.T) {
+	w := newWorld(t)
+	a, gone := w.spawn("a", 0), w.spawn("gone", 0)
+	w.must(w.Destroy(gone))
+	for bad, cause := range map[graph.Move]error{
+		{Actor: gone, To: at(2)}:                   graph.ErrStale,
+		{Actor: graph.Actor{Index: 99}, To: at(2)}: graph.ErrStale,
+		{Actor: a, To: at(math.Inf(1))}:            graph.ErrInvalid,
+	} {
+		done, err := w.MoveAll([]graph.Move{{Actor: a, To: at(1)}, bad, {Actor: a, To: at(3)}})
+		if done != 1 || !errors.Is(err, cause) || w.Position(a) != at(1) {
+			t.Errorf("with %v it made %d moves, to %v: %v", bad, done, w.Position(a), err)
+		}
+	}
+}
