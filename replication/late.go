@@ -58,7 +58,7 @@ func (w *sender) gatherLate(c *Conn, updates []graph.Update, room int) int {
 	for i := range updates {
 		u := &updates[i]
 		e := r.entryFor(u, world.shared.byIndex, c.behind)
-		if e == nil || e.stamp&quick == 0 {
+		if e == nil || e.stamp&quick == 0 || u.Waited > r.waited {
 			return i
 		}
 		code := bitio.NewCode(e.bits, uint(e.size))

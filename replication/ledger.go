@@ -1,6 +1,8 @@
 package replication
 
 import (
+	"slices"
+
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/flow"
 )
@@ -137,27 +139,9 @@ func (c *Conn) acked(p *sentPacket) {
 func (w *sender) lost(c *Conn, p *sentPacket, later uint32) {
 	l := &c.ledger
 	w.stats.PacketsLost++
-	covered := append(w.covered[:0], make([]uint64, len(c.behind))...)
-	w.covered = covered
-	// A few frames' packets settle nearly every case, and bound the work.
-	const lookAhead = 16
-	for at := later; at != l.packets.tail && at-later < lookAhead; at++ {
-		before, next := l.packets.at(at-1), l.packets.at(at)
-		if !c.flow.Acked(next.seq) {
-			continue
-		}
-		for i := before.plainEnd; i != next.plainEnd; i++ {
-			number := *l.plain.at(i)
-			covered[number/64] |= 1 << (number % 64)
-		}
-		for i := before.trackedEnd; i != next.trackedEnd; i++ {
-			if number := *l.tracked.at(i); number&closeMark == 0 {
-				covered[number/64] |= 1 << (number % 64)
-			}
-		}
-	}
+	missing := w.uncovered(c, p, later)
 	for at := l.plain.head; at != p.plainEnd; at++ {
-		if number := *l.plain.at(at); covered[number/64]>>(number%64)&1 == 0 {
+		if number := *l.plain.at(at); missing.has(number) {
 			c.missed(number, p)
 		}
 	}
@@ -167,8 +151,43 @@ func (w *sender) lost(c *Conn, p *sentPacket, later uint32) {
 			if c.channels[number&^closeMark].is(closing) {
 				c.queueClose(number &^ closeMark)
 			}
-		case covered[number/64]>>(number%64)&1 == 0:
+		case missing.has(number):
 			c.missed(number, p)
 		}
 	}
+}
+
+// A channelSet has a bit for each channel.
+type channelSet []uint64
+
+func (s channelSet) has(number graph.Channel) bool { return s[number/64]>>(number%64)&1 != 0 }
+
+func (s channelSet) empty() bool {
+	return !slices.ContainsFunc(s, func(word uint64) bool { return word != 0 })
+}
+
+// mark sets to 1 or 0 the bits of the channels, but not the closes, in a stretch of a ring.
+func (s channelSet) mark(r *ring[graph.Channel], from, to uint32, on uint64) {
+	for at := from; at != to; at++ {
+		if number := *r.at(at); number&closeMark == 0 {
+			s[number/64] = s[number/64]&^(1<<(number%64)) | on<<(number%64)
+		}
+	}
+}
+
+// uncovered returns the channels whose state was in a lost packet, and in none that
+// has arrived of those from position later on.
+func (w *sender) uncovered(c *Conn, p *sentPacket, later uint32) channelSet {
+	const lookAhead = 16 // a few frames' packets settle nearly every case, and bound the work
+	l, set := &c.ledger, append(w.missing[:0], make(channelSet, len(c.behind))...)
+	w.missing = set
+	set.mark(&l.plain, l.plain.head, p.plainEnd, 1)
+	set.mark(&l.tracked, l.tracked.head, p.trackedEnd, 1)
+	for at := later; at != l.packets.tail && at-later < lookAhead && !set.empty(); at++ {
+		if before, next := l.packets.at(at-1), l.packets.at(at); c.flow.Acked(next.seq) {
+			set.mark(&l.plain, before.plainEnd, next.plainEnd, 0)
+			set.mark(&l.tracked, before.trackedEnd, next.trackedEnd, 0)
+		}
+	}
+	return set
 }

@@ -17,7 +17,7 @@ type sender struct {
 	warmed  *graph.Plan // the next plan, if it has been prefetched for
 	run     run
 	lags    lagVotes
-	covered []uint64
+	missing channelSet
 	stats   ServerStats
 	faults  []error
 	failed  []*Conn

@@ -55,6 +55,7 @@ type run struct {
 	// patience is the longest wait that leaves the connection's base no earlier
 	// than the shared one until this frame is acked.
 	patience uint32
+	waited   uint32 // a run ends before an update that waited longer
 	width    uint32
 	// These are the ages of the ledger's base and settled frames.
 	lag, settledLag int32
@@ -75,6 +76,7 @@ func (r *run) begin(s *Server, c *Conn, width int) {
 func (w *sender) writeShared(c *Conn, updates []graph.Update, budget int) int {
 	shared, r := &w.server.world.shared, &w.run
 	room := min(w.limit, 8*min(budget-w.spent-w.headerSize, 1<<20)+7) - w.out.Len()
+	r.waited = max(w.waited, updates[0].Waited)
 	var n int
 	if first := updates[:min(len(updates), runLength)]; r.late {
 		n = w.gatherLate(c, first, room)
@@ -84,9 +86,7 @@ func (w *sender) writeShared(c *Conn, updates []graph.Update, budget int) int {
 	if n > 0 {
 		w.out.Codes(r.codes[:n])
 		c.ledger.plain.pushAll(r.sent[:n])
-		if r.patience > w.waited {
-			w.waited = longestWait(updates[:n], w.waited)
-		}
+		w.waited = r.waited
 		w.stats.Updates += uint64(n)
 		return n
 	}
@@ -111,13 +111,6 @@ func (w *sender) writeShared(c *Conn, updates []graph.Update, budget int) int {
 		w.stats.Updates++
 	}
 	return len(updates)
-}
-
-func longestWait(updates []graph.Update, longest uint32) uint32 {
-	for i := range updates {
-		longest = max(longest, updates[i].Waited)
-	}
-	return longest
 }
 
 // entryFor returns u's shared update, if it has one and its channel is in step.
@@ -146,7 +139,7 @@ func (r *run) gather(updates []graph.Update, entries []sharedUpdate, behind []ui
 		}
 		e := &entries[index]
 		size := uint(r.width) + uint(e.size)
-		if room -= int(size); e.stamp-least > spare || u.Waited > r.patience || room < 0 || size > bitio.MaxCode {
+		if room -= int(size); e.stamp-least > spare || u.Waited > r.waited || room < 0 || size > bitio.MaxCode {
 			return i
 		}
 		r.set(i, graph.Channel(number), e.bits, size)
