@@ -127,12 +127,9 @@ func (u *sharedUpdates) stamp(from graph.Frame) stamp {
 	return stampOf(u.frame) | stamp(min(u.frame-from, maxSharedLag))
 }
 
-func (u *sharedUpdates) write(w *bitio.Writer, entry *sharedUpdate) {
-	if entry.size <= maxInlineBits {
-		w.Bits(entry.bits, int(entry.size))
-	} else {
-		w.Append(u.workers[entry.bits>>32].long[uint32(entry.bits):], int(entry.size))
-	}
+// long returns the bits of an update that does not lie in place.
+func (u *sharedUpdates) long(entry *sharedUpdate) []byte {
+	return u.workers[entry.bits>>32].long[uint32(entry.bits):]
 }
 
 // usualLag returns the age of a base that would have served nine in ten of the

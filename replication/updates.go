@@ -90,27 +90,48 @@ func (w *sender) writeShared(c *Conn, updates []graph.Update, budget int) int {
 		w.stats.Updates += uint64(n)
 		return n
 	}
-	for i := range updates { // the same, for those that gather leaves
-		u := &updates[i]
+	return w.writeLong(c, updates[:min(len(updates), runLength/2)], room)
+}
+
+// writeLong is writeShared for the updates that gather leaves: those that take
+// more than one code, have a collection, or have nothing to send.
+func (w *sender) writeLong(c *Conn, updates []graph.Update, room int) (done int) {
+	shared, r := &w.server.world.shared, &w.run
+	codes, sent := r.codes[:0], r.sent[:0]
+	for ; done < len(updates); done++ {
+		u := &updates[done]
 		e := r.entryFor(u, shared.byIndex, c.behind)
-		switch {
-		case e == nil,
-			e.minLag == 0 && r.lag > e.stamp.maxLag(),
-			e.minLag != 0 && (u.Waited != 0 || r.settledLag < int32(e.minLag) || r.settledLag > e.stamp.maxLag()):
-			return i
-		case e.size == 0:
+		if e == nil || !r.isServedBy(e, u) {
+			break
+		}
+		if e.size == 0 {
 			continue
 		}
 		if room -= w.width + int(e.size); room < 0 {
-			return i
+			break
 		}
-		w.out.Bits(uint64(u.Channel), w.width)
-		shared.write(&w.out, e)
-		c.ledger.plain.push(u.Channel)
-		w.waited = max(w.waited, u.Waited)
-		w.stats.Updates++
+		if codes = append(codes, bitio.NewCode(uint64(u.Channel), uint(w.width))); e.size <= maxInlineBits {
+			codes = append(codes, bitio.NewCode(e.bits, uint(e.size)))
+		} else {
+			w.out.Codes(codes)
+			w.out.Append(shared.long(e), int(e.size))
+			codes = codes[:0]
+		}
+		sent, w.waited = append(sent, u.Channel), max(w.waited, u.Waited)
 	}
-	return len(updates)
+	if len(sent) > 0 {
+		w.out.Codes(codes)
+		c.ledger.plain.pushAll(sent)
+		w.stats.Updates += uint64(len(sent))
+	}
+	return done
+}
+
+func (r *run) isServedBy(e *sharedUpdate, u *graph.Update) bool {
+	if e.minLag == 0 {
+		return r.lag <= e.stamp.maxLag()
+	}
+	return u.Waited == 0 && int32(e.minLag) <= r.settledLag && r.settledLag <= e.stamp.maxLag()
 }
 
 // entryFor returns u's shared update, if it has one and its channel is in step.

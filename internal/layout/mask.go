@@ -75,6 +75,24 @@ func (m Mask) write(w *bitio.Writer, n int) {
 	}
 }
 
+// packMask is [Mask.write] for one word over more than maxPlainMask fields. It
+// returns an empty packer if the bits do not fit in one.
+func packMask(mask uint64, n int) packer {
+	width := uint(bits.Len(uint(n-1))) + 1
+	listed := uint(bits.OnesCount64(mask))*width + 1
+	if min(listed, uint(n)) >= packerBits {
+		return packer{}
+	}
+	if listed >= uint(n) {
+		return packer{mask<<1 | 1, uint(n) + 1}
+	}
+	p := packer{n: 1}
+	for ; mask != 0; mask &= mask - 1 {
+		p = p.add(uint64(bits.TrailingZeros64(mask))<<1|1, width)
+	}
+	return p.add(0, 1)
+}
+
 // readMask decodes a mask over n fields, reusing the memory of m.
 func readMask(r *bitio.Reader, m Mask, n int) Mask {
 	m = m.emptied(n)

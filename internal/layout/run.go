@@ -51,7 +51,7 @@ func (t *Table) suitsRuns() bool {
 			return false
 		}
 	}
-	return len(t.slots) <= maxPlainMask && len(t.sieve.words) == 0
+	return len(t.slots) <= maxPlainMask
 }
 
 // HasFaults reports whether [Table.HasFault] is true of any row.

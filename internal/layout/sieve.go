@@ -7,8 +7,8 @@ import (
 
 // A sieve spares a commit from quantizing fields that the game did not touch.
 // The row keeps a copy of the struct's raw words, and a field needs a look only
-// if one of its bytes differs. A class small enough for one cache line has no
-// sieve: the copy would cost it more than it saves.
+// if one of its bytes differs. A class that fits one cache line, or is committed
+// in runs, has no sieve: the copy would cost it more than it saves.
 //
 // A string is judged by its address and length. That is sound because its cell
 // keeps it alive, so no other text can come to lie at that address.

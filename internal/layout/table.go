@@ -60,7 +60,6 @@ func NewTable(l *Layout, symbols Symbols, report func(field string, err error)) 
 	t := &Table{layout: l, faults: map[Row]Mask{}, encoder: encoder{w: new(bitio.Writer), symbols: symbols}}
 	t.failed = NewMask(len(l.Fields))
 	t.arrange()
-	t.takesRuns = t.suitsRuns()
 	t.Commit(t.Add(), Ptr{l.zero}, 1)
 	t.zeroFaults = t.faults[ZeroRow]
 	delete(t.faults, ZeroRow) // so that commits need not look in the map
@@ -99,7 +98,7 @@ func (t *Table) arrange() {
 			t.others = append(t.others, s)
 		}
 	}
-	if size > lineWords || t.cellCount > 0 {
+	if t.takesRuns = t.suitsRuns(); !t.takesRuns && (size > lineWords || t.cellCount > 0) {
 		t.sieve = newSieve(t.others, t.layout.Type.Size(), size)
 		t.sifted = make([]*slot, 0, len(fields))
 		size += len(t.sieve.words)

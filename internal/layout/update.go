@@ -41,8 +41,9 @@ func (t *Table) WriteUpdate(w *bitio.Writer, row Row, base uint64, visible Mask,
 	mask, span := r.changedAfter(n, base, visible[0])
 	out := packer{mask, uint(n)}
 	if n > maxPlainMask {
-		out = packer{}
-		Mask{mask}.write(w, n)
+		if out = packMask(mask, n); out.n == 0 {
+			Mask{mask}.write(w, n)
+		}
 	}
 	var move move
 	if s := t.position; s != nil && mask>>(s.index&63)&1 != 0 {
@@ -84,7 +85,15 @@ func (t *Table) writeLargeUpdate(w *bitio.Writer, row Row, base uint64, visible 
 // and after base, and the bases that give the same answer.
 func (r record) changedAfter(n int, base, visible uint64) (mask uint64, span Span) {
 	span.To = math.MaxUint64
-	for i, bit := 0, uint64(1); i < n; i, bit = i+1, bit<<1 {
+	first := 0
+	if hasKernels && n > maxPlainMask {
+		var after uint64
+		if mask, span.From, after = stampsKernel(r.word(0), n/4, base, visible); mask != 0 {
+			span.To = after - 1
+		}
+		first = n &^ 3
+	}
+	for i, bit := first, uint64(1)<<first; i < n; i, bit = i+1, bit<<1 {
 		if visible&bit == 0 {
 			continue
 		}

@@ -41,7 +41,7 @@ func (t *Table) newWalk(s *slot) walk {
 
 // begin reports whether the kernel can be used for updates from a base.
 func (w *walk) begin(frame, base uint64) bool {
-	if !hasWalkKernel || base >= frame || frame-base >= uint64(len(usualMoves)) {
+	if !hasKernels || base >= frame || frame-base >= uint64(len(usualMoves)) {
 		return false
 	}
 	w.frame, w.inEpoch, w.frames, w.codes = frame, frame%epochFrames, frame-base, &usualMoves[frame-base]
