@@ -108,8 +108,8 @@ func (c Config) resolve() (Config, error) {
 	return c, nil
 }
 
-// Check reports what is wrong with a configuration, if anything.
-func (c Config) Check() error {
+// Validate reports what is wrong with a configuration, if anything.
+func (c Config) Validate() error {
 	c, err := c.resolve()
 	if err == nil {
 		_, err = scenarioFor(c)

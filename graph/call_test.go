@@ -7,7 +7,7 @@ import (
 )
 
 func TestCallBringsItsActorsUpdateWhateverThePeriod(t *testing.T) {
-	w := newWorld(t, graph.Period(100))
+	w := newWorld(t, graph.PeriodFrames(100))
 	a := w.spawn("a", 10)
 	w.want("enter a")
 	w.must(w.Call(a, graph.Conn{}, false))

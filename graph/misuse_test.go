@@ -100,7 +100,7 @@ func TestBadValuesAreNamedAndChangeNothing(t *testing.T) {
 		{second(w.Spawn("thing", at(math.Inf(1)))), graph.ErrInvalid, "Inf"},
 		{w.SetViewers(w.conn, graph.Viewer{Position: at(999)}, graph.Viewer{Direction: at(nan)}), graph.ErrInvalid, "direction"},
 		{w.SetExtents(a, at(-1)), graph.ErrInvalid, "extents"},
-		{w.Set(a, graph.CullDistance(1), graph.Period(0)), graph.ErrInvalid, "period of 0"},
+		{w.Set(a, graph.CullDistance(1), graph.PeriodFrames(0)), graph.ErrInvalid, "period of 0"},
 		{w.Set(a, graph.CullDistance(0)), graph.ErrInvalid, "turn the test off"},
 		{w.Set(a, graph.Frequency(1e-9)), graph.ErrInvalid, "raise it"},
 		{w.SetFor(a, w.conn, graph.Hysteresis(nan)), graph.ErrInvalid, "hysteresis"},

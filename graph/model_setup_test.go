@@ -221,7 +221,7 @@ func (m *model) someSettings(n int) (settings []setting) {
 		closing := pick(m, []int{0, 1, 2, 3, 9, graph.NeverClose})
 		settings = append(settings, pick(m, []setting{
 			m.someCullDistance(),
-			{graph.Period(period), func(s *graph.Settings) { s.PeriodFrames = period }},
+			{graph.PeriodFrames(period), func(s *graph.Settings) { s.PeriodFrames = period }},
 			{graph.Frequency(5), func(s *graph.Settings) { s.PeriodFrames = m.config.TickRate / 5 }},
 			{graph.NoCull(), func(s *graph.Settings) { s.CullDistance = math.Inf(1) }},
 			{graph.Hysteresis(slack), func(s *graph.Settings) { s.Hysteresis = slack }},

@@ -25,7 +25,7 @@ func TestMoveAllIsMoveForEachInTurn(t *testing.T) {
 		for n := range 100 {
 			actors = append(actors, w.spawn(strconv.Itoa(n), float64(100+n)))
 		}
-		w.must(w.Set(actors[7], graph.Period(3)))
+		w.must(w.Set(actors[7], graph.PeriodFrames(3)))
 		w.gather("second", graph.ListConfig{Cull: true}).Add(actors[8])
 		actors = append(actors, w.spawnAs("loose", "loose", 0))
 	}

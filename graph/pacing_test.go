@@ -19,7 +19,7 @@ func TestATenthOfAHertzIsAnUpdateEvery300Frames(t *testing.T) {
 }
 
 func TestAClassIsSpreadOverItsPeriod(t *testing.T) {
-	w := newWorld(t, graph.Period(3))
+	w := newWorld(t, graph.PeriodFrames(3))
 	actors := []graph.Actor{w.spawn("a", 1), w.spawn("b", 2), w.spawn("c", 3)}
 	w.step()
 	for _, a := range actors {
@@ -66,7 +66,7 @@ func TestChangeMadeJustBeforeJoiningALimiterIsSent(t *testing.T) {
 }
 
 func TestWaitedCoversAChangeHeldBackWhileThePeriodWasLifted(t *testing.T) {
-	w := newWorld(t, graph.Period(100))
+	w := newWorld(t, graph.PeriodFrames(100))
 	a := w.spawn("a", 10)
 	w.want("enter a")
 	w.must(w.Changed(a))
@@ -75,7 +75,7 @@ func TestWaitedCoversAChangeHeldBackWhileThePeriodWasLifted(t *testing.T) {
 	w.route(graph.ListConfig{Cull: true, Period: 100})
 	w.want("")
 
-	w.must(w.Set(a, graph.Period(1)))
+	w.must(w.Set(a, graph.PeriodFrames(1)))
 	fast := w.NewList(graph.ListConfig{})
 	fast.Add(a)
 	w.must(w.SetClass("thing", graph.Class{}))
@@ -115,7 +115,7 @@ func TestPartialActorCatchesUpWhereItWakes(t *testing.T) {
 }
 
 func TestActorIsDueOncePerPeriodAndNeverWhileItSleeps(t *testing.T) {
-	w := newWorld(t, graph.Period(4))
+	w := newWorld(t, graph.PeriodFrames(4))
 	awake, asleep := w.spawn("awake", 1), w.spawn("asleep", 1)
 	w.must(w.SetDormancy(asleep, graph.Dormant))
 	due := map[graph.Actor]int{}

@@ -57,10 +57,10 @@ const (
 	setAutoFlush
 )
 
-// Period sends an actor's changes at most once in that many frames. The default is 1.
-func Period(frames int) Setting { return Setting{setPeriod, float64(frames)} }
+// PeriodFrames sends an actor's changes at most once in that many frames. The default is 1.
+func PeriodFrames(frames int) Setting { return Setting{setPeriod, float64(frames)} }
 
-// Frequency is [Period] in updates a second: max(1, round(tick rate / hz)) frames.
+// Frequency is [PeriodFrames] in updates a second: max(1, round(tick rate / hz)) frames.
 func Frequency(hz float64) Setting { return Setting{setFrequency, hz} }
 
 // CullDistance is how far from the nearest viewer an actor is relevant, that

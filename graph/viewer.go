@@ -21,7 +21,11 @@ type Viewer struct {
 }
 
 // A Viewpoint is where a [Viewer] is in this frame. Its Direction has length 1 or 0.
-type Viewpoint struct{ Position, Direction spatial.Vec3 }
+type Viewpoint struct {
+	_ struct{}
+
+	Position, Direction spatial.Vec3
+}
 
 // eyes are a connection's viewers. The usual single one is stored in place.
 type eyes struct {

@@ -45,7 +45,7 @@ func inherit[T any](own **T, base *T) {
 
 // list returns the settings that s gives.
 func (s settingsSection) list() (list []graph.Setting) {
-	add(&list, s.PeriodFrames, graph.Period)
+	add(&list, s.PeriodFrames, graph.PeriodFrames)
 	add(&list, s.Frequency, graph.Frequency)
 	add(&list, s.CullDistance, cullDistance)
 	add(&list, s.Cull2D, graph.Cull2D)

@@ -285,3 +285,17 @@ func TestEveryNameForAnActorLeadsBackToIt(t *testing.T) {
 		t.Errorf("the chest has the subobjects %v, want only the lamp", subobjects)
 	}
 }
+
+func TestAHandleOfTheWrongTypeMadeByHandTouchesNoState(t *testing.T) {
+	w := newWorld(t, "")
+	client, chest := w.join(here), chests.Spawn(w.server, Chest{Pos: near, Gold: 7})
+	w.settle()
+	replica, _ := client.Replica(chest.ID())
+
+	*replication.Replica[Player]{AnyReplica: replica}.Edit() = Player{}
+	replication.Actor[Player]{AnyActor: chest.AnyActor}.Set(Player{})
+
+	_ = w.wantFault("Chest", "Class.Of")
+	want(t, "the server's gold", chest.Get().Gold, 7)
+	wantInSync(client, chest)
+}

@@ -102,6 +102,7 @@ type AnyActor struct {
 }
 
 // An Actor is an [AnyActor] whose state is a T. A subobject's handle is one too.
+// [Class.Of] makes one of the other.
 type Actor[T any] struct {
 	AnyActor
 	state *T
@@ -120,12 +121,23 @@ func actorOf[T any](s *Server, o *object) Actor[T] {
 	return Actor[T]{AnyActor{o, o.generation}, layout.As[T](o.state)}
 }
 
+// typed is false of a stale handle, and of one that was put together by hand.
+func (a Actor[T]) typed() bool { return a.Alive() && a.o.state == layout.PtrTo(a.state) }
+
+func (h AnyActor) reportUntyped() {
+	if !h.Alive() {
+		h.reportStale()
+		return
+	}
+	h.server().fault(h.o, "", errors.New("its Actor was put together by hand; get one from Class.Of"))
+}
+
 // Edit marks the state as changed in this frame, and returns it to be written
 // to. Call it again in each frame that writes. Through a stale handle, it
 // reports a fault and returns scratch storage.
 func (a Actor[T]) Edit() *T {
-	if !a.Alive() {
-		a.reportStale()
+	if !a.typed() {
+		a.reportUntyped()
 		return new(T)
 	}
 	a.o.mark()
@@ -134,7 +146,7 @@ func (a Actor[T]) Edit() *T {
 
 // Get returns a shallow copy of the state, or the zero T through a stale handle.
 func (a Actor[T]) Get() (state T) {
-	if a.Alive() {
+	if a.typed() {
 		state = *a.state
 	}
 	return state
@@ -143,7 +155,7 @@ func (a Actor[T]) Get() (state T) {
 // Set replaces the state with a deep copy of the one given. A pawn keeps its
 // field tagged handled.
 func (a Actor[T]) Set(state T) {
-	if dst := a.Edit(); a.Alive() {
+	if dst := a.Edit(); a.typed() {
 		a.o.store.def.layout.Copy(layout.PtrTo(dst), layout.PtrTo(&state))
 		if owner := a.Owner(); owner != nil && owner.pawn == a.AnyActor {
 			owner.noteHandled()

@@ -99,10 +99,16 @@ func (r *replica) sortedParts() []*replica {
 // still be read after it has left. Its methods are safe on the zero value.
 type AnyReplica struct{ r *replica }
 
-// A Replica is an [AnyReplica] whose state is a T.
-type Replica[T any] struct{ AnyReplica }
+// A Replica is an [AnyReplica] whose state is a T. [Class.ReplicaOf] makes one of the other.
+type Replica[T any] struct {
+	AnyReplica
+	state *T
+}
 
-func replicaOf[T any](r *replica) Replica[T] { return Replica[T]{AnyReplica{r}} }
+func replicaOf[T any](r *replica) Replica[T] { return Replica[T]{AnyReplica{r}, layout.As[T](r.state)} }
+
+// typed is false of an empty handle, and of one that was put together by hand.
+func (r Replica[T]) typed() bool { return r.r != nil && r.r.state == layout.PtrTo(r.state) }
 
 // Get returns a shallow copy of the state.
 func (r Replica[T]) Get() T { return *r.Edit() }
@@ -110,10 +116,10 @@ func (r Replica[T]) Get() T { return *r.Edit() }
 // Edit returns the state to be written to, as for prediction. What is written
 // stays on this client, until the server next changes that field.
 func (r Replica[T]) Edit() *T {
-	if r.r == nil {
+	if !r.typed() {
 		return new(T)
 	}
-	return layout.As[T](r.r.state)
+	return r.state
 }
 
 // Ref returns a reference to the replica's actor, for a command's argument.
@@ -246,5 +252,5 @@ func (c *Class[T]) ReplicaOf(r AnyReplica) (Replica[T], bool) {
 	if r.r == nil || r.r.class.def != &c.def {
 		return Replica[T]{}, false
 	}
-	return Replica[T]{r}, true
+	return replicaOf[T](r.r), true
 }

@@ -78,7 +78,7 @@ func (t *trail) at(frame, longest float64) []float64 {
 // around that time. It jumps at an [AnyActor.Teleport], and never guesses ahead.
 func (r Replica[T]) Smooth() T {
 	state := r.Get()
-	if r.r == nil || r.r.trail == nil || len(r.r.trail.samples) == 0 {
+	if !r.typed() || r.r.trail == nil || len(r.r.trail.samples) == 0 {
 		return state
 	}
 	c := r.r.class.client

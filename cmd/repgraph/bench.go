@@ -55,7 +55,7 @@ func (c *benchCommand) Validate() error {
 	case c.CPUProfile != "" && len(c.Policy) > 1:
 		return errors.New("--cpuprofile is for one policy at a time")
 	}
-	return c.config().Check()
+	return c.config().Validate()
 }
 
 // A benchResult is one column of the report.

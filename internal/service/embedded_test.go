@@ -106,7 +106,7 @@ func (e *embedded) create(b *pb.Batch) {
 			cull, closing = graph.NoCull(), graph.CloseFrames(graph.NeverClose)
 		}
 		settings := map[string][]graph.Setting{
-			"KEY_PERIOD_FRAMES": {graph.Period(int(v))}, "KEY_FREQUENCY": {graph.Frequency(v)}, "KEY_CULL_DISTANCE": {cull},
+			"KEY_PERIOD_FRAMES": {graph.PeriodFrames(int(v))}, "KEY_FREQUENCY": {graph.Frequency(v)}, "KEY_CULL_DISTANCE": {cull},
 			"KEY_HYSTERESIS": {graph.Hysteresis(v)}, "KEY_CLOSE_FRAMES": {closing}, "KEY_PRIORITY": {graph.Priority(v)},
 			"KEY_CULL_2D": {graph.Cull2D(v == 1)}, "KEY_KEEP": {graph.Keep(v == 1)}, "KEY_AUTO_FLUSH": {graph.AutoFlush(v == 1)},
 		}[b.Settings.Key[i].String()]

@@ -48,7 +48,7 @@ func settingsOf(key pb.Settings_Key, v float64) ([]graph.Setting, fault) {
 		}
 		return nil, f
 	case pb.Settings_KEY_PERIOD_FRAMES:
-		s = graph.Period(frames())
+		s = graph.PeriodFrames(frames())
 	case pb.Settings_KEY_FREQUENCY:
 		s = graph.Frequency(v)
 	case pb.Settings_KEY_CULL_DISTANCE:

@@ -35,7 +35,7 @@ func (r *run) newSetting() setting {
 	switch r.IntN(12) {
 	case 0, 1:
 		n := r.between(1, 6)
-		return setting{"period_frames", n, graph.Period(n), func(s *settings) { s.period, s.frequency = n, 0 }}
+		return setting{"period_frames", n, graph.PeriodFrames(n), func(s *settings) { s.period, s.frequency = n, 0 }}
 	case 2:
 		hz := pick(r.dice, 5.0, 7, 10, 20)
 		return setting{"frequency", hz, graph.Frequency(hz), func(s *settings) { s.frequency = hz }}
