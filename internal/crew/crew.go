@@ -69,11 +69,16 @@ func (c *Crew) hire() {
 		if !m.state.CompareAndSwap(invited, working) {
 			return // the loop ended without it
 		}
-		if c.run(worker); m.state.Swap(idle) == awaited {
-			m.done <- struct{}{}
-		}
+		defer m.finish() // even if the work ends the goroutine, as t.Fatal does
+		c.run(worker)
 	}
 	c.members = append(c.members, m)
+}
+
+func (m *member) finish() {
+	if m.state.Swap(idle) == awaited {
+		m.done <- struct{}{}
+	}
 }
 
 // run does a worker's own part, and then what is left of the others'.

@@ -1,6 +1,7 @@
 package crew_test
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -52,4 +53,19 @@ func TestTheCallerWaitsForAHelperThatHasBegun(t *testing.T) {
 	if finished != 1<<21-1 {
 		t.Errorf("Do returned with the helper at %d", finished)
 	}
+}
+
+// That is what t.Fatal does, in the function that a game's test gives to a step.
+func TestAHelperWhoseGoroutineExitsIsNotWaitedFor(*testing.T) {
+	var (
+		c     crew.Crew
+		begun sync.WaitGroup
+	)
+	begun.Add(2)
+	c.Do(2, 2, 1, func(worker, _, _ int) {
+		begun.Done()
+		if begun.Wait(); worker == 1 {
+			runtime.Goexit()
+		}
+	})
 }
