@@ -2,6 +2,7 @@ package replication
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/layout"
@@ -197,6 +198,9 @@ func (s *Server) endFrame() {
 		if o := w.dying[i]; !o.store.def.subobject {
 			s.remove(o)
 		}
+	}
+	if len(w.dying) > 0 { // one marked since the commit would be listed twice once it is reused
+		w.dirty = slices.DeleteFunc(w.dirty, func(o *object) bool { return o.is(dying) })
 	}
 	for _, o := range w.dying {
 		if w.actor(o.actor) == o {
