@@ -25,6 +25,7 @@ func (s *Server) commit() {
 	w.shared.begin(s.frame, s.usualLag(), s.driver.Workers())
 	w.shared.count = len(w.dirty)
 	outcomes, moves := w.crew.commitPlain(s)
+	w.holdsFaults = true
 	for i := 0; i < len(outcomes); i++ {
 		if i += s.publishMoves(outcomes[i:], moves[i:]); i == len(outcomes) {
 			break
@@ -35,7 +36,8 @@ func (s *Server) commit() {
 			s.publish(w.dirty[i], out, &moves[i])
 		}
 	}
-	for i := len(outcomes); i < len(w.dirty); i++ { // a subobject that changes adds its actor
+	s.reportHeldFaults()
+	for i := len(outcomes); i < len(w.dirty); i++ { // a subobject that changes adds its actor, and a hook what it edits
 		s.commitRest(w.dirty[i], 0)
 	}
 	w.dirty = w.dirty[:0]

@@ -1,6 +1,8 @@
 package replication_test
 
 import (
+	"errors"
+	"math"
 	"testing"
 	"time"
 
@@ -57,4 +59,63 @@ func TestAnActorInThePlaceOfOneMarkedAsItWentIsCommittedOnce(t *testing.T) {
 			t.Errorf("actor %d was committed %d times in one frame", id, n)
 		}
 	}
+}
+
+func TestAFaultHookMayDestroyAnActorThatHasJustMoved(t *testing.T) {
+	server, crates := crateServer(t, nil)
+	bad, other := crates.Spawn(server, crate{}), crates.Spawn(server, crate{})
+	server.Send(time.Unix(1, 0))
+	var faults []error
+	server.OnFault(func(err error) {
+		if faults = append(faults, err); other.Alive() {
+			other.Destroy()
+		}
+	})
+
+	bad.Edit().Weight = 10
+	other.Edit().Pos.X++
+	server.Send(time.Unix(2, 0))
+
+	if len(faults) != 1 {
+		t.Errorf("one bad value made these faults: %v", faults)
+	}
+}
+
+func TestAFaultHookMayMendTheValue(t *testing.T) {
+	server, crates := crateServer(t, nil)
+	a := crates.Spawn(server, crate{})
+	server.Send(time.Unix(1, 0))
+	server.OnFault(func(error) { a.Edit().Pos.X = 5 })
+
+	a.Edit().Pos.X = math.NaN()
+	server.Send(time.Unix(2, 0))
+	server.Send(time.Unix(3, 0))
+
+	if at := server.Graph().Position(a.InGraph()); at.X != 5 {
+		t.Errorf("the actor is at %v", at)
+	}
+}
+
+func TestAFaultHookMaySpawnWithoutLosingTheOtherFields(t *testing.T) {
+	type crate struct {
+		Weight uint8 `rep:"max=9"`
+		Tilt   float32
+	}
+	schema := replication.NewSchema("crates")
+	crates := replication.NewClass[crate](schema, "Crate")
+	server, err := replication.NewServer(schema, replication.ServerConfig{Workers: 1, FindUnmarkedWrites: true})
+	must(t, err)
+	a := crates.Spawn(server, crate{})
+	server.Send(time.Unix(1, 0))
+	server.OnFault(func(err error) {
+		if errors.Is(err, replication.ErrUnmarked) {
+			t.Errorf("an edit was not committed: %v", err)
+		}
+		for range 100 { // enough to move the class's table
+			crates.Spawn(server, crate{})
+		}
+	})
+
+	a.Set(crate{Weight: 10, Tilt: 1})
+	server.Send(time.Unix(2, 0))
 }

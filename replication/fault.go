@@ -53,7 +53,19 @@ func (s *Server) fault(o *object, field string, err error) {
 	if o != nil {
 		err = o.faultOf(field, err)
 	}
+	if w := &s.world; w.holdsFaults {
+		w.heldFaults = append(w.heldFaults, err)
+		return
+	}
 	_ = s.report(err)
+}
+
+func (s *Server) reportHeldFaults() {
+	held := s.world.heldFaults
+	s.world.holdsFaults, s.world.heldFaults = false, nil
+	for _, err := range held {
+		_ = s.report(err)
+	}
 }
 
 // report passes an error on, if there is one, and returns it.

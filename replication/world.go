@@ -26,6 +26,8 @@ type world struct {
 
 	newborn, called, dying []*object // in this frame
 	committing             *object
+	heldFaults             []error // see holdsFaults
+	holdsFaults            bool    // a commit is under way, which the game's hooks must not disturb
 	hooked                 bool
 	nobody                 object // what the handles of failed look-ups point to
 }
