@@ -51,6 +51,10 @@ func (c *Conn) sendCall(number graph.Channel, call *encodedCall) {
 		c.unreliable = append(c.unreliable, unreliableCall{call, number})
 		return
 	}
+	c.postCall(number, call)
+}
+
+func (c *Conn) postCall(number graph.Channel, call *encodedCall) {
 	c.define(call.uses)
 	what := "call " + call.def.name
 	if call.def.target != nil {
@@ -82,11 +86,15 @@ func (c *Conn) unreliableBytes() (n int) {
 func (w *sender) writeCalls(c *Conn, budget int) {
 	end := max(budget, w.used()+min(c.unreliableBytes(), budget/2))
 	for _, call := range c.unreliable {
-		if w.used() >= end || !w.fits(c, 8*(len(call.args)+callOverhead)) {
-			break
+		switch {
+		case !c.goesUnreliably(call.encodedCall): // packets have shrunk since it was made
+			c.postCall(call.channel, call.encodedCall)
+		case w.used() >= end || !w.fits(c, 8*(len(call.args)+callOverhead)):
+			end = 0
+		default:
+			writeRecordHeader(&w.out, recordCall, call.channel, w.width)
+			call.write(&w.out)
 		}
-		writeRecordHeader(&w.out, recordCall, call.channel, w.width)
-		call.write(&w.out)
 	}
 	clear(c.unreliable)
 	c.unreliable = c.unreliable[:0]
