@@ -49,6 +49,7 @@ const (
 	doomed                   // it is being destroyed, or will be once it is torn off
 	sleeping                 // it is dormant on every connection
 	scheduled                // it has a schedule
+	escaping                 // it is among the news' escapes
 	boxed                    // it has extents
 )
 

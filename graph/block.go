@@ -135,10 +135,10 @@ func (b *block) locate(slot uint8, at spatial.Vec3) {
 	}
 }
 
-// encloses is bounds.Contains, without copying the box.
-func (b *block) encloses(p spatial.Vec3) bool {
-	low, high := &b.bounds.Min, &b.bounds.Max
-	return low.X <= p.X && p.X <= high.X && low.Y <= p.Y && p.Y <= high.Y && low.Z <= p.Z && p.Z <= high.Z
+// isEscapedBy reports whether the block's list must hear of a move to a position.
+func (b *block) isEscapedBy(p spatial.Vec3) bool {
+	low, high := &b.bounds.Min, &b.bounds.Max // Contains would copy them
+	return b.reportsMoves && (p.X < low.X || high.X < p.X || p.Y < low.Y || high.Y < p.Y || p.Z < low.Z || high.Z < p.Z)
 }
 
 // An edge is one of the two distances that matter for an actor.

@@ -44,6 +44,7 @@ const (
 // pendingChanges holds the actors whose changes wait to be published.
 type pendingChanges struct {
 	wheel    [256][]Actor // by due frame
+	spare    [][]Actor    // the room of emptied slots, or all would grow as large as the busiest
 	limiters []*List      // those with actors in their queues
 }
 

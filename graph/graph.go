@@ -34,7 +34,8 @@ type Graph struct {
 // news is what has happened since the last step.
 type news struct {
 	touched touchedBlocks
-	escapes []escape
+	escapes []Actor // those whose moves some list has asked to hear of
+	escaped []*List // scratch: the lists that one has left
 	// alerted holds the actors whose fate may have changed even on connections
 	// that no longer have them in range.
 	alerted   bitmap.Bitmap
@@ -96,12 +97,13 @@ func (g *Graph) TickRate() int { return g.config.TickRate }
 func (g *Graph) Defaults() Settings { return g.defaults }
 
 // SetWorkers sets how many goroutines share the connections in a step. Less
-// than 1 means one for each processor. Plans do not depend on it.
+// than 1 means one for each processor. Plans do not depend on it. Called from
+// within a step or an event, it does nothing.
 func (g *Graph) SetWorkers(n int) {
 	if n < 1 {
 		n = runtime.GOMAXPROCS(0)
 	}
-	if !g.busy {
+	if g.nested == 0 {
 		g.team.hire(g, n)
 	}
 }

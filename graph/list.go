@@ -19,8 +19,7 @@ type ListConfig struct {
 	// and moving them dearer. It never changes a result.
 	Still bool
 	// OnMove, if set, is called before a step for each actor that has moved to
-	// a position outside Bounds, perhaps more than once, and even if it has since
-	// moved back. With no Bounds, that is every actor that moved.
+	// a position outside Bounds. With no Bounds, that is every actor that moved.
 	OnMove func(Actor)
 	Bounds *spatial.Box
 	// Period, if above an actor's own, sends changes only in the frames that

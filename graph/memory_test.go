@@ -77,3 +77,23 @@ func TestNewConnectionReusesTheColumnsOfOneThatHasGone(t *testing.T) {
 		t.Fatal("the column was not reused")
 	}
 }
+
+func TestChangesThatWaitForTheirPeriodReuseTheirRoom(t *testing.T) {
+	w := newWorld(t, graph.PeriodFrames(3))
+	var actors []graph.Actor
+	for range 100 {
+		actors = append(actors, w.spawnAs("loose", "", 0))
+	}
+	frames := func() {
+		for range 20 {
+			for _, a := range actors {
+				_ = w.Changed(a)
+			}
+			w.Step(func(*graph.Plan) {})
+		}
+	}
+
+	if n := testing.AllocsPerRun(5, frames); n != 0 {
+		t.Errorf("20 frames allocate %v times", n)
+	}
+}

@@ -60,3 +60,32 @@ func TestMoveAllStopsAtTheFirstBadMove(t *testing.T) {
 		}
 	}
 }
+
+func TestAListHearsOnceAStepOfAnActorThatHasLeftItsBounds(t *testing.T) {
+	w, bounds, heard := newWorld(t), spatial.Around(spatial.Vec3{}, at(10)), 0
+	w.route(graph.ListConfig{Bounds: &bounds, OnMove: func(a graph.Actor) {
+		heard++
+		w.must(w.Move(a, w.Position(a).Add(at(1))))
+	}})
+	restless, back := w.spawn("restless", 0), w.spawn("back", 0)
+	for x := range 100 {
+		w.must(w.Move(restless, at(float64(x))))
+		w.must(w.Move(back, at(float64(99-x))))
+	}
+
+	for step := 1; step <= 3; step++ {
+		if w.step(); heard != step {
+			t.Fatalf("in %d steps the list heard of %d moves", step, heard)
+		}
+	}
+}
+
+func TestWorkersCannotChangeWithinAStep(t *testing.T) {
+	w := newWorld(t)
+	w.route(graph.ListConfig{OnMove: func(graph.Actor) { w.SetWorkers(4) }})
+	w.must(w.Move(w.spawn("a", 0), at(1)))
+
+	if w.step(); w.Workers() != 1 {
+		t.Errorf("there are %d workers", w.Workers())
+	}
+}

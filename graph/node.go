@@ -185,13 +185,7 @@ func (g *Graph) RegatherFor(on Conn) {
 }
 
 func (g *Graph) prepareNodes() {
-	for i := 0; i < len(g.news.escapes); i++ { //nolint:intrange // it grows on the way
-		if e := g.news.escapes[i]; e.list.Has(e.actor) {
-			e.list.config.OnMove(e.actor)
-		}
-	}
-	clear(g.news.escapes)
-	g.news.escapes = g.news.escapes[:0]
+	g.reportEscapes()
 	for _, e := range g.preparers {
 		g.timePrepare(e)
 	}

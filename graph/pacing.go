@@ -77,6 +77,9 @@ func (g *Graph) enqueue(index uint32) {
 			s.due = min(s.due, max(g.frame, s.since+Frame(s.period)-1))
 		}
 		slot := &g.pending.wheel[s.due%Frame(len(g.pending.wheel))]
+		if n := len(g.pending.spare); *slot == nil && n > 0 {
+			*slot, g.pending.spare = g.pending.spare[n-1], g.pending.spare[:n-1]
+		}
 		*slot = append(*slot, a)
 	}
 	if s.wantsTurn || s.flushed {
@@ -100,7 +103,9 @@ func (g *Graph) publishDue() {
 			later = append(later, a)
 		}
 	}
-	*slot = later
+	if *slot = later; later != nil && len(later) == 0 {
+		*slot, g.pending.spare = nil, append(g.pending.spare, later)
+	}
 	g.giveTurns()
 }
 

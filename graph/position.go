@@ -2,15 +2,10 @@ package graph
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/repgraph/repgraph/spatial"
 )
-
-// An escape is a move that a list asked to hear of.
-type escape struct {
-	list  *List
-	actor Actor
-}
 
 // Move sets an actor's position, which counts as a change. An invalid position
 // is refused, and the actor keeps its last good one.
@@ -72,7 +67,7 @@ func (g *Graph) moveUsual(moves []Move) int {
 		actor := &g.actors[m.Actor.Index]
 		b, to := actor.block, m.To
 		if actor.generation != m.Actor.Generation || actor.flags&(alive|doomed|gated|uneven|inManyLists) != alive ||
-			b == nil || b.columns == nil || !b.touched || !to.Valid() || to == actor.position || b.reportsMoves && !b.encloses(to) {
+			b == nil || b.columns == nil || !b.touched || !to.Valid() || to == actor.position || b.isEscapedBy(to) {
 			return i
 		}
 		actor.position, actor.movedAt, actor.publishedAt = to, uint32(g.frame), g.frame
@@ -85,16 +80,44 @@ func (g *Graph) moveUsual(moves []Move) int {
 
 // relocate tells an actor's lists where it is.
 func (g *Graph) relocate(a Actor) {
-	to := g.actors[a.Index].position
+	actor := &g.actors[a.Index]
+	to := actor.position
 	for p := range g.places(a.Index) {
 		if p.block.columns != nil {
 			g.news.touched.add(p.block)
 			p.block.locate(p.slot, to)
 		}
-		if p.block.reportsMoves && !p.block.encloses(to) {
-			g.news.escapes = append(g.news.escapes, escape{p.block.list, a})
+		if p.block.isEscapedBy(to) && !actor.is(escaping) {
+			actor.set(escaping, true)
+			g.news.escapes = append(g.news.escapes, a)
 		}
 	}
+}
+
+// reportEscapes calls OnMove for the actors that have moved out of their lists'
+// bounds. What those calls move is reported in the next step.
+func (g *Graph) reportEscapes() {
+	n := len(g.news.escapes)
+	for i := range n {
+		a, lists := g.news.escapes[i], g.news.escaped[:0]
+		if !g.Alive(a) {
+			continue
+		}
+		g.actors[a.Index].set(escaping, false)
+		for p := range g.places(a.Index) {
+			if p.block.isEscapedBy(g.actors[a.Index].position) {
+				lists = append(lists, p.block.list)
+			}
+		}
+		for _, l := range lists {
+			if l.Has(a) {
+				l.config.OnMove(a)
+			}
+		}
+		clear(lists)
+		g.news.escaped = lists
+	}
+	g.news.escapes = slices.Delete(g.news.escapes, 0, n)
 }
 
 // Position returns where an actor is.

@@ -8,7 +8,9 @@ import (
 	"testing"
 
 	"github.com/repgraph/repgraph/netcore"
+	"github.com/repgraph/repgraph/netcore/memory"
 	"github.com/repgraph/repgraph/replication"
+	"github.com/repgraph/repgraph/replication/replicationtest"
 )
 
 func TestReliableCallFallsBetweenEnterAndLeaveUnderLoss(t *testing.T) {
@@ -275,4 +277,22 @@ func TestOvertakenUnreliableCommandIsDropped(t *testing.T) {
 	w.step(1)
 
 	want(t, "commands", got, []Move{{1}, {2}})
+}
+
+func TestUnreliableCallGoesReliablyIfPacketsShrinkBeforeItIsSent(t *testing.T) {
+	schema := replication.NewSchema("shrinking")
+	shouts := replication.NewCall[Note](schema, "Shout", replication.Unreliable)
+	server, err := replication.NewServer(schema, replication.ServerConfig{})
+	must(t, err)
+	client, err := replication.NewClient(schema, replication.ClientConfig{})
+	must(t, err)
+	h, heard, largest := replicationtest.New(t, server, nil), false, 0
+	shouts.Handle(client, func(Note) { heard = true })
+	h.Join(client, nil, memory.DialConfig{Tap: func(_ memory.Direction, packet []byte) { largest = max(largest, len(packet)) }})
+
+	must(t, shouts.ToAll(server, Note{Text: strings.Repeat("x", 500)}))
+	must(t, server.SetPolicy(parsePolicy(t, "connection: {packet_size: 256}")))
+	h.Until("the call", func() bool { return heard })
+
+	wantBetween(t, "the largest packet", largest, 100, 256)
 }

@@ -55,6 +55,7 @@ func (c *Class[T]) Name() string { return c.def.name }
 // Spawn adds an actor to the world, with a deep copy of state. If that fails,
 // the fault is reported and the actor returned is not alive.
 func (c *Class[T]) Spawn(s *Server, state T) Actor[T] {
+	defer s.releaseFaults(s.holdFaults())
 	o := c.newObject(s, &state)
 	if o != nil {
 		o = s.spawn(o, nil)
@@ -72,6 +73,7 @@ func (c *Class[T]) Attach(parent ActorHandle, state T) Actor[T] {
 // with [Class.PlaceReplica] and the same placement and state, and are sent only
 // how it has come to differ.
 func (c *Class[T]) Place(s *Server, at Placement, state T) Actor[T] {
+	defer s.releaseFaults(s.holdFaults())
 	o := c.newObject(s, &state)
 	if o != nil {
 		o = s.spawn(o, &at)
@@ -88,6 +90,7 @@ func (c *Class[T]) AttachPlaced(to ActorHandle, name string, state T) Actor[T] {
 	}
 	parent := to.object()
 	s := parent.server()
+	defer s.releaseFaults(s.holdFaults())
 	var o *object
 	if s.report(parent.check()) == nil {
 		o = c.newObject(s, &state)

@@ -25,7 +25,7 @@ func (s *Server) commit() {
 	w.shared.begin(s.frame, s.usualLag(), s.driver.Workers())
 	w.shared.count = len(w.dirty)
 	outcomes, moves := w.crew.commitPlain(s)
-	w.holdsFaults = true
+	hold := s.holdFaults()
 	for i := 0; i < len(outcomes); i++ {
 		if i += s.publishMoves(outcomes[i:], moves[i:]); i == len(outcomes) {
 			break
@@ -36,9 +36,11 @@ func (s *Server) commit() {
 			s.publish(w.dirty[i], out, &moves[i])
 		}
 	}
-	s.reportHeldFaults()
+	s.releaseFaults(hold)
 	for i := len(outcomes); i < len(w.dirty); i++ { // a subobject that changes adds its actor, and a hook what it edits
+		hold = s.holdFaults()
 		s.commitRest(w.dirty[i], 0)
+		s.releaseFaults(hold)
 	}
 	w.dirty = w.dirty[:0]
 	for _, o := range w.newborn {

@@ -119,3 +119,19 @@ func TestAFaultHookMaySpawnWithoutLosingTheOtherFields(t *testing.T) {
 	a.Set(crate{Weight: 10, Tilt: 1})
 	server.Send(time.Unix(2, 0))
 }
+
+func TestAFaultHookSeesNoHalfSpawnedActor(t *testing.T) {
+	server, crates := crateServer(t, nil)
+	var whole int
+	server.OnFault(func(error) {
+		for a := range crates.All(server) {
+			if server.Graph().Alive(a.InGraph()) {
+				whole++
+			}
+		}
+	})
+
+	crates.Spawn(server, crate{Weight: 10})
+
+	want(t, "actors that the hook found in the graph", whole, 1)
+}

@@ -60,7 +60,17 @@ func (s *Server) fault(o *object, field string, err error) {
 	_ = s.report(err)
 }
 
-func (s *Server) reportHeldFaults() {
+// holdFaults keeps the game's hooks from running while a row is half committed or
+// an object half made. Its result is for releaseFaults, so that holds can nest.
+func (s *Server) holdFaults() (outermost bool) {
+	outermost, s.world.holdsFaults = !s.world.holdsFaults, true
+	return outermost
+}
+
+func (s *Server) releaseFaults(outermost bool) {
+	if !outermost {
+		return
+	}
 	held := s.world.heldFaults
 	s.world.holdsFaults, s.world.heldFaults = false, nil
 	for _, err := range held {

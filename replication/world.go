@@ -26,8 +26,8 @@ type world struct {
 
 	newborn, called, dying []*object // in this frame
 	committing             *object
-	heldFaults             []error // see holdsFaults
-	holdsFaults            bool    // a commit is under way, which the game's hooks must not disturb
+	heldFaults             []error // see holdFaults
+	holdsFaults            bool
 	hooked                 bool
 	nobody                 object // what the handles of failed look-ups point to
 }
@@ -138,6 +138,7 @@ func (s *Server) position(o *object) spatial.Vec3 {
 }
 
 func (s *Server) destroy(o *object) {
+	defer s.releaseFaults(s.holdFaults())
 	if o.store.def.subobject {
 		s.detach(o)
 		return
