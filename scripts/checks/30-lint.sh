@@ -1,13 +1,10 @@
 # The linters of .golangci.yml find nothing.
-version=2.15.0
-for lint in "$TOOLS/golangci-lint" golangci-lint ""; do
-	if [[ -n $lint && $("$lint" version --short 2>/dev/null) == "$version" ]]; then
-		break
+version=2.12.2
+prefix=$TOOLS/golangci-lint-$version
+if [[ ! -x $prefix/bin/golangci-lint ]]; then
+	if ! { command -v micromamba && micromamba create -q -y -p "$prefix" -c conda-forge "golangci-lint=$version"; } >/dev/null; then
+		echo "building golangci-lint $version in .cache, which takes a few minutes"
+		GOBIN=$prefix/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$version"
 	fi
-done
-if [[ -z $lint ]]; then
-	echo "installing golangci-lint $version in .cache, which takes a few minutes"
-	GOBIN=$TOOLS go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$version"
-	lint=$TOOLS/golangci-lint
 fi
-"$lint" run --allow-parallel-runners ./...
+"$prefix/bin/golangci-lint" run --allow-parallel-runners ./...
