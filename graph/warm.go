@@ -18,12 +18,11 @@ const mostWarmed = 64
 
 func front[T any](s []T) []T { return s[:min(len(s), mostWarmed)] }
 
-// warmConns is for the next batch.
+// warmConns is for the next batch. Here that read is left in: idle worlds are
+// measurably quicker with it.
 func warmConns(conns []*conn) {
 	for _, c := range conns[:min(len(conns), batchSize)] {
-		if c != nil {
-			prefetch.Before(c, &c.named)
-		}
+		prefetch.Before(c, &c.named)
 	}
 }
 

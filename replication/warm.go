@@ -16,10 +16,9 @@ func front[T any](s []T) []T { return s[:min(len(s), mostWarmed)] }
 func (w *sender) warm(first *graph.Plan) {
 	s := w.server
 	for p := first; p != nil; p = p.Next {
-		if int(p.Conn.Index) < len(s.joined) {
-			if c := s.joined[p.Conn.Index]; c != nil {
-				prefetch.Before(c, &c.vocabulary)
-			}
+		if int(p.Conn.Index) < len(s.joined) && s.joined[p.Conn.Index] != nil {
+			c := s.joined[p.Conn.Index]
+			prefetch.Before(c, &c.vocabulary)
 		}
 		for _, e := range front(p.Enters) {
 			if int(e.Actor.Index) < len(s.world.byIndex) {
