@@ -88,7 +88,7 @@ func (r record) changedAfter(n int, base, visible uint64) (mask uint64, span Spa
 	first := 0
 	if hasKernels && n > maxPlainMask {
 		var after uint64
-		if mask, span.From, after = stampsKernel(r.word(0), n/4, base, visible); mask != 0 {
+		if mask, span.From, after = stampsKernel(r.word(0), n/4, min(base, math.MaxInt64), visible); mask != 0 {
 			span.To = after - 1
 		}
 		first = n &^ 3

@@ -15,6 +15,9 @@ func TestChangedAfterAgreesWithALookAtEachStamp(t *testing.T) {
 		var stamps [64]uint64
 		start := []uint64{0, 1<<32 - 9, 1 << 60}[rng.IntN(3)]
 		n, base, visible := 1+rng.IntN(64), start+rng.Uint64N(50), rng.Uint64()|rng.Uint64()
+		if rng.IntN(8) == 0 { // a span may end at any of these
+			base = []uint64{0, math.MaxInt64, 1 << 63, math.MaxUint64}[rng.IntN(4)]
+		}
 		wantMask, wantSpan := uint64(0), Span{0, math.MaxUint64}
 		for i := range stamps {
 			if stamps[i] = start + 1 + rng.Uint64N(40); i >= n || visible>>i&1 == 0 {
