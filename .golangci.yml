@@ -5,6 +5,7 @@ linters:
     - bodyclose
     - copyloopvar
     - errorlint
+    - forbidigo
     - intrange
     - misspell
     - nolintlint
@@ -13,6 +14,11 @@ linters:
     - unparam
     - usestdlibvars
   settings:
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - pattern: ^rapid\.(Make)?Check$
+          msg: it picks a new seed in every run; use property.Check
     misspell:
       ignore-rules: [behaviour, neighbour, neighbours]
   exclusions:

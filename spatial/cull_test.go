@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/repgraph/repgraph/internal/property"
 )
 
 type kernel struct {
@@ -41,14 +43,14 @@ func drawScene(t *rapid.T, number *rapid.Generator[float32]) (points Points, rad
 }
 
 func TestKernelsAgreeOnAnyNumbers(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		points, radii, from := drawScene(t, number())
 		wantKernelsAgree(t, &points, &radii, &from)
 	})
 }
 
 func TestKernelsRoundAlikeAtTheVeryEdge(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		points, radii, from := drawScene(t, rapid.Map(rapid.Int32Range(-1e6, 1e6), func(i int32) float32 { return float32(i) / 777 }))
 		from.Pad = 0
 		for i := range radii {

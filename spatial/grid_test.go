@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/repgraph/repgraph/internal/property"
 )
 
 func TestBorderBelongsToTheCellAboveIt(t *testing.T) {
@@ -19,7 +21,7 @@ func TestBorderBelongsToTheCellAboveIt(t *testing.T) {
 }
 
 func TestNearYieldsOnceEachCellInReachAndNoneFarOut(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		g := Grid{rapid.Float64Range(0.01, 1000).Draw(t, "size"), Up(rapid.IntRange(0, 1).Draw(t, "up"))}
 		coordinate := rapid.OneOf(rapid.Float64Range(-1e7, 1e7), rapid.Map(rapid.IntRange(-9, 9), func(i int) float64 { return float64(i) * g.CellSize }))
 		p := Vec3{coordinate.Draw(t, "x"), coordinate.Draw(t, "y"), coordinate.Draw(t, "z")}

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/repgraph/repgraph/internal/bitio"
+	"github.com/repgraph/repgraph/internal/property"
 )
 
 func TestBitsFillEachByteFromItsLowEnd(t *testing.T) {
@@ -27,7 +28,7 @@ func TestReaderGetsWhatAnySeriesOfWritesLeft(t *testing.T) {
 		start int
 		check func(*bitio.Reader) bool
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		var w bitio.Writer
 		var items []item
 		for range rapid.IntRange(0, 40).Draw(t, "writes") {

@@ -7,10 +7,11 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/repgraph/repgraph/internal/bitio"
+	"github.com/repgraph/repgraph/internal/property"
 )
 
 func TestCodesWriteWhatBitsWould(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		var together, singly bitio.Writer
 		for range 3 {
 			var codes []bitio.Code

@@ -15,6 +15,7 @@ import (
 
 	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/property"
 )
 
 func word(r *rand.Rand) string { return []string{"", "a", "axe", "héllo", "long-sword"}[r.IntN(5)] }
@@ -169,7 +170,7 @@ func seeded(t *rapid.T) *rand.Rand { return rand.New(rand.NewPCG(rapid.Uint64().
 
 func TestDecodedValueEqualsQuantizedInput(t *testing.T) {
 	l := compile[everything](t)
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		r := seeded(t)
 		in, out := randomEverything(r), randomEverything(r)
 		var table layout.Symbols
@@ -192,7 +193,7 @@ func TestDecodedValueEqualsQuantizedInput(t *testing.T) {
 }
 
 func TestEditsConvergeFromAnyBaseAndAnyStateSince(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		r := seeded(t)
 		s := newServer(t, randomEverything(r))
 		s.frame = rapid.SampledFrom([]uint64{0, 1<<32 - 9, 1 << 60}).Draw(t, "start")
@@ -231,7 +232,7 @@ func TestEditsConvergeFromAnyBaseAndAnyStateSince(t *testing.T) {
 }
 
 func TestChangesListExactlyWhatDiffersFromAShallowCopy(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		r := seeded(t)
 		s := newServer(t, randomEverything(r))
 		s.commit()
@@ -263,7 +264,7 @@ func TestChangesListExactlyWhatDiffersFromAShallowCopy(t *testing.T) {
 }
 
 func TestLowBitsFixThePositionFromEveryBaseAndState(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		r := seeded(t)
 		s := newServer(t, walker{})
 		type past struct {
@@ -301,7 +302,7 @@ func TestQuaternionKeepsItsRotation(t *testing.T) {
 	type body struct {
 		Turn [4]float64 `rep:"quat,bits=12"`
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		r := seeded(t)
 		s := newServer(t, body{})
 		for i := range s.value.Turn {
@@ -319,7 +320,7 @@ func TestQuaternionKeepsItsRotation(t *testing.T) {
 }
 
 func TestAnyNumberOfFieldsReplicates(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		r := seeded(t)
 		fields := make([]reflect.StructField, rapid.SampledFrom([]int{0, 1, 3, 8, 9, 64, 65, 300}).Draw(t, "fields"))
 		for i := range fields {

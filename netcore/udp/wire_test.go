@@ -15,6 +15,7 @@ import (
 	"github.com/flynn/noise"
 	"pgregory.net/rapid"
 
+	"github.com/repgraph/repgraph/internal/property"
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/netcore/internal/message"
 	tt "github.com/repgraph/repgraph/netcore/internal/transporttest"
@@ -60,7 +61,7 @@ func TestGoldenPacketsAreThoseInTheProtocolPage(t *testing.T) {
 }
 
 func TestReplayWindowAdmitsEachRecentCounterOnce(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		var window replayWindow
 		seen, highest := map[int]bool{}, 0
 		steps := rapid.OneOf(rapid.IntRange(-3, 3), rapid.IntRange(-1100, 1100), rapid.SampledFrom([]int{-961, -960, 64, 1024}))
