@@ -27,6 +27,7 @@ const (
 // were passed over. So its cost is the same in any world, and it has no bias.
 type traffic struct {
 	world *world
+	dice  rand.PCG // never seeded: picks must be even, but need not be secret
 
 	// These are set before the workers start.
 	mask, pick uint32 // a connection is chosen by the low bits of its index
@@ -60,7 +61,8 @@ func (t *traffic) choose(conns int, watched bool) {
 		size = sampleSize{conns: 32, items: 16}
 	}
 	t.mask = 1<<bits.Len(uint(max(conns-1, 0)/size.conns)) - 1
-	t.pick, t.offset, t.items = rand.Uint32()&t.mask, rand.Uint32(), size.items
+	roll := t.dice.Uint64()
+	t.pick, t.offset, t.items = uint32(roll)&t.mask, uint32(roll>>32), size.items
 }
 
 func (t *traffic) chosen(c graph.Conn) bool { return c.Index&t.mask == t.pick }
