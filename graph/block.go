@@ -34,9 +34,11 @@ type block struct {
 	origin  spatial.Vec3
 	flat    uint64 // height is ignored
 	precise uint64 // the columns cannot decide: see within
+	boxes   uint64 // nor can they within slack of an edge
 	loose   uint64 // there is hysteresis
 	list    *List
 	id      uint32
+	slack   float32 // more than any box reaches from its position
 
 	bounds spatial.Box
 	actors [spatial.Lanes]Actor
@@ -115,7 +117,13 @@ func (g *Graph) file(p place, a Actor) {
 	b.columns.enter[p.slot], b.columns.leave[p.slot] = float32(s.CullDistance), float32(s.CullDistance+s.Hysteresis)
 	setBit(&b.flat, p.slot, s.Cull2D)
 	setBit(&b.loose, p.slot, s.Hysteresis > 0 || actor.is(overridden))
-	setBit(&b.precise, p.slot, actor.is(boxed|overridden) || s.CullDistance+s.Hysteresis > maxOffset)
+	reach := s.CullDistance + s.Hysteresis
+	if setBit(&b.boxes, p.slot, actor.is(boxed)); actor.is(boxed) {
+		const rounding = 1.0 / 16 // well over float32's at maxOffset
+		corner := g.Extents(a).Length()
+		reach, b.slack = reach+corner, max(b.slack, float32(min(corner, maxOffset)+rounding))
+	}
+	setBit(&b.precise, p.slot, actor.is(overridden) || reach > maxOffset)
 	b.locate(p.slot, actor.position)
 }
 
@@ -157,14 +165,14 @@ func (c *columns) radii(e edge) *spatial.Column {
 }
 
 // within returns the slots that are inside an edge, moved outward by pad, for
-// any of a connection's viewers. The kernel answers for most. Boxes, very long
-// distances and per-connection settings are measured one by one.
-func (g *Graph) within(b *block, c *conn, e edge, pad float32) (mask uint64) {
-	n, radii := bits.Len64(b.live), b.columns.radii(e)
-	for i := range c.viewpoints {
-		mask |= g.probePoints(&b.columns.Points, radii, n, b.flat&b.live, c.viewpoints[i].Position.Sub(b.origin), pad)
+// any of a connection's viewers. The kernel answers for most. Very long distances,
+// per-connection settings and boxes just outside the edge are measured one by one.
+func (g *Graph) within(b *block, c *conn, e edge, pad float32) uint64 {
+	mask, unsure := g.pointsWithin(b, c, e, pad), b.precise
+	if boxes := b.boxes & b.live &^ mask; boxes != 0 {
+		unsure |= boxes & g.pointsWithin(b, c, e, pad+b.slack)
 	}
-	for slot := range slotsOf(b.precise & b.live) {
+	for slot := range slotsOf(unsure & b.live) {
 		index := b.actors[slot].Index
 		s := g.settingsOn(index, c.handle)
 		radius := s.CullDistance + float64(pad)
@@ -176,6 +184,15 @@ func (g *Graph) within(b *block, c *conn, e edge, pad float32) (mask uint64) {
 	return mask & b.live
 }
 
+// pointsWithin is within, by the columns alone.
+func (g *Graph) pointsWithin(b *block, c *conn, e edge, pad float32) (mask uint64) {
+	n, radii := bits.Len64(b.live), b.columns.radii(e)
+	for i := range c.viewpoints {
+		mask |= g.probePoints(&b.columns.Points, radii, n, b.flat&b.live, c.viewpoints[i].Position.Sub(b.origin), pad)
+	}
+	return mask
+}
+
 // aim fills a probe in place. Copying one that has just been written would stall.
 func aim(p *spatial.Probe, eye spatial.Vec3, pad float32) {
 	p.X, p.Y, p.Z, p.WeightY, p.WeightZ, p.Pad = float32(eye.X), float32(eye.Y), float32(eye.Z), 1, 1, pad
@@ -183,7 +200,7 @@ func aim(p *spatial.Probe, eye spatial.Vec3, pad float32) {
 
 // isSimple reports whether the kernel alone, run once, says which of a block's
 // actors are in range of a viewer.
-func (b *block) isSimple() bool { return (b.flat|b.precise|b.loose)&b.live == 0 }
+func (b *block) isSimple() bool { return (b.flat|b.precise|b.boxes|b.loose)&b.live == 0 }
 
 // probe is within, for a simple block and one viewer.
 func (b *block) probe(p *spatial.Probe) uint64 {

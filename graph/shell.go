@@ -172,7 +172,7 @@ func (c *conn) anchorSimple(watch int, pad float32) {
 // shell cannot speak for one of them.
 func (c *conn) addToShell(watch int, near uint64, e edge, edges edgeSet, inside uint64) bool {
 	b := c.watches[watch].block
-	if near&b.precise != 0 {
+	if near&(b.precise|b.boxes) != 0 {
 		return false
 	}
 	shift, radii := b.origin.Sub(c.anchor.shellOrigin()), b.columns.radii(e)

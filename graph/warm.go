@@ -110,6 +110,11 @@ func (g *Graph) warmChannels(j *job) {
 				wt.warmSlot(slot)
 			}
 		}
+		if wt.paced {
+			for slot := range slotsOf(b.dirty & wt.held) {
+				prefetch.Value(&c.channels[wt.channels[slot]])
+			}
+		}
 		for slot := range slotsOf((wt.inner&b.live&^wt.barred)&^wt.held | wt.held&^wt.outer) {
 			if left--; left < 0 {
 				return
