@@ -20,9 +20,9 @@ type Layout struct {
 
 	whole    *node // the struct as one value, whose members are the fields
 	zero     unsafe.Pointer
-	position int // the index of that field, or -1
-	handled  int // likewise
-	angles   []int
+	position int   // the index of that field, or -1
+	handled  int   // likewise
+	posed    []int // the fields of a pose
 	visible  [allTraits + 1]Mask
 }
 
@@ -130,6 +130,9 @@ func (l *Layout) add(f Field, options *tag) (err error) {
 	}
 	n := f.node
 	f.Kind, f.HasRefs, f.form = n.kind, n.hasRefs, formWhole
+	if n.kind == KindPosition || n.kind == KindAngle || n.kind == KindQuat {
+		l.posed = append(l.posed, len(l.Fields))
+	}
 	switch {
 	case l.handled == len(l.Fields) && n.kind != KindInt:
 		return errors.New("the handled field must be a plain unsigned integer; use uint32")
@@ -137,8 +140,6 @@ func (l *Layout) add(f Field, options *tag) (err error) {
 		return fmt.Errorf("%s is the position already; tag this one vector", l.Fields[l.position].Name)
 	case n.kind == KindPosition:
 		f.form, l.position = formPosition, len(l.Fields)
-	case n.kind == KindAngle:
-		f.form, l.angles = formScalar, append(l.angles, len(l.Fields))
 	case n.kind.isScalar():
 		f.form = formScalar
 	case atomic:

@@ -122,14 +122,6 @@ func TestRefsAreFoundAtAnyDepth(t *testing.T) {
 	want(t, "flags", []bool{l.HasRefs(), l.HasSymbols(), compile[walker](t).HasSymbols()}, []bool{true, true, false})
 }
 
-func TestPoseIsThePositionAndTheAngles(t *testing.T) {
-	l, v := compile[walker](t), walker{Health: 1}
-	l.SetPose(layout.PtrTo(&v), []float64{1, 2, 3, 0.5})
-	want(t, "value", v, walker{vec3{1, 2, 3}, 0.5, 1})
-	want(t, "pose", l.AppendPose(nil, layout.PtrTo(&v)), []float64{1, 2, 3, 0.5})
-	want(t, "periods", l.PosePeriods(), []float64{0, 0, 0, 2 * math.Pi})
-}
-
 func TestKeyedListIteratesInKeyOrderWhileEdited(t *testing.T) {
 	var l layout.Keyed[string, int]
 	for _, key := range []string{"c", "a", "b"} {

@@ -131,7 +131,11 @@ func record(t *testing.T, seed uint64, frames int) trace {
 		s.observe(w.client)
 		for r := range z.beasts.Replicas(w.client) {
 			pose := r.Smooth()
-			s.Smooth[fmt.Sprint(uint64(r.ID()))] = []float64{pose.Pos.X, pose.Pos.Y, pose.Pos.Z, float64(pose.Yaw)}
+			spin, tilt := pose.Values.Spin, pose.Values.Tilt
+			s.Smooth[fmt.Sprint(uint64(r.ID()))] = []any{
+				pose.Pos.X, pose.Pos.Y, pose.Pos.Z, pose.Yaw,
+				spin[0], spin[1], spin[2], spin[3], tilt.X, tilt.Y, tilt.Z, tilt.W,
+			}
 		}
 		s.Input, s.Heard = recorder.Last, w.heard
 		result.Steps = append(result.Steps, s)

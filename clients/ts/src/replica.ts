@@ -38,7 +38,7 @@ export interface Replica<State = unknown, Name extends string = string> {
 
   /** Returns the state to be written to, as for prediction. A write stays until the server next changes that field. */
   edit(): State;
-  /** Returns a copy of the state with its position and angles as they were `interpolationDelay` ago. */
+  /** Returns a copy of the state with its position and rotations as they were `interpolationDelay` ago. */
   smooth(): Frozen<State>;
   /** Lets a deferred actor enter, in the next `receive`. */
   resume(): void;

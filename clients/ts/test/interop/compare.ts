@@ -34,8 +34,11 @@ for (const path of process.argv.slice(2)) {
       ]);
       assert.deepEqual(Object.fromEntries(world), step.world);
       for (const beast of client.classes.Beast) {
-        const { Pos, Yaw } = beast.smooth();
-        const [x, y, z, yaw] = step.smooth[beast.id];
+        const { Pos, Yaw, Values } = beast.smooth();
+        const { Spin, Tilt } = Values;
+        const [x, y, z, yaw, ...quats] = step.smooth[beast.id];
+        const gaps = [...Spin, Tilt.X, Tilt.Y, Tilt.Z, Tilt.W].map((value, i) => value - quats[i]);
+        assert.ok(Math.hypot(...gaps) < 1e-3, "smooth() turns otherwise");
         assert.ok(Math.hypot(Pos.X - x, Pos.Y - y, Pos.Z - z, Math.sin((Yaw - yaw) / 2)) < 1e-4, "smooth() differs");
       }
     } catch (error) {
