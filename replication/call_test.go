@@ -248,7 +248,7 @@ func TestHandledCommandIsCommittedWithThePawnsState(t *testing.T) {
 	want(t, "another client's copy", replicaOf(other, pawn).Get(), Player{Health: 100})
 }
 
-func TestSettingAPawnsWholeStateKeepsItsHandledCommand(t *testing.T) {
+func TestReplacingAPawnsWholeStateKeepsItsHandledCommand(t *testing.T) {
 	w := newWorld(t, "")
 	client, pawn := w.join(here), players.Spawn(w.server, Player{})
 	client.conn.Possess(pawn)
@@ -260,6 +260,11 @@ func TestSettingAPawnsWholeStateKeepsItsHandledCommand(t *testing.T) {
 	w.step(1)
 
 	want(t, "the pawn", replicaOf(client, pawn).Get(), Player{Health: 100, Handled: 1})
+
+	*pawn.Edit() = Player{Health: 50}
+	w.step(1)
+
+	want(t, "the pawn", replicaOf(client, pawn).Get(), Player{Health: 50, Handled: 1})
 }
 
 func TestOvertakenUnreliableCommandIsDropped(t *testing.T) {

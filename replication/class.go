@@ -163,7 +163,6 @@ func (c *Class[T]) All(s *Server) iter.Seq[Actor[T]] {
 // whenever it is due.
 func (c *Class[T]) BeforeReplicate(s *Server, hook func(Actor[T])) {
 	if st := s.storeOf(&c.def); st != nil {
-		st.hooks = append(st.hooks, func(o *object) { hook(actorOf[T](s, o)) })
-		s.world.hooked = true
+		st.addHook(func(o *object) { hook(actorOf[T](s, o)) })
 	}
 }

@@ -181,3 +181,10 @@ func (c *Conn) noteHandled() {
 		o.mark()
 	}
 }
+
+// keepHandled mends a pawn whose game has written over that number, as a respawn might.
+func keepHandled(o *object) {
+	if owner := o.handle().Owner(); owner != nil && owner.pawn.o == o {
+		owner.noteHandled()
+	}
+}

@@ -152,14 +152,10 @@ func (a Actor[T]) Get() (state T) {
 	return state
 }
 
-// Set replaces the state with a deep copy of the one given. A pawn keeps its
-// field tagged handled.
+// Set replaces the state with a deep copy of the one given.
 func (a Actor[T]) Set(state T) {
 	if dst := a.Edit(); a.typed() {
 		a.o.store.def.layout.Copy(layout.PtrTo(dst), layout.PtrTo(&state))
-		if owner := a.Owner(); owner != nil && owner.pawn == a.AnyActor {
-			owner.noteHandled()
-		}
 	}
 }
 

@@ -36,12 +36,18 @@ func newStore(s *Server, def *classDef, number int) *store {
 	for t := range layout.Traits(allTraits) {
 		st.conditional = st.conditional || !def.layout.Visible(t&^layout.Initial).Equal(st.public)
 	}
+	if def.layout.HasHandled() {
+		st.addHook(keepHandled)
+	}
 	if !def.defaults.Elem().IsZero() {
 		st.defaults = st.table.Add()
 		st.table.Commit(st.defaults, layout.PtrOf(def.defaults), 1)
 	}
 	return st
 }
+
+// addHook has f called with each edited object before it is committed.
+func (st *store) addHook(f func(*object)) { st.hooks, st.world.hooked = append(st.hooks, f), true }
 
 // refill adds free objects, each next to its state, where both stay for good.
 func refill[T any](st *store) {

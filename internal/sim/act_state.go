@@ -131,9 +131,9 @@ func (r *run) edit(o *object) bool {
 
 func (r *run) scribbleFields(o *object, state reflect.Value) {
 	for range pick(r.dice, 1, 1, 2, 6) {
-		if i := r.IntN(len(o.class.fields)); i != o.class.position && o.class.fields[i].name != "Handled" {
+		if i := r.IntN(len(o.class.fields)); i != o.class.position {
 			r.log("%v: %s is written", o, o.class.fields[i].name)
-			if r.scribble(state.Field(i), &o.class.fields[i]); r.chance(0.05) {
+			if r.scribble(state.Field(i), &o.class.fields[i]); r.chance(0.05) || o.class.fields[i].name == "Handled" {
 				state.Field(i).SetZero()
 			}
 		}

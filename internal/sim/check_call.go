@@ -43,7 +43,7 @@ func (r *run) onCommand(conn *replication.Conn, on replication.ID, m message) {
 	} else if r.reach(deliveryNames()[c.delivery] + " actor command arrived"); c.actor.owningSession() != s {
 		r.fail(calls, "%v runs %v on %v, which it does not own", s, c, c.actor)
 	}
-	s.handled = c.number
+	s.handled, s.everHandled = c.number, max(s.everHandled, c.number)
 }
 
 // excuseCommands lets off those that the server may rightly have refused.
@@ -65,4 +65,13 @@ func (r *run) checkHandled(s *session) {
 		}
 	}
 	s.handled = 0
+}
+
+// checkHandledIsKept checks that the game's writes have not cost a pawn that number.
+func (r *run) checkHandledIsKept(a *actor) {
+	if s := a.owningSession(); a.written && s != nil && s.pawn == a && slices.Contains(r.joined, s) {
+		if got := a.state.Addr().Interface().(*pawn).Handled; uint64(got) < s.everHandled {
+			r.fail(calls, "%v has run command %d, and its edited pawn %v says %d", s, s.everHandled, a, got)
+		}
+	}
 }

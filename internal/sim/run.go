@@ -185,7 +185,7 @@ func (r *run) beforeSend() {
 		if a.dead {
 			continue
 		}
-		if a.written || a.class == r.pawns && r.has(Commands|Levels|Owners) { // the server writes Handled
+		if a.class == r.pawns && a.doomed || a.class != r.pawns && a.written {
 			a.commit()
 		}
 		for _, part := range a.parts {
@@ -197,6 +197,12 @@ func (r *run) beforeSend() {
 }
 
 func (r *run) afterSend() {
+	for _, a := range r.actors {
+		if a.class == r.pawns && !a.dead && !a.doomed { // the server writes Handled until it commits
+			r.checkHandledIsKept(a)
+			a.commit()
+		}
+	}
 	r.admit()
 	for _, s := range r.joined {
 		r.readStatuses(s)

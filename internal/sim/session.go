@@ -28,11 +28,12 @@ type session struct {
 	bandwidth       int // its own, if not zero
 	channels        int // that the graph has open
 
-	stays    []*stay // by the actor's index
-	calls    mailbox // those on no actor
-	commands mailbox
-	handled  uint64 // the number of the last command run in this frame
-	wire     wire
+	stays       []*stay // by the actor's index
+	calls       mailbox // those on no actor
+	commands    mailbox
+	handled     uint64 // the number of the last command run in this frame
+	everHandled uint64 // and the highest in any
+	wire        wire
 }
 
 func (s *session) String() string { return fmt.Sprint("client ", s.index) }
