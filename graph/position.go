@@ -35,11 +35,11 @@ type Move struct {
 func (g *Graph) MoveAll(moves []Move) (done int, err error) {
 	const (
 		stretch = 16
-		distant = 1 << 15 // the blocks of fewer movers stay in the cache
+		cached  = 1024 // so many blocks stay in the cache, and need no prefetching
 	)
 	for done < len(moves) {
 		end := len(moves)
-		if len(g.news.touched.blocks) > distant/spatial.Lanes*2 {
+		if len(g.news.touched.blocks) > cached {
 			end = min(done+stretch, end)
 			g.warmMoves(moves[end:min(end+stretch, len(moves))])
 		}

@@ -30,7 +30,7 @@ func (b *back) Weigh(p *graph.Plan, a graph.Actor, number graph.Channel, add fun
 	if shared := &s.world.shared; !o.store.table.HasHistory() && shared.byIndex[a.Index].stamp.isFor(s.frame) {
 		base = max(min(base, shared.base), 1)
 	}
-	if ch := &c.channels[number]; c.isBehind(number) {
+	if ch := &c.channels[number]; c.behind.has(number) {
 		if parcel := ch.parcel(); parcel != nil && parcel.frame != s.frame {
 			return // it is counted once, when it is frozen
 		}

@@ -75,8 +75,15 @@ func (ch *channel) parcel() *parcel {
 	return ch.extras.parcel
 }
 
+// A channelSet has a bit for each channel.
+type channelSet []uint64
+
+func (s channelSet) has(number graph.Channel) bool { return s[number/64]&(1<<(number%64)) != 0 }
+func (s channelSet) add(number graph.Channel)      { s[number/64] |= 1 << (number % 64) }
+func (s channelSet) remove(number graph.Channel)   { s[number/64] &^= 1 << (number % 64) }
+
 type channelTable struct {
-	behind   []uint64 // a bit for each channel
+	behind   channelSet
 	channels []channel
 	closes   []graph.Channel // to be sent, or sent again
 }
@@ -90,14 +97,10 @@ func (t *channelTable) reach(number graph.Channel) {
 	}
 }
 
-func (t *channelTable) isBehind(number graph.Channel) bool {
-	return t.behind[number/64]>>(number%64)&1 != 0
-}
-
 // fallBehind gives a channel that was in step a base of its own.
 func (t *channelTable) fallBehind(number graph.Channel, base graph.Frame) {
-	if !t.isBehind(number) {
-		t.behind[number/64] |= 1 << (number % 64)
+	if !t.behind.has(number) {
+		t.behind.add(number)
 		t.channels[number].base = base
 	}
 }
@@ -194,13 +197,13 @@ func (c *Conn) closed(number graph.Channel) {
 // arrived notes that the client has a channel's state as of a frame.
 func (c *Conn) arrived(number graph.Channel, frame graph.Frame) {
 	ch := &c.channels[number]
-	if !ch.is(active) || !c.isBehind(number) || frame < ch.base {
+	if !ch.is(active) || !c.behind.has(number) || frame < ch.base {
 		return
 	}
 	ch.base, ch.flags = frame, ch.flags&^opening|confirmed
 	c.leaveFirstView(ch)
 	if frame >= ch.until && !ch.is(private) && ch.parcel() == nil {
-		c.behind[number/64] &^= 1 << (number % 64)
+		c.behind.remove(number)
 	}
 }
 
@@ -208,7 +211,7 @@ func (c *Conn) arrived(number graph.Channel, frame graph.Frame) {
 // plan it again.
 func (c *Conn) missed(number graph.Channel, p *sentPacket) {
 	ch := &c.channels[number]
-	if !ch.is(active) || c.isBehind(number) && p.frame < ch.base {
+	if !ch.is(active) || c.behind.has(number) && p.frame < ch.base {
 		return
 	}
 	c.fallBehind(number, p.base())

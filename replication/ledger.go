@@ -157,11 +157,6 @@ func (w *sender) lost(c *Conn, p *sentPacket, later uint32) {
 	}
 }
 
-// A channelSet has a bit for each channel.
-type channelSet []uint64
-
-func (s channelSet) has(number graph.Channel) bool { return s[number/64]>>(number%64)&1 != 0 }
-
 func (s channelSet) empty() bool {
 	return !slices.ContainsFunc(s, func(word uint64) bool { return word != 0 })
 }

@@ -185,7 +185,7 @@ func (w *sender) writeEnters(c *Conn, p *graph.Plan, budget int) {
 // parcel. It reports false if that must wait. Base is for a channel in step.
 func (w *sender) writeState(c *Conn, number graph.Channel, o *object, traits layout.Traits, base graph.Frame) bool {
 	frame := w.server.frame
-	ch, behind := &c.channels[number], c.isBehind(number)
+	ch, behind := &c.channels[number], c.behind.has(number)
 	if behind {
 		if p := ch.parcel(); p != nil {
 			p.overtaken = p.overtaken || p.frame != frame

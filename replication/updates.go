@@ -135,10 +135,10 @@ func (r *run) isServedBy(e *sharedUpdate, u *graph.Update) bool {
 }
 
 // entryFor returns u's shared update, if it has one and its channel is in step.
-func (r *run) entryFor(u *graph.Update, entries []sharedUpdate, behind []uint64) *sharedUpdate {
+func (r *run) entryFor(u *graph.Update, entries []sharedUpdate, behind channelSet) *sharedUpdate {
 	index, number := u.Actor.Index, u.Channel
 	if int(index) < len(entries) && int(number/64) < len(behind) && u.Waited <= r.patience &&
-		behind[number/64]&(1<<(number%64)) == 0 && entries[index].stamp.isFor(r.frame) {
+		!behind.has(number) && entries[index].stamp.isFor(r.frame) {
 		return &entries[index]
 	}
 	return nil
@@ -147,7 +147,7 @@ func (r *run) entryFor(u *graph.Update, entries []sharedUpdate, behind []uint64)
 // gather makes whole records of the first updates, while each is shared, takes
 // one code and fits in so many bits. It returns how many it made. A busy server
 // spends more time in this loop than in any other.
-func (r *run) gather(updates []graph.Update, entries []sharedUpdate, behind []uint64, room int) int {
+func (r *run) gather(updates []graph.Update, entries []sharedUpdate, behind channelSet, room int) int {
 	if r.lag > maxSharedLag {
 		return 0
 	}

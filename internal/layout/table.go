@@ -1,7 +1,6 @@
 package layout
 
 import (
-	"math"
 	"math/bits"
 	"unsafe"
 
@@ -33,7 +32,6 @@ type Table struct {
 	position   *slot // or nil
 	hasHistory bool
 	takesRuns  bool
-	wholeScale bool // of the position
 	walk       walk
 	others     []*slot // all but the position
 	sifted     []*slot // room for the sieve's result
@@ -92,8 +90,7 @@ func (t *Table) arrange() {
 	}
 	for i := range t.slots {
 		if s := &t.slots[i]; s.form == formPosition {
-			t.position, t.wholeScale = s, s.scale == math.Trunc(s.scale)
-			t.walk = t.newWalk(s)
+			t.position, t.walk = s, newWalk(s)
 		} else {
 			t.others = append(t.others, s)
 		}
@@ -151,12 +148,7 @@ func (t *Table) Position(row Row) (x, y, z float64) {
 		return 0, 0, 0
 	}
 	q := t.record(row).track(t.position)
-	x, y, z = float64(q.x), float64(q.y), float64(q.z)
-	if scale := t.position.scale; t.wholeScale { // as in scalar.units
-		return x / scale, y / scale, z / scale
-	}
-	step := t.position.node.scalar.step
-	return x * step, y * step, z * step
+	return t.walk.units(q.x), t.walk.units(q.y), t.walk.units(q.z)
 }
 
 // HasHistory reports whether an update can hold more than present values: the

@@ -1,5 +1,7 @@
 package layout
 
+import "math"
+
 // A walk is what the usual moves of one field in one frame have in common. A move
 // is usual if it is short, and follows another in the same epoch.
 //
@@ -25,12 +27,12 @@ type walk struct {
 	codes   *[usualSteps]moveCode
 }
 
-func (t *Table) newWalk(s *slot) walk {
+func newWalk(s *slot) walk {
 	w := walk{
 		scale: s.scale, divisor: s.scale, factor: 1, wide: s.load == loadFloat64, axisCount: uint32(s.axes),
 		offset: s.offset, track: s.at, stamp: s.index, flag: 1 << s.index,
 	}
-	if !t.wholeScale {
+	if s.scale != math.Trunc(s.scale) { // as in scalar.units
 		w.divisor, w.factor = 1, s.node.scalar.step
 	}
 	for i := range s.axes {
