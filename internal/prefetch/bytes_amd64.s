@@ -2,6 +2,9 @@
 
 #include "textflag.h"
 
+// These load the second-level cache, which on AMD can wait for many more lines
+// at once than the first.
+
 // func bytes(p unsafe.Pointer, n uintptr)
 TEXT ·bytes(SB), NOSPLIT, $0-16
 	MOVQ p+0(FP), AX
@@ -10,7 +13,7 @@ TEXT ·bytes(SB), NOSPLIT, $0-16
 	ANDQ $-64, AX
 
 loop:
-	PREFETCHT0 (AX)
+	PREFETCHT1 (AX)
 	ADDQ $64, AX
 	CMPQ AX, BX
 	JB   loop
@@ -23,7 +26,7 @@ TEXT ·strided(SB), NOSPLIT, $0-24
 	MOVQ n+16(FP), CX
 
 loop:
-	PREFETCHT0 (AX)
+	PREFETCHT1 (AX)
 	ADDQ BX, AX
 	DECQ CX
 	JG   loop
@@ -40,7 +43,7 @@ TEXT ·indexed(SB), NOSPLIT, $0-40
 loop:
 	MOVL  (SI), DX
 	IMULQ BX, DX
-	PREFETCHT0 (AX)(DX*1)
+	PREFETCHT1 (AX)(DX*1)
 	ADDQ  DI, SI
 	DECQ  CX
 	JG    loop
