@@ -43,6 +43,12 @@ func (r *run) onCommand(conn *replication.Conn, on replication.ID, m message) {
 	} else if r.reach(deliveryNames()[c.delivery] + " actor command arrived"); c.actor.owningSession() != s {
 		r.fail(calls, "%v runs %v on %v, which it does not own", s, c, c.actor)
 	}
+	if c.delivery == replication.Unreliable && !c.bulky {
+		if c.number < s.lastUnreliable {
+			r.fail(calls, "%v runs %v, which a later one had overtaken", s, c)
+		}
+		s.lastUnreliable = c.number
+	}
 	s.handled, s.everHandled = c.number, max(s.everHandled, c.number)
 }
 

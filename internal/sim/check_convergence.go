@@ -42,7 +42,8 @@ func (r *run) flush(flushed map[*actor]int) {
 		if !r.has(Dormancy) || !a.usable() || flushed[a] == a.version {
 			continue
 		}
-		if set := r.rules.classes[a.class].settings.with(a.settings); !set.autoFlush || a.pending > 0 || r.graph.Dormancy(a.inGraph) == graph.PartlyDormant {
+		autoFlush := r.rules.classes[a.class].settings.with(a.settings).autoFlush
+		if r.graph.Asleep(a.inGraph) && (!autoFlush || a.pending > 0) || r.graph.Dormancy(a.inGraph) == graph.PartlyDormant {
 			flushed[a] = a.version
 			r.must(r.graph.Flush(a.inGraph))
 		}

@@ -49,6 +49,9 @@ func (r *run) explain(st *stay) graph.Explanation {
 // hindrances are the features that can hold a change back for any length of time.
 const hindrances = Pauses | SlowClients | Limits | Dormancy | LargeState | Deferred
 
+// disturbances are the features whose actions may bring any actor's update forward.
+const disturbances = Churn | Swaps | Settings | Vetoes | Scopes | Levels | Groups | Viewers | Owners
+
 // starvation is how many frames a short budget may keep an actor waiting. Priorities
 // differ by at most 9, which waiting makes up in 180 frames.
 const starvation = 240

@@ -101,6 +101,9 @@ func pickFeatures(d dice) (f Features) {
 		f |= linkFaults & Features(d.Uint64()|d.Uint64())
 	} else if d.chance(0.7) { // with nothing in the way, timing is checked to the frame
 		f &^= hindrances | Budgets | Dependents | Calls | Subobjects
+		if d.flip() { // and with nothing to hasten updates, so are periods
+			f &^= disturbances
+		}
 	}
 	if d.chance(0.08) {
 		f |= Crowd

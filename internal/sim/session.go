@@ -33,7 +33,9 @@ type session struct {
 	commands    mailbox
 	handled     uint64 // the number of the last command run in this frame
 	everHandled uint64 // and the highest in any
-	wire        wire
+	// lastUnreliable is the number of the last unreliable command run.
+	lastUnreliable uint64
+	wire           wire
 }
 
 func (s *session) String() string { return fmt.Sprint("client ", s.index) }
