@@ -75,6 +75,27 @@ func TestUnreliableCallsAndCommandsArriveAtMostOnce(t *testing.T) {
 	want(t, "the most copies of a call", slices.Max(slices.Collect(maps.Values(sparked))), 1)
 }
 
+func TestLateCallNeverReachesTheNextActorOnItsChannel(t *testing.T) {
+	w := newWorld(t, "")
+	client := w.join(here)
+	w.settle()
+	client.up.mode, client.down.mode = hold, hold
+
+	first := chests.Spawn(w.server, Chest{Mesh: "a name that its open must wait for"})
+	w.step(1)
+	must(t, sparks.ToAll(first, Note{}))
+	w.step(1)
+	call := len(client.down.held) - 1
+	first.Destroy()
+	w.step(2)
+	chests.Spawn(w.server, Chest{})
+	w.step(1)
+	client.down.release(len(client.down.held)-1, call)
+	w.step(1)
+
+	client.wantEvents("enter Chest")
+}
+
 func TestCallLeavesInItsFrameWithItsActorsChangesDespitePeriodAndDormancy(t *testing.T) {
 	for _, call := range []*replication.ActorCall[Chest, Note]{rings, sparks} {
 		w := newWorld(t, "classes: {Chest: {period_frames: 1000, dormancy: initial, auto_flush: false}}")

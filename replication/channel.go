@@ -38,7 +38,7 @@ const (
 	active      channelFlags = 1 << iota // the driver has it entered
 	opening                              // every update is an open, until one is acked
 	confirmed                            // the client is known to have the actor
-	announced                            // the client may have it
+	announced                            // the client may have it, or a call on it
 	private                              // it cannot use the shared updates
 	closing                              // its close is not yet acked
 	keeping                              // that close leaves a stale copy

@@ -94,6 +94,9 @@ func (w *sender) writeCalls(c *Conn, budget int) {
 		default:
 			writeRecordHeader(&w.out, recordCall, call.channel, w.width)
 			call.write(&w.out)
+			if call.channel != 0 {
+				c.channels[call.channel].flags |= announced // or the call could arrive on the channel's next actor
+			}
 		}
 	}
 	clear(c.unreliable)
