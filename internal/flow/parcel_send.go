@@ -133,7 +133,8 @@ func (s *parcelSender) seat(p *parcel) {
 	}
 	s.generations[p.slot]++
 	p.generation = s.generations[p.slot]
-	s.open = append(s.open, p)
+	s.open = slices.Insert(s.open, s.turn, p) // last in turn, or newcomers could starve the rest
+	s.turn++
 	if p.large() {
 		s.largeOpen++
 		s.budget -= p.size

@@ -77,6 +77,19 @@ func TestSmallParcelsAndMessagesAreNotStuckBehindLargeParcels(t *testing.T) {
 	wantSame(t, p.b.parcels, [][]byte{{}})
 }
 
+func TestOldParcelIsNotStarvedByNewOnes(t *testing.T) {
+	p := newPair(t, 1, path{})
+	old := bytes.Repeat([]byte("old"), 1000)
+	p.a.SendParcel(old)
+	for range 20 {
+		p.b.take(p.a.write(nil, netcore.MaxPacket, p.now), p.now)
+		p.a.SendParcel(make([]byte, 2000))
+	}
+	if len(p.b.parcels) == 0 || !bytes.Equal(p.b.parcels[0], old) {
+		t.Fatalf("%d parcels have come, and the old one is not the first", len(p.b.parcels))
+	}
+}
+
 func TestCancelledParcelSendsNotOneMoreByte(t *testing.T) {
 	p := newPair(t, 1, path{})
 	id := p.a.SendParcel(bytes.Repeat([]byte("secret"), 10_000))
