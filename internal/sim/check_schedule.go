@@ -108,9 +108,11 @@ func (p *player) checkNotLate() {
 // at most once a period, while nothing calls for more.
 func (p *player) checkNotEarly(st *stay) {
 	a, last := st.actor, st.changedAt
+	route := p.rules.classes[a.class].route
+	unsteady := func(n node) bool { return n.limits || n.paces && len(route) > 1 } // the phase may change
 	st.changedAt = [2]uint64{p.frame, last[0]}
 	if p.has(linkFaults|Pauses|SlowClients|Budgets|Deferred|Dependents) || a.class != p.walkers || len(a.parts) > 0 ||
-		slices.ContainsFunc(p.rules.classes[a.class].route, func(n node) bool { return n.limits }) ||
+		slices.ContainsFunc(route, unsteady) ||
 		max(st.since, a.disturbedAt, p.disturbedAt, p.swappedAt)+4 >= last[1] {
 		return
 	}

@@ -13,6 +13,7 @@ type node struct {
 	foggy   bool  // it asks the game's predicate
 	period  int   // the longest that it gives an actor
 	limits  bool  // its actors take turns
+	paces   bool  // it keeps a rhythm of its own for each connection
 }
 
 type box struct{ middle, half point }
@@ -75,7 +76,7 @@ func (r *run) newNode(kind string, depth int) node {
 		keys = fmt.Sprintf(", per_frame: %d, cull: %v", r.between(1, 4), n.culls)
 	case "spatial_frequency":
 		far := r.between(1, 4)
-		n.period = max(n.period, 2*far)
+		n.period, n.paces = max(n.period, 2*far), true
 		keys += fmt.Sprintf(", field_of_view: %d, bands: [{distance: 20}, {distance: 50, period_frames: %d}]", r.between(60, 180), far)
 	case "filter":
 		every := 1 // the game cannot reach an inner filter to recheck it
