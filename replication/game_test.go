@@ -21,6 +21,7 @@ type Pet struct {
 	Pos    spatial.Vec3 `rep:"position,step=0.25"`
 	Master replication.Ref[Player]
 	Guards replication.Ref[Door]
+	Light  replication.Ref[Lamp]
 	Toys   []replication.Ref[Chest]
 }
 

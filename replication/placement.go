@@ -250,10 +250,8 @@ func (w *replicaWorld) buryPlacedParts(r *replica) {
 // placedLeft readies a placed actor's replica for its next stay, if it can have one.
 func (w *replicaWorld) placedLeft(r *replica, why Reason, seen bool) {
 	r.parts, r.stale = nil, false
-	if why == Destroyed || why == TornOff {
-		if r.placement.gone = true; !seen {
-			w.flash(r)
-		}
+	if !seen && (why == Destroyed || why == TornOff) {
+		w.flash(r)
 	}
 }
 

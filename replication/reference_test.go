@@ -54,6 +54,25 @@ func TestReferenceUnresolvesWhenItsTargetLeavesAndNotifiesWhenItReturns(t *testi
 	want(t, "changes", client.changes, 1)
 }
 
+func TestReferenceToAPlacedSubobjectNotifiesWhenThatIsShownAgain(t *testing.T) {
+	w := newWorld(t, "")
+	lamp := lamps.AttachPlaced(doors.Place(w.server, gateway, gatewayState), "left", Lamp{})
+	pets.Spawn(w.server, Pet{Light: lamp.Ref()})
+	client, door := w.joinWithGateway(here)
+	_, err := lamps.AttachPlacedReplica(door.AnyReplica, "left", Lamp{})
+	must(t, err)
+	w.settle()
+	notified := 0
+	must(t, pets.OnField(client.Client, "Light", replication.NotifyOnChange, func(replication.Replica[Pet], Pet) { notified++ }))
+
+	for _, condition := range []string{"to=never", ""} {
+		must(t, lamp.SetCondition("", condition))
+		w.settle()
+	}
+
+	want(t, "notifications", notified, 1)
+}
+
 func TestClearedReferenceNotifiesAtOnce(t *testing.T) {
 	w := newWorld(t, "")
 	client, player := w.join(here), players.Spawn(w.server, Player{Pet: pets.Spawn(w.server, Pet{}).Ref()})

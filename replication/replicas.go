@@ -272,7 +272,9 @@ func (w *replicaWorld) close(r *replica, why Reason) {
 	if w.linger(r, why) {
 		return
 	}
-	if r.placement != nil && r.placement.gone && why != Disconnected && why != TornOff {
+	if p := r.placement; p != nil && (why == Destroyed || why == TornOff) {
+		p.gone = true // first, so that references to it unresolve
+	} else if p != nil && p.gone && why != Disconnected {
 		why = Destroyed
 	}
 	for _, part := range slices.Backward(r.sortedParts()) {
@@ -285,11 +287,11 @@ func (w *replicaWorld) close(r *replica, why Reason) {
 }
 
 func (w *replicaWorld) removePart(part *replica, why Reason) {
+	if part.placement != nil {
+		part.placement.gone = true // first, so that references to it unresolve
+	}
 	w.leave(part, why)
 	delete(part.root.parts, part.id)
-	if part.placement != nil {
-		part.placement.gone = true
-	}
 }
 
 func (w *replicaWorld) leave(r *replica, why Reason) {
