@@ -20,6 +20,7 @@ type keeper struct {
 	*rand.Rand
 	server *replication.Server
 	placed [doorCount]replication.Actor[Door]
+	hinges [doorCount]replication.Actor[Gear]
 }
 
 func newKeeper(t *testing.T, z *zoo, seed uint64) *keeper {
@@ -46,7 +47,7 @@ func must[T any](value T, err error) T {
 func (k *keeper) placeDoor(i int) {
 	at, state := door(i)
 	k.placed[i] = k.doors.Place(k.server, at, state)
-	k.gears.AttachPlaced(k.placed[i].AnyActor, "hinge", Gear{Level: 3})
+	k.hinges[i] = k.gears.AttachPlaced(k.placed[i].AnyActor, "hinge", Gear{Level: 3})
 }
 
 func (k *keeper) chance(p float64) bool    { return k.Float64() < p }
@@ -117,7 +118,7 @@ func (k *keeper) edit(beast, other replication.Actor[Beast]) {
 	case 4:
 		state.Diary.text = fmt.Appendf(slices.Clone(state.Diary.text), "day %d. ", k.IntN(99))
 	case 5:
-		state.Friend, state.Known = other.Ref(), []replication.ID{other.ID(), k.placed[k.IntN(doorCount)].ID()}
+		state.Friend, state.Known = other.Ref(), []replication.ID{other.ID(), k.placed[k.IntN(doorCount)].ID(), k.hinges[k.IntN(doorCount)].ID()}
 	case 6:
 		_ = k.roar.ToAll(beast, Count{k.Uint32()})
 	case 7:
@@ -183,6 +184,8 @@ func (k *keeper) workDoor(i int) {
 		door.Edit().Guard = k.placed[k.IntN(doorCount)].ID()
 	case k.chance(0.1):
 		k.workGears(door.AnyActor, replication.Actor[Beast]{})
+	case k.hinges[i].Alive() && k.chance(0.2):
+		_ = k.hinges[i].SetCondition("", []string{"", "to=never"}[k.IntN(2)])
 	case k.chance(0.3):
 		door.Edit().Open = !door.Get().Open
 		door.Edit().Pos[1] += float32(k.IntN(3) - 1)

@@ -54,11 +54,16 @@ export class Placements {
       if (!entity || placement.level !== level) continue;
       const was = entity.present;
       placement.unloaded = !loaded;
-      if (id === 0 || was === entity.present) continue;
-      if (loaded) this.world.notifier.appeared.push(id);
-      else this.world.references.unresolve(id);
+      if (id !== 0 && was !== entity.present) this.tellReferrers(entity);
+      for (const part of placement.parts.values()) if (part.entity) this.tellReferrers(part.entity);
     }
     return true;
+  }
+
+  /** For a replica that may have come or gone with its level. */
+  private tellReferrers({ id, present }: Entity): void {
+    if (present) this.world.notifier.appeared.push(id);
+    else this.world.references.unresolve(id);
   }
 
   /** Lets references to a placed actor's ID find its replica. */

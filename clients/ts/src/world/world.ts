@@ -168,9 +168,9 @@ export class World {
     for (const id of removed.sort((a, b) => b - a)) {
       const part = actor.parts?.get(id);
       if (!part) continue;
+      if (part.placement) part.placement.gone = true; // first, so that references to it unresolve
       this.leave(part, "destroyed");
       actor.parts?.delete(id);
-      if (part.placement) part.placement.gone = true;
     }
     for (const step of steps.sort(byId)) this.changePart(actor, step);
   }
@@ -201,13 +201,13 @@ export class World {
     const seen = actor.phase === "entered";
     const { placement } = actor;
     const reason = placement?.gone && given !== "disconnected" && given !== "torn off" ? "destroyed" : given;
+    const forGood = reason === "destroyed" || reason === "torn off";
+    if (placement && forGood) placement.gone = true; // first, so that references to it unresolve
     for (const entity of [actor, ...actor.sortedParts()].reverse()) this.leave(entity, reason);
     if (!placement) return;
     actor.parts = undefined;
     actor.status.stale = false;
-    if (reason !== "destroyed" && reason !== "torn off") return;
-    placement.gone = true;
-    if (!seen) this.placements.flash(actor);
+    if (forGood && !seen) this.placements.flash(actor);
   }
 
   private leave(replica: Entity, reason: LeaveReason): void {
