@@ -17,7 +17,7 @@ func (r *run) heal() {
 	for _, p := range r.players {
 		r.must(p.link.SetConditions(netcore.Conditions{}))
 	}
-	flushed := map[*actor]int{}
+	flushed := r.putToSleep()
 	start, drained, updates := r.frame, r.now.Add(r.longestTrip+100*time.Millisecond), uint64(0)
 	for calm := 0; calm < 2 || r.now.Before(drained); {
 		r.flush(flushed)
@@ -34,6 +34,19 @@ func (r *run) heal() {
 			}
 		}
 	}
+}
+
+// putToSleep makes some waking actors dormant. What was written before must arrive
+// with no flush, so it returns their versions as flushed already.
+func (r *run) putToSleep() map[*actor]int {
+	flushed := map[*actor]int{}
+	for _, a := range r.actors {
+		if r.has(Dormancy) && a.usable() && a.pending == 0 && r.graph.Dormancy(a.inGraph) == graph.Awake && r.flip() {
+			r.did(a, r.graph.SetDormancy(a.inGraph, graph.Dormant), "it falls asleep")
+			flushed[a] = a.version
+		}
+	}
+	return flushed
 }
 
 // flush flushes, once for each version, the actors whose changes may wait for that.
