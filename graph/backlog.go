@@ -12,14 +12,14 @@ import (
 // once and put in the bucket for its rank. A frame then costs in proportion to
 // what is sent, and nothing for what waits.
 type backlog struct {
-	buckets   []bucket // by rank
-	debts     []debt   // by channel
+	buckets   []rankBucket // by rank
+	debts     []debt       // by channel
 	len       int
 	withdrawn bool // some of the debts in the buckets no longer count
 }
 
-// A bucket is a chain of debts of one rank, oldest first.
-type bucket struct {
+// A rankBucket is a chain of debts of one rank, oldest first.
+type rankBucket struct {
 	rank        int64
 	first, last Channel
 }
@@ -59,7 +59,7 @@ func (b *backlog) add(rank int64, number Channel, d debt) {
 	if uint(at) >= uint(len(b.buckets)) || b.buckets[at].rank != rank {
 		var found bool
 		if at, found = b.find(rank); !found {
-			b.buckets = slices.Insert(b.buckets, at, bucket{rank: rank})
+			b.buckets = slices.Insert(b.buckets, at, rankBucket{rank: rank})
 		}
 	}
 	b.debts[number] = d
@@ -67,10 +67,10 @@ func (b *backlog) add(rank int64, number Channel, d debt) {
 }
 
 func (b *backlog) find(rank int64) (int, bool) {
-	return slices.BinarySearchFunc(b.buckets, rank, func(in bucket, rank int64) int { return cmp.Compare(in.rank, rank) })
+	return slices.BinarySearchFunc(b.buckets, rank, func(in rankBucket, rank int64) int { return cmp.Compare(in.rank, rank) })
 }
 
-func (b *backlog) link(in *bucket, number Channel) {
+func (b *backlog) link(in *rankBucket, number Channel) {
 	if b.debts[number].next = 0; in.first == 0 {
 		in.first = number
 	} else {
@@ -110,7 +110,7 @@ func (t *channelTable) purge() {
 			number = next
 		}
 	}
-	b.buckets = slices.DeleteFunc(b.buckets, func(in bucket) bool { return in.first == 0 })
+	b.buckets = slices.DeleteFunc(b.buckets, func(in rankBucket) bool { return in.first == 0 })
 }
 
 // fitUpdates adds the plan's updates to the backlog, and refills the plan from

@@ -27,6 +27,7 @@ const (
 	Disconnecting                        // Conn is about to go
 	TargetsChanged                       // Conn's viewers follow other actors
 	GroupChanged                         // Conn joined or left Group
+	GroupRemoved                         // Group is gone; its connections have left it already
 )
 
 // Observe calls f with every later [Event], for as long as the graph lives.
@@ -37,9 +38,19 @@ func (g *Graph) emit(e Event) {
 	g.nested++
 	defer func() { g.nested-- }()
 	for _, n := range g.observers {
-		n.Node.(Observer).Notify(e)
+		g.notify(n, e)
 	}
 	for _, f := range g.listeners {
-		f(e)
+		g.tell(f, e)
 	}
+}
+
+func (g *Graph) notify(n *entry, e Event) {
+	defer g.faults.catch(n.label)
+	n.Node.(Observer).Notify(e)
+}
+
+func (g *Graph) tell(f func(Event), e Event) {
+	defer g.faults.catch("an observer")
+	f(e)
 }

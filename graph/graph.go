@@ -28,6 +28,7 @@ type Graph struct {
 	news    news
 	pending pendingChanges
 	team    team
+	faults  faultLog
 	probing
 }
 
@@ -149,6 +150,7 @@ func (g *Graph) Step(send func(*Plan)) {
 	g.finishTearOffs()
 	g.nested--
 	g.begin(PhaseIdle)
+	g.reportFaults()
 }
 
 // alert has every connection that has a channel for the actor, but no list that

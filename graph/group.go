@@ -51,6 +51,7 @@ func (g *Graph) RemoveGroup(name string) error {
 	if gr := g.groups[name]; gr != nil {
 		gr.actors.Clear()
 		delete(g.groups, name)
+		g.emit(Event{Kind: GroupRemoved, Group: name})
 	}
 	return nil
 }

@@ -72,6 +72,9 @@ func (l *List) grow() {
 // Len returns how many actors the list holds.
 func (l *List) Len() int { return l.len }
 
+// Culls reports whether the list applies the distance test.
+func (l *List) Culls() bool { return l.config.Cull }
+
 // Has reports whether the list holds an actor.
 func (l *List) Has(a Actor) bool { return l.find(a).block != nil }
 

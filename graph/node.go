@@ -10,7 +10,7 @@ import (
 // A Node decides which connections get the actors routed to it. It keeps them
 // in lists, and names in Gather the lists that a connection gets.
 //
-// A node may also be a [Preparer], an [Observer] or a [Closer].
+// A node may also be a [Preparer], an [Observer], a [Closer] or a [Culler].
 type Node interface {
 	// Add gives the node an actor of a class that routes to it.
 	Add(Actor)
@@ -31,10 +31,16 @@ type Observer interface{ Notify(Event) }
 // its lists can hold actors that were not routed to it.
 type Closer interface{ Close() }
 
+// A Culler is a node that says whether all its actors get the distance test. It
+// is asked once, when it is set. Other nodes are taken to reach any distance.
+type Culler interface{ Culls() bool }
+
 // An entry is a node under its name.
 type entry struct {
 	Node
-	name string
+	name  string
+	label string // how a fault names it
+	culls bool
 	nodeTimes
 }
 
@@ -144,7 +150,8 @@ func (g *Graph) SetNodeFor(on Conn, name string, node Node) error {
 // replaceEntry puts node, if any, in the place of old, if any.
 func (g *Graph) replaceEntry(entries []*entry, old *entry, name string, node Node) (all, added []*entry) {
 	if node != nil {
-		added = []*entry{{Node: node, name: name}}
+		culler, ok := node.(Culler)
+		added = []*entry{{Node: node, name: name, label: fmt.Sprintf("node %q", name), culls: ok && culler.Culls()}}
 		if _, ok := node.(Preparer); ok {
 			g.preparers = append(g.preparers, added...)
 		}

@@ -58,22 +58,6 @@ func (g *Graph) Settings(a Actor) Settings {
 	return *g.actors[a.Index].settings
 }
 
-// Reach returns the furthest that an actor can be relevant from its box, on any
-// connection and with hysteresis. It is infinite if the actor is never culled.
-func (g *Graph) Reach(a Actor) float64 {
-	if !g.Alive(a) {
-		return 0
-	}
-	s := g.actors[a.Index].settings
-	reach := s.CullDistance + s.Hysteresis
-	if g.actors[a.Index].is(overridden) {
-		for _, o := range g.details[a.Index].extras.overrides {
-			reach = max(reach, o.resolved.CullDistance+o.resolved.Hysteresis)
-		}
-	}
-	return reach
-}
-
 func (g *Graph) settingsOn(index uint32, on Conn) *Settings {
 	if g.actors[index].is(overridden) {
 		if o := g.details[index].extras.overrides[on]; o != nil {

@@ -87,6 +87,9 @@ func (n *FrequencyBuckets) Len() (total int) {
 	return total
 }
 
+// Culls implements [graph.Culler].
+func (n *FrequencyBuckets) Culls() bool { return n.buckets[0].Culls() }
+
 // Close empties the node.
 func (n *FrequencyBuckets) Close() {
 	for _, b := range n.buckets {

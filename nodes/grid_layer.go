@@ -45,6 +45,8 @@ func (l *layer) Gather(v *graph.View) {
 	v.Steady()
 }
 
+func (*layer) Culls() bool { return true }
+
 func (l *layer) Notify(e graph.Event) {
 	if e.Kind != graph.Reshaped {
 		return

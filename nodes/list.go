@@ -34,6 +34,9 @@ func (n *oneList) Remove(a graph.Actor) { n.list.Remove(a) }
 // Len returns how many actors the node holds.
 func (n *oneList) Len() int { return n.list.Len() }
 
+// Culls implements [graph.Culler].
+func (n *oneList) Culls() bool { return n.list.Culls() }
+
 // Close empties the node.
 func (n *oneList) Close() { n.list.Clear() }
 

@@ -71,6 +71,9 @@ func (s *split) reconsider(a graph.Actor) {
 // Len returns how many actors the node holds.
 func (s *split) Len() int { return s.len }
 
+// Culls implements [graph.Culler].
+func (s *split) Culls() bool { return s.resting.Culls() && s.active.Culls() }
+
 // Gather implements [graph.Node].
 func (s *split) Gather(v *graph.View) {
 	if resting, active := v.Gather(s.resting.inner), v.Gather(s.active.inner); resting && active {

@@ -104,6 +104,9 @@ func (n *Tree) follow(a graph.Actor) {
 // Len returns how many actors the node holds.
 func (n *Tree) Len() int { return n.len }
 
+// Culls implements [graph.Culler].
+func (*Tree) Culls() bool { return true }
+
 // Gather implements [graph.Node].
 func (n *Tree) Gather(v *graph.View) {
 	eyes, margin := v.Viewpoints(), v.Margin()

@@ -30,6 +30,12 @@ func (w wrapper) Len() int {
 	return 0
 }
 
+// Culls implements [graph.Culler].
+func (w wrapper) Culls() bool {
+	n, ok := w.inner.(graph.Culler)
+	return ok && n.Culls()
+}
+
 // Prepare implements [graph.Preparer].
 func (w wrapper) Prepare() {
 	if n, ok := w.inner.(graph.Preparer); ok {
