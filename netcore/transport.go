@@ -21,8 +21,8 @@ type Transport interface {
 	// Flush says that a frame's packets have all been sent, so that a
 	// transport that batches can write them out.
 	Flush()
-	// Close ends every link, telling the peers if it can, and returns once
-	// the transport's goroutines have stopped.
+	// Close ends every link as [Link.Close] does, and returns once the
+	// transport's goroutines have stopped.
 	Close() error
 }
 
@@ -42,8 +42,9 @@ type Link interface {
 	// blocks. Different links may be used from different goroutines at once,
 	// though not during Poll or Flush.
 	Send(packet []byte)
-	// Close ends the link and tells the peer why. Its [Receiver] hears
-	// nothing more. It may be called during Poll, and more than once.
+	// Close ends the link and tells the peer why. Packets given to Send go
+	// first, with no need for a Flush. The link's [Receiver] hears nothing
+	// more. Close may be called during Poll, and more than once.
 	Close(why Reason)
 }
 
@@ -58,7 +59,8 @@ type Handler interface {
 type Receiver interface {
 	// Receive delivers a packet, which is valid only during the call.
 	Receive(packet []byte)
-	// Closed says that the peer or the transport has ended the link.
+	// Closed says that the peer or the transport has ended the link. It comes
+	// after every packet that arrived before the end.
 	Closed(why Reason)
 }
 

@@ -74,7 +74,7 @@ func parseRetry(datagram []byte, h hello) (version byte, c cookie, ok bool) {
 func newNoise(config noise.Config) (*noise.HandshakeState, error) {
 	config.CipherSuite = noise.NewCipherSuite(noise.DH25519, noise.CipherAESGCM, noise.HashSHA256)
 	config.Pattern = noise.HandshakeNX
-	config.Prologue = []byte("repgraph udp 1")
+	config.Prologue = []byte("repgraph udp 2")
 	return noise.NewHandshakeState(config)
 }
 

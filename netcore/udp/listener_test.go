@@ -145,15 +145,26 @@ func TestServerWithAnotherKeyNeverSeesTheToken(t *testing.T) {
 	tt.WantRejected(t, l, netcore.CauseAbandoned, 1)
 }
 
-func TestAnotherVersionIsIncompatible(t *testing.T) {
+func TestClientOfVersionOneIsToldTheServersVersion(t *testing.T) {
+	l, _ := listen(t, Config{})
+	old, h := newProbe(t, l), hello{version: 1, ephemeral: GenerateKey().Public()}
+	old.send(h.encode())
+	if version, _, ok := parseRetry(old.next(), h); !ok || version != 2 {
+		t.Errorf("the answer names version %d", version)
+	}
+}
+
+func TestServerOfVersionOneIsIncompatible(t *testing.T) {
 	l, _ := listen(t, Config{})
 	r := newRelay(t, l)
-	r.filter(func(_ bool, datagram []byte) bool {
-		datagram[1]++
+	r.filter(func(toServer bool, datagram []byte) bool {
+		if !toServer {
+			datagram[1] = 1
+		}
 		return true
 	})
 	_, err := Dial(t.Context(), r.front.LocalAddr().String(), DialConfig{})
-	tt.WantReason(t, err, netcore.Incompatible, "version 2")
+	tt.WantReason(t, err, netcore.Incompatible, "the server speaks transport version 1 and the client 2")
 }
 
 func TestUnansweredDialTimesOut(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/repgraph/repgraph/netcore/internal/message"
 	tt "github.com/repgraph/repgraph/netcore/internal/transporttest"
 )
 
@@ -40,7 +41,7 @@ func (p probe) next() []byte {
 // drain returns all that the listener has sent so far. It knows the end by
 // the answer to a hello of its own.
 func (p probe) drain() (datagrams [][]byte) {
-	marker := hello{version: 1, ephemeral: GenerateKey().Public()}
+	marker := hello{version: message.Version, ephemeral: GenerateKey().Public()}
 	p.send(marker.encode())
 	for {
 		datagram := p.next()

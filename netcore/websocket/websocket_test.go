@@ -57,8 +57,8 @@ func TestGoldenAnswersToAFirstMessage(t *testing.T) {
 	l := tt.Must(Listen("127.0.0.1:0", Config{}))
 	defer l.Close()
 	for first, want := range map[string]string{
-		"\x01\x01abc":                "\x02",
-		"\x01\x02abc":                "\x03\x06the server speaks transport version 1 and the client 2; update the older",
+		"\x01\x02abc":                "\x02",
+		"\x01\x01abc":                "\x03\x06the server speaks transport version 2 and the client 1; update the older",
 		"\x00data":                   "\x03\x09a malformed message",
 		"":                           "\x03\x09a malformed message",
 		strings.Repeat("\x01", 5000): "\x03\x09an oversized message",
@@ -79,7 +79,7 @@ func TestGoldenAnswersToAFirstMessage(t *testing.T) {
 func TestClosedTabHasLeft(t *testing.T) {
 	l := tt.Must(Listen("127.0.0.1:0", Config{}))
 	server, conn := tt.Watch(t, l), tt.Must(browse(t, l, "http://127.0.0.1"))
-	_ = conn.Write(t.Context(), websocket.MessageBinary, []byte{1, 1})
+	_ = conn.Write(t.Context(), websocket.MessageBinary, []byte{1, 2})
 	_ = conn.Close(websocket.StatusGoingAway, "")
 	tt.Until(t, "the link ends", func() bool { return len(server.Ends) > 0 && len(server.Ends[0].Reasons) > 0 }, server)
 	tt.WantReason(t, server.Ends[0].Reasons[0], netcore.Left, "")

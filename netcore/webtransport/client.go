@@ -106,7 +106,7 @@ func openWire(ctx context.Context, conn *quic.Conn, address string) (*wire, erro
 	if err != nil {
 		return nil, stream.DialError(ctx, address, nil, err)
 	}
-	return &wire{conn: conn, session: session, control: control}, nil
+	return newWire(conn, session, control), nil
 }
 
 // Poll implements [netcore.Transport].

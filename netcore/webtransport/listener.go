@@ -148,7 +148,7 @@ func (l *Listener) upgrade(w http.ResponseWriter, r *http.Request) {
 		hangUp(a.conn)
 		return
 	}
-	l.server.Serve(&wire{conn: a.conn, session: session, control: control}, stream.Peer(r))
+	l.server.Serve(newWire(a.conn, session, control), stream.Peer(r))
 }
 
 // Addr implements [netcore.Listener].

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/quic-go/webtransport-go"
@@ -86,19 +87,32 @@ func TestSelfSignedCertificateMeetsBrowsersRules(t *testing.T) {
 }
 
 func TestGoldenFrame(t *testing.T) {
-	if got := string(frame(message.Token, []byte("\x01abc"))); got != "\x00\x05\x01\x01abc" {
+	if got := string(frame(message.Token, []byte("\x02abc"))); got != "\x00\x05\x01\x02abc" {
 		t.Errorf("got %x", got)
 	}
 }
 
 func FuzzReadFrame(f *testing.F) {
-	f.Add(frame(message.Token, []byte("\x01abc")))
+	f.Add(frame(message.Token, []byte("\x02abc")))
 	f.Add(frame(message.Token, make([]byte, stream.MaxMessage)))
 	f.Add([]byte{0, 9, 1})
 	f.Fuzz(func(t *testing.T, input []byte) {
 		m, err := readFrame(bytes.NewReader(input), nil)
 		if err == nil && (len(m) > stream.MaxMessage || !bytes.HasPrefix(input[2:], m)) {
 			t.Errorf("read %x", m)
+		}
+	})
+}
+
+func TestCloseWaitsOnlyBrieflyForADatagramThatWasLost(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		count, start := newDatagramCount(), time.Now()
+		time.AfterFunc(time.Millisecond, count.add)
+		count.await(1)
+		late := time.Since(start)
+		count.await(2)
+		if lost := time.Since(start) - late; late != time.Millisecond || lost != lateDatagramWait {
+			t.Errorf("waited %v for a late datagram and %v for a lost one", late, lost)
 		}
 	})
 }

@@ -20,13 +20,30 @@ import (
 
 // A wire is a QUIC connection with one session, which has one stream.
 type wire struct {
-	conn    *quic.Conn
-	session *webtransport.Session
-	control *webtransport.Stream
-	in      []byte
+	conn     *quic.Conn
+	session  *webtransport.Session
+	control  *webtransport.Stream
+	in       []byte
+	sent     uint32 // datagrams; the writer's own
+	received *datagramCount
 }
 
-func (w *wire) Read() (m []byte, err error) {
+func newWire(conn *quic.Conn, session *webtransport.Session, control *webtransport.Stream) *wire {
+	return &wire{conn: conn, session: session, control: control, received: newDatagramCount()}
+}
+
+// Read keeps the stream from overtaking the datagrams: after a Sent message,
+// it waits for those that the message counts.
+func (w *wire) Read() ([]byte, error) {
+	m, err := w.readMessage()
+	if err != nil || len(m) != 5 || message.Kind(m[0]) != message.Sent {
+		return m, err
+	}
+	w.received.await(binary.BigEndian.Uint32(m[1:]))
+	return w.readMessage()
+}
+
+func (w *wire) readMessage() (m []byte, err error) {
 	w.in, err = readFrame(w.control, w.in)
 	var closed *webtransport.SessionError
 	if errors.Is(err, io.EOF) || errors.As(err, &closed) && closed.Remote {
@@ -35,13 +52,27 @@ func (w *wire) Read() (m []byte, err error) {
 	return w.in, err
 }
 
-func (w *wire) ReadDatagram() ([]byte, error) { return w.session.ReceiveDatagram(w.conn.Context()) }
+func (w *wire) ReadDatagrams(deliver func(packet []byte)) {
+	for {
+		packet, err := w.session.ReceiveDatagram(w.conn.Context())
+		if err != nil {
+			return
+		}
+		deliver(packet)
+		w.received.add()
+	}
+}
 
 func (w *wire) Write(kind message.Kind, body []byte) error {
 	if kind == message.Data {
+		w.sent++
 		return w.session.SendDatagram(body)
 	}
-	_, err := w.control.Write(frame(kind, body))
+	var frames []byte
+	if kind == message.Close && w.sent > 0 {
+		frames = frame(message.Sent, binary.BigEndian.AppendUint32(nil, w.sent))
+	}
+	_, err := w.control.Write(append(frames, frame(kind, body)...))
 	return err
 }
 
@@ -78,6 +109,7 @@ func quicConfig() *quic.Config {
 		EnableStreamResetPartialDelivery: true,
 		RequireStreamCreditRelease:       true,
 		HandshakeIdleTimeout:             message.HandshakeTimeout,
+		MaxIdleTimeout:                   10 * time.Minute, // the game's own time-out decides, above the link
 		KeepAlivePeriod:                  10 * time.Second,
 		MaxIncomingStreams:               8,
 		MaxIncomingUniStreams:            8,

@@ -12,16 +12,17 @@ import (
 
 // The sizes of a link's queues, in bytes.
 const (
-	outboxSize      = 256 << 10
-	serverInboxSize = 128 << 10
-	clientInboxSize = 1 << 20
+	outboxSize = 256 << 10
+	// inboxSize holds ten seconds of 1,000 packets a second, of 100 bytes each.
+	inboxSize = 1 << 20
+	// keptInboxSize is the most memory that an inbox keeps after such a pile.
+	keptInboxSize = 128 << 10
 )
 
 // A Hub holds the links of one transport.
 type Hub struct {
-	inboxSize int
-	tally     *gate.Tally
-	vacate    func()
+	tally  *gate.Tally
+	vacate func()
 
 	// The frame loop's own.
 	polled  []*Link
@@ -36,11 +37,11 @@ type Hub struct {
 // seat is freed by the Poll that forgets its link, so that links cannot pile
 // up while the frame loop stalls.
 func ForServer(g *gate.Gate) *Hub {
-	return &Hub{inboxSize: serverInboxSize, tally: g.Tally, vacate: g.Vacate}
+	return &Hub{tally: g.Tally, vacate: g.Vacate}
 }
 
 // ForClient returns a hub for the one link of a client.
-func ForClient() *Hub { return &Hub{inboxSize: clientInboxSize, vacate: func() {}} }
+func ForClient() *Hub { return &Hub{vacate: func() {}} }
 
 // Add makes a link for the next Poll to announce. Whenever the link has
 // something for [Link.Take], it calls wake, which must not block.

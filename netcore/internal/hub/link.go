@@ -62,7 +62,7 @@ func (l *Link) Deliver(packet []byte) {
 		return
 	}
 	l.mu.Lock()
-	fits := l.over() || l.in.push(packet, l.hub.inboxSize)
+	fits := l.over() || l.in.push(packet, inboxSize)
 	l.mu.Unlock()
 	if !fits {
 		l.hub.tally.Reject(netcore.CauseInboxFull, l.address)
@@ -101,6 +101,9 @@ func (l *Link) poll(handler netcore.Handler) {
 	}
 	l.mu.Lock()
 	l.in.moveTo(&l.hub.scratch)
+	if cap(l.in) > keptInboxSize {
+		l.in = nil
+	}
 	ended := l.ended
 	l.mu.Unlock()
 

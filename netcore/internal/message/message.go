@@ -10,7 +10,7 @@ import (
 )
 
 // Version is the version of docs/protocol-transports.md that this code speaks.
-const Version = 1
+const Version = 2
 
 // MaxData is the longest body of a [Data] message.
 const MaxData = netcore.MaxPacket + netcore.MaxGrowth
@@ -27,15 +27,16 @@ const (
 // A Kind is the first byte of a message.
 type Kind byte
 
-// The kinds of message. The last three occur only over UDP.
+// The kinds of message.
 const (
 	Data Kind = iota
 	Token
 	Accept
 	Close
-	CloseAck
-	Challenge
-	Response
+	CloseAck  // only over UDP
+	Challenge // only over UDP
+	Response  // only over UDP
+	Sent      // only over WebTransport
 )
 
 // EncodeReason returns the body of a [Close] message.

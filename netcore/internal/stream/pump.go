@@ -43,11 +43,7 @@ func (p *pump) run() {
 	})
 	helpers.Go(func() { p.write(hungUp) })
 	if wire, ok := p.wire.(datagramWire); ok {
-		helpers.Go(func() {
-			for packet, err := wire.ReadDatagram(); err == nil; packet, err = wire.ReadDatagram() {
-				p.link.Deliver(packet)
-			}
-		})
+		helpers.Go(func() { wire.ReadDatagrams(p.link.Deliver) })
 	}
 	<-p.link.Done()
 	select {

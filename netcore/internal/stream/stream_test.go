@@ -56,10 +56,10 @@ func TestSilentClientIsDropped(t *testing.T) {
 // FuzzMessages plays a peer, one message a line, to a server and to a client.
 // A goroutine that never ends fails it too.
 func FuzzMessages(f *testing.F) {
-	f.Add([]byte("\x01\x01token\n\x00data\n\x03\x00bye\xff"))
+	f.Add([]byte("\x01\x02token\n\x00data\n\x03\x00bye\xff"))
 	f.Add([]byte("\x02\n\x00data\n\x09"))
 	f.Add([]byte("\x03"))
-	f.Add([]byte("\x01\x01"))
+	f.Add([]byte("\x01\x02"))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		synctest.Test(t, func(t *testing.T) {
 			server, heard := newServer(), new(tt.Side)

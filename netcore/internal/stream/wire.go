@@ -33,7 +33,8 @@ type Wire interface {
 
 // A datagramWire receives data apart from its reliable messages.
 type datagramWire interface {
-	ReadDatagram() ([]byte, error)
+	// ReadDatagrams delivers each packet, until the connection ends.
+	ReadDatagrams(deliver func(packet []byte))
 }
 
 // read returns the next message, or a close notice as an error.

@@ -3,6 +3,7 @@ package transporttest
 import (
 	"bytes"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -29,6 +30,8 @@ func Links(t *testing.T, network Network) {
 		"closing a transport tells its peers":           transportsClose,
 		"a link closed during Poll hears nothing more":  closedDuringPoll,
 		"a link turned away in Connect hears why":       turnedAway,
+		"packets sent before a close arrive before it":  lastPackets,
+		"a client that pauses and then bursts stays":    pauseAndBurst,
 		"a client that stops polling holds nobody back": stalledClient,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -165,4 +168,56 @@ func stalledClient(t *testing.T, join func() Pair) {
 		t.Errorf("all %d packets were kept for a client that did not poll", kept)
 	}
 	stalled.Exchange(t, "caught up")
+}
+
+// lastPackets ends a link in each way, with half of its last packets flushed.
+func lastPackets(t *testing.T, join func() Pair) {
+	check := func(side *Side, from, to *End, closing func()) {
+		t.Helper()
+		var sent []string
+		for i := range 24 {
+			sent = append(sent, strconv.Itoa(i)+strings.Repeat(".", 900))
+			from.Send([]byte(sent[i]))
+			if i == 12 {
+				side.Flush()
+			}
+		}
+		closing()
+		t.Cleanup(func() {
+			if len(to.Reasons) != 1 || to.Late > 0 {
+				t.Errorf("the link ended with %q, and %d packets came after that", to.Reasons, to.Late)
+			}
+			for i, packet := range sent {
+				if !slices.Contains(to.Packets, packet) {
+					t.Errorf("packet %d did not arrive", i)
+				}
+			}
+		})
+	}
+	left, kicked := netcore.Reason{Code: netcore.Left}, netcore.Reason{Code: netcore.Kicked}
+	p := join()
+	check(p.Client, p.AtClient, p.AtServer, func() { p.AtClient.Close(left) })
+	p.WantEnd(t, p.AtServer, left)
+	p = join()
+	check(p.Client, p.AtClient, p.AtServer, func() { p.Client.Close() })
+	p.WantEnd(t, p.AtServer, left)
+	p = join()
+	check(p.Server, p.AtServer, p.AtClient, func() { p.AtServer.Close(kicked) })
+	p.WantEnd(t, p.AtClient, kicked)
+	p = join()
+	check(p.Server, p.AtServer, p.AtClient, func() { p.Server.Close() })
+	p.WantEnd(t, p.AtClient, netcore.Reason{Code: netcore.Shutdown})
+}
+
+// pauseAndBurst sends at once what piles up in five seconds at 1,000 packets a
+// second. The path may lose some of it, but the link must hold.
+func pauseAndBurst(t *testing.T, join func() Pair) {
+	p := join()
+	for range 5000 {
+		p.AtClient.Send(make([]byte, 40))
+	}
+	p.Exchange(t, "still here")
+	if len(p.AtServer.Reasons)+len(p.AtClient.Reasons) > 0 {
+		t.Errorf("the link ended: %q, %q", p.AtServer.Reasons, p.AtClient.Reasons)
+	}
 }

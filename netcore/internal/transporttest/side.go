@@ -27,6 +27,7 @@ type End struct {
 	Peer      netcore.Peer
 	Packets   []string
 	Reasons   []netcore.Reason
+	Late      int // packets that came after a reason
 	OnReceive func()
 }
 
@@ -59,6 +60,9 @@ func (s *Side) Step(now time.Time) {
 // Receive implements [netcore.Receiver].
 func (e *End) Receive(packet []byte) {
 	e.Packets = append(e.Packets, string(packet))
+	if len(e.Reasons) > 0 {
+		e.Late++
+	}
 	if e.OnReceive != nil {
 		e.OnReceive()
 	}

@@ -1,13 +1,15 @@
 import { Reason, reasonCodes } from "../reason.ts";
 import type { Link, Receiver } from "./link.ts";
 
-export const MessageKind = { data: 0, token: 1, accept: 2, close: 3 } as const;
+export const MessageKind = { data: 0, token: 1, accept: 2, close: 3, sent: 7 } as const;
 export const maxMessage = 4098;
 const maxToken = 4096;
 const maxReasonText = 512;
-const version = 1;
+const version = 2;
 /** How long the server has to hang up after a Close, in milliseconds. */
 const linger = 1000;
+/** How many packets are kept until someone listens. */
+const maxEarly = 1024;
 
 export interface DialOptions {
   /** Goes to the server's admission hook. */
@@ -35,7 +37,9 @@ export class MessageLink implements Link {
   readonly admitted: Promise<Link>;
   private verdict: { resolve(link: Link): void; reject(reason: Reason): void } | undefined;
   private receiver: Receiver | undefined;
+  private early: Uint8Array[] = [];
   private ended: Reason | undefined;
+  private hungUp = false;
   private lingering: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
@@ -68,7 +72,9 @@ export class MessageLink implements Link {
   }
 
   takePacket(packet: Uint8Array): void {
-    if (!this.ended) this.receiver?.packet(packet);
+    if (this.ended) return;
+    if (this.receiver) this.receiver.packet(packet);
+    else if (this.early.length < maxEarly) this.early.push(packet);
   }
 
   /** For when the server or the path has ended the link. */
@@ -76,14 +82,16 @@ export class MessageLink implements Link {
     clearTimeout(this.lingering);
     const first = !this.ended;
     this.ended ??= reason;
-    this.wire.hangUp();
+    this.hangUp();
     this.verdict?.reject(reason);
     if (first) this.receiver?.closed(reason);
   }
 
   listen(receiver: Receiver): void {
+    const { ended } = this;
     this.receiver = receiver;
-    if (this.ended) receiver.closed(this.ended);
+    while (this.early.length > 0) receiver.packet(this.early.shift() as Uint8Array);
+    if (ended) receiver.closed(ended);
   }
 
   send(packet: Uint8Array): void {
@@ -91,6 +99,7 @@ export class MessageLink implements Link {
   }
 
   close(reason: Reason): void {
+    this.early = [];
     if (this.ended) return;
     this.ended = reason;
     const text = new Uint8Array(maxReasonText);
@@ -98,6 +107,13 @@ export class MessageLink implements Link {
     this.wire.sendMessage(
       Uint8Array.of(MessageKind.close, reasonCodes.indexOf(reason.code), ...text.subarray(0, written)),
     );
-    this.lingering = setTimeout(() => this.wire.hangUp(), linger);
+    this.lingering = setTimeout(() => this.hangUp(), linger);
+  }
+
+  /** Only once: closing a socket may report an error at once, as Node 22's does, and that ends the link again. */
+  private hangUp(): void {
+    if (this.hungUp) return;
+    this.hungUp = true;
+    this.wire.hangUp();
   }
 }

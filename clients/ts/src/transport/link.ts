@@ -11,10 +11,10 @@ export interface Receiver {
 export interface Link {
   /** Such as "WebSocket". */
   readonly transport: string;
-  /** Starts delivery. Packets from before may be dropped, but the end of the link may not. */
+  /** Starts delivery, with what has arrived so far. The end of the link comes after its packets. */
   listen(receiver: Receiver): void;
   /** Never blocks or throws: a packet that cannot go is lost. */
   send(packet: Uint8Array): void;
-  /** Tells the server why, unless the link has already ended. The receiver hears nothing more. */
+  /** Tells the server why, after the packets already sent, unless the link has ended. The receiver hears no more. */
   close(reason: Reason): void;
 }
