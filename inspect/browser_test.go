@@ -79,7 +79,7 @@ func TestTheMapDrawsPickingExplainsAndAReloadChangesThePicture(t *testing.T) {
 	watching.Go(func() { must(0, g.WatchPolicy(t.Context(), file)) })
 	g.run(t)
 
-	p := s.open("")
+	p := s.open(s.Link(""))
 	p.WaitFor(`colorAt(100, 0).red > 240 && colorAt(100, 0).alpha === 255`) // a chest
 	p.WaitFor(`colorAt(0, 0).green > 200 && colorAt(0, 0).red < 120`)       // the player
 	p.WaitFor(`colorAt(33, 77).alpha === 0`)

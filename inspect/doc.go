@@ -5,8 +5,9 @@
 //	/healthz  whether the process answers
 //	/readyz   whether its servers are stepping
 //
-// It only reads. As it shows secret state, it answers only this machine unless
-// it has a token.
+// It only reads. As it shows secret state, the inspector always needs a token.
+// Given none, the handler makes one, prints the link that carries it, and answers
+// only this machine.
 //
 // A request never touches a world: it hands short visits to the goroutine that
 // steps it (world.go). Metrics need no visit, as a probe records them at the end

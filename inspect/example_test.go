@@ -32,6 +32,7 @@ func Example() {
 	}
 	http.Handle("/debug/", http.StripPrefix("/debug", handler))
 	go func() { log.Print(http.ListenAndServe("127.0.0.1:7070", nil)) }()
+	log.Print("The inspector is at ", handler.Link("http://127.0.0.1:7070/debug/"))
 
 	go func() { log.Print(server.WatchPolicy(ctx, "game.yaml")) }()
 

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"crypto/rand"
 	"fmt"
 	"net"
 	"net/http"
@@ -13,8 +14,12 @@ import (
 
 // A guard decides who is answered.
 type guard struct {
-	token bearer.Token
-	hosts []string
+	secret string
+	token  bearer.Token
+	// tokenIsMade means that the user gave none. Only this machine is then served,
+	// and the metrics need no token, as a scraper could not know it.
+	tokenIsMade bool
+	hosts       []string
 }
 
 func newGuard(token string, hosts []string) (g guard, err error) {
@@ -25,7 +30,11 @@ func newGuard(token string, hosts []string) (g guard, err error) {
 		}
 		g.hosts = append(g.hosts, hostName(host))
 	}
-	if g.token, err = bearer.Parse(token); err != nil {
+	g.secret, g.tokenIsMade = token, token == ""
+	if g.tokenIsMade {
+		g.secret = rand.Text()
+	}
+	if g.token, err = bearer.Parse(g.secret); err != nil {
 		return guard{}, fmt.Errorf("inspect: %w", err)
 	}
 	return g, nil
@@ -45,7 +54,7 @@ func (g guard) checkOrigin(r *http.Request) error {
 	if _, err := netip.ParseAddr(host); err != nil && !slices.Contains(g.hosts, host) {
 		return refuse(http.StatusForbidden, "the host %.80q is not allowed; use an IP address, or add it to the handler's Hosts", host)
 	}
-	if !g.token.Required() && !isLocal(r) {
+	if g.tokenIsMade && !isLocal(r) {
 		return refuse(http.StatusForbidden, "only this machine is served; give the handler a Token to serve others")
 	}
 	return nil
@@ -58,8 +67,15 @@ func (g guard) checkToken(r *http.Request) error {
 	return refuse(http.StatusUnauthorized, "the token is missing or wrong; send it as Authorization: Bearer TOKEN")
 }
 
-// isLocal reports whether a request began on this machine. One that a proxy here
-// says it has passed on did not.
+func (g guard) checkScraper(r *http.Request) error {
+	if g.tokenIsMade {
+		return nil
+	}
+	return g.checkToken(r)
+}
+
+// isLocal reports whether a request seems to have begun on this machine. One that a
+// proxy here passes on with no header does too, which is why there is always a token.
 func isLocal(r *http.Request) bool {
 	for _, header := range []string{"Forwarded", "X-Forwarded-For", "X-Real-Ip", "Via"} {
 		if r.Header.Get(header) != "" {

@@ -14,19 +14,29 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"github.com/rs/zerolog"
 
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/replication"
 )
 
-// Config configures a [Handler]. The zero value serves this machine alone.
+// Config configures a [Handler]. The zero value serves this machine alone, and
+// prints the link that opens the inspector.
 type Config struct {
 	_ [0]func()
 
-	// Token, of at least 16 bytes, must then come with every request for data,
-	// as "Authorization: Bearer TOKEN". Empty means that only loopback is served.
+	// Token, of at least 16 bytes, must come with every request for data, as
+	// "Authorization: Bearer TOKEN". Empty means that only this machine is served,
+	// that the inspector has a random token, and that the metrics need none.
 	Token string
+	// Announce is given, once, the link that carries a random token: when
+	// [Handler.Serve] starts, or else when a request first lacks the token. Nil
+	// prints it on standard error.
+	Announce func(link string)
+	// Logger gets the errors of [Handler.Serve]'s connections, such as a failed TLS
+	// handshake, up to 20 in 10 s. The zero value is silent.
+	Logger zerolog.Logger
 	// Hosts are the names by which the handler may be reached, besides localhost
 	// and IP addresses.
 	Hosts []string
@@ -45,9 +55,10 @@ type Config struct {
 // A Handler serves the inspector, metrics and health of any number of worlds. To
 // mount it below a path, use [http.StripPrefix].
 type Handler struct {
-	config Config
-	guard  guard
-	routes *http.ServeMux
+	config    Config
+	guard     guard
+	routes    *http.ServeMux
+	announced sync.Once
 
 	mu        sync.Mutex
 	worlds    map[string]*world
@@ -71,6 +82,9 @@ func New(config Config) (*Handler, error) {
 	config.Timeout = cmp.Or(config.Timeout, 3*time.Second)
 	if config.Now == nil {
 		config.Now = time.Now
+	}
+	if config.Announce == nil {
+		config.Announce = printLink
 	}
 	if config.Registry == nil {
 		config.Registry = prometheus.NewRegistry()

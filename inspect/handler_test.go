@@ -50,7 +50,7 @@ func TestWithATokenAllDataNeedsIt(t *testing.T) {
 	s := newSite(t, Config{Token: testToken})
 	s.addBare("w").join(at(0, 0))
 	for _, path := range dataPaths() {
-		s.want(http.StatusUnauthorized, path)
+		s.want(http.StatusUnauthorized, path, with("Authorization", ""))
 		s.want(http.StatusUnauthorized, path, with("Authorization", "Bearer "+testToken[1:]))
 		s.want(http.StatusOK, path, from("192.0.2.1:5000"), with("Authorization", "Bearer "+testToken))
 	}

@@ -46,11 +46,12 @@ func (h *Handler) newRoutes(metrics http.Handler) *http.ServeMux {
 		return serveFile(w, r.PathValue("file"))
 	}).after(h.guard.checkOrigin))
 
+	routes.Handle("GET /metrics", endpoint(func(w http.ResponseWriter, r *http.Request) error {
+		metrics.ServeHTTP(w, r)
+		return nil
+	}).after(h.guard.checkScraper).after(h.guard.checkOrigin))
+
 	for pattern, serve := range map[string]endpoint{
-		"GET /metrics": func(w http.ResponseWriter, r *http.Request) error {
-			metrics.ServeHTTP(w, r)
-			return nil
-		},
 		"GET /api/worlds":      h.serveWorlds,
 		"GET /api/overview":    h.ask(overviewOf),
 		"GET /api/map":         h.ask(pictureOf),
@@ -58,7 +59,7 @@ func (h *Handler) newRoutes(metrics http.Handler) *http.ServeMux {
 		"GET /api/connection":  h.ask(connectionOf),
 		"GET /api/connections": h.ask(connectionsOf),
 	} {
-		routes.Handle(pattern, serve.after(h.guard.checkToken).after(h.guard.checkOrigin))
+		routes.Handle(pattern, serve.after(h.checkToken).after(h.guard.checkOrigin))
 	}
 	return routes
 }

@@ -37,7 +37,7 @@ func check(t testing.TB, err error) {
 
 func at(x, y float64) spatial.Vec3 { return spatial.Vec3{X: x, Y: y} }
 
-// A site is a handler, and a user of it on this machine.
+// A site is a handler, and a user of it on this machine who has its token.
 type site struct {
 	*Handler
 	t testing.TB
@@ -45,12 +45,16 @@ type site struct {
 
 func newSite(t testing.TB, config Config) site {
 	config.Registry = prometheus.NewRegistry()
+	if config.Announce == nil {
+		config.Announce = func(string) {}
+	}
 	return site{must(New(config)), t}
 }
 
 func (s site) request(target string, edits ...func(*http.Request)) *httptest.ResponseRecorder {
 	r, w := httptest.NewRequest(http.MethodGet, target, nil), httptest.NewRecorder()
 	r.Host, r.RemoteAddr = "localhost:7070", "127.0.0.1:5000"
+	r.Header.Set("Authorization", "Bearer "+s.guard.secret)
 	for _, edit := range edits {
 		edit(r)
 	}

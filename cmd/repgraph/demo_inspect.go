@@ -14,7 +14,7 @@ import (
 // playInspected plays until ctx ends, which is then no failure, and serves the
 // inspector meanwhile.
 func (c demoCommand) playInspected(ctx context.Context, a *arena.Arena, out *console, progress io.Writer) error {
-	handler, err := inspect.New(inspect.Config{Token: c.InspectToken})
+	handler, err := inspect.New(inspect.Config{Token: c.InspectToken, Announce: func(string) {}}) // the link is printed below
 	if err != nil {
 		return err
 	}
@@ -34,7 +34,11 @@ func (c demoCommand) playInspected(ctx context.Context, a *arena.Arena, out *con
 		served <- err
 	}()
 
-	fmt.Fprintf(progress, "The inspector is at http://%v/ until you press Ctrl-C\n", listener.Addr())
+	link := fmt.Sprintf("http://%v/", listener.Addr())
+	if c.InspectToken == "" { // the user's own token stays out of logs
+		link = handler.Link(link)
+	}
+	fmt.Fprintf(progress, "The inspector is at %s until you press Ctrl-C\n", link)
 	for err = a.Join(ctx, c.Bots); err == nil; {
 		err = a.Play(ctx, time.Hour)
 	}

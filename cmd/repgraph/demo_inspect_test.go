@@ -10,6 +10,22 @@ import (
 	"testing"
 )
 
+// askInspector makes a request as the page does that a link opens.
+func askInspector(t *testing.T, client *http.Client, link, path string) string {
+	t.Helper()
+	check := served{t: t}.check
+	page, token, _ := strings.Cut(link, "#token=")
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, page+path, nil)
+	check(err)
+	request.Header.Set("Authorization", "Bearer "+token)
+	answer, err := client.Do(request)
+	check(err)
+	defer answer.Body.Close()
+	body, err := io.ReadAll(answer.Body)
+	check(err)
+	return string(body)
+}
+
 func TestTheInspectedDemoServesUntilItIsInterrupted(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
@@ -22,12 +38,8 @@ func TestTheInspectedDemoServesUntilItIsInterrupted(t *testing.T) {
 	line, _ := bufio.NewReader(progress).ReadString('\n')
 	go func() { _, _ = io.Copy(io.Discard, progress) }()
 
-	answer, err := http.Get(regexp.MustCompile(`http://\S+`).FindString(line) + "api/overview?world=arena")
-	if err != nil {
-		t.Fatalf("%v, after %q", err, line)
-	}
-	defer answer.Body.Close()
-	if body, _ := io.ReadAll(answer.Body); !strings.Contains(string(body), `"Creature"`) {
+	link := regexp.MustCompile(`http://\S+`).FindString(line)
+	if body := askInspector(t, http.DefaultClient, link, "api/overview?world=arena"); !strings.Contains(body, `"Creature"`) {
 		t.Errorf("got %s", body)
 	}
 	if interrupt(); <-status != exitOK {
