@@ -12,6 +12,6 @@ FROM scratch
 COPY --from=build /repgraph /repgraph
 USER 65532:65532
 ENV REPGRAPH_POLICY=/etc/repgraph/policy.yaml
-EXPOSE 7470
+# No port is exposed: the service listens on loopback until REPGRAPH_LISTEN says otherwise.
 ENTRYPOINT ["/repgraph"]
 CMD ["serve"]

@@ -5,9 +5,11 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io/fs"
 	"math"
 	"net"
 	"os"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -26,10 +28,11 @@ type serveCommand struct {
 	Workers   int           `env:"REPGRAPH_WORKERS" help:"Goroutines that plan one world's frame. By default, half the processors."`
 	Grace     time.Duration `env:"REPGRAPH_GRACE" default:"5s" help:"How long a stop waits for games to read their last plans."`
 
-	TLSCert   string `env:"REPGRAPH_TLS_CERT" group:"Access" name:"tls-cert" placeholder:"FILE" help:"The certificate chain, in PEM."`
-	TLSKey    string `env:"REPGRAPH_TLS_KEY" group:"Access" name:"tls-key" placeholder:"FILE" help:"Its private key, in PEM."`
-	TokenFile string `env:"REPGRAPH_TOKEN_FILE" group:"Access" placeholder:"FILE" help:"A file with the token that callers must show."`
-	Token     string `env:"REPGRAPH_TOKEN" group:"Access" help:"The token itself. Prefer the variable, as other users can read a command line."`
+	TLSCert    string `env:"REPGRAPH_TLS_CERT" group:"Access" name:"tls-cert" placeholder:"FILE" help:"The certificate chain, in PEM."`
+	TLSKey     string `env:"REPGRAPH_TLS_KEY" group:"Access" name:"tls-key" placeholder:"FILE" help:"Its private key, in PEM."`
+	TokenFile  string `env:"REPGRAPH_TOKEN_FILE" group:"Access" placeholder:"FILE" help:"A file with the token that callers must show."`
+	Token      string `env:"REPGRAPH_TOKEN" group:"Access" help:"The token itself. Prefer the variable, as other users can read a command line."`
+	SocketMode string `env:"REPGRAPH_SOCKET_MODE" group:"Access" placeholder:"MODE" help:"The permissions of a Unix socket, in octal. By default 666, so that its directory decides who may connect."`
 
 	MaxWorlds       int `env:"REPGRAPH_MAX_WORLDS" group:"Limits" placeholder:"N" help:"Worlds open at once. By default, 256."`
 	MaxActors       int `env:"REPGRAPH_MAX_ACTORS" group:"Limits" placeholder:"N" help:"Actors in a world. By default, 4,000,000."`
@@ -56,6 +59,9 @@ func (c serveCommand) Validate() error {
 			return fmt.Errorf("--max-%s is %d; use 1 to %d, or 0 for its default", name, limits[i], math.MaxInt32)
 		}
 	}
+	if _, err := c.socketMode(); err != nil {
+		return err
+	}
 	switch {
 	case c.Workers < 0 || c.Workers > maxWorkers:
 		return fmt.Errorf("--workers is %d; use 1 to %d, or 0 for its default", c.Workers, maxWorkers)
@@ -67,6 +73,19 @@ func (c serveCommand) Validate() error {
 		return errors.New("give --token or --token-file, not both")
 	}
 	return nil
+}
+
+// socketMode returns zero for the default.
+func (c serveCommand) socketMode() (fs.FileMode, error) {
+	if c.SocketMode == "" {
+		return 0, nil
+	}
+	const permissionBits = 9
+	mode, err := strconv.ParseUint(c.SocketMode, 8, permissionBits)
+	if err != nil || mode&0o222 == 0 {
+		return 0, fmt.Errorf("--socket-mode is %q; use octal permissions that let someone write, such as 660", c.SocketMode)
+	}
+	return fs.FileMode(mode), nil
 }
 
 func (c serveCommand) Run(ctx context.Context, out *console) error {
@@ -120,6 +139,9 @@ func (c serveCommand) config(out *console) (config service.Config, err error) {
 		},
 		Workers: c.Workers, Token: c.Token, Hosts: c.HTTPHosts, Grace: c.Grace,
 		Logger: zerolog.New(logs).With().Timestamp().Logger(),
+	}
+	if config.SocketMode, err = c.socketMode(); err != nil {
+		return config, err
 	}
 	if c.TokenFile != "" {
 		text, err := os.ReadFile(c.TokenFile)

@@ -107,3 +107,16 @@ func TestBinaryIsKilledAndTheNodeGameRecoversWithNoGhosts(t *testing.T) {
 	log.await(`actor 1000 (Chest) is not relevant to connection 1.`)
 	log.check(game.Wait())
 }
+
+func TestAnotherUserMayOpenTheSocketUnlessItsModeIsNarrowed(t *testing.T) {
+	for flag, want := range map[string]fs.FileMode{"": 0o666, "660": 0o660, "0600": 0o600} {
+		socket := shortSocketPath(t)
+		s := startServe(t, "--policy", servedFile(t, servedPolicy), "--listen", "unix:"+socket, "--socket-mode="+flag)
+		s.await("listening")
+		info, err := os.Stat(socket)
+		s.check(err)
+		if got := info.Mode().Perm(); got != want {
+			t.Errorf("--socket-mode=%s gave %v, want %v", flag, got, want)
+		}
+	}
+}

@@ -194,6 +194,8 @@ func TestServeSaysWhatIsWrongWithItsSettings(t *testing.T) {
 	}{
 		{exitUsage, "--tls-cert", "x", "--tls-key"},
 		{exitUsage, "--max-actors", "-1", "--max-actors is -1"},
+		{exitUsage, "--socket-mode", "rw", "such as 660"},
+		{exitUsage, "--socket-mode", "0", "let someone write"},
 		{exitFailed, "--token", "short", "at least 16"},
 		{exitFailed, "--token-file", servedFile(t, "\n"), "is empty"},
 		{exitFailed, "--listen", "7470", "host:port"},
@@ -219,6 +221,35 @@ func TestServeTakesSettingsFromTheEnvironmentAndFollowsItsPolicyFile(t *testing.
 		s.await(edit[1])
 		if _, opened, err := openWorld(t.Context(), conn); err != nil || opened.TickRate != 60 || opened.MaxActors != 77 {
 			t.Errorf("after %q, got %v, %v", edit[0], opened, err)
+		}
+	}
+}
+
+func TestServeLogsTheInspectorsLinkAndTLSErrorsAsJSON(t *testing.T) {
+	flags, trust := selfSigned(t)
+	s := startServe(t, append(flags, "--policy", servedFile(t, servedPolicy), "--http", "127.0.0.1:0")...)
+	at := s.addresses()
+	var line struct{ Link, Level string }
+	s.check(json.Unmarshal([]byte(s.await(`"inspector"`)), &line))
+	browser := &http.Client{Transport: &http.Transport{TLSClientConfig: trust, DisableKeepAlives: true}}
+	if got := askInspector(t, browser, line.Link, "api/worlds"); got != "[]" {
+		t.Errorf("%s gave %s", line.Link, got)
+	}
+
+	askInspector(t, http.DefaultClient, "http://"+at.HTTP, "/healthz")
+	s.check(json.Unmarshal([]byte(s.await("TLS handshake error")), &line))
+	if line.Level != "warn" {
+		t.Errorf("the level is %q", line.Level)
+	}
+}
+
+func TestTheImageExposesOnlyPortsOnWhichItListens(t *testing.T) {
+	image, err := os.ReadFile("../../Dockerfile")
+	served{t: t}.check(err)
+	for line := range strings.Lines(string(image)) {
+		port, exposed := strings.CutPrefix(line, "EXPOSE ")
+		if exposed && !strings.Contains(string(image), "ENV REPGRAPH_LISTEN=:"+port) {
+			t.Errorf("nothing beyond loopback listens on %s", port)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,7 +15,7 @@ import (
 // machines could reach, unless the service has both TLS and a token.
 func (s *Service) Listen(address string) (net.Listener, error) {
 	if path, ok := strings.CutPrefix(address, "unix:"); ok {
-		return listenUnix(strings.TrimPrefix(path, "//"))
+		return listenUnix(strings.TrimPrefix(path, "//"), cmp.Or(s.config.SocketMode, 0o666))
 	}
 	tcp, err := net.ResolveTCPAddr("tcp", address)
 	if err != nil {
@@ -28,7 +29,7 @@ func (s *Service) Listen(address string) (net.Listener, error) {
 
 // listenUnix takes over a socket that a killed service has left behind, but no
 // other file.
-func listenUnix(path string) (net.Listener, error) {
+func listenUnix(path string, mode fs.FileMode) (net.Listener, error) {
 	if path == "" {
 		return nil, errors.New(`"unix:" names no socket; add a path`)
 	}
@@ -42,7 +43,17 @@ func listenUnix(path string) (net.Listener, error) {
 			_ = os.Remove(path) // if it stays, Listen says so
 		}
 	}
-	return net.Listen("unix", path)
+	listener, err := net.Listen("unix", path)
+	if err != nil {
+		return nil, err
+	}
+	if strings.HasPrefix(path, "@") { // an abstract socket has no file
+		return listener, nil
+	}
+	if err := os.Chmod(path, mode); err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	return listener, nil
 }
 
 // Address returns where a listener is, in the form that gRPC clients dial.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"io/fs"
 	"math"
 	"net"
 	"runtime"
@@ -15,7 +16,6 @@ import (
 	"github.com/rs/zerolog"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
-	"google.golang.org/grpc/health"
 	healthpb "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/reflection"
@@ -36,8 +36,11 @@ type Config struct {
 	// TLS secures every listener. Nil means plain text.
 	TLS *tls.Config
 	// Token, of at least 16 bytes, is what callers must show. Empty means that
-	// anyone may call.
+	// anyone may call, and that the inspector has a random one, whose link is logged.
 	Token string
+	// SocketMode is the permissions of a Unix socket. Zero means 0666, which leaves
+	// it to the socket's directory to keep users out.
+	SocketMode fs.FileMode
 	// Hosts are the names by which the inspector and the metrics may be reached,
 	// besides localhost and IP addresses.
 	Hosts []string
@@ -91,10 +94,9 @@ func (s *Service) SetPolicy(p *policy.Policy) error {
 // Serve answers gRPC calls until ctx ends. It then answers the batches that it
 // has begun, ends every stream, and returns nil. It is called once.
 func (s *Service) Serve(ctx context.Context, l net.Listener) error {
-	server, checks := grpc.NewServer(s.options()...), health.NewServer()
+	server := grpc.NewServer(s.options()...)
 	pb.RegisterRelevancyServer(server, s)
-	healthpb.RegisterHealthServer(server, checks)
-	checks.SetServingStatus(pb.Relevancy_ServiceDesc.ServiceName, healthpb.HealthCheckResponse_SERVING)
+	healthpb.RegisterHealthServer(server, health{service: s})
 	reflection.Register(server)
 
 	served := make(chan error, 1)
@@ -104,7 +106,6 @@ func (s *Service) Serve(ctx context.Context, l net.Listener) error {
 	case err := <-served:
 		served <- err
 	}
-	checks.Shutdown()
 	close(s.stopping)
 	impatience := time.AfterFunc(s.config.Grace, server.Stop)
 	defer impatience.Stop()

@@ -170,7 +170,9 @@ func TestTheInspectorAndTheMetricsListOpenWorlds(t *testing.T) {
 		"/metrics":                  {"repgraph_service_worlds 1\n", `repgraph_service_refusals_total{cause="unknown"} 1`, `world="north"`},
 		"/readyz":                   {"ok"},
 	} {
-		response, err := http.Get("http://" + Address(l) + path)
+		request := must(http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+Address(l)+path, nil))
+		request.Header.Set("Authorization", "Bearer "+strings.TrimPrefix(r.sessions.inspector.Link(""), "#token="))
+		response, err := http.DefaultClient.Do(request)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -25,8 +25,17 @@ func (s *Service) mountInspector() (err error) {
 
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(s.refusals, worlds, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	s.sessions.inspector, err = inspect.New(inspect.Config{Token: s.config.Token, Hosts: s.config.Hosts, Registry: registry, Ready: s.ready})
+	s.sessions.inspector, err = inspect.New(inspect.Config{
+		Token: s.config.Token, Hosts: s.config.Hosts, Registry: registry, Ready: s.ready, Announce: s.logLink, Logger: s.config.Logger,
+	})
 	return err
+}
+
+func (s *Service) logLink(link string) {
+	if s.config.TLS != nil {
+		link = strings.Replace(link, "http:", "https:", 1)
+	}
+	s.config.Logger.Info().Str("link", link).Msg("inspector")
 }
 
 func causeLabel(cause pb.Refusal_Cause) string {
