@@ -3,6 +3,8 @@ package policy_test
 import (
 	"encoding/binary"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -38,7 +40,12 @@ func TestFilesAsPeopleSaveThemMeanTheSame(t *testing.T) {
 		"byte-order mark":   "\ufeff" + clean,
 		"Windows":           inUTF16("\ufeff"+with("\n", "\r\n"), binary.LittleEndian),
 		"big-endian":        inUTF16("\ufeff"+clean, binary.BigEndian),
-		"unmarked UTF-16":   inUTF16(clean, binary.LittleEndian),
+		"YAML 1.2":          "# tuned\n%YAML 1.2\n---\n" + clean,
+		"YAML 1.1":          "%YAML 1.1\n---\n" + clean,
+		"other bases":       with("20", "0x14", "50000", "0b110010 kB/s"),
+		"octal":             with("20", "0o24", "50000", "0xC3_50"),
+		"tags of types":     with("20", "!!int 20", "0.5", `!!float "0.5"`, "{type: grid}", "!!map {type: !!str grid}"),
+		"pasted quotes":     with("50000", "\"50\u00a0kB/s\"", "auto_flush", "'auto\u00a0flush'", "  ", "\u00a0\u200b\u00a0"),
 		"carriage returns":  with("\n", "\r"),
 		"no-break spaces":   with(" ", "\u00a0"),
 		"document markers":  "---\n" + clean + "---\n",
@@ -62,6 +69,40 @@ func TestFilesAsPeopleSaveThemMeanTheSame(t *testing.T) {
 				t.Errorf("got\n%swant\n%s", got, want)
 			}
 		})
+	}
+}
+
+func TestAQuotedNameIsKeptAsItIsWritten(t *testing.T) {
+	for written, name := range map[string]string{
+		"\"Big\u00a0Chest\"":         "Big\u00a0Chest",
+		"'Ann''s\u00a0\u200bChest'":  "Ann's\u00a0\u200bChest",
+		"Big\u00a0Chest":             "Big Chest",
+		`"\ud83d\uDE00\ud83c\udf81"`: "😀🎁",
+		`"\\ud83d\\ude00"`:           `\ud83d\ude00`,
+		`'\ud83d\ude00'`:             `\ud83d\ude00`,
+	} {
+		g := must(parse(t, "# it's \"pasted\nclasses:\n\u00a0\u00a0"+written+":\u00a0{}").Build())
+		if got := slices.Collect(maps.Keys(maps.Collect(g.Classes()))); !slices.Equal(got, []string{name}) {
+			t.Errorf("%s gave %q, want %q", written, got, name)
+		}
+	}
+}
+
+func TestAFileThatCannotMeanWhatItSaysIsRefusedWithTheCause(t *testing.T) {
+	for text, want := range map[string]string{
+		inUTF16(clean, binary.LittleEndian):    "1:2: …save the file as UTF-8",
+		inUTF16(clean, binary.BigEndian):       "1:1: …save the file as UTF-8",
+		"classes: !include classes.yaml":       `1:10: the tag "!include"`,
+		"nodes: !mine {a: grid}":               `1:8: the tag "!mine"`,
+		"up: !!binary eg==":                    `1:5: the tag "!!binary"`,
+		"!env up: z":                           `1:1: the tag "!env"`,
+		"tick_rate: 0x":                        "1:12: …use a",
+		"tick_rate: 0xffffffffffffffffff":      "1:12: …use a",
+		`{"groups": ["\ud83d"]}`:               "1:…invalid Unicode",
+		`{"groups": ["\ud83d\ude00"], "x": 1}`: `1:30: unknown key "x"`,
+	} {
+		_, err := policy.Parse("p.yaml", []byte(text))
+		wantProblems(t, err, want)
 	}
 }
 

@@ -4,6 +4,9 @@ package suggest
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
 )
 
 // Hint returns `; did you mean "name"?` for the known name closest to the one
@@ -13,37 +16,18 @@ func Hint(given string, known []string) string {
 	if len(given) > longest {
 		return ""
 	}
-	best, bestDistance := "", len(given)/3+2
+	best, bestDistance := "", utf8.RuneCountInString(given)/3+2
 	for _, name := range known {
 		if len(name) > longest {
 			continue
 		}
-		if d := distance(strings.ToLower(given), strings.ToLower(name)); d < bestDistance && d < len(name) {
-			best, bestDistance = name, d
+		distance := levenshtein.ComputeDistance(strings.ToLower(given), strings.ToLower(name))
+		if distance < bestDistance && distance < utf8.RuneCountInString(name) {
+			best, bestDistance = name, distance
 		}
 	}
 	if best == "" {
 		return ""
 	}
 	return fmt.Sprintf("; did you mean %q?", best)
-}
-
-// distance counts the insertions, deletions and replacements that turn a into b.
-func distance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0]++
-		for j := range len(b) {
-			replace := diagonal
-			if a[i] != b[j] {
-				replace++
-			}
-			diagonal, row[j+1] = row[j+1], min(replace, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }

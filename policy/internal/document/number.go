@@ -11,6 +11,7 @@ import (
 
 var (
 	numberAndUnit = regexp.MustCompile(`^([-+]?(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*(.*)$`)
+	radixAndUnit  = regexp.MustCompile(`^(?i)([-+]?0(?:x[0-9a-f_]+|o[0-7_]+|b[01_]+))(?:\s+(.*))?$`)
 	separator     = regexp.MustCompile(`\d[,' ]\d`)
 	byteUnit      = regexp.MustCompile(`^(?i)([kmg]i?)?(b|bytes?|bits?)(/s|/sec|ps)?$`)
 )
@@ -23,7 +24,7 @@ func isNumber(v reflect.Value) bool { return v.CanInt() || v.CanUint() || v.CanF
 func (r rule) setNumber(into reflect.Value, text string) (fix string) {
 	r = r.within(into.Type())
 	whole := !into.CanFloat()
-	n, fix := r.parseNumber(text)
+	n, fix := r.parseNumber(plainSpaces(text))
 	switch {
 	case r.endless != "" && Fold(text) == r.endless:
 		if n = math.Inf(1); whole {
@@ -60,13 +61,9 @@ func (r rule) parseNumber(text string) (n float64, fix string) {
 	if separator.MatchString(text) {
 		return math.NaN(), separatorFix
 	}
-	parts := numberAndUnit.FindStringSubmatch(strings.Replace(text, "−", "-", 1))
-	if parts == nil {
-		return math.NaN(), ""
-	}
-	n, err := strconv.ParseFloat(strings.ReplaceAll(parts[1], "_", ""), 64)
-	switch unit := parts[2]; {
-	case err != nil:
+	n, unit, ok := cutNumber(strings.Replace(text, "−", "-", 1))
+	switch {
+	case !ok:
 	case unit == "", strings.EqualFold(unit, r.unit) && !r.inBytes(), strings.EqualFold(unit+"s", r.unit) && !r.inBytes():
 		return n, ""
 	case r.inBytes():
@@ -74,6 +71,20 @@ func (r rule) parseNumber(text string) (n float64, fix string) {
 		return math.Round(n * scale), fix
 	}
 	return math.NaN(), ""
+}
+
+// cutNumber splits text into the number that it starts with, and the rest. As in
+// YAML 1.2, a leading zero alone does not mean octal.
+func cutNumber(text string) (n float64, unit string, ok bool) {
+	if parts := radixAndUnit.FindStringSubmatch(text); parts != nil {
+		whole, err := strconv.ParseInt(strings.ReplaceAll(parts[1], "_", ""), 0, 64)
+		return float64(whole), parts[2], err == nil
+	}
+	if parts := numberAndUnit.FindStringSubmatch(text); parts != nil {
+		n, err := strconv.ParseFloat(strings.ReplaceAll(parts[1], "_", ""), 64)
+		return n, parts[2], err == nil
+	}
+	return 0, "", false
 }
 
 func (r rule) inBytes() bool { return r.unit == "B" || r.unit == "B/s" }

@@ -3,6 +3,7 @@ package document
 import (
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -23,11 +24,11 @@ func Read(data []byte, report *Report) *Value {
 		report.Add(Position{}, "the file is over the limit of %d MiB; check that it is the right one", MaxSize>>20)
 		return nil
 	}
-	text, ok := plainText(data, report)
+	text, ok := decode(data, report)
 	if !ok {
 		return nil
 	}
-	root := parse(text, report)
+	root := parse(toParsersDialect(text), report)
 	if root == nil {
 		return nil
 	}
@@ -65,6 +66,13 @@ func positionOf(n *yaml.Node) Position { return Position{n.Line, n.Column} }
 
 func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null" }
 
+// hasKnownTag reports whether a node has no tag written, or one that only restates
+// a type. Any other, such as !include, asks for work that would not be done.
+func hasKnownTag(n *yaml.Node) bool {
+	known := []string{"!", "!!str", "!!int", "!!float", "!!bool", "!!null", "!!seq", "!!map", "!!merge"}
+	return n.Style&yaml.TaggedStyle == 0 || slices.Contains(known, n.ShortTag())
+}
+
 // A builder turns the parser's nodes into values, within the limits.
 type builder struct {
 	report       *Report
@@ -81,6 +89,9 @@ func (b *builder) value(n *yaml.Node, depth int) *Value {
 		return v
 	}
 	switch {
+	case !hasKnownTag(n):
+		b.report.Add(positionOf(n), "the tag %s means nothing in a policy; remove it, and write the value out in full", Quote(n.ShortTag()))
+		b.refused = true
 	case n.Kind == yaml.SequenceNode:
 		v.Kind = List
 		for _, item := range n.Content {
