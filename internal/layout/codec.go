@@ -31,6 +31,9 @@ type codec struct {
 
 // codecOf returns the codec of t, or nil if it has none.
 func codecOf(t reflect.Type) (*codec, error) {
+	if t.Kind() == reflect.Pointer || t.Kind() == reflect.Interface {
+		return nil, nil
+	}
 	self, buffer, failure := reflect.PointerTo(t), reflect.TypeFor[[]byte](), reflect.TypeFor[error]()
 	c := &codec{name: "replica", typ: t}
 	methods := []struct {
@@ -70,14 +73,29 @@ func codecOf(t reflect.Type) (*codec, error) {
 	case self.Implements(reflect.TypeFor[replicaCodec]()):
 	case t == reflect.TypeFor[time.Time]():
 		c.name = "time"
+	case t.Implements(reflect.TypeFor[binaryCodec]()):
+		return nil, fmt.Errorf("%s.UnmarshalBinary has a value receiver, so what it reads is lost; give it a pointer receiver", t)
 	case self.Implements(reflect.TypeFor[binaryCodec]()):
 		c.name = "binary"
 	case c.equal.IsValid() || c.hasDelta():
 		return nil, fmt.Errorf("%s has part of a custom codec; add AppendReplica and ReadReplica", t)
 	default:
-		return nil, nil
+		return nil, checkBinaryPair(t)
 	}
 	return c, nil
+}
+
+// checkBinaryPair refuses a struct that seems to count on MarshalBinary to carry
+// its unexported fields, but lacks the pair of methods for that.
+func checkBinaryPair(t reflect.Type) error {
+	for _, method := range []string{"MarshalBinary", "AppendBinary", "UnmarshalBinary"} {
+		_, ok := reflect.PointerTo(t).MethodByName(method)
+		if name, hides := unsentField(t); ok && hides {
+			return fmt.Errorf(`%s has %s, but its field %s travels only if it has both MarshalBinary() ([]byte, error) `+
+				`and UnmarshalBinary([]byte) error; give it those, or tag that field rep:"-"`, t, method, name)
+		}
+	}
+	return nil
 }
 
 // checkEmbedded refuses a struct that inherits a codec, which would silently

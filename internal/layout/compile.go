@@ -1,12 +1,12 @@
 package layout
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"reflect"
 	"slices"
-	"strings"
 )
 
 // The limits that apply where a tag gives none, and the highest that it may give.
@@ -22,58 +22,6 @@ const (
 // A compiler builds the nodes of one layout.
 type compiler struct {
 	open []reflect.Type // the types being compiled, outermost first
-}
-
-// A fieldError is a mistake in the declaration of a field.
-type fieldError struct {
-	path string
-	err  error
-}
-
-func (e *fieldError) Error() string { return "field " + e.path + ": " + e.err.Error() }
-func (e *fieldError) Unwrap() error { return e.err }
-
-// inField puts a field's name at the front of an error's path.
-func inField(name string, err error) error {
-	if inner, ok := errors.AsType[*fieldError](err); ok {
-		return &fieldError{name + "." + inner.path, inner.err}
-	}
-	return &fieldError{name, err}
-}
-
-// eachField calls visit for each replicated field of struct t, and checks that
-// it used all of the field's options.
-func eachField(t reflect.Type, visit func(reflect.StructField, *tag) error) error {
-	for f := range t.Fields() {
-		text, tagged := f.Tag.Lookup("rep")
-		hidden := !f.IsExported() && (!f.Anonymous || f.Type.Kind() != reflect.Struct)
-		switch {
-		case !tagged && strings.Contains(" "+string(f.Tag), " rep:"):
-			return inField(f.Name, errors.New(`its tag is malformed; write rep:"…", with quotes and no space after the colon`))
-		case text == "-" || hidden && !tagged:
-			continue
-		case hidden:
-			return inField(f.Name, errors.New("it has a rep tag but is unexported; capitalize its name, or remove the tag"))
-		}
-		options, err := parseTag(text)
-		if err == nil {
-			err = visit(f, options)
-		}
-		if err == nil {
-			err = options.err
-		}
-		if err != nil {
-			return inField(f.Name, err)
-		}
-		if name, ok := options.leftover(); ok {
-			return inField(f.Name, fmt.Errorf("option %q does not apply to this %s; it is for %s", name, f.Type, purpose(name)))
-		}
-	}
-	return nil
-}
-
-func errNoFields(t reflect.Type) error {
-	return fmt.Errorf(`%s has no replicated field; export one, give the type AppendReplica and ReadReplica methods, or skip it with rep:"-"`, t)
 }
 
 // compile returns the node for t, taking from options those that it uses.
@@ -109,7 +57,7 @@ func (c *compiler) fill(n *node, options *tag) (err error) {
 	if n.codec, err = codecOf(t); n.codec != nil || err != nil {
 		n.kind, n.indirect = KindCustom, true
 		n.limit = options.integer("max", defaultMaxBytes, 1, highestLimit)
-		return err
+		return cmp.Or(err, checkEncodedFields(t))
 	}
 	switch t.Kind() {
 	case reflect.Bool:
@@ -140,13 +88,13 @@ func (c *compiler) fill(n *node, options *tag) (err error) {
 	return nil
 }
 
-// unwrap returns the ID or Keyed that is a struct's only, unexported, field.
+// unwrap returns the Keyed, or the unexported ID, that is a struct's only field.
 // It returns any other type as it is.
 func unwrap(t reflect.Type) reflect.Type {
-	if t.Kind() == reflect.Struct && t.NumField() == 1 && !t.Field(0).IsExported() {
-		inner := t.Field(0).Type
-		if _, ok := asKeyed(inner); ok || inner == reflect.TypeFor[ID]() {
-			return inner
+	if t.Kind() == reflect.Struct && t.NumField() == 1 {
+		inner := t.Field(0)
+		if _, ok := asKeyed(inner.Type); ok || inner.Type == reflect.TypeFor[ID]() && !inner.IsExported() {
+			return inner.Type
 		}
 	}
 	return t
@@ -182,7 +130,7 @@ func (c *compiler) fillFloats(n *node, options *tag) (done bool, err error) {
 		return false, nil
 	}
 	n.length, n.axes = length, axes
-	return true, err
+	return true, cmp.Or(err, checkAxes(n.typ))
 }
 
 // zeroFloat returns a float of t's size that has none of its methods.

@@ -59,6 +59,19 @@ func noneOf(unwanted Traits) Condition { return Condition{^anyOf(unwanted).refus
 // Admits reports whether a connection with traits t meets the condition.
 func (c Condition) Admits(t Traits) bool { return c.refused>>(t&allTraits)&1 == 0 }
 
+// admitsAnyone reports whether some connection that lacks the given traits can
+// meet the condition. Each is simulated or autonomous, and only an owner is autonomous.
+func (c Condition) admitsAnyone(without Traits) bool {
+	for t := range allTraits + 1 {
+		role := t & (Simulated | Autonomous)
+		exists := role == Simulated || role == Autonomous && t&Owner != 0
+		if exists && t&without == 0 && c.Admits(t) {
+			return true
+		}
+	}
+	return false
+}
+
 // And returns the condition that admits whom both c and d admit.
 func (c Condition) And(d Condition) Condition { return Condition{c.refused | d.refused} }
 

@@ -42,6 +42,7 @@ type Field struct {
 	HasRefs bool
 
 	promoted string // Name without its embedded structs
+	withheld bool   // it, or a struct around it, is tagged to=never
 	offset   uintptr
 	node     *node
 	form     form
@@ -71,6 +72,9 @@ func Compile(t reflect.Type) (*Layout, error) {
 	if err := l.flatten(t, Field{}); err != nil {
 		return nil, err
 	}
+	if err := checkOutermost(l); err != nil {
+		return nil, err
+	}
 	if len(l.Fields) > MaxFields {
 		return nil, fmt.Errorf("%s has %d fields, and the most is %d; tag some nested structs atomic", t, len(l.Fields), MaxFields)
 	}
@@ -88,6 +92,7 @@ func (l *Layout) flatten(t reflect.Type, outer Field) error {
 			Condition: outer.Condition.And(options.condition),
 			Type:      sf.Type,
 			promoted:  joinPath(outer.promoted, sf.Name),
+			withheld:  outer.withheld || options.never,
 			offset:    outer.offset + sf.Offset,
 		}
 		if !flattens(sf.Type, options) {
@@ -98,7 +103,7 @@ func (l *Layout) flatten(t reflect.Type, outer Field) error {
 		}
 		before := len(l.Fields)
 		err := l.flatten(sf.Type, f)
-		if err == nil && len(l.Fields) == before && sf.Type.Size() > 0 && sf.IsExported() {
+		if err == nil && len(l.Fields) == before && sf.Type.Size() > 0 && (sf.IsExported() || options.condition != Condition{}) {
 			return errNoFields(sf.Type)
 		}
 		return err
@@ -123,6 +128,9 @@ func (l *Layout) add(f Field, options *tag) (err error) {
 			return fmt.Errorf("%s is tagged handled already; keep one", l.Fields[l.handled].Name)
 		}
 		l.handled, f.Condition = len(l.Fields), f.Condition.And(anyOf(Owner))
+	}
+	if err := checkAudience(&f, l.handled == len(l.Fields)); err != nil {
+		return err
 	}
 	atomic := options.flag("atomic")
 	if f.node, err = new(compiler).compile(f.Type, options); err != nil {

@@ -13,14 +13,18 @@ import (
 // it, so any that is left over does not fit the field's type.
 type tag struct {
 	condition Condition
+	never     bool // it says to=never
 	options   map[string]string
 	err       error // the first bad value taken
 }
 
-func parseTag(text string) (*tag, error) {
-	flags := []string{"angle", "atomic", "degrees", "handled", "name", "once", "position", "quat", "vector"}
-	valued := []string{"bits", "count", "max", "min", "skip", "step", "to"}
+func optionNames() (flags, valued []string) {
+	return []string{"angle", "atomic", "degrees", "handled", "name", "once", "position", "quat", "vector"},
+		[]string{"bits", "count", "max", "min", "skip", "step", "to"}
+}
 
+func parseTag(text string) (*tag, error) {
+	flags, valued := optionNames()
 	t := &tag{options: map[string]string{}}
 	for part := range strings.SplitSeq(text, ",") {
 		name, value, hasValue := strings.Cut(part, "=")
@@ -45,6 +49,7 @@ func parseTag(text string) (*tag, error) {
 				return nil, err
 			}
 			t.condition = t.condition.And(clause)
+			t.never = t.never || value == "never"
 		default:
 			t.options[name] = value
 		}
