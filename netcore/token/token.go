@@ -16,6 +16,12 @@ import (
 // leeway allows for the matchmaker's and the server's clocks to differ.
 const leeway = 5 * time.Second
 
+// endOfTime is the start of the year 10000, in seconds. Any time since 1979 is
+// above it if it is given in milliseconds.
+const endOfTime = 253_402_300_800
+
+var errCritical = errors.New("the token has a crit header")
+
 // Claims are what a token says. All are required.
 type Claims struct {
 	_ struct{}
@@ -35,6 +41,9 @@ func Issue(key ed25519.PrivateKey, claims Claims) (string, error) {
 	}
 	if claims.Identity == "" || claims.Audience == "" || claims.Expires.IsZero() {
 		return "", errors.New("token: set all of the claims Identity, Audience and Expires")
+	}
+	if claims.Expires.Unix() >= endOfTime {
+		return "", errors.New("token: Expires is past the year 9999; were milliseconds taken for seconds?")
 	}
 	token, err := jwt.NewWithClaims(jwt.SigningMethodEdDSA, jwt.RegisteredClaims{
 		Subject:   claims.Identity,
@@ -65,16 +74,25 @@ func Hook(audience string, keys ...ed25519.PublicKey) (netcore.Hook, error) {
 		trusted.Keys = append(trusted.Keys, key)
 	}
 	parser := jwt.NewParser(
-		jwt.WithValidMethods([]string{jwt.SigningMethodEdDSA.Alg()}),
+		jwt.WithValidMethods([]string{jwt.SigningMethodEdDSA.Alg(), ed25519Method{}.Alg()}),
 		jwt.WithAudience(audience),
 		jwt.WithExpirationRequired(),
 		jwt.WithLeeway(leeway),
 	)
+	keysFor := func(token *jwt.Token) (any, error) {
+		if _, ok := token.Header["crit"]; ok { // it lists extensions that must not be ignored
+			return nil, errCritical
+		}
+		return trusted, nil
+	}
 	return func(_ context.Context, applicant netcore.Applicant) (string, error) {
 		var claims jwt.RegisteredClaims
-		_, err := parser.ParseWithClaims(applicant.Token, &claims, func(*jwt.Token) (any, error) { return trusted, nil })
+		_, err := parser.ParseWithClaims(applicant.Token, &claims, keysFor)
 		if err != nil || claims.Subject == "" {
 			return "", netcore.Reason{Code: netcore.Refused, Text: explain(err)}
+		}
+		if claims.ExpiresAt.Unix() >= endOfTime {
+			return "", netcore.Reason{Code: netcore.Refused, Text: "the token's exp is past the year 9999; give it in seconds, not milliseconds"}
 		}
 		return claims.Subject, nil
 	}, nil
@@ -83,6 +101,8 @@ func Hook(audience string, keys ...ed25519.PublicKey) (netcore.Hook, error) {
 // explain words a refusal without quoting the token.
 func explain(err error) string {
 	switch {
+	case errors.Is(err, errCritical):
+		return "the token has a crit header, and this server knows no extensions"
 	case err == nil, errors.Is(err, jwt.ErrTokenRequiredClaimMissing):
 		return "the token lacks one of the claims sub, aud and exp"
 	case errors.Is(err, jwt.ErrTokenExpired):

@@ -3,6 +3,7 @@ package token_test
 import (
 	"context"
 	"crypto/ed25519"
+	"encoding/base64"
 	"fmt"
 	"strings"
 	"testing"
@@ -31,8 +32,12 @@ func TestHookRefusesEachFlawByName(t *testing.T) {
 		t.Fatalf("a good token gave %q, %v", identity, err)
 	}
 	for flawed, want := range map[string]string{
-		"":                   "malformed",
-		with("exp", 1):       "expired",
+		"":             "malformed",
+		with("exp", 1): "expired",
+		with("exp", time.Now().Add(-time.Hour).UnixMilli()):            "milliseconds",
+		with("exp", time.Now().UnixNano()):                             "milliseconds",
+		byHand(private, `{"alg":"EdDSA","crit":["once"],"once":true}`): "crit",
+		byHand(private, `{"alg":"Ed25519"}`) + "AA":                    "not signed",
 		with("exp", nil):     "lacks",
 		with("sub", nil):     "lacks",
 		with("aud", "lobby"): "another server",
@@ -45,6 +50,24 @@ func TestHookRefusesEachFlawByName(t *testing.T) {
 	}
 }
 
+// byHand signs a good set of claims under a header, as another language's library would.
+func byHand(key ed25519.PrivateKey, header string) string {
+	encode := base64.RawURLEncoding.EncodeToString
+	claims := fmt.Appendf(nil, `{"sub":"player-1","aud":"arena","exp":%d}`, time.Now().Add(time.Hour).Unix())
+	signed := encode([]byte(header)) + "." + encode(claims)
+	return signed + "." + encode(ed25519.Sign(key, []byte(signed)))
+}
+
+func TestBothNamesOfTheAlgorithmAreAccepted(t *testing.T) {
+	public, private, _ := ed25519.GenerateKey(nil)
+	hook := tt.Must(token.Hook("arena", public))
+	for _, header := range []string{`{"alg":"EdDSA"}`, `{"alg":"Ed25519"}`} {
+		if identity, err := hook(t.Context(), netcore.Applicant{Token: byHand(private, header)}); identity != "player-1" {
+			t.Errorf("%s gave %q, %v", header, identity, err)
+		}
+	}
+}
+
 func TestMistakesInSetUpAreErrors(t *testing.T) {
 	public, private, _ := ed25519.GenerateKey(nil)
 	claims := token.Claims{Identity: "player-1", Audience: "arena", Expires: time.Now()}
@@ -52,9 +75,10 @@ func TestMistakesInSetUpAreErrors(t *testing.T) {
 	_, shortKey := token.Hook("arena", public[:5])
 	_, noSigner := token.Issue(nil, claims)
 	_, noClaims := token.Issue(private, token.Claims{})
+	_, tooLate := token.Issue(private, token.Claims{Identity: "player-1", Audience: "arena", Expires: time.Unix(time.Now().UnixMilli(), 0)})
 	claims.Identity = strings.Repeat("x", netcore.MaxToken)
 	_, tooLong := token.Issue(private, claims)
-	for i, err := range []error{noKey, shortKey, noSigner, noClaims, tooLong} {
+	for i, err := range []error{noKey, shortKey, noSigner, noClaims, tooLate, tooLong} {
 		if err == nil {
 			t.Errorf("mistake %d passed", i)
 		}
