@@ -2,7 +2,11 @@ package netcore
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
 	"time"
+
+	"github.com/repgraph/repgraph/netcore/internal/redact"
 )
 
 // MaxToken is the longest token that a client can present, in bytes.
@@ -18,7 +22,7 @@ type Admission struct {
 	// AllowAnonymous permits listening beyond loopback with no hook.
 	AllowAnonymous bool
 	// HookTimeout is how long a client may wait for the hook's answer before
-	// it is refused. Zero means 5 s.
+	// it is told [Unavailable]. Zero means 5 s.
 	HookTimeout time.Duration
 	// MaxHooks is how many calls of the hook may run at once. Zero means 256.
 	MaxHooks int
@@ -31,14 +35,16 @@ type Admission struct {
 	HandshakesPerAddress int
 }
 
-// A Hook admits a client by returning its identity, or refuses it with an
-// error. The client sees the error if it is a [Reason]; any other is only logged.
+// A Hook admits a client by returning its identity, or refuses it with a
+// [Reason], which the client sees. Any other error, or a panic, means that the
+// hook could not decide: it is logged, and the client is told [Unavailable].
 //
 // Calls run on their own goroutines, never the frame loop's, so they may be
 // slow. They should return when ctx is done.
 type Hook func(ctx context.Context, applicant Applicant) (identity string, err error)
 
-// An Applicant is a client that asks to be admitted.
+// An Applicant is a client that asks to be admitted. Printed, logged or written
+// as JSON, it hides its token.
 type Applicant struct {
 	_ struct{}
 
@@ -46,4 +52,16 @@ type Applicant struct {
 	Token string
 	// Address is the client's IP address and port.
 	Address string
+}
+
+// Format implements [fmt.Formatter], and hides the token.
+func (a Applicant) Format(f fmt.State, verb rune) { redact.Print(f, verb, a.redacted()) }
+
+// MarshalJSON implements [json.Marshaler], and hides the token.
+func (a Applicant) MarshalJSON() ([]byte, error) { return json.Marshal(a.redacted()) }
+
+func (a Applicant) redacted() any {
+	type fields Applicant // without these methods
+	a.Token = redact.Text(a.Token)
+	return fields(a)
 }

@@ -30,11 +30,12 @@ const (
 	Flooding                 // the peer sent more than its limits allow
 	Overflow                 // the peer fell too far behind to be kept right
 	Broken                   // the path failed, or the peer broke the protocol
+	Unavailable              // the server cannot judge a client just now; dial again later
 )
 
 var codeNames = [...]string{
 	"left", "shutdown", "kicked", "timed out", "refused",
-	"full", "incompatible", "flooding", "overflow", "broken",
+	"full", "incompatible", "flooding", "overflow", "broken", "unavailable",
 }
 
 func (c Code) String() string {

@@ -18,7 +18,8 @@ const (
 	CauseBusy        Cause = "busy"         // a handshake while too many are under way
 	CauseAbandoned   Cause = "abandoned"    // a handshake left unfinished, as by a client that pins another key
 	CauseOrigin      Cause = "origin"       // from a web page that is not allowed
-	CauseRefused     Cause = "refused"      // a client that the hook did not admit
+	CauseRefused     Cause = "refused"      // a client that the hook refused, or that needs a hook
+	CauseHookFailed  Cause = "hook_failed"  // a client on which the hook erred, panicked or ran out of time
 	CauseFull        Cause = "full"         // a client above the limit on connections
 	CauseInboxFull   Cause = "inbox_full"   // a packet from a peer that sent too much between two polls
 	CauseUnsent      Cause = "unsent"       // an outgoing packet that was too long, or found no room or route

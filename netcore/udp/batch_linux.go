@@ -30,7 +30,7 @@ func (b *batch) buffer() []byte { return b.messages[b.used].Buffers[0] }
 
 func (b *batch) add(datagram []byte, to *path) {
 	m := &b.messages[b.used]
-	m.Buffers[0], m.Addr = datagram, to.target
+	m.Buffers[0], m.Addr, m.OOB = datagram, to.target, to.control
 	b.used++
 }
 

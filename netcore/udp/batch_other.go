@@ -25,7 +25,7 @@ func newBatch(conn *net.UDPConn, _ int, tally *gate.Tally) *batch {
 // buffer returns room for the next datagram. The batch must not be full.
 func (b *batch) buffer() []byte { return b.datagram }
 
-func (b *batch) add(datagram []byte, to *path) { b.datagram, b.to = datagram, to.address }
+func (b *batch) add(datagram []byte, to *path) { b.datagram, b.to = datagram, to.route.peer }
 
 func (b *batch) full() bool { return len(b.datagram) > 0 }
 

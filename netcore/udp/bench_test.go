@@ -1,8 +1,6 @@
 package udp
 
 import (
-	"net"
-	"net/netip"
 	"runtime"
 	"testing"
 	"time"
@@ -38,8 +36,8 @@ func newCrowd(tb testing.TB, size int) *crowd {
 	l, _ := listen(tb, Config{})
 	c := &crowd{listener: l, socket: newProbe(tb, l)}
 	for id := range uint32(size) {
-		up, down := GenerateKey(), GenerateKey()
-		s := &session{socket: l.socket, role: &guest{listener: l}, keys: tt.Must(newKeys(id, down, up)), path: pathTo(c.address())}
+		up, down := [32]byte(GenerateKey().bytes()), [32]byte(GenerateKey().bytes())
+		s := &session{socket: l.socket, role: &guest{listener: l}, keys: tt.Must(newKeys(id, down, up)), path: pathAlong(c.socket.route())}
 		s.openLink(l.hub, "")
 		l.mu.Lock()
 		l.sessions[id] = s
@@ -56,8 +54,6 @@ func newCrowd(tb testing.TB, size int) *crowd {
 	})
 	return c
 }
-
-func (c *crowd) address() netip.AddrPort { return c.socket.LocalAddr().(*net.UDPAddr).AddrPort() }
 
 // send gives each link a packet, and waits until the sender has sealed the last.
 func (c *crowd) send(packet []byte) {

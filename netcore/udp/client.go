@@ -9,21 +9,10 @@ import (
 	"time"
 
 	"github.com/repgraph/repgraph/netcore"
-	"github.com/repgraph/repgraph/netcore/internal/gate"
+	"github.com/repgraph/repgraph/netcore/internal/dialing"
 	"github.com/repgraph/repgraph/netcore/internal/hub"
 	"github.com/repgraph/repgraph/netcore/internal/message"
 )
-
-// DialConfig sets up a [Client]. The zero value trusts any server and presents no token.
-type DialConfig struct {
-	_ [0]func()
-
-	// Token goes to the server's admission hook, encrypted.
-	Token string
-	// ServerKey is the key that the server must prove it holds. Zero accepts
-	// any, which lets someone on the path pose as the server and read the token.
-	ServerKey PublicKey
-}
 
 // A Client is a client's [netcore.Transport] over UDP.
 type Client struct {
@@ -33,25 +22,46 @@ type Client struct {
 
 // Dial returns once the server at "host:port" has admitted the client. If it
 // refuses, holds another key than the pinned one, or never answers, the error
-// is a [netcore.Reason]. Without a deadline in ctx it tries for 20 s.
+// holds a [netcore.Reason]. Without a deadline in ctx it tries for 20 s.
+//
+// It tries each of the host's addresses, and presents the token to the first that answers.
 func Dial(ctx context.Context, address string, config DialConfig) (*Client, error) {
 	if err := message.CheckToken(config.Token); err != nil {
 		return nil, err
 	}
 	ctx, cancel := message.DialContext(ctx)
 	defer cancel()
-	server, err := resolve(ctx, address)
+	servers, err := dialing.Resolve(ctx, address)
+	if err == nil {
+		err = config.checkTrust(servers)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("dial udp %s: %w", address, err)
 	}
-	conn, err := bindFor(server.Addr())
+	return dialAny(ctx, servers, config)
+}
+
+func dialAny(ctx context.Context, servers []netip.AddrPort, config DialConfig) (*Client, error) {
+	discard := func(d *dialer) { _ = d.hangUp() }
+	reach := func(ctx context.Context, server netip.AddrPort) (*dialer, error) {
+		conn, err := bindFor(server.Addr())
+		if err != nil {
+			return nil, fmt.Errorf("dial udp %v: %w", server, err)
+		}
+		d := newDialer(newSocket(conn, 1<<20, 4, nil), server, config)
+		d.socket.start(d.receive)
+		if err := d.greet(ctx); err != nil {
+			discard(d)
+			return nil, err
+		}
+		return d, nil
+	}
+	d, err := dialing.Race(ctx, servers, reach, discard)
 	if err != nil {
 		return nil, err
 	}
-	d := newDialer(newSocket(conn, 1<<20, 4, nil), server, config)
-	d.socket.start(d.receive)
-	if err := d.await(ctx); err != nil {
-		_ = d.hangUp()
+	if err := d.present(ctx); err != nil {
+		discard(d)
 		return nil, err
 	}
 	return &Client{hub: d.hub, close: sync.OnceValue(d.hangUp)}, nil
@@ -66,34 +76,6 @@ func (c *Client) Flush() { c.hub.Flush() }
 // Close ends the link with [netcore.Left]. It waits up to a second for the
 // server to acknowledge.
 func (c *Client) Close() error { return c.close() }
-
-// resolve prefers IPv4, as [Listen] does. No host, or a wildcard such as a
-// listener reports, means this machine.
-func resolve(ctx context.Context, address string) (netip.AddrPort, error) {
-	host, service, err := net.SplitHostPort(address)
-	if err != nil {
-		return netip.AddrPort{}, err
-	}
-	port, err := net.DefaultResolver.LookupPort(ctx, "udp", service)
-	if err != nil {
-		return netip.AddrPort{}, err
-	}
-	if host == "" || net.ParseIP(host).IsUnspecified() {
-		host = "127.0.0.1"
-	}
-	ips, err := net.DefaultResolver.LookupNetIP(ctx, "ip", host)
-	if err != nil {
-		return netip.AddrPort{}, err
-	}
-	best := ips[0]
-	for _, ip := range ips {
-		if ip.Unmap().Is4() {
-			best = ip
-			break
-		}
-	}
-	return gate.Unmap(netip.AddrPortFrom(best, uint16(port))), nil
-}
 
 // bindFor opens a socket that can reach the server. It is not connected, since
 // that would tie it to one local address, which is lost when the network changes.

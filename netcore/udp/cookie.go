@@ -22,8 +22,7 @@ type cookieJar struct {
 }
 
 func newCookieJar() *cookieJar {
-	secret := GenerateKey()
-	return &cookieJar{mac: hmac.New(sha256.New, secret[:]), start: time.Now()}
+	return &cookieJar{mac: hmac.New(sha256.New, GenerateKey().bytes()), start: time.Now()}
 }
 
 // check returns the cookie that a hello should carry, and whether it has a good one.

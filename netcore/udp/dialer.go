@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/repgraph/repgraph/netcore"
+	"github.com/repgraph/repgraph/netcore/internal/dialing"
 	"github.com/repgraph/repgraph/netcore/internal/hub"
 	"github.com/repgraph/repgraph/netcore/internal/message"
 )
@@ -24,12 +25,13 @@ const (
 type dialer struct {
 	socket    *socket
 	hub       *hub.Hub
-	server    netip.AddrPort
+	server    route
 	config    DialConfig
 	ephemeral PrivateKey
 	session   atomic.Pointer[session] // once welcomed
-	progress  chan struct{}           // the next step can be sent
-	outcome   chan error              // the first value counts
+	progress  chan struct{}           // the hello has a new cookie
+	welcome   chan error              // the outcome of the hello; the first value counts
+	verdict   chan error              // the outcome of the token, likewise
 
 	mu    sync.Mutex
 	hello hello
@@ -40,24 +42,33 @@ func newDialer(s *socket, server netip.AddrPort, config DialConfig) *dialer {
 	return &dialer{
 		socket:    s,
 		hub:       hub.ForClient(),
-		server:    server,
+		server:    route{peer: server, local: s.local},
 		config:    config,
 		ephemeral: ephemeral,
 		progress:  make(chan struct{}, 1),
-		outcome:   make(chan error, 1),
+		welcome:   make(chan error, 1),
+		verdict:   make(chan error, 1),
 		hello:     hello{version: message.Version, ephemeral: ephemeral.Public()},
 	}
 }
 
-// await sends each step until the next can follow, and returns the server's verdict.
-func (d *dialer) await(ctx context.Context) error {
+// greet returns once the server has proved its key. The token is not yet sent.
+func (d *dialer) greet(ctx context.Context) error { return d.repeat(ctx, d.sendHello, d.welcome) }
+
+// present sends the token, and returns the server's verdict.
+func (d *dialer) present(ctx context.Context) error { return d.repeat(ctx, d.sendToken, d.verdict) }
+
+// repeat sends a step of the handshake until it has an outcome, or cannot be sent.
+func (d *dialer) repeat(ctx context.Context, send func() error, outcome <-chan error) error {
 	for wait := firstRepeat; ; {
-		d.sendStep()
+		if err := send(); err != nil {
+			return fmt.Errorf("dial udp %v: %w", d.server.peer, err)
+		}
 		select {
-		case err := <-d.outcome:
+		case err := <-outcome:
 			return err
 		case <-ctx.Done():
-			return message.Unanswered(ctx, d.server.String())
+			return message.Unanswered(ctx, d.server.peer.String())
 		case <-d.progress:
 			wait = firstRepeat
 		case <-time.After(wait):
@@ -66,26 +77,30 @@ func (d *dialer) await(ctx context.Context) error {
 	}
 }
 
-func (d *dialer) sendStep() {
+func (d *dialer) sendHello() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.socket.write(d.hello.encode(), d.server)
+}
+
+func (d *dialer) sendToken() error {
 	s := d.session.Load()
-	if s == nil {
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		d.socket.write(d.hello.encode(), d.server)
-		return
-	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.phase == greeting {
-		for _, body := range splitToken(d.config.Token) {
-			s.say(message.Token, body, d.server)
+	if s.phase != greeting {
+		return nil
+	}
+	for _, body := range splitToken(d.config.Token) {
+		if err := d.socket.write(s.keys.seal(nil, message.Token, body), d.server); err != nil {
+			return err
 		}
 	}
+	return nil
 }
 
 // receive ignores where a datagram came from: a server with several addresses
 // may answer from another, and the contents prove more than a source can.
-func (d *dialer) receive(datagram []byte, _ netip.AddrPort) netcore.Cause {
+func (d *dialer) receive(datagram []byte, _ route) netcore.Cause {
 	if s := d.session.Load(); s != nil {
 		return s.receive(datagram, d.server)
 	}
@@ -101,7 +116,7 @@ func (d *dialer) receive(datagram []byte, _ netip.AddrPort) netcore.Cause {
 
 func (d *dialer) retry(version byte, c cookie) {
 	if version != message.Version {
-		offer(d.outcome, error(message.Mismatch(version, message.Version)))
+		offer(d.welcome, dialing.Final(message.Mismatch(version, message.Version)))
 	} else if c != d.hello.cookie {
 		d.hello.cookie = c
 		offer(d.progress, struct{}{})
@@ -109,20 +124,20 @@ func (d *dialer) retry(version byte, c cookie) {
 }
 
 func (d *dialer) welcomed(k *keys, server PublicKey) {
-	s := &session{socket: d.socket, role: d, keys: k, path: pathTo(d.server)}
+	s := &session{socket: d.socket, role: d, keys: k, path: pathAlong(d.server)}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	d.session.Store(s)
 	if pinned := d.config.ServerKey; pinned != (PublicKey{}) && pinned != server {
 		why := netcore.Reason{Code: netcore.Refused, Text: fmt.Sprintf("the server's key is %v, but the client pins %v", server, pinned)}
 		s.close(why)
-		d.unopened(s, why)
+		offer(d.welcome, dialing.Final(why))
 		return
 	}
-	offer(d.progress, struct{}{})
+	offer(d.welcome, nil)
 }
 
-func (d *dialer) handle(s *session, m opened, _ netip.AddrPort) bool {
+func (d *dialer) handle(s *session, m opened, _ route) bool {
 	switch m.kind {
 	case message.Challenge:
 		if len(m.body) == challengeSize {
@@ -131,7 +146,7 @@ func (d *dialer) handle(s *session, m opened, _ netip.AddrPort) bool {
 	case message.Accept, message.Data: // data implies an acceptance, which may be lost
 		if s.phase == greeting {
 			s.openLink(d.hub, "")
-			offer(d.outcome, nil)
+			offer(d.verdict, nil)
 		}
 		if s.phase == open && m.kind == message.Data {
 			s.link.Deliver(m.body)
@@ -142,7 +157,7 @@ func (d *dialer) handle(s *session, m opened, _ netip.AddrPort) bool {
 	return true
 }
 
-func (d *dialer) unopened(_ *session, why netcore.Reason) { offer(d.outcome, error(why)) }
+func (d *dialer) unopened(_ *session, why netcore.Reason) { offer(d.verdict, error(why)) }
 
 func (d *dialer) forget(*session) {}
 

@@ -2,11 +2,11 @@
 // most 1,200 bytes.
 //
 // A Noise handshake gives each link fresh keys, and every packet is sealed
-// with AES-GCM and accepted only once. A client that pins the server's
-// [PublicKey] shows its token to nobody else. The server keeps nothing for an
-// address until the address has proved that it is real, and never sends an
-// unproven one more bytes than came from it. A link survives a change of the
-// client's address.
+// with AES-GCM and accepted only once. Beyond loopback, a client shows its token
+// only to a server that holds the [PublicKey] that it pins. The server keeps
+// nothing for an address until the address has proved that it is real, and
+// never sends an unproven one more bytes than came from it. A link survives a
+// change of the client's address.
 //
 // Sealing and system calls happen on the transport's own goroutines. Packets
 // leave on Flush, on Linux in batches.

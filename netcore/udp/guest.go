@@ -1,7 +1,6 @@
 package udp
 
 import (
-	"net/netip"
 	"time"
 
 	"github.com/repgraph/repgraph/netcore"
@@ -15,12 +14,12 @@ type guest struct {
 	token    tokenParts
 }
 
-func (g *guest) handle(s *session, m opened, from netip.AddrPort) bool {
+func (g *guest) handle(s *session, m opened, from route) bool {
 	if m.kind == message.Response {
 		s.path.answered(from, m.body)
 		return true
 	}
-	if from != s.path.address && m.newest && s.path.heard(from, sealOverhead+len(m.body), time.Now()) {
+	if from != s.path.route && m.newest && s.path.heard(from, sealOverhead+len(m.body), time.Now()) {
 		s.say(message.Challenge, s.path.challenge[:], from)
 	}
 	switch {
@@ -29,7 +28,7 @@ func (g *guest) handle(s *session, m opened, from netip.AddrPort) bool {
 	case m.kind == message.Token && s.phase == greeting:
 		return g.takeToken(s, m.body)
 	case m.kind == message.Token && s.phase == open: // the acceptance was lost
-		s.say(message.Accept, nil, s.path.address)
+		s.say(message.Accept, nil, s.path.route)
 	}
 	return m.kind == message.Token || m.kind == message.Data && s.phase >= open
 }
@@ -48,7 +47,7 @@ func (g *guest) takeToken(s *session, body []byte) bool {
 
 func (g *guest) admit(s *session, token string) {
 	l := g.listener
-	identity, refusal := l.gate.Admit(l.ctx, token, g.caller.address)
+	identity, refusal := l.gate.Admit(l.ctx, token, g.caller.route.peer)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
@@ -58,13 +57,13 @@ func (g *guest) admit(s *session, token string) {
 		l.gate.Vacate()
 	default:
 		s.openLink(l.hub, identity)
-		s.say(message.Accept, nil, s.path.address)
+		s.say(message.Accept, nil, s.path.route)
 		l.gate.Finish()
 	}
 }
 
 func (g *guest) unopened(_ *session, why netcore.Reason) {
-	g.listener.gate.Explain(netcore.CauseAbandoned, g.caller.address, why)
+	g.listener.gate.Explain(netcore.CauseAbandoned, g.caller.route.peer, why)
 }
 
 func (g *guest) forget(s *session) {

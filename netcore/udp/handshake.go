@@ -102,7 +102,7 @@ func readWelcome(datagram []byte, h hello, ephemeral PrivateKey) (*keys, PublicK
 	if len(datagram) != welcomeSize || datagram[0] != typeWelcome || !bytes.HasPrefix(datagram[1:], h.ephemeral[:echoSize]) {
 		return nil, PublicKey{}, errors.New("not a welcome for this client")
 	}
-	state, err := newNoise(noise.Config{Initiator: true, Random: bytes.NewReader(ephemeral[:])})
+	state, err := newNoise(noise.Config{Initiator: true, Random: bytes.NewReader(ephemeral.bytes())})
 	if err != nil {
 		return nil, PublicKey{}, err
 	}

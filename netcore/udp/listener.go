@@ -7,7 +7,6 @@ import (
 	"maps"
 	mathrand "math/rand/v2"
 	"net"
-	"net/netip"
 	"slices"
 	"sync"
 	"time"
@@ -29,7 +28,8 @@ type Config struct {
 	Admission netcore.Admission
 	// Key is the server's identity. Zero means a new one for this listener.
 	Key PrivateKey
-	// Logger hears of rejected input, at most every 10 s for each cause. Zero logs nothing.
+	// Logger hears of rejected input, at most every 10 s for each cause. Zero
+	// logs only what an operator must know, such as a failing hook, to standard error.
 	Logger zerolog.Logger
 }
 
@@ -38,7 +38,8 @@ type Listener struct {
 	socket  *socket
 	gate    *gate.Gate
 	hub     *hub.Hub
-	static  noise.DHKey
+	private PrivateKey
+	public  PublicKey
 	callers chan caller // proven hellos, waiting for their key exchange
 
 	// The reader's own.
@@ -57,11 +58,13 @@ type Listener struct {
 
 // A caller is the sender of a hello.
 type caller struct {
-	address   netip.AddrPort
+	route     route
 	ephemeral PublicKey
 }
 
-// Listen serves on an address such as "127.0.0.1:7777" or ":7777".
+// Listen serves on an address such as "127.0.0.1:7777" or ":7777". On Linux, a
+// wildcard listener answers each client from the address that it dialled.
+// Elsewhere, a host with several addresses needs a listener on each.
 func Listen(address string, config Config) (*Listener, error) {
 	packetConn, err := net.ListenPacket("udp", address)
 	if err != nil {
@@ -69,6 +72,9 @@ func Listen(address string, config Config) (*Listener, error) {
 	}
 	conn := packetConn.(*net.UDPConn)
 	g, err := gate.New(config.Admission, conn.LocalAddr(), config.Logger)
+	if err == nil && localAddr(conn).IsUnspecified() {
+		err = reportDestinations(conn)
+	}
 	if err != nil {
 		conn.Close()
 		return nil, fmt.Errorf("listen udp %s: %w", address, err)
@@ -76,12 +82,12 @@ func Listen(address string, config Config) (*Listener, error) {
 	if config.Key == (PrivateKey{}) {
 		config.Key = GenerateKey()
 	}
-	public := config.Key.Public()
 	l := &Listener{
 		socket:   newSocket(conn, 16<<20, 64, g.Tally),
 		gate:     g,
 		hub:      hub.ForServer(g),
-		static:   noise.DHKey{Private: config.Key[:], Public: public[:]},
+		private:  config.Key,
+		public:   config.Key.Public(),
 		callers:  make(chan caller, gate.MaxHandshakes),
 		cookies:  newCookieJar(),
 		sessions: map[uint32]*session{},
@@ -98,7 +104,7 @@ func Listen(address string, config Config) (*Listener, error) {
 func (l *Listener) Addr() net.Addr { return l.socket.conn.LocalAddr() }
 
 // PublicKey returns the key for clients to pin.
-func (l *Listener) PublicKey() PublicKey { return PublicKey(l.static.Public) }
+func (l *Listener) PublicKey() PublicKey { return l.public }
 
 // Rejections implements [netcore.Listener].
 func (l *Listener) Rejections() netcore.Rejections { return l.gate.Rejections() }
@@ -127,7 +133,7 @@ func (l *Listener) shutDown() error {
 	return err
 }
 
-func (l *Listener) receive(datagram []byte, from netip.AddrPort) netcore.Cause {
+func (l *Listener) receive(datagram []byte, from route) netcore.Cause {
 	if len(datagram) > 0 && datagram[0] == typeHello {
 		return l.receiveHello(datagram, from)
 	}
@@ -144,15 +150,15 @@ func (l *Listener) receive(datagram []byte, from netip.AddrPort) netcore.Cause {
 	return s.receive(datagram, from)
 }
 
-func (l *Listener) receiveHello(datagram []byte, from netip.AddrPort) netcore.Cause {
+func (l *Listener) receiveHello(datagram []byte, from route) netcore.Cause {
 	h, ok := parseHello(datagram)
 	if !ok {
 		return netcore.CauseMalformed
 	}
-	fresh, proven := l.cookies.check(h, from)
+	fresh, proven := l.cookies.check(h, from.peer)
 	if !proven || h.version != message.Version {
 		l.retry = appendRetry(l.retry[:0], h, fresh)
-		l.socket.write(l.retry, from)
+		l.socket.send(l.retry, from)
 		if h.version != message.Version {
 			return netcore.CauseMalformed
 		}
@@ -162,13 +168,13 @@ func (l *Listener) receiveHello(datagram []byte, from netip.AddrPort) netcore.Ca
 	c := caller{from, h.ephemeral}
 	l.mu.Lock()
 	welcome, known := l.welcomes[c]
-	if !known && l.gate.Allow(from) && l.gate.Begin(from) {
+	if !known && l.gate.Allow(from.peer) && l.gate.Begin(from.peer) {
 		l.welcomes[c] = nil
 		l.callers <- c // has room for all that Begin allows
 	}
 	l.mu.Unlock()
 	if welcome != nil {
-		l.socket.write(welcome, from)
+		l.socket.send(welcome, from)
 	}
 	return ""
 }
@@ -186,22 +192,22 @@ func (l *Listener) greet() {
 }
 
 func (l *Listener) welcome(c caller) {
-	id := l.unusedID()
-	datagram, keys, err := writeWelcome(hello{ephemeral: c.ephemeral}, id, l.static, rand.Reader)
+	id, static := l.unusedID(), noise.DHKey{Private: l.private.bytes(), Public: l.public[:]}
+	datagram, keys, err := writeWelcome(hello{ephemeral: c.ephemeral}, id, static, rand.Reader)
 	if err != nil {
-		l.gate.Explain(netcore.CauseMalformed, c.address, err)
+		l.gate.Explain(netcore.CauseMalformed, c.route.peer, err)
 		l.mu.Lock()
 		delete(l.welcomes, c)
 		l.mu.Unlock()
 		l.gate.Finish()
 		return
 	}
-	s := &session{socket: l.socket, role: &guest{listener: l, caller: c}, keys: keys, path: pathTo(c.address)}
+	s := &session{socket: l.socket, role: &guest{listener: l, caller: c}, keys: keys, path: pathAlong(c.route)}
 	s.enter(greeting, message.HandshakeTimeout)
 	l.mu.Lock()
 	l.sessions[id], l.welcomes[c] = s, datagram
 	l.mu.Unlock()
-	l.socket.write(datagram, c.address)
+	l.socket.send(datagram, c.route)
 }
 
 // unusedID stays right until the session is added, since only the greeter adds any.

@@ -182,7 +182,7 @@ func TestUnansweredDialTimesOut(t *testing.T) {
 
 func TestUnfinishedHandshakeIsForgotten(t *testing.T) {
 	l, _ := listen(t, Config{})
-	l.welcome(caller{newProbe(t, l).LocalAddr().(*net.UDPAddr).AddrPort(), GenerateKey().Public()})
+	l.welcome(caller{newProbe(t, l).route(), GenerateKey().Public()})
 	for _, s := range l.sessions {
 		s.mu.Lock()
 		s.tick(time.Now().Add(message.HandshakeTimeout + time.Second))
@@ -203,11 +203,6 @@ func TestServesIPv6(t *testing.T) {
 
 func TestWildcardListenerServesIPv4(t *testing.T) {
 	password := GenerateKey().Public().String()
-	l := tt.Must(Listen(":0", Config{Admission: netcore.Admission{Hook: func(_ context.Context, a netcore.Applicant) (string, error) {
-		if a.Token != password {
-			return "", errors.New("a stranger")
-		}
-		return "", nil
-	}}}))
+	l := tt.Must(Listen(":0", Config{Admission: netcore.Admission{Hook: tt.Password(password)}}))
 	tt.Join(t, tt.Watch(t, l), tt.Must(Dial(t.Context(), l.Addr().String(), DialConfig{Token: password}))).Exchange(t, "four")
 }

@@ -4,7 +4,6 @@ import (
 	"crypto/rand"
 	"crypto/subtle"
 	"net"
-	"net/netip"
 	"time"
 )
 
@@ -13,22 +12,24 @@ const challengeSize = 8
 // A path is where a session's datagrams go. It moves only to an address that
 // has answered a challenge, so a forged source cannot aim a stream at a victim.
 type path struct {
-	address netip.AddrPort
-	target  *net.UDPAddr // the same, as batches need it
+	route route
+	// The same, as batches need it.
+	target  *net.UDPAddr
+	control []byte
 
-	candidate netip.AddrPort
+	candidate route
 	challenge [challengeSize]byte
 	credit    int // bytes from the candidate, less those sent to it
 	asked     time.Time
 }
 
-func pathTo(address netip.AddrPort) path {
-	return path{address: address, target: net.UDPAddrFromAddrPort(address)}
+func pathAlong(r route) path {
+	return path{route: r, target: net.UDPAddrFromAddrPort(r.peer), control: r.control()}
 }
 
 // heard notes a datagram from an address other than the path's, and reports
 // whether to send that address the challenge now.
-func (p *path) heard(from netip.AddrPort, size int, now time.Time) bool {
+func (p *path) heard(from route, size int, now time.Time) bool {
 	if from != p.candidate {
 		p.candidate, p.credit = from, 0
 		rand.Read(p.challenge[:])
@@ -43,8 +44,8 @@ func (p *path) heard(from netip.AddrPort, size int, now time.Time) bool {
 }
 
 // answered moves the path, if this is the candidate's response to its challenge.
-func (p *path) answered(from netip.AddrPort, response []byte) {
+func (p *path) answered(from route, response []byte) {
 	if from == p.candidate && subtle.ConstantTimeCompare(response, p.challenge[:]) == 1 {
-		*p = pathTo(from)
+		*p = pathAlong(from)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/repgraph/repgraph/netcore/internal/gate"
 	"github.com/repgraph/repgraph/netcore/internal/message"
 	tt "github.com/repgraph/repgraph/netcore/internal/transporttest"
 )
@@ -28,6 +29,11 @@ func newProbe(t testing.TB, l *Listener) probe {
 	conn := tt.Must(net.DialUDP("udp", nil, l.Addr().(*net.UDPAddr)))
 	t.Cleanup(func() { conn.Close() })
 	return probe{conn}
+}
+
+// route is how the listener sees the probe.
+func (p probe) route() route {
+	return route{peer: gate.AddrPort(p.LocalAddr()), local: gate.AddrPort(p.RemoteAddr()).Addr()}
 }
 
 func (p probe) send(datagram []byte) { tt.Must(p.Write(datagram)) }
@@ -52,11 +58,12 @@ func (p probe) drain() (datagrams [][]byte) {
 	}
 }
 
-// A relay stands between one client and a listener, as a home router does.
+// A relay stands between one client and a listener, as a home router does. It
+// passes back only what comes from the address that it sent to.
 type relay struct {
-	front    *net.UDPConn
-	listener *Listener
-	running  sync.WaitGroup
+	front   *net.UDPConn
+	server  netip.AddrPort
+	running sync.WaitGroup
 
 	mu     sync.Mutex
 	back   *net.UDPConn
@@ -64,8 +71,10 @@ type relay struct {
 	pass   func(toServer bool, datagram []byte) bool // may keep the datagram
 }
 
-func newRelay(t *testing.T, l *Listener) *relay {
-	r := &relay{front: tt.Must(bindFor(netip.MustParseAddr("127.0.0.1"))), listener: l}
+func newRelay(t *testing.T, l *Listener) *relay { return newRelayTo(t, gate.AddrPort(l.Addr())) }
+
+func newRelayTo(t *testing.T, server netip.AddrPort) *relay {
+	r := &relay{front: tt.Must(bindFor(netip.MustParseAddr("127.0.0.1"))), server: server}
 	r.rebind()
 	r.running.Go(func() { r.forward(r.front, true) })
 	t.Cleanup(func() {
@@ -106,8 +115,8 @@ func (r *relay) forward(conn *net.UDPConn, toServer bool) {
 		case r.pass != nil && !r.pass(toServer, datagram):
 		case toServer:
 			r.client = from
-			_, _ = r.back.WriteTo(datagram, r.listener.Addr())
-		default:
+			_, _ = r.back.WriteToUDPAddrPort(datagram, r.server)
+		case from == r.server:
 			_, _ = r.front.WriteToUDPAddrPort(datagram, r.client)
 		}
 		r.mu.Unlock()

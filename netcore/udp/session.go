@@ -1,7 +1,6 @@
 package udp
 
 import (
-	"net/netip"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -31,7 +30,7 @@ const (
 type role interface {
 	// handle takes an authentic message, and reports whether it made sense.
 	// Closing is not its concern.
-	handle(s *session, m opened, from netip.AddrPort) bool
+	handle(s *session, m opened, from route) bool
 	// unopened says that the session ends without ever having had a link.
 	unopened(s *session, why netcore.Reason)
 	// forget says that the session is gone.
@@ -54,7 +53,7 @@ type session struct {
 }
 
 // receive takes a sealed datagram, and returns why it was rejected, if it was.
-func (s *session) receive(datagram []byte, from netip.AddrPort) netcore.Cause {
+func (s *session) receive(datagram []byte, from route) netcore.Cause {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	m, cause := s.keys.open(datagram)
@@ -108,8 +107,8 @@ func (s *session) peerKnows() bool {
 // The methods below need the session locked.
 
 // say sends a message at once. Data goes by way of the sender instead.
-func (s *session) say(kind message.Kind, body []byte, to netip.AddrPort) {
-	s.socket.write(s.keys.seal(make([]byte, 0, sealOverhead+len(body)), kind, body), to)
+func (s *session) say(kind message.Kind, body []byte, to route) {
+	s.socket.send(s.keys.seal(make([]byte, 0, sealOverhead+len(body)), kind, body), to)
 }
 
 // enter begins a phase that ends the session if it lasts for the given time.
@@ -120,14 +119,14 @@ func (s *session) enter(p phase, limit time.Duration) {
 
 func (s *session) openLink(h *hub.Hub, identity string) {
 	s.phase, s.deadline = open, time.Time{}
-	s.link = h.Add(s.path.address, identity, s.wake)
+	s.link = h.Add(s.path.route.peer, identity, s.wake)
 }
 
 // close ends the session from this side.
 func (s *session) close(why netcore.Reason) {
 	if s.phase < closing {
 		s.notice = message.EncodeReason(why)
-		s.say(message.Close, s.notice, s.path.address)
+		s.say(message.Close, s.notice, s.path.route)
 		s.enter(closing, message.Linger)
 	}
 }
@@ -154,7 +153,7 @@ func (s *session) tick(now time.Time) bool {
 		}
 		s.end()
 	case s.phase == closing:
-		s.say(message.Close, s.notice, s.path.address)
+		s.say(message.Close, s.notice, s.path.route)
 	}
 	return !s.deadline.IsZero()
 }

@@ -3,7 +3,6 @@ package udp
 import (
 	"bytes"
 	"encoding/hex"
-	"net"
 	"net/netip"
 	"os"
 	"slices"
@@ -31,9 +30,9 @@ type example struct {
 
 func newExample() (e example) {
 	repeat := func(b byte) []byte { return bytes.Repeat([]byte{b}, 32) }
-	e.secret = PrivateKey(repeat(0x11))
+	e.secret = privateKeyOf([32]byte(repeat(0x11)))
 	e.hello = hello{message.Version, e.secret.Public(), cookie(repeat(0xcc))}
-	public := PrivateKey(repeat(0x33)).Public()
+	public := privateKeyOf([32]byte(repeat(0x33))).Public()
 	e.welcome, e.server, _ = writeWelcome(e.hello, 0x01020304, noise.DHKey{Private: repeat(0x33), Public: public[:]}, bytes.NewReader(repeat(0x22)))
 	e.client, _, _ = readWelcome(e.welcome, e.hello, e.secret)
 	return e
@@ -89,12 +88,12 @@ func TestCookieExpires(t *testing.T) {
 }
 
 func TestPathNeverOwesANewAddressMoreThanItSent(t *testing.T) {
-	p, now := pathTo(netip.MustParseAddrPort("192.0.2.1:5")), time.Now()
-	moved := netip.MustParseAddrPort("192.0.2.2:5")
+	p, now := pathAlong(route{peer: netip.MustParseAddrPort("192.0.2.1:5")}), time.Now()
+	moved := route{peer: netip.MustParseAddrPort("192.0.2.2:5")}
 	if p.heard(moved, sealOverhead, now) || !p.heard(moved, sealOverhead, now) {
 		t.Error("the challenge should wait for the second empty packet")
 	}
-	if p.answered(moved, make([]byte, challengeSize)); p.address == moved {
+	if p.answered(moved, make([]byte, challengeSize)); p.route == moved {
 		t.Error("a wrong response moved the path")
 	}
 }
@@ -104,7 +103,7 @@ func FuzzKeyText(f *testing.F) {
 	f.Add([]byte("abc"))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		var key PublicKey
-		if key.UnmarshalText(text) == nil && !strings.EqualFold(key.String(), string(text)) {
+		if key.UnmarshalText(text) == nil && !strings.Contains(strings.ToLower(string(text)), key.String()) {
 			t.Errorf("read %v", key)
 		}
 	})
@@ -138,12 +137,12 @@ func FuzzSession(f *testing.F) {
 	f.Add([]byte("\x01\x01\x02b\n\x01\x00\x02a\n\x00data\n\x06response\n\x03\x00bye"))
 	f.Add([]byte("\x02\n\x00data\n\x0512345678\n\x04\n\x03\n\x01\x09\x09\n\xff"))
 	l, server := listen(f, Config{})
-	sink := newProbe(f, l).LocalAddr().(*net.UDPAddr).AddrPort()
+	sink := newProbe(f, l).route()
 	e := newExample()
 	f.Fuzz(func(t *testing.T, script []byte) {
-		for _, r := range []role{&guest{listener: l}, newDialer(l.socket, sink, DialConfig{})} {
+		for _, r := range []role{&guest{listener: l}, newDialer(l.socket, sink.peer, DialConfig{})} {
 			ours, theirs := *e.server, *e.client
-			s := &session{socket: l.socket, role: r, keys: &ours, path: pathTo(sink)}
+			s := &session{socket: l.socket, role: r, keys: &ours, path: pathAlong(sink)}
 			for line := range bytes.SplitSeq(script, []byte("\n")) {
 				if len(line) == 0 {
 					continue

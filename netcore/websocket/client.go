@@ -2,30 +2,13 @@ package websocket
 
 import (
 	"context"
-	"crypto/tls"
-	"net/http"
-	"net/http/httptrace"
-	"net/netip"
-	"strings"
+	"fmt"
 	"time"
 
-	"github.com/coder/websocket"
-
 	"github.com/repgraph/repgraph/netcore"
-	"github.com/repgraph/repgraph/netcore/internal/gate"
 	"github.com/repgraph/repgraph/netcore/internal/message"
 	"github.com/repgraph/repgraph/netcore/internal/stream"
 )
-
-// DialConfig sets up a [Client]. The zero value presents no token.
-type DialConfig struct {
-	_ [0]func()
-
-	// Token goes to the server's admission hook, in the first message.
-	Token string
-	// TLS is for wss. Nil trusts the system's certificate authorities.
-	TLS *tls.Config
-}
 
 // A Client is a client's [netcore.Transport] over WebSocket.
 type Client struct{ inner *stream.Client }
@@ -38,27 +21,17 @@ func Dial(ctx context.Context, address string, config DialConfig) (*Client, erro
 	if err := message.CheckToken(config.Token); err != nil {
 		return nil, err
 	}
-	switch {
-	case strings.Contains(address, "://"):
-	case config.TLS != nil:
-		address = "wss://" + address
-	default:
-		address = "ws://" + address
+	target, err := config.target(address)
+	if err != nil {
+		return nil, fmt.Errorf("dial %s: %w", address, err)
 	}
 	ctx, cancel := message.DialContext(ctx)
 	defer cancel()
-
-	web := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: config.TLS}
-	defer web.CloseIdleConnections()
-	var server netip.AddrPort
-	traced := httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
-		GotConn: func(info httptrace.GotConnInfo) { server = gate.AddrPort(info.Conn.RemoteAddr()) },
-	})
-	conn, response, err := websocket.Dial(traced, address, &websocket.DialOptions{HTTPClient: &http.Client{Transport: web}}) //nolint:bodyclose // Dial owns the body
+	wire, server, err := openWire(ctx, target, config)
 	if err != nil {
-		return nil, stream.DialError(ctx, address, response, err)
+		return nil, err
 	}
-	inner, err := stream.Join(ctx, &wire{conn: conn}, server, config.Token)
+	inner, err := stream.Join(ctx, wire, server, config.Token)
 	if err != nil {
 		return nil, err
 	}

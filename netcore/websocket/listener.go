@@ -8,6 +8,7 @@ import (
 	"log"
 	"net"
 	"net/http"
+	"net/netip"
 	"sync"
 	"time"
 
@@ -34,7 +35,13 @@ type Config struct {
 	// TLS makes [Listen] serve wss. Nil serves plain ws, which is fit only for
 	// loopback or behind a proxy that encrypts.
 	TLS *tls.Config
-	// Logger hears of rejected input, at most every 10 s for each cause. Zero logs nothing.
+	// TrustedProxies are the proxies in front of the listener: IP addresses,
+	// networks such as "10.0.0.0/8", or "unix" for a Unix socket. Each must add
+	// its client to X-Forwarded-For, which limits and the hook then go by. The
+	// clients of any other proxy share its address, and one handshake limit.
+	TrustedProxies []string
+	// Logger hears of rejected input, at most every 10 s for each cause. Zero
+	// logs only what an operator must know, such as a failing hook, to standard error.
 	Logger zerolog.Logger
 }
 
@@ -43,6 +50,7 @@ type Listener struct {
 	gate    *gate.Gate
 	server  *stream.Server
 	origins stream.Origins
+	proxies proxies
 	close   func() error
 
 	// Set only by Listen.
@@ -71,12 +79,12 @@ func Listen(address string, config Config) (*Listener, error) {
 		socket.Close()
 		return nil, fmt.Errorf("listen websocket %s: %w", address, err)
 	}
-	socket = netutil.LimitListener(throttled{socket, l.gate}, l.gate.Sockets())
+	socket = netutil.LimitListener(throttled{socket, l}, l.gate.Sockets())
 	if config.TLS != nil {
 		socket = tls.NewListener(socket, config.TLS)
 	}
 	l.web = &http.Server{
-		Handler:        http.HandlerFunc(l.upgrade),
+		Handler:        http.HandlerFunc(l.serveOwnPort),
 		ReadTimeout:    message.HandshakeTimeout,
 		MaxHeaderBytes: 64 << 10,
 		ErrorLog:       log.New(io.Discard, "", 0), // it would print a line for each bad TLS handshake
@@ -84,7 +92,7 @@ func Listen(address string, config Config) (*Listener, error) {
 	l.web.SetKeepAlivesEnabled(false)
 	l.serving.Go(func() {
 		if err := l.web.Serve(socket); !errors.Is(err, http.ErrServerClosed) {
-			config.Logger.Error().Err(err).Msg("the WebSocket listener has stopped accepting")
+			l.gate.Alert().Err(err).Msg("the WebSocket listener has stopped accepting")
 		}
 	})
 	return l, nil
@@ -94,35 +102,64 @@ func newListener(config Config, addr net.Addr) (*Listener, error) {
 	if err := stream.Origins(config.Origins).Validate(); err != nil {
 		return nil, err
 	}
+	trusted, err := parseProxies(config.TrustedProxies)
+	if err != nil {
+		return nil, err
+	}
 	g, err := gate.New(config.Admission, addr, config.Logger)
 	if err != nil {
 		return nil, err
 	}
-	l := &Listener{gate: g, server: stream.NewServer(g), origins: config.Origins, addr: addr}
+	if len(config.TrustedProxies) > 0 && !g.AdmitsOutsiders() {
+		return nil, errors.New("anyone who reaches the proxy could connect; set Admission.Hook or Admission.AllowAnonymous")
+	}
+	l := &Listener{gate: g, server: stream.NewServer(g), origins: config.Origins, proxies: trusted, addr: addr}
 	l.close = sync.OnceValue(l.shutDown)
 	return l, nil
 }
 
-// ServeHTTP serves one client, until its link ends. It limits handshakes by
-// the request's RemoteAddr: behind a proxy, set that to the client's own.
+// ServeHTTP serves one client, until its link ends.
 func (l *Listener) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if !l.gate.Allow(stream.Peer(r)) {
+	client := l.proxies.clientOf(r)
+	exempt := l.gate.Exempts(client) && !l.proxies.isOutside(r)
+	if !exempt && !l.gate.Charge(client) {
 		http.Error(w, "too many handshakes from this address", http.StatusTooManyRequests)
 		return
 	}
-	l.upgrade(w, r)
+	l.upgrade(w, r, client)
 }
 
-func (l *Listener) upgrade(w http.ResponseWriter, r *http.Request) {
-	if !l.origins.Check(w, r, l.gate.Tally) {
+// chargesAtAccept reports whether a connection alone tells whose handshake it
+// is. From a proxy, or from this machine, only the request can.
+func (l *Listener) chargesAtAccept(peer netip.AddrPort) bool {
+	return !l.proxies.include(peer) && !l.gate.Exempts(peer)
+}
+
+func (l *Listener) serveOwnPort(w http.ResponseWriter, r *http.Request) {
+	if peer := stream.Peer(r); l.chargesAtAccept(peer) {
+		l.upgrade(w, r, peer)
+	} else {
+		l.ServeHTTP(w, r)
+	}
+}
+
+func (l *Listener) upgrade(w http.ResponseWriter, r *http.Request, client netip.AddrPort) {
+	if !l.origins.Check(w, r, client, l.gate.Tally) {
 		return
 	}
 	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true}) // the origin is checked above
 	if err != nil {
-		l.gate.Reject(netcore.CauseMalformed, stream.Peer(r))
+		l.gate.Reject(netcore.CauseMalformed, client)
 		return
 	}
-	l.server.Serve(&wire{conn: conn}, stream.Peer(r))
+	if !l.gate.AdmitsOutsiders() && l.proxies.isOutside(r) {
+		l.server.Refuse(&wire{conn: conn}, client, netcore.Reason{
+			Code: netcore.Refused,
+			Text: "the server admits only its own machine, and this came through a proxy or from another site's page; it needs Admission.Hook or AllowAnonymous",
+		})
+		return
+	}
+	l.server.Serve(&wire{conn: conn}, client)
 }
 
 // Addr implements [netcore.Listener]. It is nil for a listener from [NewHandler].
@@ -153,14 +190,18 @@ func (l *Listener) shutDown() (err error) {
 // throttled drops connections above their address's limit, before they cost a TLS handshake.
 type throttled struct {
 	net.Listener
-	gate *gate.Gate
+	owner *Listener
 }
 
 func (t throttled) Accept() (net.Conn, error) {
 	for {
 		conn, err := t.Listener.Accept()
-		if err != nil || t.gate.Allow(gate.AddrPort(conn.RemoteAddr())) {
-			return conn, err
+		if err != nil {
+			return nil, err
+		}
+		peer := gate.AddrPort(conn.RemoteAddr())
+		if !t.owner.chargesAtAccept(peer) || t.owner.gate.Charge(peer) {
+			return conn, nil
 		}
 		conn.Close()
 	}

@@ -12,6 +12,12 @@ import (
 	"time"
 )
 
+// Browsers accept no certificate by its hash that is valid for 14 days or more.
+const (
+	certificateLife = 13 * 24 * time.Hour
+	backdating      = 12 * time.Hour // for clients whose clocks are behind
+)
+
 // A CertificateHash is the SHA-256 of a certificate's DER form, as a browser
 // takes it in serverCertificateHashes.
 type CertificateHash [sha256.Size]byte
@@ -20,7 +26,8 @@ type CertificateHash [sha256.Size]byte
 func (h CertificateHash) String() string { return hex.EncodeToString(h[:]) }
 
 // SelfSigned returns a certificate that browsers accept by its hash alone.
-// They demand a short life, so it expires after 13 days.
+// They demand a short life, so it expires after 13 days. A listener with no
+// [Config.TLS] makes its own, and renews it.
 func SelfSigned() (tls.Certificate, CertificateHash, error) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
@@ -28,8 +35,8 @@ func SelfSigned() (tls.Certificate, CertificateHash, error) {
 	}
 	now := time.Now()
 	template := &x509.Certificate{
-		NotBefore:   now.Add(-12 * time.Hour), // for clients whose clocks are behind
-		NotAfter:    now.Add(13 * 24 * time.Hour),
+		NotBefore:   now.Add(-backdating),
+		NotAfter:    now.Add(certificateLife),
 		DNSNames:    []string{"localhost"},
 		KeyUsage:    x509.KeyUsageDigitalSignature,
 		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},

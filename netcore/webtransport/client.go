@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net"
+	"net/netip"
 	"net/url"
 	"strings"
 	"time"
@@ -16,30 +17,18 @@ import (
 	"github.com/quic-go/webtransport-go"
 
 	"github.com/repgraph/repgraph/netcore"
+	"github.com/repgraph/repgraph/netcore/internal/dialing"
 	"github.com/repgraph/repgraph/netcore/internal/gate"
 	"github.com/repgraph/repgraph/netcore/internal/message"
 	"github.com/repgraph/repgraph/netcore/internal/stream"
 )
-
-// DialConfig sets up a [Client]. The zero value presents no token, and trusts
-// the system's certificate authorities.
-type DialConfig struct {
-	_ [0]func()
-
-	// Token goes to the server's admission hook, in the first message.
-	Token string
-	// CertificateHash, unless zero, is the one certificate to trust.
-	CertificateHash CertificateHash
-	// TLS gives other authorities, or other settings. Nil means the defaults.
-	TLS *tls.Config
-}
 
 // A Client is a client's [netcore.Transport] over WebTransport.
 type Client struct{ inner *stream.Client }
 
 // Dial returns once the server, at an https URL or "host:port", has admitted
 // the client. If it refuses, the error is a [netcore.Reason]. Without a
-// deadline in ctx it tries for at most 20 s.
+// deadline in ctx it tries for at most 20 s. It tries each of the host's addresses.
 func Dial(ctx context.Context, address string, config DialConfig) (*Client, error) {
 	if err := message.CheckToken(config.Token); err != nil {
 		return nil, err
@@ -54,12 +43,12 @@ func Dial(ctx context.Context, address string, config DialConfig) (*Client, erro
 	ctx, cancel := message.DialContext(ctx)
 	defer cancel()
 
-	secure := forHTTP3(config.TLS)
-	if config.CertificateHash != (CertificateHash{}) {
-		config.CertificateHash.pin(secure)
+	servers, err := dialing.Resolve(ctx, net.JoinHostPort(target.Hostname(), cmp.Or(target.Port(), "443")))
+	if err != nil {
+		return nil, stream.DialError(ctx, address, nil, err)
 	}
 	for {
-		client, err := dialOnce(ctx, target, secure, config.Token)
+		client, err := dialOnce(ctx, target, servers, config)
 		if refusal, ok := errors.AsType[*quic.TransportError](err); !ok || refusal.ErrorCode != quic.ConnectionRefused {
 			return client, err
 		}
@@ -67,15 +56,33 @@ func Dial(ctx context.Context, address string, config DialConfig) (*Client, erro
 		select {
 		case <-time.After(100*time.Millisecond + rand.N(400*time.Millisecond)):
 		case <-ctx.Done():
-			return nil, netcore.Reason{Code: netcore.Refused, Text: "the server takes no more handshakes for now; try again later"}
+			return nil, netcore.Reason{Code: netcore.Unavailable, Text: "the server takes no more handshakes for now; try again later"}
 		}
 	}
 }
 
-func dialOnce(ctx context.Context, target *url.URL, secure *tls.Config, token string) (*Client, error) {
-	conn, err := quic.DialAddr(ctx, net.JoinHostPort(target.Hostname(), cmp.Or(target.Port(), "443")), secure, quicConfig())
+// connect returns a connection to the first of a server's addresses that answers.
+func connect(ctx context.Context, servers []netip.AddrPort, secure *tls.Config) (*quic.Conn, error) {
+	reach := func(ctx context.Context, server netip.AddrPort) (*quic.Conn, error) {
+		conn, err := quic.DialAddr(ctx, server.String(), secure, quicConfig())
+		if err == nil {
+			return conn, nil
+		}
+		failure, ok := errors.AsType[*quic.TransportError](err)
+		answered := ok && (failure.Remote || failure.ErrorCode.IsCryptoError())
+		err = stream.DialError(ctx, server.String(), nil, err)
+		if answered {
+			return nil, dialing.Final(err)
+		}
+		return nil, err
+	}
+	return dialing.Race(ctx, servers, reach, hangUp)
+}
+
+func dialOnce(ctx context.Context, target *url.URL, servers []netip.AddrPort, config DialConfig) (*Client, error) {
+	conn, err := connect(ctx, servers, config.tlsFor(target.Hostname()))
 	if err != nil {
-		return nil, stream.DialError(ctx, target.String(), nil, err)
+		return nil, err
 	}
 	w, err := openWire(ctx, conn, target.String())
 	if err != nil {
@@ -85,7 +92,7 @@ func dialOnce(ctx context.Context, target *url.URL, secure *tls.Config, token st
 		hangUp(conn)
 		return nil, err
 	}
-	inner, err := stream.Join(ctx, w, gate.AddrPort(conn.RemoteAddr()), token)
+	inner, err := stream.Join(ctx, w, gate.AddrPort(conn.RemoteAddr()), config.Token)
 	if err != nil {
 		return nil, err
 	}

@@ -31,10 +31,11 @@ type Config struct {
 	// "https://*.example.com" or "*". Nil allows only pages served from
 	// loopback. Clients that are not browsers send no origin, and always may.
 	Origins []string
-	// TLS holds the server's certificate. Nil means a new [SelfSigned] one,
-	// which clients trust by [Listener.CertificateHash] for 13 days.
+	// TLS holds the server's certificate. Nil means a [SelfSigned] one, which
+	// clients trust by [Listener.CertificateHash], and which is renewed every 12 days.
 	TLS *tls.Config
-	// Logger hears of rejected input, at most every 10 s for each cause. Zero logs nothing.
+	// Logger hears of rejected input, at most every 10 s for each cause. Zero
+	// logs only what an operator must know, such as a failing hook, to standard error.
 	Logger zerolog.Logger
 }
 
@@ -43,7 +44,7 @@ type Listener struct {
 	gate    *gate.Gate
 	server  *stream.Server
 	origins stream.Origins
-	hash    CertificateHash
+	own     *renewingCertificate // nil if Config.TLS was given
 	quic    *quic.Transport
 	web     *webtransport.Server
 	conns   atomic.Int64
@@ -74,14 +75,15 @@ func (l *Listener) start(socket net.PacketConn, config Config) (err error) {
 	}
 	secure := forHTTP3(config.TLS)
 	if config.TLS == nil {
-		secure.Certificates = make([]tls.Certificate, 1)
-		if secure.Certificates[0], l.hash, err = SelfSigned(); err != nil {
+		if l.own, err = newRenewingCertificate(l.gate.Tally); err != nil {
 			return err
 		}
+		secure.GetCertificate = l.own.get
 	}
 	l.server = stream.NewServer(l.gate)
 	l.web = &webtransport.Server{
 		H3:          &http3.Server{Handler: http.HandlerFunc(l.upgrade), ConnContext: withArrival, MaxHeaderBytes: 64 << 10},
+		Config:      sessionConfig(),
 		CheckOrigin: func(*http.Request) bool { return true }, // upgrade has checked it
 	}
 	l.quic = &quic.Transport{
@@ -132,7 +134,7 @@ func (l *Listener) accept(arrivals *quic.Listener) {
 }
 
 func (l *Listener) upgrade(w http.ResponseWriter, r *http.Request) {
-	if !l.origins.Check(w, r, l.gate.Tally) {
+	if !l.origins.Check(w, r, stream.Peer(r), l.gate.Tally) {
 		return
 	}
 	session, err := l.web.Upgrade(w, r)
@@ -155,7 +157,15 @@ func (l *Listener) upgrade(w http.ResponseWriter, r *http.Request) {
 func (l *Listener) Addr() net.Addr { return l.quic.Conn.LocalAddr() }
 
 // CertificateHash returns what clients pin, or zero if [Config.TLS] was given.
-func (l *Listener) CertificateHash() CertificateHash { return l.hash }
+// It changes when the certificate is renewed, so ask for it for each client.
+// Any goroutine may call it.
+func (l *Listener) CertificateHash() CertificateHash {
+	if l.own == nil {
+		return CertificateHash{}
+	}
+	_, hash := l.own.current()
+	return hash
+}
 
 // Rejections implements [netcore.Listener].
 func (l *Listener) Rejections() netcore.Rejections { return l.gate.Rejections() }

@@ -1,6 +1,7 @@
 package webtransport
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"encoding/binary"
@@ -110,6 +111,7 @@ func quicConfig() *quic.Config {
 		RequireStreamCreditRelease:       true,
 		HandshakeIdleTimeout:             message.HandshakeTimeout,
 		MaxIdleTimeout:                   10 * time.Minute, // the game's own time-out decides, above the link
+		InitialPacketSize:                1200,             // QUIC's least, which still holds the longest packet; the default needs an MTU above 1,280
 		KeepAlivePeriod:                  10 * time.Second,
 		MaxIncomingStreams:               8,
 		MaxIncomingUniStreams:            8,
@@ -118,13 +120,16 @@ func quicConfig() *quic.Config {
 	}
 }
 
-// forHTTP3 returns a copy of config, which may be nil, that asks for HTTP/3.
+// sessionConfig sets the limits of WebTransport's own flow control. Safari is
+// reported to refuse a server that does not send all three.
+func sessionConfig() *webtransport.Config {
+	return &webtransport.Config{MaxIncomingStreams: 8, MaxIncomingUniStreams: 8, MaxIncomingData: 1 << 20}
+}
+
+// forHTTP3 returns a copy of config, which may be nil, that asks for HTTP/3. So
+// does each config that its GetConfigForClient returns.
 func forHTTP3(config *tls.Config) *tls.Config {
-	if config = config.Clone(); config == nil {
-		config = new(tls.Config)
-	}
-	config.NextProtos = []string{http3.NextProtoH3}
-	return config
+	return http3.ConfigureTLSConfig(cmp.Or(config, new(tls.Config)))
 }
 
 // An arrival is a QUIC connection that has yet to open its session and stream.

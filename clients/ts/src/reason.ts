@@ -10,6 +10,7 @@ export const reasonCodes = [
   "flooding",
   "overflow",
   "broken",
+  "unavailable",
 ] as const;
 
 export type ReasonCode = (typeof reasonCodes)[number];

@@ -82,6 +82,17 @@ test("a lost connection is dialled again, and its actors leave", async (t) => {
   assert.deepEqual(events, ["connect", "enter", "leave", "disconnect", "connect"]);
 });
 
+test("a server that is unavailable is dialled again, and one that refuses is not", async (t) => {
+  const { connection, sockets } = setUp(t);
+  await settle();
+  sockets[0].deliver(3, 10);
+  await settle();
+  t.mock.timers.tick(250);
+  await settle();
+  sockets[1].deliver(3, 4);
+  assert.equal((await connection.closed).code, "refused");
+});
+
 test("closing during a dial hangs up, and dials no more", async (t) => {
   const { connection, sockets } = setUp(t);
   await settle();

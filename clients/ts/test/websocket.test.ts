@@ -3,7 +3,7 @@ import { once } from "node:events";
 import type { AddressInfo } from "node:net";
 import { createServer } from "node:net";
 import { type TestContext, test } from "node:test";
-import { dial, Reason } from "@repgraph/client";
+import { dial, type Endpoint, Reason } from "@repgraph/client";
 import { WebSocketServer, WebSocket as WsSocket } from "ws";
 
 /** The `ws` package's socket, and the runtime's own if it has one. */
@@ -77,4 +77,36 @@ test("a socket that reports an error from within close() is closed once", async 
   }
   await assert.rejects(dial({ webSocket: "ws://fake", WebSocket: Socket as never }), { code: "broken" });
   assert.equal(closes, 1);
+});
+
+test("beyond loopback, a token needs wss", async () => {
+  const dialled: string[] = [];
+  class Socket extends EventTarget {
+    constructor(url: string) {
+      super();
+      dialled.push(url);
+      queueMicrotask(() => this.dispatchEvent(new Event("error")));
+    }
+
+    close(): void {}
+  }
+  const attempt = (webSocket: string, options: Endpoint = { token: "ticket" }) =>
+    dial({ webSocket, WebSocket: Socket as never, ...options });
+
+  for (const url of [
+    "ws://game.example",
+    "http://192.0.2.1",
+    "ws://127.0.0.1.game.example",
+    "WS://localhost.example",
+  ]) {
+    await assert.rejects(attempt(url), /insecureSendToken/);
+  }
+  await assert.rejects(attempt("ws://game.example", { token: Uint8Array.of(1) }), /insecureSendToken/);
+  assert.deepEqual(dialled, []);
+
+  for (const url of ["wss://game.example", "ws://localhost:7", "ws://127.0.0.2:7", "ws://[::1]:7"]) {
+    await assert.rejects(attempt(url), { code: "broken" });
+  }
+  await assert.rejects(attempt("ws://game.example", {}), { code: "broken" });
+  await assert.rejects(attempt("ws://game.example", { token: "ticket", insecureSendToken: true }), { code: "broken" });
 });

@@ -21,11 +21,12 @@ const MaxHandshakes = 8192
 // A Gate decides who gets in. It is safe for concurrent use.
 type Gate struct {
 	*Tally
-	trustsLocals bool
-	throttle     *throttle
-	handshakes   quota
-	seats        quota
-	judge        judge
+	trustsLocals    bool
+	admitsOutsiders bool
+	throttle        *throttle
+	handshakes      quota
+	seats           quota
+	judge           judge
 }
 
 // New returns the gate of a listener on the given address, which is nil if unknown.
@@ -33,17 +34,19 @@ func New(rules netcore.Admission, local net.Addr, log zerolog.Logger) (*Gate, er
 	if rules.HookTimeout < 0 || rules.MaxHooks < 0 || rules.MaxConnections < 0 || rules.HandshakesPerAddress < 0 {
 		return nil, errors.New("a limit in Admission is negative; leave it zero for its default")
 	}
-	if rules.Hook == nil && !rules.AllowAnonymous && !AddrPort(local).Addr().IsLoopback() {
+	admitsOutsiders := rules.Hook != nil || rules.AllowAnonymous
+	if !admitsOutsiders && !AddrPort(local).Addr().IsLoopback() {
 		return nil, errors.New("anyone beyond this machine could connect; " +
 			"set Admission.Hook to check tokens, or Admission.AllowAnonymous, or listen on 127.0.0.1")
 	}
 	return &Gate{
-		Tally:        NewTally(log),
-		trustsLocals: rules.HandshakesPerAddress == 0,
-		throttle:     newThrottle(cmp.Or(rules.HandshakesPerAddress, 50)),
-		handshakes:   quota{limit: MaxHandshakes},
-		seats:        quota{limit: int64(cmp.Or(rules.MaxConnections, 1<<14))},
-		judge:        newJudge(rules),
+		Tally:           NewTally(log),
+		trustsLocals:    rules.HandshakesPerAddress == 0,
+		admitsOutsiders: admitsOutsiders,
+		throttle:        newThrottle(cmp.Or(rules.HandshakesPerAddress, 50)),
+		handshakes:      quota{limit: MaxHandshakes},
+		seats:           quota{limit: int64(cmp.Or(rules.MaxConnections, 1<<14))},
+		judge:           newJudge(rules),
 	}, nil
 }
 
@@ -63,11 +66,24 @@ func Unmap(addr netip.AddrPort) netip.AddrPort {
 // Sockets returns how many connections, admitted or not, a listener needs at most.
 func (g *Gate) Sockets() int { return int(min(g.seats.limit, 1<<30)) + MaxHandshakes }
 
-// Allow charges one handshake to an address, which must be proven: otherwise
-// a forger could spend another's allowance.
-func (g *Gate) Allow(peer netip.AddrPort) bool {
-	local := peer.Addr().IsLoopback() || !peer.IsValid() // as over a Unix socket
-	if g.trustsLocals && local || g.throttle.allow(peer.Addr()) {
+// IsLocal reports whether a peer is on this machine. One with no IP address
+// has come over a Unix socket.
+func IsLocal(peer netip.AddrPort) bool { return peer.Addr().IsLoopback() || !peer.IsValid() }
+
+// Exempts reports whether a peer's own handshakes have no limit.
+func (g *Gate) Exempts(peer netip.AddrPort) bool { return g.trustsLocals && IsLocal(peer) }
+
+// AdmitsOutsiders reports whether clients beyond this machine may apply.
+func (g *Gate) AdmitsOutsiders() bool { return g.admitsOutsiders }
+
+// Allow is [Gate.Charge] for a peer that is not exempt.
+func (g *Gate) Allow(peer netip.AddrPort) bool { return g.Exempts(peer) || g.Charge(peer) }
+
+// Charge counts one handshake against an address, and reports whether it is
+// within the limit. The address must be proven: otherwise a forger could spend
+// another's allowance.
+func (g *Gate) Charge(peer netip.AddrPort) bool {
+	if g.throttle.allow(peer.Addr()) {
 		return true
 	}
 	g.Reject(netcore.CauseRateLimited, peer)
@@ -99,15 +115,26 @@ func (g *Gate) Admit(ctx context.Context, token string, peer netip.AddrPort) (id
 	case ctx.Err() != nil:
 		return "", &netcore.Reason{Code: netcore.Shutdown}
 	case err != nil:
-		g.Explain(netcore.CauseRefused, peer, err)
-		why := netcore.Reason{Code: netcore.Refused, Text: "the server did not accept the token"}
-		errors.As(err, &why)
-		return "", &why
+		return "", new(g.refusal(err, peer))
 	case !g.seats.take(): // only now, so that bad tokens never hold a seat
 		g.Reject(netcore.CauseFull, peer)
 		return "", full
 	}
 	return identity, nil
+}
+
+// refusal counts a hook's error, and returns what the client hears of it. Only
+// a reason is a verdict: after any other error, the same token may yet be good.
+func (g *Gate) refusal(err error, peer netip.AddrPort) netcore.Reason {
+	if why, ok := errors.AsType[netcore.Reason](err); ok {
+		g.Explain(netcore.CauseRefused, peer, err)
+		return why
+	}
+	g.Explain(netcore.CauseHookFailed, peer, err)
+	if errors.Is(err, errTooSlow) {
+		return netcore.Reason{Code: netcore.Unavailable, Text: "admission took too long; try again"}
+	}
+	return netcore.Reason{Code: netcore.Unavailable, Text: "the server could not check the token; try again"}
 }
 
 // Vacate frees the seat of a client that was admitted.
@@ -117,7 +144,7 @@ func (g *Gate) Vacate() { g.seats.give() }
 // cancelled. It gives up on those that ignore that.
 func (g *Gate) Close() {
 	if !g.judge.retire(message.Linger) {
-		g.log.Warn().Msg("an admission hook still runs after Close; make it return when its context is done")
+		g.Alert().Msg("an admission hook still runs after Close; make it return when its context is done")
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"net"
 	"net/netip"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -99,5 +101,30 @@ func TestHandshakesUnderWayAreBounded(t *testing.T) {
 	}
 	if g.Finish(); !g.Begin(someone) || g.Rejections()[netcore.CauseBusy] != 1 {
 		t.Errorf("counted %v", g.Rejections())
+	}
+}
+
+func TestWithNoLoggerAHooksPanicGoesToStandardErrorAndARefusalDoesNot(t *testing.T) {
+	file, err := os.Create(filepath.Join(t.TempDir(), "stderr"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	defer func(original *os.File) { os.Stderr = original }(os.Stderr)
+	os.Stderr = file
+
+	hook := func(_ context.Context, a netcore.Applicant) (string, error) {
+		if a.Token == "" {
+			return "", netcore.Reason{Code: netcore.Refused}
+		}
+		panic("a bug")
+	}
+	g, _ := New(netcore.Admission{Hook: hook}, nil, zerolog.Logger{})
+	for _, token := range []string{"", "ticket", "ticket"} {
+		g.Admit(t.Context(), token, someone)
+	}
+	log, _ := os.ReadFile(file.Name())
+	if text := string(log); strings.Count(text, "\n") != 1 || !strings.Contains(text, "a bug") || !strings.Contains(text, "gate_test.go") {
+		t.Errorf("want one line with the panic and its stack, got %s", text)
 	}
 }

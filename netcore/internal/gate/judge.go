@@ -3,11 +3,15 @@ package gate
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"runtime/debug"
 	"time"
 
 	"github.com/repgraph/repgraph/netcore"
 )
+
+var errTooSlow = errors.New("the admission hook gave no answer within Admission.HookTimeout")
 
 // A judge runs the game's admission hook, which may be slow, stuck or broken: only
 // so many calls run at once, and none is waited for past its timeout.
@@ -49,14 +53,14 @@ func (j judge) ask(ctx context.Context, applicant netcore.Applicant) (identity s
 		}
 	case <-ctx.Done():
 	}
-	return "", netcore.Reason{Code: netcore.Refused, Text: "admission took too long; try again"}
+	return "", errTooSlow
 }
 
 // run calls the hook. A token that makes it panic must not stop the server.
 func (j judge) run(ctx context.Context, applicant netcore.Applicant, answer chan<- verdict) {
 	defer func() {
 		if problem := recover(); problem != nil {
-			answer <- verdict{err: fmt.Errorf("the admission hook panicked: %v", problem)}
+			answer <- verdict{err: fmt.Errorf("the admission hook panicked: %v\n%s", problem, debug.Stack())}
 		}
 		<-j.running
 	}()

@@ -2,6 +2,8 @@ package gate
 
 import (
 	"net/netip"
+	"os"
+	"reflect"
 	"sync/atomic"
 	"time"
 
@@ -17,6 +19,7 @@ const logInterval = 10 * time.Second
 // use. A nil Tally, which clients have, ignores them.
 type Tally struct {
 	log    zerolog.Logger
+	alerts zerolog.Logger // the same, or standard error if there is none
 	start  time.Time
 	counts map[netcore.Cause]*count // fixed once made
 }
@@ -28,11 +31,15 @@ type count struct {
 
 // NewTally returns a tally with every cause at zero.
 func NewTally(log zerolog.Logger) *Tally {
-	t := &Tally{log: log, start: time.Now(), counts: map[netcore.Cause]*count{}}
+	t := &Tally{log: log, alerts: log, start: time.Now(), counts: map[netcore.Cause]*count{}}
+	if reflect.ValueOf(log).IsZero() {
+		t.alerts = zerolog.New(os.Stderr).With().Timestamp().Logger()
+	}
 	for _, cause := range []netcore.Cause{
 		netcore.CauseMalformed, netcore.CauseOversized, netcore.CauseUnknownLink, netcore.CauseUnauthentic,
 		netcore.CauseReplayed, netcore.CauseRateLimited, netcore.CauseBusy, netcore.CauseAbandoned,
-		netcore.CauseOrigin, netcore.CauseRefused, netcore.CauseFull, netcore.CauseInboxFull, netcore.CauseUnsent,
+		netcore.CauseOrigin, netcore.CauseRefused, netcore.CauseHookFailed, netcore.CauseFull,
+		netcore.CauseInboxFull, netcore.CauseUnsent,
 	} {
 		t.counts[cause] = new(count)
 	}
@@ -51,8 +58,24 @@ func (t *Tally) Explain(cause netcore.Cause, peer netip.AddrPort, detail error) 
 	total := c.total.Add(1)
 	now, quietUntil := time.Since(t.start), c.quietUntil.Load()
 	if int64(now) >= quietUntil && c.quietUntil.CompareAndSwap(quietUntil, int64(now+logInterval)) {
-		t.log.Warn().Str("cause", string(cause)).Str("peer", peer.String()).Uint64("total", total).Err(detail).Msg("rejected")
+		t.line(cause).Str("cause", string(cause)).Str("peer", peer.String()).Uint64("total", total).Err(detail).Msg("rejected")
 	}
+}
+
+func (t *Tally) line(cause netcore.Cause) *zerolog.Event {
+	if cause == netcore.CauseHookFailed { // the server's own fault, unlike the others
+		return t.Alert()
+	}
+	return t.log.Warn()
+}
+
+// Alert starts a log line that the server's operator must see. If the listener
+// has no logger, it goes to standard error.
+func (t *Tally) Alert() *zerolog.Event {
+	if t == nil {
+		return nil
+	}
+	return t.alerts.Warn()
 }
 
 // Rejections returns the counts so far.

@@ -49,6 +49,16 @@ func (s *Server) Serve(wire Wire, peer netip.AddrPort) {
 	}
 }
 
+// Refuse tells a client why it may not even present a token.
+func (s *Server) Refuse(wire Wire, peer netip.AddrPort, why netcore.Reason) {
+	defer wire.Abort()
+	if s.enter() {
+		defer s.serving.Done()
+		s.gate.Explain(netcore.CauseRefused, peer, why)
+		refuse(wire, why)
+	}
+}
+
 // Close ends every link and handshake, and waits for their goroutines.
 func (s *Server) Close() {
 	s.mu.Lock()

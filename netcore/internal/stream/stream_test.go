@@ -106,9 +106,26 @@ func TestOrigins(t *testing.T) {
 			t.Errorf("%q: got %v, want %v", origin, got, want)
 		}
 	}
-	for _, mistake := range []string{"game.example", "https://game.example/", "https://[a"} {
+	for _, mistake := range []string{"game.example", "https://game.example/", "https://[a", "wss://game.example", " https://game.example", "https://bücher.example", "https://a.example,b.example"} {
 		if (Origins{mistake}).Validate() == nil {
 			t.Errorf("%q passed as a pattern", mistake)
+		}
+	}
+}
+
+func TestAnOriginsDefaultPortMayBeWrittenOut(t *testing.T) {
+	listed := Origins{"https://game.example:443", "http://*.cdn.example:80", "https://any.example:*", "https://odd.example:80", "http://[::1]:80"}
+	for origin, want := range map[string]bool{
+		"https://game.example":      true,
+		"https://game.example:8443": false,
+		"http://game.example":       false,
+		"http://eu.cdn.example":     true,
+		"https://any.example":       true,
+		"https://odd.example":       false,
+		"http://[::1]":              true,
+	} {
+		if listed.allow(origin) != want {
+			t.Errorf("%s: want %v", origin, want)
 		}
 	}
 }

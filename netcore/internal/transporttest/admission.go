@@ -26,7 +26,7 @@ func Listeners(t *testing.T, listen Listen) {
 	})
 	for name, check := range map[string]func(*testing.T, Listen){
 		"the hook gets the longest token and names the client": hookNames,
-		"the client sees a refusal but not an inner error":     hookRefuses,
+		"a refusal is shown and a failure says to try again":   hookRefuses,
 		"expired and wrongly signed tokens are refused":        badTokens,
 		"a slow hook stalls nobody else":                       slowHook,
 		"a hook that never answers is timed out":               stuckHook,
@@ -67,6 +67,16 @@ func (v venue) try(ctx context.Context, token string) error {
 	return err
 }
 
+// Password returns a hook that admits only one token.
+func Password(password string) netcore.Hook {
+	return func(_ context.Context, a netcore.Applicant) (string, error) {
+		if a.Token != password {
+			return "", netcore.Reason{Code: netcore.Refused, Text: "wrong password"}
+		}
+		return "", nil
+	}
+}
+
 // WantReason checks that an error is a reason with a code, and holds some text.
 func WantReason(t testing.TB, err error, code netcore.Code, text string) {
 	t.Helper()
@@ -101,9 +111,10 @@ func hookRefuses(t *testing.T, listen Listen) {
 		return "", errors.New("the database is down")
 	}})
 	WantReason(t, v.try(t.Context(), "banned"), netcore.Kicked, "banned until Friday")
-	WantReason(t, v.try(t.Context(), "panic"), netcore.Refused, "did not accept")
-	WantReason(t, v.try(t.Context(), "other"), netcore.Refused, "did not accept")
-	WantRejected(t, v.listener, netcore.CauseRefused, 3)
+	WantReason(t, v.try(t.Context(), "panic"), netcore.Unavailable, "try again")
+	WantReason(t, v.try(t.Context(), "other"), netcore.Unavailable, "try again")
+	WantRejected(t, v.listener, netcore.CauseRefused, 1)
+	WantRejected(t, v.listener, netcore.CauseHookFailed, 2)
 	if v.Step(time.Now()); len(v.Ends) > 0 {
 		t.Error("a refused client got a link")
 	}
@@ -158,7 +169,7 @@ func slowHook(t *testing.T, listen Listen) {
 
 func stuckHook(t *testing.T, listen Listen) {
 	v := open(t, listen, netcore.Admission{Hook: waitingHook(make(chan struct{}), nil), HookTimeout: time.Millisecond})
-	WantReason(t, v.try(t.Context(), "slow"), netcore.Refused, "too long")
+	WantReason(t, v.try(t.Context(), "slow"), netcore.Unavailable, "too long")
 }
 
 func closeDuringHook(t *testing.T, listen Listen) {

@@ -3,6 +3,7 @@
 package transporttest
 
 import (
+	"net"
 	"slices"
 	"testing"
 	"time"
@@ -126,6 +127,18 @@ func (p Pair) WantEnd(t testing.TB, end *End, want netcore.Reason) {
 func WantRejected(t testing.TB, l netcore.Listener, cause netcore.Cause, n uint64) {
 	t.Helper()
 	Until(t, "the listener counts "+string(cause), func() bool { return l.Rejections()[cause] >= n })
+}
+
+// OwnAddress returns an address to listen on that is this machine's, and is not
+// loopback. It skips the test if there is none.
+func OwnAddress(t testing.TB) string {
+	for _, address := range Must(net.InterfaceAddrs()) {
+		if network, ok := address.(*net.IPNet); ok && network.IP.To4() != nil && !network.IP.IsLoopback() {
+			return network.IP.String() + ":0"
+		}
+	}
+	t.Skip("this machine has only loopback addresses")
+	return ""
 }
 
 // Must returns the value of a call that a test needs to succeed.

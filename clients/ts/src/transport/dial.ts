@@ -1,6 +1,6 @@
 import { messageOf, Reason } from "../reason.ts";
 import type { Link } from "./link.ts";
-import { dialWebSocket, type WebSocketOptions } from "./websocket.ts";
+import { checkTrust, dialWebSocket, type WebSocketOptions } from "./websocket.ts";
 import { dialWebTransport, type WebTransportOptions } from "./webtransport.ts";
 
 /** Where a server is, and what to show it. Give either URL, or both. */
@@ -24,6 +24,7 @@ export async function dial(endpoint: Endpoint): Promise<Link> {
     if (!webTransport) throw new TypeError("an endpoint needs a webTransport URL, a webSocket URL or both");
     return viaWebTransport(webTransport, patience);
   }
+  checkTrust(webSocket, endpoint); // at once, so that the mistake does not wait for a player who needs the fallback
   let firstFailure = "";
   try {
     if (webTransport) return await viaWebTransport(webTransport, fallbackAfter);

@@ -18,6 +18,20 @@ export interface WebSocketLike {
 export interface WebSocketOptions extends DialOptions {
   /** For a runtime with no global one, such as Node 20. */
   WebSocket?: (new (url: string) => WebSocketLike) | undefined;
+  /** Sends the token over plain ws beyond loopback, where anyone on the path can read it. */
+  insecureSendToken?: boolean | undefined;
+}
+
+/** Throws if dialling a URL would let the path read the token. */
+export function checkTrust(url: string, { token, insecureSendToken }: WebSocketOptions): void {
+  if (!token?.length || insecureSendToken) return;
+  const { protocol, hostname } = new URL(url, globalThis.location?.href);
+  const encrypted = protocol === "wss:" || protocol === "https:";
+  const loopback = /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+  if (encrypted || loopback) return;
+  throw new TypeError(
+    `anyone on the path to ${hostname} could read the token; give a wss URL, or else set insecureSendToken`,
+  );
 }
 
 /** Resolves once the server at a ws or wss URL has admitted the client. */
