@@ -125,7 +125,7 @@ func BenchmarkRequests(b *testing.B) {
 func BenchmarkDrawing(b *testing.B) {
 	s := newSite(b, Config{Timeout: time.Minute})
 	s.addMMO(new([]time.Duration))
-	p := s.open(s.Link(""))
+	p := s.open(browsertest.Chromium(b), s.Link(""))
 	p.WaitFor("map.picture?.inView === 200000")
 	for _, view := range []struct {
 		name, arrived string

@@ -11,22 +11,27 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/chromedp"
-
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/browsertest"
 	"github.com/repgraph/repgraph/netcore/memory"
 	"github.com/repgraph/repgraph/nodes"
 )
 
+func TestInBrowsers(t *testing.T) {
+	browsertest.Run(t, browsertest.Tests{
+		"TheMapDrawsPickingExplainsAndAReloadChangesThePicture": theMapDrawsPickingExplainsAndAReloadChangesThePicture,
+		"NamesFromTheGameStayTextAndTheTokenIsAskedFor":         namesFromTheGameStayTextAndTheTokenIsAskedFor,
+		"ACrowdIsDrawnAsADensityAndALinkCarriesItsToken":        aCrowdIsDrawnAsADensityAndALinkCarriesItsToken,
+	})
+}
+
 // A page is the inspector in a browser, mounted below a prefix.
 type page struct{ *browsertest.Tab }
 
-func (s site) open(fragment string) page {
+func (s site) open(browser *browsertest.Browser, fragment string) page {
 	server := httptest.NewServer(http.StripPrefix("/debug", s))
 	s.t.Cleanup(server.Close)
-	p := page{browsertest.Open(s.t)}
-	p.Do(chromedp.Navigate(server.URL + "/debug" + fragment))
+	p := page{browser.Open(s.t, server.URL+"/debug"+fragment)}
 	browsertest.Eval[bool](p.Tab, `import("./web/main.js").then(({session}) => {
 		globalThis.map = session.map;
 		const canvas = document.getElementById("map");
@@ -45,15 +50,12 @@ func (p page) waitForText(id, text string) {
 }
 
 // pixel returns where in the window a point of the ground is.
-func (p page) pixel(x, y float64) [2]float64 {
-	return browsertest.Eval[[2]float64](p.Tab, fmt.Sprintf(`(({left, top}) =>
-		[left + map.camera.screenX(%v), top + map.camera.screenY(%v)])(document.getElementById("map").getBoundingClientRect())`, x, y))
+func (p page) pixel(x, y float64) browsertest.Point {
+	return browsertest.Eval[browsertest.Point](p.Tab, fmt.Sprintf(`(({left, top}) =>
+		({X: left + map.camera.screenX(%v), Y: top + map.camera.screenY(%v)}))(document.getElementById("map").getBoundingClientRect())`, x, y))
 }
 
-func (p page) click(x, y float64) {
-	at := p.pixel(x, y)
-	p.Do(chromedp.MouseClickXY(at[0], at[1]))
-}
+func (p page) click(x, y float64) { p.Click(p.pixel(x, y)) }
 
 func (p page) wantNoErrors(t *testing.T) {
 	t.Helper()
@@ -62,7 +64,7 @@ func (p page) wantNoErrors(t *testing.T) {
 	}
 }
 
-func TestTheMapDrawsPickingExplainsAndAReloadChangesThePicture(t *testing.T) {
+func theMapDrawsPickingExplainsAndAReloadChangesThePicture(t *testing.T, browser *browsertest.Browser) {
 	s := newSite(t, Config{Timeout: time.Minute})
 	g := s.addGame("w")
 	for _, where := range [][2]float64{{100, 0}, {-200, -200}, {200, 200}} {
@@ -79,7 +81,8 @@ func TestTheMapDrawsPickingExplainsAndAReloadChangesThePicture(t *testing.T) {
 	watching.Go(func() { must(0, g.WatchPolicy(t.Context(), file)) })
 	g.run(t)
 
-	p := s.open(s.Link(""))
+	p := s.open(browser, s.Link(""))
+	p.Click(p.Centre("#tools input"))                                       // hides the cells, whose lines cross the chest
 	p.WaitFor(`colorAt(100, 0).red > 240 && colorAt(100, 0).alpha === 255`) // a chest
 	p.WaitFor(`colorAt(0, 0).green > 200 && colorAt(0, 0).red < 120`)       // the player
 	p.WaitFor(`colorAt(33, 77).alpha === 0`)
@@ -98,15 +101,17 @@ func TestTheMapDrawsPickingExplainsAndAReloadChangesThePicture(t *testing.T) {
 	p.WaitFor(`colorAt(100, 0).alpha === 255`)
 
 	from, before := p.pixel(50, 50), p.pixel(0, 0)
-	p.Do(chromedp.DragAndDropXY(from[0], from[1], from[0]+40, from[1]))
-	p.WaitFor(fmt.Sprintf(`Math.abs(map.camera.screenX(0) + document.getElementById("map").getBoundingClientRect().left - %v) < 2`, before[0]+40))
+	p.Press(from)
+	p.Move(browsertest.Point{X: from.X + 40, Y: from.Y})
+	p.Release()
+	p.WaitFor(fmt.Sprintf(`Math.abs(map.camera.screenX(0) + document.getElementById("map").getBoundingClientRect().left - %v) < 2`, before.X+40))
 	scale := browsertest.Eval[float64](p.Tab, "map.camera.scale")
-	p.Do(chromedp.KeyEvent("+"))
+	p.Type("+")
 	p.WaitFor(fmt.Sprintf("map.camera.scale < %v", scale))
 	p.wantNoErrors(t)
 }
 
-func TestNamesFromTheGameStayTextAndTheTokenIsAskedFor(t *testing.T) {
+func namesFromTheGameStayTextAndTheTokenIsAskedFor(t *testing.T, browser *browsertest.Browser) {
 	const hostile = `"><img src=x onerror=alert(1)></script>&amp;#?/`
 	s := newSite(t, Config{Token: testToken, Timeout: time.Minute})
 	s.addBare("!first")
@@ -117,17 +122,22 @@ func TestNamesFromTheGameStayTextAndTheTokenIsAskedFor(t *testing.T) {
 	g.join(memory.DialConfig{Identity: hostile})
 	g.run(t)
 
-	p := s.open("")
-	p.Do(chromedp.SendKeys(chromedp.CSS("#token"), testToken+"\r"))
+	p := s.open(browser, "")
+	p.Focus("#token")
+	p.Screenshot("login")
+	p.Type(testToken + browsertest.Enter)
 	p.waitForText("classes", "Chest")
-	p.Do(chromedp.SendKeys(chromedp.CSS("#worlds"), `"`))
+	p.Focus("#worlds")
+	p.Type(`"`)
 	p.waitForText("connections", hostile)
-	p.Do(chromedp.Click(chromedp.CSS("#connections button")), chromedp.Click(chromedp.CSS("#connection summary")))
-	p.Do(chromedp.Click(chromedp.CSS("#connection details button")))
+	for _, selector := range []string{"#connections button", "#connection summary", "#connection details button"} {
+		p.Click(p.Centre(selector))
+	}
 	p.waitForText("actor", `<img src=x onerror=alert(1)>`)
-	for _, panel := range []string{"worlds", "classes", "nodes", "connection"} {
+	for _, panel := range []string{"classes", "nodes", "connection"} {
 		p.waitForText(panel, hostile)
 	}
+	p.WaitFor(fmt.Sprintf(`document.getElementById("worlds").selectedOptions[0].text === %q`, hostile))
 	if n := browsertest.Eval[int](p.Tab, `document.querySelectorAll("img, script").length`); n != 2 {
 		t.Errorf("%d images and scripts, where the page has one of each", n)
 	}
@@ -138,7 +148,7 @@ func TestNamesFromTheGameStayTextAndTheTokenIsAskedFor(t *testing.T) {
 	}
 }
 
-func TestACrowdIsDrawnAsADensityAndALinkCarriesItsToken(t *testing.T) {
+func aCrowdIsDrawnAsADensityAndALinkCarriesItsToken(t *testing.T, browser *browsertest.Browser) {
 	s := newSite(t, Config{Token: testToken, Timeout: time.Minute})
 	w := s.addBare("w")
 	for i := range 2 * maxDots {
@@ -146,7 +156,7 @@ func TestACrowdIsDrawnAsADensityAndALinkCarriesItsToken(t *testing.T) {
 	}
 	must(w.Spawn("Chest", at(0, 400)))
 
-	p := s.open("#token=" + testToken)
+	p := s.open(browser, "#token="+testToken)
 	p.waitForText("caption", "32,001 actors")
 	p.WaitFor(`map.picture.density && colorAt(100, 50).alpha > 0 && colorAt(100, 350).alpha === 0`)
 	p.WaitFor(`!location.href.includes("token")`)

@@ -1,82 +1,30 @@
 package main
 
 import (
-	"context"
-	"encoding/json"
 	"fmt"
-	"io"
 	"maps"
 	"math"
 	"net"
-	"net/http"
 	"os"
-	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
-	"github.com/chromedp/chromedp"
-
 	"github.com/repgraph/repgraph/internal/browsertest"
-	"github.com/repgraph/repgraph/internal/tsgen"
+	"github.com/repgraph/repgraph/replication"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
+func TestInBrowsers(t *testing.T) {
+	if os.Getenv("REPGRAPH_REQUIRE_BROWSER") == "" {
+		t.Skip("it plays in real time; set REPGRAPH_REQUIRE_BROWSER=1")
 	}
-	return value
-}
-
-func TestTheGeneratedTypesAreCurrent(t *testing.T) {
-	if must(tsgen.Generate(must(json.Marshal(schema)))).Text != string(must(os.ReadFile("web/meadow.gen.ts"))) {
-		t.Error(`web/meadow.gen.ts is out of date; run "go generate"`)
-	}
-}
-
-// A host is a running game.
-type host struct {
-	*game
-	site *site
-	stop func()
-}
-
-func start(t *testing.T, s *site) *host {
-	t.Helper()
-	ctx, cancel := context.WithCancel(context.Background())
-	g, done := must(newGame()), make(chan error)
-	go func() { done <- serve(ctx, g, s) }()
-	h := &host{g, s, sync.OnceFunc(func() {
-		cancel()
-		if err := <-done; err != nil {
-			t.Error(err)
-		}
-	})}
-	t.Cleanup(h.stop)
-	return h
-}
-
-// during holds the game still while f runs.
-func (h *host) during(f func()) {
-	turn := make(chan struct{})
-	defer close(turn)
-	h.server.Do(func() {
-		turn <- struct{}{}
-		<-turn
+	browsertest.Run(t, browsertest.Tests{
+		"ThePagePlaysOverWebTransport":                            func(t *testing.T, b *browsertest.Browser) { thePagePlays(t, b, "WebTransport", "") },
+		"ThePagePlaysOverWebSocket":                               func(t *testing.T, b *browsertest.Browser) { thePagePlays(t, b, "WebSocket", "?websocket") },
+		"ThePageFallsBackToWebSocketWhenDatagramsGoUnanswered":    thePageFallsBackToWebSocketWhenDatagramsGoUnanswered,
+		"ThePageRejoinsARestartedServerWithNoGhostsAndNoLostLine": thePageRejoinsARestartedServerWithNoGhostsAndNoLostLine,
+		"NothingIsCutCoveredOrHiddenInAnyWindow":                  nothingIsCutCoveredOrHiddenInAnyWindow,
 	})
-	<-turn
-	f()
-}
-
-func TestThePageIsServedWithNoNode(t *testing.T) {
-	h := start(t, must(listen("127.0.0.1:0")))
-	for path, want := range map[string]string{"/": "<canvas", "/game.min.js": "WebTransport", "/endpoint": h.site.datagrams.CertificateHash().String()} {
-		response := must(http.DefaultClient.Do(must(http.NewRequestWithContext(t.Context(), http.MethodGet, h.site.url()+path, nil)))) //nolint:bodyclose // below
-		if body := must(io.ReadAll(response.Body)); response.Body.Close() != nil || !strings.Contains(string(body), want) {
-			t.Errorf("%s lacks %q: %.200s", path, want, body)
-		}
-	}
 }
 
 // inSight returns what the one player should hold, in the form of heldByPage.
@@ -131,13 +79,12 @@ func holdUntil(tab *browsertest.Tab, code, condition string) {
 	})`, code, condition))
 }
 
-func join(t *testing.T, url, transport string) *browsertest.Tab {
+func say(tab *browsertest.Tab, line string) { tab.Type(browsertest.Enter + line + browsertest.Enter) }
+
+func join(t *testing.T, browser *browsertest.Browser, url, transport string) *browsertest.Tab {
 	t.Helper()
-	if os.Getenv("REPGRAPH_REQUIRE_BROWSER") == "" {
-		t.Skip(`it needs Chromium; set REPGRAPH_REQUIRE_BROWSER=1`)
-	}
-	tab := browsertest.Open(t)
-	tab.Do(chromedp.Navigate(url))
+	tab := browser.Open(t, url)
+	tab.Resize(960, 600) // drawing with no GPU costs by the pixel
 	tab.WaitFor(`globalThis.client?.complete && predicted()`)
 	if got := browsertest.Eval[string](tab, "client.transport"); got != transport {
 		t.Fatalf("it connected by %s, not %s; errors: %q", got, transport, tab.Errors())
@@ -145,72 +92,122 @@ func join(t *testing.T, url, transport string) *browsertest.Tab {
 	return tab
 }
 
-func TestChromiumPlaysOverEachTransport(t *testing.T) {
-	for transport, query := range map[string]string{"WebTransport": "", "WebSocket": "?websocket"} {
-		t.Run(transport, func(t *testing.T) {
-			h := start(t, must(listen("127.0.0.1:0")))
-			tab := join(t, h.site.url()+query, transport)
+func thePagePlays(t *testing.T, browser *browsertest.Browser, transport, query string) {
+	h := start(t, must(listen("127.0.0.1:0")))
+	tab := join(t, browser, h.site.url()+query, transport)
 
-			// With the server held still, only prediction can move the player.
-			h.during(func() {
-				holdUntil(tab, "KeyD", "predicted().X > 0.5")
-				tab.WaitFor(pawn + ".Pos.X === 0")
-			})
-			for browsertest.Eval[float64](tab, pawn+".Pos.X") <= 4.8 { // again, if moves were lost
-				holdUntil(tab, "KeyD", "predicted().X > 4.8")
-				tab.WaitFor(pawn + ".Pos.X === predicted().X")
-			}
-			tab.Do(chromedp.KeyEvent("e"))
-			tab.WaitFor(`[...client.classes.Chest].some(({state}) => state.Open) && gold.textContent > 0`)
-
-			const line = `<i>wasd</i> & é`
-			browsertest.Eval[bool](tab, `dispatchEvent(new KeyboardEvent("keydown", {key: "Enter"}))`)
-			tab.Do(chromedp.KeyEvent(line + "\r"))
-			tab.WaitFor(fmt.Sprintf(`lines.textContent === %q && !lines.querySelector("i")`, "Player 1 "+line))
-
-			holdUntil(tab, "KeyS", "predicted().Y > 5 && left.textContent > 0")
-			screenshot(t, tab, transport)
-			h.wantSameWorld(t, tab)
-			if errors := tab.Errors(); len(errors) > 0 {
-				t.Errorf("errors in the page: %q", errors)
-			}
-
-			h.during(func() {
-				for conn := range h.server.Conns() {
-					conn.Kick("bedtime")
-				}
-			})
-			tab.WaitFor(`notice.textContent.includes("kicked: bedtime") && client.stats.replicas === 0`)
-		})
+	// With the server held still, only prediction can move the player.
+	h.during(func() {
+		holdUntil(tab, "KeyD", "predicted().X > 0.5")
+		tab.WaitFor(pawn + ".Pos.X === 0")
+	})
+	for browsertest.Eval[float64](tab, pawn+".Pos.X") <= 4.8 { // again, if moves were lost
+		holdUntil(tab, "KeyD", "predicted().X > 4.8")
+		tab.WaitFor(pawn + ".Pos.X === predicted().X")
 	}
-}
+	tab.Type("e")
+	tab.WaitFor(`[...client.classes.Chest].some(({state}) => state.Open) && gold.textContent > 0`)
+	tab.WaitFor(`labels.some(({text}) => /^Refills in \d+ s$/.test(text))`)
 
-// screenshot saves the page in the directory that REPGRAPH_SCREENSHOTS names, if any.
-func screenshot(t *testing.T, tab *browsertest.Tab, name string) {
-	t.Helper()
-	if dir := os.Getenv("REPGRAPH_SCREENSHOTS"); dir != "" {
-		if err := os.WriteFile(filepath.Join(dir, name+".png"), browsertest.Run(tab, chromedp.CaptureScreenshot()), 0o600); err != nil {
-			t.Error(err)
+	const line = `<i>wasd</i>   & é`
+	say(tab, line)
+	tab.WaitFor(fmt.Sprintf(`lines.innerText === %q && !lines.querySelector("i") && !waiting.innerText`, "Player 1 "+line))
+
+	holdUntil(tab, "KeyS", "predicted().Y > 5 && left.textContent > 0")
+	tab.Screenshot("playing")
+	h.wantSameWorld(t, tab)
+	if errors := tab.Errors(); len(errors) > 0 {
+		t.Errorf("errors in the page: %q", errors)
+	}
+
+	h.during(func() {
+		for conn := range h.server.Conns() {
+			conn.Kick("bedtime")
 		}
-	}
+	})
+	tab.WaitFor(`notice.innerText.includes("It said: bedtime") && again.checkVisibility() && client.stats.replicas === 0`)
 }
 
-func TestChromiumFallsBackToWebSocketWhenDatagramsGoUnanswered(t *testing.T) {
+func thePageFallsBackToWebSocketWhenDatagramsGoUnanswered(t *testing.T, browser *browsertest.Browser) {
 	silent, s := must(net.ListenPacket("udp", "127.0.0.1:0")), must(listen("127.0.0.1:0"))
 	defer silent.Close()
 	s.endpoint["webTransport"] = "https://" + silent.LocalAddr().String()
 	h := start(t, s)
-	h.wantSameWorld(t, join(t, s.url(), "WebSocket"))
+	h.wantSameWorld(t, join(t, browser, s.url(), "WebSocket"))
 }
 
-func TestChromiumRejoinsARestartedServerWithNoGhosts(t *testing.T) {
+func thePageRejoinsARestartedServerWithNoGhostsAndNoLostLine(t *testing.T, browser *browsertest.Browser) {
 	first := start(t, must(listen("127.0.0.1:0")))
-	tab := join(t, first.site.url(), "WebTransport")
+	tab := join(t, browser, first.site.url(), "WebTransport")
 	holdUntil(tab, "KeyA", "predicted().X < -4")
+	first.during(func() { says.Handle(first.server, func(*replication.Conn, Say) {}) }) // it stops before it can answer
+	say(tab, "one")
 	first.stop()
 	tab.WaitFor(`client.reason?.code === "shutdown"`)
+	say(tab, "two")
+	tab.WaitFor(`cause.innerText === "The server cannot be reached." && outlook.innerText.includes("Trying again")`)
+	tab.WaitFor(`meadow.getContext("2d").getImageData(meadow.width / 2, meadow.height / 2, 1, 1).data.every((c, i) => i === 3 || c < 30)`)
+	tab.Screenshot("disconnected")
 
 	second := start(t, must(listen(first.site.tcp.Addr().String())))
-	tab.WaitFor(`client.complete && client.transport === "WebTransport"`)
+	tab.WaitFor(`client.complete && client.transport === "WebTransport" && !notice.checkVisibility()`)
+	tab.WaitFor(`lines.textContent === "Player 1 onePlayer 1 two" && !waiting.innerText`)
 	second.wantSameWorld(t, tab)
 }
+
+func nothingIsCutCoveredOrHiddenInAnyWindow(t *testing.T, browser *browsertest.Browser) {
+	h := start(t, must(listen("127.0.0.1:0")))
+	tab := join(t, browser, h.site.url(), "WebTransport")
+
+	tab.Focus("#say")
+	browsertest.Eval[string](tab, `say.value = "😀".repeat(500)`)
+	tab.Type("!" + browsertest.Enter)
+	tab.WaitFor(`excess.innerText.includes("Remove 1") && say.value.endsWith("!") && !waiting.innerText`)
+	tab.Type(browsertest.Backspace + browsertest.Enter)
+	tab.WaitFor(fmt.Sprintf(`lines.textContent === %q && !excess.innerText`, "Player 1 "+strings.Repeat("😀", 500)))
+
+	var neighbours []replication.Actor[Walker]
+	h.during(func() {
+		for _, name := range []string{"Player 2", "Player 3"} {
+			neighbours = append(neighbours, walkers.Spawn(h.server, Walker{Pos: h.freeSpot(), Name: name, Hue: 200}))
+		}
+	})
+	tab.WaitFor(`labels.some(({text}) => text === "Player 3")`)
+	for _, size := range [][2]int{{1280, 720}, {720, 720}, {667, 375}, {360, 640}} {
+		tab.Resize(size[0], size[1])
+		h.during(func() {
+			for _, speaker := range neighbours {
+				for _, text := range []string{"an older line", fmt.Sprint("a line for a window of ", size[0])} {
+					must(0, chats.ToAll(h.server, Chat{Speaker: speaker.Ref(), Name: speaker.Get().Name, Hue: 200, Text: text}))
+				}
+			}
+		})
+		tab.WaitFor(fmt.Sprintf(`labels.filter(({text}) => text.endsWith("of %d")).length === 2 && !labels.some(({text}) => text.includes("older"))`, size[0]))
+		tab.Screenshot(fmt.Sprint(size[0]))
+		if faults := browsertest.Eval[[]string](tab, layoutFaults); len(faults) > 0 {
+			t.Errorf("in a window of %v: %q", size, faults)
+		}
+	}
+
+	// A player with no keyboard can walk, and open a chest.
+	tab.Press(browsertest.Point{X: 350, Y: 320})
+	browsertest.Eval[bool](tab, `new Promise((resolve) => {
+		const check = () => predicted().X > 4.8 ? resolve(meadow.dispatchEvent(new Event("lostpointercapture"))) : requestAnimationFrame(check);
+		check();
+	})`)
+	tab.Release()
+	tab.Click(tab.Centre("#open"))
+	tab.WaitFor(`gold.textContent > 0`)
+}
+
+// layoutFaults lists the labels and panels that overlap, and the panels that cannot be seen whole.
+const layoutFaults = `(() => {
+	const overlaps = (boxes) => boxes.flatMap((a, i) => boxes.slice(0, i)
+		.filter((b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom).map((b) => a.name + " covers " + b.name));
+	const panels = ["status", "purse", "chat", "keys"].map((name) => ({name, ...document.getElementById(name).getBoundingClientRect().toJSON()}));
+	return [
+		...overlaps(labels.map(({text, x, y, width}) => ({name: text, left: x - width / 2, right: x + width / 2, top: y - 11, bottom: y + 11}))),
+		...overlaps(panels),
+		...panels.filter((p) => !p.width || p.left < 0 || p.top < 0 || p.right > innerWidth || p.bottom > innerHeight).map((p) => p.name + " is hidden"),
+	];
+})()`

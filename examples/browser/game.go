@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/policy"
@@ -20,7 +21,8 @@ const (
 	reach  = 2.5  // from which a chest can be opened
 
 	botCount, chestCount = 150, 45
-	refillFrames         = 600
+	tickRate             = 30 // as in policy.yaml
+	refillSeconds        = 20
 	// A player earns a move each frame and may save a few, so that jitter costs
 	// nothing and haste gains nothing.
 	savedMoves = 15
@@ -56,7 +58,7 @@ func newGame() (*game, error) {
 	server.OnLeave(g.leave)
 	moves.Handle(server, g.move)
 	unlocks.Handle(server, g.unlock)
-	says.Handle(server, g.say)
+	says.Handle(server, (&chatroom{server: server}).say)
 	return g, nil
 }
 
@@ -77,7 +79,27 @@ func (g *game) populate() {
 func (g *game) join(conn *replication.Conn) {
 	g.joined++
 	g.players[conn] = &player{savedMoves}
-	conn.Possess(walkers.Spawn(g.server, Walker{Name: fmt.Sprint("Player ", g.joined), Hue: uint16((g.joined*137 + 265) % 360)}))
+	walker := Walker{Pos: g.freeSpot(), Name: fmt.Sprint("Player ", g.joined), Hue: uint16((g.joined*137 + 265) % 360)}
+	conn.Possess(walkers.Spawn(g.server, walker))
+}
+
+// freeSpot follows a spiral out from the middle, to a place where no player stands.
+func (g *game) freeSpot() (spot Point) {
+	const spacing, goldenAngle = 3.0, 2.4
+	var taken []Point
+	for w := range walkers.All(g.server) {
+		if !w.Get().Bot {
+			taken = append(taken, w.Get().Pos)
+		}
+	}
+	for turn := 0.0; spacing*math.Sqrt(turn) < edge; turn++ {
+		radius := spacing * math.Sqrt(turn)
+		spot = Point{math.Round(radius * math.Cos(turn*goldenAngle)), math.Round(radius * math.Sin(turn*goldenAngle))}
+		if !slices.ContainsFunc(taken, func(other Point) bool { return distance(spot, other) < spacing }) {
+			break
+		}
+	}
+	return spot
 }
 
 func (g *game) leave(conn *replication.Conn, _ netcore.Reason) {
@@ -108,16 +130,13 @@ func (g *game) unlock(conn *replication.Conn, u Unlock) {
 	}
 	loot := Loot{Gold: uint8(5 + g.random.IntN(45))}
 	pawn.Edit().Gold += uint32(loot.Gold)
-	chest.Edit().Open, g.refills[chest] = true, g.server.Frame()+refillFrames
+	chest.Edit().Open = true
+	chest.Edit().RefillIn = refillSeconds
+	g.refills[chest] = g.server.Frame() + refillSeconds*tickRate
 	_ = loots.ToAll(chest, loot) // the chest is alive, and the arguments have no limits
 }
 
 func distance(a, b Point) float64 { return math.Hypot(a.X-b.X, a.Y-b.Y) }
-
-func (g *game) say(conn *replication.Conn, s Say) {
-	pawn := walkers.Pawn(conn)
-	_ = chats.ToAll(g.server, Chat{pawn.Ref(), pawn.Get().Name, pawn.Get().Hue, s.Text}) // Say's limit is the tighter
-}
 
 func (g *game) tick() {
 	g.meadow.Edit().Actors = uint32(botCount + chestCount + len(g.players))
@@ -132,8 +151,17 @@ func (g *game) tick() {
 		}
 		walk(w, heading, stride/3)
 	}
+	g.refill()
+}
+
+// refill counts down the open chests, and shuts those whose time has come.
+func (g *game) refill() {
 	for chest, frame := range g.refills {
-		if frame == g.server.Frame() {
+		left := frame - g.server.Frame()
+		if left%tickRate == 0 {
+			chest.Edit().RefillIn = uint8(left / tickRate)
+		}
+		if left == 0 {
 			chest.Edit().Open = false
 			delete(g.refills, chest)
 		}

@@ -21,8 +21,9 @@ type Walker struct {
 
 // A Chest holds gold while it is shut.
 type Chest struct {
-	Pos  Point `rep:"position,step=0.01"`
-	Open bool
+	Pos      Point `rep:"position,step=0.01"`
+	Open     bool
+	RefillIn uint8 // seconds until an open chest shuts, full again
 }
 
 // Meadow gives the page the rules that it needs to predict and to draw.
@@ -44,11 +45,13 @@ type Loot struct{ Gold uint8 }
 
 // Say is a player's line of chat.
 type Say struct {
-	Text string `rep:"max=480"`
+	Line uint32 // a random number, by which the line is known if it is said again
+	Text string `rep:"max=2000"`
 }
 
 // Chat passes a line on to everyone.
 type Chat struct {
+	Line    uint32
 	Speaker replication.Ref[Walker]
 	Name    string
 	Hue     uint16

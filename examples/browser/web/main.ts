@@ -1,17 +1,21 @@
 import { backoff, Client, connect, type Endpoint } from "@repgraph/client";
+import { Chat } from "./chat.ts";
+import { Controls } from "./controls.ts";
 import { Hud } from "./hud.ts";
-import { Keyboard } from "./keyboard.ts";
 import { schema } from "./meadow.gen.ts";
+import { hideNotice, showDisconnected } from "./notice.ts";
 import { Prediction } from "./prediction.ts";
 import { Scene } from "./scene.ts";
 
 const client = new Client(schema, { interpolationDelay: 100 });
 const { Chest: chests, Meadow: meadows, Walker: walkers } = client.classes;
-const keyboard = new Keyboard();
-const hud = new Hud(client);
+const controls = new Controls();
 const scene = new Scene(client);
 let player: Prediction | undefined;
+new Hud(client);
+new Chat(client);
 
+client.onComplete(hideNotice);
 walkers.onEnter((walker) => {
   if (walker.owned) player = new Prediction(client, walker);
 });
@@ -28,7 +32,7 @@ function chestInReach() {
   );
 }
 
-keyboard.onPress("KeyE", () => {
+controls.onOpen(() => {
   const chest = chestInReach();
   if (chest) client.send("Unlock", { Chest: chest.id });
 });
@@ -39,8 +43,8 @@ requestAnimationFrame(function frame(time) {
   const elapsed = Math.min(time - lastTime, 250); // a hidden tab has no frames
   lastTime = time;
   const [meadow] = meadows;
-  if (!player || !meadow) return;
-  player.advance(elapsed, keyboard.direction, meadow.state);
+  if (!player || !meadow) return scene.drawNothing();
+  player.advance(elapsed, controls.direction, meadow.state);
   scene.draw(time, meadow.state, player, chestInReach());
 });
 
@@ -53,10 +57,10 @@ async function endpoint(): Promise<Endpoint> {
 connect(client, endpoint, {
   retry(reason, failures) {
     const wait = backoff(reason, failures);
-    hud.notify(`Disconnected (${reason.message}). ${wait === undefined ? "Reload to play again." : "Reconnecting…"}`);
+    showDisconnected(reason, wait !== undefined);
     return wait;
   },
 });
 
 // For the browser's console, and for the tests.
-Object.assign(globalThis, { client, predicted: () => player?.position });
+Object.assign(globalThis, { client, labels: scene.labels.drawn, predicted: () => player?.position });

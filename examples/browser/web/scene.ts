@@ -1,8 +1,11 @@
 import type { Client, Replica } from "@repgraph/client";
 import { drawGround, drawNight } from "./ground.ts";
+import { Labels } from "./labels.ts";
 import type { MeadowState, Types } from "./meadow.gen.ts";
 import type { Point, Prediction } from "./prediction.ts";
-import { drawChest, drawLabel, drawRipple, drawWalker, type Pen } from "./sprites.ts";
+import { drawChest, drawRipple, drawWalker, type Pen } from "./sprites.ts";
+
+const bubbleTime = 5000;
 
 /** Something that is drawn for a while. Its age runs from 0 to 1. */
 interface Effect {
@@ -15,9 +18,10 @@ interface Effect {
 export class Scene {
   private readonly canvas = document.querySelector("canvas") as HTMLCanvasElement;
   private readonly pen = this.canvas.getContext("2d", { alpha: false }) as Pen;
+  readonly labels = new Labels(this.pen);
   private effects: Effect[] = [];
-  /** Where each walker was last drawn. */
-  private readonly places = new WeakMap<Replica, Point>();
+  /** The last line of each walker that has spoken. */
+  private readonly bubbles = new WeakMap<Replica, { text: string; until: number }>();
 
   constructor(private readonly client: Client<Types>) {
     const { Walker: walkers, Chest: chests } = client.classes;
@@ -25,18 +29,18 @@ export class Scene {
       actors.onEnter((actor) => this.ripple(actor.state.Pos, "#8ff0c0"));
       actors.onLeave((actor) => this.ripple(actor.state.Pos, "#ff9d8a"));
     }
+    chests.onField("Open", ({ state: { Pos, Open } }, old) => {
+      if (old.Open && !Open)
+        this.add(2000, (age) => this.labels.draw(Pos, 1.4 + age, "Refilled", "#3b2a06", "#ffd166"));
+    });
     client.onCall("Loot", ({ Gold }, { state: { Pos } }) => {
       this.ripple(Pos, "#ffd166");
-      this.add(2000, (age) => drawLabel(this.pen, Pos, 1.4 + age, `+${Gold} gold`, "#3b2a06", "#ffd166"));
+      this.add(2000, (age) => this.labels.draw(Pos, 1.4 + age, `+${Gold} gold`, "#3b2a06", "#ffd166"));
     });
     client.onCall("Chat", ({ Speaker, Text }) => {
       const speaker = walkers.get(Speaker);
-      const letters = [...Text];
-      const line = letters.length > 40 ? `${letters.slice(0, 39).join("")}…` : Text;
-      this.add(4000, () => {
-        const place = speaker?.present && this.places.get(speaker);
-        if (place) drawLabel(this.pen, place, 2.3, line, "#14232a", "#f4f7f2");
-      });
+      if (speaker)
+        this.bubbles.set(speaker, { text: this.labels.shorten(Text), until: performance.now() + bubbleTime });
     });
   }
 
@@ -49,20 +53,40 @@ export class Scene {
   }
 
   draw(time: number, meadow: MeadowState, player: Prediction, inReach: Replica<{ Pos: Point }> | undefined): void {
-    const { pen } = this;
+    const { pen, labels } = this;
     const view = this.aim(player.shown, meadow.CullDistance);
     drawGround(pen, player.shown, view, meadow.Edge);
     drawNight(pen, player.shown, view, meadow.CullDistance, time);
     for (const { state } of this.client.classes.Chest) drawChest(pen, state);
-    const botsFirst = [...this.client.classes.Walker].sort((a, b) => Number(b.state.Bot) - Number(a.state.Bot));
-    for (const walker of botsFirst) {
-      const state = walker.owned ? { ...walker.state, Pos: player.shown, Heading: player.heading } : walker.smooth();
-      this.places.set(walker, state.Pos);
-      drawWalker(pen, state);
+    const walkers = [...this.client.classes.Walker].map((walker) => ({
+      state: walker.owned ? { ...walker.state, Pos: player.shown, Heading: player.heading } : walker.smooth(),
+      bubble: this.bubbles.get(walker),
+    }));
+    const players = walkers.filter(({ state }) => !state.Bot);
+    for (const { state } of walkers) if (state.Bot) drawWalker(pen, state);
+    for (const { state } of players) drawWalker(pen, state);
+
+    labels.clear();
+    for (const { state } of players) labels.draw(state.Pos, -1.7, state.Name, "#f4f7f2", "#0d1b21b0");
+    for (const { state } of this.client.classes.Chest) {
+      if (state.Open) labels.draw(state.Pos, -1.7, `Refills in ${state.RefillIn} s`, "#ffe2a0", "#0d1b21b0");
     }
-    if (inReach) drawLabel(pen, inReach.state.Pos, 1.5, "E to open", "#3b2a06", "#ffe2a0");
+    if (inReach) labels.draw(inReach.state.Pos, 1.5, "E to open", "#3b2a06", "#ffe2a0");
+    for (const { state, bubble } of players) {
+      if (bubble && time < bubble.until) labels.draw(state.Pos, 2.3, bubble.text, "#14232a", "#f4f7f2");
+    }
     this.effects = this.effects.filter(({ start, duration }) => time < start + duration);
     for (const { start, duration, draw } of this.effects) draw(Math.max(0, time - start) / duration);
+  }
+
+  /** With no connection there is no world, and its last picture would pass for one that has frozen. */
+  drawNothing(): void {
+    const { pen, canvas } = this;
+    this.effects = [];
+    this.labels.clear();
+    pen.resetTransform();
+    pen.fillStyle = "#0a1419";
+    pen.fillRect(0, 0, canvas.width, canvas.height);
   }
 
   /** Fits the cull circle in the window, and returns the metres from the middle to the sides. */

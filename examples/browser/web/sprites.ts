@@ -17,7 +17,7 @@ function box(pen: Pen, x: number, y: number, width: number, height: number, radi
   pen.fill();
 }
 
-export function drawWalker(pen: Pen, { Pos, Heading, Hue, Bot, Name }: WalkerState): void {
+export function drawWalker(pen: Pen, { Pos, Heading, Hue, Bot }: WalkerState): void {
   const size = Bot ? 0.58 : 0.78;
   const { X: x } = Pos;
   const y = Pos.Y - 0.1 * Math.abs(Math.sin(2 * Pos.X) + Math.sin(2 * Pos.Y)); // it hops as it goes
@@ -30,7 +30,6 @@ export function drawWalker(pen: Pen, { Pos, Heading, Hue, Bot, Name }: WalkerSta
     disc(pen, eyeX, eyeY, 0.26 * size, "#ffffff");
     disc(pen, eyeX + 0.1 * dx, eyeY + 0.1 * dy, 0.14 * size, "#14232a");
   }
-  if (Name) drawLabel(pen, Pos, -1.7, Name, "#f4f7f2", "#0d1b21b0");
 }
 
 export function drawChest(pen: Pen, { Pos: { X: x, Y: y }, Open }: ChestState): void {
@@ -51,18 +50,4 @@ export function drawRipple(pen: Pen, { X, Y }: Point, colour: string, age: numbe
   pen.arc(X, Y, 0.7 + 1.3 * Math.sqrt(age), 0, 2 * Math.PI);
   pen.stroke();
   pen.globalAlpha = 1;
-}
-
-/** Draws text some metres above a point, at a size that does not depend on the window's. */
-export function drawLabel(pen: Pen, { X, Y }: Point, above: number, text: string, ink: string, paper: string): void {
-  const { x, y } = pen.getTransform().transformPoint({ x: X, y: Y - above });
-  pen.save();
-  pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, x, y);
-  pen.font = "600 12px system-ui, sans-serif";
-  pen.textAlign = "center";
-  pen.textBaseline = "middle";
-  box(pen, 0, 0, pen.measureText(text).width + 16, 22, 11, paper);
-  pen.fillStyle = ink;
-  pen.fillText(text, 0, 1);
-  pen.restore();
 }
