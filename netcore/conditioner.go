@@ -51,6 +51,12 @@ func (c Conditions) faults() delay.Faults {
 
 // Poll implements [Transport].
 func (c *Conditioner) Poll(now time.Time, h Handler) {
+	if now.Before(c.now) {
+		for _, link := range c.links {
+			link.in.Rewind(now)
+			link.out.Rewind(now)
+		}
+	}
 	c.now, c.handler = now, h
 	c.inner.Poll(now, (*conditioningHandler)(c))
 	for _, link := range c.links {

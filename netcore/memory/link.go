@@ -32,6 +32,10 @@ func (e *end) Close(why netcore.Reason) {
 
 // poll delivers what is due, by way of scratch, which it returns for reuse.
 func (e *end) poll(now time.Time, h netcore.Handler, scratch []byte) []byte {
+	if now.Before(e.now) {
+		e.in.rewind(now)
+		e.out.rewind(now)
+	}
 	e.now = now
 	if e.receiver == nil && !e.closed {
 		if e.receiver = h.Connect(e, e.peer); e.receiver == nil {
@@ -93,6 +97,13 @@ func (p *pipe) close(now time.Time, why netcore.Reason) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.ending, p.endsAt = &why, now.Add(p.faults.Latency)
+}
+
+func (p *pipe) rewind(now time.Time) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.line.Rewind(now)
+	p.endsAt = now
 }
 
 // pop appends the next packet that is due to dst. After the last, it returns the link's end.

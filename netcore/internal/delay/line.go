@@ -77,6 +77,15 @@ func (l *Line) Drain(send func(packet []byte)) {
 	l.held, l.head = nil, 0
 }
 
+// Rewind is for a clock that has stepped back to now. What is on its way becomes
+// due, since it would otherwise hold up the line until the clock had caught up.
+func (l *Line) Rewind(now time.Time) {
+	l.latest = now
+	for i := l.head; i < len(l.held); i++ {
+		l.held[i].due = now
+	}
+}
+
 func (l *Line) happens(chance float64) bool {
 	return chance > 0 && l.random.Float64() < chance
 }

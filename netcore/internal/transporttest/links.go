@@ -32,6 +32,7 @@ func Links(t *testing.T, network Network) {
 		"a link turned away in Connect hears why":       turnedAway,
 		"packets sent before a close arrive before it":  lastPackets,
 		"a client that pauses and then bursts stays":    pauseAndBurst,
+		"a clock that steps back holds up no packet":    clockStepsBack,
 		"a client that stops polling holds nobody back": stalledClient,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -220,4 +221,15 @@ func pauseAndBurst(t *testing.T, join func() Pair) {
 	if len(p.AtServer.Reasons)+len(p.AtClient.Reasons) > 0 {
 		t.Errorf("the link ended: %q, %q", p.AtServer.Reasons, p.AtClient.Reasons)
 	}
+}
+
+func clockStepsBack(t *testing.T, join func() Pair) {
+	p, future := join(), time.Now().Add(time.Hour)
+	for range 2 {
+		p.Server.Step(future)
+		p.Client.Step(future)
+		p.AtServer.Send([]byte("before"))
+		p.AtClient.Send([]byte("before"))
+	}
+	p.Exchange(t, "after")
 }
