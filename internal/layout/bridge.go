@@ -96,7 +96,7 @@ func (b *Bridge) Fill(v Ptr, values map[string]any) error {
 }
 
 // adopt sets the value at p from a loose value of another node, which converts
-// to n. Only a custom codec can fail.
+// to n. Only a custom codec can fail, or a number that needs a 64-bit program.
 func (n *node) adopt(p unsafe.Pointer, from *node, loose any) (err error) {
 	if n.clear(p); loose == nil {
 		return nil
@@ -105,7 +105,9 @@ func (n *node) adopt(p unsafe.Pointer, from *node, loose any) (err error) {
 	case KindBool:
 		*(*bool)(p), _ = loose.(bool)
 	case KindInt:
-		n.adoptNumber(p, reflect.ValueOf(loose))
+		if !n.adoptNumber(p, reflect.ValueOf(loose)) && n.scalar.cramped {
+			return errCramped(loose)
+		}
 	case KindVector, KindQuat:
 		n.adoptFloats(p, from, loose)
 	case KindString:
@@ -118,7 +120,7 @@ func (n *node) adopt(p unsafe.Pointer, from *node, loose any) (err error) {
 		}
 	case KindCustom:
 		b, _ := loose.([]byte)
-		return n.codec.read(p, slices.Clip(b))
+		return n.readState(p, slices.Clip(b))
 	case KindOptional:
 		target := n.elem.alloc()
 		*(*unsafe.Pointer)(p) = target
@@ -153,6 +155,9 @@ func (n *node) adoptDictionary(p unsafe.Pointer, from *node, loose any) error {
 		if n.key.kind != KindInt {
 			_ = n.key.adopt(key, from.key, k) // a key has no codec
 		} else if !n.key.adoptNumber(key, reflect.ValueOf(k)) {
+			if n.key.scalar.cramped {
+				return errCramped(k)
+			}
 			continue
 		}
 		if err := n.elem.adopt(value, from.elem, v); err != nil {

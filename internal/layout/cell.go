@@ -86,10 +86,17 @@ func (c *cell) differs(n *node, p unsafe.Pointer, e *encoder) bool {
 	if !e.encodeOK(n, p) {
 		return false
 	}
-	if h := c.history; h != nil {
-		return h.held == nil || !c.holds(e) && !n.codec.same(p, h.held)
+	switch h := c.history; {
+	case h == nil:
+		return !c.holds(e)
+	case h.held == nil:
+		return true
+	case c.holds(e):
+		return false
 	}
-	return !c.holds(e)
+	same, err := n.codec.same(p, c.history.held)
+	e.fail(err)
+	return !same && err == nil
 }
 
 func (t *Table) cellDiffers(c *cell, s *slot, p unsafe.Pointer) bool {

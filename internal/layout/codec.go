@@ -3,10 +3,14 @@ package layout
 import (
 	"bytes"
 	"encoding"
+	"encoding/binary"
+	"errors"
 	"fmt"
 	"reflect"
 	"time"
 	"unsafe"
+
+	"github.com/repgraph/repgraph/internal/guard"
 )
 
 type replicaCodec interface {
@@ -121,51 +125,87 @@ func (c *codec) hasDelta() bool { return c.appendDelta.IsValid() }
 
 func (c *codec) receiver(p unsafe.Pointer) any { return reflect.NewAt(c.typ, p).Interface() }
 
+// call runs one of the game's methods, and returns its error or its panic.
+func (c *codec) call(method func() error) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = guard.Recovered("the codec of "+c.typ.String(), value)
+		}
+	}()
+	return method()
+}
+
+func isPanic(err error) bool {
+	_, ok := errors.AsType[*guard.Panic](err)
+	return ok
+}
+
 // append appends the encoding of the value at p to b.
 func (c *codec) append(b []byte, p unsafe.Pointer) ([]byte, error) {
-	switch v := c.receiver(p).(type) {
-	case replicaCodec:
-		return v.AppendReplica(b), nil
-	case encoding.BinaryAppender:
-		return v.AppendBinary(b)
-	default:
-		data, err := v.(binaryCodec).MarshalBinary()
-		return append(b, data...), err
+	err := c.call(func() (err error) {
+		switch v := c.receiver(p).(type) {
+		case replicaCodec:
+			b = v.AppendReplica(b)
+		case *time.Time:
+			b, err = appendTime(b, *v)
+		case encoding.BinaryAppender:
+			b, err = v.AppendBinary(b)
+		default:
+			var data []byte
+			data, err = v.(binaryCodec).MarshalBinary()
+			b = append(b, data...)
+		}
+		return err
+	})
+	return b, err
+}
+
+// appendTime is [time.Time.AppendBinary], mended for a zone west of UTC that is no
+// whole number of minutes. Go writes its odd seconds as a negative byte but reads
+// them as a positive one, so they borrow a minute.
+func appendTime(b []byte, t time.Time) ([]byte, error) {
+	b, err := t.AppendBinary(b)
+	if _, east := t.Zone(); err == nil && east%60 < 0 {
+		b = binary.BigEndian.AppendUint16(b[:len(b)-3], uint16(east/60-1))
+		b = append(b, byte(east%60+60))
 	}
+	return b, err
 }
 
 // read decodes b, which the value may keep, to the zero value at p.
-func (c *codec) read(p unsafe.Pointer, b []byte) (err error) {
-	defer catch(&err)
-	if v, ok := c.receiver(p).(replicaCodec); ok {
-		return v.ReadReplica(b)
-	}
-	return c.receiver(p).(binaryCodec).UnmarshalBinary(b)
+func (c *codec) read(p unsafe.Pointer, b []byte) error {
+	return c.call(func() error {
+		if v, ok := c.receiver(p).(replicaCodec); ok {
+			return v.ReadReplica(b)
+		}
+		return c.receiver(p).(binaryCodec).UnmarshalBinary(b)
+	})
 }
 
-func (c *codec) readDelta(p unsafe.Pointer, b []byte) (err error) {
-	defer catch(&err)
-	return c.receiver(p).(deltaReader).ReadReplicaDelta(b)
-}
-
-// catch turns a panic into an error. A decoder that trusts its input's length
-// must not let a packet stop the process.
-func catch(err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("a custom codec panicked: %v", cause)
-	}
+func (c *codec) readDelta(p unsafe.Pointer, b []byte) error {
+	return c.call(func() error { return c.receiver(p).(deltaReader).ReadReplicaDelta(b) })
 }
 
 // same reports whether the type's own EqualReplica finds no change from old to p.
-func (c *codec) same(p, old unsafe.Pointer) bool {
-	return c.equal.IsValid() &&
-		c.equal.Call([]reflect.Value{reflect.NewAt(c.typ, p), reflect.NewAt(c.typ, old).Elem()})[0].Bool()
+func (c *codec) same(p, old unsafe.Pointer) (same bool, err error) {
+	if !c.equal.IsValid() {
+		return false, nil
+	}
+	err = c.call(func() error {
+		same = c.equal.Call([]reflect.Value{reflect.NewAt(c.typ, p), at(c.typ, old)})[0].Bool()
+		return nil
+	})
+	return same, err
 }
 
 // delta returns the bytes that turn old into the value at p.
-func (c *codec) delta(p, old unsafe.Pointer) []byte {
-	args := []reflect.Value{reflect.NewAt(c.typ, p), reflect.ValueOf([]byte(nil)), reflect.NewAt(c.typ, old).Elem()}
-	return bytes.Clone(c.appendDelta.Call(args)[0].Bytes())
+func (c *codec) delta(p, old unsafe.Pointer) (data []byte, err error) {
+	err = c.call(func() error {
+		args := []reflect.Value{reflect.NewAt(c.typ, p), reflect.ValueOf([]byte(nil)), at(c.typ, old)}
+		data = bytes.Clone(c.appendDelta.Call(args)[0].Bytes())
+		return nil
+	})
+	return data, err
 }
 
 // buffer returns an empty buffer, to be put back in n.spare.
@@ -185,24 +225,68 @@ func (n *node) encoded(p unsafe.Pointer) (*[]byte, error) {
 	return b, err
 }
 
+// A codecFault keeps the first failure of a codec in work that goes on regardless.
+type codecFault struct{ err error }
+
+func (f *codecFault) note(err error) {
+	if f.err == nil {
+		f.err = err
+	}
+}
+
+// notePanic is note for an encoding. One that returns an error is of a bad
+// value, which is reported where it is sent.
+func (f *codecFault) notePanic(err error) {
+	if isPanic(err) {
+		f.note(err)
+	}
+}
+
+// readState is codec.read for a value of an object's state. A server sends no
+// bytes for one that it has never been able to encode, so where the codec
+// refuses those, they stand for zero.
+func (n *node) readState(p unsafe.Pointer, b []byte) error {
+	err := n.codec.read(p, b)
+	if err != nil {
+		n.clear(p)
+	}
+	if len(b) == 0 {
+		return nil
+	}
+	return err
+}
+
 // equalCustom compares encodings. EqualReplica is for the server alone: if it
 // has a tolerance, a client that used it would drift.
-func (n *node) equalCustom(a, b unsafe.Pointer) bool {
+func (n *node) equalCustom(a, b unsafe.Pointer, fault *codecFault) bool {
 	first, errFirst := n.encoded(a)
 	defer n.spare.Put(first)
 	second, errSecond := n.encoded(b)
 	defer n.spare.Put(second)
+	fault.notePanic(errFirst)
+	fault.notePanic(errSecond)
 	return errFirst == nil && errSecond == nil && bytes.Equal(*first, *second)
 }
 
 // detachCustom copies a value through its codec, which is all that knows its
 // insides. A value that does not survive the trip stays as it is.
-func (n *node) detachCustom(p unsafe.Pointer) {
+func (n *node) detachCustom(p unsafe.Pointer, fault *codecFault) {
 	if n.codec.name == "time" { // what a Time points to never changes
 		return
 	}
-	own := n.alloc()
-	if b, err := n.codec.append(nil, p); err == nil && n.codec.read(own, b) == nil {
-		n.assign(p, own)
+	b, err := n.codec.append(nil, p)
+	if err != nil {
+		fault.notePanic(err)
+		return
 	}
+	own := n.alloc()
+	if err := n.codec.read(own, b); err != nil {
+		fault.note(errUnreadable(err))
+		return
+	}
+	n.assign(p, own)
+}
+
+func errUnreadable(cause error) error {
+	return fmt.Errorf("its codec cannot read what it wrote: %w", cause)
 }

@@ -37,6 +37,9 @@ func (c *compiler) compile(t reflect.Type, options *tag) (*node, error) {
 	if n.kind.isScalar() && !n.scalar.varying {
 		n.minBits = int(n.scalar.bits)
 	}
+	if err == nil {
+		n.weight = max(n.describedWeight(), n.memoryWeight())
+	}
 	return n, err
 }
 

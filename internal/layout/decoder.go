@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"reflect"
+	"slices"
 	"unsafe"
 
 	"github.com/repgraph/repgraph/internal/bitio"
@@ -21,11 +21,15 @@ var ErrUnknownSymbol = errors.New("unknown symbol")
 var errRepeatedKey = errors.New("a key appears twice")
 
 // Read decodes what [Layout.Write] wrote into v, and checks every range and
-// limit. Names must be nil exactly if the writer's symbols were. What it
-// allocates is in proportion to the bits it reads, and it writes to nothing
-// that v pointed to. On an error, v holds a part of the value.
+// limit. Names must be nil exactly if the writer's symbols were. It makes
+// no more elements than it reads bits, and it writes to nothing that v pointed
+// to. On an error, v holds a part of the value.
 func (l *Layout) Read(r *bitio.Reader, v Ptr, names Names) error {
-	d := decoder{r, names}
+	return l.read(decoder{r: r, names: names}, v)
+}
+
+func (l *Layout) read(d decoder, v Ptr) error {
+	r := d.r
 	for i := range l.Fields {
 		f := &l.Fields[i]
 		if d.decode(f.node, f.in(v.p)); r.Err() != nil {
@@ -39,6 +43,10 @@ func (l *Layout) Read(r *bitio.Reader, v Ptr, names Names) error {
 type decoder struct {
 	r     *bitio.Reader
 	names Names
+	// fault, for an object's state, takes a codec's panic in place of the reader.
+	fault *codecFault
+	// credit, for a command, is the weight that it may still decode to.
+	credit *int64
 }
 
 // decode overwrites the replicated parts of the value at p, with fresh memory
@@ -90,28 +98,36 @@ func (d decoder) name(n *node) string {
 func (d decoder) sequence(n *node, p unsafe.Pointer) {
 	switch n.kind {
 	case KindSlice:
-		n.clear(p)
-		if count := d.r.Count(n.limit, n.elem.minBits); count > 0 {
-			n.value(p).Set(reflect.MakeSlice(n.typ, count, count))
+		*sliceAt(p) = sliceHeader{}
+		if count := d.r.Count(n.limit, n.elem.minBits); count > 0 && d.charge(n, count) {
+			n.value(p).Grow(count)
+			sliceAt(p).len, sliceAt(p).cap = count, count
 		}
 	case KindOptional:
 		*(*unsafe.Pointer)(p) = nil
-		if d.r.Bool() {
+		if d.r.Bool() && d.charge(n, 1) {
 			*(*unsafe.Pointer)(p) = n.elem.alloc()
 		}
 	}
 	first, count := n.elements(p)
-	for i := 0; i < count && d.r.Err() == nil; i++ {
-		d.decode(n.elem, n.elem.index(first, i))
+	switch {
+	case n.elem.minBits == 0: // the elements hold nothing
+	case n.elem.isPacked() && !n.elem.scalar.cramped:
+		n.elem.readPacked(d.r, first, count)
+	default:
+		for i := 0; i < count && d.r.Err() == nil; i++ {
+			d.decode(n.elem, n.elem.index(first, i))
+		}
 	}
 }
 
 func (d decoder) dictionary(n *node, p unsafe.Pointer) {
 	n.clear(p)
 	count := d.r.Count(n.limit, n.key.minBits+n.elem.minBits)
-	if count == 0 {
+	if count == 0 || !d.charge(n, count+spareEntries) {
 		return
 	}
+	n.dict.reserve(p, count)
 	key, value := n.key.alloc(), n.elem.alloc()
 	for i := 0; i < count && d.r.Err() == nil; i++ {
 		d.decode(n.key, key)
@@ -133,7 +149,17 @@ func (d decoder) custom(n *node, p unsafe.Pointer) {
 	} else {
 		b = d.r.Bytes(nil, n.limit)
 	}
-	if n.clear(p); d.r.Err() == nil {
-		d.r.Fail(n.codec.read(p, b[:len(b):len(b)]))
+	n.clear(p)
+	b = slices.Clip(b)
+	switch {
+	case d.r.Err() != nil:
+	case d.fault == nil:
+		d.r.Fail(n.codec.read(p, b))
+	default:
+		if err := n.readState(p, b); isPanic(err) {
+			d.fault.note(err)
+		} else {
+			d.r.Fail(err)
+		}
 	}
 }

@@ -45,6 +45,8 @@ type TypeDescription struct {
 	Axes []string `json:"axes,omitempty"`
 	// Limit is the most bytes or elements.
 	Limit int `json:"limit,omitempty"`
+	// Weight is that of each element in a command, if it is more than its type implies.
+	Weight int64 `json:"weight,omitempty"`
 	// Codec is "replica", "binary" or "time".
 	Codec  string             `json:"codec,omitempty"`
 	Key    *TypeDescription   `json:"key,omitempty"`

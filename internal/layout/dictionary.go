@@ -12,6 +12,8 @@ type dictionary interface {
 	length(p unsafe.Pointer) int
 	// load copies an element to value, and reports whether there is one.
 	load(p, key, value unsafe.Pointer) bool
+	// reserve replaces the dictionary by an empty one with room for count elements.
+	reserve(p unsafe.Pointer, count int)
 	store(p, key, value unsafe.Pointer)
 	remove(p, key unsafe.Pointer)
 	// fill copies the elements, of which there are some, to the slots of dst.
@@ -33,6 +35,10 @@ func (m goMap) load(p, key, value unsafe.Pointer) bool {
 		at(m.typ.Elem(), value).Set(found)
 	}
 	return found.IsValid()
+}
+
+func (m goMap) reserve(p unsafe.Pointer, count int) {
+	at(m.typ, p).Set(reflect.MakeMapWithSize(m.typ, count))
 }
 
 func (m goMap) store(p, key, value unsafe.Pointer) {

@@ -12,5 +12,8 @@
 // On the client, [Patches] parses opens and updates without changing anything,
 // and a [Mirror] applies them to the game's struct.
 //
+// Commands come from clients, so [Layout.ReadCommand] also bounds its work by
+// their length.
+//
 // docs/tags.md describes the tags, and docs/protocol-values.md the bits.
 package layout

@@ -174,7 +174,7 @@ func (e *encoder) sequence(n *node, p unsafe.Pointer) {
 	case KindOptional:
 		e.w.Bool(count == 1)
 	}
-	for i := range count {
+	for i := 0; i < count && n.elem.minBits > 0; i++ {
 		e.encode(n.elem, n.elem.index(first, i))
 	}
 }

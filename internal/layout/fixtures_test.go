@@ -186,7 +186,9 @@ func newServer[T any](t failer, defaults T) *server[T] {
 	})
 	s.baseline, s.row = s.table.Add(), s.table.Add()
 	s.table.Commit(s.baseline, layout.PtrTo(&s.defaults), 1)
-	s.layout.Copy(layout.PtrTo(&s.value), layout.PtrTo(&s.defaults))
+	if err := s.layout.Copy(layout.PtrTo(&s.value), layout.PtrTo(&s.defaults)); err != nil {
+		t.Fatalf("%v", err)
+	}
 	s.reports = nil
 	return s
 }

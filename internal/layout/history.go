@@ -1,7 +1,6 @@
 package layout
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"unsafe"
@@ -32,30 +31,35 @@ func (h *history) advance(s *slot, e *encoder, frame uint64) error {
 	next := n.alloc()
 	r := bitio.NewReader(e.w.Data())
 	if (decoder{r: r}).decode(n, next); r.Err() != nil {
-		return fmt.Errorf("its codec cannot read what it wrote: %w", r.Err())
+		return errUnreadable(r.Err())
 	}
 	if s.form == formChain {
+		if err := h.link(n, next, frame); err != nil {
+			return err
+		}
 		h.version++
-		h.link(n, next, frame)
 	}
 	h.held = next
 	return nil
 }
 
-func (h *history) link(n *node, next unsafe.Pointer, frame uint64) {
+func (h *history) link(n *node, next unsafe.Pointer, frame uint64) (err error) {
 	var data []byte
 	if h.held != nil {
-		data = n.codec.delta(next, h.held)
+		if data, err = n.codec.delta(next, h.held); err != nil {
+			return err
+		}
 	}
 	if h.held == nil || len(data) > n.limit {
 		h.deltas, h.floor = nil, frame
-		return
+		return nil
 	}
 	if len(h.deltas) == maxDeltas {
 		h.floor = h.deltas[0].frame
 		h.deltas = slices.Delete(h.deltas, 0, 1)
 	}
 	h.deltas = append(h.deltas, delta{frame, data})
+	return nil
 }
 
 func (h *history) writeWhole(w *bitio.Writer, whole *blob) {

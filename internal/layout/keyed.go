@@ -150,6 +150,10 @@ func (keyedOps[K, V]) load(p, key, value unsafe.Pointer) (ok bool) {
 	return ok
 }
 
+func (keyedOps[K, V]) reserve(p unsafe.Pointer, count int) {
+	(*Keyed[K, V])(p).s = &keyedState[K, V]{items: make(map[K]V, count)}
+}
+
 func (keyedOps[K, V]) store(p, key, value unsafe.Pointer) {
 	(*Keyed[K, V])(p).Set(*(*K)(key), *(*V)(value))
 }

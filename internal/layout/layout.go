@@ -20,6 +20,7 @@ type Layout struct {
 
 	whole    *node // the struct as one value, whose members are the fields
 	zero     unsafe.Pointer
+	weight   int64 // of a command with these arguments, without the elements that they point to
 	position int   // the index of that field, or -1
 	handled  int   // likewise
 	posed    []int // the fields of a pose
@@ -78,6 +79,7 @@ func Compile(t reflect.Type) (*Layout, error) {
 	if len(l.Fields) > MaxFields {
 		return nil, fmt.Errorf("%s has %d fields, and the most is %d; tag some nested structs atomic", t, len(l.Fields), MaxFields)
 	}
+	l.weight = l.whole.fixedWeight()
 	for traits := range allTraits + 1 {
 		l.visible[traits] = l.maskFor(traits)
 	}
@@ -253,15 +255,27 @@ func (l *Layout) Refs(field int, v Ptr, visit func(ID)) {
 }
 
 // Copy sets dst to src, so that their replicated fields share no memory that
-// can be written to. Other fields are copied as by assignment.
-func (l *Layout) Copy(dst, src Ptr) {
+// can be written to. Other fields are copied as by assignment. So is a value
+// whose codec fails, and Copy then returns a [*FieldError] for the first.
+func (l *Layout) Copy(dst, src Ptr) (fault error) {
 	l.whole.assign(dst.p, src.p)
-	l.whole.detach(dst.p)
+	if l.whole.flat || !l.whole.indirect {
+		return nil
+	}
+	for i := range l.Fields {
+		var failed codecFault
+		f := &l.Fields[i]
+		f.node.detach(f.in(dst.p), &failed)
+		if failed.err != nil && fault == nil {
+			fault = &FieldError{f.Name, failed.err}
+		}
+	}
+	return fault
 }
 
 // Equal reports whether a field is exactly the same in a and b. A nil
-// collection equals an empty one.
+// collection equals an empty one, and a value whose codec fails equals none.
 func (l *Layout) Equal(field int, a, b Ptr) bool {
 	f := &l.Fields[field]
-	return f.node.equal(f.in(a.p), f.in(b.p))
+	return f.node.equal(f.in(a.p), f.in(b.p), new(codecFault))
 }

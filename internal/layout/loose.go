@@ -29,7 +29,7 @@ func (d looseDictionary) MarshalJSON() ([]byte, error) {
 func (s *Shape) Read(r *bitio.Reader, names Names) map[string]any {
 	values := map[string]any{}
 	for _, f := range s.fields {
-		values[f.Name] = decoder{r, names}.loose(f.node)
+		values[f.Name] = decoder{r: r, names: names}.loose(f.node)
 	}
 	return values
 }

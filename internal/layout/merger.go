@@ -9,6 +9,7 @@ type merger struct {
 	field      int
 	last, held unsafe.Pointer // the mirror's collection, and the game's
 	arena      *Patches
+	fault      *codecFault
 
 	events *Changes // nil unless the field is watched
 	shared bool     // held must be copied before it is first edited
@@ -86,7 +87,7 @@ func (m *merger) matchLength() {
 	m.differs = true
 	n.setLength(m.held, last.len)
 	for i := before; i < last.len; i++ {
-		n.elem.store(n.elem.index(held.data, i), n.elem.index(last.data, i))
+		n.elem.store(n.elem.index(held.data, i), n.elem.index(last.data, i), m.fault)
 	}
 }
 
@@ -109,7 +110,7 @@ func (m *merger) setItem(i int, next unsafe.Pointer, added bool) {
 	last := elem.index(sliceAt(m.last).data, i)
 	if added {
 		m.sliceEvent(i, nil, next)
-	} else if elem.equal(last, next) {
+	} else if elem.equal(last, next, m.fault) {
 		return
 	} else {
 		m.sliceEvent(i, last, next)
@@ -120,8 +121,8 @@ func (m *merger) setItem(i int, next unsafe.Pointer, added bool) {
 		m.matchLength()
 	}
 	held := elem.index(sliceAt(m.held).data, i)
-	m.differs = m.differs || !elem.equal(held, next)
-	elem.store(held, next)
+	m.differs = m.differs || !elem.equal(held, next, m.fault)
+	elem.store(held, next, m.fault)
 }
 
 func (m *merger) sliceEvent(i int, old, next unsafe.Pointer) {
@@ -159,7 +160,7 @@ func (m *merger) setEntry(key, next unsafe.Pointer) {
 	_, scratch := room.slot(0)
 
 	had := n.dict.load(m.last, key, scratch)
-	if had == (next != nil) && (!had || n.elem.equal(scratch, next)) {
+	if had == (next != nil) && (!had || n.elem.equal(scratch, next, m.fault)) {
 		return
 	}
 	if m.events != nil {
@@ -183,8 +184,8 @@ func (m *merger) setEntry(key, next unsafe.Pointer) {
 	if !holds {
 		n.elem.clear(scratch)
 	}
-	m.differs = m.differs || !holds || !n.elem.equal(scratch, next)
-	n.elem.store(scratch, next)
+	m.differs = m.differs || !holds || !n.elem.equal(scratch, next, m.fault)
+	n.elem.store(scratch, next, m.fault)
 	n.dict.store(m.last, key, next)
 	n.dict.store(m.held, key, scratch)
 }

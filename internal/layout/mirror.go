@@ -39,7 +39,8 @@ func (m *Mirror) Received() Ptr {
 
 // Apply stores in value the fields of p that differ from those last received,
 // and appends them to changes, if that is not nil. Of a collection, it stores
-// only the elements that differ. On an error, nothing has changed.
+// only the elements that differ. On an error, nothing has changed. A panic in a
+// codec is no error: see [Patch.Faults].
 //
 // An open stands for a whole state: baseline (nil for the zero value), with the
 // hidden fields zeroed and the open's own fields on top. A first open stores
@@ -60,12 +61,15 @@ func (m *Mirror) Apply(p *Patch, value, baseline Ptr, changes *Changes) error {
 	parts := p.parts
 	for i := range p.sent.All() {
 		var own *part
-		if len(parts) > 0 && parts[0].field == i {
-			own, parts = &parts[0], parts[1:]
+		for ; len(parts) > 0 && parts[0].field <= i; parts = parts[1:] {
+			if parts[0].field == i {
+				own = &parts[0]
+			}
 		}
 		if changed, differs := m.applyField(p, i, own, value.p, changes); changed {
 			changes.addField(i, differs)
 		}
+		p.blame(i)
 	}
 	m.noteVersions(p)
 	return nil
@@ -82,14 +86,27 @@ func (m *Mirror) prepare(p *Patch, part *part) error {
 		return nil
 	}
 	held := m.versions[part.field]
+	if held == noVersion {
+		p.drop(part)
+		return nil
+	}
 	if held > part.version || part.version-held > uint64(len(part.deltas)) {
 		return ErrMismatch
 	}
-	f.node.store(f.in(p.value), f.in(m.received))
+	f.node.store(f.in(p.value), f.in(m.received), &p.fault)
 	for _, delta := range part.deltas[len(part.deltas)-int(part.version-held):] {
-		if err := f.node.codec.readDelta(f.in(p.value), delta); err != nil {
+		if p.fault.err != nil {
+			break
+		}
+		err := f.node.codec.readDelta(f.in(p.value), delta)
+		if err != nil && !isPanic(err) {
 			return err
 		}
+		p.fault.note(err)
+	}
+	if p.fault.err != nil {
+		p.drop(part)
+		p.blame(part.field)
 	}
 	return nil
 }
@@ -110,6 +127,7 @@ func (m *Mirror) applyOpen(p *Patch, value, baseline unsafe.Pointer, changes *Ch
 	for i := range l.Fields {
 		if !p.sent.Has(i) {
 			p.complete(i, baseline)
+			p.blame(i)
 		}
 	}
 	if first {
@@ -127,6 +145,7 @@ func (m *Mirror) applyOpen(p *Patch, value, baseline unsafe.Pointer, changes *Ch
 		} else if changed, differs := m.applyField(p, i, nil, value, changes); changed {
 			changes.addField(i, differs)
 		}
+		p.blame(i)
 	}
 	m.opened = true
 	m.noteVersions(p)
@@ -141,13 +160,13 @@ func (m *Mirror) applyFirst(p *Patch, i int, value unsafe.Pointer, changes *Chan
 		m.point = p.point
 		n.storePoint(next, p.point)
 	}
-	differs = !n.equal(held, next)
+	differs = !n.equal(held, next, &p.fault)
 	if f.form == formCollection {
 		n.clear(held)
 		m.applyField(p, i, nil, value, changes)
 	} else {
 		n.assign(f.in(m.received), next)
-		n.store(held, next)
+		n.store(held, next, &p.fault)
 	}
 	return differs
 }
@@ -158,17 +177,17 @@ func (m *Mirror) applyField(p *Patch, i int, part *part, value unsafe.Pointer, c
 	n, next, last, held := f.node, f.in(p.value), f.in(m.received), f.in(value)
 	switch f.form {
 	case formCollection:
-		merge := merger{node: n, field: i, last: last, held: held, arena: p.arena}
+		merge := merger{node: n, field: i, last: last, held: held, arena: p.arena, fault: &p.fault}
 		return merge.run(part, next, changes)
 	case formPosition:
 		m.point = m.point.nearest(p.point, p.width)
 		n.storePoint(next, m.point)
 	}
-	if n.equal(last, next) {
+	if n.equal(last, next, &p.fault) {
 		return false, false
 	}
-	differs = !n.equal(held, next)
+	differs = !n.equal(held, next, &p.fault)
 	n.assign(last, next) // what next points to is fresh, and nothing will write to it
-	n.store(held, next)
+	n.store(held, next, &p.fault)
 	return true, differs
 }

@@ -97,7 +97,7 @@ func TestCopySharesNothingThatReplicates(t *testing.T) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		original, copied := randomEverything(r), everything{}
 		before := original.text(false)
-		l.Copy(layout.PtrTo(&copied), layout.PtrTo(&original))
+		want(t, "error", l.Copy(layout.PtrTo(&copied), layout.PtrTo(&original)), nil)
 		for _, p := range original.Parcels.keyed.All() {
 			clear(p.Tags)
 			clear(p.Counts)
@@ -161,13 +161,13 @@ func TestReadEnforcesRangesAndLimits(t *testing.T) {
 		typ   reflect.Type
 		write func(*bitio.Writer)
 	}{
-		"outside its range": {holding[uint8]("max=9"), func(w *bitio.Writer) { w.Bits(10, 4) }},
-		"number is outside": {holding[float32](""), func(w *bitio.Writer) { w.Bits(0x7fc00000, 32) }},
-		"the most is 3":     {holding[string]("max=3"), func(w *bitio.Writer) { w.Bytes([]byte("four")) }},
-		"ends too soon":     {holding[[][1000]int64](""), func(w *bitio.Writer) { w.Uvarint(1 << 20) }},
-		"appears twice":     {holding[map[uint8]bool](""), func(w *bitio.Writer) { w.Uvarint(2); w.Bits(0, 18) }},
-		"is 4 bytes":        {holding[colour](""), func(w *bitio.Writer) { w.Bytes(nil) }},
-		"codec panicked":    {holding[trusting](""), func(w *bitio.Writer) { w.Bytes(nil) }},
+		"outside its range":  {holding[uint8]("max=9"), func(w *bitio.Writer) { w.Bits(10, 4) }},
+		"number is outside":  {holding[float32](""), func(w *bitio.Writer) { w.Bits(0x7fc00000, 32) }},
+		"the most is 3":      {holding[string]("max=3"), func(w *bitio.Writer) { w.Bytes([]byte("four")) }},
+		"ends too soon":      {holding[[][1000]int64](""), func(w *bitio.Writer) { w.Uvarint(1 << 20) }},
+		"appears twice":      {holding[map[uint8]bool](""), func(w *bitio.Writer) { w.Uvarint(2); w.Bits(0, 18) }},
+		"is 4 bytes":         {holding[colour](""), func(w *bitio.Writer) { w.Bytes(nil) }},
+		"panic in the codec": {holding[trusting](""), func(w *bitio.Writer) { w.Bytes(nil) }},
 	} {
 		var w bitio.Writer
 		c.write(&w)

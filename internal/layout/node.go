@@ -22,6 +22,8 @@ type node struct {
 	dict    dictionary // of a map or a list
 	codec   *codec
 
+	weight int64 // of each element of a slice, a dictionary or an optional value, in a command
+
 	minBits    int  // no encoding is shorter
 	flat       bool // the Go value holds no pointer
 	indirect   bool // the value can change while its own bytes stay the same

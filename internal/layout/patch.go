@@ -2,6 +2,8 @@ package layout
 
 import (
 	"errors"
+	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/repgraph/repgraph/internal/bitio"
@@ -19,6 +21,38 @@ type Patch struct {
 	point  point          // the position's low bits, or all of it if width is 0
 	width  uint
 	parts  []part // in the order of their fields
+
+	fault  codecFault // of the field at hand
+	faults []*FieldError
+}
+
+// Faults returns the fields whose codecs have panicked, in parsing or applying
+// the patch. A field that could not be decoded was left out of it; within an
+// element of a collection, the value is zero.
+func (p *Patch) Faults() []*FieldError { return p.faults }
+
+// blame ends the work on a field, and gives it any fault that the work met.
+func (p *Patch) blame(field int) {
+	if p.fault.err != nil {
+		p.addFault(field)
+	}
+}
+
+func (p *Patch) addFault(field int) {
+	name := p.layout.Fields[field].Name
+	if !slices.ContainsFunc(p.faults, func(f *FieldError) bool { return f.Field == name }) {
+		p.faults = append(p.faults, &FieldError{name, p.fault.err})
+	}
+	p.fault.err = nil
+}
+
+// noVersion is that of a field which has missed a change. It ignores deltas until it is sent whole.
+const noVersion = math.MaxUint64
+
+// drop leaves a field with deltas out of the patch.
+func (p *Patch) drop(chain *part) {
+	p.sent.Clear(chain.field)
+	chain.version = noVersion
 }
 
 // A part is a collection that came by element, or a field with deltas.
@@ -59,7 +93,11 @@ type pool struct {
 
 // Reset makes all patches invalid, and keeps their memory for the next ones.
 func (ps *Patches) Reset() {
+	const mostKept = 4096 // so that one large update does not hold its memory for ever
 	for _, p := range ps.busy {
+		if p.used > mostKept {
+			p.values, ps.edits, ps.indexes = nil, nil, nil
+		}
 		p.used = 0
 	}
 	ps.used, ps.edits, ps.indexes, ps.busy = 0, ps.edits[:0], ps.indexes[:0], ps.busy[:0]
@@ -97,12 +135,12 @@ func (ps *Patches) keep(n *node, p unsafe.Pointer) unsafe.Pointer {
 
 // ReadOpen parses what [Table.WriteOpen] wrote. An error also fails r.
 func (ps *Patches) ReadOpen(r *bitio.Reader, l *Layout, names Names) (*Patch, error) {
-	return ps.read(decoder{r, names}, l, true)
+	return ps.read(decoder{r: r, names: names}, l, true)
 }
 
 // ReadUpdate parses what [Table.WriteUpdate] wrote. An error also fails r.
 func (ps *Patches) ReadUpdate(r *bitio.Reader, l *Layout, names Names) (*Patch, error) {
-	return ps.read(decoder{r, names}, l, false)
+	return ps.read(decoder{r: r, names: names}, l, false)
 }
 
 func (ps *Patches) read(d decoder, l *Layout, open bool) (*Patch, error) {
@@ -113,6 +151,7 @@ func (ps *Patches) read(d decoder, l *Layout, open bool) (*Patch, error) {
 	ps.used++
 	p.layout, p.open, p.value = l, open, ps.take(l.whole)
 	p.parts, p.zeroed = p.parts[:0], p.zeroed[:0]
+	p.faults, p.fault.err, d.fault = nil, nil, &p.fault
 	if open && d.r.Bool() {
 		p.zeroed = readMask(d.r, p.zeroed, len(l.Fields))
 	}
@@ -123,8 +162,23 @@ func (ps *Patches) read(d decoder, l *Layout, open bool) (*Patch, error) {
 		if p.readField(d, i); d.r.Err() != nil {
 			return nil, inField(l.Fields[i].Name, d.r.Err())
 		}
+		if p.fault.err != nil {
+			p.abandon(i)
+		}
 	}
 	return p, nil
+}
+
+// abandon deals with the field just read, whose codec has panicked. A collection
+// stays in the patch, since later updates build on its other elements.
+func (p *Patch) abandon(field int) {
+	switch p.layout.Fields[field].form {
+	case formChain:
+		p.drop(&p.parts[len(p.parts)-1])
+	case formWhole:
+		p.sent.Clear(field)
+	}
+	p.blame(field)
 }
 
 func (p *Patch) readField(d decoder, i int) {
@@ -211,14 +265,16 @@ func (p *Patch) complete(i int, baseline unsafe.Pointer) {
 		return
 	}
 	// A zero value survives the trip, so it need not make it.
-	if fromBaseline && !n.equal(f.in(baseline), f.in(p.layout.zero)) {
+	if fromBaseline && !n.equal(f.in(baseline), f.in(p.layout.zero), &p.fault) {
 		ps.baseline.Reset()
-		if e := (encoder{w: &ps.baseline}); e.encodeOK(n, f.in(baseline)) {
+		e := encoder{w: &ps.baseline}
+		if e.encodeOK(n, f.in(baseline)) {
 			ps.reader.Reset(ps.baseline.Data())
-			if (decoder{r: &ps.reader}).decode(n, dst); ps.reader.Err() == nil {
+			if (decoder{r: &ps.reader, fault: &p.fault}).decode(n, dst); ps.reader.Err() == nil {
 				return
 			}
 		}
+		p.fault.notePanic(e.err)
 	}
 	n.clear(dst)
 }

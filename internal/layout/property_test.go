@@ -241,7 +241,9 @@ func TestChangesListExactlyWhatDiffersFromAShallowCopy(t *testing.T) {
 		for range 8 {
 			var deep everything
 			shallow := c.value
-			s.layout.Copy(layout.PtrTo(&deep), layout.PtrTo(&c.value))
+			if err := s.layout.Copy(layout.PtrTo(&deep), layout.PtrTo(&c.value)); err != nil {
+				t.Fatal(err)
+			}
 			s.value.edit(r)
 			s.commit()
 			c.receive([]message{s.open(), s.update(c.frame), s.update(0)}[r.IntN(3)])

@@ -22,47 +22,140 @@ func quatScalar(t reflect.Type, options *tag) scalar {
 
 func (s *scalar) componentBits() int { return (int(s.bits) - 2) / 3 }
 
+// A quat is the four components of a quaternion.
+type quat [4]float64
+
 func (s *scalar) quantizeQuat(p unsafe.Pointer) (uint64, bool) {
-	var q [4]float64
-	largest, squares := 0, 0.0
+	var q quat
 	for i := range q {
 		q[i] = loadFloat(p, i, s.wide())
-		squares += float64(q[i] * q[i])
-		if math.Abs(q[i]) > math.Abs(q[largest]) {
-			largest = i
-		}
 	}
 	const tiny = 1e-300 // below it, the squares have lost their precision
-	if squares < tiny || math.IsNaN(squares) || math.IsInf(squares, 0) {
+	if squares := q.squares(); squares < tiny || math.IsNaN(squares) || math.IsInf(squares, 0) {
 		return 0, squares < tiny
 	}
-	length := math.Copysign(math.Sqrt(squares), q[largest])
-	width := s.componentBits()
-	code, shift := uint64(largest), 2
-	for i, c := range q {
-		if i != largest {
-			code |= uint64(s.quanta(c/length)+1<<(width-1)) << shift
-			shift += width
-		}
+	code, nearTie := s.nearestQuat(q)
+	if nearTie && !s.isStableQuat(code) {
+		code = s.nearestStableQuat(q, code)
 	}
 	return code, true
 }
 
-func (s *scalar) storeQuat(p unsafe.Pointer, code uint64) {
-	var q [4]float64
-	if code != 0 {
-		width := s.componentBits()
-		largest, rest, squares := int(code&3), code>>2, 0.0
-		for i := range q {
-			if i != largest {
-				q[i] = float64(int64(rest&(1<<width-1))-1<<(width-1)) / s.scale
-				squares += float64(q[i] * q[i])
-				rest >>= width
+func (q quat) squares() (sum float64) {
+	for _, c := range q {
+		sum += float64(c * c)
+	}
+	return sum
+}
+
+// largest returns the index of the largest component. Of two that differ by no
+// more than rounding, as in a quarter turn, it is the first.
+func (q quat) largest() (index int) {
+	const margin = 1 + 1.0/(1<<21)
+	for i, c := range q {
+		if math.Abs(c) > math.Abs(q[index])*margin {
+			index = i
+		}
+	}
+	return index
+}
+
+// unit returns q with a length of 1, and one component positive.
+func (q quat) unit(positive int) quat {
+	length := math.Copysign(math.Sqrt(q.squares()), q[positive])
+	return quat{q[0] / length, q[1] / length, q[2] / length, q[3] / length}
+}
+
+// nearestQuat rounds each component, and reports whether that may have made
+// another one the largest.
+func (s *scalar) nearestQuat(q quat) (code uint64, nearTie bool) {
+	const safeSteps = 4
+	largest, width := q.largest(), s.componentBits()
+	q = q.unit(largest)
+	code, shift := uint64(largest), 2
+	for i, c := range q {
+		if i != largest {
+			code |= uint64(s.quanta(c)+1<<(width-1)) << shift
+			shift += width
+			nearTie = nearTie || (q[largest]-math.Abs(c))*s.scale < safeSteps
+		}
+	}
+	return code, nearTie
+}
+
+// isStableQuat reports whether the value that arrives has the same code again.
+func (s *scalar) isStableQuat(code uint64) bool {
+	again, _ := s.nearestQuat(s.quatOf(code))
+	return again == code
+}
+
+// nearestStableQuat tries each component as the one left out, with each of the
+// others rounded down and up. Rounding all but the largest towards zero keeps it
+// the largest, so one of these is stable.
+func (s *scalar) nearestStableQuat(q quat, nearest uint64) uint64 {
+	best, bestError := nearest, math.Inf(1)
+	for omitted := range q {
+		unit := q.unit(omitted)
+		for ups := range 8 {
+			code, ok := s.cornerQuat(unit, omitted, ups)
+			if !ok {
+				continue
+			}
+			miss := s.quatOf(code)
+			for i := range miss {
+				miss[i] -= unit[i]
+			}
+			if miss.squares() < bestError && s.isStableQuat(code) {
+				best, bestError = code, miss.squares()
 			}
 		}
-		q[largest] = math.Sqrt(max(0, 1-squares))
 	}
-	for i, c := range q {
+	return best
+}
+
+// cornerQuat codes a unit quaternion, and rounds up the components that have a
+// bit in ups. It reports whether all are in range.
+func (s *scalar) cornerQuat(unit quat, omitted, ups int) (code uint64, ok bool) {
+	width := s.componentBits()
+	code, shift := uint64(omitted), 2
+	for i, c := range unit {
+		if i == omitted {
+			continue
+		}
+		number := int64(math.Floor(c*s.scale)) + int64(ups&1) + 1<<(width-1)
+		if number < 1 || number >= 1<<width {
+			return 0, false
+		}
+		code |= uint64(number) << shift
+		shift, ups = shift+width, ups>>1
+	}
+	return code, true
+}
+
+// quatOf returns the value that arrives for a code.
+func (s *scalar) quatOf(code uint64) (q quat) {
+	if code == 0 {
+		return q
+	}
+	width := s.componentBits()
+	largest, rest := int(code&3), code>>2
+	for i := range q {
+		if i != largest {
+			q[i] = float64(int64(rest&(1<<width-1))-1<<(width-1)) / s.scale
+			rest >>= width
+		}
+	}
+	q[largest] = math.Sqrt(max(0, 1-q.squares()))
+	if !s.wide() {
+		for i, c := range q {
+			q[i] = float64(float32(c))
+		}
+	}
+	return q
+}
+
+func (s *scalar) storeQuat(p unsafe.Pointer, code uint64) {
+	for i, c := range s.quatOf(code) {
 		storeFloat(p, i, s.wide(), c)
 	}
 }

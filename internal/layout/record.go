@@ -73,6 +73,9 @@ func newSlot(f *Field, index int) slot {
 	if !scalar.varying {
 		s.width = scalar.bits
 	}
+	if scalar.cramped || scalar.isFineAngle() {
+		return s // only scalar.quantize gets these right
+	}
 	switch n.kind {
 	case KindBool, KindInt:
 		s.load = load8 + load(scalar.op%opInt8)

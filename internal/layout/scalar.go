@@ -22,6 +22,7 @@ type scalar struct {
 	bits     uint8 // the width of a code
 	varying  bool  // travels as a varint of the number, not as the code's bits
 	signed   bool
+	cramped  bool // the range is wider than the Go type, as for an int in a 32-bit program
 	lo, span uint64
 	scale    float64 // quanta per unit
 	step     float64 // units per quantum
@@ -122,7 +123,7 @@ func (s *scalar) quantize(p unsafe.Pointer) (uint64, bool) {
 		v = uint64(s.quanta(loadFloat(p, 0, s.wide())))
 	case opAngle32, opAngle64:
 		q := s.quanta(loadFloat(p, 0, s.wide()))
-		return uint64(q) & s.span, uint64(q+maxQuanta) <= 2*maxQuanta
+		return s.angleCode(q), uint64(q+maxQuanta) <= 2*maxQuanta
 	case opQuat32, opQuat64:
 		return s.quantizeQuat(p)
 	}
@@ -178,6 +179,9 @@ func (s *scalar) read(r *bitio.Reader, p unsafe.Pointer) {
 	if code > s.span || s.isRaw() && !s.admits(loadFloat(p, 0, s.wide())) {
 		r.Fail(errRange)
 	}
+	if v := code + s.lo; strconv.IntSize == 32 && s.cramped && !s.fits32(v) {
+		r.Fail(errCramped(s.decimal(v)))
+	}
 }
 
 func (s *scalar) isRaw() bool { return s.op == opRaw32 || s.op == opRaw64 }
@@ -198,11 +202,13 @@ func (s *scalar) blank() uint64 {
 }
 
 // bounds returns the ends of the range of whole numbers, in decimal.
-func (s *scalar) bounds() (lo, hi string) {
+func (s *scalar) bounds() (lo, hi string) { return s.decimal(s.lo), s.decimal(s.lo + s.span) }
+
+func (s *scalar) decimal(v uint64) string {
 	if s.signed {
-		return strconv.FormatInt(int64(s.lo), 10), strconv.FormatInt(int64(s.lo+s.span), 10)
+		return strconv.FormatInt(int64(v), 10)
 	}
-	return strconv.FormatUint(s.lo, 10), strconv.FormatUint(s.lo+s.span, 10)
+	return strconv.FormatUint(v, 10)
 }
 
 // fault says why v has no code.
@@ -233,10 +239,12 @@ func (s *scalar) setRange(lo, hi uint64) {
 
 func integerScalar(t reflect.Type, options *tag) scalar {
 	s := scalar{op: opUint8 + scalarOp(bits.TrailingZeros(uint(t.Size()))), signed: reflect.Zero(t).CanInt()}
-	// int and uint travel alike whatever their size is here.
-	long := t.Bits() == 64 || t.Kind() == reflect.Int || t.Kind() == reflect.Uint
-	s.varying = long && (!options.has("min") || !options.has("max"))
-	lo, hi := uint64(0), ^uint64(0)>>(64-t.Bits())
+	width := t.Bits()
+	if t.Kind() == reflect.Int || t.Kind() == reflect.Uint {
+		width = 64 // they travel alike whatever their size is here
+	}
+	s.varying = width == 64 && (!options.has("min") || !options.has("max"))
+	lo, hi := uint64(0), ^uint64(0)>>(64-width)
 	if s.signed {
 		s.op += opInt8
 		lo, hi = ^(hi >> 1), hi>>1
@@ -246,10 +254,10 @@ func integerScalar(t reflect.Type, options *tag) scalar {
 		if !ok {
 			return v
 		}
-		v, err := strconv.ParseUint(text, 10, t.Bits())
+		v, err := strconv.ParseUint(text, 10, width)
 		if s.signed {
 			var i int64
-			i, err = strconv.ParseInt(text, 10, t.Bits())
+			i, err = strconv.ParseInt(text, 10, width)
 			v = uint64(i)
 		}
 		if err != nil {
@@ -262,7 +270,20 @@ func integerScalar(t reflect.Type, options *tag) scalar {
 		options.failf("the range holds fewer than two values; make min= less than max=")
 	}
 	s.setRange(lo, hi)
+	s.cramped = width > t.Bits() && (!s.fits32(lo) || !s.fits32(hi))
 	return s
+}
+
+// fits32 reports whether a whole number fits an integer of 32 bits.
+func (s *scalar) fits32(v uint64) bool {
+	if s.signed {
+		return int64(v) == int64(int32(v))
+	}
+	return v <= math.MaxUint32
+}
+
+func errCramped(number any) error {
+	return fmt.Errorf("%v does not fit an int or uint of this 32-bit program; declare the field int64 or uint64", number)
 }
 
 // floatOp returns the op for floats of type t, given the op for float32.
@@ -324,6 +345,21 @@ func angleScalar(t reflect.Type, options *tag) scalar {
 	s := scalar{op: floatOp(opAngle32, t), scale: float64(codes) / turn, step: turn / float64(codes)}
 	s.setRange(0, codes-1)
 	return s
+}
+
+// isFineAngle reports whether an angle has more codes than a float32 can tell
+// apart near a full turn.
+func (s *scalar) isFineAngle() bool { return s.op == opAngle32 && s.bits >= 24 }
+
+// angleCode wraps a number of steps. For a fine angle, it gives the code of the
+// float32 that will arrive, so that writing that back is no change.
+func (s *scalar) angleCode(q int64) uint64 {
+	code := uint64(q) & s.span
+	if s.isFineAngle() {
+		arrives := float32(float64(code) * s.step)
+		code = uint64(s.quanta(float64(arrives))) & s.span
+	}
+	return code
 }
 
 // turn returns a full turn in the unit of an angle.

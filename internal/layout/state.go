@@ -53,13 +53,13 @@ func (s *Shape) ReadOpen(r *bitio.Reader, v *State, names Names) {
 		r.Fail(errMask) // no field needs zeroing
 	}
 	v.held = nil
-	s.read(decoder{r, names}, v, nil, true)
+	s.read(decoder{r: r, names: names}, v, nil, true)
 }
 
 // ReadUpdate applies what [Table.WriteWithoutDeltas] wrote, and returns the fields
 // that it carried, in the memory of sent. An error fails r, and spoils v.
 func (s *Shape) ReadUpdate(r *bitio.Reader, v *State, names Names, sent Mask) Mask {
-	return s.read(decoder{r, names}, v, sent, false)
+	return s.read(decoder{r: r, names: names}, v, sent, false)
 }
 
 func (s *Shape) read(d decoder, v *State, sent Mask, open bool) Mask {
@@ -198,7 +198,7 @@ func (s *Shape) loose(v *State, field int, names Names) any {
 		h.writeWhole(&w, f)
 		data = w.Data()
 	}
-	return decoder{bitio.NewReader(data), names}.loose(f.node)
+	return decoder{r: bitio.NewReader(data), names: names}.loose(f.node)
 }
 
 // Values returns the fields in a mask or, with nil, all of them: by name, and fit for JSON.

@@ -29,7 +29,7 @@ func (n *node) clear(p unsafe.Pointer) {
 
 // detach replaces all that the value at p points to by copies, so that it
 // shares no writable memory with the value that it was assigned from.
-func (n *node) detach(p unsafe.Pointer) {
+func (n *node) detach(p unsafe.Pointer, fault *codecFault) {
 	if n.flat || !n.indirect {
 		return
 	}
@@ -38,13 +38,13 @@ func (n *node) detach(p unsafe.Pointer) {
 		*(*[]byte)(p) = bytes.Clone(*(*[]byte)(p))
 	case KindStruct:
 		for _, m := range n.members {
-			m.detach(unsafe.Add(p, m.offset))
+			m.detach(unsafe.Add(p, m.offset), fault)
 		}
 	case KindArray, KindSlice, KindOptional:
 		n.unshare(p)
 		first, count := n.elements(p)
 		for i := 0; i < count && n.elem.indirect; i++ {
-			n.elem.detach(n.elem.index(first, i))
+			n.elem.detach(n.elem.index(first, i), fault)
 		}
 	case KindMap, KindList:
 		n.unshare(p)
@@ -52,13 +52,13 @@ func (n *node) detach(p unsafe.Pointer) {
 			all := n.gather(p)
 			for i := range all.order {
 				key, value := all.at(i)
-				n.elem.detach(value)
+				n.elem.detach(value, fault)
 				n.dict.store(p, key, value)
 			}
 			all.release()
 		}
 	case KindCustom:
-		n.detachCustom(p)
+		n.detachCustom(p, fault)
 	}
 }
 
@@ -84,24 +84,24 @@ func (n *node) unshare(p unsafe.Pointer) {
 
 // store deeply copies the replicated parts of src to dst, and leaves the other
 // fields of a struct alone. It writes to nothing that dst points to.
-func (n *node) store(dst, src unsafe.Pointer) {
+func (n *node) store(dst, src unsafe.Pointer, fault *codecFault) {
 	switch {
 	case n.kind == KindStruct:
 		for _, m := range n.members {
-			m.store(unsafe.Add(dst, m.offset), unsafe.Add(src, m.offset))
+			m.store(unsafe.Add(dst, m.offset), unsafe.Add(src, m.offset), fault)
 		}
 	case n.kind == KindArray && !n.elem.kind.isScalar():
 		for i := range n.length {
-			n.elem.store(n.elem.index(dst, i), n.elem.index(src, i))
+			n.elem.store(n.elem.index(dst, i), n.elem.index(src, i), fault)
 		}
 	default:
 		n.assign(dst, src)
-		n.detach(dst)
+		n.detach(dst, fault)
 	}
 }
 
 // equal reports whether the replicated parts of two values are exactly the same.
-func (n *node) equal(a, b unsafe.Pointer) bool {
+func (n *node) equal(a, b unsafe.Pointer, fault *codecFault) bool {
 	switch n.kind {
 	case KindString, KindName:
 		return *(*string)(a) == *(*string)(b)
@@ -109,7 +109,7 @@ func (n *node) equal(a, b unsafe.Pointer) bool {
 		return bytes.Equal(*(*[]byte)(a), *(*[]byte)(b))
 	case KindStruct:
 		for _, m := range n.members {
-			if !m.equal(unsafe.Add(a, m.offset), unsafe.Add(b, m.offset)) {
+			if !m.equal(unsafe.Add(a, m.offset), unsafe.Add(b, m.offset), fault) {
 				return false
 			}
 		}
@@ -119,18 +119,18 @@ func (n *node) equal(a, b unsafe.Pointer) bool {
 		b, other := n.elements(b)
 		same := count == other
 		for i := 0; same && i < count; i++ {
-			same = n.elem.equal(n.elem.index(a, i), n.elem.index(b, i))
+			same = n.elem.equal(n.elem.index(a, i), n.elem.index(b, i), fault)
 		}
 		return same
 	case KindMap, KindList:
-		return n.equalDictionaries(a, b)
+		return n.equalDictionaries(a, b, fault)
 	case KindCustom:
-		return n.equalCustom(a, b)
+		return n.equalCustom(a, b, fault)
 	}
 	return bytes.Equal(bytesAt(a, n.size), bytesAt(b, n.size))
 }
 
-func (n *node) equalDictionaries(a, b unsafe.Pointer) bool {
+func (n *node) equalDictionaries(a, b unsafe.Pointer, fault *codecFault) bool {
 	if n.dict.length(a) != n.dict.length(b) {
 		return false
 	}
@@ -140,7 +140,7 @@ func (n *node) equalDictionaries(a, b unsafe.Pointer) bool {
 	for i := range as.order {
 		keyA, valueA := as.at(i)
 		keyB, valueB := bs.at(i)
-		if !n.key.equal(keyA, keyB) || !n.elem.equal(valueA, valueB) {
+		if !n.key.equal(keyA, keyB, fault) || !n.elem.equal(valueA, valueB, fault) {
 			return false
 		}
 	}

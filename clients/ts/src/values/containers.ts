@@ -71,6 +71,12 @@ function checkCount(count: number, limit: number): number {
   return count;
 }
 
+/** UTF-8 has one replacement for every lone surrogate, so keys that differ only in those would arrive as one. */
+function checkDistinct(keys: readonly string[]): void {
+  const sent = new Set(keys.map((key) => key.replace(/\p{Surrogate}/gu, "\ufffd")));
+  if (sent.size < keys.length) throw new RangeError("two keys are the same in UTF-8");
+}
+
 /** A slice, a map or a list, with what is needed to read it by element. */
 export interface CollectionType<T> extends ValueType<T> {
   readonly limit: number;
@@ -119,6 +125,7 @@ export function dictionary(limit: number, key: ValueType, elem: ValueType): Coll
         key.write(writer, k);
         elem.write(writer, value);
       }
+      if (typeof key.zero() === "string") checkDistinct([...map.keys()] as string[]);
     },
     refs:
       (key.refs ?? elem.refs) &&

@@ -1,5 +1,6 @@
 import { Malformed } from "../bits/reader.ts";
 import type { Codec } from "../schema.ts";
+import { dateSources } from "./plain.ts";
 import { bytes } from "./text.ts";
 import { check, type ValueType } from "./type.ts";
 
@@ -7,7 +8,15 @@ export function custom(limit: number, codec: Codec<unknown>): ValueType {
   const encoded = bytes(limit);
   return {
     zero: () => codec.zero(),
-    read: (reader) => codec.decode(reader.bytes(limit)),
+    read(reader) {
+      const data = reader.bytes(limit);
+      try {
+        return codec.decode(data);
+      } catch (error) {
+        if (data.length > 0) throw error;
+        return codec.zero(); // a server sends no bytes for a value that it has never been able to encode
+      }
+    },
     write(writer, value) {
       if (!codec.encode) throw new TypeError("its codec needs an encode method");
       encoded.write(writer, codec.encode(value));
@@ -25,17 +34,21 @@ export const rawCodec: Codec<Uint8Array> = {
 /** Go counts seconds from the year 1. */
 const goEpoch = -62_135_596_800;
 
-/** Go's binary time, to the millisecond and without its zone. */
+/** Go's binary time, as a date. One that was received, and has not been set since, keeps its zone and nanoseconds. */
 export const timeCodec: Codec<Date> = {
   zero: () => new Date(goEpoch * 1000),
   decode(data) {
     if ((data[0] !== 1 && data[0] !== 2) || data.length !== 14 + data[0])
       throw new Malformed("a time is of no known form");
     const view = new DataView(data.buffer, data.byteOffset);
-    return new Date((Number(view.getBigInt64(1)) + goEpoch) * 1000 + Math.floor(view.getInt32(9) / 1e6));
+    const date = new Date((Number(view.getBigInt64(1)) + goEpoch) * 1000 + Math.floor(view.getInt32(9) / 1e6));
+    dateSources.set(date, { time: date.getTime(), data });
+    return date;
   },
   encode(date) {
     check(date instanceof Date && !Number.isNaN(date.getTime()), date, "a date");
+    const source = dateSources.get(date);
+    if (source?.time === date.getTime()) return source.data;
     const seconds = Math.floor(date.getTime() / 1000);
     const view = new DataView(new ArrayBuffer(15));
     view.setUint8(0, 1);

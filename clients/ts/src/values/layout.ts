@@ -5,6 +5,7 @@ import { within } from "./containers.ts";
 import { Field, Form } from "./field.ts";
 import { equal, type Struct } from "./plain.ts";
 import type { Names } from "./type.ts";
+import { pad, weigh } from "./weight.ts";
 
 /** The fields of a class's state, or of a call's arguments. */
 export class Layout {
@@ -50,10 +51,12 @@ export class Layout {
     return this.make((field) => field.type.read(reader, names));
   }
 
+  /** Returns the arguments of a command, padded to their weight. It throws for any that the server would refuse. */
   write(state: Struct): Uint8Array {
     const writer = new BitWriter();
     for (const field of this.fields) this.at(field, () => field.type.write(writer, field.get(state)));
-    return writer.data;
+    const weight = this.fields.reduce((sum, field) => sum + weigh(field.description, field.get(state)), 0);
+    return within(this.name, () => pad(writer.data, weight));
   }
 
   /** Returns a state as the server would hold it: rounded, and zero where a field is left out. */

@@ -131,6 +131,8 @@ export function angle(type: TypeDescription): ValueType<number> {
   const codes = 2 ** bits;
   const step = turnOf(type) / codes;
   const narrow = type.float === 32;
+  const stepsOf = (value: number) => round((narrow ? Math.fround(value) : value) * (codes / turnOf(type)));
+  const wrap = (steps: number) => ((steps % codes) + codes) % codes;
   return {
     zero: () => 0,
     read(reader) {
@@ -138,9 +140,10 @@ export function angle(type: TypeDescription): ValueType<number> {
       return narrow ? Math.fround(value) : value;
     },
     write(writer, value) {
-      const code = round((narrow ? Math.fround(value) : value) * (codes / turnOf(type)));
-      check(typeof value === "number" && Math.abs(code) <= 2 ** 50, value, "an angle");
-      writer.bits(((code % codes) + codes) % codes, bits);
+      const steps = stepsOf(value);
+      check(typeof value === "number" && Math.abs(steps) <= 2 ** 50, value, "an angle");
+      // A 32-bit float cannot tell all codes of a fine angle apart, so this is the code of the one that will arrive.
+      writer.bits(wrap(stepsOf(wrap(steps) * step)), bits);
     },
   };
 }

@@ -1,5 +1,15 @@
 export type Struct = Record<string, unknown>;
 
+/** The encoding that a date was decoded from, which has more in it than a date can hold. */
+export const dateSources = new WeakMap<Date, { readonly time: number; readonly data: Uint8Array }>();
+
+function copyDate(date: Date): Date {
+  const copied = new Date(date);
+  const source = dateSources.get(date);
+  if (source) dateSources.set(copied, source);
+  return copied;
+}
+
 function isStruct(value: unknown): value is Struct {
   return typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Object.prototype;
 }
@@ -29,7 +39,7 @@ export function copy(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(copy);
   if (value instanceof Uint8Array) return Uint8Array.from(value);
   if (value instanceof Map) return new Map([...value].map(([key, item]) => [key, copy(item)]));
-  if (value instanceof Date) return new Date(value);
+  if (value instanceof Date) return copyDate(value);
   if (!isStruct(value)) return value;
   const struct = { ...value };
   for (const key of Object.keys(struct)) struct[key] = copy(struct[key]);

@@ -1,7 +1,8 @@
 import { type BitReader, Malformed } from "../bits/reader.ts";
 import type { BitWriter } from "../bits/writer.ts";
 import type { TypeDescription } from "../schema.ts";
-import { round, Steps } from "./numbers.ts";
+import { Steps } from "./numbers.ts";
+import { QuatCoder } from "./quat.ts";
 import { check, type ValueType } from "./type.ts";
 
 /** An object with a number for each axis, or an array. */
@@ -43,30 +44,17 @@ export function vector(type: TypeDescription, elem: ValueType): ValueType<Vector
 export function quat(type: TypeDescription): ValueType<Vector> {
   const axes = new Axes(type);
   const { bits = 0 } = type;
-  const middle = 2 ** (bits - 1);
-  const scale = (middle - 1) * Math.SQRT2;
-  const narrow = (value: number) => (type.float === 32 ? Math.fround(value) : value);
-  const squares = (values: number[]) => values.reduce((sum, value) => sum + value * value, 0);
+  const coder = new QuatCoder(type);
   return {
     zero: () => axes.make(() => 0),
     read(reader) {
-      const largest = reader.bits(2);
-      const codes = [reader.bits(bits), reader.bits(bits), reader.bits(bits)];
-      if (largest === 0 && squares(codes) === 0) return axes.make(() => 0);
-      const components = codes.map((code) => (code - middle) / scale);
-      components.splice(largest, 0, Math.sqrt(Math.max(0, 1 - squares(components))));
-      return axes.make((i) => narrow(components[i]));
+      const components = coder.decode([reader.bits(2), reader.bits(bits), reader.bits(bits), reader.bits(bits)]);
+      return axes.make((i) => components[i]);
     },
     write(writer, value) {
-      const components = axes.list(value).map(narrow);
-      const sum = squares(components);
-      check(Number.isFinite(sum), components, "a rotation");
-      if (sum < 1e-300) return void writer.bits(0, 2 + 3 * bits);
-      const sizes = components.map(Math.abs);
-      const largest = sizes.indexOf(Math.max(...sizes));
-      const length = Math.sqrt(sum) * Math.sign(components.splice(largest, 1)[0]);
-      writer.bits(largest, 2);
-      for (const component of components) writer.bits(round((component / length) * scale) + middle, bits);
+      const [omitted, ...numbers] = coder.encode(axes.list(value));
+      writer.bits(omitted, 2);
+      for (const number of numbers) writer.bits(number, bits);
     },
   };
 }
