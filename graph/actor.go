@@ -167,8 +167,8 @@ func (g *Graph) Spawn(className string, position spatial.Vec3) (Actor, error) {
 	g.alive++
 	a := g.handle(index)
 	g.repace(index)
-	for _, n := range c.nodes {
-		n.Add(a)
+	for _, n := range c.route.nodes {
+		g.addTo(n, a)
 	}
 	if g.everything != nil {
 		g.everything.Add(a)
@@ -188,6 +188,7 @@ func (g *Graph) Destroy(a Actor) error {
 	g.disown(a)
 	g.withdraw(a) // after the last event, in which an observer could list it again
 	g.unmention(a)
+	g.dropGroupVetoes(a)
 	g.setLevel(a.Index, "")
 	g.alert(a)
 	g.actors[a.Index].set(alive, false)
@@ -201,8 +202,8 @@ func (g *Graph) Destroy(a Actor) error {
 func (g *Graph) withdraw(a Actor) {
 	actor := &g.actors[a.Index]
 	if !actor.is(tornOff) {
-		for _, n := range g.details[a.Index].class.nodes {
-			n.Remove(a)
+		for _, n := range g.routeOf(a) {
+			g.removeFrom(n, a)
 		}
 	}
 	g.dropDependencies(a)

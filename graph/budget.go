@@ -159,14 +159,3 @@ func (g *Graph) priority(c *conn, a Actor, waited Frame, forced, favouring bool)
 	}
 	return float32(p)
 }
-
-// firstViewSent reports whether nothing that was relevant in a connection's
-// first frame still waits for its budget.
-func (w *worker) firstViewSent(c *conn) bool {
-	for _, number := range c.waiting {
-		if ch := &c.channels[number]; !ch.is(entered) && ch.since == c.budget.startedAt {
-			return c.open >= w.g.config.MaxChannels && !c.SeesAll
-		}
-	}
-	return true
-}

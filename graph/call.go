@@ -6,7 +6,7 @@ import "fmt"
 // [Plan.Calls] for one connection or, with the zero Conn, for all, where it is
 // relevant; and its update is forced there. A connection where it still waits
 // to enter is left out unless open is set or its enter was only lost; then it
-// enters past every limit. An actor that is destroyed or torn off before the
+// enters past every limit, even that on joins. An actor that is destroyed or torn off before the
 // step is in no Calls: its [Leave] says who had it.
 func (g *Graph) Call(a Actor, to Conn, open bool) error {
 	if err := g.writable(a); err != nil {
@@ -18,11 +18,15 @@ func (g *Graph) Call(a Actor, to Conn, open bool) error {
 	}
 	if to == (Conn{}) {
 		g.publish(a.Index, why|byForce)
+		g.news.openingCall = g.news.openingCall || open
 		return nil
 	}
 	c := g.conn(to)
 	if c == nil {
 		return fmt.Errorf("%v: %w", to, ErrStale)
+	}
+	if open {
+		c.attend()
 	}
 	c.notify(notice{kind: kind, actor: a})
 	return nil

@@ -90,7 +90,11 @@ func (t *channelTable) channelOf(a Actor) Channel {
 	return 0
 }
 
-func (t *channelTable) newChannel(a Actor) Channel {
+// channelFor returns an actor's channel, which it makes if need be.
+func (t *channelTable) channelFor(a Actor) Channel {
+	if number := t.channelOf(a); number != 0 {
+		return number
+	}
 	number := Channel(t.numbers.take() + 1)
 	if int(number) == len(t.channels) {
 		t.channels = append(t.channels, channel{})

@@ -14,8 +14,12 @@ type Class struct {
 	_ struct{}
 
 	// Route names the nodes that get the class's actors. With none, an actor is
-	// relevant only through an owner, a group, a parent or a list it is added to.
+	// relevant to its owner, and to others only through a group, a parent or a
+	// list that it is added to.
 	Route []string
+	// RouteUntilOwned takes an actor off the route for good once it is given an
+	// owner, which may be another actor.
+	RouteUntilOwned bool
 	// Settings override the graph's defaults.
 	Settings []Setting
 	// Dormancy is the mode in which actors start. Zero means [Awake].
@@ -25,7 +29,7 @@ type Class struct {
 type class struct {
 	Class
 	name     string
-	nodes    []*entry
+	route    route
 	resolved *Settings
 	spawned  uint32
 	alive    int
@@ -58,7 +62,7 @@ func (g *Graph) SetClass(name string, spec Class) error {
 			g.resolveSettings(a)
 		}
 	}
-	g.reroute(c, nodes)
+	g.reroute(c, route{nodes, spec.RouteUntilOwned})
 	return nil
 }
 
@@ -76,30 +80,6 @@ func (g *Graph) checkClass(spec Class) (nodes []*entry, err error) {
 		return nil, err
 	}
 	return nodes, checkSettings(spec.Settings, g.config.TickRate)
-}
-
-// reroute moves a class's actors from the nodes it had to those given.
-func (g *Graph) reroute(c *class, nodes []*entry) {
-	old := c.nodes
-	if slices.Equal(old, nodes) {
-		return
-	}
-	c.nodes = nodes
-	for a := range g.actorsOf(c) {
-		if g.actors[a.Index].is(tornOff) {
-			continue
-		}
-		for _, n := range old {
-			if !slices.Contains(nodes, n) {
-				n.Remove(a)
-			}
-		}
-		for _, n := range nodes {
-			if !slices.Contains(old, n) {
-				n.Add(a)
-			}
-		}
-	}
 }
 
 func (g *Graph) actorsOf(c *class) iter.Seq[Actor] {

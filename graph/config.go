@@ -30,8 +30,8 @@ type Config struct {
 	// MaxChannels is how many actors a connection holds at once; the rest wait,
 	// by priority. Zero means 1,048,576.
 	MaxChannels int
-	// JoinsPerFrame is how many new connections get their first plan in one
-	// frame. Zero means 16.
+	// JoinsPerFrame is how many new connections begin their first view in one
+	// frame. Calls and tear-offs reach the rest meanwhile. Zero means 16.
 	JoinsPerFrame int
 	// Weights order what is sent when not all fits. Nil means [DefaultWeights].
 	Weights *Weights

@@ -39,7 +39,7 @@ type connTable struct {
 type conn struct {
 	handle   Conn
 	epoch    uint32 // the graph's, when it last gathered
-	admitted bool
+	stage    joinStage
 	recheck  bool // its side of some veto has changed
 	walking  bool // its viewers moved in its last frame
 	volatile bool // some node gathers for it every frame
@@ -53,18 +53,20 @@ type conn struct {
 	notices    []notice
 
 	ConnConfig
-	named       []naming
-	steady      []bool // by node, globals first
-	nodes       []*entry
-	groups      []*group
-	levels      bitmap.Bitmap
-	scope       Scope
-	owned       actorSet
-	mentionedBy actorSet // actors that hold something by its handle or index
-	reask       bool     // filters must be asked again
-	leaving     bool
-	surveyed    surveyed // by askFilters
-	sortKey     uint64
+	named        []naming
+	steady       []bool // by node, globals first
+	nodes        []*entry
+	groups       []*group
+	levels       bitmap.Bitmap
+	scope        Scope
+	owned        actorSet
+	own          *List // its pawn and property, where no node brings them; or nil
+	unsentLeaves []Leave
+	mentionedBy  actorSet // actors that hold something by its handle or index
+	reask        bool     // filters must be asked again
+	leaving      bool
+	surveyed     surveyed // by askFilters
+	sortKey      uint64
 }
 
 func (g *Graph) conn(on Conn) *conn {
@@ -116,7 +118,7 @@ func (g *Graph) Connect(config ConnConfig) (Conn, error) {
 }
 
 func (g *Graph) seeAll(c *conn) {
-	c.admitted, c.budget.bandwidth = true, Unlimited
+	c.stage, c.budget.bandwidth = admitted, Unlimited
 	if g.everything == nil {
 		g.everything = g.NewList(ListConfig{})
 		for a := range g.Actors() {
@@ -149,8 +151,8 @@ func (g *Graph) Disconnect(on Conn) error {
 		g.everything = nil
 	}
 	for _, a := range c.owned.sorted() {
-		if x := g.extrasOf(a); x != nil && x.owner == on && x.ownerActor == (Actor{}) {
-			g.passOwner(a, Conn{})
+		if x := g.extrasOf(a); x != nil && x.owner == on {
+			g.releaseOwner(a)
 		}
 	}
 	for _, a := range c.mentionedBy.sorted() {
@@ -176,16 +178,6 @@ func (g *Graph) Conns() iter.Seq[Conn] {
 			if c != nil && !yield(c.handle) {
 				return
 			}
-		}
-	}
-}
-
-// admitJoins lets the next few connections have their first plan.
-func (g *Graph) admitJoins() {
-	for room := g.config.JoinsPerFrame; room > 0 && len(g.joining) > 0; g.joining = g.joining[1:] {
-		if c := g.conn(g.joining[0]); c != nil {
-			c.admitted = true
-			room--
 		}
 	}
 }

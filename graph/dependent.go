@@ -14,12 +14,12 @@ func (g *Graph) SetDependent(a, parent Actor, dependent bool) error {
 	if err := g.writable(a); err != nil {
 		return err
 	}
-	if err := g.writable(parent); err != nil {
-		return err
-	}
-	if !dependent {
+	if !dependent && g.Alive(parent) { // even one in its last frame, which Parents still lists
 		g.unlinkDependent(a, parent)
 		return nil
+	}
+	if err := g.writable(parent); err != nil {
+		return err
 	}
 	if g.dependsOn(parent, a, actorSet{}) {
 		return fmt.Errorf("%v cannot depend on %v: %w of dependents", a, parent, ErrCycle)

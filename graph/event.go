@@ -38,19 +38,9 @@ func (g *Graph) emit(e Event) {
 	g.nested++
 	defer func() { g.nested-- }()
 	for _, n := range g.observers {
-		g.notify(n, e)
+		g.callNotify(n, e)
 	}
 	for _, f := range g.listeners {
-		g.tell(f, e)
+		g.callListener(f, e)
 	}
-}
-
-func (g *Graph) notify(n *entry, e Event) {
-	defer g.faults.catch(n.label)
-	n.Node.(Observer).Notify(e)
-}
-
-func (g *Graph) tell(f func(Event), e Event) {
-	defer g.faults.catch("an observer")
-	f(e)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -15,7 +16,7 @@ type Explanation struct {
 	Actor    Actor
 	Conn     Conn
 	Class    string
-	Route    []string
+	Route    []string // its class's, unless having an owner has taken it off that
 	Settings Settings // on this connection
 	Dormancy Dormancy
 
@@ -42,7 +43,8 @@ type Source struct {
 	_ struct{}
 
 	Node   string // the node that named the list; or
-	Parent Actor  // the actor whose dependents it holds; or neither, if the connection sees all
+	Parent Actor  // the actor whose dependents it holds; or
+	Own    bool   // it is the connection's pawn or property; or none, if the connection sees all
 	// Holds says that this source makes the actor relevant. If not, it is out of
 	// range, filtered out or vetoed.
 	Holds, OutOfRange, FilteredOut bool
@@ -114,10 +116,13 @@ func (g *Graph) Explain(a Actor, on Conn) (Explanation, error) {
 	}
 	d, ch := &g.details[a.Index], &c.channels[c.channelOf(a)]
 	e := Explanation{
-		Actor: a, Conn: on, Class: d.class.name, Route: append([]string(nil), d.class.Route...),
+		Actor: a, Conn: on, Class: d.class.name,
 		Settings: *g.settingsOn(a.Index, on), Dormancy: d.dormancy,
 		Relevant: ch.is(relevant), Status: ch.status(), Channel: g.Channel(a, on),
 		Distance: math.Inf(1),
+	}
+	if len(g.routeOf(a)) > 0 {
+		e.Route = slices.Clone(d.class.Route)
 	}
 	if !c.SeesAll {
 		e.Veto = g.veto(a.Index, c)
@@ -157,9 +162,11 @@ func (g *Graph) explainSources(e *Explanation, c *conn) (period int) {
 					s.Parent = c.channels[wt.parent].actor
 				} else if node := c.named[wt.naming].node; node != nil {
 					s.Node = node.name
+				} else {
+					s.Own = p.block.list == c.own
 				}
 				e.Sources = append(e.Sources, s)
-				if r := g.rateOf(c, wt, e.Actor.Index); s.Holds && !r.limited && (period == 0 || int(r.period) < period) {
+				if r := g.rateOfSlot(c, wt, p.slot, new(paces)); s.Holds && !r.limited && (period == 0 || int(r.period) < period) {
 					period = max(int(r.period), 1)
 				}
 			}
@@ -207,7 +214,7 @@ func (e Explanation) Describe(conn string, name func(Actor) string) string {
 		fmt.Fprintf(&b, " It is vetoed: %v.", e.Veto)
 	}
 	if len(e.Sources) == 0 {
-		fmt.Fprintf(&b, " No node gathers it; its class routes to %q.", e.Route)
+		b.WriteString(" " + e.whyUngathered())
 	}
 	for _, s := range e.Sources {
 		b.WriteString(" " + s.sentence(name))
@@ -226,10 +233,19 @@ func (e Explanation) Describe(conn string, name func(Actor) string) string {
 	return b.String()
 }
 
+func (e Explanation) whyUngathered() string {
+	if len(e.Route) == 0 {
+		return "No node gathers it; it has no route, and so goes to its owner alone."
+	}
+	return fmt.Sprintf("No node gathers it; its class routes to %q.", e.Route)
+}
+
 func (s Source) sentence(name func(Actor) string) string {
 	switch {
 	case s.Parent != Actor{}:
 		return fmt.Sprintf("It depends on %v, which is relevant.", name(s.Parent))
+	case s.Own:
+		return "The connection owns it."
 	case s.Node == "":
 		return "The connection sees every actor."
 	case s.FilteredOut:

@@ -11,6 +11,7 @@ func (g *Graph) Leftovers() map[string]int {
 	}
 	count("actors", int(g.actorSlots.used)-len(g.actorSlots.free))
 	count("levels", len(g.levels.byName))
+	count("group vetoes", len(g.hiddenFromGroup))
 	count("limiters", len(g.pending.limiters))
 	count("news", len(g.news.alerts)+len(g.news.escapes)+len(g.news.tornOff)+len(g.news.destroyed))
 	for _, slot := range g.pending.wheel {
@@ -29,6 +30,9 @@ func (g *Graph) Leftovers() map[string]int {
 		count("notices", len(c.notices))
 		count("dependents", len(c.dependents))
 		count("owned", len(c.owned))
+		if c.own != nil {
+			count("own", c.own.Len())
+		}
 		count("mentions", len(c.mentionedBy))
 	}
 	return counts

@@ -1,14 +1,21 @@
 package graph
 
+import "math"
+
 // MaxFilters is how many filters can wrap one node.
 const MaxFilters = 4
+
+// OnlyOnRecheck is the interval of a filter that is asked again only when it is
+// told to.
+const OnlyOnRecheck = math.MaxInt32
 
 // A Filter narrows what a node gathers by the game's own test, such as line of
 // sight. Nodes apply one with [View.Filtered].
 //
 // The test runs on the goroutine that steps the graph, and must not change the
 // graph. It is asked about an actor when that comes into a connection's range,
-// and its answer stands until it is asked again.
+// and its answer stands until it is asked again. A panic in it is a fault, and
+// counts as no.
 type Filter struct {
 	graph  *Graph
 	allow  func(Conn, Actor) bool
@@ -18,7 +25,7 @@ type Filter struct {
 }
 
 // NewFilter returns a filter that asks allow again every so many frames, or
-// with 0 only when it is told to.
+// [OnlyOnRecheck]. With 0 it asks within 100 ms, or in every frame if those are longer.
 func (g *Graph) NewFilter(allow func(Conn, Actor) bool, everyFrames int) *Filter {
 	g.filters++
 	return &Filter{graph: g, allow: allow, every: Frame(max(everyFrames, 0))}
@@ -54,8 +61,12 @@ func (f *Filter) Close() {
 }
 
 func (f *Filter) expired(on Conn) bool {
-	frame := f.graph.frame
-	return f.stale == frame || f.every > 0 && (frame+Frame(on.Index))%f.every == 0
+	frame, every := f.graph.frame, f.every
+	if every == 0 {
+		const perSecond = 10
+		every = Frame(max(f.graph.config.TickRate/perSecond, 1))
+	}
+	return f.stale == frame || every != OnlyOnRecheck && (frame+Frame(on.Index))%every == 0
 }
 
 // askFilters runs the first part of each connection's frame ahead of the
@@ -63,7 +74,7 @@ func (f *Filter) expired(on Conn) bool {
 func (g *Graph) askFilters() {
 	w := g.team.workers[0]
 	for _, c := range g.conns {
-		if c == nil || !c.admitted {
+		if c == nil || c.stage == idle {
 			continue
 		}
 		w.survey(c, &c.surveyed)
@@ -90,15 +101,30 @@ func (g *Graph) ask(c *conn, i int) {
 		}
 	}
 	allowed := wt.allowed & wt.asked
-	for slot := range slotsOf(wt.outer &^ wt.asked) {
-		passes := true
-		for _, f := range filters {
-			passes = passes && (f == nil || f.allow(c.handle, b.actors[slot]))
-		}
-		setBit(&allowed, slot, passes)
+	for rest := wt.outer &^ wt.asked; rest != 0; {
+		var passed uint64
+		passed, rest = g.askSlots(c, wt, rest)
+		allowed |= passed
 	}
 	if wt.asked = wt.outer; allowed != wt.allowed {
 		wt.allowed = allowed
 		c.keys[i] |= keyCrossed
 	}
+}
+
+// askSlots returns the slots that all of a watch's filters allow and, if one of
+// them panics, the slots that are left to ask about.
+func (g *Graph) askSlots(c *conn, wt *watch, slots uint64) (allowed, rest uint64) {
+	defer g.faults.catch("a filter's predicate")
+	filters := &c.named[wt.naming].filters
+	for rest = slots; rest != 0; {
+		slot := lowestSlot(rest)
+		rest &= rest - 1
+		passes := true
+		for _, f := range filters {
+			passes = passes && (f == nil || f.allow(c.handle, wt.block.actors[slot]))
+		}
+		setBit(&allowed, uint8(slot), passes)
+	}
+	return allowed, 0
 }

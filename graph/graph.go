@@ -23,7 +23,9 @@ type Graph struct {
 	nodeTable
 	classes map[string]*class
 	groups  map[string]*group
-	levels  levelTable
+	// hiddenFromGroup is by name, whether or not there is such a group.
+	hiddenFromGroup map[string]actorSet
+	levels          levelTable
 
 	news    news
 	pending pendingChanges
@@ -35,19 +37,21 @@ type Graph struct {
 // news is what has happened since the last step.
 type news struct {
 	touched touchedBlocks
-	escapes []Actor // those whose moves some list has asked to hear of
-	escaped []*List // scratch: the lists that one has left
+	escapes []Actor  // those whose moves some list has asked to hear of
+	escaped []escape // scratch
 	// alerted holds the actors whose fate may have changed even on connections
 	// that no longer have them in range.
 	alerted   bitmap.Bitmap
 	alerts    []Actor
 	tornOff   []Actor
 	destroyed []Actor
+	// openingCall says that a call to all may open channels.
+	openingCall bool
 }
 
 // New returns an empty graph, which uses as many workers as there are processors.
 func New(config Config) (*Graph, error) {
-	g := &Graph{frame: 1, classes: map[string]*class{}, groups: map[string]*group{}}
+	g := &Graph{frame: 1, classes: map[string]*class{}, groups: map[string]*group{}, hiddenFromGroup: map[string]actorSet{}}
 	g.SetWorkers(0)
 	if err := g.Configure(config); err != nil {
 		return nil, err
@@ -120,6 +124,10 @@ func (g *Graph) Frame() Frame { return g.frame }
 // once. It may call the methods that only read an actor and, for the plan's own
 // connection, those that only read it, [Graph.Lost] and [Graph.Release].
 // Called from within a step or an event, Step does nothing.
+//
+// If send panics, that plan's leaves, enters and updates are planned again. The
+// frame is finished, [Graph.OnFault] gets the stack, and then Step panics with
+// the same value.
 func (g *Graph) Step(send func(*Plan)) {
 	if g.busy || g.nested > 0 {
 		return
@@ -127,6 +135,7 @@ func (g *Graph) Step(send func(*Plan)) {
 	g.nested++
 	g.begin(PhasePrepare)
 	g.prepareNodes()
+	g.reviewPawns()
 	g.publishDue()
 	g.admitJoins()
 	g.sortConns()
@@ -136,7 +145,7 @@ func (g *Graph) Step(send func(*Plan)) {
 	if g.filters > 0 {
 		g.askFilters()
 	}
-	g.team.serve(len(g.order), send)
+	sendPanic := g.team.serve(len(g.order), send)
 	g.busy = false
 
 	g.registerKeepers()
@@ -151,6 +160,9 @@ func (g *Graph) Step(send func(*Plan)) {
 	g.nested--
 	g.begin(PhaseIdle)
 	g.reportFaults()
+	if sendPanic != nil {
+		panic(sendPanic)
+	}
 }
 
 // alert has every connection that has a channel for the actor, but no list that

@@ -36,23 +36,28 @@ func (g *Graph) AddGroup(name string) error {
 // Groups yields the names of the groups, in order.
 func (g *Graph) Groups() iter.Seq[string] { return slices.Values(slices.Sorted(maps.Keys(g.groups))) }
 
-// RemoveGroup disbands a group.
+// RemoveGroup disbands a group. It reveals nothing: see [Graph.SetHiddenFromGroup].
 func (g *Graph) RemoveGroup(name string) error {
 	if g.busy {
 		return ErrBusy
 	}
-	members, err := g.Members(name)
+	gr, err := g.group(name)
 	if err != nil {
 		return err
 	}
-	for _, c := range slices.Collect(members) {
-		_ = g.SetMember(c, name, false) // it can only have gone already
+	// It goes before the events, so that no observer can give it more.
+	var members []Conn
+	gr.conns.Range(func(index uint32) { members = append(members, g.conns[index].handle) })
+	for _, on := range members {
+		g.keepHidden(gr, g.conn(on))
+		g.setMember(g.conn(on), gr, false)
 	}
-	if gr := g.groups[name]; gr != nil {
-		gr.actors.Clear()
-		delete(g.groups, name)
-		g.emit(Event{Kind: GroupRemoved, Group: name})
+	gr.actors.Clear()
+	delete(g.groups, name)
+	for _, on := range members {
+		g.emit(Event{Kind: GroupChanged, Conn: on, Group: name})
 	}
+	g.emit(Event{Kind: GroupRemoved, Group: name})
 	return nil
 }
 
@@ -66,14 +71,18 @@ func (g *Graph) SetMember(on Conn, groupName string, member bool) error {
 	if err != nil || gr.conns.Contains(on.Index) == member {
 		return err
 	}
-	setMember(&gr.conns, on.Index, member)
+	g.setMember(c, gr, member)
+	g.emit(Event{Kind: GroupChanged, Conn: on, Group: groupName})
+	return nil
+}
+
+func (g *Graph) setMember(c *conn, gr *group, member bool) {
+	setMember(&gr.conns, c.handle.Index, member)
 	if c.groups = without(c.groups, gr); member {
 		c.groups = append(c.groups, gr)
 	}
 	c.recheck = true
-	g.RegatherFor(on)
-	g.emit(Event{Kind: GroupChanged, Conn: on, Group: groupName})
-	return nil
+	g.RegatherFor(c.handle)
 }
 
 // IsMember reports whether a connection is in a group.

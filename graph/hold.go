@@ -4,10 +4,7 @@ package graph
 func (w *worker) hold(c *conn, wt *watch, slot uint8) {
 	a := wt.block.actors[slot]
 	actor := &w.g.actors[a.Index]
-	number := c.channelOf(a)
-	if number == 0 {
-		number = c.newChannel(a)
-	}
+	number := c.channelFor(a)
 	w.unsettle(c, number)
 	ch := &c.channels[number]
 	if actor.is(tearing) {
@@ -24,7 +21,7 @@ func (w *worker) hold(c *conn, wt *watch, slot uint8) {
 		w.parents = append(w.parents, number)
 	}
 	if actor.publishedAt == w.g.frame || ch.is(owed) {
-		w.offers = append(w.offers, offer{number, w.g.rateOf(c, wt, a.Index)})
+		w.offers = append(w.offers, offer{number, w.g.rateOfSlot(c, wt, slot, &w.paces)})
 	}
 }
 

@@ -24,6 +24,7 @@ func (g *Graph) forgetConn(a Actor, on Conn) {
 	x := g.details[a.Index].extras
 	x.mentions.Remove(on.Index)
 	x.asleepOn.Remove(on.Index)
+	delete(x.formerMembers, on)
 	if x.hiddenFrom.Contains(on.Index) {
 		x.hiddenFrom.Remove(on.Index)
 		g.reguard(a)

@@ -61,7 +61,7 @@ func (m *model) spawn(*actor, *conn) {
 	a := &actor{
 		class: &m.classes[i], position: m.somePosition(), dormancy: m.classes[i].dormancy, enterCost: 32, updateCost: 8,
 		settingsOn: map[*conn][]setting{}, hiddenFrom: map[*conn]bool{}, asleepOn: map[*conn]bool{},
-		groups: map[string]bool{}, hiddenGroups: map[string]bool{},
+		groups: map[string]bool{}, hiddenGroups: map[string]bool{}, hiddenAsFormer: map[string][]*conn{},
 	}
 	var err error
 	a.Actor, err = m.g.Spawn(classNames[i], a.position)
@@ -125,6 +125,11 @@ func (m *model) callOn(a *actor, c *conn) {
 	m.must(m.g.Call(a.Actor, to, open))
 	m.disturb(a)
 	on.add(calls{forced: true, called: true, opens: open})
+	if open && to == c.Conn {
+		c.attentive = true
+	} else if open {
+		m.openedForAll = true
+	}
 }
 
 func (m *model) lose(a *actor, c *conn) {
@@ -219,7 +224,7 @@ func (m *model) setCost(a *actor, _ *conn) {
 
 func (m *model) setDependent(a *actor, _ *conn) {
 	parent := m.anyActor()
-	if parent.doomed {
+	if parent.doomed && !slices.Contains(a.parents, parent) {
 		return
 	}
 	m.tracef("on %v", parent.Actor)
@@ -234,7 +239,8 @@ func (m *model) setDependent(a *actor, _ *conn) {
 
 func (m *model) setOwner(a *actor, c *conn) {
 	m.must(m.g.SetOwner(a.Actor, c.Conn))
-	a.owner, a.ownerActor = c, nil
+	a.owner, a.ownerActor, a.possessor, a.everOwned = c, nil, nil, true
+	m.disturbAll()
 }
 
 func (m *model) setOwnerActor(a *actor, _ *conn) {
@@ -243,7 +249,8 @@ func (m *model) setOwnerActor(a *actor, _ *conn) {
 		cycle = cycle || link == a
 	}
 	if !owner.doomed && !m.refused(m.g.SetOwnerActor(a.Actor, owner.Actor), graph.ErrCycle, cycle) {
-		a.ownerActor = owner
+		a.owner, a.ownerActor, a.possessor, a.everOwned = nil, owner, nil, true
+		m.disturbAll()
 	}
 }
 
@@ -259,6 +266,7 @@ func (m *model) setHidden(a *actor, c *conn) {
 func (m *model) setHiddenFromGroup(a *actor, _ *conn) {
 	name := pick(m, groups)
 	m.must(m.g.SetHiddenFromGroup(a.Actor, name, toggle(a.hiddenGroups, name)))
+	delete(a.hiddenAsFormer, name)
 }
 
 func (m *model) setOwnerOnly(a *actor, _ *conn) {

@@ -119,7 +119,7 @@ func (m *model) newNode() *node {
 		n.pacer = new(graph.Pacer(paceByDistance))
 	}
 	if m.oneIn(5) {
-		n.filter = m.g.NewFilter(func(c graph.Conn, a graph.Actor) bool { return !m.blocked[pair{a, c}] }, m.IntN(3))
+		n.filter = m.g.NewFilter(func(c graph.Conn, a graph.Actor) bool { return !m.blocked[pair{a, c}] }, pick(m, []int{0, 1, 2, graph.OnlyOnRecheck}))
 	}
 	if n.Node = (listNode{m.g.NewList(n.config)}); n.config.Cull && m.oneIn(2) {
 		n.Node = newStripNode(m.g, n.config)
@@ -150,6 +150,8 @@ func (n *node) Gather(v *graph.View) {
 		v.Steady()
 	}
 }
+
+func (n *node) Culls() bool { return n.config.Cull && !n.blinks }
 
 func (n *node) Prepare() {
 	if p, ok := n.Node.(graph.Preparer); ok {

@@ -97,7 +97,7 @@ func (m *model) judgeRelevancy(c *conn) {
 			s.goneSince = m.frame
 			s.disturb(m.frame)
 		}
-		s.relevant, s.firstView = relevant, relevant && (s.firstView || !c.started)
+		s.relevant, s.firstView = relevant, relevant && !s.entered && (s.firstView || !c.started)
 	}
 }
 
@@ -200,6 +200,9 @@ func (m *model) checkParent(c *conn, s *stay, after graph.Channel) {
 
 func (m *model) checkEnters(c *conn, p *graph.Plan, roomy bool) {
 	due := c.count(isWaiting)
+	if !c.admitted {
+		due = 0
+	}
 	if !c.SeesAll {
 		due = min(due, max(m.config.MaxChannels-c.count(isEntered), 0))
 	}

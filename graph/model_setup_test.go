@@ -50,11 +50,11 @@ func (m *model) configure(*actor, *conn) {
 func (m *model) setClass(*actor, *conn) { m.defineClass(m.IntN(len(m.classes))) }
 
 func (m *model) defineClass(i int) {
-	c := class{settings: m.someSettings(m.IntN(4))}
+	c := class{settings: m.someSettings(m.IntN(4)), untilOwned: m.oneIn(4)}
 	if m.oneIn(2) {
 		c.dormancy = graph.Dormancy(m.IntN(5))
 	}
-	spec := graph.Class{Settings: plain(c.settings), Dormancy: c.dormancy}
+	spec := graph.Class{Settings: plain(c.settings), Dormancy: c.dormancy, RouteUntilOwned: c.untilOwned}
 	for range pick(m, []int{0, 1, 1, 1, 1, 2, 3}) {
 		n := m.IntN(len(m.nodes))
 		c.route[n], spec.Route = true, append(spec.Route, nodeNames[n])
@@ -110,6 +110,14 @@ func (m *model) connect(*actor, *conn) {
 func (m *model) disconnect(_ *actor, c *conn) {
 	m.must(m.g.Disconnect(c.Conn))
 	m.conns = slices.DeleteFunc(m.conns, func(o *conn) bool { return o == c })
+	for _, a := range m.actors {
+		if a.possessor == c {
+			a.possessor = nil
+		}
+		if a.owner == c {
+			a.owner = nil
+		}
+	}
 	m.disturbAll()
 }
 
@@ -140,6 +148,9 @@ func (m *model) sendViewers(c *conn) {
 		}
 	}
 	m.must(m.g.SetViewers(c.Conn, viewers...))
+	if c.pawn != nil && c.explicit != (len(viewers) > 0) {
+		m.disturb(c.pawn)
+	}
 	if c.explicit = len(viewers) > 0; !c.explicit && c.pawn != nil && !c.pawn.dead {
 		c.viewers = []viewer{{target: c.pawn}}
 	}
@@ -147,7 +158,15 @@ func (m *model) sendViewers(c *conn) {
 
 func (m *model) setPawn(a *actor, c *conn) {
 	m.must(m.g.SetPawn(c.Conn, a.Actor))
-	if c.pawn, a.owner, a.ownerActor = a, c, nil; !c.explicit {
+	if a.owningConn() != c {
+		a.owner, a.ownerActor = nil, nil
+	}
+	if old := c.pawn; old != nil && old.possessor == c {
+		old.possessor = nil
+	}
+	a.possessor, a.everOwned = c, true
+	m.disturbAll()
+	if c.pawn = a; !c.explicit {
 		c.viewers = []viewer{{target: a}}
 	}
 }
@@ -172,7 +191,12 @@ func (m *model) renewGroup(*actor, *conn) {
 	m.must(m.g.RemoveGroup(name))
 	m.must(m.g.AddGroup(name))
 	for _, a := range m.actors {
-		a.groups[name], a.hiddenGroups[name] = false, false
+		a.groups[name] = false
+		for _, c := range m.conns {
+			if a.hiddenGroups[name] && c.groups[name] {
+				a.hiddenAsFormer[name] = append(a.hiddenAsFormer[name], c)
+			}
+		}
 	}
 	for _, c := range m.conns {
 		c.groups[name] = false

@@ -45,14 +45,15 @@ type model struct {
 	frame graph.Frame
 	plans []graph.Plan
 
-	config   graph.Config
-	defaults []setting
-	classes  [3]class
-	nodes    [3]*node
-	actors   []*actor
-	conns    []*conn
-	blocked  map[pair]bool // what the filters refuse
-	dropping bool          // whether plans are sometimes left unsent in part
+	config       graph.Config
+	defaults     []setting
+	classes      [3]class
+	nodes        [3]*node
+	actors       []*actor
+	conns        []*conn
+	blocked      map[pair]bool // what the filters refuse
+	openedForAll bool          // whether a call to all may open channels in this frame
+	dropping     bool          // whether plans are sometimes left unsent in part
 }
 
 func newModel(t *testing.T, seed uint64, workers int) *model {
@@ -61,6 +62,7 @@ func newModel(t *testing.T, seed uint64, workers int) *model {
 		t.Fatal(err)
 	}
 	g.SetWorkers(workers)
+	g.OnFault(func(err error) { t.Fatalf("seed %d: %v", seed, err) })
 	return &model{Rand: rand.New(rand.NewPCG(seed, 0)), t: t, seed: seed, g: g, frame: 1, blocked: map[pair]bool{}}
 }
 
@@ -95,7 +97,20 @@ func (m *model) step() {
 	for _, a := range slices.Clone(m.actors) {
 		m.endFrame(a)
 	}
+	m.checkOwners()
 	m.frame++
+}
+
+func (m *model) checkOwners() {
+	for _, a := range m.actors {
+		var want graph.Conn
+		if c := a.owningConn(); c != nil {
+			want = c.Conn
+		}
+		if got := m.g.Owner(a.Actor); got != want {
+			m.failf("%v is owned by %v, want %v", a.Actor, got, want)
+		}
+	}
 }
 
 func (m *model) collectPlans() map[graph.Conn]graph.Plan {

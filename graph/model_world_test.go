@@ -34,9 +34,10 @@ type setting struct {
 }
 
 type class struct {
-	route    [3]bool
-	settings []setting
-	dormancy graph.Dormancy
+	route      [3]bool
+	settings   []setting
+	dormancy   graph.Dormancy
+	untilOwned bool
 }
 
 type actor struct {
@@ -52,13 +53,16 @@ type actor struct {
 	parents    []*actor
 	owner      *conn
 	ownerActor *actor
+	possessor  *conn // it overrides those two
+	everOwned  bool
 	groups     map[string]bool
 
-	level        string
-	scope        graph.Scope
-	ownerOnly    bool
-	hiddenFrom   map[*conn]bool
-	hiddenGroups map[string]bool
+	level          string
+	scope          graph.Scope
+	ownerOnly      bool
+	hiddenFrom     map[*conn]bool
+	hiddenGroups   map[string]bool
+	hiddenAsFormer map[string][]*conn // the members that those groups had when removed
 
 	dormancy  graph.Dormancy
 	asleepOn  map[*conn]bool
@@ -83,6 +87,7 @@ type conn struct {
 	graph.Conn
 	graph.ConnConfig
 	admitted  bool
+	attentive bool // it is admitted, or a call or a tear-off could have concerned it
 	viewers   []viewer
 	explicit  bool
 	pawn      *actor
@@ -107,10 +112,24 @@ func (m *model) settings(a *actor, on *conn) graph.Settings {
 }
 
 func (a *actor) owningConn() *conn {
+	if a.possessor != nil {
+		return a.possessor
+	}
 	if a.ownerActor != nil {
 		return a.ownerActor.owningConn()
 	}
 	return a.owner
+}
+
+func (a *actor) route() (nodes [3]bool) {
+	if a.class.untilOwned && a.everOwned {
+		return nodes
+	}
+	return a.class.route
+}
+
+func (a *actor) isHiddenFromGroupOf(c *conn) bool {
+	return c.inAnyOf(a.hiddenGroups) || slices.ContainsFunc(groups, func(name string) bool { return slices.Contains(a.hiddenAsFormer[name], c) })
 }
 
 func (a *actor) dependsOn(other *actor) bool {
@@ -135,7 +154,7 @@ func veto(a *actor, c *conn) graph.Reason {
 	case c.SeesAll:
 	case a.level != "" && !c.levels[a.level]:
 		return graph.LevelUnloaded
-	case a.scope != 0 && a.scope != c.scope, a.hiddenFrom[c], c.inAnyOf(a.hiddenGroups), a.ownerOnly && a.owningConn() != c:
+	case a.scope != 0 && a.scope != c.scope, a.hiddenFrom[c], a.isHiddenFromGroupOf(c), a.ownerOnly && a.owningConn() != c:
 		return graph.Relevancy
 	}
 	return 0
@@ -160,18 +179,21 @@ func (m *model) within(a *actor, c *conn, flat bool, radius float64) bool {
 // A source is one reason for which an actor is relevant.
 type source struct {
 	node     *node // nil for a group, a parent or seeing all
-	marginal bool  // it holds the actor only by hysteresis
+	marginal bool  // it holds the actor only by hysteresis, or as a pawn, and so need not set the pace
 }
 
 // sources returns every reason for which an actor is relevant in this frame.
 // It reads whether the actor was relevant in the last one.
 func (m *model) sources(a *actor, c *conn) (all []source) {
-	if a.dead || a.tornOff || !c.admitted || veto(a, c) != 0 {
+	if a.dead || a.tornOff || !c.attentive || veto(a, c) != 0 {
 		return nil
 	}
 	if c.SeesAll || c.inAnyOf(a.groups) ||
-		slices.ContainsFunc(a.parents, func(p *actor) bool { return !p.tearing && len(m.sources(p, c)) > 0 }) {
+		slices.ContainsFunc(a.parents, func(p *actor) bool { return (!p.tearing || a.tearing) && len(m.sources(p, c)) > 0 }) {
 		all = append(all, source{})
+	}
+	if unrouted := a.route() == [3]bool{}; a.owningConn() == c && (unrouted || c.pawn == a) {
+		all = append(all, source{marginal: !unrouted})
 	}
 	s := m.settings(a, c)
 	try := func(n *node, holds bool) {
@@ -185,7 +207,7 @@ func (m *model) sources(a *actor, c *conn) (all []source) {
 		}
 	}
 	for i, n := range m.nodes {
-		try(n, a.class.route[i])
+		try(n, a.route()[i])
 	}
 	try(c.node, c.inNode[a])
 	return all
@@ -198,7 +220,9 @@ func (m *model) admit() {
 			c.admitted = true
 			room--
 		}
+		c.attentive = c.attentive || c.admitted || m.openedForAll || slices.ContainsFunc(m.actors, func(a *actor) bool { return a.tearing })
 	}
+	m.openedForAll = false
 }
 
 func (m *model) endFrame(a *actor) {
@@ -229,6 +253,7 @@ func (m *model) bury(a *actor) {
 	for _, o := range m.actors {
 		if o.ownerActor == a {
 			o.ownerActor, o.owner = nil, nil
+			m.disturbAll()
 		}
 	}
 }

@@ -31,8 +31,9 @@ type Observer interface{ Notify(Event) }
 // its lists can hold actors that were not routed to it.
 type Closer interface{ Close() }
 
-// A Culler is a node that says whether all its actors get the distance test. It
-// is asked once, when it is set. Other nodes are taken to reach any distance.
+// A Culler is a node that says whether it gives each connection exactly those of
+// its actors that pass the distance test and its filters. It is asked once, when
+// it is set. Other nodes are taken to reach any distance.
 type Culler interface{ Culls() bool }
 
 // An entry is a node under its name.
@@ -44,6 +45,8 @@ type entry struct {
 	nodeTimes
 }
 
+func (e *entry) isCuller() bool { return e.culls }
+
 // is reports whether e, which may be nil, holds this very node. A node must not
 // replace itself, for that would close it.
 func (e *entry) is(node Node) bool {
@@ -51,11 +54,12 @@ func (e *entry) is(node Node) bool {
 }
 
 type nodeTable struct {
-	nodes     []*entry // the global ones
-	preparers []*entry // these two include each connection's own
-	observers []*entry
-	listeners []func(Event)
-	filters   int
+	nodes       []*entry // the global ones
+	preparers   []*entry // these two include each connection's own
+	observers   []*entry
+	listeners   []func(Event)
+	filters     int
+	wasFiltered bool // in the last step
 	// epoch counts the times that every connection was told to gather again.
 	epoch uint32
 }
@@ -114,8 +118,8 @@ func (g *Graph) SetNode(name string, node Node) error {
 	g.nodes, successor = g.replaceEntry(g.nodes, old, name, node)
 	for className := range g.Classes() {
 		c := g.classes[className]
-		if i := slices.Index(c.nodes, old); i >= 0 {
-			g.reroute(c, slices.Replace(slices.Clone(c.nodes), i, i+1, successor...))
+		if i := slices.Index(c.route.nodes, old); i >= 0 {
+			g.reroute(c, route{slices.Replace(slices.Clone(c.route.nodes), i, i+1, successor...), c.RouteUntilOwned})
 			c.Route = slices.DeleteFunc(c.Route, func(n string) bool { return node == nil && n == name })
 		}
 	}
@@ -150,8 +154,8 @@ func (g *Graph) SetNodeFor(on Conn, name string, node Node) error {
 // replaceEntry puts node, if any, in the place of old, if any.
 func (g *Graph) replaceEntry(entries []*entry, old *entry, name string, node Node) (all, added []*entry) {
 	if node != nil {
-		culler, ok := node.(Culler)
-		added = []*entry{{Node: node, name: name, label: fmt.Sprintf("node %q", name), culls: ok && culler.Culls()}}
+		added = []*entry{{Node: node, name: name, label: fmt.Sprintf("node %q", name)}}
+		added[0].culls = g.callCulls(added[0])
 		if _, ok := node.(Preparer); ok {
 			g.preparers = append(g.preparers, added...)
 		}
@@ -171,9 +175,7 @@ func (g *Graph) retire(e *entry) {
 	}
 	// Copies, as a node may be removed from within Prepare or Notify.
 	g.preparers, g.observers = without(slices.Clone(g.preparers), e), without(slices.Clone(g.observers), e)
-	if closer, ok := e.Node.(Closer); ok {
-		closer.Close()
-	}
+	g.callClose(e)
 }
 
 func without[T comparable](s []T, v T) []T {
@@ -194,6 +196,6 @@ func (g *Graph) RegatherFor(on Conn) {
 func (g *Graph) prepareNodes() {
 	g.reportEscapes()
 	for _, e := range g.preparers {
-		g.timePrepare(e)
+		g.callPrepare(e)
 	}
 }

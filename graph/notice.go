@@ -1,5 +1,7 @@
 package graph
 
+import "slices"
+
 // A notice is something said to one connection between its plans.
 type notice struct {
 	kind  noticeKind
@@ -13,6 +15,7 @@ const (
 	noticeLostUpdate
 	noticeLostEnter
 	noticeCatchUp
+	noticeUnsentLeaves // it is about no actor
 	noticeCall
 	noticeOpeningCall
 )
@@ -88,6 +91,7 @@ func (w *worker) readAlerts(c *conn) {
 // readNotices takes the rest, once it is known what is relevant. Calls come
 // last, so that they know which enters were lost.
 func (w *worker) readNotices(c *conn) {
+	w.plan.Leaves, c.unsentLeaves = slices.Insert(w.plan.Leaves, 0, c.unsentLeaves...), nil
 	for _, n := range c.notices {
 		if number := c.channelOf(n.actor); number != 0 && c.channels[number].is(entered) {
 			w.makeUp(c, number, n.kind)

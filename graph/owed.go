@@ -21,21 +21,46 @@ type rate struct {
 	limited bool  // only at a limiter's turn
 }
 
-func (g *Graph) rateOf(c *conn, wt *watch, index uint32) rate {
-	actor := &g.actors[index]
-	if !actor.is(uneven) && !wt.paced {
+// rateOf returns a watch's rate for an actor, given the period from its pacer.
+func (g *Graph) rateOf(c *conn, wt *watch, index uint32, pace int32) rate {
+	if !g.actors[index].is(uneven) && !wt.paced {
 		return rate{}
 	}
 	config := &wt.block.list.config
 	period := max(g.settingsOn(index, c.handle).PeriodFrames, config.Period)
-	if wt.paced && len(c.viewpoints) > 0 && !c.favours(g.handle(index)) {
+	return rate{max(int32(period), pace), config.PerFrame > 0}
+}
+
+// rateOfSlot is rateOf for one slot, whose pacer has yet to be asked.
+func (g *Graph) rateOfSlot(c *conn, wt *watch, slot uint8, scratch *paces) rate {
+	var pace int32
+	if wt.paced {
+		g.paceSlots(c, wt, 1<<slot, scratch)
+		pace = scratch[slot]
+	}
+	return g.rateOf(c, wt, wt.block.actors[slot].Index, pace)
+}
+
+// paces are a pacer's periods for a block's slots.
+type paces [spatial.Lanes]int32
+
+// paceSlots asks a watch's pacer about some slots. If it panics, those that are
+// left are not slowed.
+func (g *Graph) paceSlots(c *conn, wt *watch, slots uint64, periods *paces) {
+	defer g.faults.catch("a pacer")
+	*periods = paces{}
+	for ; slots != 0 && len(c.viewpoints) > 0; slots &= slots - 1 {
+		slot := lowestSlot(slots)
+		a := wt.block.actors[slot]
+		if c.favours(a) {
+			continue
+		}
 		pacer, shortest := *c.named[wt.naming].pacer, MaxPeriod
 		for i := range c.viewpoints {
-			shortest = min(shortest, pacer(c.viewpoints[i], actor.position))
+			shortest = min(shortest, pacer(c.viewpoints[i], g.actors[a.Index].position))
 		}
-		period = max(period, shortest)
+		periods[slot] = int32(max(shortest, 0))
 	}
-	return rate{int32(period), config.PerFrame > 0}
 }
 
 // takeChanges puts a watch's changes in the plan if nothing stands in their
@@ -57,12 +82,27 @@ func (w *worker) takeChanges(c *conn, wt *watch) {
 	w.plan.Updates = slices.Grow(w.plan.Updates, taken)[:n+taken]
 	fillUpdates(w.plan.Updates[n:], &b.actors, numbers, ready)
 	w.costBound += taken * int(b.maxCost)
-	for slot := range slotsOf(careful) {
-		number := numbers[slot]
-		if ch := &c.channels[number]; ch.is(owed) && ch.due <= w.g.frame && b.special>>slot&1 == 0 {
-			continue // it is going as soon as it fits, with this change too
+	if careful != 0 {
+		w.offerChanges(c, wt, careful)
+	}
+}
+
+func (w *worker) offerChanges(c *conn, wt *watch, slots uint64) {
+	b := wt.block
+	for slot := range slotsOf(slots &^ b.special) {
+		if ch := &c.channels[wt.channels[slot]]; ch.is(owed) && ch.due <= w.g.frame {
+			slots &^= 1 << slot // it is going as soon as it fits, with this change too
 		}
-		w.consider(c, offer{number, w.g.rateOf(c, wt, b.actors[slot].Index)})
+	}
+	if wt.paced {
+		w.g.paceSlots(c, wt, slots, &w.paces)
+	}
+	for slot := range slotsOf(slots) {
+		var pace int32
+		if wt.paced {
+			pace = w.paces[slot]
+		}
+		w.consider(c, offer{wt.channels[slot], w.g.rateOf(c, wt, b.actors[slot].Index, pace)})
 	}
 }
 
@@ -187,6 +227,9 @@ func (w *worker) takeOwed(c *conn) {
 		}
 	}
 	c.owed = owing
+	if c.stage != admitted {
+		return
+	}
 
 	waiting := c.waiting[:0]
 	for _, number := range c.waiting {

@@ -11,6 +11,11 @@ type ownership struct {
 	owner      Conn  // at the end of the chain
 	ownerActor Actor // the next link, if it is not the connection itself
 	owned      actorSet
+	// possessed says that SetPawn made it the owner's. The chain, if any, has its
+	// say again when that ends.
+	possessed bool
+	everOwned bool
+	listedIn  *List // its owner's own
 }
 
 // SetOwner gives an actor to a connection or, with the zero Conn, to nobody.
@@ -22,6 +27,7 @@ func (g *Graph) SetOwner(a Actor, owner Conn) error {
 		return fmt.Errorf("%v: %w", owner, ErrStale)
 	}
 	g.unlinkOwner(a)
+	g.extrasFor(a.Index).possessed = false
 	g.passOwner(a, owner)
 	return nil
 }
@@ -43,7 +49,8 @@ func (g *Graph) SetOwnerActor(a, owner Actor) error {
 	g.unlinkOwner(a)
 	g.extrasFor(a.Index).ownerActor = owner
 	g.extrasFor(owner.Index).owned.add(a)
-	g.passOwner(a, g.Owner(owner))
+	g.markOwned(a)
+	g.releaseOwner(a)
 	return nil
 }
 
@@ -78,6 +85,35 @@ func (g *Graph) unlinkOwner(a Actor) {
 	}
 }
 
+// markOwned notes that an actor has an owner, which may end its route.
+func (g *Graph) markOwned(a Actor) {
+	if x := g.extrasFor(a.Index); !x.everOwned {
+		route := g.routeOf(a)
+		x.everOwned = true
+		g.followRoute(a, route)
+	}
+}
+
+// possess makes an actor a connection's for as long as it is the pawn. What made
+// it that connection's already is left to outlast that.
+func (g *Graph) possess(a Actor, on Conn) {
+	x := g.extrasFor(a.Index)
+	if x.owner == on {
+		x.possessed = x.possessed || x.ownerActor != Actor{}
+		return
+	}
+	g.unlinkOwner(a)
+	x.possessed = true
+	g.passOwner(a, on)
+}
+
+// releaseOwner leaves an actor to its chain of owners, or else to nobody.
+func (g *Graph) releaseOwner(a Actor) {
+	x := g.extrasFor(a.Index)
+	x.possessed = false
+	g.passOwner(a, g.Owner(x.ownerActor))
+}
+
 // passOwner hands an actor, and all that it owns, to a connection.
 func (g *Graph) passOwner(a Actor, owner Conn) {
 	x := g.extrasFor(a.Index)
@@ -94,11 +130,20 @@ func (g *Graph) passOwner(a Actor, owner Conn) {
 	if x.owner = owner; x.ownerOnly {
 		g.reguard(a)
 	}
+	g.markOwned(a)
+	g.listForOwner(a)
 	g.emit(Event{Kind: OwnerChanged, Actor: a, Conn: old})
 	for _, owned := range x.owned.sorted() {
 		if _, still := x.owned[owned]; still { // an observer may have stepped in
-			g.passOwner(owned, x.owner)
+			g.followChain(owned)
 		}
+	}
+}
+
+// followChain follows a change further up an actor's chain of owners.
+func (g *Graph) followChain(a Actor) {
+	if !g.extrasFor(a.Index).possessed {
+		g.releaseOwner(a)
 	}
 }
 
@@ -115,7 +160,7 @@ func (g *Graph) disown(a Actor) {
 	for _, owned := range x.owned.sorted() {
 		if _, still := x.owned[owned]; still {
 			g.unlinkOwner(owned)
-			g.passOwner(owned, Conn{})
+			g.followChain(owned)
 		}
 	}
 }

@@ -23,7 +23,7 @@ type Plan struct {
 	Updates []Update
 	// Calls lists the actors given to [Graph.Call] that reach this connection.
 	Calls []Call
-	// Complete says that all that was relevant in the connection's first frame
+	// Complete says that all that was relevant when the connection was admitted
 	// has been in a plan before this one, or is held back by its channel limit.
 	Complete bool
 	// Budget is the bytes that the connection may be sent, or [Unlimited]; and

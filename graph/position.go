@@ -2,7 +2,6 @@ package graph
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/repgraph/repgraph/spatial"
 )
@@ -97,27 +96,41 @@ func (g *Graph) relocate(a Actor) {
 // reportEscapes calls OnMove for the actors that have moved out of their lists'
 // bounds. What those calls move is reported in the next step.
 func (g *Graph) reportEscapes() {
-	n := len(g.news.escapes)
-	for i := range n {
-		a, lists := g.news.escapes[i], g.news.escaped[:0]
+	for _, a := range g.news.escapes {
 		if !g.Alive(a) {
 			continue
 		}
 		g.actors[a.Index].set(escaping, false)
 		for p := range g.places(a.Index) {
 			if p.block.isEscapedBy(g.actors[a.Index].position) {
-				lists = append(lists, p.block.list)
+				g.news.escaped = append(g.news.escaped, escape{a, p.block.list})
 			}
 		}
-		for _, l := range lists {
-			if l.Has(a) {
-				l.config.OnMove(a)
-			}
-		}
-		clear(lists)
-		g.news.escaped = lists
 	}
-	g.news.escapes = slices.Delete(g.news.escapes, 0, n)
+	g.news.escapes = g.news.escapes[:0]
+	for rest := g.news.escaped; len(rest) > 0; {
+		rest = g.callOnMove(rest)
+	}
+	clear(g.news.escaped)
+	g.news.escaped = g.news.escaped[:0]
+}
+
+// An escape is an actor's move out of one list's bounds.
+type escape struct {
+	actor Actor
+	from  *List
+}
+
+// callOnMove returns the escapes that are left, if one of the calls panics.
+func (g *Graph) callOnMove(escapes []escape) (rest []escape) {
+	defer g.faults.catch("a list's OnMove")
+	for i, e := range escapes {
+		rest = escapes[i+1:]
+		if e.from.Has(e.actor) {
+			e.from.config.OnMove(e.actor)
+		}
+	}
+	return nil
 }
 
 // Position returns where an actor is.

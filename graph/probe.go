@@ -36,32 +36,12 @@ type probing struct {
 // SetProbe replaces the graph's one probe. Nil removes it.
 func (g *Graph) SetProbe(p Probe) { g.probe = p }
 
-func (p *probing) begin(phase Phase) {
-	if p.probe != nil {
-		p.probe.Begin(phase)
-	}
-}
-
 // TimeNodes has every later Prepare and Gather timed by a clock, which workers
 // may call at once, for [Graph.NodeStats]. Nil stops that.
 func (g *Graph) TimeNodes(now func() time.Time) { g.nodeClock = now }
 
 // nodeTimes are the nanoseconds that a node has taken while it was timed.
 type nodeTimes struct{ preparing, gathering atomic.Int64 }
-
-func (p *probing) timePrepare(e *entry) {
-	if p.nodeClock != nil {
-		defer p.charge(&e.preparing, p.nodeClock())
-	}
-	e.Node.(Preparer).Prepare()
-}
-
-func (p *probing) timeGather(e *entry, v *View) (steady bool) {
-	if p.nodeClock != nil {
-		defer p.charge(&e.gathering, p.nodeClock())
-	}
-	return v.Gather(e.Node)
-}
 
 func (p *probing) charge(account *atomic.Int64, since time.Time) {
 	account.Add(int64(p.nodeClock().Sub(since)))

@@ -29,7 +29,7 @@ func (g *Graph) ActorReach(a Actor) float64 {
 	if !g.Alive(a) {
 		return 0
 	}
-	if !g.details[a.Index].class.isCulled() {
+	if !allCull(g.routeOf(a)) {
 		return math.Inf(1)
 	}
 	return g.Reach(a) + g.Extents(a).Length()
@@ -39,7 +39,7 @@ func (g *Graph) ActorReach(a Actor) float64 {
 // of its own. It is infinite for a class that is not defined.
 func (g *Graph) ClassReach(className string) float64 {
 	c := g.classes[className]
-	if c == nil || !c.isCulled() {
+	if c == nil || !allCull(c.route.nodes) {
 		return math.Inf(1)
 	}
 	return c.resolved.reach()
@@ -47,6 +47,6 @@ func (g *Graph) ClassReach(className string) float64 {
 
 func (s *Settings) reach() float64 { return s.CullDistance + s.Hysteresis }
 
-func (c *class) isCulled() bool {
-	return len(c.nodes) > 0 && !slices.ContainsFunc(c.nodes, func(e *entry) bool { return !e.culls })
+func allCull(route []*entry) bool {
+	return len(route) > 0 && !slices.ContainsFunc(route, func(e *entry) bool { return !e.culls })
 }

@@ -22,7 +22,9 @@ func (t *team) hire(g *Graph, n int) {
 	t.work = func(worker, from, to int) { t.workers[worker].serve(g.order[from:], to-from, t.send) }
 }
 
-func (t *team) serve(conns int, send func(*Plan)) {
+// serve runs every connection's frame. It returns the value with which send
+// panicked, if it did.
+func (t *team) serve(conns int, send func(*Plan)) (sendPanic any) {
 	for _, w := range t.workers {
 		w.stats = Stats{}
 		clear(w.warmed[:])
@@ -30,4 +32,10 @@ func (t *team) serve(conns int, send func(*Plan)) {
 	t.send = send
 	t.crew.Do(len(t.workers), conns, min(conns/(2*len(t.workers))+1, batchSize), t.work)
 	t.send = nil
+	for _, w := range t.workers {
+		if w.sendPanic != nil {
+			sendPanic, w.sendPanic = w.sendPanic, nil
+		}
+	}
+	return sendPanic
 }

@@ -26,10 +26,30 @@ type glimpse struct{ channel, parent Channel }
 func (w *worker) confirmGlimpses(c *conn) {
 	for _, gl := range w.glimpses {
 		if gl.parent == 0 || c.channels[gl.parent].holds > 0 {
-			c.channels[gl.channel].set(glimpsed, true)
+			w.confirmGlimpse(c, gl.channel)
 		}
 	}
 	w.glimpses = w.glimpses[:0]
+}
+
+// confirmGlimpse also takes in the dependents that are torn off with the actor,
+// which no watch finds, since the connection does not hold their parent.
+func (w *worker) confirmGlimpse(c *conn, number Channel) {
+	g, ch := w.g, &c.channels[number]
+	if ch.is(glimpsed) {
+		return
+	}
+	ch.set(glimpsed, true)
+	if !g.actors[ch.actor.Index].is(hasDependents) {
+		return
+	}
+	for a := range g.details[ch.actor.Index].extras.dependents.All() {
+		if g.actors[a.Index].is(tearing) && (c.SeesAll || g.veto(a.Index, c) == NoVeto) {
+			dependent := c.channelFor(a)
+			w.unsettle(c, dependent)
+			w.confirmGlimpse(c, dependent)
+		}
+	}
 }
 
 func (g *Graph) finishTearOffs() {

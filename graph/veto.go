@@ -2,7 +2,6 @@ package graph
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/kelindar/bitmap"
 )
@@ -15,11 +14,11 @@ type Scope uint32
 // vetoes are the reasons for which an actor may be kept from a connection,
 // whatever the nodes say.
 type vetoes struct {
-	hiddenFrom   bitmap.Bitmap // by connection index
-	hiddenGroups []*group
-	ownerOnly    bool
-	scope        Scope
-	level        *level
+	hiddenFrom bitmap.Bitmap // by connection index
+	groupVetoes
+	ownerOnly bool
+	scope     Scope
+	level     *level
 }
 
 // A Veto says what keeps an actor from a connection.
@@ -59,7 +58,7 @@ func (g *Graph) veto(index uint32, c *conn) Veto {
 		return VetoScope
 	case x.hiddenFrom.Contains(c.handle.Index):
 		return VetoHidden
-	case slices.ContainsFunc(x.hiddenGroups, func(gr *group) bool { return gr.conns.Contains(c.handle.Index) }):
+	case x.keepOut(c):
 		return VetoGroup
 	case x.ownerOnly && x.owner != c.handle:
 		return VetoOwnerOnly
@@ -71,7 +70,7 @@ func (g *Graph) veto(index uint32, c *conn) Veto {
 func (g *Graph) reguard(a Actor) {
 	x := g.details[a.Index].extras
 	_, hidden := x.hiddenFrom.Min()
-	g.actors[a.Index].set(guarded, hidden || len(x.hiddenGroups) > 0 || x.ownerOnly || x.scope != 0 || x.level != nil)
+	g.actors[a.Index].set(guarded, hidden || len(x.groupNames) > 0 || x.ownerOnly || x.scope != 0 || x.level != nil)
 	g.refile(a.Index)
 	g.alert(a)
 }
@@ -96,25 +95,6 @@ func (g *Graph) SetHidden(a Actor, from Conn, hidden bool) error {
 		g.mention(a, c)
 		g.reguard(a)
 	}
-	return nil
-}
-
-// SetHiddenFromGroup hides an actor from a group's connections, or stops.
-func (g *Graph) SetHiddenFromGroup(a Actor, groupName string, hidden bool) error {
-	if err := g.writable(a); err != nil {
-		return err
-	}
-	gr, err := g.group(groupName)
-	if err != nil {
-		return err
-	}
-	// Groups that have been removed are dropped here too.
-	x := g.extrasFor(a.Index)
-	x.hiddenGroups = slices.DeleteFunc(x.hiddenGroups, func(o *group) bool { return o == gr || g.groups[o.name] != o })
-	if hidden {
-		x.hiddenGroups = append(x.hiddenGroups, gr)
-	}
-	g.reguard(a)
 	return nil
 }
 

@@ -111,6 +111,8 @@ func (w *worker) gather(c *conn, all bool) bool {
 		v.Add(g.everything)
 	} else {
 		w.askNodes(c, all)
+		v.lens = lens{}
+		v.Add(c.own)
 	}
 	c.epoch = g.epoch
 	if slices.Equal(v.named, c.named) {
@@ -136,7 +138,7 @@ func (w *worker) askNodes(c *conn, all bool) {
 			}
 			if all || !c.steady[i] {
 				v.lens = lens{node: n}
-				c.steady[i] = w.g.timeGather(n, v)
+				c.steady[i] = w.g.callGather(n, v)
 			} else {
 				v.named = append(v.named, old[:had]...)
 			}

@@ -55,7 +55,10 @@ func (g *Graph) SetViewers(on Conn, viewers ...Viewer) error {
 			return invalidPosition("a viewer's direction", v.Direction)
 		}
 	}
-	c.explicit = len(viewers) > 0
+	if explicit := len(viewers) > 0; explicit != c.explicit {
+		c.explicit = explicit
+		g.listForOwner(c.pawn)
+	}
 	if !c.explicit && g.Alive(c.pawn) {
 		viewers = []Viewer{{Target: c.pawn}}
 	}
@@ -101,19 +104,30 @@ func (g *Graph) Viewpoints(on Conn) []Viewpoint {
 }
 
 // SetPawn gives a connection the actor that it plays, or with the zero Actor
-// none. The connection owns its pawn, hears of it before anything else, and
-// sees from it unless it has viewers. An earlier pawn stays its property.
+// none. The connection owns its pawn, gets it whatever the nodes say and before
+// anything else, and sees from it unless it has viewers. It goes on owning an
+// earlier pawn only if [Graph.SetOwner] or a chain of owners gives it that too.
 func (g *Graph) SetPawn(on Conn, pawn Actor) error {
 	c, err := g.writableConn(on)
 	if err != nil {
 		return err
 	}
 	if pawn != (Actor{}) {
-		if err := g.SetOwner(pawn, on); err != nil {
+		if err := g.writable(pawn); err != nil {
 			return err
 		}
 	}
-	if c.pawn = pawn; !c.explicit {
+	old := c.pawn
+	c.pawn = pawn
+	if pawn != (Actor{}) {
+		g.possess(pawn, on)
+	}
+	if x := g.extrasOf(old); x != nil && old != c.pawn && x.possessed && x.owner == on {
+		g.releaseOwner(old)
+	}
+	g.listForOwner(old)
+	g.listForOwner(pawn)
+	if !c.explicit {
 		return g.SetViewers(on)
 	}
 	return nil

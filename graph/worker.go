@@ -42,13 +42,15 @@ type worker struct {
 	warmed                       [256]*block // lately prefetched, by ID
 
 	ranker                ranker
+	paces                 paces
 	spareEnters, deferred []Enter
 	oldWatches            []watch
 	spareColumns          []*channelColumn
 	columnSlab            slab[channelColumn]
 
-	keepings []keeping
-	stats    Stats
+	keepings  []keeping
+	stats     Stats
+	sendPanic any
 
 	_ [64]byte // keeps two workers off one cache line
 }
@@ -79,8 +81,8 @@ func (w *worker) serve(conns []*conn, n int, send func(*Plan)) {
 			}
 		}
 		warmConns(conns)
-		for i := range jobs {
-			w.deliver(&jobs[i], send)
+		for len(jobs) > 0 {
+			jobs = w.deliver(jobs, send)
 		}
 	}
 }
@@ -90,7 +92,7 @@ func (w *worker) look(j *job) {
 	g, c := w.g, j.conn
 	j.crossings, j.woken = j.crossings[:0], j.woken[:0]
 	switch {
-	case !c.admitted:
+	case c.stage == idle:
 		g.look(c) // a target may not live to see it admitted
 		return
 	case g.filters == 0:
@@ -133,7 +135,7 @@ func (w *worker) makePlan(j *job) {
 	p.Conn, p.Frame, p.Complete = c.handle, g.frame, c.budget.complete
 	p.Leaves, p.Enters, p.Updates, p.Calls, p.Unsent = p.Leaves[:0], p.Enters[:0], p.Updates[:0], p.Calls[:0], p.Unsent[:0]
 	p.Budget, p.Spent, p.SpentOnEnters, p.PathRate = c.budget.refill(&g.config), 0, 0, 0
-	if !c.admitted {
+	if c.stage == idle {
 		c.notices, p.EnterBudget, j.fresh, j.contended = c.notices[:0], p.Budget, 0, false
 		return
 	}
@@ -208,22 +210,4 @@ func (w *worker) collect(j *job) (fresh int) {
 		w.takeOwed(c)
 	}
 	return fresh
-}
-
-// deliver hands a plan over, and notes what became of it.
-func (w *worker) deliver(j *job, send func(*Plan)) {
-	g, c := w.g, j.conn
-	w.plan, j.conn = &j.plan, nil
-	send(w.plan)
-	w.record(c, j.fresh)
-	c.budget.spend(w.plan, j.contended)
-	if c.admitted && !c.budget.complete {
-		if c.budget.startedAt == 0 {
-			c.budget.startedAt = g.frame
-		}
-		c.budget.complete = w.firstViewSent(c)
-	}
-	if w.stats.Channels += c.open; g.probe != nil {
-		g.probe.Planned(w.plan)
-	}
 }

@@ -12,11 +12,12 @@ type FilterConfig struct {
 
 	// Allow says whether a connection may have an actor that is in its range. It
 	// runs on the goroutine that steps the graph, and must not change the graph.
-	// It is required.
+	// A panic in it is a fault, and counts as no. It is required.
 	Allow func(graph.Conn, graph.Actor) bool
 	// Inner is the node that is filtered. Nil means a [Grid].
 	Inner graph.Node
-	// EveryFrames is how often Allow is asked again. Zero means only on a recheck.
+	// EveryFrames is how often Allow is asked again. Zero means within 100 ms;
+	// [graph.OnlyOnRecheck] leaves it to the game.
 	EveryFrames int
 }
 
@@ -25,6 +26,7 @@ type FilterConfig struct {
 type Filter struct {
 	wrapper
 	filter *graph.Filter
+	heir   *Filter
 }
 
 // NewFilter returns a filter. Close it if it is never given to the graph.
@@ -38,17 +40,27 @@ func NewFilter(g *graph.Graph, config FilterConfig) (*Filter, error) {
 	case inner.filterDepth() >= graph.MaxFilters:
 		return nil, fmt.Errorf("%w: over %d filters wrap one node; join some of their tests", graph.ErrInvalid, graph.MaxFilters)
 	}
-	return &Filter{inner, g.NewFilter(config.Allow, config.EveryFrames)}, nil
+	return &Filter{wrapper: inner, filter: g.NewFilter(config.Allow, config.EveryFrames)}, nil
 }
 
 // Recheck asks again about everything, in the next step.
-func (n *Filter) Recheck() { n.filter.Recheck() }
+func (n *Filter) Recheck() { n.latest().filter.Recheck() }
 
 // RecheckActor asks again about one actor, for every connection in range.
-func (n *Filter) RecheckActor(a graph.Actor) error { return n.filter.RecheckActor(a) }
+func (n *Filter) RecheckActor(a graph.Actor) error { return n.latest().filter.RecheckActor(a) }
 
 // RecheckConn asks again about every actor in one connection's range.
-func (n *Filter) RecheckConn(conn graph.Conn) error { return n.filter.RecheckConn(conn) }
+func (n *Filter) RecheckConn(conn graph.Conn) error { return n.latest().filter.RecheckConn(conn) }
+
+// Inherit implements [Heir]. Rechecks of the old node then apply to this one.
+func (n *Filter) Inherit(old graph.Node) { old.(*Filter).heir = n }
+
+func (n *Filter) latest() *Filter {
+	for n.heir != nil {
+		n = n.heir
+	}
+	return n
+}
 
 // Gather implements [graph.Node].
 func (n *Filter) Gather(v *graph.View) {

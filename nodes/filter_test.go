@@ -8,10 +8,12 @@ import (
 	"github.com/repgraph/repgraph/nodes"
 )
 
-func TestFiltersAnswerStandsUntilItIsRechecked(t *testing.T) {
+func TestAFiltersAnswerCanStandUntilItIsRechecked(t *testing.T) {
 	w := newWorld(t)
 	visible, asked := true, 0
-	node := must(nodes.NewFilter(w.Graph, nodes.FilterConfig{Allow: func(graph.Conn, graph.Actor) bool { asked++; return visible }}))
+	node := must(nodes.NewFilter(w.Graph, nodes.FilterConfig{
+		EveryFrames: graph.OnlyOnRecheck, Allow: func(graph.Conn, graph.Actor) bool { asked++; return visible },
+	}))
 	w.use(node)
 	c, a := w.join(at(0, 0)), w.spawn(at(1, 1))
 	w.spawn(at(160, 0))
@@ -37,6 +39,23 @@ func TestFilterAsksAgainEverySoManyFrames(t *testing.T) {
 	w.spawn(at(1, 1))
 	w.run(1 + 20)
 	wantEqual(t, "questions", asked, 1+4)
+}
+
+func TestFilterAsksAgainWithinATenthOfASecondByDefault(t *testing.T) {
+	w := newWorld(t)
+	var askedAt graph.Frame
+	w.use(must(nodes.NewFilter(w.Graph, nodes.FilterConfig{Allow: func(graph.Conn, graph.Actor) bool { askedAt = w.Frame(); return true }})))
+	w.join(at(0, 0))
+	w.spawn(at(1, 1))
+	for _, c := range []struct{ tickRate, frames int }{{5, 1}, {19, 1}, {30, 3}, {128, 12}, {1000, 100}} {
+		w.ok(w.Configure(graph.Config{TickRate: c.tickRate}))
+		longest := 0
+		for range 300 {
+			w.step()
+			longest = max(longest, int(w.Frame()-askedAt))
+		}
+		wantEqual(t, fmt.Sprint("frames between questions at a tick rate of ", c.tickRate), longest, c.frames)
+	}
 }
 
 // restless is a node that never says it is steady.

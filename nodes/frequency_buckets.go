@@ -41,9 +41,13 @@ func byLen(a, b *graph.List) int { return a.Len() - b.Len() }
 
 // Add puts an actor in the emptiest bucket.
 func (n *FrequencyBuckets) Add(a graph.Actor) {
-	if !slices.ContainsFunc(n.buckets, func(b *graph.List) bool { return b.Has(a) }) {
+	if !n.holds(a) {
 		slices.MinFunc(n.buckets, byLen).Add(a)
 	}
+}
+
+func (n *FrequencyBuckets) holds(a graph.Actor) bool {
+	return slices.ContainsFunc(n.buckets, func(b *graph.List) bool { return b.Has(a) })
 }
 
 // Remove takes an actor out of the node.

@@ -37,6 +37,8 @@ func (n *oneList) Len() int { return n.list.Len() }
 // Culls implements [graph.Culler].
 func (n *oneList) Culls() bool { return n.list.Culls() }
 
+func (n *oneList) holds(a graph.Actor) bool { return n.list.Has(a) }
+
 // Close empties the node.
 func (n *oneList) Close() { n.list.Clear() }
 

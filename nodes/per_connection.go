@@ -16,6 +16,7 @@ type PerConnection struct {
 	targets map[graph.Conn][]graph.Actor
 	claims  map[graph.Actor][]claim
 	started bool
+	heir    *PerConnection
 }
 
 // A claim says why an actor is in a connection's list.
@@ -54,7 +55,7 @@ func (*PerConnection) Remove(graph.Actor) {}
 func (n *PerConnection) AddFor(conn graph.Conn, a graph.Actor) error {
 	err := n.check(conn, a)
 	if err == nil {
-		n.grant(conn, a, added)
+		n.latest().grant(conn, a, added)
 	}
 	return err
 }
@@ -63,9 +64,33 @@ func (n *PerConnection) AddFor(conn graph.Conn, a graph.Actor) error {
 func (n *PerConnection) RemoveFor(conn graph.Conn, a graph.Actor) error {
 	err := n.check(conn, a)
 	if err == nil {
-		n.revoke(conn, a, added)
+		n.latest().revoke(conn, a, added)
 	}
 	return err
+}
+
+// Inherit implements [Heir]. It takes what AddFor gave the old node, whose AddFor
+// and RemoveFor then apply to this one.
+func (n *PerConnection) Inherit(old graph.Node) {
+	from := old.(*PerConnection)
+	from.heir = n
+	for conn := range n.graph.Conns() {
+		if from.lists[conn] == nil {
+			continue
+		}
+		for a := range from.lists[conn].All() {
+			if from.claims[a][from.find(conn, a)].why&added != 0 {
+				n.grant(conn, a, added)
+			}
+		}
+	}
+}
+
+func (n *PerConnection) latest() *PerConnection {
+	for n.heir != nil {
+		n = n.heir
+	}
+	return n
 }
 
 func (n *PerConnection) check(conn graph.Conn, a graph.Actor) error {

@@ -71,6 +71,8 @@ func (s *split) reconsider(a graph.Actor) {
 // Len returns how many actors the node holds.
 func (s *split) Len() int { return s.len }
 
+func (s *split) holds(a graph.Actor) bool { return s.sideOf(a) != absent }
+
 // Culls implements [graph.Culler].
 func (s *split) Culls() bool { return s.resting.Culls() && s.active.Culls() }
 

@@ -104,6 +104,8 @@ func (n *Tree) follow(a graph.Actor) {
 // Len returns how many actors the node holds.
 func (n *Tree) Len() int { return n.len }
 
+func (n *Tree) holds(a graph.Actor) bool { return n.homeOf(a) != nil }
+
 // Culls implements [graph.Culler].
 func (*Tree) Culls() bool { return true }
 

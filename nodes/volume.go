@@ -28,6 +28,10 @@ type Volume struct {
 	tree      spatial.Tree[*volume]
 	actors    *graph.List // never gathered: it only reports moves
 	residents map[graph.Actor]*resident
+	// assigned outlasts an actor's removal, which may be only for a reload.
+	assigned   map[graph.Actor][]string
+	configured map[string]spatial.Box
+	heir       *Volume
 }
 
 type volume struct {
@@ -36,14 +40,14 @@ type volume struct {
 	list *graph.List
 }
 
-type resident struct {
-	in       []*volume
-	assigned []string
-}
+type resident struct{ in []*volume }
 
 // NewVolume returns a node with no actors.
 func NewVolume(g *graph.Graph, config VolumeConfig) (*Volume, error) {
-	n := &Volume{graph: g, byName: map[string]*volume{}, residents: map[graph.Actor]*resident{}}
+	n := &Volume{
+		graph: g, byName: map[string]*volume{}, residents: map[graph.Actor]*resident{},
+		assigned: map[graph.Actor][]string{}, configured: maps.Clone(config.Volumes),
+	}
 	n.tree.Up, n.actors = g.Up(), g.NewList(graph.ListConfig{OnMove: n.place})
 	for _, name := range slices.Sorted(maps.Keys(config.Volumes)) {
 		if err := n.SetVolume(name, config.Volumes[name]); err != nil {
@@ -60,6 +64,7 @@ func (n *Volume) SetVolume(name string, box spatial.Box) error {
 		return fmt.Errorf("volume %q: %w: a box from %v to %v; use numbers within ±%g, the lower corner first",
 			name, graph.ErrInvalid, box.Min, box.Max, spatial.MaxCoordinate)
 	}
+	n = n.latest()
 	vol := n.byName[name]
 	if vol == nil {
 		vol = &volume{name: name, list: n.graph.NewList(graph.ListConfig{})}
@@ -79,6 +84,7 @@ func (n *Volume) SetVolume(name string, box spatial.Box) error {
 // RemoveVolume removes a volume. Actors stay assigned to its name, and return
 // to it if it is set again.
 func (n *Volume) RemoveVolume(name string) error {
+	n = n.latest()
 	if err := n.check(name); err != nil {
 		return err
 	}
@@ -94,6 +100,7 @@ func (n *Volume) RemoveVolume(name string) error {
 
 // Volumes yields the volumes in order of name.
 func (n *Volume) Volumes() iter.Seq2[string, spatial.Box] {
+	n = n.latest()
 	return func(yield func(string, spatial.Box) bool) {
 		for _, name := range slices.Sorted(maps.Keys(n.byName)) {
 			if vol := n.byName[name]; vol != nil && !yield(name, vol.box) {
@@ -106,6 +113,7 @@ func (n *Volume) Volumes() iter.Seq2[string, spatial.Box] {
 // Assign puts one of the node's actors in exactly these volumes, wherever it is.
 // With none, its position decides again.
 func (n *Volume) Assign(a graph.Actor, volumes ...string) error {
+	n = n.latest()
 	r := n.residents[a]
 	switch {
 	case !n.graph.Alive(a):
@@ -118,7 +126,7 @@ func (n *Volume) Assign(a graph.Actor, volumes ...string) error {
 			return err
 		}
 	}
-	r.assigned = slices.Clone(volumes)
+	n.assigned[a] = slices.Clone(volumes)
 	n.place(a)
 	return nil
 }
@@ -131,7 +139,7 @@ func (n *Volume) check(name string) error {
 }
 
 func (n *Volume) belongs(a graph.Actor, vol *volume) bool {
-	if assigned := n.residents[a].assigned; len(assigned) > 0 {
+	if assigned := n.assigned[a]; len(assigned) > 0 {
 		return slices.Contains(assigned, vol.name)
 	}
 	return vol.box.Contains(n.graph.Position(a))
@@ -139,7 +147,7 @@ func (n *Volume) belongs(a graph.Actor, vol *volume) bool {
 
 // place brings an actor's volumes up to date.
 func (n *Volume) place(a graph.Actor) {
-	r := n.residents[a]
+	r, assigned := n.residents[a], n.assigned[a]
 	r.in = slices.DeleteFunc(r.in, func(vol *volume) bool {
 		stays := n.byName[vol.name] == vol && n.belongs(a, vol)
 		if !stays {
@@ -147,10 +155,10 @@ func (n *Volume) place(a graph.Actor) {
 		}
 		return !stays
 	})
-	for _, name := range r.assigned {
+	for _, name := range assigned {
 		r.join(a, n.byName[name])
 	}
-	if at := n.graph.Position(a); len(r.assigned) == 0 {
+	if at := n.graph.Position(a); len(assigned) == 0 {
 		for vol := range n.tree.Search(spatial.Box{Min: at, Max: at}) {
 			r.join(a, vol)
 		}
@@ -183,6 +191,8 @@ func (n *Volume) Remove(a graph.Actor) {
 	}
 }
 
+func (n *Volume) holds(a graph.Actor) bool { return n.residents[a] != nil }
+
 // Len returns how many actors the node holds, in a volume or not.
 func (n *Volume) Len() int { return len(n.residents) }
 
@@ -209,6 +219,7 @@ func (n *Volume) Gather(v *graph.View) {
 func (n *Volume) Notify(e graph.Event) {
 	if e.Kind == graph.ActorDestroyed || e.Kind == graph.ActorTornOff {
 		n.Remove(e.Actor) // the graph does so only if it was routed here
+		delete(n.assigned, e.Actor)
 	}
 }
 
@@ -217,4 +228,5 @@ func (n *Volume) Close() {
 	for a := range n.actors.All() {
 		n.Remove(a)
 	}
+	clear(n.assigned)
 }

@@ -17,7 +17,8 @@ nodes:
   mine: {type: per_connection} # to the owner alone
   scores: {type: frequency_limiter, per_frame: 2} # to everyone, two a frame
 
-# A class that is not listed goes to the grid or, with no position, to everyone.
+# A class that is not listed goes to the grid. With no position, it goes to its
+# owner alone, or to everyone if it has never had one.
 classes:
   Player: {route: world, period_frames: 1}
   Chest: {route: world, frequency: 0.1, dormancy: initial, cull_distance: 60}

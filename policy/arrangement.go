@@ -11,16 +11,23 @@ import (
 
 // An arrangement is a policy fitted to one game's classes.
 type arrangement struct {
-	nodes   []*node // the file's, and then any implicit ones
-	classes []Class
-	specs   []graph.Class // one for each class
+	nodes      []*node // the file's, and then any implicit ones
+	placements []*placement
+}
+
+// A placement is what a policy makes of one of the game's classes.
+type placement struct {
+	Class
+	listed bool
+	rules  *class  // its entry in the file, or the defaults
+	route  []*node // that of the rules, or else the fallback
 }
 
 func (b *Binding) arrange(p *Policy, report *document.Report) *arrangement {
-	a := &arrangement{nodes: slices.Clone(p.nodes), classes: b.classesUnder(p)}
-	for i, c := range p.match(a.classes, report) {
-		c = cmp.Or(c, p.defaults)
-		spatial, route := a.classes[i].Spatial, c.route
+	a, classes := &arrangement{nodes: slices.Clone(p.nodes)}, b.classesUnder(p)
+	for i, entry := range p.match(classes, report) {
+		c := cmp.Or(entry, p.defaults)
+		spatial, route := classes[i].Spatial, c.route
 		if route == nil {
 			route = []*node{a.fallback(spatial, b.isGames)}
 		}
@@ -28,13 +35,20 @@ func (b *Binding) arrange(p *Policy, report *document.Report) *arrangement {
 			c.about(report).Addf(c.source.At("route"), "it has no position, but node %s goes by distance; route it to another, or give it a position",
 				document.Quote(route[0].name))
 		}
-		spec := graph.Class{Settings: c.settings.list(), Dormancy: c.settings.dormancy()}
-		for _, n := range route {
-			spec.Route = append(spec.Route, n.name)
-		}
-		a.specs = append(a.specs, spec)
+		a.placements = append(a.placements, &placement{classes[i], entry != nil, c, route})
 	}
 	return a
+}
+
+func (p *placement) spec() graph.Class {
+	spec := graph.Class{
+		Settings: p.rules.settings.list(), Dormancy: p.rules.settings.dormancy(),
+		RouteUntilOwned: !p.Spatial && p.rules.route == nil,
+	}
+	for _, n := range p.route {
+		spec.Route = append(spec.Route, n.name)
+	}
+	return spec
 }
 
 // classesUnder returns the game's classes. If it gave none, they are the file's
@@ -43,7 +57,10 @@ func (b *Binding) classesUnder(p *Policy) []Class {
 	if len(b.classes) > 0 {
 		return b.classes
 	}
-	classes := slices.Clone(b.defined)
+	var classes []Class
+	for _, placed := range b.inForce.placements {
+		classes = append(classes, placed.Class)
+	}
 	known := namesOf(classes, func(c Class) string { return c.Name })
 	for _, c := range p.classes {
 		if _, ok := known.find(c.name); !ok && !c.own.Abstract {
@@ -98,22 +115,23 @@ func (a *arrangement) fallback(spatial bool, isGames func(string) bool) *node {
 	return n
 }
 
-// firstFallback returns the first grid, or the first always_relevant node. One
-// inside a wrapper comes second, but before none: a new, bare node would show
-// what the file's filter hides.
+// firstFallback returns the node for a class with no route, if the file has one.
+// With a position, a filter around what goes by distance comes before all else,
+// since any other node would show what that hides.
 func firstFallback(nodes []*node, spatial bool) *node {
 	want := alwaysRelevantType
+	var choices []func(*node) bool
 	if spatial {
 		want = gridType
+		choices = append(choices,
+			func(n *node) bool { return n.has(filterType) && n.has(gridType) },
+			func(n *node) bool { return n.has(filterType) && n.testsDistance() && !n.has(tearOffType) })
 	}
-	var wrapped *node
-	for _, n := range nodes {
-		if n.is(want) {
-			return n
-		}
-		if wrapped == nil && n.has(want) {
-			wrapped = n
+	choices = append(choices, func(n *node) bool { return n.is(want) }, func(n *node) bool { return n.has(want) })
+	for _, suits := range choices {
+		if i := slices.IndexFunc(nodes, suits); i >= 0 {
+			return nodes[i]
 		}
 	}
-	return wrapped
+	return nil
 }

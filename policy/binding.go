@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/nodes"
 	"github.com/repgraph/repgraph/policy/internal/document"
 )
 
@@ -26,7 +27,9 @@ type Binding struct {
 	classes []Class
 	policy  *Policy
 	made    map[string]madeNode
-	defined []Class // the classes of the last Apply
+	inForce *arrangement
+	// predicates are those that filters call. A reload can give one another function.
+	predicates map[string]*predicate
 }
 
 // A madeNode is a node that a Binding built, with what it was built from.
@@ -39,7 +42,7 @@ type madeNode struct {
 // classes are all that the game has. If none is given, they are those of the
 // file, and are taken to have a position.
 func Bind(g *graph.Graph, classes ...Class) *Binding {
-	return &Binding{graph: g, classes: slices.Clone(classes)}
+	return &Binding{graph: g, classes: slices.Clone(classes), inForce: new(arrangement), predicates: map[string]*predicate{}}
 }
 
 // Policy returns the policy in force, or nil before the first is applied.
@@ -49,16 +52,23 @@ func (b *Binding) Policy() *Policy { return b.policy }
 // error, which is [Problems] when the policy does not suit the game, nothing
 // has changed.
 //
+// A policy is refused if it would give a class to more connections by leaving
+// out the class or its route.
+//
 // Actors that stay relevant do not blink. A node whose configuration is the
-// same is kept, with all that the game has put in it; another is built anew,
-// and gets the actors routed to it. Nodes that the game added are left alone.
+// same is kept. Another is built anew, and [nodes.CarryOver] gives it what the
+// game gave the old one. Nodes that the game added are left alone.
 func (b *Binding) Apply(p *Policy) error {
 	if p == nil || p.defaults == nil {
 		return errors.New("there is no policy to apply; get one from Load, Parse or Default")
 	}
 	var report document.Report
 	next := b.arrange(p, &report)
-	if b.checkNodes(next.nodes, &report); report.Len() > 0 {
+	b.checkNodes(next.nodes, &report)
+	if report.Len() == 0 {
+		checkWidening(b.inForce, next, &report)
+	}
+	if report.Len() > 0 {
 		return problems(p.name, &report)
 	}
 	// Nodes read the graph's configuration as they are built, so it goes first.
@@ -89,8 +99,8 @@ func (b *Binding) owns(name string) bool {
 }
 
 // checkNodes finds where the file and the game disagree on who makes a node.
-func (b *Binding) checkNodes(nodes []*node, report *document.Report) {
-	for _, n := range nodes {
+func (b *Binding) checkNodes(all []*node, report *document.Report) {
+	for _, n := range all {
 		d := about(report, "node", n.name)
 		switch games := b.isGames(n.name); {
 		case n.is(providedType) && !games:
@@ -105,18 +115,18 @@ func (b *Binding) checkNodes(nodes []*node, report *document.Report) {
 func (b *Binding) isGames(name string) bool { return b.graph.Node(name) != nil && !b.owns(name) }
 
 // build makes the nodes that cannot be kept, without adding them to the graph.
-func (b *Binding) build(p *Policy, nodes []*node, report *document.Report) (kept, fresh map[string]madeNode) {
+func (b *Binding) build(p *Policy, all []*node, report *document.Report) (kept, fresh map[string]madeNode) {
 	kept, fresh = map[string]madeNode{}, map[string]madeNode{}
 	// Only the game's types can still fail. They go first, as some of the others
 	// leave a mark: a group node makes its groups.
 	for _, custom := range []bool{true, false} {
-		for _, n := range nodes {
+		for _, n := range all {
 			switch old := b.made[n.name]; {
 			case n.is(providedType), n.core().kind.custom != custom, !custom && report.Len() > 0:
 			case b.owns(n.name) && n.same(old.from) && !n.outdated(b.policy, p):
 				kept[n.name] = old
 			default:
-				if built, err := n.build(b.graph); err != nil {
+				if built, err := n.build(b); err != nil {
 					about(report, "node", n.name).Addf(n.at, "%v", err)
 				} else {
 					fresh[n.name] = madeNode{built, n}
@@ -135,24 +145,44 @@ func (b *Binding) commit(p *Policy, next *arrangement, kept, fresh map[string]ma
 	}
 	// Classes first leave the nodes that are to be replaced, so that no node gets
 	// an actor that is only passing through: a tear-off node would end it.
-	for i, c := range next.classes {
-		spec := next.specs[i]
-		spec.Route = slices.DeleteFunc(slices.Clone(spec.Route), func(name string) bool { return fresh[name].Node != nil })
+	for _, c := range next.placements {
+		spec := c.spec()
+		spec.Route = slices.DeleteFunc(spec.Route, func(name string) bool { return fresh[name].Node != nil })
 		errs = append(errs, b.graph.SetClass(c.Name, spec))
 	}
 	for _, n := range next.nodes {
 		if made, ok := fresh[n.name]; ok {
-			errs, kept[n.name] = append(errs, b.graph.SetNode(n.name, made.Node)), made
+			errs = append(errs, b.install(n.name, made.Node))
+			kept[n.name] = made
 		}
 	}
-	for i, c := range next.classes {
-		errs = append(errs, b.graph.SetClass(c.Name, next.specs[i]))
+	for _, c := range next.placements {
+		errs = append(errs, b.graph.SetClass(c.Name, c.spec()))
 	}
 	for _, name := range slices.Sorted(maps.Keys(b.made)) {
 		if _, stays := kept[name]; !stays && b.owns(name) {
 			errs = append(errs, b.graph.SetNode(name, nil))
 		}
 	}
-	b.policy, b.made, b.defined = p, kept, next.classes
+	for name, allow := range p.predicates {
+		*b.predicate(name) = allow
+	}
+	b.policy, b.made, b.inForce = p, kept, next
 	return errors.Join(errs...)
+}
+
+// install puts a node in the graph, in the place of any that was built before.
+func (b *Binding) install(name string, node graph.Node) error {
+	if b.owns(name) {
+		nodes.CarryOver(b.graph, b.made[name].Node, node)
+	}
+	return b.graph.SetNode(name, node)
+}
+
+// predicate returns where the function of that name is kept.
+func (b *Binding) predicate(name string) *predicate {
+	if b.predicates[name] == nil {
+		b.predicates[name] = new(predicate)
+	}
+	return b.predicates[name]
 }

@@ -89,7 +89,7 @@ func TestAReloadLeavesTheGamesNodesAlone(t *testing.T) {
 	w.wantHeld(w.spawn("Player", 999))
 
 	wantProblems(t, w.try("nodes: {radar: grid}"), `1:9: node "radar": the game has added a node of this name`)
-	w.apply("version: 1").wantHeld()
+	w.apply("classes: {Player: {route: []}}").wantHeld()
 	if w.Node("radar") != radar {
 		t.Error("the game's node is gone")
 	}

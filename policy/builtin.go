@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -22,7 +23,7 @@ const (
 	providedType       = "provided"
 )
 
-func (r *registry) builtinTypes() []*nodeType {
+func builtinTypes() []*nodeType {
 	return []*nodeType{
 		gridKind(),
 		plain(treeType, "Actors in range, for those with extents or very long cull distances.", nodes.NewTree),
@@ -36,7 +37,7 @@ func (r *registry) builtinTypes() []*nodeType {
 		plain(tearOffType, "Sends each actor once to those in range, whose copies are then their own.", nodes.NewTearOff),
 		wrapper("spatial_frequency", "Updates the inner node's actors less often when far or out of view.", 1, newSpatialFrequency),
 		wrapper(dormancyType, "Keeps sleeping and waking actors apart, in two of the inner node.", 2, newDormancy),
-		wrapper(filterType, "Narrows the inner node by one of the game's predicates.", 1, r.newFilter),
+		wrapper(filterType, "Narrows the inner node by one of the game's predicates.", 1, newFilter),
 		leaf(providedType, "A node that the game adds in Go, under this name.", func(*graph.Graph, struct{}) (graph.Node, error) {
 			return nil, errors.New("only the game can make it")
 		}),
@@ -120,30 +121,30 @@ type spatialFrequencySection struct {
 	FieldOfView float64 `policy:",above=0,max=360,unit=degrees" doc:"The full angle of a viewer's cone. Default 120."`
 }
 
-func newSpatialFrequency(g *graph.Graph, s spatialFrequencySection, inner []graph.Node) (graph.Node, error) {
+func newSpatialFrequency(b *Binding, s spatialFrequencySection, inner []graph.Node) (graph.Node, error) {
 	config := nodes.SpatialFrequencyConfig{Inner: inner[0], FieldOfView: s.FieldOfView}
 	for _, band := range s.Bands {
 		config.Bands = append(config.Bands, nodes.Band{Distance: band.Distance, Period: band.Period, OutOfViewPeriod: band.OutOfViewPeriod})
 	}
-	return nodes.NewSpatialFrequency(g, config)
+	return nodes.NewSpatialFrequency(b.graph, config)
 }
 
-func newDormancy(g *graph.Graph, _ struct{}, inner []graph.Node) (graph.Node, error) {
-	return nodes.NewDormancy(g, nodes.DormancyConfig{Asleep: inner[0], Awake: inner[1]})
+func newDormancy(b *Binding, _ struct{}, inner []graph.Node) (graph.Node, error) {
+	return nodes.NewDormancy(b.graph, nodes.DormancyConfig{Asleep: inner[0], Awake: inner[1]})
 }
 
 type filterSection struct {
 	Predicate   string `policy:",required" doc:"The name under which the game registered its test."`
-	EveryFrames int    `policy:",min=0,max=16777216,unit=frames" doc:"How often it is asked again. Default 0: only when the game says so."`
+	EveryFrames *int   `policy:",min=0,max=16777216,unit=frames,or=never" doc:"How often it is asked again; by default, within 100 ms. With never or 0, only when the game says so."`
 }
 
-func (r *registry) newFilter(g *graph.Graph, s filterSection, inner []graph.Node) (graph.Node, error) {
-	allow := r.predicates[s.Predicate]
-	return nodes.NewFilter(g, nodes.FilterConfig{
-		Allow:       func(c graph.Conn, a graph.Actor) bool { return allow(g, c, a) },
-		Inner:       inner[0],
-		EveryFrames: s.EveryFrames,
-	})
+func newFilter(b *Binding, s filterSection, inner []graph.Node) (graph.Node, error) {
+	allow := b.predicate(s.Predicate)
+	config := nodes.FilterConfig{Allow: func(c graph.Conn, a graph.Actor) bool { return (*allow)(b.graph, c, a) }, Inner: inner[0]}
+	if s.EveryFrames != nil {
+		config.EveryFrames = cmp.Or(*s.EveryFrames, graph.OnlyOnRecheck)
+	}
+	return nodes.NewFilter(b.graph, config)
 }
 
 // testsDistance reports whether the node is known to gather only what is in range.
@@ -157,6 +158,16 @@ func (n *node) testsDistance() bool {
 		return config.Cull
 	}
 	return slices.ContainsFunc([]string{gridType, treeType, tearOffType, dormancyType}, n.core().is)
+}
+
+// reachesEveryone reports whether the node is known to gather all its actors for
+// every connection that its filters allow.
+func (n *node) reachesEveryone() bool {
+	switch n.core().config.(type) {
+	case *listSection, *bucketsSection, *limiterSection:
+		return !n.testsDistance()
+	}
+	return n.has(alwaysRelevantType)
 }
 
 // outdated reports whether the node, when it was built, took something from the

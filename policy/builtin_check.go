@@ -1,9 +1,11 @@
 package policy
 
 import (
+	"errors"
 	"maps"
 	"slices"
 
+	"github.com/repgraph/repgraph/internal/guard"
 	"github.com/repgraph/repgraph/policy/internal/document"
 )
 
@@ -11,7 +13,9 @@ import (
 func (r *reader) checkConfig(d document.Decoder, n *node) {
 	switch config := n.config.(type) {
 	case interface{ Validate() error }:
-		if err := config.Validate(); err != nil {
+		var invalid error
+		panicked := guard.Call("its Validate method", func() { invalid = config.Validate() })
+		if err := errors.Join(invalid, panicked); err != nil {
 			d.Addf(n.at, "%v", err)
 		}
 	case *filterSection:

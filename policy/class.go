@@ -9,7 +9,7 @@ import (
 )
 
 type classSection struct {
-	Route    []string `doc:"The node, or nodes, that get the class's actors. Default: the first grid or, with no position, the first always_relevant node."`
+	Route    []string `doc:"The node, or nodes, that get the class's actors. Default: the first grid, filtered if one is; or with no position its owner, and everyone until it has one."`
 	Extends  string   `doc:"A class in this file whose route and settings this one starts from."`
 	Abstract bool     `doc:"The class is only there to be extended, and the game has none of this name."`
 	settingsSection

@@ -3,6 +3,7 @@ package policy_test
 import (
 	"encoding/binary"
 	"errors"
+	"strings"
 	"testing"
 
 	"github.com/repgraph/repgraph/policies"
@@ -43,6 +44,9 @@ func FuzzParse(f *testing.F) {
 			w.spawn(class, 10)
 		}
 		w.run(2)
-		w.apply("version: 1").run(2)
+		if err := w.try("version: 1"); err != nil && !strings.Contains(err.Error(), "the policy in force") {
+			t.Fatal(err)
+		}
+		w.run(2)
 	})
 }

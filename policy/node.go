@@ -93,6 +93,16 @@ func (n *node) has(typeName string) bool {
 	return n != nil && (n.is(typeName) || n.inner.has(typeName))
 }
 
+// predicates returns those of the node's filters, at any depth.
+func (n *node) predicates() (names []string) {
+	for ; n != nil; n = n.inner {
+		if filter, ok := n.config.(*filterSection); ok {
+			names = append(names, filter.Predicate)
+		}
+	}
+	return names
+}
+
 // core returns the innermost node, which holds the actors.
 func (n *node) core() *node {
 	for n.inner != nil {
@@ -111,14 +121,14 @@ func (n *node) same(o *node) bool {
 
 // build makes the node for a graph. Each gets its own copy of the
 // configuration, so none can change the Policy.
-func (n *node) build(g *graph.Graph) (built graph.Node, err error) {
+func (n *node) build(b *Binding) (built graph.Node, err error) {
 	inner := make([]graph.Node, n.kind.inners)
 	for i := 0; i < len(inner) && n.inner != nil && err == nil; i++ {
-		inner[i], err = n.inner.build(g)
+		inner[i], err = n.inner.build(b)
 	}
 	if err == nil {
 		config, _ := n.decode(document.Decoder{Report: new(document.Report)})
-		built, err = n.kind.build(g, config, inner)
+		built, err = n.kind.build(b, config, inner)
 	}
 	if err != nil {
 		discard(inner...)

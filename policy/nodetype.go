@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/guard"
 	"github.com/repgraph/repgraph/policy/internal/document"
 )
 
@@ -17,14 +18,16 @@ type nodeType struct {
 	custom    bool
 	// inners is how many nodes it builds from the one under its key "inner".
 	inners int
-	build  func(g *graph.Graph, config any, inner []graph.Node) (graph.Node, error)
+	build  func(b *Binding, config any, inner []graph.Node) (graph.Node, error)
 }
 
-func wrapper[C any](name, doc string, inners int, build func(*graph.Graph, C, []graph.Node) (graph.Node, error)) *nodeType {
+func wrapper[C any](name, doc string, inners int, build func(*Binding, C, []graph.Node) (graph.Node, error)) *nodeType {
 	return &nodeType{
 		name: name, doc: doc, config: reflect.TypeFor[C](), inners: inners,
-		build: func(g *graph.Graph, config any, inner []graph.Node) (graph.Node, error) {
-			built, err := build(g, *config.(*C), inner)
+		build: func(b *Binding, config any, inner []graph.Node) (built graph.Node, err error) {
+			if panicked := guard.Call("its build function", func() { built, err = build(b, *config.(*C), inner) }); panicked != nil {
+				return nil, panicked
+			}
 			if err == nil && built == nil {
 				err = errors.New("its build function returned no node")
 			}
@@ -34,7 +37,7 @@ func wrapper[C any](name, doc string, inners int, build func(*graph.Graph, C, []
 }
 
 func leaf[C any](name, doc string, build func(*graph.Graph, C) (graph.Node, error)) *nodeType {
-	return wrapper(name, doc, 0, func(g *graph.Graph, config C, _ []graph.Node) (graph.Node, error) { return build(g, config) })
+	return wrapper(name, doc, 0, func(b *Binding, config C, _ []graph.Node) (graph.Node, error) { return build(b.graph, config) })
 }
 
 // plain is a leaf with no configuration.

@@ -33,7 +33,8 @@ func WithNodeType[C any](name string, build func(*graph.Graph, C) (graph.Node, e
 }
 
 // WithPredicate names a test for filter nodes, such as line of sight. It runs
-// on the goroutine that steps the graph, and must not change the graph.
+// on the goroutine that steps the graph, and must not change the graph. A panic
+// in it is a fault, and counts as no.
 func WithPredicate(name string, allow func(*graph.Graph, graph.Conn, graph.Actor) bool) Option {
 	return Option{func(r *registry) error {
 		if _, taken := r.predicates[name]; taken || allow == nil {
@@ -47,12 +48,14 @@ func WithPredicate(name string, allow func(*graph.Graph, graph.Conn, graph.Actor
 // A registry holds the node types and predicates that a file may name.
 type registry struct {
 	types      []*nodeType
-	predicates map[string]func(*graph.Graph, graph.Conn, graph.Actor) bool
+	predicates map[string]predicate
 }
 
+type predicate = func(*graph.Graph, graph.Conn, graph.Actor) bool
+
 func newRegistry(options []Option) (*registry, error) {
-	r := &registry{predicates: map[string]func(*graph.Graph, graph.Conn, graph.Actor) bool{}}
-	r.types = r.builtinTypes()
+	r := &registry{predicates: map[string]predicate{}}
+	r.types = builtinTypes()
 	var errs []error
 	for _, option := range options {
 		if option.register != nil {

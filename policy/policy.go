@@ -21,6 +21,7 @@ type Policy struct {
 	nodes      []*node
 	defaults   *class   // for the classes that the file omits
 	classes    []*class // the abstract ones too
+	predicates map[string]predicate
 	warnings   Problems
 }
 
@@ -38,8 +39,8 @@ type Connection struct {
 }
 
 // Default returns the policy of a game with no file. It has a grid "world" for
-// classes with a position, an always_relevant node "everyone" for the others,
-// and a per_connection node "mine".
+// classes with a position, an always_relevant node "everyone" for the others
+// until they are owned, and a per_connection node "mine".
 func Default() *Policy {
 	const text = "nodes: {world: grid, everyone: always_relevant, mine: per_connection}"
 	p, err := Parse("default policy", []byte(text))
@@ -79,7 +80,7 @@ func Parse(name string, data []byte, options ...Option) (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := reader{registry: known, Policy: &Policy{name: name}}
+	r := reader{registry: known, Policy: &Policy{name: name, predicates: known.predicates}}
 	if root := document.Read(data, &r.errors); root != nil {
 		r.readFile(root)
 	}

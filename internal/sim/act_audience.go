@@ -19,14 +19,17 @@ func (r *run) possess(s *session, a *actor) bool {
 	if previous := a.owningSession(); previous != nil && previous != s && previous.pawn == a {
 		r.setPawn(previous, nil)
 	}
-	a.owner, a.ownerActor = s, nil
+	if a.owningSession() != s {
+		a.owner, a.ownerActor = nil, nil
+	}
 	r.setPawn(s, a)
+	a.possessor = s
 	return r.didFor(s, nil, "it possesses %v", a)
 }
 
 func (r *run) setOwner(a *actor, s *session) bool {
 	r.disturbedAt = r.frame
-	if a.owner, a.ownerActor = nil, nil; s == nil || r.chance(0.25) {
+	if a.owner, a.ownerActor, a.possessor = nil, nil, nil; s == nil || r.chance(0.25) {
 		return r.did(a, a.handle.SetOwner(nil), "nobody owns it")
 	}
 	a.owner = s
@@ -38,7 +41,7 @@ func (r *run) setOwnerActor(a *actor, _ *session) bool {
 	if next == nil {
 		return false
 	}
-	a.owner, a.ownerActor, r.disturbedAt = nil, next, r.frame
+	a.owner, a.ownerActor, a.possessor, r.disturbedAt = nil, next, nil, r.frame
 	return r.did(a, r.graph.SetOwnerActor(a.inGraph, next.inGraph), "%v owns it", next)
 }
 

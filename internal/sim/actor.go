@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -47,6 +48,7 @@ type actor struct {
 	parents                     []*actor
 	owner                       *session
 	ownerActor                  *actor
+	possessor                   *session // it owns the actor meanwhile, whatever those two say
 	autonomous                  bool
 
 	groups, sharedWith, hiddenFrom groupSet
@@ -69,10 +71,10 @@ type actor struct {
 func (a *actor) usable() bool { return !a.doomed && !a.tornOff }
 
 func (a *actor) owningSession() *session {
-	for a.ownerActor != nil {
+	for a.possessor == nil && a.ownerActor != nil {
 		a = a.ownerActor
 	}
-	return a.owner
+	return cmp.Or(a.possessor, a.owner)
 }
 
 func (a *actor) isOwnedBy(other *actor) bool {

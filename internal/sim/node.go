@@ -81,7 +81,7 @@ func (r *run) newNode(kind string, depth int) node {
 	case "filter":
 		every := 1 // the game cannot reach an inner filter to recheck it
 		if depth == 0 {
-			every = r.IntN(4)
+			every = r.IntN(4) // 0 waits for a recheck
 		}
 		n.foggy = true
 		keys += fmt.Sprint(", predicate: fog, every_frames: ", every)

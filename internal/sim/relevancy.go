@@ -22,16 +22,17 @@ func veto(st *stay) replication.Reason {
 // For hysteresis, it reads whether the actor was relevant in the last.
 func (r *run) reaches(st *stay) bool {
 	a, s := st.actor, st.session
-	if a.dead || a.tornOff || !s.admitted || veto(st) != 0 {
+	if a.dead || a.tornOff || veto(st) != 0 {
 		return false
 	}
 	follows := func(v viewer) bool { return v.target == a }
-	if r.rules.mine && (st.added || a.owningSession() == s || slices.ContainsFunc(s.viewers, follows)) ||
+	route := r.rules.classes[a.class].route
+	if a.owningSession() == s && (len(route) == 0 || s.pawn == a) ||
+		r.rules.mine && (st.added || a.owningSession() == s || slices.ContainsFunc(s.viewers, follows)) ||
 		a.groups&s.groups&r.rules.served != 0 ||
-		slices.ContainsFunc(a.parents, func(p *actor) bool { return !p.tearing && r.reaches(s.stay(p)) }) {
+		slices.ContainsFunc(a.parents, func(p *actor) bool { return (!p.tearing || a.tearing) && r.reaches(s.stay(p)) }) {
 		return true
 	}
-	route := r.rules.classes[a.class].route
 	for i := range route {
 		if r.gathers(&route[i], st) {
 			return true

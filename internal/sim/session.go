@@ -78,6 +78,9 @@ func (r *run) setViewers(s *session, viewers []viewer) {
 }
 
 func (r *run) setPawn(s *session, a *actor) {
+	if s.pawn != nil && s.pawn.possessor == s {
+		s.pawn.possessor = nil
+	}
 	if s.pawn = a; !s.explicitViewers {
 		r.setViewers(s, nil)
 	}
@@ -105,6 +108,7 @@ func (r *run) onLeave(conn *replication.Conn, why netcore.Reason) {
 		r.reach("silent client dropped")
 	}
 	s.ended = true
+	r.setPawn(s, nil)
 	r.joined = slices.DeleteFunc(r.joined, func(o *session) bool { return o == s })
 }
 

@@ -50,7 +50,10 @@ type exit struct {
 // advance takes a stay through the frame.
 func (r *run) advance(st *stay) {
 	a, known := st.actor, st.open || st.kept
-	if relevant := st.reached && !a.tearing; relevant != st.relevant {
+	// Until its turn to join, the graph need not follow what is relevant to a
+	// session. Its calls and tear-offs are owed all the same.
+	unfollowed := !st.session.admitted && st.status == graph.StatusAbsent && !known
+	if relevant := st.reached && !a.tearing && !unfollowed; relevant != st.relevant {
 		st.relevant, st.since = relevant, r.frame
 		r.log("%v: relevant is %v", st, relevant)
 	}
@@ -63,6 +66,8 @@ func (r *run) advance(st *stay) {
 			st.open, st.kept = true, false
 		}
 	case !known && !st.reached:
+	case unfollowed && !a.tearing:
+		r.show(st, true)
 	case a.dead:
 		r.exit(st, replication.Destroyed, false)
 	case veto(st) != 0:

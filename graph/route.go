@@ -1,0 +1,96 @@
+package graph
+
+import "slices"
+
+// A route is the nodes that get a class's actors.
+type route struct {
+	nodes      []*entry
+	untilOwned bool
+}
+
+// of returns the nodes that get one actor.
+func (r route) of(d *actorDetails) []*entry {
+	if r.untilOwned && d.extras != nil && d.extras.everOwned {
+		return nil
+	}
+	return r.nodes
+}
+
+func (g *Graph) routeOf(a Actor) []*entry {
+	d := &g.details[a.Index]
+	return d.class.route.of(d)
+}
+
+// reroute gives a class another route, and moves its actors.
+func (g *Graph) reroute(c *class, next route) {
+	old := c.route
+	if slices.Equal(old.nodes, next.nodes) && old.untilOwned == next.untilOwned {
+		return
+	}
+	c.route = next
+	for a := range g.actorsOf(c) {
+		g.followRoute(a, old.of(&g.details[a.Index]))
+	}
+}
+
+// followRoute moves an actor from the nodes that it had to those it should have.
+func (g *Graph) followRoute(a Actor, old []*entry) {
+	if g.actors[a.Index].is(tornOff) {
+		return
+	}
+	nodes := g.routeOf(a)
+	for _, n := range old {
+		if !slices.Contains(nodes, n) {
+			g.removeFrom(n, a)
+		}
+	}
+	for _, n := range nodes {
+		if !slices.Contains(old, n) {
+			g.addTo(n, a)
+		}
+	}
+	g.listForOwner(a)
+}
+
+// listForOwner keeps an actor in its owner's own list for as long as it needs that.
+func (g *Graph) listForOwner(a Actor) {
+	x := g.extrasOf(a)
+	if x == nil {
+		return
+	}
+	var list *List
+	if c := g.conn(x.owner); c != nil && g.needsOwnList(a, c) {
+		if c.own == nil {
+			c.own = g.NewList(ListConfig{})
+			g.RegatherFor(c.handle)
+		}
+		list = c.own
+	}
+	if x.listedIn != nil && x.listedIn != list {
+		x.listedIn.Remove(a)
+	}
+	if x.listedIn = list; list != nil {
+		list.Add(a)
+	}
+}
+
+// needsOwnList reports whether an actor must reach its owner, and no node is sure
+// to bring it. A pawn that is the viewer passes any distance test, which spares
+// most connections the cost of a list.
+func (g *Graph) needsOwnList(a Actor, owner *conn) bool {
+	nodes := g.routeOf(a)
+	if a != owner.pawn {
+		return len(nodes) == 0
+	}
+	return owner.explicit || g.filters > 0 || !slices.ContainsFunc(nodes, (*entry).isCuller)
+}
+
+// reviewPawns follows the coming of the first filter and the going of the last.
+func (g *Graph) reviewPawns() {
+	if filtered := g.filters > 0; filtered != g.wasFiltered {
+		g.wasFiltered = filtered
+		for on := range g.Conns() {
+			g.listForOwner(g.conn(on).pawn)
+		}
+	}
+}

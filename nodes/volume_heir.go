@@ -1,0 +1,43 @@
+package nodes
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/repgraph/repgraph/graph"
+)
+
+// Inherit implements [Heir]. It takes the old node's assignments, and the volumes
+// that the game set or removed, except those whose configuration has changed,
+// which is the later word. The old node's methods for volumes then apply to this one.
+func (n *Volume) Inherit(old graph.Node) {
+	from := old.(*Volume)
+	from.heir = n
+	for _, name := range slices.Sorted(maps.Keys(from.byName)) {
+		if n.configuresAlike(from, name) {
+			_ = n.SetVolume(name, from.byName[name].box) // it was valid there
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(from.configured)) {
+		if from.byName[name] == nil && n.byName[name] != nil && n.configuresAlike(from, name) {
+			_ = n.RemoveVolume(name) // it exists
+		}
+	}
+	maps.Copy(n.assigned, from.assigned)
+	for a := range n.actors.All() {
+		n.place(a)
+	}
+}
+
+func (n *Volume) configuresAlike(other *Volume, name string) bool {
+	box, has := n.configured[name]
+	otherBox, otherHas := other.configured[name]
+	return box == otherBox && has == otherHas
+}
+
+func (n *Volume) latest() *Volume {
+	for n.heir != nil {
+		n = n.heir
+	}
+	return n
+}
