@@ -26,7 +26,11 @@ func (r AnyReplica) Resume() {
 
 // admit has an actor that has just arrived enter, unless the game defers it.
 func (w *replicaWorld) admit(r *replica) {
-	if r.class.wait == nil || !r.class.wait(r) {
+	waits := false
+	if r.class.wait != nil {
+		w.client.run("DeferEnter", func() { waits = r.class.wait(r) })
+	}
+	if !waits {
 		w.announce(r)
 	}
 }

@@ -13,6 +13,13 @@ import (
 // allTraits is the number of combinations of traits.
 const allTraits = int(layout.Group) << 1
 
+// These go with a connection's traits, since an open depends on them, but no
+// condition can test them.
+const (
+	possessing   = layout.Group << 1 // the actor is its pawn
+	hasLevelData = layout.Group << 2 // it has placed the actor as the server did
+)
+
 // An audience is what decides which of an actor's fields a connection sees.
 // When that changes for a connection, its channel opens again.
 type audience struct {
@@ -30,7 +37,11 @@ func (s *Server) traits(c *Conn, o *object) layout.Traits {
 		return traits
 	}
 	if x.owner == c.handle {
-		if traits |= layout.Owner; x.autonomous || c.pawn.is(o) {
+		traits |= layout.Owner
+		if c.pawn.is(o) {
+			traits |= possessing
+		}
+		if x.autonomous || c.pawn.is(o) {
 			traits ^= layout.Simulated | layout.Autonomous
 		}
 	}
@@ -43,7 +54,7 @@ func (s *Server) traits(c *Conn, o *object) layout.Traits {
 // visible returns the fields of an object that a connection with traits sees.
 func (o *object) visible(traits layout.Traits) layout.Mask {
 	if o.extras != nil && o.extras.conditions != nil {
-		return o.extras.conditions.masks[traits]
+		return o.extras.conditions.masks[int(traits)%allTraits]
 	}
 	return o.store.def.layout.Visible(traits)
 }
@@ -66,6 +77,13 @@ func (s *Server) groupChanged(group string) {
 	byID := func(a, b *object) int { return cmp.Compare(a.id, b.id) }
 	for _, o := range slices.SortedFunc(maps.Keys(s.world.sharedWith[group]), byID) {
 		s.audienceChanged(o)
+	}
+}
+
+func (s *Server) groupRemoved(group string) {
+	s.groupChanged(group)
+	for o := range s.world.sharedWith[group] {
+		s.world.unshare(o)
 	}
 }
 
@@ -107,7 +125,8 @@ func (h AnyActor) SetAutonomous(autonomous bool) error {
 }
 
 // ShareWith names the one group of the graph whose connections see the actor's
-// to=group fields and subobjects. With "", none does.
+// to=group fields and subobjects. With "", none does. Removing the group ends the
+// sharing, so a later group of the same name sees nothing.
 func (h AnyActor) ShareWith(group string) error {
 	if err := h.checkActor(); err != nil {
 		return err
@@ -118,16 +137,30 @@ func (h AnyActor) ShareWith(group string) error {
 			return err
 		}
 	}
-	x, sharedWith := h.o.more(), s.world.sharedWith
-	if delete(sharedWith[x.group], h.o); len(sharedWith[x.group]) == 0 {
-		delete(sharedWith, x.group)
-	}
-	if x.group = group; group != "" {
-		if sharedWith[group] == nil {
-			sharedWith[group] = map[*object]struct{}{}
-		}
-		sharedWith[group][h.o] = struct{}{}
+	s.world.unshare(h.o)
+	if group != "" {
+		s.world.share(h.o, group)
 	}
 	s.audienceChanged(h.o)
 	return nil
+}
+
+func (w *world) share(o *object, group string) {
+	if w.sharedWith[group] == nil {
+		w.sharedWith[group] = map[*object]struct{}{}
+	}
+	w.sharedWith[group][o] = struct{}{}
+	o.more().group = group
+}
+
+func (w *world) unshare(o *object) {
+	x := o.extras
+	if x == nil || x.group == "" {
+		return
+	}
+	delete(w.sharedWith[x.group], o)
+	if len(w.sharedWith[x.group]) == 0 {
+		delete(w.sharedWith, x.group)
+	}
+	x.group = ""
 }

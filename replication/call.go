@@ -14,7 +14,8 @@ import (
 type Delivery uint8
 
 const (
-	// Reliable ones arrive exactly once, in order.
+	// Reliable ones arrive exactly once. Commands, and the calls on one actor or on
+	// none, arrive in order.
 	Reliable Delivery = iota
 	// Unreliable ones arrive at most once, and are dropped if the budget is short.
 	// One that is too large for a packet is sent reliably.
@@ -37,7 +38,7 @@ func (c *Call[A]) To(conn *Conn, args A) error {
 		return nil
 	}
 	call, err := conn.server.encodeCall(&c.def, layout.PtrTo(&args))
-	if err == nil {
+	if err == nil && !conn.ended() {
 		conn.sendCall(0, call)
 	}
 	return err
@@ -67,7 +68,7 @@ func (c *Call[A]) ToGroup(s *Server, group string, args A) error {
 		return err
 	}
 	for member := range members {
-		if conn := s.ConnOf(member); conn != nil {
+		if conn := s.ConnOf(member); conn != nil && !conn.ended() {
 			conn.sendCall(0, call)
 		}
 	}

@@ -81,7 +81,10 @@ func TestLateCallNeverReachesTheNextActorOnItsChannel(t *testing.T) {
 	w.settle()
 	client.up.mode, client.down.mode = hold, hold
 
-	first := chests.Spawn(w.server, Chest{Mesh: "a name that its open must wait for"})
+	parent := doors.Spawn(w.server, Door{})
+	w.step(1)
+	first := chests.Spawn(w.server, Chest{})
+	must(t, w.graph().SetDependent(first.InGraph(), parent.InGraph(), true)) // so that its open must wait
 	w.step(1)
 	must(t, sparks.ToAll(first, Note{}))
 	w.step(1)
@@ -167,7 +170,7 @@ func TestArgumentsCarryNamesAndReferences(t *testing.T) {
 	}
 
 	want(t, "sounds", heard, []Sound{sound, sound, sound})
-	want(t, "copies of the asset's path", client.down.count(sound.Asset), 1)
+	want(t, "copies of the asset's path, with the first call and in a message", client.down.count(sound.Asset), 2)
 }
 
 func TestMulticastOpensTheChannelOnlyIfItsClassAsks(t *testing.T) {

@@ -50,11 +50,11 @@ func (class *replicaClass) newReplica() *replica {
 }
 
 // classOf returns a client's side of a class. For one that its schema lacks, it
-// logs the mistake and returns one that nothing will happen to.
+// reports the mistake and returns one that nothing will happen to.
 func (c *Client) classOf(def *classDef) *replicaClass {
 	number, err := c.catalog.numberOfClass(def)
 	if err != nil {
-		c.noisyLog.Error().Err(err).Msg("replication fault")
+		c.log.fault(err)
 		return newReplicaClass(c, def)
 	}
 	return c.world.classes[number]
@@ -63,7 +63,7 @@ func (c *Client) classOf(def *classDef) *replicaClass {
 func (c *Client) handleCall(def *callDef, f callHandler) {
 	number, err := c.catalog.numberOfCall(def)
 	if err != nil {
-		c.noisyLog.Error().Err(err).Msg("replication fault")
+		c.log.fault(err)
 		return
 	}
 	c.notifier.calls[number] = append(c.notifier.calls[number], f)
@@ -185,7 +185,7 @@ func (class *replicaClass) tellFields(nt note) {
 	for _, change := range nt.elements {
 		for _, callback := range class.elements {
 			if callback.field == change.Field {
-				callback.f(nt.replica, change)
+				class.client.run(inCallback, func() { callback.f(nt.replica, change) })
 			}
 		}
 	}
@@ -193,7 +193,7 @@ func (class *replicaClass) tellFields(nt note) {
 		if nt.old.IsValid() && slices.ContainsFunc(nt.fields, func(f layout.FieldChange) bool {
 			return (f.Differs || callback.when == NotifyAlways) && slices.Contains(callback.fields, f.Index)
 		}) {
-			callback.f(nt.replica, layout.PtrOf(nt.old))
+			class.client.run(inCallback, func() { callback.f(nt.replica, layout.PtrOf(nt.old)) })
 		}
 	}
 }

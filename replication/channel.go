@@ -58,6 +58,9 @@ type channelExtras struct {
 	after     graph.Channel
 	afterLife uint32
 	life      uint32
+	site      *site // if its actor is placed
+	placedID  layout.ID
+	lane      *callLane
 	oversized bool // that has been reported
 }
 
@@ -117,6 +120,10 @@ func (c *Conn) enter(number, after graph.Channel, o *object, inFirst bool) {
 	if ch.extras != nil {
 		ch.extras.after = 0
 	}
+	if st := o.site(); st != nil {
+		x := ch.more()
+		x.site, x.placedID = st, o.id
+	}
 	if after != 0 && int(after) < len(c.channels) {
 		x := ch.more()
 		x.after, x.afterLife = after, c.channels[after].more().life
@@ -153,7 +160,7 @@ func (c *Conn) waitsForParent(ch *channel, samePacket channelFlags) bool {
 // because its actor has gone out of range. Nothing may wait for such a one.
 func (c *Conn) isStranded(number graph.Channel) bool {
 	ch := &c.channels[number]
-	return ch.until == never && ch.parcel() == nil && !c.server.driver.Lost(c.handle, number, graph.UpdatePart)
+	return ch.until == never && ch.parcel() == nil && !c.replan(number)
 }
 
 // leave ends an actor's stay. New state stops at once, and the close is sent
@@ -168,8 +175,11 @@ func (c *Conn) leave(l graph.Leave) {
 	if ch.flags = ch.flags&^(active|opening|confirmed|keeping) | closing; l.Kept {
 		ch.flags |= keeping
 	}
-	if ch.extras != nil {
-		ch.extras.life++
+	if x := ch.extras; x != nil {
+		x.life++
+		if x.site != nil {
+			c.noteStray(x.site)
+		}
 	}
 	if ch.is(announced) || ch.parcel() != nil {
 		c.queueClose(l.Channel)
@@ -188,8 +198,13 @@ func (t *channelTable) queueClose(number graph.Channel) {
 // closed finishes with a channel whose client knows that its actor has left.
 func (c *Conn) closed(number graph.Channel) {
 	ch := &c.channels[number]
-	if ch.flags &^= closing; !ch.is(keeping) {
-		ch.flags &^= announced
+	ch.flags &^= closing
+	if ch.is(keeping) {
+		return
+	}
+	ch.flags &^= announced
+	c.releaseName(number)
+	if c.stage != reaped {
 		c.server.driver.Release(c.handle, number)
 	}
 }
@@ -216,5 +231,5 @@ func (c *Conn) missed(number graph.Channel, p *sentPacket) {
 	}
 	c.fallBehind(number, p.base())
 	ch.until = never
-	c.server.driver.Lost(c.handle, number, graph.UpdatePart)
+	c.replan(number)
 }

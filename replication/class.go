@@ -20,8 +20,9 @@ type ClassOption struct {
 // Subobject makes a class's objects parts of actors: see [Class.Attach].
 func Subobject() ClassOption { return ClassOption{apply: func(d *classDef) { d.subobject = true }} }
 
-// Polled has the server look for changes in each of a class's objects whenever
-// it is due, so that writes need no [Actor.Edit].
+// Polled has the server look for changes in a class's objects, so that writes
+// need no [Actor.Edit]. It looks in every frame if the class has a position or the
+// actor is dormant, and otherwise once in the actor's period.
 func Polled() ClassOption { return ClassOption{apply: func(d *classDef) { d.polled = true }} }
 
 // OpenOnMulticast has an unreliable call reach a connection at which the actor
@@ -55,7 +56,7 @@ func (c *Class[T]) Name() string { return c.def.name }
 // Spawn adds an actor to the world, with a deep copy of state. If that fails,
 // the fault is reported and the actor returned is not alive.
 func (c *Class[T]) Spawn(s *Server, state T) Actor[T] {
-	defer s.releaseFaults(s.holdFaults())
+	defer s.log.release(s.log.hold())
 	o := c.newObject(s, &state)
 	if o != nil {
 		o = s.spawn(o, nil)
@@ -71,9 +72,10 @@ func (c *Class[T]) Attach(parent ActorHandle, state T) Actor[T] {
 
 // Place is [Class.Spawn] for an actor of the level data. Clients make it too,
 // with [Class.PlaceReplica] and the same placement and state, and are sent only
-// how it has come to differ.
+// how it has come to differ. One that has placed something else, or nothing, is
+// sent all of it.
 func (c *Class[T]) Place(s *Server, at Placement, state T) Actor[T] {
-	defer s.releaseFaults(s.holdFaults())
+	defer s.log.release(s.log.hold())
 	o := c.newObject(s, &state)
 	if o != nil {
 		o = s.spawn(o, &at)
@@ -90,7 +92,7 @@ func (c *Class[T]) AttachPlaced(to ActorHandle, name string, state T) Actor[T] {
 	}
 	parent := to.object()
 	s := parent.server()
-	defer s.releaseFaults(s.holdFaults())
+	defer s.log.release(s.log.hold())
 	var o *object
 	if s.report(parent.check()) == nil {
 		o = c.newObject(s, &state)
@@ -160,7 +162,7 @@ func (c *Class[T]) All(s *Server) iter.Seq[Actor[T]] {
 
 // BeforeReplicate has hook called for an object once a frame, just before its
 // changes are looked for: when it has been edited or, in a [Polled] class,
-// whenever it is due.
+// whenever it is polled.
 func (c *Class[T]) BeforeReplicate(s *Server, hook func(Actor[T])) {
 	if st := s.storeOf(&c.def); st != nil {
 		st.addHook(func(o *object) { hook(actorOf[T](s, o)) })

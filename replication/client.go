@@ -3,14 +3,12 @@ package replication
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/rs/zerolog"
 
 	"github.com/repgraph/repgraph/internal/bitio"
+	"github.com/repgraph/repgraph/internal/guard"
 	"github.com/repgraph/repgraph/netcore"
 )
 
@@ -31,7 +29,8 @@ type ClientConfig struct {
 	// MaxReplicas is how many actors and subobjects the client will hold. A server
 	// that sends more is left, with [netcore.Overflow]. Zero means 4,194,304.
 	MaxReplicas int
-	// Logger gets connections and faults. The zero value logs nothing.
+	// Logger gets connections, warnings and faults. With the zero value, warnings
+	// and faults go to standard error, unless [Client.OnFault] takes them.
 	Logger zerolog.Logger
 }
 
@@ -54,14 +53,14 @@ type Client struct {
 	world    replicaWorld
 	decoder  decoder
 	notifier notifier
-	levels   map[string]struct{}
 
-	epoch         time.Time
-	now           time.Duration
-	err           error
-	busy          bool
-	tasks         taskQueue
-	log, noisyLog zerolog.Logger
+	time  steadyClock
+	err   error
+	busy  bool
+	tasks taskQueue
+	log   reporter
+	// panicked is the first panic in a callback of the Receive under way.
+	panicked *guard.Panic
 }
 
 // NewClient returns a client with no connection; it takes the one that its
@@ -83,8 +82,7 @@ func newClient(catalog *catalog, config ClientConfig) (*Client, error) {
 		config.Now = time.Now
 	}
 	c := &Client{
-		config: config, catalog: catalog, levels: map[string]struct{}{},
-		log: config.Logger, noisyLog: sampled(config.Logger),
+		config: config, catalog: catalog, log: newReporter(config.Logger), time: newSteadyClock(config.Timeout),
 	}
 	c.session = &session{client: c}
 	c.world.init(c)
@@ -118,45 +116,78 @@ func (c *Client) Do(f func()) { c.tasks.add(f) }
 // Receive begins a frame. It runs what was given to [Client.Do], applies what
 // has arrived on the transport, and calls the callbacks. When the transport
 // yields a new link, every replica from the old one leaves first.
+//
+// If a callback panics, Receive reports a fault, finishes its work, and then
+// panics with the same value. A game that recovers can go on.
 func (c *Client) Receive(now time.Time, transport netcore.Transport) {
 	if c.busy {
 		return
 	}
 	c.busy = true
-	defer func() { c.busy = false }()
-	c.setTime(now)
+	defer c.leaveCallbacks()
+	c.time.set(now)
 	c.notifier.forgetEvents()
-	c.tasks.run()
+	c.world.placements.beginFrame()
+	for _, task := range c.tasks.take() {
+		c.run("a task given to Do", task)
+	}
 	transport.Poll(now, (*dialler)(c))
 	c.world.resumeDeferred()
 	c.session.applyInbox()
 	c.finishSession()
 }
 
-// Send ends a frame: it sends the commands and the acks.
+// run calls the game's code. If that panics, the client goes on to the end of its
+// Receive, so that no other callback is lost or run twice.
+func (c *Client) run(what string, f func()) {
+	defer c.catch(what)
+	f()
+}
+
+// catch is for deferring.
+func (c *Client) catch(what string) {
+	value := recover()
+	if value == nil {
+		return
+	}
+	p := guard.Recovered(what, value)
+	c.log.fault(p) // this has the stack, which the second panic lacks
+	c.panicked = cmp.Or(c.panicked, p)
+}
+
+// leaveCallbacks ends a call that may have run some, and passes on their panic.
+func (c *Client) leaveCallbacks() {
+	p := c.panicked
+	c.busy, c.panicked = false, nil
+	if p != nil {
+		panic(p.Value)
+	}
+}
+
+// Send ends a frame: it sends the commands and the acks, as fast as the server
+// allows. What does not fit waits for a later Send.
 func (c *Client) Send(now time.Time, transport netcore.Transport) {
-	c.setTime(now)
+	c.time.set(now)
 	c.session.send()
 	transport.Flush()
 }
 
-func (c *Client) setTime(now time.Time) {
-	if c.epoch.IsZero() {
-		c.epoch = now
-	}
-	c.now = max(c.now, now.Sub(c.epoch))
-}
-
-// Close ends the connection, if there is one, and every replica leaves. The
-// transport is the caller's to close. The client can connect again.
+// Close ends the connection, if there is one, and every replica leaves. Commands
+// that were accepted are sent at once. To have them resent if they are lost, go on
+// stepping while [Client.Closing]. The transport is the caller's to close. The
+// client can connect again.
 func (c *Client) Close() {
 	c.session.end(netcore.Reason{Code: netcore.Left})
 	if !c.busy {
 		c.busy = true
-		defer func() { c.busy = false }()
+		defer c.leaveCallbacks()
 		c.finishSession()
 	}
 }
+
+// Closing reports whether a closed connection still waits for its last commands
+// to arrive. It waits for two seconds at most.
+func (c *Client) Closing() bool { return c.session.lingers() }
 
 // finishSession empties the world if the connection has ended.
 func (c *Client) finishSession() {
@@ -165,12 +196,21 @@ func (c *Client) finishSession() {
 		return
 	}
 	why := *s.ending
-	s.link.Close(why)
-	s.link, s.inbox, s.unreliable, c.err = nil, inbox{}, nil, why
-	c.log.Info().AnErr("reason", why).Msg("disconnected")
+	s.finish()
+	c.err = why
+	c.log.info().AnErr("reason", why).Msg("disconnected")
 	c.world.clear()
 	c.notifier.note(note{kind: EventDisconnect, reason: Disconnected})
 	c.dispatch()
+}
+
+// dropSession makes way for another, and so cannot wait for the last commands.
+func (c *Client) dropSession(why string) {
+	c.session.end(netcore.Reason{Code: netcore.Left, Text: why})
+	c.finishSession()
+	if s := c.session; s.lingers() {
+		s.uplink.close(*s.ending)
+	}
 }
 
 // A dialler is the client as its transport sees it.
@@ -179,42 +219,14 @@ type dialler Client
 // Connect implements [netcore.Handler].
 func (d *dialler) Connect(link netcore.Link, peer netcore.Peer) netcore.Receiver {
 	c := (*Client)(d)
-	c.session.end(netcore.Reason{Code: netcore.Left, Text: "the client has a new connection"})
-	c.finishSession()
-	forgetIDs(c.world.placements)
+	c.dropSession("the client has a new connection")
+	c.world.restartPlacements()
 	c.session, c.err = newSession(c, link), nil
-	c.log.Info().Str("address", peer.Address).Msg("connecting")
-	c.session.post(message(messageHello, func(w *bitio.Writer) {
+	c.log.info().Str("address", peer.Address).Msg("connecting")
+	c.session.uplink.addMessage(message(messageHello, func(w *bitio.Writer) {
 		w.Uvarint(protocolVersion)
 		w.Append(c.catalog.hash[:], 8*schemaHashSize)
 	}))
-	for _, level := range slices.Sorted(maps.Keys(c.levels)) {
-		c.session.tellLevel(level, true)
-	}
+	c.tellLoadedLevels()
 	return c.session
-}
-
-// LoadLevel tells the server, now and on each later connection, that the client
-// is ready for a streaming level's actors. Place its replicas first.
-func (c *Client) LoadLevel(name string) error {
-	if _, loaded := c.levels[name]; loaded {
-		return nil
-	}
-	if name == "" || len(name) > MaxNameLength || len(c.levels) == MaxLevels {
-		return fmt.Errorf("replication: a client loads up to %d levels, with names of 1 to %d bytes", MaxLevels, MaxNameLength)
-	}
-	c.levels[name] = struct{}{}
-	c.world.setLevelLoaded(name, true)
-	c.session.tellLevel(name, true)
-	return nil
-}
-
-// UnloadLevel undoes [Client.LoadLevel]. The level's actors leave, with the
-// reason [LevelUnloaded], once the server has heard.
-func (c *Client) UnloadLevel(name string) {
-	if _, loaded := c.levels[name]; loaded {
-		delete(c.levels, name)
-		c.world.setLevelLoaded(name, false)
-		c.session.tellLevel(name, false)
-	}
 }

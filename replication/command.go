@@ -2,7 +2,6 @@ package replication
 
 import (
 	"errors"
-	"fmt"
 	"reflect"
 
 	"github.com/repgraph/repgraph/internal/bitio"
@@ -17,8 +16,8 @@ var ErrNotConnected = errors.New("replication: the client is not connected")
 type Command[A any] struct{ def callDef }
 
 // NewCommand declares a command. A is a struct, tagged as a class's would be,
-// and the server checks every range and limit in those tags. An unreliable
-// command that a later one has overtaken is dropped.
+// and the server checks every range and limit in those tags. Commands run in
+// the order sent, so an unreliable one that a later one has overtaken is dropped.
 func NewCommand[A any](schema *Schema, name string, delivery Delivery) *Command[A] {
 	c := &Command[A]{callDef{name: name, command: true}}
 	schema.addCall(&c.def, reflect.TypeFor[A](), delivery)
@@ -67,20 +66,20 @@ func handleCommand[A any](s *Server, def *callDef, f func(*Conn, *object, A)) {
 	}
 	var args, zero A
 	s.hooks.command[number] = func(conn *Conn, target *object, r *bitio.Reader) {
-		if r.Fail(def.layout.Read(r, layout.PtrTo(&args), nil)); r.Err() == nil {
-			f(conn, target, args)
-		}
+		r.Fail(def.layout.Read(r, layout.PtrTo(&args), nil))
+		decoded := args
 		args = zero
+		if r.Err() == nil {
+			f(conn, target, decoded)
+		}
 	}
 }
 
 // LastCommand returns the number of the last command sent. Numbers count from 1
-// on each connection. A pawn's field tagged handled holds the highest that the
-// server has run, so the commands after it are the ones to predict.
-func (c *Client) LastCommand() uint64 { return c.session.lastCommand }
-
-// maxUnreliableCommands is how many can wait for the end of one frame.
-const maxUnreliableCommands = 4096
+// on each connection, and the server runs commands in that order. In a pawn's
+// field tagged handled, it keeps a number up to which each has run or never will,
+// and after which none has. So the commands after it are the ones to predict.
+func (c *Client) LastCommand() uint64 { return c.session.uplink.lastCommand }
 
 func (c *Client) command(def *callDef, target layout.ID, args layout.Ptr) error {
 	number, err := c.catalog.numberOfCall(def)
@@ -95,25 +94,16 @@ func (c *Client) command(def *callDef, target layout.ID, args layout.Ptr) error 
 	if err != nil {
 		return err
 	}
-	write := func(w *bitio.Writer) {
-		w.Uvarint(s.lastCommand + 1)
+	reliable := def.reliable || len(encoded) > flow.MaxPayload-3*callOverhead
+	err = s.uplink.addCommand(reliable, func(w *bitio.Writer) {
 		w.Uvarint(uint64(number))
 		if def.target != nil {
 			layout.WriteID(w, target)
 		}
 		w.Bytes(encoded)
+	})
+	if err != nil {
+		return &Fault{Class: def.name, Err: err}
 	}
-	switch {
-	case def.reliable || len(encoded) > flow.MaxPayload-2*callOverhead:
-		if _, err := s.flow.Send(message(messageCommand, write)); err != nil {
-			return &Fault{Class: def.name, Err: err}
-		}
-	case len(s.unreliable) == maxUnreliableCommands:
-		return &Fault{Class: def.name, Err: fmt.Errorf("%d unreliable commands already wait for Send", maxUnreliableCommands)}
-	default:
-		s.unreliable = append(s.unreliable, bitio.Writer{})
-		write(&s.unreliable[len(s.unreliable)-1])
-	}
-	s.lastCommand++
 	return nil
 }

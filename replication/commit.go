@@ -1,14 +1,10 @@
 package replication
 
 import (
-	"errors"
-
 	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/guard"
 	"github.com/repgraph/repgraph/internal/layout"
 )
-
-// ErrUnmarked is the cause of the fault that [ServerConfig.FindUnmarkedWrites] reports.
-var ErrUnmarked = errors.New("it was written to without Edit in the same frame, so clients will not see the change")
 
 // commit brings the shadow of each edited object up to date, and tells the
 // driver of those that really changed.
@@ -16,16 +12,12 @@ func (s *Server) commit() {
 	w := &s.world
 	s.poll()
 	for i := 0; w.hooked && i < len(w.dirty); i++ {
-		for _, hook := range w.dirty[i].store.hooks {
-			if o := w.dirty[i]; !o.is(dying) {
-				hook(o)
-			}
-		}
+		s.runHooks(w.dirty[i])
 	}
 	w.shared.begin(s.frame, s.usualLag(), s.driver.Workers())
 	w.shared.count = len(w.dirty)
 	outcomes, moves := w.crew.commitPlain(s)
-	hold := s.holdFaults()
+	hold := s.log.hold()
 	for i := 0; i < len(outcomes); i++ {
 		if i += s.publishMoves(outcomes[i:], moves[i:]); i == len(outcomes) {
 			break
@@ -36,32 +28,52 @@ func (s *Server) commit() {
 			s.publish(w.dirty[i], out, &moves[i])
 		}
 	}
-	s.releaseFaults(hold)
+	s.log.release(hold)
 	for i := len(outcomes); i < len(w.dirty); i++ { // a subobject that changes adds its actor, and a hook what it edits
-		hold = s.holdFaults()
+		hold = s.log.hold()
 		s.commitRest(w.dirty[i], 0)
-		s.releaseFaults(hold)
+		s.log.release(hold)
 	}
 	w.dirty = w.dirty[:0]
 	for _, o := range w.newborn {
 		s.estimateEnter(o)
 	}
-	if s.config.FindUnmarkedWrites {
-		s.findUnmarkedWrites()
+	s.auditWrites()
+}
+
+func (s *Server) runHooks(o *object) {
+	for _, hook := range o.store.hooks {
+		if o.is(dying) {
+			return
+		}
+		s.fail(o, guard.Call("BeforeReplicate", func() { hook(o) }))
 	}
 }
 
+// poll marks the objects of polled classes. A position decides relevancy, so it
+// is looked at in every frame; and the driver never calls a sleeping actor due.
 func (s *Server) poll() {
 	for _, st := range s.world.stores {
 		if !st.def.polled {
 			continue
 		}
 		for _, o := range st.objects {
-			if !o.is(dying) && s.driver.Due(o.root().actor) {
+			if o.is(dying) {
+				continue
+			}
+			if a := o.root().actor; st.positioned || s.driver.Due(a) || s.sleeps(a) {
 				o.mark()
 			}
 		}
 	}
+}
+
+func (s *Server) sleeps(a graph.Actor) bool {
+	if s.graph == nil {
+		return false
+	}
+	mode := s.graph.Dormancy(a)
+	return mode != graph.Awake && mode != graph.NeverDormant
 }
 
 // commitRest commits any object, going on from what commitPlain found.
@@ -178,21 +190,4 @@ func (s *Server) estimateEnter(o *object) {
 		o.cost = min(o.enterCost, 8)
 	}
 	_ = s.driver.SetCost(o.actor, int(o.enterCost), int(o.cost)) // both are in range
-}
-
-func (s *Server) findUnmarkedWrites() {
-	for _, st := range s.world.stores {
-		for _, o := range st.objects {
-			if st.def.polled || o.is(dying|dirty) {
-				continue
-			}
-			field, differs := st.table.Differs(o.row, o.state)
-			if differs && !o.is(suspect) {
-				s.fault(o, field, ErrUnmarked)
-			}
-			if o.flags &^= suspect; differs {
-				o.flags |= suspect
-			}
-		}
-	}
 }

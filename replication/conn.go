@@ -21,23 +21,29 @@ type Conn struct {
 	stage    stage
 	isJoined bool
 	greeted  bool
+	lingers  bool // it was ended on purpose, and is still served
 	firstView
-	lastGrave     uint64
+	buckets       buckets
 	lastPayloadAt time.Duration
 	ledger        ledger
 	channelTable
 	parcels    parcelTable
 	unreliable []unreliableCall
+	lanes      callLanes
 	flow       flow.Conn
 
 	vocabulary  vocabulary
-	commands    commandGate
-	levels      map[string]struct{}
+	commands    commandOrder
+	levels      loadedLevels
+	siteNews    siteNews
+	lastCall    uint64 // the message of its last reliable call
 	pawn        AnyActor
 	maxQueue    int
 	peer        netcore.Peer
 	connectedAt time.Duration
 	reason      netcore.Reason
+	lastFrame   graph.Frame // in which it gets calls on actors, if it lingers
+	lingerUntil time.Duration
 	hungUp      bool // the reason is the client's word, not the server's
 
 	// Data is the game's own, to keep what it likes with the connection.
@@ -49,7 +55,8 @@ type stage uint8
 const (
 	live    stage = iota
 	failed        // it has a reason, but is not yet listed to be reaped
-	reaping       // it is, or has been
+	reaping       // it is listed
+	reaped        // the game and the driver know that it has gone
 )
 
 // InGraph returns what [Server.Graph] calls the connection.
@@ -64,13 +71,14 @@ func (c *Conn) Stats() netcore.Stats { return c.flow.Stats() }
 // Possess makes an actor the connection's pawn: the connection owns it, plays
 // it in the [Autonomous] role, and sees from it unless it is given viewers. A nil
 // or stale actor leaves the connection without a pawn, as does another's
-// possessing the same one.
+// possessing the same one. The pawn before stays the connection's only if
+// [AnyActor.SetOwner] gave it.
 func (c *Conn) Possess(actor ActorHandle) {
-	s, old := c.server, c.pawn
+	s := c.server
 	var pawn AnyActor
 	if actor != nil && actor.object().Alive() {
 		if pawn = actor.object(); pawn.server() != s {
-			_ = s.report(errors.New("the pawn is an actor of another server"))
+			s.Report(errors.New("the pawn is an actor of another server"))
 			return
 		}
 		if s.report(pawn.checkActor()) != nil {
@@ -83,24 +91,38 @@ func (c *Conn) Possess(actor ActorHandle) {
 	if s.report(s.driver.SetPawn(c.handle, pawn.InGraph())) != nil {
 		return
 	}
-	c.pawn = pawn
-	for _, changed := range []AnyActor{old, pawn} {
-		if changed.Alive() {
-			s.audienceChanged(changed.o)
-		}
-	}
+	c.setPawn(pawn)
 	c.noteHandled()
+}
+
+// setPawn follows the driver's SetPawn. A pawn is owned even with a driver that
+// has no owners.
+func (c *Conn) setPawn(pawn AnyActor) {
+	s, old := c.server, c.pawn
+	c.pawn = pawn
+	if old.Alive() {
+		old.o.more().owner = s.driver.Owner(old.o.actor)
+		s.audienceChanged(old.o)
+	}
+	if pawn.Alive() {
+		pawn.o.more().owner = c.handle
+		s.audienceChanged(pawn.o)
+	}
 }
 
 // Pawn returns the actor that the connection possesses, which may not be alive.
 func (c *Conn) Pawn() AnyActor { return c.pawn }
 
 // Owned yields the actors that the connection owns, through any chain, its pawn
-// among them. The loop may destroy them. With a custom [Driver] it yields none.
+// among them. The loop may destroy them. With a custom [Driver] it yields only
+// the pawn.
 func (c *Conn) Owned() iter.Seq[AnyActor] {
 	return func(yield func(AnyActor) bool) {
 		g := c.server.Graph()
 		if g == nil {
+			if c.pawn.Owner() == c {
+				yield(c.pawn)
+			}
 			return
 		}
 		for a := range g.Owned(c.handle) {
@@ -111,13 +133,42 @@ func (c *Conn) Owned() iter.Seq[AnyActor] {
 	}
 }
 
-// Kick disconnects the client, which is shown the text.
-func (c *Conn) Kick(text string) { c.end(netcore.Reason{Code: netcore.Kicked, Text: text}) }
+// Kick disconnects the client, which is shown the text. The game hears of its
+// leave within the frame, and nothing more from it. Reliable calls that were
+// already made get two seconds to arrive first.
+func (c *Conn) Kick(text string) { c.dismiss(netcore.Reason{Code: netcore.Kicked, Text: text}) }
 
+// dismiss ends the connection on purpose.
+func (c *Conn) dismiss(why netcore.Reason) {
+	if c.ended() {
+		return
+	}
+	c.end(why)
+	c.lingers = c.isJoined
+	if s := c.server; len(s.world.called) > 0 {
+		c.lastFrame = s.frame // only the driver's step can say which of those are its
+	}
+}
+
+// ended reports whether the connection is over, as far as the game is concerned.
 func (c *Conn) ended() bool { return c.stage != live }
+
+// served reports whether packets still go both ways.
+func (c *Conn) served() bool { return c.stage == live || c.lingers }
+
+// owesCalls reports whether any call has yet to be sent or, if it is reliable, to arrive.
+func (c *Conn) owesCalls() bool {
+	return len(c.unreliable) > 0 || len(c.lanes.all) > 0 || c.lastCall > c.flow.Delivered() || c.parcels.essential > 0
+}
+
+// replan has the driver plan a channel's update again, and reports whether it will.
+func (c *Conn) replan(number graph.Channel) bool {
+	return c.stage != reaped && c.server.driver.Lost(c.handle, number, graph.UpdatePart)
+}
 
 // fail records why the connection must end. Unlike end, a worker may call it.
 func (c *Conn) fail(why error) {
+	c.lingers = false
 	if c.stage == live {
 		c.stage = failed
 		if !errors.As(why, &c.reason) {
@@ -137,13 +188,13 @@ func (c *Conn) end(why error) {
 // release lets go of a reaped connection's memory, as the game may keep the Conn.
 func (c *Conn) release() {
 	c.ledger, c.channelTable, c.parcels, c.vocabulary = ledger{}, channelTable{}, parcelTable{}, vocabulary{}
-	c.unreliable, c.levels = nil, nil
+	c.unreliable, c.lanes, c.commands, c.levels, c.siteNews = nil, callLanes{}, commandOrder{}, loadedLevels{}, siteNews{}
 }
 
 // post queues a reliable message and returns its number. If the queue is full,
 // the connection fails with a reason that says what did not fit.
 func (c *Conn) post(msg []byte, what string) uint64 {
-	if c.ended() {
+	if !c.served() {
 		return 0
 	}
 	number, err := c.flow.Send(msg)
@@ -161,6 +212,7 @@ func (c *Conn) tellClock() {
 	c.post(message(messageClock, func(w *bitio.Writer) {
 		w.Uvarint(c.origin)
 		clock.write(w)
+		c.server.meter.told.write(w)
 	}), "the clock")
 }
 
@@ -179,7 +231,7 @@ func (c *Conn) checkFirstView() {
 			c.leaveFirstView(ch)
 		}
 	}
-	if c.unconfirmed == 0 && c.lastGrave == s.world.placements.lastGrave {
+	if c.unconfirmed == 0 && len(c.siteNews.owed) == 0 {
 		c.complete = true
 		c.post(message(messageComplete, nil), "the end of the first view")
 	}

@@ -22,6 +22,7 @@ type decoder struct {
 	steps   []step
 	args    []byte
 	reader  bitio.Reader
+	names   scope
 }
 
 type payload struct {
@@ -30,11 +31,11 @@ type payload struct {
 }
 
 type record struct {
-	kind    recordKind
-	channel graph.Channel
-	reason  Reason // of a close
-	role    Role   // these two are an open's
-	owned   bool
+	kind        recordKind
+	channel     graph.Channel
+	reason      Reason // of a close
+	role        Role   // these three are an open's
+	owned, pawn bool
 	objectState
 	teleported bool
 	framesAgo  uint64 // of that teleport
@@ -44,10 +45,16 @@ type record struct {
 
 // An objectState is an open or an update of one actor or subobject.
 type objectState struct {
-	class  *replicaClass
-	id     layout.ID
-	placed string // its name, if it is
-	patch  *layout.Patch
+	class *replicaClass
+	id    layout.ID
+	patch *layout.Patch
+
+	placed bool
+	key    placedKey
+	// A relative open builds on the placed state that has this checksum.
+	relative bool
+	checksum uint32
+	baseline layout.Ptr // that state, once it is found
 }
 
 // A step is what happens to one subobject.
@@ -76,58 +83,77 @@ func (d *decoder) payload(c *Client, data []byte, stale uint64) (payload, error)
 	if r.Err() == nil && h.frame <= stale {
 		return payload{}, errSuperseded
 	}
+	d.names.reset(&c.session.glossary)
 	for !atEnd(r) {
 		kind, number := readRecordHeader(r, h.width)
-		d.record(c, r, kind, number)
+		rec := d.record(c, r, kind, number)
+		if kind == recordCall && r.Err() == nil && c.catalog.calls[rec.call.number].reliable {
+			r.Fail(errMalformed)
+		}
 	}
 	return payload{h, d.records[first:]}, r.Err()
 }
 
-// parcel parses a frozen record, unless its channel has newer state.
+// parcel parses definitions and then a call, or a frozen record unless its
+// channel has newer state.
 func (d *decoder) parcel(c *Client, data []byte) (payload, error) {
 	r := &d.reader
 	r.Reset(data)
-	h := readPayloadHeader(r)
+	h, first := readPayloadHeader(r), len(d.records)
+	d.names.reset(nil)
 	kind, number := readRecordHeader(r, h.width)
-	if r.Err() == nil && h.frame <= c.world.channels.peek(number).frame {
+	for ; kind == recordSymbol && r.Err() == nil; kind, number = readRecordHeader(r, h.width) {
+		// A parcel cannot be refused, so these may take effect as they are read.
+		symbolNumber, sym := readSymbol(r)
+		d.names.define(symbolNumber, sym.text)
+		if sym.placed != 0 && r.Err() == nil {
+			c.world.placements.hear(sym.key, sym.placed, false)
+		}
+	}
+	if r.Err() == nil && kind != recordCall && h.frame <= c.world.channels.peek(number).frame {
 		return payload{}, errSuperseded
 	}
-	if d.record(c, r, kind, number); kind > recordExtended {
+	rec := d.record(c, r, kind, number)
+	if kind == recordClose || kind == recordKeep || rec.relative || slices.ContainsFunc(rec.steps, func(s step) bool { return s.relative }) {
 		r.Fail(errMalformed)
 	}
-	return payload{h, d.records[len(d.records)-1:]}, r.Err()
+	return payload{h, d.records[first:]}, r.Err()
 }
 
 func readRecordHeader(r *bitio.Reader, width int) (recordKind, graph.Channel) {
 	if number := r.Bits(width); number != 0 {
 		return recordUpdate, graph.Channel(number)
 	}
-	kind, number := recordKind(r.Bits(recordKindBits)), r.Bits(width)
+	kind := recordKind(r.Bits(recordKindBits))
+	if kind == recordSymbol {
+		return kind, 0
+	}
+	number := r.Bits(width)
 	if kind == recordUpdate || kind > recordCall || number == 0 && kind != recordCall {
 		r.Fail(errMalformed)
 	}
 	return kind, graph.Channel(number)
 }
 
-func (d *decoder) record(c *Client, r *bitio.Reader, kind recordKind, number graph.Channel) {
+func (d *decoder) record(c *Client, r *bitio.Reader, kind recordKind, number graph.Channel) *record {
 	d.records = append(d.records, record{kind: kind, channel: number})
 	rec := &d.records[len(d.records)-1]
 	if r.Err() != nil {
-		return
+		return rec
 	}
 	switch kind {
 	case recordUpdate, recordExtended:
 		if rec.class = c.world.channels.peek(number).class; rec.class == nil {
 			r.Fail(errMalformed)
-			return
+			return rec
 		}
-		rec.patch, _ = d.patches.ReadUpdate(r, rec.class.def.layout, c.session) // an error fails r too
+		rec.patch, _ = d.patches.ReadUpdate(r, rec.class.def.layout, &d.names) // an error fails r too
 		if kind == recordExtended {
 			d.extension(c, r, rec)
 		}
 	case recordOpen:
 		if rec.owned = r.Bool(); rec.owned && r.Bool() {
-			rec.role = Autonomous
+			rec.role, rec.pawn = Autonomous, r.Bool()
 		}
 		if rec.objectState = d.object(c, r, false, true); r.Bool() {
 			d.extension(c, r, rec)
@@ -137,10 +163,13 @@ func (d *decoder) record(c *Client, r *bitio.Reader, kind recordKind, number gra
 			r.Fail(errMalformed)
 		}
 	case recordCall:
-		if rec.call = d.call(c, r, uint64(number)); r.Err() == nil && c.catalog.calls[rec.call.number].reliable {
-			r.Fail(errMalformed)
-		}
+		rec.call = d.call(c, r, uint64(number))
+	case recordSymbol:
+		number, sym := readSymbol(r)
+		rec.key, rec.id = sym.key, sym.placed
+		d.names.define(number, sym.text)
 	}
+	return rec
 }
 
 // object parses a class, an ID and then an open or an update.
@@ -151,17 +180,17 @@ func (d *decoder) object(c *Client, r *bitio.Reader, subobject, open bool) (s ob
 		return s
 	}
 	if s.class = c.world.classes[number]; !open {
-		s.patch, _ = d.patches.ReadUpdate(r, s.class.def.layout, c.session)
+		s.patch, _ = d.patches.ReadUpdate(r, s.class.def.layout, &d.names)
 		return s
 	}
-	if r.Bool() {
-		sym := c.session.readSymbol(r)
-		if s.placed = sym.text; sym.text == "" || !subobject && sym.placed != s.id {
-			r.Fail(layout.ErrUnknownSymbol)
-			return s
-		}
+	s.placed = r.Bool()
+	if s.placed {
+		s.key, s.relative = readPlacedKey(r), r.Bool()
 	}
-	s.patch, _ = d.patches.ReadOpen(r, s.class.def.layout, c.session)
+	if s.relative {
+		s.checksum = uint32(r.Bits(checksumBits))
+	}
+	s.patch, _ = d.patches.ReadOpen(r, s.class.def.layout, &d.names)
 	return s
 }
 
@@ -178,6 +207,9 @@ func (d *decoder) extension(c *Client, r *bitio.Reader, rec *record) {
 				s.parent = layout.ReadID(r)
 			}
 			s.objectState = d.object(c, r, true, true)
+			if s.relative && (rec.kind != recordOpen || !rec.placed) {
+				r.Fail(errMalformed)
+			}
 		case rec.kind == recordOpen:
 			r.Fail(errMalformed)
 		case kind == subobjectUpdate:
@@ -224,7 +256,7 @@ func (d *decoder) call(c *Client, r *bitio.Reader, channel uint64) receivedCall 
 	}
 	l := def.layout
 	args := newState(l)
-	r.Fail(l.Read(bitio.NewReader(d.args), layout.PtrOf(args), c.session))
+	r.Fail(l.Read(bitio.NewReader(d.args), layout.PtrOf(args), &d.names))
 	return receivedCall{int(number), args}
 }
 

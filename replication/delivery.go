@@ -33,15 +33,23 @@ func (w *sender) deliverCalls(c *Conn, number graph.Channel, o *object) {
 }
 
 // goesUnreliably reports whether a call may go in a payload: it must fit one,
-// and use no name that the client lacks.
+// with the definitions of any names that the client lacks.
 func (c *Conn) goesUnreliably(call *encodedCall) bool {
-	room := c.server.packetSize - flow.MaxHeader - maxPayloadHeader - callOverhead
-	return !call.def.reliable && len(call.args) <= room && c.knows(call.uses)
+	if call.def.reliable {
+		return false
+	}
+	room := 8 * (c.server.packetSize - flow.MaxHeader - maxPayloadHeader - callOverhead - len(call.args))
+	for _, number := range call.uses {
+		if !c.vocabulary.known.Contains(number) {
+			room -= c.server.world.symbols.symbols[number].definitionBits()
+		}
+	}
+	return room >= 0
 }
 
 // sendCall sends a call on a channel or, with zero, on no actor.
 func (c *Conn) sendCall(number graph.Channel, call *encodedCall) {
-	if c.ended() {
+	if !c.served() {
 		return
 	}
 	if number == 0 {
@@ -54,18 +62,42 @@ func (c *Conn) sendCall(number graph.Channel, call *encodedCall) {
 	c.postCall(number, call)
 }
 
+// postCall sends a call reliably.
 func (c *Conn) postCall(number graph.Channel, call *encodedCall) {
-	c.define(call.uses)
-	what := "call " + call.def.name
-	if call.def.target != nil {
-		what = fmt.Sprintf("call %s of %s", call.def.name, call.def.target.name)
+	c.reach(number)
+	x := c.channels[number].more()
+	if x.lane != nil || len(call.args) > largeCall {
+		c.queueInLane(number, call)
+	} else {
+		c.postCallMessage(number, call)
 	}
-	posted := c.post(message(messageCall, func(w *bitio.Writer) {
+}
+
+func (c *Conn) postCallMessage(number graph.Channel, call *encodedCall) {
+	c.teach(call.uses)
+	c.lastCall = c.post(message(messageCall, func(w *bitio.Writer) {
 		w.Uvarint(uint64(number))
 		call.write(w)
-	}), what)
-	if number != 0 {
-		c.channels[number].more().lastCall = posted
+	}), call.what())
+	c.channels[number].extras.lastCall = c.lastCall
+}
+
+func (call *encodedCall) what() string {
+	if call.def.target != nil {
+		return fmt.Sprintf("call %s of %s", call.def.name, call.def.target.name)
+	}
+	return "call " + call.def.name
+}
+
+// visitUnsentCalls gives visit the calls whose symbols have yet to be defined.
+func (c *Conn) visitUnsentCalls(visit func(*encodedCall)) {
+	for _, call := range c.unreliable {
+		visit(call.encodedCall)
+	}
+	for _, lane := range c.lanes.all {
+		for _, call := range lane.calls {
+			visit(call)
+		}
 	}
 }
 
@@ -86,12 +118,15 @@ func (c *Conn) unreliableBytes() (n int) {
 func (w *sender) writeCalls(c *Conn, budget int) {
 	end := max(budget, w.used()+min(c.unreliableBytes(), budget/2))
 	for _, call := range c.unreliable {
+		defs := w.definitionsFor(call.uses, c.vocabulary.known)
 		switch {
 		case !c.goesUnreliably(call.encodedCall): // packets have shrunk since it was made
 			c.postCall(call.channel, call.encodedCall)
-		case w.used() >= end || !w.fits(c, 8*(len(call.args)+callOverhead)):
+		case w.used() >= end || !w.fits(c, defs.bits+8*(len(call.args)+callOverhead)):
 			end = 0
+		case defs.bits > 0 && !c.canTeach():
 		default:
+			w.define(c, defs)
 			writeRecordHeader(&w.out, recordCall, call.channel, w.width)
 			call.write(&w.out)
 			if call.channel != 0 {

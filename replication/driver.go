@@ -46,7 +46,7 @@ type Driver interface {
 var _ Driver = (*graph.Graph)(nil)
 
 // BasicDriver is the part of a [Driver] that a simple one can do without: it has
-// one worker, and no budgets, owners, groups, levels or calls on actors.
+// one worker, and no budgets, owners but of pawns, groups, levels or calls on actors.
 type BasicDriver struct{}
 
 func unsupported(what string) error {
@@ -74,7 +74,7 @@ func (BasicDriver) Call(graph.Actor, graph.Conn, bool) error { return unsupporte
 // TearOff is unsupported.
 func (BasicDriver) TearOff(graph.Actor) error { return unsupported("tear-off") }
 
-// SetPawn does nothing.
+// SetPawn does nothing. The server itself has a connection own its pawn.
 func (BasicDriver) SetPawn(graph.Conn, graph.Actor) error { return nil }
 
 // SetOwner is unsupported.

@@ -23,6 +23,9 @@ func (e *encoder) open(o *object, traits layout.Traits, frame graph.Frame) {
 	if traits&layout.Owner != 0 {
 		e.out.Bool(traits&layout.Autonomous != 0)
 	}
+	if traits&layout.Autonomous != 0 {
+		e.out.Bool(traits&possessing != 0)
+	}
 	e.whole(o, traits)
 	x := o.extras
 	extended := x != nil && (x.teleportedAt != 0 || x.newest != nil)
@@ -33,16 +36,25 @@ func (e *encoder) open(o *object, traits layout.Traits, frame graph.Frame) {
 
 // whole writes the identity and the state of one actor or subobject.
 func (e *encoder) whole(o *object, traits layout.Traits) {
-	st, baseline := o.store, o.store.defaults
+	st, visible := o.store, o.visible(traits|layout.Initial)
 	e.out.Uvarint(uint64(st.number))
 	layout.WriteID(&e.out, o.id)
 	isPlaced := o.extras != nil && o.extras.placed != nil
-	if e.out.Bool(isPlaced); isPlaced {
-		p := o.extras.placed
-		e.out.Uvarint(uint64(p.symbol))
-		e.uses, baseline = append(e.uses, p.symbol), p.baseline
+	e.out.Bool(isPlaced)
+	if !isPlaced {
+		st.table.WriteOpen(&e.out, o.row, st.defaults, visible, &e.uses)
+		return
 	}
-	st.table.WriteOpen(&e.out, o.row, baseline, o.visible(traits|layout.Initial), &e.uses)
+	p := o.extras.placed
+	p.key.write(&e.out)
+	relative := traits&hasLevelData != 0 && p.isSound
+	e.out.Bool(relative)
+	if relative {
+		e.out.Bits(uint64(p.checksum), checksumBits)
+		st.table.WritePlacedOpen(&e.out, o.row, p.baseline, visible, &e.uses)
+	} else {
+		st.table.WriteFullOpen(&e.out, o.row, visible, &e.uses)
+	}
 }
 
 // update writes what changed in an actor after frame base, and returns the kind

@@ -19,6 +19,8 @@ type Event struct {
 	// Call is the name of a call, and Args points to its arguments.
 	Call string
 	Args any
+	// Level is the one that was refused.
+	Level string
 }
 
 // An EventKind says what an [Event] is.
@@ -34,12 +36,13 @@ const (
 	EventStale
 	EventLeave
 	EventCall
+	EventLevelRefused
 )
 
-var eventNames = [...]string{"connect", "complete", "disconnect", "enter", "change", "stale", "leave", "call"}
+var eventNames = [...]string{"connect", "complete", "disconnect", "enter", "change", "stale", "leave", "call", "level refused"}
 
 func (k EventKind) String() string {
-	if k < EventConnect || k > EventCall {
+	if k < EventConnect || k > EventLevelRefused {
 		return fmt.Sprintf("event %d", uint8(k))
 	}
 	return eventNames[k-1]

@@ -3,9 +3,6 @@ package replication
 import (
 	"fmt"
 	"strings"
-	"time"
-
-	"github.com/rs/zerolog"
 )
 
 // A Fault is something wrong with one object or field, such as a value past its
@@ -41,61 +38,29 @@ func (o *object) faultOf(field string, err error) error {
 }
 
 // OnFault has f called with each error that no caller can be told of: a
-// [*Fault], the use of a stale handle, a full reliable queue. They are also logged
-// and counted.
-func (s *Server) OnFault(f func(error)) { s.hooks.fault = append(s.hooks.fault, f) }
+// [*Fault], the use of a stale handle, a full reliable queue, or a panic in a
+// handler, with its stack. They are also counted, and go to the Logger. With
+// neither a Logger nor an OnFault, they go to standard error.
+func (s *Server) OnFault(f func(error)) { s.log.hooks = append(s.log.hooks, f) }
+
+// OnFault has f called with each error that no caller can be told of, such as a
+// callback for a class of another schema. They also go to the Logger. With
+// neither a Logger nor an OnFault, they go to standard error.
+func (c *Client) OnFault(f func(error)) { c.log.hooks = append(c.log.hooks, f) }
 
 // Report treats an error as a fault, and does nothing with nil. It is for hooks
 // and handlers, which have no caller to return an error to.
-func (s *Server) Report(err error) { _ = s.report(err) }
+func (s *Server) Report(err error) { s.log.fault(err) }
+
+// report is Report for a caller that goes on to test the error.
+func (s *Server) report(err error) error {
+	s.log.fault(err)
+	return err
+}
 
 func (s *Server) fault(o *object, field string, err error) {
 	if o != nil {
 		err = o.faultOf(field, err)
 	}
-	if w := &s.world; w.holdsFaults {
-		w.heldFaults = append(w.heldFaults, err)
-		return
-	}
-	_ = s.report(err)
-}
-
-// holdFaults keeps the game's hooks from running while a row is half committed or
-// an object half made. Its result is for releaseFaults, so that holds can nest.
-func (s *Server) holdFaults() (outermost bool) {
-	outermost, s.world.holdsFaults = !s.world.holdsFaults, true
-	return outermost
-}
-
-func (s *Server) releaseFaults(outermost bool) {
-	if !outermost {
-		return
-	}
-	held := s.world.heldFaults
-	s.world.holdsFaults, s.world.heldFaults = false, nil
-	for _, err := range held {
-		_ = s.report(err)
-	}
-}
-
-// report passes an error on, if there is one, and returns it.
-func (s *Server) report(err error) error {
-	if err == nil {
-		return nil
-	}
-	s.stats.Faults++
-	s.noisyLog.Error().Err(err).Msg("replication fault")
-	if !s.reporting { // a hook that faults would otherwise call itself for ever
-		s.reporting = true
-		defer func() { s.reporting = false }()
-		for _, f := range s.hooks.fault {
-			f(err)
-		}
-	}
-	return err
-}
-
-// sampled returns a logger for what a bug or a peer can cause in every frame.
-func sampled(log zerolog.Logger) zerolog.Logger {
-	return log.Sample(&zerolog.BurstSampler{Burst: 20, Period: 10 * time.Second})
+	s.log.fault(err)
 }

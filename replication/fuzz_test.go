@@ -88,7 +88,7 @@ func serverSeeds(f *testing.F) (seeds [][]byte) {
 		w := newWorld(f, "defaults: {on_leave: keep, close_frames: 1}")
 		client := w.dialPeer()
 		w.clients[0].viewer = &here
-		client.step(w.now, helloOf(f, game))
+		client.step(w.now, helloOf(f, game), unit{asMessage, []byte{2, 0b111}}) // and it has placed actors
 		step := func() {
 			for range 3 {
 				w.step(1)

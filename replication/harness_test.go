@@ -160,6 +160,7 @@ func (w *world) newClientOf(schema *replication.Schema, config replication.Clien
 	w.t.Helper()
 	inner, err := replication.NewClient(schema, config)
 	must(w.t, err)
+	inner.OnFault(func(err error) { w.faults = append(w.faults, err) })
 	c := &client{Client: inner, world: w, name: fmt.Sprint("client ", len(w.clients))}
 	w.clients = append(w.clients, c)
 	return c

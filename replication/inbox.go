@@ -64,7 +64,7 @@ func (s *session) applyInbox() {
 		return
 	}
 	c, in := s.client, &s.inbox
-	s.arriving.advance(c.now, c.TickRate())
+	s.arriving.advance(c.time.now, c.TickRate())
 	newest, stale, done := s.newest, in.stale(uint64(c.TickRate()/2+1)), 0
 	timeUp := func() bool { return false }
 	if c.config.TimeLimit > 0 && in.closed == nil {
@@ -78,7 +78,7 @@ func (s *session) applyInbox() {
 		case err == nil:
 			applied = true
 		case !errors.Is(err, flow.ErrDuplicate) && !errors.Is(err, errSuperseded):
-			c.noisyLog.Warn().Err(err).Msg("dropped a malformed packet")
+			c.log.warn().Err(err).Msg("dropped a malformed packet")
 		}
 	}
 	in.drop(done)
@@ -88,7 +88,7 @@ func (s *session) applyInbox() {
 	if in.closed != nil {
 		s.end(*in.closed)
 	}
-	if err := s.flow.Tick(c.now); err != nil {
+	if err := s.flow.Tick(c.time.now); err != nil {
 		s.end(err)
 	}
 	s.flow.Release(s.flow.Settled())
@@ -111,8 +111,11 @@ func (s *session) applyPacket(packet []byte, stale uint64) error {
 			}
 			return err
 		}
+		if err := s.checkLevelData(state); err != nil {
+			return err
+		}
 	}
-	if err := s.flow.Accept(&p, c.now); err != nil {
+	if err := s.flow.Accept(&p, c.time.now); err != nil {
 		s.end(err)
 		return nil
 	}
@@ -121,6 +124,7 @@ func (s *session) applyPacket(packet []byte, stale uint64) error {
 	for data, ok := s.flow.NextParcel(); ok && s.open(); data, ok = s.flow.NextParcel() {
 		if parcel, err := c.decoder.parcel(c, data); err == nil {
 			s.applyState(parcel)
+			s.takeLargeCall(parcel, len(data))
 		} else if !errors.Is(err, errSuperseded) {
 			s.end(fmt.Errorf("a parcel from the server: %w", err))
 		}
@@ -135,6 +139,32 @@ func (s *session) applyPacket(packet []byte, stale uint64) error {
 	}
 	c.dispatch()
 	return nil
+}
+
+// checkLevelData refuses a payload with an open that builds on a placed state
+// which this client lacks. The server will take the packet for lost, and by then
+// have heard to send that level's actors in full.
+func (s *session) checkLevelData(p payload) error {
+	w := &s.client.world
+	for i := range p.records {
+		rec := &p.records[i]
+		if rec.kind != recordOpen || !rec.placed || p.frame <= w.channels.peek(rec.channel).frame || w.findBaselines(rec) {
+			continue
+		}
+		s.uplink.addUrgent(message(messageLacks, rec.key.write))
+		s.client.log.warn().Str("class", rec.class.def.name).Uint64("id", uint64(rec.id)).
+			Msg("the server placed an actor that this client did not, or not alike; its level will come in full")
+		return errSuperseded
+	}
+	return nil
+}
+
+func (s *session) takeLargeCall(parcel payload, size int) {
+	if rec := &parcel.records[len(parcel.records)-1]; rec.kind == recordCall && s.open() {
+		if err := s.client.world.takeCall(rec.channel, rec.call, size); err != nil {
+			s.end(err)
+		}
+	}
 }
 
 func (s *session) applyState(p payload) {

@@ -237,26 +237,6 @@ func TestFullServerSaysSo(t *testing.T) {
 	wantReason(t, extra.Err(), netcore.Full, "takes 1 ")
 }
 
-func TestClientThatSendsTooMuchIsDroppedWithAReason(t *testing.T) {
-	for limit, config := range map[string]replication.ServerConfig{
-		"commands": {CommandsPerSecond: 100}, "packets": {PacketsPerSecond: 10}, "bytes": {BytesPerSecond: 1000},
-	} {
-		w := newWorldWith(t, game, config)
-		flooder, quiet := w.join(here), w.join(here)
-		moves.Handle(w.server, func(*replication.Conn, Move) {})
-
-		w.until("the flooder is dropped", func() bool {
-			for range 50 {
-				_ = moves.Send(flooder.Client, Move{})
-			}
-			return flooder.Err() != nil
-		})
-
-		flooder.wantEnded(netcore.Flooding, limit)
-		must(t, quiet.Err())
-	}
-}
-
 func TestMalformedPacketsAreDroppedAndCountedOnBothSides(t *testing.T) {
 	w := newWorld(t, "")
 	client, chest := w.join(here), chests.Spawn(w.server, Chest{})

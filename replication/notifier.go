@@ -1,6 +1,7 @@
 package replication
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 
@@ -20,6 +21,7 @@ type notifier struct {
 
 	calls                         [][]callHandler // by call number
 	connect, complete, disconnect []func()
+	refused                       []func(level string)
 }
 
 type note struct {
@@ -27,6 +29,7 @@ type note struct {
 	replica *replica
 	reason  Reason
 	call    receivedCall
+	level   string
 
 	// These are for a change, or the first state of an enter.
 	old      reflect.Value // a pointer, if any callback takes one
@@ -114,6 +117,7 @@ func (n *notifier) initialElements(r *replica) []layout.ElementChange {
 // dispatch tells the game all that has been noted.
 func (c *Client) dispatch() {
 	n := &c.notifier
+	c.world.reconcilePlacements()
 	for done := 0; done < len(n.notes) || len(n.appeared) > 0; { // a callback may place replicas
 		for i := done; i < len(n.notes); i++ {
 			if nt := &n.notes[i]; len(nt.fields) > 0 {
@@ -135,12 +139,14 @@ func (c *Client) dispatch() {
 	n.scratch.Reset()
 }
 
+const inCallback = "a callback"
+
 func (c *Client) tell(nt note) {
 	n, r := &c.notifier, nt.replica
-	event := Event{Kind: nt.kind, Replica: AnyReplica{r}, Reason: nt.reason}
+	event := Event{Kind: nt.kind, Replica: AnyReplica{r}, Reason: nt.reason, Level: nt.level}
 	switch nt.kind {
 	case EventEnter:
-		callEach(r.class.enter, r)
+		callEach(c, r.class.enter, r)
 		r.class.tellFields(nt)
 	case EventChange:
 		if len(nt.fields) == 0 && !nt.status {
@@ -148,13 +154,13 @@ func (c *Client) tell(nt note) {
 		}
 		r.class.tellFields(nt)
 		for i := 0; i < len(r.class.change) && nt.old.IsValid(); i++ {
-			r.class.change[i](r, layout.PtrOf(nt.old))
+			c.run(inCallback, func() { r.class.change[i](r, layout.PtrOf(nt.old)) })
 		}
 	case EventStale:
-		callEach(r.class.stale, r)
+		callEach(c, r.class.stale, r)
 	case EventLeave:
 		for _, f := range r.class.leave {
-			f(r, nt.reason)
+			c.run(inCallback, func() { f(r, nt.reason) })
 		}
 	case EventCall:
 		def := c.catalog.calls[nt.call.number]
@@ -163,27 +169,32 @@ func (c *Client) tell(nt note) {
 		}
 		event.Call, event.Args = def.name, nt.call.args.Interface()
 		for _, f := range n.calls[nt.call.number] {
-			f(r, nt.call.args)
+			c.run(inCallback, func() { f(r, nt.call.args) })
 		}
 	case EventConnect:
-		runEach(n.connect)
+		c.runEach(n.connect)
 	case EventComplete:
-		runEach(n.complete)
+		c.runEach(n.complete)
 	case EventDisconnect:
-		runEach(n.disconnect)
+		c.runEach(n.disconnect)
+	case EventLevelRefused:
+		callEach(c, n.refused, nt.level)
+		if len(n.refused) == 0 {
+			c.log.fault(fmt.Errorf("the server refused the level %q", nt.level))
+		}
 	}
 	n.events = append(n.events, event)
 }
 
-func callEach(fs []func(*replica), r *replica) {
+func callEach[T any](c *Client, fs []func(T), arg T) {
 	for _, f := range fs {
-		f(r)
+		c.run(inCallback, func() { f(arg) })
 	}
 }
 
-func runEach(fs []func()) {
+func (c *Client) runEach(fs []func()) {
 	for _, f := range fs {
-		f()
+		c.run(inCallback, f)
 	}
 }
 

@@ -197,7 +197,7 @@ func (h AnyActor) checkActor() error {
 
 func (h AnyActor) reportStale() {
 	if s := h.server(); s != nil {
-		_ = s.report(h.check())
+		s.Report(h.check())
 	}
 }
 

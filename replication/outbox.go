@@ -19,6 +19,7 @@ type outbox struct {
 	width      int
 	spent      int             // bytes sent in this frame
 	waited     uint32          // the longest that a plain update in the packet did
+	defined    []uint32        // the symbols that the packet defines
 	opened     []graph.Channel // those with an open in the packet
 }
 
@@ -65,10 +66,10 @@ func (w *sender) start(c *Conn) {
 func (w *sender) ship(c *Conn, room int) {
 	s := w.server
 	w.packet = append(w.packet, w.out.Data()...)
-	packet, seq := c.flow.Finish(w.packet, min(room, s.packetSize-len(w.packet)), s.now)
+	packet, seq := c.flow.Finish(w.packet, min(room, s.packetSize-len(w.packet)), s.time.now)
 	if w.out.Len() > 0 {
 		c.ledger.record(seq, s.frame, w.waited)
-		c.lastPayloadAt = s.now
+		c.lastPayloadAt = s.time.now
 	}
 	c.link.Send(packet)
 	w.spent += len(packet)
@@ -78,7 +79,7 @@ func (w *sender) ship(c *Conn, room int) {
 	for _, number := range w.opened {
 		c.channels[number].flags &^= inPacket
 	}
-	w.packet, w.headerSize, w.opened, w.waited = packet[:0], 0, w.opened[:0], 0
+	w.packet, w.headerSize, w.opened, w.defined, w.waited = packet[:0], 0, w.opened[:0], w.defined[:0], 0
 	w.out.Reset()
 }
 
@@ -88,7 +89,7 @@ const clockInterval = 500 * time.Millisecond
 // finish sends the frame's last state, then messages and parcels, or at least
 // an ack or a keep-alive if one is due.
 func (w *sender) finish(c *Conn, budget int) {
-	now := w.server.now
+	now := w.server.time.now
 	stale := c.isJoined && now-c.lastPayloadAt >= clockInterval
 	if w.headerSize != 0 && w.out.Len() == w.bare && !stale {
 		w.headerSize = 0 // it was started for nothing

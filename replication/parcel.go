@@ -10,14 +10,13 @@ import (
 )
 
 // A parcel is one record, frozen at a frame and delivered reliably. It is for
-// state that is larger than a packet, that uses names the client has yet to
-// learn, or that a call or a tear-off depends on. A channel has one at a time,
-// and the changes made meanwhile follow it.
+// state that is larger than a packet, or that a call or a tear-off depends on. A
+// channel has one at a time, and the changes made meanwhile follow it. A client
+// cannot treat a parcel as lost, so it builds on no level data and no known symbol.
 type parcel struct {
 	channel graph.Channel
 	frame   graph.Frame
 	data    []byte
-	names   uint64 // the message after which it can be read
 	id      uint64 // in the flow, once it has been started
 
 	essential bool // it goes even if the actor leaves
@@ -26,6 +25,7 @@ type parcel struct {
 
 type parcelTable struct {
 	count, bytes int
+	essential    int
 	waiting      []*parcel
 	started      map[uint64]*parcel
 }
@@ -39,32 +39,43 @@ const (
 	parcelOverhead    = 128
 )
 
-func (c *Conn) hasRoomToFreeze(enc encoding) bool {
-	small := enc.size <= 8*netcore.MaxPacket
-	return c.parcels.count < maxParcels && (small || c.parcels.bytes < maxParcelBytes) &&
-		(len(enc.uses) == 0 || c.flow.Queued() < c.maxQueue/4)
+func (t *parcelTable) makeEssential(p *parcel) {
+	if !p.essential {
+		p.essential = true
+		t.essential++
+	}
 }
 
-// freeze gives a channel a parcel. It reports false if the state is too large.
-func (w *sender) freeze(c *Conn, number graph.Channel, o *object, enc encoding, essential bool) bool {
+func (c *Conn) hasRoomToFreeze(enc encoding) bool {
+	small := enc.size <= 8*netcore.MaxPacket
+	return c.parcels.count < maxParcels && (small || c.parcels.bytes < maxParcelBytes)
+}
+
+// freeze gives a channel a parcel of the changes after base or, with zero, of an
+// open. It reports false if the state is too large.
+func (w *sender) freeze(c *Conn, number graph.Channel, o *object, base graph.Frame, essential bool) bool {
 	ch, frame := &c.channels[number], w.server.frame
 	x := ch.more()
-	if enc.size > 8*MaxState {
+	enc := w.cache.get(o, ch.traits, base, frame)
+	defs := w.definitionsFor(enc.uses, nil)
+	if size := (defs.bits + enc.size) / 8; size > MaxState {
 		if !x.oversized {
-			w.faults = append(w.faults, o.faultOf("", fmt.Errorf("its state takes %d bytes; the limit is %d", enc.size/8, MaxState)))
+			w.faults = append(w.faults, o.faultOf("", fmt.Errorf("its state takes %d bytes; the limit is %d", size, MaxState)))
 		}
 		x.oversized, ch.until = true, never
 		return false
 	}
 	c.dropParcel(ch)
 	var out bitio.Writer
-	header := payloadHeader{frame: frame - c.origin, settled: c.ledger.settled - c.origin, width: widthFor(number)}
-	header.write(&out)
-	writeRecordHeader(&out, enc.kind, number, header.width)
+	width := w.startParcel(c, &out, number, defs)
+	writeRecordHeader(&out, enc.kind, number, width)
 	out.Append(enc.bits, enc.size)
-	p := &parcel{channel: number, frame: frame, data: out.Data(), names: c.define(enc.uses), essential: essential}
+	p := &parcel{channel: number, frame: frame, data: out.Data()}
 
 	t := &c.parcels
+	if essential {
+		t.makeEssential(p)
+	}
 	x.parcel, x.oversized, ch.until = p, false, frame
 	t.waiting, t.count, t.bytes = append(t.waiting, p), t.count+1, t.bytes+len(p.data)+parcelOverhead
 	if t.bytes > maxEssentialBytes {
@@ -82,11 +93,11 @@ func (w *sender) ensureOpen(c *Conn, number graph.Channel, o *object) bool {
 		return true
 	}
 	if p := ch.parcel(); p != nil {
-		p.essential = true
+		c.parcels.makeEssential(p)
 		return true
 	}
 	c.refresh(number, o)
-	return w.freeze(c, number, o, w.cache.get(o, ch.traits, 0, w.server.frame), true)
+	return w.freeze(c, number, o, 0, true)
 }
 
 // abandonParcel stops sending a channel's parcel, unless something depends on it.
@@ -106,6 +117,9 @@ func (c *Conn) dropParcel(ch *channel) {
 		delete(t.started, p.id)
 	}
 	t.count, t.bytes = t.count-1, t.bytes-len(p.data)-parcelOverhead
+	if p.essential {
+		t.essential--
+	}
 	ch.extras.parcel, p.data = nil, nil
 }
 
@@ -117,7 +131,7 @@ func (c *Conn) startParcels() {
 		if p.data == nil {
 			return true
 		}
-		if p.names > c.flow.Delivered() || c.waitsForParent(ch, 0) {
+		if c.waitsForName(ch) || c.waitsForParent(ch, 0) {
 			return false
 		}
 		if t.started == nil {
@@ -125,7 +139,7 @@ func (c *Conn) startParcels() {
 		}
 		p.id = c.flow.SendParcel(p.data)
 		t.started[p.id] = p
-		ch.flags |= announced
+		c.announce(p.channel)
 		return true
 	})
 }
@@ -135,13 +149,14 @@ func (c *Conn) finishParcels() {
 	for id, ok := c.flow.NextDelivered(); ok; id, ok = c.flow.NextDelivered() {
 		p := c.parcels.started[id]
 		if p == nil {
+			c.lanes.delivered(id)
 			continue
 		}
 		ch := &c.channels[p.channel]
 		c.dropParcel(ch)
 		if (p.overtaken || p.frame < ch.base) && ch.is(active) {
 			ch.until = never
-			c.server.driver.Lost(c.handle, p.channel, graph.UpdatePart)
+			c.replan(p.channel)
 		}
 		c.arrived(p.channel, p.frame)
 	}

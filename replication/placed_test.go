@@ -3,7 +3,6 @@ package replication_test
 import (
 	"testing"
 
-	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/replication"
 	"github.com/repgraph/repgraph/spatial"
 )
@@ -72,7 +71,7 @@ func TestPlacedFieldThatChangedWhileIrrelevantNotifiesOnReturn(t *testing.T) {
 	want(t, "changes", changes, [][2]uint8{{40, 5}, {5, 40}})
 }
 
-func TestDestroyedPlacedActorIsRemovedNearFarAndLater(t *testing.T) {
+func TestDestroyedPlacedActorIsRemovedOnceAClientComesNear(t *testing.T) {
 	w := newWorld(t, "")
 	door := doors.Place(w.server, gateway, gatewayState)
 	nearby, a := w.joinWithGateway(here)
@@ -82,13 +81,19 @@ func TestDestroyedPlacedActorIsRemovedNearFarAndLater(t *testing.T) {
 
 	door.Destroy()
 	w.settle()
-	later, c := w.joinWithGateway(faraway)
+	later, c := w.joinWithGateway(here)
 	w.until("the first view is complete", later.Complete)
+	want(t, "present in the first view", c.Present(), false)
+	distant.wantEvents()
+	for x := 1000.0; x > 200; x -= 5 { // it stops short of the cull distance
+		distant.moveTo(at(x, 0))
+		w.step(1)
+	}
 
 	for _, client := range []*client{nearby, distant, later} {
 		client.wantEvents("enter Door", "leave Door: destroyed")
 	}
-	want(t, "present", a.Present() || b.Present() || c.Present(), false)
+	want(t, "present", a.Present() || b.Present(), false)
 }
 
 func TestPlacedActorDestroyedWhileDeferredIsStillReported(t *testing.T) {
@@ -190,23 +195,25 @@ func TestPlacedSubobjectsAreMatchedByName(t *testing.T) {
 	client.wantEvents("enter Door", "enter Lamp", "enter Lamp", "leave Lamp: destroyed")
 }
 
-func TestClientThatLacksLevelDataIsToldWhatAndCanTryAgain(t *testing.T) {
+func TestWhatAClientHasNotPlacedArrivesAsIfSpawned(t *testing.T) {
 	w := newWorld(t, "")
 	door := doors.Place(w.server, gateway, gatewayState)
 	lamps.AttachPlaced(door, "left", Lamp{})
-	lamps.AttachPlaced(door, "right", Lamp{})
-	client, parent := w.joinWithGateway(here)
+	right := lamps.AttachPlaced(door, "right", Lamp{Watts: 7})
+	bare := w.join(here)
+	partial, parent := w.joinWithGateway(here)
 	_, err := lamps.AttachPlacedReplica(parent.AnyReplica, "left", Lamp{})
 	must(t, err)
 	w.settle()
-	client.wantEnded(netcore.Incompatible, "Lamp", `"right"`)
 
-	_, err = lamps.AttachPlacedReplica(parent.AnyReplica, "right", Lamp{})
+	for _, client := range []*client{bare, partial} {
+		client.wantEvents("enter Door", "enter Lamp", "enter Lamp")
+		wantInSync(client, door)
+		wantInSync(client, right)
+	}
+	late, err := doors.PlaceReplica(bare.Client, gateway, gatewayState)
 	must(t, err)
-	client.join(here)
-	w.settle()
-
-	client.wantEvents("enter Door", "enter Lamp", "enter Lamp")
+	want(t, "placing it late gives the one that arrived", late == replicaOf(bare, door), true)
 }
 
 func TestPlacedReplicaForgetsItsIDWithItsServer(t *testing.T) {

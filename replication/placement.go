@@ -1,34 +1,145 @@
 package replication
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 
 	"github.com/repgraph/repgraph/internal/layout"
-	"github.com/repgraph/repgraph/netcore"
 )
 
-// A placement is what a client knows of one name in the level data: what the
-// game placed there, and what the server has said of it.
-type placement struct {
-	replica  *replica      // nil until the game places it
-	baseline reflect.Value // points to the state it was placed with
-	shown    reflect.Value // points to the state it last left with, if it has left
-	level    string
-	unloaded bool
-	parts    map[string]*placement // an actor's placed subobjects
-	actor    *placement            // a subobject's actor
+// PlaceReplica is a client's half of [Class.Place], with the same placement and
+// state. The replica is present at once, and stays so while it is irrelevant,
+// but is [AnyReplica.Stale] until it enters. It enters and leaves as the server
+// starts and stops updating it. If the client hears of its destruction while it is
+// irrelevant, it enters and leaves at once.
+//
+// The replica stands for the name. It serves each actor that the server places
+// there, unless one is torn off. Placing the name again returns it, and has it
+// start from the new state if it has not entered.
+//
+// Place a level's replicas before [Client.LoadLevel], and those in no level
+// before connecting; otherwise their whole state is sent.
+func (c *Class[T]) PlaceReplica(client *Client, at Placement, state T) (Replica[T], error) {
+	if err := at.check(); err != nil {
+		return Replica[T]{}, err
+	}
+	if c.def.subobject {
+		return Replica[T]{}, &Fault{Class: c.def.name, Err: errors.New("it is a subobject; use AttachPlacedReplica")}
+	}
+	data, err := client.levelDataOf(&c.def, reflect.ValueOf(&state).Elem())
+	if err != nil {
+		return Replica[T]{}, err
+	}
+	return replicaOf[T](client.world.place(at, data)), nil
+}
 
-	id   layout.ID // zero until the server has named it
-	gone bool
+// AttachPlacedReplica is a client's half of [Class.AttachPlaced].
+func (c *Class[T]) AttachPlacedReplica(parent AnyReplica, name string, state T) (Replica[T], error) {
+	if parent.r == nil || parent.r.placement == nil || parent.r.actor().placement == nil || !c.def.subobject {
+		return Replica[T]{}, &Fault{Class: c.def.name, Err: errors.New("a placed subobject needs the Subobject option and a placed parent")}
+	}
+	client := parent.r.class.client
+	data, err := client.levelDataOf(&c.def, reflect.ValueOf(&state).Elem())
+	if err != nil {
+		return Replica[T]{}, err
+	}
+	return replicaOf[T](client.world.placePart(parent.r, Placement{Name: name}.key(), data)), nil
+}
+
+// levelData is what the game placed under one name.
+type levelData struct {
+	class    *replicaClass
+	baseline reflect.Value // points to the state
+	checksum uint32
+}
+
+func (c *Client) levelDataOf(def *classDef, state reflect.Value) (data levelData, err error) {
+	number, err := c.catalog.numberOfClass(def)
+	if err != nil {
+		return data, err
+	}
+	data.class = c.world.classes[number]
+	data.baseline, err = startingState(def.layout, state)
+	if err == nil {
+		data.checksum, err = checksumOf(def, layout.PtrOf(state.Addr()))
+	}
+	if err != nil {
+		return data, &Fault{Class: def.name, Err: err}
+	}
+	return data, nil
+}
+
+// A placement is a client's copy of one name in the level data, and what the
+// server has said of that name.
+type placement struct {
+	levelData
+	key     placedKey
+	replica *replica
+	shown   reflect.Value // points to the state it last left with, if it has left
+	buried  bool          // the game has been told that the replica's actor is gone
+
+	level *placedLevel
+	parts map[placedKey]*placement // an actor's placed subobjects
+	actor *placement               // a subobject's actor
+
+	// These are an actor's. The replica follows them when it is between stays.
+	id      layout.ID // of the last actor that the server has placed there
+	gone    bool      // that one is destroyed
+	bound   layout.ID // of the actor that the replica stands for
+	leftAt  uint64    // the client's last frame in which the replica left
+	pending bool      // it is listed to be reconciled
+}
+
+// A placedLevel is a level that a client has loaded, or has placed replicas in.
+type placedLevel struct {
+	name    string
+	loaded  bool
+	hasNews bool // it has copies that the server has not been told of
+	copies  []*placement
+}
+
+// placements are all of a client's.
+type placements struct {
+	byKey  map[placedKey]*placement
+	levels map[string]*placedLevel
+	loaded int
+	// arrived has the placed actors that came with no copy to take their state.
+	arrived map[placedKey]*replica
+
+	withNews []*placedLevel
+	pending  []*placement
+	nextTime []*placement // pending from the next frame
+	frame    uint64
+}
+
+func newPlacements() placements {
+	return placements{byKey: map[placedKey]*placement{}, levels: map[string]*placedLevel{}, arrived: map[placedKey]*replica{}, frame: 1}
+}
+
+func (ps *placements) level(name string) *placedLevel {
+	if ps.levels[name] == nil {
+		ps.levels[name] = &placedLevel{name: name, loaded: name == ""}
+	}
+	return ps.levels[name]
+}
+
+func (ps *placements) isLoaded(name string) bool {
+	level := ps.levels[name]
+	return level != nil && level.loaded
 }
 
 // standing reports whether a placed replica is there even without the server.
 func (p *placement) standing() bool {
-	return p != nil && !p.gone && !p.unloaded && (p.actor == nil || p.actor.standing())
+	switch {
+	case p == nil || p.buried:
+		return false
+	case p.actor != nil:
+		return p.actor.standing()
+	}
+	return !p.gone && p.level.loaded
 }
 
 // rememberShown keeps the state that a replica leaves with. The game goes on
@@ -47,234 +158,156 @@ func (p *placement) lastShown() reflect.Value {
 	return p.baseline
 }
 
-// forgetIDs is for a new connection, on which the old IDs may name other actors.
-func forgetIDs(placements map[string]*placement) {
-	for _, p := range placements {
-		if p.replica != nil {
-			p.replica.id = 0
-		}
-		forgetIDs(p.parts)
+// adopt makes a replica the placement's own or, with nil, gives it a new one.
+func (p *placement) adopt(r *replica) {
+	if r == nil {
+		r = p.class.newReplica()
+		p.class.def.layout.Copy(r.state, layout.PtrOf(p.baseline))
 	}
+	p.replica, r.placement, r.key = r, p, p.key
 }
 
-func (p *placement) forgetServer() {
-	p.id, p.gone = 0, false
-	for _, part := range p.parts {
-		part.forgetServer()
-	}
-}
-
-// PlaceReplica is a client's half of [Class.Place], with the same placement and
-// state. The replica is present at once, and stays so while it is irrelevant.
-// It enters and leaves as the server starts and stops updating it. If it is
-// destroyed while irrelevant, it enters and leaves at once, so OnLeave hears of
-// every destruction.
-//
-// Place a level's replicas before [Client.LoadLevel], and those in no level
-// before connecting. Placing a name again returns the same replica.
-func (c *Class[T]) PlaceReplica(client *Client, at Placement, state T) (Replica[T], error) {
-	if err := at.check(); err != nil {
-		return Replica[T]{}, err
-	}
-	if c.def.subobject {
-		return Replica[T]{}, &Fault{Class: c.def.name, Err: errors.New("it is a subobject; use AttachPlacedReplica")}
-	}
-	w := &client.world
-	p := w.placementOf(at.Name)
-	isNew := p.replica == nil
-	if err := p.fill(client, &c.def, reflect.ValueOf(&state).Elem()); err != nil {
-		return Replica[T]{}, err
-	}
-	_, loaded := client.levels[at.Level]
-	if p.level, p.unloaded = at.Level, at.Level != "" && !loaded; isNew && p.id != 0 {
-		w.bind(p)
-		if p.gone {
-			w.flash(p.replica)
-		}
-	}
-	return replicaOf[T](p.replica), nil
-}
-
-// AttachPlacedReplica is a client's half of [Class.AttachPlaced].
-func (c *Class[T]) AttachPlacedReplica(parent AnyReplica, name string, state T) (Replica[T], error) {
-	if parent.r == nil || parent.r.placement == nil || !c.def.subobject {
-		return Replica[T]{}, &Fault{Class: c.def.name, Err: errors.New("a placed subobject needs the Subobject option and a placed parent")}
-	}
-	actor := parent.r.actor().placement
-	p := actor.parts[name]
+func (w *replicaWorld) place(at Placement, data levelData) *replica {
+	ps, key := &w.placements, at.key()
+	p := ps.byKey[key]
 	if p == nil {
-		p = &placement{actor: actor}
+		p = &placement{key: key, level: ps.level(at.Level), id: w.client.session.glossary.placed[key]}
+		ps.byKey[key] = p
+		p.level.copies = append(p.level.copies, p)
+	} else if p.class != data.class {
+		w.disown(p)
+		p.replica, p.parts, p.bound = nil, nil, 0
 	}
-	if err := p.fill(parent.r.class.client, &c.def, reflect.ValueOf(&state).Elem()); err != nil {
-		return Replica[T]{}, err
+	p.levelData = data
+	if p.replica == nil {
+		w.adoptArrival(p)
 	}
-	if actor.parts == nil {
-		actor.parts = map[string]*placement{}
+	if p.replica.phase == absent {
+		p.shown = reflect.Value{}
+		w.restart(p)
 	}
-	actor.parts[name], p.replica.root, p.replica.parent = p, actor.replica, parent.r
-	return replicaOf[T](p.replica), nil
+	if level := p.level; level.loaded && !level.hasNews {
+		level.hasNews = true
+		ps.withNews = append(ps.withNews, level)
+	}
+	return p.replica
 }
 
-func (p *placement) fill(c *Client, def *classDef, state reflect.Value) error {
-	number, err := c.catalog.numberOfClass(def)
-	switch {
-	case err != nil:
-		return err
-	case p.replica != nil && p.replica.class.def != def:
-		return &Fault{Class: def.name, Err: fmt.Errorf("a %s is already placed under that name", p.replica.class.def.name)}
-	case p.replica != nil:
-		return nil
-	}
-	if p.baseline, err = startingState(def.layout, state); err != nil {
-		return &Fault{Class: def.name, Err: err}
-	}
-	p.replica = c.world.classes[number].newReplica()
-	p.replica.placement = p
-	def.layout.Copy(p.replica.state, layout.PtrOf(p.baseline))
-	return nil
-}
-
-func (w *replicaWorld) placementOf(name string) *placement {
-	if w.placements[name] == nil {
-		w.placements[name] = new(placement)
-	}
-	return w.placements[name]
-}
-
-// bind lets references to a placed actor's ID find its replica.
-func (w *replicaWorld) bind(p *placement) {
-	if holder := w.byID[p.id]; holder != nil && holder.phase != absent {
-		return // only a broken server gives one ID twice
-	}
-	p.replica.id, w.byID[p.id] = p.id, p.replica
-	if p.standing() {
-		w.client.notifier.appeared = append(w.client.notifier.appeared, p.id)
-	}
-}
-
-// placedNamed takes the ID that the server has for a name. A second one means
-// that the first actor was destroyed and another placed there.
-func (w *replicaWorld) placedNamed(sym symbol) {
-	p := w.placementOf(sym.text)
-	if sym.placed <= p.id {
+// adoptArrival gives a new placement a replica: the one that the server has
+// already sent for it, if there is one.
+func (w *replicaWorld) adoptArrival(p *placement) {
+	r := w.placements.arrived[p.key]
+	if r == nil || r.class != p.class {
+		p.adopt(nil)
 		return
 	}
-	old := p.replica
-	replaced := p.id != 0
-	if p.forgetServer(); old != nil && replaced {
-		w.succeed(p)
+	delete(w.placements.arrived, p.key)
+	p.adopt(r)
+	p.id, p.bound, p.gone, p.buried = r.id, r.id, false, false
+}
+
+func (w *replicaWorld) placePart(parent *replica, key placedKey, data levelData) *replica {
+	root := parent.actor()
+	actor := root.placement
+	p := actor.parts[key]
+	if p != nil && p.class == data.class {
+		p.levelData = data
+		if p.replica.phase == absent {
+			p.shown, p.replica.parent = reflect.Value{}, parent
+			w.resetCopy(p)
+		}
+		return p.replica
 	}
-	if p.id = sym.placed; old != nil {
-		w.bind(p)
+	if p != nil {
+		w.disown(p)
+	}
+	p = &placement{levelData: data, key: key, actor: actor}
+	if actor.parts == nil {
+		actor.parts = map[placedKey]*placement{}
+	}
+	actor.parts[key] = p
+	for _, part := range root.parts {
+		if part.key == key && part.class == data.class {
+			p.adopt(part)
+			return part
+		}
+	}
+	p.adopt(nil)
+	p.replica.root, p.replica.parent = root, parent
+	return p.replica
+}
+
+// disown makes ordinary replicas of a placement's, and of its subobjects'.
+func (w *replicaWorld) disown(p *placement) {
+	for _, part := range p.parts {
+		w.disown(part)
+	}
+	r := p.replica
+	r.placement = nil
+	switch {
+	case r.phase == absent:
+		w.unregister(r)
+	case p.actor == nil:
+		w.placements.arrived[p.key] = r
 	}
 }
 
-// succeed gives a name fresh replicas. The old ones may still have a leave to come.
-func (w *replicaWorld) succeed(p *placement) {
+// renew leaves a placement's replicas to the game, and gives it new ones.
+func (w *replicaWorld) renew(p *placement) {
+	w.disown(p)
 	successors := map[*replica]*replica{}
 	for _, q := range append(slices.Collect(maps.Values(p.parts)), p) {
 		old := q.replica
-		q.replica, q.shown = old.class.newReplica(), reflect.Value{}
-		q.replica.placement, q.replica.data, successors[old] = q, old.data, q.replica
-		q.replica.root, q.replica.parent = old.root, old.parent
-		old.class.def.layout.Copy(q.replica.state, layout.PtrOf(q.baseline))
-		if old.placement = (&placement{replica: old, baseline: q.baseline, gone: true}); old.phase == absent && w.byID[old.id] == old {
-			delete(w.byID, old.id)
-		}
+		q.adopt(nil)
+		q.shown, q.replica.parent, successors[old] = reflect.Value{}, old.parent, q.replica
 	}
-	for _, r := range successors {
-		r.root, r.parent = successors[r.root], successors[r.parent]
+	for _, part := range p.parts {
+		part.replica.root = p.replica
+		part.replica.parent = cmp.Or(successors[part.replica.parent], p.replica)
 	}
 }
 
-// placedGone notes that a placed actor has been destroyed.
-func (w *replicaWorld) placedGone(sym symbol) {
-	p := w.placementOf(sym.text)
-	if p.id != sym.placed || p.gone {
-		return
+func (w *replicaWorld) setLoaded(level *placedLevel, loaded bool) {
+	level.loaded = loaded
+	if loaded {
+		w.placements.loaded++
+	} else {
+		w.placements.loaded--
 	}
-	if p.gone = true; p.replica != nil && p.replica.phase == absent {
-		w.flash(p.replica)
-	}
-}
-
-// flash tells the game of a placed replica that was destroyed while irrelevant.
-func (w *replicaWorld) flash(r *replica) {
-	w.unresolve(r.id) // an open that was already on its way may bring it back for a while
-	w.client.notifier.note(note{kind: EventEnter, replica: r})
-	w.client.notifier.note(note{kind: EventLeave, replica: r, reason: Destroyed})
-}
-
-// placedFor returns the replica that the game placed for an open.
-func (w *replicaWorld) placedFor(s objectState, parent *replica) (*replica, error) {
-	p := w.placements[s.placed]
-	if parent != nil {
-		if p = nil; parent.actor().placement != nil {
-			p = parent.actor().placement.parts[s.placed]
-		}
-	}
-	switch {
-	case p == nil || p.replica == nil || p.replica.class != s.class:
-		return nil, netcore.Reason{
-			Code: netcore.Incompatible,
-			Text: fmt.Sprintf("the server has a %s placed as %q, and the client has not placed it", s.class.def.name, s.placed),
-		}
-	case parent == nil && p.id != s.id: // a late open of the one that was there before
-		r := s.class.newReplica()
-		r.placement = &placement{replica: r, baseline: p.baseline, gone: true, parts: map[string]*placement{}}
-		for name, q := range p.parts {
-			part := q.replica.class.newReplica()
-			part.placement = &placement{replica: part, baseline: q.baseline, gone: true}
-			r.placement.parts[name] = part.placement
-		}
-		return r, nil
-	case p.replica.phase != absent:
-		return nil, errContradiction
-	case parent != nil:
-		p.gone = false
-	}
-	return p.replica, nil
-}
-
-// buryPlacedParts tells the game of the placed subobjects that an actor has
-// entered without.
-func (w *replicaWorld) buryPlacedParts(r *replica) {
-	for _, name := range slices.Sorted(maps.Keys(r.placement.parts)) {
-		if p := r.placement.parts[name]; p.replica.phase == absent && !p.gone {
-			p.gone = true
-			w.flash(p.replica)
-		}
-	}
-}
-
-// placedLeft readies a placed actor's replica for its next stay, if it can have one.
-func (w *replicaWorld) placedLeft(r *replica, why Reason, seen bool) {
-	r.parts, r.stale = nil, false
-	if !seen && (why == Destroyed || why == TornOff) {
-		w.flash(r)
-	}
-}
-
-func (w *replicaWorld) setLevelLoaded(level string, loaded bool) {
-	n := &w.client.notifier
-	for _, p := range w.placements {
-		if p.level != level || p.replica == nil {
+	for _, p := range level.copies {
+		if p.replica.phase != absent {
 			continue
 		}
-		was := p.replica.present()
-		switch p.unloaded = !loaded; {
-		case p.id == 0 || was == p.replica.present():
-		case loaded:
-			n.appeared = append(n.appeared, p.id)
-		default:
-			w.unresolve(p.id)
+		if loaded {
+			p.id = max(p.id, w.client.session.glossary.placed[p.key])
+			w.restart(p)
 		}
-		for _, part := range p.parts {
-			if part.replica.present() {
-				n.appeared = append(n.appeared, part.replica.id)
-			} else {
-				w.unresolve(part.replica.id)
-			}
-		}
+		w.notePresence(p)
 	}
+}
+
+// notePresence has references follow a copy that may have come or gone.
+func (w *replicaWorld) notePresence(p *placement) {
+	if r := p.replica; r.id != 0 && r.present() {
+		w.client.notifier.appeared = append(w.client.notifier.appeared, r.id)
+	} else {
+		w.unresolve(r.id)
+	}
+	for _, part := range p.parts {
+		w.notePresence(part)
+	}
+}
+
+func (w *replicaWorld) forgetLevel(name string) {
+	ps := &w.placements
+	level := ps.levels[name]
+	if level == nil {
+		return
+	}
+	for _, p := range level.copies {
+		w.disown(p)
+		delete(ps.byKey, p.key)
+	}
+	level.copies = nil
+	delete(ps.levels, name)
 }

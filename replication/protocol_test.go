@@ -50,7 +50,7 @@ func tinyExchange(t *testing.T) []unit {
 			w.server.Receive(w.now, w.network)
 		}
 	}
-	client.step(w.now, helloOf(t, tiny))
+	client.step(w.now, helloOf(t, tiny), unit{asMessage, []byte{2, 0b111}}) // and it has placed actors
 	w.server.Receive(w.now, w.network)
 
 	pawn := heroes.Spawn(w.server, hero{Pos: [2]float32{1, -1}, Health: 100})
@@ -68,7 +68,7 @@ func tinyExchange(t *testing.T) []unit {
 	placed.Edit().Health = 2
 	step(2)
 	placed.Destroy()
-	step(2)
+	step(3)
 	return client.got
 }
 
@@ -112,16 +112,16 @@ func TestProtocolPageHoldsTheBytesThatBothSidesSend(t *testing.T) {
 
 func TestServerRefusesAnotherVersionAndAClientThatNeverSaysHello(t *testing.T) {
 	w := newWorld(t, "")
-	future, mute, hello := w.dialPeer(), w.dialPeer(), helloOf(t, game)
-	hello.data[1] ^= 0b110 // version 1 becomes 2
-	future.step(w.now, hello)
+	old, mute, hello := w.dialPeer(), w.dialPeer(), helloOf(t, game)
+	hello.data[1] ^= 0b110 // version 2 becomes 1
+	old.step(w.now, hello)
 	for range 11 * second {
 		w.step(1)
-		future.step(w.now)
+		old.step(w.now)
 		mute.step(w.now)
 	}
 
-	wantReason(t, future.closed, netcore.Incompatible, "version 1 and the client 2")
+	wantReason(t, old.closed, netcore.Incompatible, "version 2 and the client 1")
 	wantReason(t, mute.closed, netcore.TimedOut, "hello")
 }
 
@@ -132,11 +132,12 @@ func TestServerSkipsAndCountsMalformedMessagesAndCommands(t *testing.T) {
 	move := func(number uint64, dxPlusTen byte) unit {
 		var out bitio.Writer
 		out.Uvarint(number)
+		out.Uvarint(0) // no reliable one comes before it
 		out.Uvarint(3) // Chat, Creak, Label, Move
 		out.Bytes([]byte{dxPlusTen})
 		return unit{asPayload, out.Data()}
 	}
-	unknownKind, namelessLevel, outOfRange := unit{asMessage, []byte{99}}, unit{asMessage, []byte{2, 0b11}}, move(1, 21)
+	unknownKind, namelessLevel, outOfRange := unit{asMessage, []byte{99}}, unit{asMessage, []byte{2, 0b100}}, move(1, 21)
 
 	client := w.dialPeer()
 	client.step(w.now, helloOf(t, game), unknownKind, namelessLevel, outOfRange, move(2, 20))

@@ -18,10 +18,10 @@ func (s *Server) WatchPolicy(ctx context.Context, path string, options ...policy
 				err = s.SetPolicy(p)
 			}
 			if err != nil {
-				_ = s.report(fmt.Errorf("the old policy stays in force: %w", err))
+				s.Report(fmt.Errorf("the old policy stays in force: %w", err))
 				return
 			}
-			s.log.Info().Str("path", path).Msg("policy applied")
+			s.log.info().Str("path", path).Msg("policy applied")
 		})
 	}, options...)
 }

@@ -60,6 +60,7 @@ type replica struct {
 
 	root, parent *replica // nil for an actor
 	placement    *placement
+	key          placedKey // if the server placed it
 	refs         []reference
 	data         any
 }
@@ -154,8 +155,12 @@ func (r AnyReplica) State() any {
 // a loaded level and not destroyed. References to it then resolve.
 func (r AnyReplica) Present() bool { return r.r.present() }
 
-// Stale reports whether the actor is out of range and kept, so not being updated.
-func (r AnyReplica) Stale() bool { return r.r != nil && r.r.actor().stale }
+// Stale reports whether the replica is not being updated: it is out of range and
+// kept, or it is placed and has not entered. The actor may then be anywhere, in
+// any state, or gone.
+func (r AnyReplica) Stale() bool {
+	return r.r != nil && (r.r.actor().stale || r.r.placement != nil && r.r.phase == absent)
+}
 
 // Owned reports whether this client owns the actor.
 func (r AnyReplica) Owned() bool { return r.r != nil && r.r.actor().owned }
@@ -235,10 +240,28 @@ func (c *Class[T]) Replicas(client *Client) iter.Seq[Replica[T]] {
 	}
 }
 
-// OwnedReplica returns a replica of the class that the client owns, such as its
-// pawn or its inventory. If it owns none, the one returned is not present. It
-// searches the class's replicas, so call it once a frame.
+// Pawn returns the replica of the actor that the client possesses. If there is
+// none, or it has yet to enter, the one returned is not present.
+func (c *Client) Pawn() AnyReplica {
+	if pawn := c.world.pawn; pawn != nil && pawn.phase == entered {
+		return AnyReplica{pawn}
+	}
+	return AnyReplica{}
+}
+
+// PawnReplica is [Client.Pawn] for a pawn of this class.
+func (c *Class[T]) PawnReplica(client *Client) Replica[T] {
+	pawn, _ := c.ReplicaOf(client.Pawn())
+	return pawn
+}
+
+// OwnedReplica returns a replica of the class that the client owns: its pawn or
+// else any, such as its inventory. If it owns none, the one returned is not
+// present. It may search the class's replicas, so call it once a frame.
 func (c *Class[T]) OwnedReplica(client *Client) Replica[T] {
+	if pawn := c.PawnReplica(client); pawn.Present() {
+		return pawn
+	}
 	for r := range c.Replicas(client) {
 		if r.Owned() {
 			return r

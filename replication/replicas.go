@@ -19,7 +19,9 @@ type replicaWorld struct {
 	byID     map[layout.ID]*replica
 	entered  int
 
-	placements map[string]*placement
+	pawn       *replica
+	pawnFrame  uint64 // of the open that named it
+	placements placements
 	referrers  map[layout.ID]map[*replica]struct{}
 	resumed    []*replica
 	lingering  map[*replica]Reason
@@ -58,7 +60,7 @@ func (t *clientChannels) at(number graph.Channel) *clientChannel {
 }
 
 func (w *replicaWorld) init(c *Client) {
-	w.client, w.byID, w.placements = c, map[layout.ID]*replica{}, map[string]*placement{}
+	w.client, w.byID, w.placements = c, map[layout.ID]*replica{}, newPlacements()
 	w.referrers, w.lingering = map[layout.ID]map[*replica]struct{}{}, map[*replica]Reason{}
 	for _, def := range c.catalog.classes {
 		w.classes = append(w.classes, newReplicaClass(c, def))
@@ -76,7 +78,10 @@ var errContradiction = errors.New("the server's state contradicts what it sent b
 
 // apply acts on a record, unless its channel has a newer one.
 func (w *replicaWorld) apply(rec *record, frame uint64) error {
-	if rec.kind == recordCall {
+	if rec.kind == recordSymbol && rec.id != 0 {
+		w.placements.hear(rec.key, rec.id, false)
+	}
+	if rec.kind == recordCall || rec.kind == recordSymbol {
 		return nil
 	}
 	ch := w.channels.at(rec.channel)
@@ -98,7 +103,7 @@ func (w *replicaWorld) apply(rec *record, frame uint64) error {
 	case r == nil || r.class != rec.class:
 		return errContradiction
 	default:
-		if err := w.change(r, rec.patch, false); err != nil {
+		if err := w.change(r, rec.objectState, false); err != nil {
 			return err
 		}
 		return w.extend(r, rec, frame, previous)
@@ -123,11 +128,13 @@ func (w *replicaWorld) open(ch *clientChannel, rec *record, previous uint64) (er
 		rec.teleported, rec.framesAgo = true, 0
 	}
 	r.stale, r.role, r.owned = false, rec.role, rec.owned
+	status = status || rec.pawn != (w.pawn == r) && r.role == Autonomous
+	w.notePawn(r, rec.pawn, ch.frame)
 	arriving := r.phase == absent
 	if arriving {
 		r.phase = deferred
 	}
-	if err := w.change(r, rec.patch, status); err != nil {
+	if err := w.change(r, rec.objectState, status); err != nil {
 		return err
 	}
 	if err := w.extend(r, rec, ch.frame, previous); err != nil {
@@ -137,6 +144,17 @@ func (w *replicaWorld) open(ch *clientChannel, rec *record, previous uint64) (er
 		w.admit(r)
 	}
 	return nil
+}
+
+// notePawn takes what an open says. The new pawn's and the old one's may arrive
+// in either order.
+func (w *replicaWorld) notePawn(r *replica, isPawn bool, frame uint64) {
+	switch {
+	case isPawn && frame >= w.pawnFrame:
+		w.pawn, w.pawnFrame = r, frame
+	case !isPawn && w.pawn == r:
+		w.pawn = nil
+	}
 }
 
 // replicaFor returns the replica that an open is for: one that the game placed,
@@ -156,11 +174,8 @@ func (w *replicaWorld) replicaFor(s objectState, parent *replica) (*replica, err
 		return nil, errContradiction
 	case r == nil && len(w.byID) >= w.client.config.MaxReplicas:
 		return nil, netcore.Reason{Code: netcore.Overflow, Text: fmt.Sprintf("over %d replicas; raise ClientConfig.MaxReplicas", w.client.config.MaxReplicas)}
-	case s.placed != "":
-		var err error
-		if r, err = w.placedFor(s, parent); err != nil {
-			return nil, err
-		}
+	case s.placed:
+		r = w.placedFor(s, parent)
 	default:
 		r = s.class.newReplica()
 	}
@@ -207,7 +222,7 @@ func (w *replicaWorld) applyStep(r *replica, s step) (err error) {
 		if part.class != s.class {
 			return errContradiction
 		}
-		return w.change(part, s.patch, false)
+		return w.change(part, s.objectState, false)
 	}
 	parent := r
 	if s.parent != 0 {
@@ -219,7 +234,7 @@ func (w *replicaWorld) applyStep(r *replica, s step) (err error) {
 	if part, err = w.replicaFor(s.objectState, parent); err != nil {
 		return err
 	}
-	if err := w.change(part, s.patch, false); err != nil {
+	if err := w.change(part, s.objectState, false); err != nil {
 		return err
 	}
 	if part.phase = deferred; r.phase == entered {
@@ -229,11 +244,13 @@ func (w *replicaWorld) applyStep(r *replica, s step) (err error) {
 }
 
 // change applies a patch to one replica, and notes what the game must be told.
-func (w *replicaWorld) change(r *replica, patch *layout.Patch, status bool) error {
-	n, class := &w.client.notifier, r.class
+func (w *replicaWorld) change(r *replica, s objectState, status bool) error {
+	n, class, patch := &w.client.notifier, r.class, s.patch
 	baseline := layout.PtrOf(class.def.defaults)
-	if r.placement != nil {
-		baseline = layout.PtrOf(r.placement.baseline)
+	if s.relative {
+		baseline = s.baseline
+	} else if s.placed && r.placement != nil {
+		baseline = layout.PtrOf(r.placement.baseline) // for the fields that do not replicate
 	}
 	if r.phase != entered {
 		return wrapState(r, r.mirror.Apply(patch, r.state, baseline, nil))
@@ -272,23 +289,22 @@ func (w *replicaWorld) close(r *replica, why Reason) {
 	if w.linger(r, why) {
 		return
 	}
-	if p := r.placement; p != nil && (why == Destroyed || why == TornOff) {
-		p.gone = true // first, so that references to it unresolve
-	} else if p != nil && p.gone && why != Disconnected {
-		why = Destroyed
+	if p := r.placement; p != nil {
+		why = p.endStay(why) // first, so that references to it unresolve
 	}
 	for _, part := range slices.Backward(r.sortedParts()) {
 		w.leave(part, why)
 	}
 	seen := r.phase == entered
-	if w.leave(r, why); r.placement != nil {
+	w.leave(r, why)
+	if r.placement != nil {
 		w.placedLeft(r, why, seen)
 	}
 }
 
 func (w *replicaWorld) removePart(part *replica, why Reason) {
 	if part.placement != nil {
-		part.placement.gone = true // first, so that references to it unresolve
+		part.placement.buried = true // first, so that references to it unresolve
 	}
 	w.leave(part, why)
 	delete(part.root.parts, part.id)
@@ -312,6 +328,12 @@ func (w *replicaWorld) leave(r *replica, why Reason) {
 	w.dropCalls(r.calls)
 	w.forgetReferences(r)
 	delete(w.lingering, r)
+	if w.pawn == r {
+		w.pawn = nil
+	}
+	if r.placement == nil && w.placements.arrived[r.key] == r {
+		delete(w.placements.arrived, r.key)
+	}
 	r.phase, r.calls, r.trail = absent, nil, nil
 	if r.mirror.Reset(); r.placement == nil {
 		delete(w.byID, r.id)
@@ -332,8 +354,5 @@ func (w *replicaWorld) clear() {
 		w.close(r, Disconnected)
 	}
 	clear(w.byID)
-	for _, p := range w.placements {
-		p.forgetServer()
-	}
-	w.channels, w.resumed, w.heldBytes = clientChannels{}, nil, 0
+	w.channels, w.resumed, w.heldBytes, w.pawnFrame = clientChannels{}, nil, 0, 0
 }

@@ -2,6 +2,7 @@ package replication
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -12,10 +13,11 @@ import (
 
 // A roster is a server's connections, in each stage of their lives.
 type roster struct {
-	joined   []*Conn // by the driver's index
-	count    int
-	greeting []*Conn // have yet to say hello, or are being told that their schema differs
-	ending   []*Conn
+	joined    []*Conn // by the driver's index
+	count     int
+	greeting  []*Conn // have yet to say hello, or are being told that their schema differs
+	ending    []*Conn
+	lingering []*Conn // have left the game, and wait for their last calls to arrive
 }
 
 // ConnOf returns the connection that [Server.Graph] knows by a handle, or nil.
@@ -42,8 +44,8 @@ func (d *doorman) Connect(link netcore.Link, peer netcore.Peer) netcore.Receiver
 		link.Close(netcore.Reason{Code: netcore.Full, Text: fmt.Sprintf("the server takes %d connections", s.config.MaxConnections)})
 		return nil
 	}
-	c := &Conn{server: s, link: link, peer: peer, maxQueue: s.flowConfig.MaxQueue, connectedAt: s.now}
-	c.flow.Init(s.flowConfig, s.now)
+	c := &Conn{server: s, link: link, peer: peer, maxQueue: s.flowConfig.MaxQueue, connectedAt: s.time.now}
+	c.flow.Init(s.flowConfig, s.time.now)
 	s.greeting = append(s.greeting, c)
 	return (*inlet)(c)
 }
@@ -65,9 +67,9 @@ func (c *Conn) hello(r *bitio.Reader) {
 	default:
 		s.join(c, graph.ConnConfig{})
 		if !c.ended() {
-			s.log.Info().Str("address", c.peer.Address).Str("identity", c.peer.Identity).Msg("client joined")
+			s.log.info().Str("address", c.peer.Address).Str("identity", c.peer.Identity).Msg("client joined")
 			for _, f := range s.hooks.join {
-				f(c)
+				s.log.run("OnJoin", func() { f(c) })
 			}
 		}
 	}
@@ -93,7 +95,7 @@ func (s *Server) join(c *Conn, config graph.ConnConfig) {
 // greet serves the connections that the driver does not know.
 func (s *Server) greet() {
 	for _, c := range s.greeting {
-		if s.now-c.connectedAt > s.config.Timeout {
+		if s.time.now-c.connectedAt > s.config.Timeout {
 			why := netcore.Reason{Code: netcore.TimedOut, Text: "the client never said hello"}
 			if c.greeted {
 				why = netcore.Reason{Code: netcore.Incompatible, Text: "the schemas differ"}
@@ -104,34 +106,89 @@ func (s *Server) greet() {
 	}
 }
 
-// reap finishes with the connections that have ended.
+// reap finishes with the connections that have ended, but for those that this
+// frame's step may still have calls for.
 func (s *Server) reap() {
-	for i := 0; i < len(s.ending); i++ { //nolint:intrange // a hook may kick another
-		c := s.ending[i]
-		c.link.Close(c.reason)
-		switch c.reason.Code {
-		case netcore.TimedOut, netcore.Flooding, netcore.Overflow, netcore.Broken:
-			if !c.hungUp {
-				s.stats.Dropped++
+	var waiting []*Conn
+	for len(s.ending) > 0 { // a hook may kick another
+		ending := s.ending
+		s.ending = nil
+		for _, c := range ending {
+			if c.lingers && c.lastFrame == s.frame {
+				waiting = append(waiting, c)
+			} else {
+				s.reapOne(c)
 			}
 		}
-		if !c.isJoined {
-			s.greeting = slices.DeleteFunc(s.greeting, func(o *Conn) bool { return o == c })
-			s.noisyLog.Warn().Str("address", c.peer.Address).AnErr("reason", c.reason).Msg("client never joined")
-			continue
-		}
-		s.log.Info().Str("address", c.peer.Address).Str("identity", c.peer.Identity).AnErr("reason", c.reason).Msg("client left")
-		if c.reason.Code == netcore.Overflow && !c.hungUp {
-			_ = s.report(c.reason)
-		}
+	}
+	s.ending = waiting
+}
+
+func (s *Server) reapOne(c *Conn) {
+	s.noteEnd(c)
+	if c.isJoined {
 		for _, f := range s.hooks.leave {
-			f(c, c.reason)
+			s.log.run("OnLeave", func() { f(c, c.reason) })
 		}
 		s.joined[c.handle.Index] = nil
 		s.count--
 		_ = s.driver.Disconnect(c.handle) // the game may have done so itself
-		c.release()
+		if pawn := c.pawn; pawn.Alive() && pawn.o.extras.owner == c.handle {
+			pawn.o.extras.owner = graph.Conn{} // the driver has no owners
+		}
+	} else {
+		s.greeting = slices.DeleteFunc(s.greeting, func(o *Conn) bool { return o == c })
 	}
-	clear(s.ending)
-	s.ending = s.ending[:0]
+	c.stage = reaped
+	if !c.lingers || !c.owesCalls() {
+		c.closeLink()
+		return
+	}
+	c.lingerUntil = s.time.now + lingerTime
+	for number := range c.channels {
+		c.abandonParcel(&c.channels[number])
+	}
+	s.lingering = append(s.lingering, c)
+}
+
+// noteEnd counts and logs the end of a connection.
+func (s *Server) noteEnd(c *Conn) {
+	code := c.reason.Code
+	misbehaved := !c.hungUp && (code == netcore.Flooding || code == netcore.Broken)
+	if misbehaved || !c.hungUp && (code == netcore.TimedOut || code == netcore.Overflow) {
+		s.stats.Dropped++
+	}
+	if !c.isJoined {
+		s.log.warn().Str("address", c.peer.Address).AnErr("reason", c.reason).Msg("client never joined")
+		return
+	}
+	line := s.log.info
+	if misbehaved || code == netcore.Incompatible {
+		line = s.log.warn
+	}
+	line().Str("address", c.peer.Address).Str("identity", c.peer.Identity).AnErr("reason", c.reason).Msg("client left")
+	if code == netcore.Overflow && !c.hungUp {
+		s.Report(c.reason)
+	}
+}
+
+// serveLingering sends and resends the last calls of connections that have left
+// the game, and closes those that are done or out of time.
+func (s *Server) serveLingering() {
+	const mostPerSecond = 256_000
+	s.lingering = slices.DeleteFunc(s.lingering, func(c *Conn) bool {
+		rate := min(cmp.Or(c.flow.Rate(), mostPerSecond), mostPerSecond)
+		s.senders[0].serve(c, &graph.Plan{Budget: max(rate/s.TickRate(), netcore.MaxPacket/4)})
+		if c.lingers && c.owesCalls() && s.time.now < c.lingerUntil {
+			return false
+		}
+		c.closeLink()
+		return true
+	})
+}
+
+func (c *Conn) closeLink() {
+	c.lingers = false
+	c.link.Close(c.reason)
+	c.release()
 }

@@ -21,14 +21,13 @@ func (q *taskQueue) add(f func()) {
 	q.tasks = append(q.tasks, f)
 }
 
-func (q *taskQueue) run() {
+// take returns the tasks so far, which the caller must run.
+func (q *taskQueue) take() []func() {
 	q.mu.Lock()
+	defer q.mu.Unlock()
 	tasks := q.tasks
 	q.tasks = nil
-	q.mu.Unlock()
-	for _, f := range tasks {
-		f()
-	}
+	return tasks
 }
 
 // maxCatchUp is how many frames are run back to back after a stall. The rest of
@@ -56,9 +55,26 @@ func loop(ctx context.Context, tickRate func() int, step func(now time.Time) boo
 	}
 }
 
+// lingerTime is how long a connection that is ended on purpose waits for what was
+// already sent on it to arrive.
+const lingerTime = 2 * time.Second
+
+// linger steps for as long as a side is closing.
+func linger(tickRate func() int, closing func() bool, step func(now time.Time)) {
+	if !closing() {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), lingerTime)
+	defer cancel()
+	loop(ctx, func() int { return max(tickRate(), 30) }, func(now time.Time) bool {
+		step(now)
+		return closing()
+	})
+}
+
 // Run steps the server at its tick rate until ctx ends, calling tick, if that
-// is not nil, between Receive and Send. It then gives reliable calls up to a
-// second to arrive, and closes the server and the transports.
+// is not nil, between Receive and Send. It then closes the server, gives
+// reliable calls up to two seconds to arrive, and closes the transports.
 func (s *Server) Run(ctx context.Context, tick func(), transports ...netcore.Transport) error {
 	loop(ctx, s.TickRate, func(now time.Time) bool {
 		if s.Receive(now, transports...); tick != nil {
@@ -69,19 +85,12 @@ func (s *Server) Run(ctx context.Context, tick func(), transports ...netcore.Tra
 	})
 
 	s.closed = true
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
-	defer cancel()
-	loop(grace, s.TickRate, func(now time.Time) bool {
+	s.Receive(time.Now(), transports...) // for the last tasks and commands
+	s.Close()
+	linger(s.TickRate, s.Closing, func(now time.Time) {
 		s.Receive(now, transports...)
 		s.Send(now, transports...)
-		for c := range s.Conns() {
-			if c.flow.Queued() > 0 || c.parcels.count > 0 {
-				return true
-			}
-		}
-		return false
 	})
-	s.Close()
 	var errs []error
 	for _, t := range transports {
 		errs = append(errs, t.Close())
@@ -91,8 +100,9 @@ func (s *Server) Run(ctx context.Context, tick func(), transports ...netcore.Tra
 
 // Run steps the client at the server's tick rate, calling tick, if that is not
 // nil, between Receive and Send. It returns nil when ctx ends, or else the
-// [netcore.Reason] for which the connection did, and closes the transport. To
-// reconnect, call it again with a new one.
+// [netcore.Reason] for which the connection did. It gives reliable commands up to
+// two seconds to arrive, and closes the transport. To reconnect, call it again
+// with a new one.
 func (c *Client) Run(ctx context.Context, tick func(), transport netcore.Transport) error {
 	c.err = nil
 	loop(ctx, c.TickRate, func(now time.Time) bool {
@@ -108,6 +118,10 @@ func (c *Client) Run(ctx context.Context, tick func(), transport netcore.Transpo
 		err = nil
 	}
 	c.Close()
+	linger(c.TickRate, c.Closing, func(now time.Time) {
+		c.Receive(now, transport)
+		c.Send(now, transport)
+	})
 	if closeErr := transport.Close(); err == nil {
 		return closeErr
 	}

@@ -33,8 +33,7 @@ func (nowhere) Close(netcore.Reason) {}
 // Watch implements [tape.Viewer].
 func (d *dialler) Watch(recorded *tape.Schema) tape.Screen {
 	c := (*Client)(d)
-	c.session.end(netcore.Reason{Code: netcore.Left, Text: "the client plays a replay"})
-	c.finishSession()
+	c.dropSession("the client plays a replay")
 	c.session, c.err = &session{client: c, link: nowhere{}, replayed: true}, nil
 	s := &screen{session: c.session, classes: make([]bridged, len(recorded.Classes)), calls: make([]bridged, len(recorded.Calls))}
 	if recorded.Name != c.catalog.schema.name {
@@ -126,7 +125,8 @@ func (s *screen) showState(from *tape.World, o *tape.Object, fields layout.Mask)
 	}
 	status, jumped := r.stale && !o.Stale || r.role != role || r.owned != o.Owned, r.stale
 	r.stale, r.role, r.owned = r.stale && o.Stale, role, o.Owned
-	if err := w.change(r, patch, status); err != nil {
+	w.notePawn(r, o.Autonomous && (w.pawn == nil || w.pawn == r), from.Frame) // a replay does not tell the two apart
+	if err := w.change(r, state, status); err != nil {
 		return err
 	}
 	if w.trace(r, from.Frame, jumped); r.phase == absent {

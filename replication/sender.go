@@ -18,6 +18,8 @@ type sender struct {
 	run     run
 	lags    lagVotes
 	missing channelSet
+	unknown []uint32 // room for definitionsFor
+	viewers []graph.Viewpoint
 	stats   ServerStats
 	faults  []error
 	failed  []*Conn
@@ -39,10 +41,10 @@ func (w *sender) send(p *graph.Plan) {
 }
 
 func (w *sender) serve(c *Conn, p *graph.Plan) {
-	if err := c.flow.Tick(w.server.now); err != nil {
+	if err := c.flow.Tick(w.server.time.now); err != nil {
 		c.fail(err)
 	}
-	if !c.ended() {
+	if c.served() {
 		w.write(c, p)
 	}
 	if c.stage == failed {
@@ -54,7 +56,8 @@ func (w *sender) write(c *Conn, p *graph.Plan) {
 	s := w.server
 	w.takeLeaves(c, p) // first, so that the ack of an earlier close does not pass for theirs
 	w.settle(c)
-	if c.parcels.count > 0 {
+	c.vocabulary.noteDelivered(c.flow.Delivered())
+	if c.parcels.count > 0 || len(c.lanes.all) > 0 {
 		c.finishParcels()
 	}
 	w.takeCalls(c, p)
@@ -64,8 +67,11 @@ func (w *sender) write(c *Conn, p *graph.Plan) {
 	for _, e := range p.Enters {
 		c.reach(e.Channel)
 	}
-	if c.isJoined && c.lastGrave != s.world.placements.lastGrave {
-		c.tellGraves()
+	if len(c.lanes.all) > 0 {
+		w.advanceLanes(c)
+	}
+	if s.world.sites.concernClients() || len(c.siteNews.owed) > 0 {
+		w.tellSites(c)
 	}
 	if p.Complete && !c.complete {
 		c.checkFirstView()
@@ -111,7 +117,7 @@ func (w *sender) takeLeaves(c *Conn, p *graph.Plan) {
 func (w *sender) tearOff(c *Conn, l graph.Leave) {
 	if o := w.server.world.actor(l.Actor); o != nil {
 		c.enter(l.Channel, 0, o, false)
-		if w.freeze(c, l.Channel, o, w.cache.get(o, c.channels[l.Channel].traits, 0, w.server.frame), true) {
+		if w.freeze(c, l.Channel, o, 0, true) {
 			w.deliverCalls(c, l.Channel, o)
 		}
 	}
@@ -126,7 +132,7 @@ func (w *sender) takeCalls(c *Conn, p *graph.Plan) {
 		if call.Enters {
 			c.enter(call.Channel, call.After, o, !p.Complete)
 			if !w.ensureOpen(c, call.Channel, o) || c.channels[call.Channel].parcel().frame != w.server.frame {
-				w.server.driver.Lost(c.handle, call.Channel, graph.UpdatePart)
+				c.replan(call.Channel)
 			}
 		}
 		w.deliverCalls(c, call.Channel, o)
@@ -138,7 +144,7 @@ func (w *sender) writeCloses(c *Conn, budget int) {
 	c.closes = slices.DeleteFunc(c.closes, func(number graph.Channel) bool {
 		ch := &c.channels[number]
 		if ch.is(closing) {
-			if x := ch.extras; x != nil && (x.parcel != nil || x.lastCall > c.flow.Delivered()) {
+			if x := ch.extras; x != nil && (x.parcel != nil || x.lane != nil || x.lastCall > c.flow.Delivered()) {
 				return false
 			}
 			if w.used()-start >= budget || !w.fits(c, recordHeaderBits(w.width)+reasonBits) {
@@ -175,7 +181,7 @@ func (w *sender) writeEnters(c *Conn, p *graph.Plan, budget int) {
 		}
 		c.enter(e.Channel, e.After, o, !p.Complete)
 		if !w.writeState(c, e.Channel, o, c.channels[e.Channel].traits, 0) {
-			w.server.driver.Lost(c.handle, e.Channel, graph.UpdatePart)
+			c.replan(e.Channel)
 		}
 	}
 	p.SpentOnEnters = w.used() - start
@@ -200,7 +206,11 @@ func (w *sender) writeState(c *Conn, number graph.Channel, o *object, traits lay
 	if behind && ch.is(opening) {
 		base = 0
 	}
+	if base == 0 && c.sharesLevelData(o) {
+		traits |= hasLevelData
+	}
 	enc := w.cache.get(o, traits, base, frame)
+	defs := w.definitionsFor(enc.uses, c.vocabulary.known)
 	switch {
 	case !enc.any:
 		if behind {
@@ -208,15 +218,23 @@ func (w *sender) writeState(c *Conn, number graph.Channel, o *object, traits lay
 			c.arrived(number, frame)
 		}
 		return true
-	case enc.size > w.largest || !c.knows(enc.uses):
+	case defs.bits > 0 && !c.canTeach():
+		return false
+	case defs.bits+enc.size > w.largest:
+		if enc.size <= w.largest {
+			c.teach(defs.numbers) // so that its next update fits
+		}
 		c.fallBehind(number, base)
 		if ch.until = never; !c.hasRoomToFreeze(enc) {
 			return false
 		}
-		w.freeze(c, number, o, enc, false)
+		w.freeze(c, number, o, base, false)
 		return true
-	case !w.fits(c, recordHeaderBits(w.width)+enc.size), base == 0 && c.waitsForParent(ch, inPacket):
+	case !w.fits(c, defs.bits+recordHeaderBits(w.width)+enc.size), base == 0 && (c.waitsForName(ch) || c.waitsForParent(ch, inPacket)):
 		return false
+	}
+	if defs.bits > 0 {
+		w.define(c, defs)
 	}
 	writeRecordHeader(&w.out, enc.kind, number, w.width)
 	w.out.Append(enc.bits, enc.size)
@@ -230,7 +248,8 @@ func (w *sender) writeState(c *Conn, number graph.Channel, o *object, traits lay
 		ch.until = frame
 	}
 	if base == 0 {
-		ch.flags |= announced | inPacket
+		c.announce(number)
+		ch.flags |= inPacket
 		w.opened = append(w.opened, number)
 	}
 	return true
@@ -255,5 +274,5 @@ func (s *Server) collectFromSenders() {
 	for _, c := range failed {
 		c.end(c.reason)
 	}
-	_ = s.report(errors.Join(faults...))
+	s.Report(errors.Join(faults...))
 }

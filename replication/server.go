@@ -40,24 +40,27 @@ type ServerConfig struct {
 	MaxConnections int
 	// Timeout is how long a client may be silent. Zero means 10 s.
 	Timeout time.Duration
-	// These bound what each client may send in a second, with a burst of six
-	// seconds' worth. One that sends more is dropped. Zero means 500 packets,
-	// 256 kB and 1,000 commands; [graph.Unlimited] means no limit.
+	// These bound what each client may send in a second. Clients are told them and
+	// pace themselves; one that does not is dropped. Zero means 500 packets, 256 kB
+	// and 1,000 commands, and [graph.Unlimited] means no limit. A client needs 20
+	// packets and 4 kB, and is allowed those whatever is given.
 	PacketsPerSecond, BytesPerSecond, CommandsPerSecond int
 
 	// ServerID, from 0 to 1023, goes into every [ID], to tell servers apart.
 	ServerID int
-	// FindUnmarkedWrites compares every object in every frame, and reports each
-	// write that was made without [Actor.Edit]. It is for debugging.
+	// FindUnmarkedWrites compares every object in every frame, so that a write made
+	// without [Actor.Edit] is reported at once. Otherwise a few are compared in each.
 	FindUnmarkedWrites bool
-	// Logger gets joins, leaves and faults. The zero value logs nothing.
+	// Logger gets joins, leaves, warnings and faults. With the zero value, warnings
+	// and faults go to standard error, unless [Server.OnFault] takes them.
 	Logger zerolog.Logger
 }
 
 // A Server holds a world and replicates it to its clients.
 type Server struct {
 	frame  graph.Frame // the one being built
-	now    time.Duration
+	time   steadyClock
+	meter  meter
 	driver Driver
 	world  world
 	roster
@@ -72,25 +75,23 @@ type Server struct {
 	packetSize int
 	up         spatial.Up
 	clock      gameClock
-	epoch      time.Time
 
 	hooks struct {
 		join    []func(*Conn)
 		leave   []func(*Conn, netcore.Reason)
-		fault   []func(error)
+		level   []func(*Conn, string) bool
 		command []commandHandler // by call number
 	}
 	arguments struct { // of the command being read
 		data   []byte
 		reader bitio.Reader
 	}
-	tasks           taskQueue
-	taps            taps
-	probe           graph.Probe
-	stats           ServerStats
-	log, noisyLog   zerolog.Logger
-	reporting, busy bool
-	closed          bool
+	tasks        taskQueue
+	taps         taps
+	probe        graph.Probe
+	stats        ServerStats
+	log          reporter
+	busy, closed bool
 }
 
 // NewServer returns a server with an empty world. It fails if the schema has a
@@ -105,7 +106,7 @@ func NewServer(schema *Schema, config ServerConfig) (*Server, error) {
 	}
 	s := &Server{
 		frame: 1, config: config, catalog: catalog, driver: config.Driver,
-		log: config.Logger, noisyLog: sampled(config.Logger),
+		log: newReporter(config.Logger), time: newSteadyClock(config.Timeout), meter: newMeter(&config),
 	}
 	s.hooks.command = make([]commandHandler, len(catalog.calls))
 	s.send = func(p *graph.Plan) { s.senders[p.Worker].send(p) }
@@ -144,8 +145,9 @@ func (s *Server) buildGraph() (err error) {
 	if s.graph, err = graph.New(graph.Config{}); err != nil {
 		return err
 	}
-	s.driver = s.graph
+	s.driver, s.world.sites.tombstones.graph = s.graph, s.graph
 	s.graph.SetWorkers(s.config.Workers)
+	s.graph.OnFault(s.Report)
 	if s.config.Setup != nil {
 		if err := s.config.Setup(s.graph); err != nil {
 			return err
@@ -174,7 +176,7 @@ func (s *Server) SetPolicy(p *policy.Policy) error {
 		return err
 	}
 	for _, warning := range p.Warnings() {
-		s.log.Warn().Str("warning", fmt.Sprint(warning)).Msg("policy")
+		s.log.logger.Warn().Str("warning", fmt.Sprint(warning)).Msg("policy")
 	}
 	config := s.graph.Config()
 	s.tune(config.TickRate, p.Connection())
@@ -194,15 +196,8 @@ func (s *Server) SetPolicy(p *policy.Policy) error {
 func (s *Server) tune(tickRate int, limits policy.Connection) {
 	const onTheWire = 1200
 	s.packetSize = cmp.Or(limits.PacketSize, onTheWire) - (onTheWire - netcore.MaxPacket)
-	unlimited := func(limit int) int {
-		if limit >= graph.Unlimited {
-			return 0
-		}
-		return limit
-	}
 	s.flowConfig = &flow.Config{
 		Timeout: s.config.Timeout, MaxQueue: cmp.Or(limits.ReliableQueue, 4<<20), MaxMessageIn: MaxCommandArguments + 64,
-		PacketsPerSecond: unlimited(s.config.PacketsPerSecond), BytesPerSecond: unlimited(s.config.BytesPerSecond),
 	}
 	if tickRate != s.clock.tickRate {
 		s.clock = gameClock{tickRate: tickRate, frame: s.frame, time: s.Time()}
@@ -257,10 +252,13 @@ func (s *Server) Receive(now time.Time, transports ...netcore.Transport) {
 	}
 	s.busy = true
 	defer func() { s.busy = false }()
-	s.setTime(now)
+	s.time.set(now)
+	s.meter.beginFrame(s.time.elapsed)
 	s.beginPhase(PhaseReceive)
 	defer s.beginPhase(PhaseGame)
-	s.tasks.run()
+	for _, task := range s.tasks.take() {
+		s.log.run("a task given to Do", task)
+	}
 	for _, t := range transports {
 		t.Poll(now, (*doorman)(s))
 	}
@@ -275,7 +273,7 @@ func (s *Server) Send(now time.Time, transports ...netcore.Transport) {
 	}
 	s.busy = true
 	defer func() { s.busy = false }()
-	s.setTime(now)
+	s.time.set(now)
 	s.beginPhase(PhaseCommit)
 	defer s.beginPhase(graph.PhaseIdle)
 	s.reap()
@@ -283,11 +281,14 @@ func (s *Server) Send(now time.Time, transports ...netcore.Transport) {
 	for len(s.senders) < s.driver.Workers() {
 		s.senders = append(s.senders, &sender{server: s})
 	}
+	s.world.sites.beginStep(s.up)
 	s.beginStep()
 	s.driver.Step(s.send)
 	s.beginPhase(PhaseFlush)
 	s.greet()
+	s.serveLingering()
 	s.taps.endFrame()
+	s.sweepSymbols()
 	s.frame++
 	s.endFrame()
 	s.collectFromSenders()
@@ -297,25 +298,28 @@ func (s *Server) Send(now time.Time, transports ...netcore.Transport) {
 	}
 }
 
-func (s *Server) setTime(now time.Time) {
-	if s.epoch.IsZero() {
-		s.epoch = now
-	}
-	s.now = max(s.now, now.Sub(s.epoch))
-}
-
 // Close disconnects every client with [netcore.Shutdown], and refuses new ones.
-// The transports are the caller's to close.
+// Calls that were already made are sent at once. To have them resent if they are
+// lost, go on stepping while [Server.Closing]. The transports are the caller's
+// to close.
 func (s *Server) Close() {
 	s.closed = true
 	for _, conns := range [][]*Conn{s.joined, s.greeting} {
 		for _, c := range conns {
 			if c != nil {
-				c.end(netcore.Reason{Code: netcore.Shutdown})
+				c.dismiss(netcore.Reason{Code: netcore.Shutdown})
 			}
 		}
 	}
-	if !s.busy {
-		s.reap()
+	if s.busy {
+		return
+	}
+	s.reap()
+	if s.Closing() {
+		s.Send(s.time.last)
 	}
 }
+
+// Closing reports whether a connection that was kicked or closed still waits for
+// its last calls to arrive. Each waits for two seconds at most.
+func (s *Server) Closing() bool { return len(s.ending)+len(s.lingering) > 0 }

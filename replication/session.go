@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/repgraph/repgraph/graph"
@@ -31,20 +32,16 @@ type session struct {
 	clock              gameClock
 	arriving           frameClock
 
-	symbols     map[uint32]symbol
-	symbolBytes int
-
-	lastCommand uint64
-	unreliable  []bitio.Writer
+	glossary    glossary
 	uplink      uplink
-	packet      []byte
-	payload     bitio.Writer
+	lingerUntil time.Duration
 	malformed   uint64
 }
 
 func newSession(c *Client, link netcore.Link) *session {
-	s := &session{client: c, link: link, symbols: map[uint32]symbol{}}
-	s.flow.Init(&flow.Config{Timeout: c.config.Timeout, MaxParcelIn: flow.DefaultMaxParcel}, c.now)
+	s := &session{client: c, link: link}
+	s.flow.Init(&flow.Config{Timeout: c.config.Timeout, MaxQueue: math.MaxInt32, MaxParcelIn: flow.DefaultMaxParcel}, c.time.now)
+	s.uplink = newUplink(link, &s.flow)
 	return s
 }
 
@@ -52,11 +49,18 @@ func newSession(c *Client, link netcore.Link) *session {
 func (s *session) Receive(packet []byte) {
 	if s.link != nil {
 		s.inbox.add(packet)
+	} else if s.lingers() {
+		s.takeAcks(packet)
 	}
 }
 
 // Closed implements [netcore.Receiver]. What arrived before is still applied.
-func (s *session) Closed(why netcore.Reason) { s.inbox.closed = &why }
+func (s *session) Closed(why netcore.Reason) {
+	s.inbox.closed = &why
+	if s.lingers() {
+		s.uplink.close(why)
+	}
+}
 
 // end has the session finished once the present packet has been dealt with.
 func (s *session) end(why error) {
@@ -69,106 +73,75 @@ func (s *session) end(why error) {
 
 func (s *session) open() bool { return s.link != nil && s.ending == nil && !s.replayed }
 
-func (s *session) post(msg []byte) {
-	if s.open() {
-		if _, err := s.flow.Send(msg); err != nil {
-			s.end(err)
-		}
+// finish ends the session for the game. If the client chose to go, the link
+// lingers until its last commands have arrived.
+func (s *session) finish() {
+	leaving := s.ending.Code == netcore.Left && s.inbox.closed == nil
+	s.link, s.inbox, s.glossary = nil, inbox{}, glossary{}
+	if !leaving {
+		s.uplink.close(*s.ending)
+		return
 	}
+	s.lingerUntil = s.client.time.now + lingerTime
+	s.send()
 }
 
-func (s *session) tellLevel(name string, loaded bool) {
-	s.post(message(messageLevel, func(w *bitio.Writer) {
-		w.Bool(loaded)
-		w.Bytes([]byte(name))
-	}))
-}
-
-// Name implements [layout.Names].
-func (s *session) Name(number uint32) (string, bool) {
-	sym, ok := s.symbols[number]
-	return sym.text, ok
-}
-
-// readSymbol reads a symbol's number, and returns the zero symbol if it is unknown.
-func (s *session) readSymbol(r *bitio.Reader) symbol {
-	return s.symbols[uint32(min(r.Uvarint(), maxSymbols))]
-}
-
-// An uplink paces the bytes of reliable commands, so that large ones stay within
-// the server's default limits whatever the client's frame rate.
-type uplink struct{ busyUntil time.Duration }
-
-const (
-	uplinkByteTime = time.Second / 128_000
-	uplinkBurst    = 8 * netcore.MaxPacket
-)
-
-// room returns the bytes that may leave now: at least a full packet, or none.
-func (u *uplink) room(now time.Duration) int {
-	u.busyUntil = max(u.busyUntil, now)
-	if room := uplinkBurst - int((u.busyUntil-now)/uplinkByteTime); room >= netcore.MaxPacket {
-		return room
-	}
-	return 0
-}
-
-func (u *uplink) spend(bytes int) { u.busyUntil += time.Duration(bytes) * uplinkByteTime }
+func (s *session) lingers() bool { return s.link == nil && s.uplink.link != nil }
 
 func (s *session) send() {
-	now, commands := s.client.now, s.unreliable
-	room := s.uplink.room(now)
-	if !s.welcomed {
-		commands = nil // the server would not yet take them
+	now := s.client.time.now
+	if s.open() {
+		s.client.tellNewCopies()
+		s.uplink.send(now)
 	}
-	for s.open() && (s.flow.Due(now) || s.flow.Writable() && (len(commands) > 0 || s.flow.Waiting() > 0 && room > 0)) {
-		s.packet = s.flow.Start(s.packet[:0])
-		s.payload.Reset()
-		if !s.flow.Writable() {
-			commands, room = nil, 0
-		}
-		for ; len(commands) > 0 && s.payload.Len()+commands[0].Len() <= 8*(netcore.MaxPacket-len(s.packet)); commands = commands[1:] {
-			s.payload.Append(commands[0].Data(), commands[0].Len())
-		}
-		s.packet = append(s.packet, s.payload.Data()...)
-		before := len(s.packet)
-		s.packet, _ = s.flow.Finish(s.packet, room, now)
-		s.link.Send(s.packet)
-		chunks := len(s.packet) - before
-		s.uplink.spend(chunks)
-		if room = s.uplink.room(now); chunks == 0 && s.payload.Len() == 0 {
-			break
-		}
+	if !s.lingers() {
+		return
 	}
-	clear(s.unreliable)
-	s.unreliable = s.unreliable[:0]
+	err := s.flow.Tick(now)
+	s.flow.Release(s.flow.Settled())
+	if s.uplink.owesCommands() {
+		s.uplink.send(now)
+	}
+	if err != nil || !s.uplink.owesCommands() || now >= s.lingerUntil {
+		s.uplink.close(*s.ending)
+	}
+}
+
+// takeAcks reads nothing else of a packet that comes while the link lingers.
+func (s *session) takeAcks(packet []byte) {
+	p, err := s.flow.Open(packet)
+	if err == nil && s.flow.Accept(&p, s.client.time.now) != nil {
+		s.uplink.close(*s.ending)
+	}
 }
 
 // takeMessage acts on a reliable message. Since none can be skipped, one that
 // is malformed ends the session.
 func (s *session) takeMessage(msg []byte) {
 	c, r := s.client, bitio.NewReader(msg)
-	switch kind := messageKind(r.Bits(8)); kind {
+	switch messageKind(r.Bits(8)) {
 	case messageClock:
-		origin, clock := r.Uvarint(), readGameClock(r)
+		origin, clock, limits := r.Uvarint(), readGameClock(r), readRateLimits(r)
 		if r.Err() == nil {
 			if !s.welcomed {
 				c.notifier.note(note{kind: EventConnect})
 			}
 			s.origin, s.clock, s.welcomed = origin, clock, true
+			s.uplink.welcome(limits)
 		}
 	case messageSchema:
 		s.refuseSchema(r.Bytes(nil, len(msg)))
-	case messageName, messagePlaced:
-		s.takeSymbol(r, kind)
-	case messageGone:
-		if sym := s.readSymbol(r); sym.placed != 0 {
-			c.world.placedGone(sym)
-		} else {
-			r.Fail(errMalformed)
-		}
+	case messageSymbol:
+		s.takeSymbol(r)
+	case messageForget:
+		s.takeForget(r)
+	case messageFate:
+		s.takeFate(r)
+	case messageRefusal:
+		c.levelRefused(readText(r, MaxNameLength))
 	case messageCall:
 		number := r.Uvarint()
+		c.decoder.names.reset(&s.glossary)
 		if call := c.decoder.call(c, r, number); r.Err() == nil {
 			r.Fail(c.world.takeCall(graph.Channel(number), call, len(msg)))
 		}
@@ -183,20 +156,37 @@ func (s *session) takeMessage(msg []byte) {
 	}
 }
 
-func (s *session) takeSymbol(r *bitio.Reader, kind messageKind) {
-	number, sym := r.Uvarint(), symbol{text: readText(r, MaxCallArguments)}
-	if kind == messagePlaced {
-		sym.placed = layout.ReadID(r)
-	}
-	if s.symbolBytes += len(sym.text); number >= maxSymbols || s.symbolBytes > maxSymbolBytes {
-		r.Fail(errMalformed)
-	}
+func (s *session) takeSymbol(r *bitio.Reader) {
+	number, sym := readSymbol(r)
 	if r.Err() != nil {
 		return
 	}
-	if s.symbols[uint32(number)] = sym; sym.placed != 0 {
-		s.client.world.placedNamed(sym)
+	r.Fail(s.glossary.define(number, sym))
+	if sym.placed != 0 {
+		s.client.world.placements.hear(sym.key, sym.placed, false)
 	}
+}
+
+// takeForget drops some symbols, and the late packets that may have used them.
+func (s *session) takeForget(r *bitio.Reader) {
+	s.settled = max(s.settled, r.Uvarint())
+	var number uint64
+	for left := r.Count(maxSymbols, 1); left > 0 && r.Err() == nil; left-- {
+		number += min(r.Uvarint(), maxSymbols)
+		s.glossary.forget(uint32(min(number, maxSymbols)))
+	}
+}
+
+func (s *session) takeFate(r *bitio.Reader) {
+	key, id, gone := readPlacedKey(r), layout.ReadID(r), r.Bool()
+	if r.Err() != nil || id == 0 {
+		r.Fail(errMalformed)
+		return
+	}
+	if referred := s.glossary.placed[key]; referred < id || referred == id && gone {
+		delete(s.glossary.placed, key)
+	}
+	s.client.world.placements.hear(key, id, gone)
 }
 
 func (s *session) refuseSchema(description []byte) {

@@ -59,7 +59,7 @@ func TestMegabyteEditedEveryFrameArrivesWholeAndHoldsNobodyBack(t *testing.T) {
 	want(t, "the blobs are equal", bytes.Equal(replicaOf(client, bag).Get().Blob, bag.Get().Blob), true)
 }
 
-func TestAssetPathOfAThousandSpawnsTravelsOnce(t *testing.T) {
+func TestAssetPathOfAThousandSpawnsTravelsOnlyUntilItIsAcked(t *testing.T) {
 	const path = "/Game/Props/Containers/Chests/SM_Chest_Oak_Large"
 	w := newWorld(t, "")
 	client := w.join(here)
@@ -71,8 +71,8 @@ func TestAssetPathOfAThousandSpawnsTravelsOnce(t *testing.T) {
 	}
 	w.until("all have entered", func() bool { return client.Stats().Replicas == 1000 })
 
-	want(t, "copies of the path", client.down.count(path), 1)
-	want(t, "bytes", client.down.bytes(), 15905)
+	want(t, "copies of the path, one in each packet of the first frame and one in a message", client.down.count(path), 8)
+	want(t, "bytes", client.down.bytes(), 7561)
 	for r := range chests.Replicas(client.Client) {
 		want(t, "the mesh", r.Get().Mesh, path)
 	}

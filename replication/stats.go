@@ -30,5 +30,6 @@ type ServerStats struct {
 func (s *Server) Stats() ServerStats {
 	stats := s.stats
 	stats.Frames, stats.Connections, stats.Objects = s.frame-1, s.count, len(s.world.byID)
+	stats.Faults = s.log.faults
 	return stats
 }

@@ -79,6 +79,9 @@ func (st *store) give(o *object) {
 	st.objects = st.objects[:len(st.objects)-1]
 
 	st.table.Free(o.row)
+	if st.def.layout.HasSymbols() {
+		st.world.symbols.churn += symbolOverhead
+	}
 	if o.extras != nil && o.extras.placed != nil {
 		st.table.Free(o.extras.placed.baseline)
 	}

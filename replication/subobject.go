@@ -24,7 +24,7 @@ type subobjects struct {
 	// forgottenAt is the frame of the last removal that is no longer listed. A
 	// client from before then gets the whole actor again.
 	forgottenAt graph.Frame
-	names       map[string]struct{} // of the placed ones
+	names       map[placedKey]struct{} // of the placed ones
 }
 
 type removal struct {

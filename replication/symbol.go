@@ -2,6 +2,7 @@ package replication
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/kelindar/bitmap"
 
@@ -9,20 +10,67 @@ import (
 	"github.com/repgraph/repgraph/internal/layout"
 )
 
-// A symbol is a text that crosses a connection once, and is then a number: a
-// field tagged name, or the name of a placed object.
+// A symbol is what a client needs in order to read a value, and is told once:
+// the text of a field tagged name, or which placed actor a reference leads to.
 type symbol struct {
 	text   string
-	placed layout.ID // the actor that has this name, if it is one's
+	key    placedKey
+	placed layout.ID // zero for a name
 }
 
-// A symbolTable numbers a server's symbols. It never forgets one.
+func (sym symbol) cost() int { return len(sym.text) + symbolOverhead }
+
+// write encodes the definition of a symbol.
+func (sym symbol) write(w *bitio.Writer, number uint32) {
+	w.Uvarint(uint64(number))
+	w.Bool(sym.placed != 0)
+	if sym.placed == 0 {
+		w.Bytes([]byte(sym.text))
+		return
+	}
+	sym.key.write(w)
+	layout.WriteID(w, sym.placed)
+}
+
+// definitionBits returns the most that a record which defines the symbol takes.
+func (sym symbol) definitionBits() int {
+	const numberAndKind, length, keyAndID = maxChannelBits + recordKindBits + 31, 40, 130
+	if sym.placed == 0 {
+		return numberAndKind + length + 8*len(sym.text)
+	}
+	return numberAndKind + keyAndID
+}
+
+func readSymbol(r *bitio.Reader) (number uint32, sym symbol) {
+	n := r.Uvarint()
+	if r.Bool() {
+		sym.key = readPlacedKey(r)
+		sym.placed = layout.ReadID(r)
+	} else {
+		sym.text = readText(r, MaxCallArguments)
+	}
+	if n >= maxSymbols || sym.text == "" && sym.placed == 0 {
+		r.Fail(errMalformed)
+	}
+	return uint32(n), sym
+}
+
+// A symbolTable numbers a server's symbols. From time to time it is swept: those
+// that nothing uses are forgotten, here and on clients, and their numbers reused.
 type symbolTable struct {
-	symbols  []symbol
+	world    *world
+	symbols  []symbol // by number; the zero symbol where there is none
 	byText   map[string]uint32
 	byPlaced map[layout.ID]uint32
+	free     []uint32 // highest first
 	bytes    int
+	// churn is the cost of what was added or may have fallen out of use since the
+	// last sweep, and the next is due at sweepAt. That grows with the work of a
+	// sweep, so that each name pays a fixed share.
+	churn, sweepAt int
 }
+
+const leastSweep = 1024 * symbolOverhead
 
 // Name implements [layout.Symbols].
 func (t *symbolTable) Name(text string) (uint32, error) {
@@ -34,80 +82,105 @@ func (t *symbolTable) Name(text string) (uint32, error) {
 
 // Placed implements [layout.Symbols].
 func (t *symbolTable) Placed(id layout.ID) (uint32, bool) {
-	number, ok := t.byPlaced[id]
-	return number, ok
+	if number, ok := t.byPlaced[id]; ok {
+		return number, true
+	}
+	st := t.world.sites.living[id]
+	if st == nil {
+		return 0, false
+	}
+	number, err := t.add(symbol{key: st.key, placed: id}) // without it, the reference resolves when the actor enters
+	return number, err == nil
 }
 
-func (t *symbolTable) add(sym symbol) (uint32, error) {
-	if len(t.symbols) == maxSymbols || t.bytes+len(sym.text) > maxSymbolBytes {
-		return 0, fmt.Errorf("a server holds at most %d names, of %d bytes in all; use a plain string for text that keeps changing",
-			maxSymbols, maxSymbolBytes)
+func (t *symbolTable) add(sym symbol) (number uint32, err error) {
+	if t.bytes+sym.cost() > maxSymbolBytes || len(t.free) == 0 && len(t.symbols) == maxSymbols {
+		return 0, fmt.Errorf("the names in use take over %d bytes; use a plain string for text that few actors share", maxSymbolBytes)
 	}
-	if t.symbols == nil {
+	if last := len(t.free) - 1; last >= 0 {
+		number, t.free = t.free[last], t.free[:last]
+	} else {
+		number, t.symbols = uint32(len(t.symbols)), append(t.symbols, symbol{})
+	}
+	t.symbols[number] = sym
+	t.index(number)
+	t.churn += sym.cost()
+	return number, nil
+}
+
+func (t *symbolTable) index(number uint32) {
+	if t.byText == nil {
 		t.byText, t.byPlaced = map[string]uint32{}, map[layout.ID]uint32{}
 	}
-	number := uint32(len(t.symbols))
-	t.symbols, t.bytes = append(t.symbols, sym), t.bytes+len(sym.text)
+	sym := t.symbols[number]
 	if sym.placed != 0 {
 		t.byPlaced[sym.placed] = number
 	} else {
 		t.byText[sym.text] = number
 	}
-	return number, nil
+	t.bytes += sym.cost()
 }
 
-func (t *symbolTable) definition(number uint32) []byte {
-	sym, kind := t.symbols[number], messageName
-	if sym.placed != 0 {
-		kind = messagePlaced
-	}
-	return message(kind, func(w *bitio.Writer) {
-		w.Uvarint(uint64(number))
-		w.Bytes([]byte(sym.text))
-		if sym.placed != 0 {
-			layout.WriteID(w, sym.placed)
+// isNeeded reports whether a client must be told of a symbol. A reference to a
+// placed actor that has since been destroyed leads nowhere, and needs nothing.
+func (t *symbolTable) isNeeded(number uint32) bool {
+	id := t.symbols[number].placed
+	return id == 0 || t.world.sites.living[id] != nil
+}
+
+func (t *symbolTable) sweepIsDue() bool { return t.bytes > leastSweep && t.churn > t.sweepAt }
+
+// keepOnly forgets the symbols that are not used, having looked at so many values
+// to find those that are. Reserved numbers are not given out again.
+func (t *symbolTable) keepOnly(used, reserved bitmap.Bitmap, values int) {
+	t.byText, t.byPlaced, t.free, t.bytes, t.churn = nil, nil, nil, 0, 0
+	end := 0
+	for number := range uint32(len(t.symbols)) {
+		if used.Contains(number) {
+			t.index(number)
+		} else {
+			t.symbols[number] = symbol{}
 		}
-	})
-}
-
-// A vocabulary is the symbols that one client has been told.
-type vocabulary struct {
-	told, known bitmap.Bitmap
-	inFlight    []toldSymbol
-}
-
-type toldSymbol struct {
-	symbol  uint32
-	message uint64
-}
-
-// knows reports whether the client has acked the definitions of all the symbols.
-func (c *Conn) knows(symbols []uint32) bool {
-	v := &c.vocabulary
-	for len(symbols) > 0 && len(v.inFlight) > 0 && v.inFlight[0].message <= c.flow.Delivered() {
-		v.known.Set(v.inFlight[0].symbol)
-		v.inFlight = v.inFlight[1:]
-	}
-	for _, number := range symbols {
-		if !v.known.Contains(number) {
-			return false
+		if used.Contains(number) || reserved.Contains(number) {
+			end = int(number) + 1
 		}
 	}
-	return true
-}
-
-// define sends the definitions that the client has not been sent, and returns a
-// message after whose delivery it knows all the symbols.
-func (c *Conn) define(symbols []uint32) (message uint64) {
-	if c.knows(symbols) {
-		return 0
-	}
-	v := &c.vocabulary
-	for _, number := range symbols {
-		if !v.told.Contains(number) {
-			v.told.Set(number)
-			v.inFlight = append(v.inFlight, toldSymbol{number, c.post(c.server.world.symbols.definition(number), "a name")})
+	t.symbols = slices.Clone(t.symbols[:end])
+	for number := range slices.Backward(t.symbols) {
+		if !used.Contains(uint32(number)) && !reserved.Contains(uint32(number)) {
+			t.free = append(t.free, uint32(number))
 		}
 	}
-	return v.inFlight[len(v.inFlight)-1].message
+	t.sweepAt = min(max(leastSweep, t.bytes+values+end), (maxSymbolBytes-t.bytes)/2)
+}
+
+// sweepSymbols runs once a frame's packets have all been sent.
+func (s *Server) sweepSymbols() {
+	t := &s.world.symbols
+	if !t.sweepIsDue() {
+		return
+	}
+	var used bitmap.Bitmap
+	mark := func(uses []uint32) {
+		for _, number := range uses {
+			used.Set(number)
+		}
+	}
+	values := 0
+	for _, st := range s.world.stores {
+		values += st.table.VisitSymbols(mark)
+	}
+	for _, o := range s.world.called {
+		for _, call := range o.extras.calls {
+			mark(call.uses)
+		}
+	}
+	conns := slices.DeleteFunc(slices.Concat(s.joined, s.lingering), func(c *Conn) bool { return c == nil })
+	for _, c := range conns {
+		c.visitUnsentCalls(func(call *encodedCall) { mark(call.uses) })
+	}
+	for _, c := range conns {
+		c.forgetSymbols(used)
+	}
+	t.keepOnly(used, s.taps.named(), values+len(conns))
 }

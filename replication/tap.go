@@ -106,6 +106,15 @@ func (ts *taps) takeCall(to graph.Conn, call *encodedCall) {
 	}
 }
 
+// named returns the symbols that the replays being written have defined. A
+// replay never defines a number twice.
+func (ts *taps) named() (all bitmap.Bitmap) {
+	for _, t := range ts.all {
+		t.named.Range(all.Set)
+	}
+	return all
+}
+
 // endFrame hands each sink its frame.
 func (ts *taps) endFrame() {
 	for _, t := range ts.all {
@@ -119,7 +128,7 @@ func (ts *taps) endFrame() {
 		}
 		if err := t.sink.Write(&t.frame, tape.Clock{Frame: s.frame, TickRate: s.TickRate(), Time: s.Time()}, t.has); err != nil {
 			t.stop()
-			_ = s.report(err)
+			s.Report(err)
 		}
 	}
 }
@@ -226,9 +235,9 @@ func (t *tap) call(id layout.ID, call *encodedCall) {
 
 func (t *tap) define(symbols []uint32) {
 	for _, number := range symbols {
-		if !t.named.Contains(number) {
+		if text := t.server.world.symbols.symbols[number].text; text != "" && !t.named.Contains(number) {
 			t.named.Set(number)
-			t.frame.Name(number, t.server.world.symbols.symbols[number].text)
+			t.frame.Name(number, text)
 		}
 	}
 }

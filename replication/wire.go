@@ -10,7 +10,7 @@ import (
 )
 
 // protocolVersion is that of docs/protocol.md, which this file follows.
-const protocolVersion = 1
+const protocolVersion = 2
 
 // The limits of the protocol.
 const (
@@ -26,8 +26,10 @@ const (
 	MaxNameLength = 1024
 
 	maxChannelBits = 22
-	maxSymbols     = 1 << 22
-	maxSymbolBytes = 128 << 20
+	// Each symbol counts as its text and symbolOverhead more.
+	maxSymbolBytes = 256 << 20
+	symbolOverhead = 32
+	maxSymbols     = maxSymbolBytes / symbolOverhead
 )
 
 var errMalformed = errors.New("malformed")
@@ -44,6 +46,7 @@ const (
 	recordClose
 	recordKeep
 	recordCall
+	recordSymbol // a definition, for the rest of its payload; it has no channel
 
 	recordKindBits = 3
 	reasonBits     = 3
@@ -82,6 +85,10 @@ func writeRecordHeader(w *bitio.Writer, kind recordKind, number graph.Channel, w
 	w.Bits(uint64(number), width)
 }
 
+func writeSymbolHeader(w *bitio.Writer, width int) {
+	w.Bits(uint64(recordSymbol)<<width, width+recordKindBits)
+}
+
 func recordHeaderBits(width int) int { return 2*width + recordKindBits }
 
 // atEnd reports whether nothing but padding is left.
@@ -100,11 +107,12 @@ type messageKind uint8
 const (
 	messageClock    messageKind = iota + 1 // the first is the welcome
 	messageSchema                          // in place of a welcome, when the schemas differ
-	messageName                            // defines a symbol
-	messagePlaced                          // defines the symbol of a placed actor
-	messageGone                            // a placed actor has been destroyed
+	messageSymbol                          // defines one, until it is forgotten
+	messageForget                          // symbols are no longer in use
+	messageFate                            // a placed actor has been destroyed, or placed again
 	messageCall                            // a reliable call
 	messageComplete                        // the first view has all arrived
+	messageRefusal                         // a level is not allowed
 )
 
 // From the client.
@@ -112,6 +120,7 @@ const (
 	messageHello messageKind = iota + 1
 	messageLevel
 	messageCommand
+	messageLacks // it cannot read an open against level data
 )
 
 // message returns a new message of a kind, with the body that write gives it.

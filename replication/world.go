@@ -21,19 +21,19 @@ type world struct {
 	byID       map[layout.ID]*object
 	lastID     layout.ID
 	symbols    symbolTable
-	placements placements
+	sites      sites
 	sharedWith map[string]map[*object]struct{} // actors, by the group that sees their to=group fields
 
 	newborn, called, dying []*object // in this frame
 	committing             *object
-	heldFaults             []error // see holdFaults
-	holdsFaults            bool
+	audit                  audit
 	hooked                 bool
 	nobody                 object // what the handles of failed look-ups point to
 }
 
 func (w *world) init(s *Server, serverID int) {
 	w.server, w.byID, w.lastID = s, map[layout.ID]*object{}, layout.ID(serverID)
+	w.symbols.world = w
 	w.sharedWith = map[string]map[*object]struct{}{}
 	w.nobody = object{store: &store{world: w}, generation: 1}
 	for number, def := range s.catalog.classes {
@@ -138,7 +138,7 @@ func (s *Server) position(o *object) spatial.Vec3 {
 }
 
 func (s *Server) destroy(o *object) {
-	defer s.releaseFaults(s.holdFaults())
+	defer s.log.release(s.log.hold())
 	if o.store.def.subobject {
 		s.detach(o)
 		return
@@ -179,8 +179,8 @@ func (w *world) condemn(o *object) {
 		return
 	}
 	delete(o.store.byKey, x.key)
-	if x.placed != nil && x.part == nil {
-		w.placements.vacate(o)
+	if st := o.site(); st != nil {
+		w.vacate(st)
 	}
 	for child := x.firstChild; child != nil; child = child.extras.part.nextSibling {
 		w.condemn(child)
@@ -208,13 +208,12 @@ func (s *Server) endFrame() {
 	for _, o := range w.dying {
 		if w.actor(o.actor) == o {
 			w.byIndex[o.actor.Index] = nil
-			w.placements.bury(o)
 		}
-		if o.extras != nil {
-			delete(w.sharedWith[o.extras.group], o)
-		}
+		w.sites.bury(o)
+		w.unshare(o)
 		o.store.give(o)
 	}
+	w.sites.forgetLevels()
 	w.newborn, w.called, w.dying = w.newborn[:0], w.called[:0], w.dying[:0]
 	if cap(w.newborn) > 1<<12 {
 		w.newborn = nil // as large as a whole level, once
@@ -226,6 +225,8 @@ func (s *Server) observe(e graph.Event) {
 	switch o := s.world.actor(e.Actor); {
 	case e.Kind == graph.GroupChanged:
 		s.groupChanged(e.Group)
+	case e.Kind == graph.GroupRemoved:
+		s.groupRemoved(e.Group)
 	case e.Kind == graph.Disconnecting:
 		if c := s.ConnOf(e.Conn); c != nil {
 			c.Kick("the game removed the connection from its graph")

@@ -22,10 +22,6 @@ type Config struct {
 	MaxParcelIn int
 	// MaxParcelOut bounds one parcel to the peer. Zero means [DefaultMaxParcel].
 	MaxParcelOut int
-
-	// PacketsPerSecond and BytesPerSecond bound what [Conn.Admit] lets in, with
-	// a burst of six seconds' worth. Zero means no limit.
-	PacketsPerSecond, BytesPerSecond int
 }
 
 // DefaultMaxParcel is the largest parcel sent by default, and so the

@@ -2,12 +2,19 @@ package flow
 
 import "math"
 
-// MinRate is the floor of [Conn.Rate], in bytes a second.
-const MinRate = 16_000
+// Random loss and a longer route look like congestion, and no cut cures them. So
+// the rate has a floor, in bytes a second. It is usualFloor, until the path shows
+// that it cannot carry even that.
+const (
+	usualFloor = 16_000
+	// MinRate is the least of [Conn.Rate].
+	MinRate = 1000
+)
 
 const (
-	// The rate is reviewed once an epoch: this long, or a round trip if longer.
+	// The rate is reviewed once an epoch: this long, or a round trip up to maxEpoch.
 	minEpoch millis = 250
+	maxEpoch millis = 1000
 	// calmEpochs in a row without congestion lift the limit.
 	calmEpochs = 32
 	// delayNoise is above the two frames of polling that samples may carry.
@@ -21,6 +28,9 @@ const (
 	// loss to maxStrain.
 	lossWeight = 7
 	maxStrain  = 96
+
+	// heavyLoss, out of 65,536, is more than the paths that we serve lose at random.
+	heavyLoss = math.MaxUint16 * 2 / 5
 
 	noSample = math.MaxUint16
 )
@@ -47,37 +57,66 @@ func (g *gauge) lost() {
 // A throttle turns each epoch's measurements into a send rate.
 type throttle struct {
 	start          millis
+	sentBefore     uint64 // the bytes sent before this epoch
+	floor          int32
+	lastQueue      int32  // the delay that the last epoch showed
 	base, nextBase uint16 // the lowest round trip: of late, and since baseAge was 0
 	baseAge        uint8
 	calm           uint8
 	justCut        bool
-	queued         bool // the last epoch showed a queue
 }
 
-// review ends the epoch, and returns the rate for the next.
-func (t *throttle) review(rate int, g *gauge, now, rtt millis) int {
-	delivered := int(min(uint64(g.bytes)*1000/uint64(now-t.start), math.MaxInt32/100))
+// review ends the epoch, and returns the rate for the next. Sent counts all the
+// bytes of the connection.
+func (t *throttle) review(rate int, g *gauge, sent uint64, now, rtt millis) int {
+	perSecond := func(bytes uint64) int { return int(min(bytes*1000/uint64(now-t.start), math.MaxInt32/100)) }
+	delivered, offered := perSecond(uint64(g.bytes)), perSecond(sent-t.sentBefore)
 	queue := t.queueDelay(g.minRTT)
+	t.moveFloor(delivered, offered, queue, g.loss)
+	floor := int(t.floor)
 	switch {
 	case t.justCut: // the packets of this epoch left before the cut
 		t.justCut, g.strain = false, 0
-	case queue > 0 && t.queued || g.strain >= maxStrain: // one slow epoch may be just a stall
+	case queue > 0 && t.lastQueue > 0 || g.strain >= maxStrain: // one slow epoch may be just a stall
 		// Go under what got through, the further the more there is to drain.
 		target := delivered * max(85-queue/20, 50) / 100
+		if rate != 0 && floor == usualFloor {
+			target = max(target, rate/2)
+		}
 		if rate != 0 {
-			target = min(max(target, rate/2), rate)
+			target = min(target, rate)
 		}
-		rate, t.justCut, t.calm = max(target, MinRate), true, 0
+		rate, t.justCut, t.calm = target, true, 0
 	case rate != 0 && queue == 0 && g.bytes > 0 && g.strain < maxStrain/2:
-		rate += rate/8 + MinRate/8
-		if t.calm++; t.calm == calmEpochs {
-			rate = 0
-		}
+		rate += rate/8 + floor/8
+		t.calm++
 	}
-	t.queued = queue > 0
-	t.start, g.end = now, now+max(rtt, minEpoch)
+	if rate != 0 || t.justCut {
+		rate = max(rate, floor)
+	}
+	if t.calm == calmEpochs {
+		rate, t.calm, t.floor = 0, 0, usualFloor
+	}
+	if g.minRTT != noSample {
+		t.lastQueue = int32(queue)
+	}
+	t.start, t.sentBefore, g.end = now, sent, now+min(max(rtt, minEpoch), maxEpoch)
 	g.bytes, g.minRTT = 0, noSample
 	return rate
+}
+
+// moveFloor lowers the floor when the path plainly carries less than it is given:
+// its queue keeps growing, or it loses more than chance would. Otherwise the
+// floor creeps back up.
+func (t *throttle) moveFloor(delivered, offered, queue int, loss uint16) {
+	short := delivered > 0 && delivered < offered*9/10
+	growing := t.lastQueue > 0 && queue > int(t.lastQueue)
+	switch {
+	case short && (growing || loss > heavyLoss):
+		t.floor = min(max(int32(delivered/2), MinRate), t.floor)
+	case queue == 0:
+		t.floor = min(t.floor+t.floor/64, usualFloor)
+	}
 }
 
 // queueDelay returns by how many milliseconds even the quickest round trip of

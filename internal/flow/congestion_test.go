@@ -72,7 +72,7 @@ func TestHeavyRandomLossLeavesAUsefulRate(t *testing.T) {
 	p.run(20 * time.Second)
 	got := p.goodput(time.Minute)
 	t.Logf("goodput %d B/s", got)
-	if got < MinRate*7/10 || p.a.Rate() < MinRate {
+	if got < usualFloor*7/10 || p.a.Rate() < usualFloor {
 		t.Fatalf("rate %d", p.a.Rate())
 	}
 }
@@ -92,7 +92,7 @@ func TestPeerThatStopsAckingGetsTheFloorUntilItReturns(t *testing.T) {
 		p.a.demand = demand
 		p.run(2 * time.Second)
 		p.b.paused = true
-		p.runUntil(2*time.Second, func() bool { return p.a.Rate() == MinRate })
+		p.runUntil(2*time.Second, func() bool { return p.a.Rate() == usualFloor })
 		p.run(4 * time.Second)
 		p.b.paused = false
 		p.runUntil(12*time.Second, func() bool { return p.a.Rate() == 0 })

@@ -33,7 +33,7 @@ type Conn struct {
 	acked      Seq   // the newest of our packets that the peer has acked
 	ackedSent  stamp // when that one left
 	headerSize uint8 // of the packet being written
-	timeouts   uint8 // in a row, with no ack between
+	timeouts   uint8 // in a row, with no timely ack between
 	rtt        roundTrip
 	gauge      gauge
 	news       news
@@ -45,8 +45,7 @@ type Conn struct {
 	out     ledger
 	reorder reordering
 
-	cfg                    *Config
-	packetLimit, byteLimit bucket
+	cfg *Config
 
 	delivered           uint64
 	queued, parcelBytes int
@@ -59,15 +58,13 @@ type Conn struct {
 // Init starts the connection afresh. Its first packet is due at once.
 func (c *Conn) Init(cfg *Config, now time.Duration) {
 	*c = Conn{
-		cfg:         cfg,
-		clock:       clock{seen: now, maxStep: min(cfg.timeout()/4+1, 1000)},
-		timeout:     cfg.timeout(),
-		keepAlive:   cfg.keepAlive(),
-		rtt:         roundTrip{patience: firstPatience},
-		gauge:       gauge{end: minEpoch, minRTT: noSample},
-		throttle:    throttle{base: noSample, nextBase: noSample},
-		packetLimit: bucket(now),
-		byteLimit:   bucket(now),
+		cfg:       cfg,
+		clock:     clock{seen: now, maxStep: min(cfg.timeout()/4+1, 1000)},
+		timeout:   cfg.timeout(),
+		keepAlive: cfg.keepAlive(),
+		rtt:       roundTrip{patience: firstPatience},
+		gauge:     gauge{end: minEpoch, minRTT: noSample},
+		throttle:  throttle{floor: usualFloor, base: noSample, nextBase: noSample},
 	}
 }
 

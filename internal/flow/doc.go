@@ -12,7 +12,7 @@
 //
 // A frame goes like this:
 //
-//	for each packet received: Admit, Open, Accept
+//	for each packet received: Open, then Accept
 //	Next, NextParcel and NextDelivered, until they run dry
 //	Tick, then Acked for each packet up to Settled, then Release
 //	while there is something to say, or Due: Start, append a payload, Finish

@@ -29,7 +29,7 @@ func (c *Conn) Tick(now time.Duration) error {
 	t := c.clock.advance(now)
 	c.settle(t)
 	if int32(t-c.gauge.end) >= 0 {
-		c.rate = int32(min(c.throttle.review(c.Rate(), &c.gauge, t, c.rtt.smoothed()), math.MaxInt32/2))
+		c.rate = int32(min(c.throttle.review(c.Rate(), &c.gauge, c.bytesOut, t, c.rtt.smoothed()), math.MaxInt32/2))
 		c.reorder.relax()
 	}
 	switch {
@@ -51,7 +51,10 @@ func (c *Conn) takeAcks(p *Packet, now millis) {
 		return // the ack is ambiguous, and Tick is about to end the connection
 	}
 	if p.ack > c.acked {
-		c.acked, c.timeouts = p.ack, 0
+		c.acked = p.ack
+		if p.ack > c.out.settled { // else it has come too late, as it does through a long queue
+			c.timeouts = 0
+		}
 		if c.out.remembers(p.ack) {
 			c.ackedSent = c.out.at(p.ack).sent
 			if !p.has(flagHeld) {
@@ -113,8 +116,8 @@ func (c *Conn) settle(now millis) {
 	}
 	if timedOut {
 		c.rtt.backOff()
-		if c.timeouts = min(c.timeouts+1, 2); c.timeouts == 2 { // the peer has stopped acking
-			c.rate, c.throttle.calm = MinRate, 0
+		if c.timeouts = min(c.timeouts+1, 2); c.timeouts == 2 { // the peer has stopped acking in time
+			c.rate, c.throttle.calm = c.throttle.floor, 0
 		}
 	}
 }

@@ -10,19 +10,23 @@ import "github.com/repgraph/repgraph/internal/bitio"
 // The baseline is a row that was committed once, from the value that the reader
 // will pass to [Mirror.Apply].
 func (t *Table) WriteOpen(w *bitio.Writer, row, baseline Row, visible Mask, uses *[]uint32) {
+	// Where the baseline's value was bad, its row is not what the reader holds.
+	t.writeOpenGiven(w, row, baseline, visible, t.faultsOf(baseline), uses)
+}
+
+// writeOpenGiven is WriteOpen for a reader whose baseline may differ in the unknown fields.
+func (t *Table) writeOpenGiven(w *bitio.Writer, row, baseline Row, visible, unknown Mask, uses *[]uint32) {
 	if len(t.slots) <= 64 {
 		var sent, zeroed [1]uint64
-		t.writeOpen(w, row, baseline, visible, uses, sent[:], zeroed[:])
+		t.writeOpen(w, row, baseline, visible, unknown, uses, sent[:], zeroed[:])
 		return
 	}
 	var sent, zeroed [MaxFields / 64]uint64
 	n := maskWords(len(t.slots))
-	t.writeOpen(w, row, baseline, visible, uses, sent[:n], zeroed[:n])
+	t.writeOpen(w, row, baseline, visible, unknown, uses, sent[:n], zeroed[:n])
 }
 
-func (t *Table) writeOpen(w *bitio.Writer, row, baseline Row, visible Mask, uses *[]uint32, sent, zeroed Mask) {
-	// Where the baseline's value was bad, its row is not what the reader holds.
-	unknown := t.faultsOf(baseline)
+func (t *Table) writeOpen(w *bitio.Writer, row, baseline Row, visible, unknown Mask, uses *[]uint32, sent, zeroed Mask) {
 	for i := range t.slots {
 		s := &t.slots[i]
 		if visible.Has(i) {

@@ -32,6 +32,7 @@ type player struct {
 // New returns a harness for a server. In each frame it calls tick, if that is not
 // nil, as [replication.Server.Run] would. When the test ends, it closes the
 // server, and fails the test for each fault that [Harness.Faults] has not taken.
+// It compares every object in every frame, so a write without Edit is such a fault.
 func New(t testing.TB, server *replication.Server, tick func()) *Harness {
 	h := &Harness{t: t, server: server, tick: tick, network: memory.NewNetwork(1), now: time.Unix(0, 0)}
 	server.OnFault(func(err error) { h.faults = append(h.faults, err) })
@@ -68,6 +69,7 @@ func (h *Harness) Step() {
 	if h.server.Receive(h.now, h.network); h.tick != nil {
 		h.tick()
 	}
+	h.server.FindUnmarkedWrites()
 	h.server.Send(h.now, h.network)
 	for _, p := range h.players {
 		if p.client.Receive(h.now, p.link); p.tick != nil && p.client.Connected() {
