@@ -121,7 +121,7 @@ func TestWithNoLoggerAHooksPanicGoesToStandardErrorAndARefusalDoesNot(t *testing
 	}
 	g, _ := New(netcore.Admission{Hook: hook}, nil, zerolog.Logger{})
 	for _, token := range []string{"", "ticket", "ticket"} {
-		g.Admit(t.Context(), token, someone)
+		_, _ = g.Admit(t.Context(), token, someone)
 	}
 	log, _ := os.ReadFile(file.Name())
 	if text := string(log); strings.Count(text, "\n") != 1 || !strings.Contains(text, "a bug") || !strings.Contains(text, "gate_test.go") {

@@ -27,7 +27,7 @@ func WantHidden[T any](t *testing.T, value T, secret string) {
 		log.Info().Any("value", v).Fields([]any{"field", v}).Send()
 		_ = json.NewEncoder(&out).Encode(v) // refusing is a way to hide
 	}
-	decimal := strings.Trim(fmt.Sprint([]byte(secret)), "[]")
+	decimal := strings.Trim(fmt.Sprintf("%d", []byte(secret)), "[]")
 	for line := range strings.Lines(out.String()) {
 		for _, form := range []string{secret, hex.EncodeToString([]byte(secret)), decimal, strings.ReplaceAll(decimal, " ", ",")} {
 			if strings.Contains(line, form) {
