@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -153,11 +152,9 @@ func (c serveCommand) config(out *console) (config service.Config, err error) {
 		}
 	}
 	if c.TLSCert != "" {
-		certificate, err := tls.LoadX509KeyPair(c.TLSCert, c.TLSKey)
-		if err != nil {
+		if config.TLS, err = service.LoadTLS(c.TLSCert, c.TLSKey, config.Logger); err != nil {
 			return config, fmt.Errorf("--tls-cert and --tls-key: %w", err)
 		}
-		config.TLS = &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}
 	}
 	config.Policy, err = policy.Load(c.Policy)
 	return config, err

@@ -120,3 +120,16 @@ func TestAnotherUserMayOpenTheSocketUnlessItsModeIsNarrowed(t *testing.T) {
 		}
 	}
 }
+
+func TestBinaryPlansAnIDThatTheNodeClientRefusesToRound(t *testing.T) {
+	socket := shortSocketPath(t)
+	launchService(t, socket)
+	game := exec.Command("node", "--input-type=module", "-e", `
+		import { World } from "./relevancy.js";
+		const world = new World(process.argv[1], "w");
+		await world.open();
+		await world.send({ connects: [1], spawns: { actor: ["9007199254740993"], class: ["Match"], x: [0], y: [0], z: [0] } });
+		world.close();`, "unix:"+socket)
+	game.Dir = nodeExample
+	launch(t, game).await("RangeError: an ID is 2^53 or more")
+}

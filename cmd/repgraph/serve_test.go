@@ -253,3 +253,22 @@ func TestTheImageExposesOnlyPortsOnWhichItListens(t *testing.T) {
 		}
 	}
 }
+
+func TestServeFollowsARenewedCertificateAndOutlastsAHalfWrittenOne(t *testing.T) {
+	flags, oldTrust := selfSigned(t)
+	renewed, newTrust := selfSigned(t)
+	s := startServe(t, append(flags, "--policy", servedFile(t, servedPolicy))...)
+	address := s.addresses().Address
+	probe := func(trust *tls.Config) {
+		t.Helper()
+		_, err := healthpb.NewHealthClient(s.dial(address, credentials.NewTLS(trust))).Check(t.Context(), new(healthpb.HealthCheckRequest))
+		s.check(err)
+	}
+	const certFile, keyFile = 1, 3
+
+	s.check(os.Rename(renewed[certFile], flags[certFile]))
+	probe(oldTrust)
+	s.await("certificate refused")
+	s.check(os.Rename(renewed[keyFile], flags[keyFile]))
+	probe(newTrust)
+}

@@ -5,7 +5,6 @@ import grpc from "@grpc/grpc-js";
 import protoLoader from "@grpc/proto-loader";
 
 const file = fileURLToPath(new URL("../../proto/repgraph/v1/relevancy.proto", import.meta.url));
-// Numbers hold IDs up to 2^53. For larger ones, use "longs: String".
 const definition = protoLoader.loadSync(file, { longs: Number, enums: String, defaults: true });
 const { Relevancy } = grpc.loadPackageDefinition(definition).repgraph.v1;
 
@@ -36,7 +35,9 @@ export class World {
 
   /** Sends a batch, and returns its plans unless it has "more" set. */
   async send(batch) {
-    return (await this.#ask({ batch })).plans;
+    const { plans } = await this.#ask({ batch });
+    if (plans) checkIds(plans);
+    return plans;
   }
 
   explain(actor, connection) {
@@ -53,6 +54,13 @@ export class World {
     const { value } = await this.#responses.next();
     if (value.refusal) throw new Error(value.refusal.message);
     return value;
+  }
+}
+
+/** Throws if an ID is too large for a number, which has rounded it to another. */
+function checkIds({ connection, completed, leaves, enters, updates }) {
+  if (![connection, completed, leaves, enters, updates].every((ids) => ids.every(Number.isSafeInteger))) {
+    throw new RangeError('an ID is 2^53 or more; load the .proto with "longs: String", and remove this check');
   }
 }
 
