@@ -1,2 +1,3 @@
-# The code and its tests compile, and go vet finds nothing.
-go vet ./...
+# go vet finds nothing in the packages with assembly. The lint step runs its checks
+# on every package, but drops what they find outside Go files.
+go vet $(go list -f '{{if .SFiles}}{{.ImportPath}}{{end}}' ./...)
