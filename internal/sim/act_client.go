@@ -45,7 +45,7 @@ func (p *player) quit() bool {
 }
 
 func (r *run) kick(_ *actor, s *session) bool {
-	s.doomed = true
+	s.doomed, s.kickedAt = true, r.frame
 	s.conn.Kick("by the simulator")
 	return r.didFor(s, nil, "it is kicked")
 }
@@ -85,6 +85,7 @@ func (p *player) toggleLevel() bool {
 	} else {
 		p.levels = append(p.levels, level)
 		p.must(p.client.LoadLevel(level))
+		p.restartCopies(level)
 	}
 	p.markLevels()
 	return p.didFor(p.session, nil, "its levels are %q", p.levels)

@@ -57,7 +57,8 @@ func (r *run) spawn(c *class, sp *spot) *actor {
 	var at replication.Placement
 	state := r.newState(c)
 	if sp != nil {
-		at, state, a.level, sp.actor = sp.Placement, sp.state, sp.Level, a
+		at, state, a.level = sp.Placement, sp.state, sp.Level
+		sp.actors, sp.home = append(sp.actors, a), readPosition(state.Field(c.position))
 	}
 	a.object = object{class: c, actor: a, handle: c.spawn(r.server, at, state)}
 	r.register(&a.object, state)
@@ -89,6 +90,9 @@ func (r *run) register(o *object, state reflect.Value) {
 func (r *run) destroy(a *actor, _ *session) bool {
 	a.commit()
 	a.handle.Destroy()
+	if a.spot != nil {
+		a.spot.reach = r.reachOf(a.class, a.settings)
+	}
 	switch a.doomed = true; {
 	case len(a.calls) > 0:
 	case a.tearing:
@@ -110,13 +114,16 @@ func (r *run) destroyTornOff(*actor, *session) bool {
 }
 
 func (r *run) placeAgain(*actor, *session) bool {
-	sp := pickIf(r.dice, r.spots, func(sp *spot) bool { return sp.actor.doomed })
-	return sp != nil && r.spawn(r.doors, sp) != nil
+	sp := pickIf(r.dice, r.spots, func(sp *spot) bool { return sp.last().doomed })
+	return sp != nil && r.spawn(sp.class, sp) != nil
 }
 
 // write returns an object's state, marked to be committed.
 func (r *run) write(o *object) reflect.Value {
 	o.written = true
+	if o.class == r.sensors { // it is polled
+		return o.state
+	}
 	return o.class.edit(o.handle)
 }
 

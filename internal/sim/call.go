@@ -17,7 +17,6 @@ type call struct {
 	print    uint64 // of its arguments
 	tag      uint64 // the secret among them
 	number   uint64 // a command's, on its client
-	bulky    bool   // it may not fit a packet, and then goes reliably
 
 	// It is for one session, or for a group's members of the time, or else for all.
 	only    *session
@@ -45,7 +44,7 @@ func (r *run) newCall(on *actor) (*call, message) {
 	m.Serial = r.lastSerial
 	return &call{
 		serial: m.Serial, frame: r.frame, delivery: pick(r.dice, replication.Reliable, replication.Unreliable), actor: on,
-		print: fingerprint(args, 0), tag: m.Tag.bits(), bulky: len(m.Blob)+len(m.Sound) > 512,
+		print: fingerprint(args, 0), tag: m.Tag.bits(),
 	}, m
 }
 

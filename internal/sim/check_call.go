@@ -43,13 +43,15 @@ func (r *run) onCommand(conn *replication.Conn, on replication.ID, m message) {
 	} else if r.reach(deliveryNames()[c.delivery] + " actor command arrived"); c.actor.owningSession() != s {
 		r.fail(calls, "%v runs %v on %v, which it does not own", s, c, c.actor)
 	}
-	if c.delivery == replication.Unreliable && !c.bulky {
-		if c.number < s.lastUnreliable {
-			r.fail(calls, "%v runs %v, which a later one had overtaken", s, c)
-		}
-		s.lastUnreliable = c.number
+	switch first := s.commands.firstOwed(); {
+	case s.kickedAt != 0:
+		r.fail(calls, "%v runs %v after it was kicked", s, c)
+	case c.number <= max(s.everHandled, s.promised):
+		r.fail(calls, "%v runs %v, number %d, after %d has run and its pawn has said %d", s, c, c.number, s.everHandled, s.promised)
+	case first != nil && first.number < c.number:
+		r.fail(calls, "%v: %v overtakes %v", s, c, first)
 	}
-	s.handled, s.everHandled = c.number, max(s.everHandled, c.number)
+	s.handled, s.everHandled = c.number, c.number
 }
 
 // excuseCommands lets off those that the server may rightly have refused.
@@ -62,12 +64,12 @@ func excuseCommands(s *session) {
 }
 
 // checkHandled checks that a pawn holds the number of the command just run, or a
-// later one's.
+// later one's. No command up to that may run afterwards.
 func (r *run) checkHandled(s *session) {
 	if a := s.pawn; s.handled != 0 && a != nil && a.class == r.pawns && !a.doomed && a.owningSession() == s {
 		r.reach("handled command checked")
-		if got := a.state.Addr().Interface().(*pawn).Handled; uint64(got) < s.handled {
-			r.fail(calls, "%v has run command %d, and its pawn %v says %d", s, s.handled, a, got)
+		if s.promised = uint64(a.state.Addr().Interface().(*pawn).Handled); s.promised < s.handled {
+			r.fail(calls, "%v has run command %d, and its pawn %v says %d", s, s.handled, a, s.promised)
 		}
 	}
 	s.handled = 0

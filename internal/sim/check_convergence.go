@@ -1,7 +1,7 @@
 package sim
 
 import (
-	"slices"
+	"cmp"
 	"time"
 
 	"github.com/repgraph/repgraph/graph"
@@ -41,7 +41,7 @@ func (r *run) heal() {
 func (r *run) putToSleep() map[*actor]int {
 	flushed := map[*actor]int{}
 	for _, a := range r.actors {
-		if r.has(Dormancy) && a.usable() && a.pending == 0 && r.graph.Dormancy(a.inGraph) == graph.Awake && r.flip() {
+		if r.has(Dormancy) && a.usable() && r.graph.Dormancy(a.inGraph) == graph.Awake && r.flip() {
 			r.did(a, r.graph.SetDormancy(a.inGraph, graph.Dormant), "it falls asleep")
 			flushed[a] = a.version
 		}
@@ -56,7 +56,7 @@ func (r *run) flush(flushed map[*actor]int) {
 			continue
 		}
 		autoFlush := r.rules.classes[a.class].settings.with(a.settings).autoFlush
-		if r.graph.Asleep(a.inGraph) && (!autoFlush || a.pending > 0) || r.graph.Dormancy(a.inGraph) == graph.PartlyDormant {
+		if r.graph.Asleep(a.inGraph) && !autoFlush || r.graph.Dormancy(a.inGraph) == graph.PartlyDormant {
 			flushed[a] = a.version
 			r.must(r.graph.Flush(a.inGraph))
 		}
@@ -67,9 +67,6 @@ func (r *run) flush(flushed map[*actor]int) {
 func (r *run) divergence() *Violation {
 	objects := 0
 	for _, a := range r.actors {
-		if a.usable() && a.pending > 0 {
-			return r.violation(convergence, "%v is never polled", a)
-		}
 		if !a.doomed {
 			objects += 1 + len(a.parts)
 		}
@@ -110,10 +107,14 @@ func (p *player) divergence() *Violation {
 		return p.violation(bounds, "the queues of %v never drain", s)
 	}
 	for _, sp := range p.spots {
-		standing := !sp.actor.doomed && (sp.Level == "" || slices.Contains(p.levels, sp.Level))
-		if present := p.place(sp).Present(); present != standing && (present || !sp.actor.tornOff) {
-			return p.violation(convergence, "%v is placed, and present is %v", s.stay(sp.actor), present)
+		if p.copies[sp] != nil {
+			if v := p.copyDivergence(sp); v != nil {
+				return v
+			}
 		}
+	}
+	if v := cmp.Or(p.pawnDivergence(), p.referenceDivergence()); v != nil {
+		return v
 	}
 	for _, st := range s.stays {
 		if st != nil {
@@ -143,6 +144,22 @@ func (p *player) stayDivergence(st *stay) *Violation {
 	default:
 		if shown := sightOf(st.replica); !st.agrees(shown, len(st.views)-1) {
 			return p.violation(convergence, "%v never gets its last state. %s", st, st.contrast(shown, len(st.views)-1))
+		}
+	}
+	return nil
+}
+
+// pawnDivergence checks which actor the client takes for its pawn. One that is not
+// relevant is as it last was.
+func (p *player) pawnDivergence() *Violation {
+	s, shown := p.session, p.client.Pawn()
+	for _, a := range p.actors {
+		st := s.stay(a)
+		if !st.relevant || !st.entered {
+			continue
+		}
+		if isPawn := s.pawn == a && a.owningSession() == s; isPawn != (shown == st.replica) {
+			return p.violation(convergence, "%v: that it is the pawn is %v, and the client says otherwise", st, isPawn)
 		}
 	}
 	return nil

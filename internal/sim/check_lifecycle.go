@@ -34,6 +34,7 @@ func (p *player) onEnter(replica replication.AnyReplica) {
 		earliest := st.at
 		st.entered, st.replica, st.changedAt = true, replica, [2]uint64{}
 		p.checkState(st)
+		p.checkCopyEnters(st)
 		p.checkParent(st, st.views[earliest].from)
 	}
 }
@@ -108,14 +109,6 @@ func (p *player) onLeave(replica replication.AnyReplica, why replication.Reason)
 	}
 }
 
-// checkGone checks a placed object that entered only to leave.
-func (p *player) checkGone(replica replication.AnyReplica, why replication.Reason) {
-	o := p.objects[replica.ID()]
-	if why != replication.Destroyed || replica.Class() == p.doors.name && (o == nil || !o.actor.doomed) {
-		p.fail(lifecycle, "%v is told that placed %s %d left for %v", p.session, replica.Class(), replica.ID(), why)
-	}
-}
-
 // checkExit checks that a leave was due, for that reason, and came after the calls.
 func (p *player) checkExit(st *stay, why replication.Reason) {
 	// A client that knows a placed actor to be gone says so, whatever closes it.
@@ -139,6 +132,9 @@ func (p *player) checkExit(st *stay, why replication.Reason) {
 			}
 		}
 		st.owesLastState = false
+		if c := p.copies[st.actor.spot]; c != nil && c.replica == st.replica {
+			delete(p.copies, st.actor.spot) // it is the game's own
+		}
 	}
 	for st.at < len(st.views) && st.views[st.at].from <= e.frame {
 		st.at++

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"maps"
-	"slices"
 
 	"github.com/repgraph/repgraph/replication"
 )
@@ -48,7 +47,8 @@ func (p *player) checkReferences() {
 		found, resolves := p.client.Replica(id)
 		st, spot := p.session.stay(target.actor), target.actor.spot
 		isActor := target.parent == nil
-		standing := isActor && spot != nil && target.actor.usable() && (spot.Level == "" || slices.Contains(p.levels, spot.Level))
+		// A later actor of a name has its copy only once the one before has left.
+		standing := isActor && p.standsFor(target.actor) && len(spot.actors) == 1
 		switch {
 		case !resolves && isActor && (st.entered || standing && !p.has(Deferred)):
 			p.fail(references, "%v: the reference to it in %v does not resolve", st, known)
@@ -58,4 +58,24 @@ func (p *player) checkReferences() {
 			p.fail(references, "%v: the reference to %v in %v resolves, and was not notified", st, target, known)
 		}
 	}
+}
+
+// referenceDivergence finds a reference that leads to a destroyed actor, or does
+// not lead to a placed one.
+func (p *player) referenceDivergence() *Violation {
+	for replica := range p.client.Replicas() {
+		known := p.entered[replica]
+		if known == nil || known.class.link < 0 {
+			continue
+		}
+		target := p.objects[linkOf(replica, known)]
+		if target == nil || target.parent != nil {
+			continue
+		}
+		st := p.session.stay(target.actor)
+		if _, resolves := p.client.Replica(target.id); resolves && st.actor.doomed || !resolves && p.standsFor(st.actor) {
+			return p.violation(references, "%v: the reference to it in %v is wrong for good; that it resolves is %v", st, known, resolves)
+		}
+	}
+	return nil
 }

@@ -64,8 +64,9 @@ func (r *run) patience(st *stay) uint64 {
 			frames += len(r.actors) * longestPeriod
 		}
 	}
-	if a.class != r.walkers && a.class != r.scores || r.has(Calls|Dependents|Subobjects) {
-		frames += 30 // for round trips: names must be learnt, and frozen state acked
+	large := (a.class == r.crates || a.class == r.pawns || a.class == r.doors) && r.has(Collections|SmallPackets)
+	if large || a.spot != nil || r.has(Calls|Dependents|Subobjects) {
+		frames += 30 // for round trips: a parcel must be acked, and the close of a name's last actor
 	}
 	if r.has(Budgets) {
 		frames += starvation

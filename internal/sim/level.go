@@ -1,11 +1,9 @@
 package sim
 
 import (
-	"reflect"
 	"slices"
 
 	"github.com/repgraph/repgraph/graph"
-	"github.com/repgraph/repgraph/replication"
 )
 
 func levelNames() []string { return []string{"cave", "tower"} }
@@ -37,38 +35,4 @@ func (r *run) hearLevels(s *session) {
 			}
 		}
 	}
-}
-
-// A spot is an actor of the level data, from which the server and every client
-// place their own.
-type spot struct {
-	replication.Placement
-	state reflect.Value
-	gear  reflect.Value // the state of its placed subobject, if it has one
-	actor *actor        // the last that was placed there
-}
-
-const placedGear = "hinge"
-
-func (r *run) makeLevelData() {
-	for _, name := range []string{"gate", "hatch", "vault", "portal"}[:r.between(1, 4)] {
-		sp := &spot{Placement: replication.Placement{Name: name}, state: r.newState(r.doors)}
-		if r.has(Levels) && r.flip() {
-			sp.Level = pick(r.dice, levelNames()...)
-		}
-		if r.has(Subobjects) && r.flip() {
-			sp.gear = r.newState(r.gears)
-		}
-		r.spots = append(r.spots, sp)
-	}
-}
-
-// place returns a client's replica for a spot, which it places if need be.
-func (p *player) place(sp *spot) replication.AnyReplica {
-	replica, err := p.doors.placeReplica(p.client, replication.AnyReplica{}, sp.Placement, sp.state)
-	if p.must(err); sp.gear.IsValid() {
-		_, err = p.gears.placeReplica(p.client, replica, replication.Placement{Name: placedGear}, sp.gear)
-		p.must(err)
-	}
-	return replica
 }

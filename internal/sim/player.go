@@ -18,6 +18,7 @@ type player struct {
 	recorder *recorder // nil for most
 
 	levels []string
+	copies map[*spot]*placedCopy
 	// entered has nil for a replica that enters only to say that it is gone.
 	entered  map[replication.AnyReplica]*object
 	notified map[replication.AnyReplica]replication.ID // of a reference to this, which has stayed since
@@ -34,7 +35,10 @@ type deferral struct {
 }
 
 func (r *run) addPlayer() {
-	p := &player{run: r, entered: map[replication.AnyReplica]*object{}, notified: map[replication.AnyReplica]replication.ID{}}
+	p := &player{
+		run: r, copies: map[*spot]*placedCopy{},
+		entered: map[replication.AnyReplica]*object{}, notified: map[replication.AnyReplica]replication.ID{},
+	}
 	config := replication.ClientConfig{Timeout: timeout}
 	if r.has(SlowClients) && r.flip() {
 		var clock time.Time // each look at it takes a millisecond
@@ -57,13 +61,14 @@ func (r *run) addPlayer() {
 	for _, call := range r.calls {
 		call.Handle(p.client, func(m message) { p.onCall(replication.AnyReplica{}, m) })
 	}
+	p.client.OnFault(r.onFault)
 	p.client.OnDisconnect(func(why error) {
 		if !p.session.doomed && !p.redialled {
 			p.fail(soundness, "%v lost its connection: %v", p.session, why)
 		}
 	})
 	for _, sp := range r.spots {
-		p.place(sp)
+		p.place(sp, sp.levelData)
 	}
 	if len(r.players) == 0 && r.config.Record != nil {
 		p.recorder = newRecorder(r)
@@ -122,9 +127,15 @@ func (p *player) step() {
 	} else {
 		p.recorder.receive(p)
 	}
+	if p.stopIfFailed(); p.redialled {
+		for _, c := range p.copies {
+			c.held = nil
+		}
+	}
 	if p.redialled && !p.session.doomed {
 		p.markLevels()
 	}
+	p.checkCopies()
 	if p.redialled = false; p.has(References) {
 		p.checkReferences()
 	}

@@ -77,6 +77,20 @@ func (r *run) judge(s *session) {
 	}
 	for _, a := range r.actors {
 		r.advance(s.stay(a))
-		r.checkStatus(s.stay(a))
+		if s.joined() {
+			r.checkStatus(s.stay(a))
+		}
 	}
+}
+
+// judgeLastFrame is for a session that was kicked in this frame. It is still owed
+// the frame's calls, and may see what is relevant.
+func (r *run) judgeLastFrame(s *session) {
+	for _, a := range r.actors {
+		if st := s.stay(a); s.admitted || st.status != graph.StatusAbsent {
+			st.status = graph.StatusOpen
+		}
+	}
+	r.judge(s)
+	r.setPawn(s, nil)
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rs/zerolog"
+
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/netcore/memory"
 	"github.com/repgraph/repgraph/replication"
@@ -35,6 +37,7 @@ type run struct {
 	digests     []uint64      // of all packets, up to each frame
 	reached     map[string]int
 	journal     journal
+	failure     *Violation
 }
 
 // A world is the oracle's record of the game.
@@ -77,7 +80,8 @@ func (r *run) play() (v *Violation) {
 		case *Violation:
 			v = p
 		default:
-			v = r.violation(soundness, "panic: %v\n%s", p, debug.Stack())
+			r.note(soundness, "panic: %v\n%s", p, debug.Stack())
+			v = r.failure
 		}
 	}()
 	r.start()
@@ -104,10 +108,11 @@ func (r *run) start() {
 	var err error
 	r.server, err = replication.NewServer(r.schema, replication.ServerConfig{
 		Policy: r.newPolicy(), Workers: r.workers, Timeout: timeout, ServerID: pick(r.dice, 0, 0, 1023),
+		Logger: zerolog.Nop(), // a random policy earns warnings
 	})
 	r.must(err)
 	r.graph = r.server.Graph()
-	r.server.OnFault(r.must)
+	r.server.OnFault(r.onFault)
 	r.server.OnJoin(r.onJoin)
 	r.server.OnLeave(r.onLeave)
 	for _, c := range r.classes {
@@ -127,10 +132,10 @@ func (r *run) start() {
 
 func (r *run) populate() {
 	if r.has(Placed) {
-		r.makeLevelData()
+		r.makeSpots()
 	}
 	for _, sp := range r.spots {
-		r.spawn(r.doors, sp)
+		r.spawn(sp.class, sp)
 	}
 	for range r.between(2, 20) {
 		r.spawn(r.anyClass(), nil)
@@ -158,6 +163,7 @@ func (r *run) step(game ...func()) {
 	r.frame++
 	r.now = r.now.Add(time.Second / time.Duration(r.rules.tickRate))
 	r.server.Receive(r.now, r.network)
+	r.stopIfFailed()
 	for _, s := range r.joined {
 		r.checkHandled(s)
 	}
@@ -166,6 +172,7 @@ func (r *run) step(game ...func()) {
 	}
 	r.beforeSend()
 	r.server.Send(r.now, r.network)
+	r.stopIfFailed()
 	r.afterSend()
 	for _, p := range r.players {
 		p.step()
@@ -202,11 +209,19 @@ func (r *run) afterSend() {
 			r.checkHandledIsKept(a)
 			a.commit()
 		}
+		if a.usable() && a.pending > 0 {
+			r.fail(scheduling, "%v has a position, and was not polled", a)
+		}
 	}
 	r.admit()
 	for _, s := range r.joined {
 		r.readStatuses(s)
 		r.judge(s)
+	}
+	for _, s := range r.sessions {
+		if s.kickedAt == r.frame {
+			r.judgeLastFrame(s)
+		}
 	}
 	var digest uint64
 	for _, s := range r.sessions {

@@ -18,6 +18,7 @@ type session struct {
 	// It is doomed once the game has begun to end it, and has ended once the
 	// server says so.
 	admitted, doomed, ended bool
+	kickedAt                uint64 // the frame, if the server ended it on purpose
 
 	pawn            *actor
 	viewers         []viewer
@@ -33,9 +34,8 @@ type session struct {
 	commands    mailbox
 	handled     uint64 // the number of the last command run in this frame
 	everHandled uint64 // and the highest in any
-	// lastUnreliable is the number of the last unreliable command run.
-	lastUnreliable uint64
-	wire           wire
+	promised    uint64 // the highest that its pawn has said is handled
+	wire        wire
 }
 
 func (s *session) String() string { return fmt.Sprint("client ", s.index) }
@@ -107,8 +107,9 @@ func (r *run) onLeave(conn *replication.Conn, why netcore.Reason) {
 	if why.Code == netcore.TimedOut {
 		r.reach("silent client dropped")
 	}
-	s.ended = true
-	r.setPawn(s, nil)
+	if s.ended = true; s.kickedAt != r.frame {
+		r.setPawn(s, nil)
+	}
 	r.joined = slices.DeleteFunc(r.joined, func(o *session) bool { return o == s })
 }
 

@@ -59,8 +59,25 @@ func (r *run) violation(guarantee, format string, args ...any) *Violation {
 
 // fail ends the run. The actors and sessions among args are whom the account is about.
 func (r *run) fail(guarantee, format string, args ...any) {
-	panic(r.violation(guarantee, format, args...))
+	r.note(guarantee, format, args...)
+	r.stopIfFailed()
 }
+
+// note keeps the run's first violation, since the engine recovers from a panic
+// in a callback.
+func (r *run) note(guarantee, format string, args ...any) {
+	if r.failure == nil {
+		r.failure = r.violation(guarantee, format, args...)
+	}
+}
+
+func (r *run) stopIfFailed() {
+	if r.failure != nil {
+		panic(r.failure)
+	}
+}
+
+func (r *run) onFault(err error) { r.note(soundness, "%v", err) }
 
 func (r *run) must(err error) {
 	if err != nil {

@@ -1,0 +1,71 @@
+package sim
+
+import (
+	"math"
+	"slices"
+
+	"github.com/repgraph/repgraph/replication"
+)
+
+// checkCopyEnters checks that a placed actor enters as the client's copy of it.
+func (p *player) checkCopyEnters(st *stay) {
+	a := st.actor
+	c := p.copies[a.spot]
+	if c == nil || c.class != a.class {
+		return
+	}
+	if p.reach("copy entered"); st.replica != c.replica {
+		p.fail(lifecycle, "%v enters as another replica than the one that was placed", st)
+	}
+	c.held = a
+}
+
+// checkGone checks a placed object that entered only to leave.
+func (p *player) checkGone(replica replication.AnyReplica, why replication.Reason) {
+	o := p.objects[replica.ID()]
+	due := replica.Class() == p.gears.name || o != nil && o.actor.doomed
+	if why != replication.Destroyed || !due {
+		p.fail(lifecycle, "%v is told that placed %s %d left for %v", p.session, replica.Class(), replica.ID(), why)
+	}
+}
+
+// checkCopies checks that none passes for current before it has entered.
+func (p *player) checkCopies() {
+	for _, sp := range p.spots {
+		if c := p.copies[sp]; c != nil && c.replica.Present() && p.entered[c.replica] == nil && !c.replica.Stale() {
+			p.fail(convergence, "%v has not entered, and its copy is not stale", p.session.stay(sp.last()))
+		}
+	}
+}
+
+// copyDivergence is for a spot at which the client has a copy.
+func (p *player) copyDivergence(sp *spot) *Violation {
+	a, c := sp.last(), p.copies[sp]
+	st, present := p.session.stay(a), c.replica.Present()
+	switch {
+	case !p.hasLoaded(sp.Level):
+		if present {
+			return p.violation(convergence, "%v is in a level that is not loaded, and its copy is present", st)
+		}
+	case p.standsFor(a):
+		if !present {
+			return p.violation(convergence, "%v lives, and its copy is not present", st)
+		}
+	case !a.doomed || !present:
+	case c.held == a:
+		return p.violation(convergence, "%v was held and destroyed, and its copy stays", st)
+	case p.isNear(sp):
+		return p.violation(convergence, "%v was destroyed near a viewer, and its copy stays", st)
+	default:
+		p.reach("far copy left standing")
+	}
+	return nil
+}
+
+// isNear reports whether the client must by now have heard of a destruction at a spot.
+func (p *player) isNear(sp *spot) bool {
+	notice := 1.75 * max(sp.reach, p.reachOf(sp.last().class, nil))
+	return math.IsInf(notice, 1) || slices.ContainsFunc(p.session.viewers, func(v viewer) bool {
+		return within(sp.home, point{}, v.at, p.rules.up, notice)
+	})
+}
