@@ -2,16 +2,19 @@ import type { Unsubscribe } from "./listeners.ts";
 import { Reason } from "./reason.ts";
 import type { LeaveReason, Replica } from "./replica.ts";
 import type { Replicas } from "./replicas.ts";
+import { type Fault, Reporter } from "./reporter.ts";
 import type { CallTypes, Schema, SchemaTypes } from "./schema.ts";
-import { Session } from "./session.ts";
 import type { Link } from "./transport/link.ts";
 import type { Struct } from "./values/plain.ts";
+import { maxCommandArguments } from "./values/weight.ts";
 import { Catalog } from "./world/catalog.ts";
-import { maxChannelBits } from "./world/decoder.ts";
+import { ReplicaClass } from "./world/class.ts";
+import { FrameClock, SteadyClock } from "./world/clock.ts";
 import type { Note } from "./world/notifier.ts";
+import { maxChannelBits } from "./world/records.ts";
+import { Session } from "./world/session.ts";
+import type { Uplink } from "./world/uplink.ts";
 import { World } from "./world/world.ts";
-
-const maxCommandArguments = 256 << 10;
 
 /** Times are in milliseconds. */
 export interface ClientOptions {
@@ -23,9 +26,9 @@ export interface ClientOptions {
   timeLimit?: number;
   /** How many actors and subobjects to hold. A server that sends more is left, with "overflow". The default is 4,194,304. */
   maxReplicas?: number;
-  /** A clock that never goes back. The default is `performance.now`. */
+  /** The clock, which may step either way. The default is `performance.now`. */
   now?: () => number;
-  /** Gets what a listener throws. The default is `console.error`. */
+  /** Gets what a listener throws, which is then no fault and is not passed on to the caller. */
   onError?: (error: unknown) => void;
 }
 
@@ -61,6 +64,7 @@ type ActorOf<T extends SchemaTypes, Call extends CallTypes> = [Call["actor"]] ex
 export type ClientEvent<T extends SchemaTypes = SchemaTypes> =
   | { type: "connect" | "complete" }
   | { type: "disconnect"; reason: Reason }
+  | { type: "level refused"; level: string }
   | { type: "enter" | "change" | "stale"; replica: ReplicaOf<T> }
   | { type: "leave"; replica: ReplicaOf<T>; reason: LeaveReason }
   | {
@@ -85,6 +89,8 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
   private readonly timeLimit: number;
   private session: Session | undefined;
   private lastSession: Session | undefined;
+  /** Those of closed connections that wait for their last commands to arrive. */
+  private lingering: Uplink[] = [];
   private busy = false;
 
   constructor(schema: Schema<T>, options: ClientOptions = {}) {
@@ -94,7 +100,7 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
       timeLimit = Infinity,
       maxReplicas = 2 ** maxChannelBits,
       now = () => performance.now(),
-      onError = console.error,
+      onError,
     } = options;
     const limitsFit = timeout > 0 && timeLimit > 0 && maxReplicas > 0;
     if (!(limitsFit && Number.isFinite(interpolationDelay) && interpolationDelay >= 0)) {
@@ -104,8 +110,12 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
     }
     this.timeout = timeout;
     this.timeLimit = timeLimit;
-    this.world = new World(new Catalog(schema), onError, now, interpolationDelay, maxReplicas);
-    this.classes = Object.fromEntries(this.world.rosters.map((roster) => [roster.name, roster])) as never;
+    const catalog = new Catalog(schema);
+    const steady = new SteadyClock(now, timeout);
+    const clock = new FrameClock(steady.now, interpolationDelay);
+    this.world = new World(catalog, clock, new Reporter(steady.now, onError), maxReplicas);
+    const classes = catalog.classes.map((definition) => [definition.name, new ReplicaClass(this.world, definition)]);
+    this.classes = Object.fromEntries(classes);
   }
 
   /** Whether the server has welcomed the client, and the connection has not ended since. */
@@ -116,6 +126,16 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
   /** Whether all that was relevant when the client joined has arrived. */
   get complete(): boolean {
     return this.session?.complete ?? false;
+  }
+
+  /** Whether a closed connection still waits for its last commands to arrive. It waits for two seconds at most. */
+  get closing(): boolean {
+    return this.lingering.some((uplink) => !uplink.closed);
+  }
+
+  /** The replica of the actor that the client possesses, once it has entered. */
+  get pawn(): ReplicaOf<T> | undefined {
+    return this.world.registry.pawn as never;
   }
 
   /** Why the last connection ended, unless there has been none or it goes on. */
@@ -144,7 +164,7 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
   }
 
   get stats(): ClientStats {
-    const { flow, counts, inbox } = this.lastSession ?? {};
+    const { flow, uplink, counts, inbox } = this.lastSession ?? {};
     return {
       roundTrip: flow?.roundTrip.mean ?? 0,
       jitter: flow?.roundTrip.deviation ?? 0,
@@ -152,20 +172,20 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
       bytesSent: flow?.bytesSent ?? 0,
       packetsLost: flow?.lost ?? 0,
       ...(counts ?? { packetsReceived: 0, bytesReceived: 0, duplicates: 0, malformed: 0 }),
-      queuedBytes: flow?.outbox.queued ?? 0,
-      queuedPackets: inbox?.length ?? 0,
-      replicas: this.world.rosters.reduce((sum, roster) => sum + roster.size, 0),
+      queuedBytes: uplink?.queuedBytes ?? 0,
+      queuedPackets: inbox?.packets.length ?? 0,
+      replicas: this.world.registry.entered.reduce((sum, replicas) => sum + replicas.size, 0),
     };
   }
 
   /** Returns the replica with an ID, if it is present. */
   replica(id: number): ReplicaOf<T> | undefined {
-    return this.world.present(id) as never;
+    return this.world.registry.present(id) as never;
   }
 
   /** Yields every replica that has entered and not left, class by class. */
   *replicas(): Generator<ReplicaOf<T>> {
-    for (const roster of this.world.rosters) yield* roster.entered as Set<never>;
+    for (const replicas of this.world.registry.entered) yield* replicas as Set<never>;
   }
 
   /** Listens to everything, in order, each after its own listeners. */
@@ -187,6 +207,16 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
     return this.world.notifier.session.add((note) => note.type === "disconnect" && listener(note.reason));
   }
 
+  /** Listens for levels that the server refuses or takes back. They are then unloaded. With no listener, that is a fault. */
+  onLevelRefused(listener: (level: string) => void): Unsubscribe {
+    return this.world.notifier.refused.add(listener);
+  }
+
+  /** Listens for faults. With no listener, they and any warnings go to the console, at most 20 of each in 10 s. */
+  onFault(listener: (fault: Fault) => void): Unsubscribe {
+    return this.world.reporter.listeners.add(listener);
+  }
+
   onCall<Name extends Names<T["calls"]>>(
     name: Name,
     listener: (args: T["calls"][Name]["args"], ...actor: ActorOf<T, T["calls"][Name]>) => void,
@@ -199,9 +229,9 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
   }
 
   /**
-   * Queues a command for the next flush, and returns its number. Numbers count from 1 on each connection, and a
-   * pawn's `handled` field holds the highest that the server has run. It throws if there is no connection, or if an
-   * argument is outside its range.
+   * Queues a command for the next flush, and returns its number. Numbers count from 1 on each connection, and the
+   * server runs commands in that order. Up to the number in a pawn's `handled` field each has run or never will, and
+   * after it none has. It throws if there is no connection, an argument is outside its range, or the queue is full.
    */
   send<Name extends Names<T["commands"]>>(
     name: Name,
@@ -218,66 +248,99 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
     if (data.length > maxCommandArguments) {
       throw new RangeError(`${name}: ${data.length} bytes of arguments are above the limit of ${maxCommandArguments}`);
     }
-    return this.session.command(definition, actor?.id ?? 0, data);
+    return this.session.uplink.addCommand(definition, actor?.id ?? 0, data);
   }
 
   /** Tells the server, now and on each later connection, that a level's replicas are placed and it is ready. */
   loadLevel(name: string): void {
-    if (this.world.placements.setLoaded(name, true)) this.session?.tellLevel(name, true);
+    this.setLoaded(name, true);
   }
 
-  /** The level's actors leave once the server has heard. */
+  /** The level's actors leave once the server has heard. Its placed replicas are kept for the next load. */
   unloadLevel(name: string): void {
-    if (this.world.placements.setLoaded(name, false)) this.session?.tellLevel(name, false);
+    this.setLoaded(name, false);
   }
 
-  /** Starts a connection on a link. Every replica from an earlier one leaves first. */
+  /** Unloads a level, and lets go of the replicas that were placed in it. */
+  forgetLevel(name: string): void {
+    this.setLoaded(name, false);
+    this.world.placements.forgetLevel(name);
+  }
+
+  private setLoaded(name: string, loaded: boolean): void {
+    const level = this.world.setLoaded(name, loaded);
+    if (level) this.session?.tellLevel(level);
+  }
+
+  /** Starts a connection on a link. An earlier one is closed first. */
   attach(link: Link): void {
     if (this.busy) throw new Error("a listener cannot attach a link; use queueMicrotask");
-    this.close("the client has a new connection");
-    this.world.placements.forgetIds();
-    this.session = this.lastSession = new Session(link, this.world, this.timeout);
-    link.listen(this.session);
-  }
-
-  /** Applies what has arrived, and runs the listeners. */
-  receive(): void {
-    this.exclusively(() => {
-      this.world.arrivals.admitResumed();
-      this.session?.receive(this.timeLimit);
+    this.runListeners(() => {
+      this.leave("the client has a new connection");
+      this.finishSession();
+      this.world.placements.restart();
+      this.session = this.lastSession = new Session(link, this.world, this.timeout);
+      link.listen(this.session);
     });
   }
 
-  /** Sends the commands and the acks. */
+  /**
+   * Applies what has arrived, and runs the listeners. If one throws, it reports a fault, finishes its work, and then
+   * throws the same. A game that catches that can go on.
+   */
+  receive(): void {
+    this.runListeners(() => {
+      this.world.beginFrame();
+      this.session?.receive(this.timeLimit);
+      this.finishSession();
+    });
+  }
+
+  /** Sends the commands and the acks, as fast as the server allows. What does not fit waits for a later flush. */
   flush(): void {
     this.session?.flush();
+    for (const uplink of this.lingering) uplink.linger();
+    this.lingering = this.lingering.filter((uplink) => !uplink.closed);
   }
 
-  /** Ends the connection, if there is one, and every replica leaves. The client can connect again. */
+  /**
+   * Ends the connection, if there is one, and every replica leaves. Commands that were accepted get two seconds to
+   * arrive, so go on flushing while the client is `closing`. It can connect again at once.
+   */
   close(text = ""): void {
-    if (!this.session) return;
-    this.session.flush();
-    this.session.ending ??= new Reason("left", text);
-    this.exclusively(() => {});
+    this.leave(text);
+    this.runListeners(() => this.finishSession());
   }
 
-  /** Does some work, unless a listener is running, and then empties the world if the connection has ended. */
-  private exclusively(work: () => void): void {
+  private leave(text: string): void {
+    if (this.session) this.session.ending ??= new Reason("left", text);
+  }
+
+  /** Empties the world if the connection has ended. */
+  private finishSession(): void {
+    const { session, world } = this;
+    const reason = session?.ending;
+    if (!reason) return;
+    this.session = undefined;
+    session.finish(reason);
+    if (!session.uplink.closed) this.lingering.push(session.uplink);
+    world.clear();
+    world.notifier.note({ type: "disconnect", reason });
+    world.dispatch();
+  }
+
+  /** Does work that may run listeners, unless one is running, and then passes on the first exception. */
+  private runListeners(work: () => void): void {
     if (this.busy) return;
+    const { reporter } = this.world;
     this.busy = true;
     try {
       work();
-      const { session, world } = this;
-      if (!session?.ending) return;
-      this.session = undefined;
-      session.link.close(session.ending);
-      session.inbox.length = 0;
-      world.clear();
-      world.notifier.note({ type: "disconnect", reason: session.ending });
-      world.notifier.dispatch();
-    } finally {
-      this.busy = false;
+    } catch (error) {
+      reporter.caught(error);
     }
+    this.busy = false;
+    reporter.rethrow();
   }
 }
 

@@ -15,9 +15,9 @@ export interface ConnectOptions {
 export interface Connection {
   /** Resolves when a server first welcomes the client, and rejects if the connection gives up before that. */
   readonly ready: Promise<void>;
-  /** Resolves, with the last reason, when it will dial no more. */
+  /** Resolves, with the last reason, when its link has closed and it will dial no more. */
   readonly closed: Promise<Reason>;
-  /** Leaves the server, or stops dialling it. */
+  /** Leaves the server, or stops dialling it. Commands that were accepted get two seconds to arrive. */
   close(): void;
 }
 
@@ -60,9 +60,12 @@ export function connect<T extends SchemaTypes>(
       return left;
     }
     attached = true;
-    return pump(client, link).finally(() => {
+    const ended = pump(client, link);
+    // The link may outlast the connection, and by then the client may have another.
+    const unsubscribe = client.onDisconnect(() => {
       attached = false;
     });
+    return ended.finally(unsubscribe);
   }
 
   async function run(): Promise<Reason> {

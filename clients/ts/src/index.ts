@@ -4,6 +4,7 @@ export type { Unsubscribe } from "./listeners.ts";
 export { Reason, type ReasonCode } from "./reason.ts";
 export type { Frozen, Id, LeaveReason, Replica, Role } from "./replica.ts";
 export type { PlacedAt, Replicas } from "./replicas.ts";
+export type { Fault } from "./reporter.ts";
 export type { Codec, Codecs, Decoded, Schema, SchemaDescription, SchemaTypes } from "./schema.ts";
 export { dial, type Endpoint } from "./transport/dial.ts";
 export type { Link, Receiver } from "./transport/link.ts";

@@ -25,7 +25,10 @@ export interface Replica<State = unknown, Name extends string = string> {
   readonly state: Frozen<State>;
   /** Whether it has entered and not left, or is placed in a loaded level. References to it then resolve. */
   readonly present: boolean;
-  /** Whether its actor is out of range and kept, so not being updated. */
+  /**
+   * Whether it is not being updated: it is out of range and kept, or it is placed and has not entered. The actor may
+   * then be anywhere, in any state, or gone.
+   */
   readonly stale: boolean;
   readonly owned: boolean;
   readonly role: Role;

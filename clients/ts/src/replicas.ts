@@ -5,7 +5,7 @@ import type { ElementChange } from "./values/collection.ts";
 
 /** Identifies an actor of the level data. */
 export interface PlacedAt {
-  /** Unique among the world's placed actors. */
+  /** Unique among its level's placed actors. */
   name: string;
   /** The streaming level that it belongs to, if any. */
   level?: string;
@@ -22,6 +22,10 @@ export interface Replicas<Class extends ClassTypes, Name extends string = string
   get(id: number): R | undefined;
   /** Tells whether a replica is of this class. */
   is(replica: unknown): replica is R;
+  /** The client's pawn, if it has entered and is of this class. */
+  readonly pawn: R | undefined;
+  /** Returns a replica that the client owns: its pawn or else any. It may search them all, so call it once a frame. */
+  ownedReplica(): R | undefined;
 
   onEnter(listener: (replica: R) => void): Unsubscribe;
   /**
@@ -58,8 +62,12 @@ export interface Replicas<Class extends ClassTypes, Name extends string = string
   deferEnter(wait: (replica: R) => PromiseLike<unknown> | boolean | undefined): void;
 
   /**
-   * The client's half of the server's `Class.Place`, with the same state; a field left out is zero. Place a level's
-   * replicas before `loadLevel`, and those in no level before connecting. Placing a name again returns the same one.
+   * The client's half of the server's `Class.Place`, with the same state; a field left out is zero. The replica is
+   * present at once, and stale until it enters. It stands for the name, and serves each actor that the server places
+   * there unless one is torn off. Placing the name again returns it, with the new state if it has not entered.
+   *
+   * Place a level's replicas before `loadLevel`, and those in no level before connecting; otherwise their whole state
+   * is sent.
    */
   place(at: PlacedAt, state: Partial<Class["state"]>): R;
   /** The client's half of the server's `Class.AttachPlaced`. */

@@ -11,6 +11,7 @@ export interface TypeDescription {
   length?: number;
   axes?: string[];
   limit?: number;
+  weight?: number;
   codec?: string;
   key?: TypeDescription;
   elem?: TypeDescription;
@@ -51,7 +52,7 @@ export interface SchemaDescription {
 
 /**
  * The counterpart of a Go type that encodes itself. Values should be plain data (objects, arrays, maps, bytes and
- * dates), which the client can compare and copy. A method that throws refuses the packet.
+ * dates), which the client can compare and copy. What a method throws while decoding is a fault of that field or call.
  */
 export interface Codec<T> {
   /** Returns the counterpart of the Go type's zero value. */

@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { setImmediate } from "node:timers/promises";
 import { Client } from "@repgraph/client";
 import { BitWriter } from "../src/bits/writer.ts";
-import { doorMaskBits, joined } from "./server.ts";
+import { doorId, doorMaskBits, joined } from "./server.ts";
 import { schema as rawSchema } from "./zoo.gen.ts";
 import { newClient } from "./zoo.ts";
 
@@ -122,7 +122,8 @@ test("the client leaves a server that sends more replicas than it will hold", ()
 test("a placed replica counts once against the limit", () => {
   const { client, server, doors } = joined({ maxReplicas: 1 });
   const gate = doors.place({ name: "gate" }, {});
-  server.openPlacedDoor("gate");
+  server.fate("gate", doorId, false);
+  server.openDoor({ name: "gate" });
   client.receive();
   assert.deepEqual([client.reason, ...doors], [undefined, gate]);
 });

@@ -1,69 +1,112 @@
 import type { ClientOptions } from "@repgraph/client";
+import { BitReader } from "../src/bits/reader.ts";
 import { BitWriter } from "../src/bits/writer.ts";
-import { Flag, varint } from "../src/packets/packet.ts";
-import { RecordKind, StepKind } from "../src/world/decoder.ts";
+import { Assembly } from "../src/packets/assembly.ts";
+import { ChunkKind, Flag, parsePacket, varint } from "../src/packets/packet.ts";
+import { keyOf } from "../src/world/digests.ts";
+import { FromClient, FromServer, startMessage } from "../src/world/messages.ts";
+import { RecordKind, StepKind } from "../src/world/records.ts";
 import { FakeLink } from "./playback.ts";
-import { newClient } from "./zoo.ts";
+import { newClient, schema } from "./zoo.ts";
 
-const channelBits = 4;
+export const channelBits = 4;
 /** One for each field of a door. */
 export const doorMaskBits = 4;
-const doorId = 1024;
+export const doorId = 1024;
 
-const startRecord = (w: BitWriter, kind: number) => w.bits(0, channelBits).bits(kind, 3).bits(1, channelBits);
-const startDoor = (w: BitWriter) => startRecord(w, RecordKind.open).bool(false).uvar(1).id(doorId);
+type Write = (writer: BitWriter) => unknown;
+
+export const utf8 = (text: string) => new TextEncoder().encode(text);
+export const callNumber = (name: string) => schema.description.calls.findIndex((call) => call.name === name);
+
+export const startRecord = (w: BitWriter, kind: number, channel = 1) =>
+  w.bits(0, channelBits).bits(kind, 3).bits(channel, channelBits);
+
+export interface DoorOpen {
+  channel?: number;
+  id?: number;
+  control?: "owned" | "pawn";
+  /** The name that it is placed under, in no level. */
+  name?: string;
+  /** It is relative, to the placed state with this checksum. */
+  checksum?: number;
+}
+
+/** Writes the open of a door that has no field sent. */
+function writeDoor(w: BitWriter, { channel, id = doorId, control, name, checksum }: DoorOpen): void {
+  startRecord(w, RecordKind.open, channel).bool(control !== undefined);
+  if (control) w.bool(true).bool(control === "pawn");
+  w.uvar(1).id(id);
+  w.bool(name !== undefined);
+  if (name !== undefined) w.bits(keyOf("", name), 64).bool(checksum !== undefined);
+  if (checksum !== undefined) w.bits(checksum, 32);
+  w.bits(0, 2 + doorMaskBits);
+}
 
 /** Writes packets by hand, for a client of the zoo. */
 export class FakeServer extends FakeLink {
   frame = 0;
   private number = 0;
   private offset = 0;
+  private generation = 0;
+  private acked = 0;
 
   packet(payload: Uint8Array, chunks: number[] = []): void {
     const n = ++this.number;
     const footer = chunks.length > 0 ? [chunks.length & 255, chunks.length >> 8] : [];
     const flags = chunks.length > 0 ? Flag.chunks : 0;
-    this.receiver.packet(Uint8Array.of((n << 4) | flags, n >> 4, n >> 12, 0, 0, 0, ...payload, ...chunks, ...footer));
+    const acks = [this.acked, this.acked >> 8, ...varint(this.acked)];
+    this.receiver.packet(Uint8Array.of((n << 4) | flags, n >> 4, n >> 12, ...acks, ...payload, ...chunks, ...footer));
+  }
+
+  /** Acks the client's first so many packets. */
+  acknowledge(count = this.sent.length): void {
+    this.acked = count;
+    this.packet(new Uint8Array(0));
   }
 
   message({ data }: BitWriter): void {
     const bytes = [...varint(data.length), ...data];
-    this.packet(new Uint8Array(0), [0, ...varint(this.offset), ...varint(bytes.length), ...bytes]);
+    this.packet(new Uint8Array(0), [ChunkKind.messages, ...varint(this.offset), ...varint(bytes.length), ...bytes]);
     this.offset += bytes.length;
   }
 
   welcome(): void {
-    this.message(new BitWriter().bits(1, 8).uvar(0).uvar(30).uvar(0).uvar(0));
+    this.message(startMessage(FromServer.clock).uvar(0).uvar(30).uvar(0).uvar(0).uvar(500).uvar(256_000).uvar(1000));
   }
 
-  /** Sends the next frame, in which all but the last few are settled. */
-  update(records: (writer: BitWriter) => unknown = () => {}): void {
+  fate(name: string, id: number, gone: boolean): void {
+    this.message(startMessage(FromServer.fate).bits(keyOf("", name), 64).id(id).bool(gone));
+  }
+
+  /** Returns the next frame's payload, in which all but the last few frames are settled. */
+  private payload(records: Write): Uint8Array {
     const writer = new BitWriter()
       .uvar(++this.frame)
       .uvar(Math.min(this.frame, 4))
       .bits(channelBits, 5);
     records(writer);
-    this.packet(writer.data);
+    return writer.data;
   }
 
-  /** Opens a door, which is not a placed one, on channel 1. */
-  openDoor(): void {
-    this.update((w) =>
-      startDoor(w)
-        .bool(false)
-        .bits(0, 2 + doorMaskBits),
-    );
+  update(records: Write = () => {}): void {
+    this.packet(this.payload(records));
   }
 
-  /** Gives the door's ID to a placed actor's name, and opens that on channel 1. */
-  openPlacedDoor(name: string): void {
-    this.message(new BitWriter().bits(4, 8).uvar(1).bytes(new TextEncoder().encode(name)).id(doorId));
-    this.update((w) =>
-      startDoor(w)
-        .bool(true)
-        .uvar(1)
-        .bits(0, 2 + doorMaskBits),
-    );
+  /** Sends records as a fragmented message, in one fragment. */
+  largeRecord(records: Write): void {
+    const data = this.payload(records);
+    const bytes = [...varint(data.length), ...data];
+    this.packet(new Uint8Array(0), [ChunkKind.parcel, 0, ++this.generation, 0, ...varint(bytes.length), ...bytes]);
+  }
+
+  openDoor(open: DoorOpen = {}): void {
+    this.update((w) => writeDoor(w, open));
+  }
+
+  /** The reason is as on the wire. */
+  closeDoor(reason: number): void {
+    this.update((w) => startRecord(w, RecordKind.close).bits(reason, 3));
   }
 
   /** Gives the door a subobject for each ID, in one record. */
@@ -85,12 +128,21 @@ export class FakeServer extends FakeLink {
         .svar(0),
     );
   }
+
+  /** Returns a reader for the body of each message of a kind that the client has sent. */
+  heard(kind: keyof typeof FromClient): BitReader[] {
+    const assembly = new Assembly(1 << 20, 1 << 20);
+    for (const chunk of this.sent.flatMap((packet) => parsePacket(packet).chunks)) assembly.put(chunk);
+    const messages: Uint8Array[] = [];
+    for (let next = assembly.next(); next; next = assembly.next()) messages.push(next);
+    return messages.filter(([first]) => first === FromClient[kind]).map((bytes) => new BitReader(bytes.subarray(1)));
+  }
 }
 
 /** Returns a client on a clock of its own, welcomed by a fake server. */
-export function joined(options: ClientOptions = {}) {
+export function joined(options: ClientOptions = {}, make = newClient) {
   const clock = { now: 0 };
-  const client = newClient({ now: () => clock.now, ...options });
+  const client = make({ now: () => clock.now, ...options });
   const server = new FakeServer();
   client.attach(server);
   server.welcome();

@@ -10,6 +10,7 @@ export class BitReader {
   private readonly end: number;
   private at = 0;
   private elementsLeft: number;
+  private thrown: { error: unknown } | undefined = undefined;
 
   constructor(private readonly data: Uint8Array) {
     this.view = new DataView(data.buffer, data.byteOffset, data.length);
@@ -21,6 +22,18 @@ export class BitReader {
   get done(): boolean {
     const { at, end } = this;
     return end - at < 8 && (at === end || this.data[at >>> 3] >>> (at & 7) === 0);
+  }
+
+  /** Notes that the game's codec threw. The stream is sound, and the value that was being read is zero. */
+  noteThrown(error: unknown): void {
+    this.thrown ??= { error };
+  }
+
+  /** Returns the first error noted since the last time, and forgets it. */
+  takeThrown(): { error: unknown } | undefined {
+    const { thrown } = this;
+    this.thrown = undefined;
+    return thrown;
   }
 
   /** Reads up to 25 bits, which is what one load yields at any offset. */

@@ -1,5 +1,4 @@
 import { Malformed } from "../bits/reader.ts";
-import { BitWriter } from "../bits/writer.ts";
 import { Reason } from "../reason.ts";
 import { Assembly } from "./assembly.ts";
 import { messageWindow, Outbox } from "./outbox.ts";
@@ -15,8 +14,6 @@ const keepAlive = 250;
 const ackRepeat = 50;
 const maxHold = 70;
 const reordering = 20;
-/** Reliable bytes a millisecond, and at once: well within a server's default limits. */
-const upload = { rate: 100, burst: 3 * maxPacket };
 
 /** A client's end of the layer in docs/protocol-packets.md. */
 export class Flow {
@@ -32,25 +29,24 @@ export class Flow {
   private readonly parcels = new Parcels();
   private readonly sentAt = new Float64Array(1024);
   private acked = 0;
-  private allowance = upload.burst;
   private ackOwed = false;
 
-  // Times are on a clock that skips the page's own stalls, for which the server is not to blame.
-  private now = 0;
-  private heardAt = 0;
-  private newestAt = 0;
-  private dueAt = 0;
+  private heardAt: number;
+  private newestAt: number;
+  private dueAt: number;
+  /** When a packet last left. */
+  private roundAt = -Infinity;
 
+  /** Times are in milliseconds, and never go back. */
   constructor(
     private readonly timeout: number,
-    private lastTime: number,
-  ) {}
+    private now: number,
+  ) {
+    this.heardAt = this.newestAt = this.dueAt = now;
+  }
 
-  advance(time: number): void {
-    const step = Math.min(time - this.lastTime, this.timeout / 4, 1000);
-    this.lastTime = time;
-    this.now += step;
-    this.allowance = Math.min(this.allowance + step * upload.rate, upload.burst);
+  advance(now: number): void {
+    this.now = now;
   }
 
   /** Returns a packet's number, or 0 for a duplicate. It changes nothing. */
@@ -100,49 +96,48 @@ export class Flow {
     if (remembered) this.lost += this.outbox.giveUp(leftAt - reordering);
   }
 
-  /** Gives up on packets that have waited too long. It throws once the server has timed out. */
-  review(): void {
+  /** Throws once the server has timed out. */
+  checkTimeout(): void {
     if (this.now - this.heardAt >= this.timeout)
       throw new Reason("timed out", `nothing heard for ${this.timeout / 1000}s`);
     if (this.sent - this.acked >= maxLead)
       throw new Reason("timed out", `none of the last ${maxLead} packets was acked`);
+  }
+
+  /** Gives up on the packets that have waited too long, so that their messages are sent again. */
+  resendOverdue(): void {
     const lost = this.outbox.queued > 0 ? this.outbox.giveUp(this.now - this.roundTrip.patience) : 0;
     if (lost > 0) this.roundTrip.backOff();
     this.lost += lost;
   }
 
-  /** Sends the payloads given, the messages that wait and any ack that is due. */
-  flush(payloads: readonly BitWriter[], send: (packet: Uint8Array) => void): void {
+  /**
+   * Returns the next packet, unless there is nothing to send and no ack is due. `fill` gives a payload of at most so
+   * many bytes, and may add to the outbox.
+   */
+  nextPacket(fill: (room: number) => Uint8Array, withMessages: boolean): Uint8Array | undefined {
+    const number = this.sent + 1;
     const writable = this.sent - this.acked < maxLead / 2;
-    const first = this.sent;
-    let next = writable ? 0 : payloads.length;
-    for (let due = this.ackOwed || this.now >= this.dueAt; ; due = false) {
-      const number = this.sent + 1;
-      const packet = this.receipts.header(number);
-      const payload = new BitWriter();
-      for (
-        ;
-        next < payloads.length && payload.length + payloads[next].length <= 8 * (maxPacket - packet.length);
-        next++
-      ) {
-        payload.append(payloads[next].data, payloads[next].length);
-      }
-      packet.push(...payload.data);
-      const room = writable ? Math.min(maxPacket - packet.length - 2, this.allowance) : 0;
-      const chunks = this.outbox.chunks(room, number, this.now);
-      if (!due && payload.length === 0 && chunks.length === 0) break;
-      if (chunks.length > 0) {
-        packet[0] |= Flag.chunks;
-        packet.push(...chunks, chunks.length & 255, chunks.length >>> 8);
-        this.allowance -= chunks.length;
-      }
-      if (this.now - this.newestAt > maxHold) packet[0] |= Flag.held;
-      this.sent = number;
-      this.bytesSent += packet.length;
-      this.sentAt[number % this.sentAt.length] = this.now;
-      send(Uint8Array.from(packet));
+    const packet = this.receipts.header(number);
+    const headerSize = packet.length;
+    if (writable) packet.push(...fill(maxPacket - headerSize));
+    const chunks = writable && withMessages ? this.outbox.chunks(maxPacket - packet.length - 2, number, this.now) : [];
+    if (chunks.length > 0) {
+      packet[0] |= Flag.chunks;
+      packet.push(...chunks, chunks.length & 255, chunks.length >>> 8);
     }
-    if (this.sent === first) return;
+    if (packet.length === headerSize && !this.ackOwed && this.now < this.dueAt) return undefined;
+    if (this.now - this.newestAt > maxHold) packet[0] |= Flag.held;
+    this.sent = number;
+    this.bytesSent += packet.length;
+    this.sentAt[number % this.sentAt.length] = this.now;
+    if (this.ackOwed || this.now > this.roundAt) this.startRound();
+    return Uint8Array.from(packet);
+  }
+
+  /** Packets that leave together count as one telling of the acks. */
+  private startRound(): void {
+    this.roundAt = this.now;
     this.dueAt = this.now + (this.ackOwed ? ackRepeat : keepAlive);
     this.ackOwed = false;
     this.receipts.told();

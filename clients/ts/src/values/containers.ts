@@ -77,6 +77,16 @@ function checkDistinct(keys: readonly string[]): void {
   if (sent.size < keys.length) throw new RangeError("two keys are the same in UTF-8");
 }
 
+const utf8 = new TextEncoder();
+
+/** Orders keys as the server does, which a checksum depends on: strings by their bytes, and the rest by value. */
+function compareKeys(a: unknown, b: unknown): number {
+  if (typeof a !== "string" || typeof b !== "string") return (a as number) < (b as number) ? -1 : 1;
+  const [first, second] = [utf8.encode(a), utf8.encode(b)];
+  const at = first.findIndex((byte, i) => byte !== second[i]);
+  return at < 0 ? first.length - second.length : first[at] - (second[at] ?? -1);
+}
+
 /** A slice, a map or a list, with what is needed to read it by element. */
 export interface CollectionType<T> extends ValueType<T> {
   readonly limit: number;
@@ -121,9 +131,9 @@ export function dictionary(limit: number, key: ValueType, elem: ValueType): Coll
     write(writer, map) {
       check(map instanceof Map, map, "a Map");
       writer.uvar(checkCount(map.size, limit));
-      for (const [k, value] of map) {
+      for (const k of [...map.keys()].sort(compareKeys)) {
         key.write(writer, k);
-        elem.write(writer, value);
+        elem.write(writer, map.get(k));
       }
       if (typeof key.zero() === "string") checkDistinct([...map.keys()] as string[]);
     },

@@ -13,8 +13,11 @@ export function custom(limit: number, codec: Codec<unknown>): ValueType {
       try {
         return codec.decode(data);
       } catch (error) {
-        if (data.length > 0) throw error;
-        return codec.zero(); // a server sends no bytes for a value that it has never been able to encode
+        // A server sends no bytes for a value that it has never been able to encode.
+        if (data.length === 0) return codec.zero();
+        if (error instanceof Malformed) throw error;
+        reader.noteThrown(error);
+        return codec.zero();
       }
     },
     write(writer, value) {

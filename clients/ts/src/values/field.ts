@@ -6,6 +6,12 @@ import type { ValueType } from "./type.ts";
 /** How a field's changes travel. */
 export const Form = { whole: 0, position: 1, elements: 2, deltas: 3 } as const;
 
+/** Whether a clause of a condition, such as "to=initial|owner", is met by all to whom an object is new. */
+function admitsInitial(clause: string): boolean {
+  const [option, traits] = clause.split("=");
+  return option === "to" && traits.split("|").includes("initial");
+}
+
 /** One field of a class or a call, and its place in a state's nested objects. */
 export class Field {
   readonly name: string;
@@ -16,10 +22,12 @@ export class Field {
   /** The nested structs that it lies in, outermost first. */
   readonly outer: readonly string[];
   readonly key: string;
+  /** Whether every client gets it when its object enters. Any other field may be secret. */
+  readonly isPublic: boolean;
 
   constructor(
     readonly index: number,
-    { name, type, update }: FieldDescription,
+    { name, type, update, condition }: FieldDescription,
     owner: string,
     codecs: Codecs,
   ) {
@@ -30,6 +38,7 @@ export class Field {
     this.type = compile(type, path, codecs);
     this.codec = codecs[path];
     this.key = names[names.length - 1];
+    this.isPublic = !condition || condition.split(",").every(admitsInitial);
     this.outer = names.slice(0, -1);
     if (update === "elements" || update === "deltas") this.form = Form[update];
     else this.form = type.kind === "position" ? Form.position : Form.whole;

@@ -4,7 +4,6 @@ import type { Codecs, FieldDescription } from "../schema.ts";
 import { within } from "./containers.ts";
 import { Field, Form } from "./field.ts";
 import { equal, type Struct } from "./plain.ts";
-import type { Names } from "./type.ts";
 import { pad, weigh } from "./weight.ts";
 
 /** The fields of a class's state, or of a call's arguments. */
@@ -46,9 +45,10 @@ export class Layout {
     return this.make((field) => field.type.zero());
   }
 
-  read(data: Uint8Array, names?: Names): Struct {
+  /** Reads each field whole, from a stream without symbols. */
+  read(data: Uint8Array): Struct {
     const reader = new BitReader(data);
-    return this.make((field) => field.type.read(reader, names));
+    return this.make((field) => this.at(field, () => readWhole(field, reader)));
   }
 
   /** Returns the arguments of a command, padded to their weight. It throws for any that the server would refuse. */
@@ -71,7 +71,7 @@ export class Layout {
         if (value === undefined || equal(value, zero)) return zero;
         const writer = new BitWriter();
         field.type.write(writer, value);
-        return field.type.read(new BitReader(writer.data), undefined);
+        return readWhole(field, new BitReader(writer.data));
       }),
     );
   }
@@ -81,7 +81,7 @@ export class Layout {
   }
 
   /** Returns a copy that later updates leave alone, unless they edit a collection in place. */
-  snapshot(state: Struct): Struct {
+  shallowCopy(state: Struct): Struct {
     return copyBranches(state, this.branches);
   }
 
@@ -95,6 +95,14 @@ export class Layout {
     }
     return found;
   }
+}
+
+/** It throws what a codec throws. */
+function readWhole(field: Field, reader: BitReader): unknown {
+  const value = field.type.read(reader, undefined);
+  const thrown = reader.takeThrown();
+  if (thrown) throw thrown.error;
+  return value;
 }
 
 type Branches = Map<string, Branches>;

@@ -21,6 +21,9 @@ export interface Changes {
   readonly old: Struct | undefined;
 }
 
+/** The version of a field with deltas that has missed a change. It ignores deltas until it is sent whole. */
+const noVersion = -1;
+
 /** One object's state as last received, and the game's copy of it. As a point, it is the position. */
 export class Mirror implements Point {
   /** The same object as `state` until the game edits that, so only predicted objects pay for two. */
@@ -48,6 +51,12 @@ export class Mirror implements Point {
     this.versions = undefined;
   }
 
+  /** Gives the state a baseline's values, in place. */
+  restart(baseline: Struct): void {
+    this.reset();
+    for (const field of this.layout.fields) field.set(this.state, copy(field.get(baseline)));
+  }
+
   update(patch: Patch, changes: Changes | undefined): void {
     const { fields } = this.layout;
     for (let i = 0; i < patch.count; i++) {
@@ -55,7 +64,11 @@ export class Mirror implements Point {
       if (field.form === Form.position) this.move(field, patch, patch.width, changes);
       else if (field.form === Form.whole) this.replace(field, patch.values[i], changes);
       else if (field.form === Form.elements) this.merge(field, patch.values[i] as Edits | Collection, changes);
-      else this.replace(field, this.follow(field, patch.values[i] as Versioned), changes);
+      else this.follow(field, patch, patch.values[i] as Versioned, changes);
+    }
+    if (!patch.faults) return;
+    for (const { field } of patch.faults) {
+      if (field.form === Form.deltas) this.setVersion(field, noVersion);
     }
   }
 
@@ -116,15 +129,34 @@ export class Mirror implements Point {
     changes?.fields.push({ field, differs, elements });
   }
 
-  /** Returns the value of a field with deltas, at its new version. */
-  private follow(field: Field, { version, whole, deltas }: Versioned): unknown {
+  /** Brings a field with deltas to its new version. If its codec throws, the patch has the fault. */
+  private follow(
+    field: Field,
+    patch: Patch,
+    { version, whole, deltas }: Versioned,
+    changes: Changes | undefined,
+  ): void {
+    let value = whole;
+    if (deltas) {
+      const held = this.versions?.get(field) ?? 0;
+      if (held === noVersion) return;
+      const behind = version - held;
+      if (behind < 0 || behind > deltas.length)
+        throw new Malformed("an update does not follow the state last received");
+      try {
+        value = field.get(this.received);
+        for (const delta of deltas.slice(deltas.length - behind)) value = field.codec?.applyDelta?.(value, delta);
+      } catch (error) {
+        patch.blame(field, error);
+        return;
+      }
+    }
+    this.setVersion(field, version);
+    this.replace(field, value, changes);
+  }
+
+  private setVersion(field: Field, version: number): void {
     this.versions ??= new Map();
-    const behind = version - (this.versions.get(field) ?? 0);
     this.versions.set(field, version);
-    if (!deltas) return whole;
-    if (behind < 0 || behind > deltas.length) throw new Malformed("an update does not follow the state last received");
-    return deltas
-      .slice(deltas.length - behind)
-      .reduce((old, delta) => field.codec?.applyDelta?.(old, delta), field.get(this.received));
   }
 }

@@ -32,6 +32,8 @@ export class Patch implements Point {
   x = 0;
   y = 0;
   z = 0;
+  /** The fields whose codecs have thrown, in parsing or applying it. */
+  faults: { field: Field; error: unknown }[] | undefined = undefined;
 
   read(reader: BitReader, layout: Layout, open: boolean, names: Names): void {
     const { fields } = layout;
@@ -41,8 +43,25 @@ export class Patch implements Point {
       if (reader.bool()) readMask(reader, fields.length, zeroed);
       this.zeroed = zeroed;
     }
-    this.count = readMask(reader, fields.length, this.fields);
-    for (let i = 0; i < this.count; i++) this.values[i] = this.readField(reader, fields[this.fields[i]], names);
+    this.faults = undefined;
+    const sent = readMask(reader, fields.length, this.fields);
+    this.count = 0;
+    for (let i = 0; i < sent; i++) {
+      const field = fields[this.fields[i]];
+      const value = this.readField(reader, field, names);
+      const thrown = reader.takeThrown();
+      if (thrown) this.blame(field, thrown.error);
+      // A collection stays in, with a zero for the bad value, since later updates build on its other elements.
+      if (thrown && field.form !== Form.elements) continue;
+      this.fields[this.count] = field.index;
+      this.values[this.count] = value;
+      this.count++;
+    }
+  }
+
+  blame(field: Field, error: unknown): void {
+    this.faults ??= [];
+    this.faults.push({ field, error });
   }
 
   private readField(reader: BitReader, { form, type, description }: Field, names: Names): unknown {

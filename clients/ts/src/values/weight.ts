@@ -53,7 +53,7 @@ function itemWeight(type: TypeDescription): number {
 }
 
 /** The weight of those elements. */
-function addedWeight(type: TypeDescription & { weight?: number }, value: unknown): number {
+function addedWeight(type: TypeDescription, value: unknown): number {
   const { kind, key, elem, fields = [], weight } = type;
   if (!elem) return sum(fields, (field) => addedWeight(field.type, (value as Struct)[field.name]));
   const inner = (items: Iterable<unknown>) => sum(items, (item) => addedWeight(elem, item));

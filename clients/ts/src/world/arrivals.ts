@@ -1,8 +1,13 @@
 import { Reason } from "../reason.ts";
 import type { LeaveReason } from "../replica.ts";
-import type { ReceivedCall } from "./decoder.ts";
-import type { Entity } from "./entity.ts";
-import type { World } from "./world.ts";
+import type { Reporter } from "../reporter.ts";
+import type { Channels } from "./channels.ts";
+import type { Notifier } from "./notifier.ts";
+import type { ReplicaObject } from "./object.ts";
+import { Placement } from "./placement.ts";
+import type { Reconciler } from "./reconcile.ts";
+import type { ReceivedCall } from "./records.ts";
+import type { Registry } from "./registry.ts";
 
 const maxHeldBytes = 16 << 20;
 /** How many torn-off actors may wait to enter. More go unseen. */
@@ -11,66 +16,63 @@ const maxLingering = 1 << 14;
 /** Lets actors enter, at once or when the game is ready, and holds their calls until then. */
 export class Arrivals {
   /** The deferred actors whose stay has ended, and why. */
-  readonly lingering = new Map<Entity, LeaveReason>();
-  private resumed: Entity[] = [];
+  readonly lingering = new Map<ReplicaObject, LeaveReason>();
   private heldBytes = 0;
 
-  constructor(private readonly world: World) {}
+  constructor(
+    private readonly registry: Registry,
+    private readonly channels: Channels,
+    private readonly reconciler: Reconciler,
+    private readonly notifier: Notifier,
+    private readonly reporter: Reporter,
+  ) {}
 
   /** Has an actor that has just arrived enter, unless the game defers it. */
-  admit(actor: Entity): void {
+  admit(actor: ReplicaObject): void {
     try {
-      const wait = actor.roster.wait?.(actor);
+      const wait = this.notifier.callbacksOf(actor).wait?.(actor);
       if (wait && wait !== true) {
         Promise.resolve(wait)
-          .catch(this.world.report)
-          .then(() => this.resume(actor));
+          .catch((error) => this.reporter.report(error))
+          .then(() => actor.resume());
       }
       if (wait) return;
     } catch (error) {
-      this.world.report(error);
+      this.reporter.caught(error);
     }
     this.announce(actor);
   }
 
-  resume(actor: Entity): void {
-    if (!actor.parent && actor.phase === "deferred") this.resumed.push(actor);
+  /** Has an actor and its subobjects enter, and delivers the calls that it held. */
+  announce(actor: ReplicaObject): void {
+    for (const replica of [actor, ...actor.sortedParts()]) this.enter(replica);
+    const placement = Placement.of(actor);
+    if (placement) this.reconciler.destroyMissingParts(placement);
+    if (actor.status.kept) this.notifier.note({ type: "stale", replica: actor });
+    for (const call of actor.heldCalls) this.deliver(call, actor);
+    this.dropCalls(actor);
   }
 
-  admitResumed(): void {
-    const { notifier } = this.world;
-    for (const actor of this.resumed.splice(0)) {
-      if (actor.phase !== "deferred") continue;
-      this.announce(actor);
-      notifier.dispatch();
-      const reason = this.lingering.get(actor);
-      if (reason) this.world.close(actor, reason);
-    }
-    notifier.dispatch();
+  enter(replica: ReplicaObject): void {
+    replica.phase = "entered";
+    this.registry.entered[replica.definition.number].add(replica);
+    this.notifier.noteEnter(replica);
   }
 
   /** Keeps a deferred actor that leaves, if it has calls or a torn-off copy to hand over. Returns whether it did. */
-  linger(actor: Entity, reason: LeaveReason): boolean {
+  linger(actor: ReplicaObject, reason: LeaveReason): boolean {
     const owed = actor.heldCalls.length > 0 || (reason === "torn off" && this.lingering.size < maxLingering);
     if (actor.phase !== "deferred" || reason === "disconnected" || !owed) return false;
     this.lingering.set(actor, reason);
     return true;
   }
 
-  private announce(actor: Entity): void {
-    const { world } = this;
-    for (const entity of [actor, ...actor.sortedParts()]) world.enter(entity);
-    if (actor.placement) world.placements.buryParts(actor.placement);
-    if (actor.stale) world.notifier.note({ type: "stale", replica: actor });
-    for (const call of actor.heldCalls) this.deliver(call, actor);
-    this.dropCalls(actor);
-  }
-
   /** Delivers a call, or holds a reliable one until its actor has entered. */
-  takeCall(number: number, call: ReceivedCall, reliable: boolean): void {
-    const actor = this.world.channels.peek(number)?.actor;
-    if (number === 0 || actor?.phase === "entered") this.deliver(call, actor);
-    else if (reliable) this.hold(call, actor ?? this.world.channels.at(number));
+  takeCall(channel: number, call: ReceivedCall, reliable: boolean): void {
+    const actor = this.channels.peek(channel)?.actor;
+    if (call.fault) this.notifier.note({ type: "fault", fault: call.fault });
+    else if (channel === 0 || actor?.phase === "entered") this.deliver(call, actor);
+    else if (reliable) this.hold(call, actor ?? this.channels.at(channel));
   }
 
   private hold(call: ReceivedCall, holder: { heldCalls: ReceivedCall[] }): void {
@@ -84,17 +86,16 @@ export class Arrivals {
     holder.heldCalls.push(call);
   }
 
-  private deliver({ definition, args }: ReceivedCall, replica: Entity | undefined): void {
+  private deliver({ definition, args }: ReceivedCall, replica: ReplicaObject | undefined): void {
     if (!replica || replica.className === definition.class)
-      this.world.notifier.note({ type: "call", replica, name: definition.name, args });
+      this.notifier.note({ type: "call", replica, name: definition.name, args });
   }
 
-  dropCalls(actor: Entity): void {
+  dropCalls(actor: ReplicaObject): void {
     for (const call of actor.heldCalls.splice(0)) this.heldBytes -= call.size;
   }
 
   clear(): void {
-    this.resumed = [];
     this.heldBytes = 0;
   }
 }

@@ -2,12 +2,16 @@ import type { CallDescription, Schema } from "../schema.ts";
 import { Form } from "../values/field.ts";
 import { Layout } from "../values/layout.ts";
 import type { Struct } from "../values/plain.ts";
+import { type Track, tracksOf } from "./interpolation.ts";
 
 export interface ClassDefinition {
+  readonly number: number;
   readonly name: string;
   readonly subobject: boolean;
   readonly layout: Layout;
   readonly defaults: Struct;
+  /** The fields that are interpolated. */
+  readonly tracks: readonly Track[];
 }
 
 export interface CallDefinition extends CallDescription {
@@ -31,7 +35,7 @@ export class Catalog {
       number,
       layout: new Layout(call.name, call.fields, codecs),
     }));
-    this.classes = description.classes.map(({ name, subobject = false, fields, defaults }) => {
+    this.classes = description.classes.map(({ name, subobject = false, fields, defaults }, number) => {
       const layout = new Layout(name, fields, codecs);
       const lacking = layout.fields.find((field) => field.form === Form.deltas && !field.codec?.applyDelta);
       if (lacking)
@@ -39,7 +43,8 @@ export class Catalog {
           `${name}.${lacking.name} travels as deltas; give withCodecs a codec with applyDelta for it`,
         );
       const encoded = defaults && Uint8Array.from(atob(defaults), (char) => char.charCodeAt(0));
-      return { name, subobject, layout, defaults: encoded ? layout.read(encoded) : layout.zero() };
+      const state = encoded ? layout.read(encoded) : layout.zero();
+      return { number, name, subobject, layout, defaults: state, tracks: tracksOf(layout) };
     });
   }
 

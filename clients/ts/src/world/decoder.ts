@@ -1,76 +1,24 @@
-import { type BitReader, Malformed } from "../bits/reader.ts";
-import type { LeaveReason, Role } from "../replica.ts";
+import { BitReader, Malformed } from "../bits/reader.ts";
+import type { LeaveReason } from "../replica.ts";
+import { codecFault, type Fault } from "../reporter.ts";
 import { Patch } from "../values/patch.ts";
-import type { Struct } from "../values/plain.ts";
-import type { CallDefinition } from "./catalog.ts";
-import type { Roster } from "./roster.ts";
-import type { Symbols } from "./symbols.ts";
-import type { World } from "./world.ts";
+import type { Catalog } from "./catalog.ts";
+import type { Channels } from "./channels.ts";
+import { readKey } from "./digests.ts";
+import { type Definition, type Glossary, readDefinition, Scope } from "./glossary.ts";
+import {
+  type Extension,
+  type Header,
+  maxChannelBits,
+  type ObjectState,
+  type ReceivedCall,
+  RecordKind,
+  StateRecord,
+  StepKind,
+} from "./records.ts";
 
-export const maxChannelBits = 22;
-export const maxArguments = (1 << 20) - 64;
-
-export const RecordKind = { update: 0, open: 1, extended: 2, close: 3, keep: 4, call: 5 } as const;
-export const StepKind = { end: 0, open: 1, update: 2, remove: 3 } as const;
+const maxArguments = (1 << 20) - 64;
 const leaveReasons: readonly LeaveReason[] = ["destroyed", "relevancy", "level unloaded", "torn off"];
-
-/** Its frames count from the start of the connection. */
-export interface Header {
-  readonly frame: number;
-  /** No packet of this frame or before is still awaited. */
-  readonly settled: number;
-  /** The bits of a channel number. */
-  readonly width: number;
-}
-
-/** An open or an update of an actor or a subobject, with what names it. */
-export interface ObjectState {
-  readonly roster: Roster;
-  readonly id: number;
-  /** Its name, if it is placed. */
-  readonly placed: string;
-  readonly patch: Patch;
-}
-
-export interface Open extends ObjectState {
-  readonly owned: boolean;
-  readonly role: Role;
-}
-
-/** An open or an update of a subobject. Its parent is 0 if that is the actor. */
-export interface Step extends ObjectState {
-  readonly parent: number;
-}
-
-export interface Extension {
-  /** How many frames ago the actor last teleported, if it is told. */
-  readonly teleportAge: number;
-  readonly steps: Step[];
-  readonly removed: number[];
-}
-
-export interface ReceivedCall {
-  readonly definition: CallDefinition;
-  readonly args: Struct;
-  /** Roughly what it costs to hold, in bytes. */
-  readonly size: number;
-}
-
-/** What a packet says of one channel. Its kind tells which of the rest are set. Records are reused. */
-export class StateRecord {
-  kind = 0;
-  channel = 0;
-  readonly patch = new Patch();
-  roster: Roster | undefined = undefined;
-  open: Open | undefined = undefined;
-  extension: Extension | undefined = undefined;
-  reason: LeaveReason = "destroyed";
-  call: ReceivedCall | undefined = undefined;
-}
-
-export function contradiction(): Malformed {
-  return new Malformed("the server's state contradicts what it sent before");
-}
 
 export function readHeader(reader: BitReader): Header {
   const frame = reader.uvar();
@@ -80,33 +28,63 @@ export function readHeader(reader: BitReader): Header {
   return { frame, settled: frame - lag, width };
 }
 
-/** Parses and checks what the server sends, as docs/protocol.md lays it out. It changes nothing. */
+/** What a fragmented message holds: a snapshot, which is a record frozen at its frame, or a large call. */
+export interface LargeRecord {
+  readonly header: Header;
+  readonly symbols: readonly Definition[];
+  /** Unset for a snapshot whose channel has newer state. */
+  readonly record: StateRecord | undefined;
+}
+
+/** Parses and checks what the server sends. It changes nothing. */
 export class Decoder {
   /** The first `count` are those of the last payload. */
   readonly records: StateRecord[] = [];
   count = 0;
+  private names = new Scope();
 
   constructor(
-    private readonly world: World,
-    private readonly symbols: Symbols,
+    private readonly catalog: Catalog,
+    private readonly channels: Channels,
+    private readonly glossary: Glossary,
   ) {}
 
-  readRecords(reader: BitReader, width: number): void {
+  readPayload(reader: BitReader, width: number): void {
+    this.names = new Scope(this.glossary);
     for (this.count = 0; !reader.done; this.count++) {
       if (this.count === this.records.length) this.records.push(new StateRecord());
-      this.readStart(reader, width, this.records[this.count]);
-      this.readBody(reader, this.records[this.count]);
+      const record = this.records[this.count];
+      this.readStart(reader, width, record);
+      this.readBody(reader, record);
+      if (record.kind === RecordKind.call && record.call?.definition.reliable)
+        throw new Malformed("a reliable call is in a payload");
     }
   }
 
-  /** Returns a parcel's one record, unless its channel has newer state. */
-  readParcel(reader: BitReader, { frame, width }: Header): StateRecord | undefined {
+  readLargeRecord(reader: BitReader): LargeRecord {
+    this.names = new Scope();
+    const header = readHeader(reader);
+    const symbols: Definition[] = [];
     const record = new StateRecord();
-    this.readStart(reader, width, record);
-    if (record.kind > RecordKind.extended) throw new Malformed("a parcel holds no state");
-    if (frame <= (this.world.channels.peek(record.channel)?.frame ?? 0)) return undefined;
+    this.readStart(reader, header.width, record);
+    while (record.kind === RecordKind.symbol) {
+      symbols.push(this.readSymbol(reader));
+      this.readStart(reader, header.width, record);
+    }
+    if (record.kind === RecordKind.close || record.kind === RecordKind.keep)
+      throw new Malformed("a snapshot holds no state");
+    if (record.kind !== RecordKind.call && header.frame <= this.channels.frameOf(record.channel))
+      return { header, symbols, record: undefined };
     this.readBody(reader, record);
-    return record;
+    if (isRelative(record.open) || record.extension?.steps.some(isRelative))
+      throw new Malformed("a snapshot builds on a placed state");
+    return { header, symbols, record };
+  }
+
+  readCallMessage(reader: BitReader): { channel: number; call: ReceivedCall } {
+    this.names = new Scope(this.glossary);
+    const channel = reader.uvar(2 ** maxChannelBits - 1);
+    return { channel, call: this.readCall(reader, channel) };
   }
 
   private readStart(reader: BitReader, width: number, record: StateRecord): void {
@@ -116,6 +94,7 @@ export class Decoder {
     if (record.channel !== 0) return;
     const kind = reader.bits(3);
     record.kind = kind;
+    if (kind === RecordKind.symbol) return;
     record.channel = reader.bits(width);
     if (kind === RecordKind.update || kind > RecordKind.call || (record.channel === 0 && kind !== RecordKind.call)) {
       throw new Malformed("a record is of no known kind");
@@ -126,16 +105,18 @@ export class Decoder {
     switch (record.kind) {
       case RecordKind.update:
       case RecordKind.extended:
-        record.roster = this.world.channels.peek(record.channel)?.roster;
-        if (!record.roster) throw new Malformed("an update is for a channel that was never opened");
-        record.patch.read(reader, record.roster.layout, false, this.symbols);
-        if (record.kind === RecordKind.extended) record.extension = this.readExtension(reader, false);
+        record.definition = this.channels.peek(record.channel)?.definition;
+        if (!record.definition) throw new Malformed("an update is for a channel that was never opened");
+        record.patch.read(reader, record.definition.layout, false, this.names);
+        if (record.kind === RecordKind.extended) record.extension = this.readExtension(reader, undefined);
         break;
       case RecordKind.open: {
         const owned = reader.bool();
-        const role = owned && reader.bool() ? "autonomous" : "simulated";
-        record.open = { owned, role, ...this.readObject(reader, false, true, record.patch) };
-        if (reader.bool()) record.extension = this.readExtension(reader, true);
+        const autonomous = owned && reader.bool();
+        const pawn = autonomous && reader.bool();
+        const role = autonomous ? "autonomous" : "simulated";
+        record.open = { owned, role, pawn, ...this.readObject(reader, false, true, record.patch) };
+        if (reader.bool()) record.extension = this.readExtension(reader, record.open);
         break;
       }
       case RecordKind.close:
@@ -144,32 +125,35 @@ export class Decoder {
         break;
       case RecordKind.call:
         record.call = this.readCall(reader, record.channel);
-        if (record.call.definition.reliable) throw new Malformed("a reliable call is outside the messages");
+        break;
+      case RecordKind.symbol:
+        record.symbol = this.readSymbol(reader);
     }
+  }
+
+  private readSymbol(reader: BitReader): Definition {
+    const definition = readDefinition(reader);
+    this.names.define(definition);
+    return definition;
   }
 
   private readObject(reader: BitReader, subobject: boolean, open: boolean, patch: Patch): ObjectState {
-    const { rosters } = this.world;
-    const roster = rosters[reader.uvar(rosters.length - 1)];
+    const { classes } = this.catalog;
+    const definition = classes[reader.uvar(classes.length - 1)];
     const id = reader.id();
-    if (id === 0 || roster.definition.subobject !== subobject)
-      throw new Malformed("an object has the wrong class or no ID");
-    let placed = "";
-    if (open && reader.bool()) {
-      const symbol = this.symbols.get(reader.uvar());
-      if (symbol.text === "" || (!subobject && symbol.placed !== id))
-        throw new Malformed("a placed object has another's name");
-      placed = symbol.text;
-    }
-    patch.read(reader, roster.layout, open, this.symbols);
-    return { roster, id, placed, patch };
+    if (id === 0 || definition.subobject !== subobject) throw new Malformed("an object has the wrong class or no ID");
+    const key = open && reader.bool() ? readKey(reader) : undefined;
+    const checksum = key !== undefined && reader.bool() ? reader.wide(32) : undefined;
+    patch.read(reader, definition.layout, open, this.names);
+    return { definition, id, patch, key, checksum, baseline: undefined };
   }
 
-  private readExtension(reader: BitReader, inOpen: boolean): Extension {
+  /** It is given the actor's open, if it is part of one. */
+  private readExtension(reader: BitReader, actor: ObjectState | undefined): Extension {
     const extension: Extension = { teleportAge: reader.bool() ? reader.uvar() : Infinity, steps: [], removed: [] };
     for (let kind = reader.bits(2); kind !== StepKind.end; kind = reader.bits(2)) {
       const open = kind === StepKind.open;
-      if (inOpen && !open) throw new Malformed("an open holds more than opens");
+      if (actor && !open) throw new Malformed("an open holds more than opens");
       if (kind === StepKind.remove) {
         extension.removed.push(reader.id());
       } else {
@@ -177,19 +161,33 @@ export class Decoder {
         extension.steps.push({ parent, ...this.readObject(reader, true, open, new Patch()) });
       }
     }
+    if (actor?.key === undefined && extension.steps.some(isRelative))
+      throw new Malformed("a subobject builds on a placed state outside a placed actor's open");
     // Each step may copy a large collection, so repeats would buy much work for few bits.
     if (new Set(extension.steps.map(({ id }) => id)).size < extension.steps.length)
       throw new Malformed("a subobject appears twice");
     return extension;
   }
 
-  readCall(reader: BitReader, channel: number): ReceivedCall {
-    const { calls } = this.world.catalog;
+  private readCall(reader: BitReader, channel: number): ReceivedCall {
+    const { calls } = this.catalog;
     const definition = calls[reader.uvar(calls.length - 1)];
     if (definition.command) throw new Malformed("a command came from the server");
     if ((channel === 0) !== !definition.class)
       throw new Malformed(`${definition.name} is on the wrong kind of channel`);
     const data = reader.bytes(maxArguments);
-    return { definition, args: definition.layout.read(data, this.symbols), size: data.length + 128 };
+    const argsReader = new BitReader(data);
+    let fault: Fault | undefined;
+    const args = definition.layout.make((field) => {
+      const value = field.type.read(argsReader, this.names);
+      const thrown = argsReader.takeThrown();
+      if (thrown) fault ??= codecFault({ className: definition.name, field: field.name }, thrown.error);
+      return value;
+    });
+    return { definition, args, fault, size: data.length + 128 };
   }
+}
+
+function isRelative(state: ObjectState | undefined): boolean {
+  return state?.checksum !== undefined;
 }

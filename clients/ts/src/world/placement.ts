@@ -1,101 +1,95 @@
-import { copy, type Struct } from "../values/plain.ts";
-import { Entity } from "./entity.ts";
-import type { Roster } from "./roster.ts";
+import type { LeaveReason } from "../replica.ts";
+import type { Struct } from "../values/plain.ts";
+import type { ClassDefinition } from "./catalog.ts";
+import { checksumOf } from "./digests.ts";
+import type { Place, ReplicaObject } from "./object.ts";
 
-/** One name in the level data: what the game placed there, and what the server has said of it. */
-export class Placement {
-  /** Unset until the game places it. */
-  entity: Entity | undefined;
-  baseline: Struct = {};
+/** What the game placed under one name. */
+export interface LevelData {
+  readonly definition: ClassDefinition;
+  readonly baseline: Struct;
+  readonly checksum: number | undefined;
+}
+
+/** Throws if the state has a value that is out of range. */
+export function levelDataOf(definition: ClassDefinition, state: Struct): LevelData {
+  const baseline = definition.layout.quantize(state);
+  return { definition, baseline, checksum: checksumOf(definition.layout, baseline) };
+}
+
+/** A level that the client has loaded, or has placed replicas in. */
+export interface Level {
+  readonly name: string;
+  loaded: boolean;
+  readonly copies: Placement[];
+}
+
+/** A client's copy of one name in the level data, and what the server has said of that name. */
+export class Placement implements Place {
   /** The state that its replica last left with. The game goes on showing that, so the next enter is a change from it. */
   shown: Struct | undefined;
-  level = "";
-  unloaded = false;
+  /** The game has been told that the replica's actor or subobject is gone. */
+  tombstone = false;
   /** An actor's placed subobjects. */
-  readonly parts = new Map<string, Placement>();
-  /** 0 until the server has named it. */
+  readonly parts = new Map<bigint, Placement>();
+
+  // These are an actor's. The replica follows them when it is between stays.
+  /** That of the last actor that the server has placed there. */
   id = 0;
+  /** That actor is destroyed. */
   gone = false;
+  /** The ID of the actor that the replica stands for. */
+  bound = 0;
+  /** The client's last frame in which the replica left. */
+  leftAt = 0;
 
-  /** A subobject's placement is given its actor's. */
-  constructor(private readonly actor?: Placement) {}
+  /** An actor is within its level, and a subobject within its actor's placement. */
+  constructor(
+    readonly key: bigint,
+    readonly within: Level | Placement,
+    public data: LevelData,
+    public replica: ReplicaObject,
+  ) {
+    this.adopt(replica);
+  }
 
-  /** Whether its replica is there even without the server. */
+  static of(replica: ReplicaObject): Placement | undefined {
+    return replica.place as Placement | undefined;
+  }
+
+  /** The placement of a subobject's actor. */
+  get actor(): Placement | undefined {
+    return this.within instanceof Placement ? this.within : undefined;
+  }
+
+  get inUnloadedLevel(): boolean {
+    return !(this.within instanceof Placement) && !this.within.loaded;
+  }
+
   get standing(): boolean {
-    return !this.gone && !this.unloaded && (this.actor?.standing ?? true);
+    if (this.tombstone) return false;
+    return this.actor?.standing ?? (!this.gone && !this.inUnloadedLevel);
   }
 
-  forgetServer(): void {
-    this.id = 0;
-    this.gone = false;
-    for (const part of this.parts.values()) part.forgetServer();
+  get lastShown(): Struct {
+    return this.shown ?? this.data.baseline;
   }
 
-  /** For a new connection, on which the old IDs may name other actors. */
-  forgetIds(): void {
-    for (const { entity } of [this, ...this.parts.values()]) {
-      if (entity) entity.id = 0;
+  adopt(replica: ReplicaObject): void {
+    this.replica = replica;
+    replica.place = this;
+    replica.key = this.key;
+  }
+
+  /** Takes the server's reason for a leave, and returns the one for the game. */
+  endStay(given: LeaveReason): LeaveReason {
+    const superseded = this.id > this.bound;
+    const destroyed = (this.gone || superseded) && given !== "torn off" && given !== "disconnected";
+    const reason = destroyed ? "destroyed" : given;
+    if (reason === "destroyed" || reason === "torn off") {
+      this.tombstone = true;
+      this.gone ||= !superseded;
     }
-  }
-
-  /** Returns its replica, which it makes if there is none. */
-  fill(roster: Roster, state: Struct): Entity {
-    if (!this.entity) {
-      this.baseline = roster.layout.quantize(state);
-      return this.renew(roster);
-    }
-    if (this.entity.roster !== roster)
-      throw new TypeError(`a ${this.entity.className} is already placed under that name`);
-    return this.entity;
-  }
-
-  attach(roster: Roster, parent: Entity, name: string, state: Struct): Entity {
-    const part = this.parts.get(name) ?? new Placement(this);
-    const entity = part.fill(roster, state);
-    this.parts.set(name, part);
-    entity.parent = parent;
-    entity.actor = parent.actor;
-    return entity;
-  }
-
-  private renew(roster: Roster): Entity {
-    this.entity = new Entity(roster, copy(this.baseline));
-    this.entity.placement = this;
-    this.shown = undefined;
-    return this.entity;
-  }
-
-  /** Returns a placement with the same baseline that no name leads to, and that is already gone. */
-  private retired(): Placement {
-    return Object.assign(new Placement(), { baseline: this.baseline, gone: true });
-  }
-
-  /** Gives the name fresh replicas, and returns the old ones, which may still have a leave to come. */
-  succeed(): Entity[] {
-    const successors = new Map<Entity | undefined, Entity>();
-    const retired: Entity[] = [];
-    for (const placement of [this, ...this.parts.values()]) {
-      const old = placement.entity;
-      if (!old) continue;
-      old.placement = placement.retired();
-      successors.set(old, Object.assign(placement.renew(old.roster), { data: old.data, parent: old.parent }));
-      retired.push(old);
-    }
-    for (const entity of successors.values()) {
-      entity.parent = successors.get(entity.parent);
-      entity.actor = this.entity ?? entity;
-    }
-    return retired;
-  }
-
-  /** Returns a replica for a late open of the actor that had this name before. */
-  predecessor(roster: Roster): Entity {
-    const placement = this.retired();
-    for (const [name, part] of this.parts) {
-      const retired = part.retired();
-      if (part.entity) retired.renew(part.entity.roster);
-      placement.parts.set(name, retired);
-    }
-    return placement.renew(roster);
+    return reason;
   }
 }

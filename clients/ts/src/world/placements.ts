@@ -1,139 +1,217 @@
-import { Reason } from "../reason.ts";
+import type { LeaveReason } from "../replica.ts";
 import type { PlacedAt } from "../replicas.ts";
-import type { Struct } from "../values/plain.ts";
-import { contradiction, type ObjectState } from "./decoder.ts";
-import type { Entity } from "./entity.ts";
-import { Placement } from "./placement.ts";
-import type { Roster } from "./roster.ts";
-import type { World } from "./world.ts";
+import { copy, type Struct } from "../values/plain.ts";
+import type { ClassDefinition } from "./catalog.ts";
+import { keyOf } from "./digests.ts";
+import type { Glossary } from "./glossary.ts";
+import { checkName, type Levels } from "./levels.ts";
+import type { ReplicaObject } from "./object.ts";
+import { type Level, type LevelData, levelDataOf, Placement } from "./placement.ts";
+import type { Reconciler } from "./reconcile.ts";
+import type { ObjectState } from "./records.ts";
+import type { Registry } from "./registry.ts";
 
-const maxLevels = 4096;
-const maxName = 1024;
-
-function checkName(name: string, of: string): void {
-  if (!name || new TextEncoder().encode(name).length > maxName)
-    throw new RangeError(`the name of ${of} has 1 to ${maxName} bytes`);
-}
-
-/** The actors of the level data, by name, and the levels that are loaded. */
+/** The game's copies of the level data, by key. It decides which replica serves each name. */
 export class Placements {
-  readonly levels = new Set<string>();
-  private readonly byName = new Map<string, Placement>();
+  private readonly byKey = new Map<bigint, Placement>();
+  /** The placed actors that came with no copy to take their state. */
+  private readonly uncopied = new Map<bigint, ReplicaObject>();
 
-  constructor(private readonly world: World) {}
+  constructor(
+    private readonly levels: Levels,
+    private readonly registry: Registry,
+    private readonly glossary: Glossary,
+    private readonly reconciler: Reconciler,
+  ) {}
 
-  private named(name: string): Placement {
-    const placement = this.byName.get(name) ?? new Placement();
-    this.byName.set(name, placement);
+  place(definition: ClassDefinition, { name, level: levelName = "" }: PlacedAt, state: Struct): ReplicaObject {
+    checkName(name, "a placed actor");
+    if (levelName !== "") checkName(levelName, "a level");
+    const data = levelDataOf(definition, state);
+    const key = keyOf(levelName, name);
+    const level = this.levels.named(levelName);
+    const placement = this.byKey.get(key) ?? this.add(key, level, data);
+    if (placement.data.definition !== definition) this.changeClass(placement, data);
+    placement.data = data;
+    if (placement.replica.phase === "absent") {
+      placement.shown = undefined;
+      this.reconciler.restart(placement);
+    }
+    if (level.loaded) this.levels.withNewCopies.add(level);
+    return placement.replica;
+  }
+
+  private add(key: bigint, level: Level, data: LevelData): Placement {
+    const placement = new Placement(key, level, data, this.newCopy(data));
+    placement.id = this.glossary.idOf(key);
+    this.byKey.set(key, placement);
+    level.copies.push(placement);
+    this.adoptArrival(placement);
     return placement;
   }
 
-  place(roster: Roster, { name, level = "" }: PlacedAt, state: Struct): Entity {
-    checkName(name, "a placed actor");
-    const placement = this.named(name);
-    const isNew = !placement.entity;
-    const entity = placement.fill(roster, state);
-    placement.level = level;
-    placement.unloaded = level !== "" && !this.levels.has(level);
-    if (isNew && placement.id !== 0) {
-      this.bind(placement);
-      if (placement.gone) this.flash(entity);
+  private changeClass(placement: Placement, data: LevelData): void {
+    this.disown(placement);
+    placement.parts.clear();
+    placement.bound = 0;
+    placement.adopt(this.newCopy(data));
+    this.adoptArrival(placement);
+  }
+
+  private newCopy({ definition, baseline }: LevelData): ReplicaObject {
+    return this.registry.create(definition, copy(baseline));
+  }
+
+  /** Swaps a new copy for the replica that the server has already sent for its name, if there is one. */
+  private adoptArrival(placement: Placement): void {
+    const arrival = this.uncopied.get(placement.key);
+    if (arrival?.definition !== placement.replica.definition) return;
+    this.uncopied.delete(placement.key);
+    placement.adopt(arrival);
+    placement.id = placement.bound = arrival.id;
+    placement.gone = placement.tombstone = false;
+  }
+
+  /** The parent and its actor must be placed. */
+  placePart(definition: ClassDefinition, parent: ReplicaObject, name: string, state: Struct): ReplicaObject {
+    const actor = Placement.of(parent.actor) as Placement;
+    const data = levelDataOf(definition, state);
+    const key = keyOf("", name);
+    const old = actor.parts.get(key);
+    if (old?.data.definition === definition) {
+      old.data = data;
+      if (old.replica.phase === "absent") {
+        old.shown = undefined;
+        old.replica.parent = parent;
+        this.reconciler.reset(old);
+      }
+      return old.replica;
     }
-    return entity;
+    if (old) this.disown(old);
+    const arrival = parent.actor.sortedParts().find((part) => part.key === key && part.definition === definition);
+    const replica = arrival ?? Object.assign(this.newCopy(data), { parent, actor: parent.actor });
+    actor.parts.set(key, new Placement(key, actor, data, replica));
+    return replica;
   }
 
-  /** Returns whether that changed anything. */
-  setLoaded(level: string, loaded: boolean): boolean {
-    if (this.levels.has(level) === loaded) return false;
-    checkName(level, "a level");
-    if (loaded && this.levels.size === maxLevels) throw new RangeError(`a client can have ${maxLevels} levels loaded`);
-    if (loaded) this.levels.add(level);
-    else this.levels.delete(level);
-    for (const placement of this.byName.values()) {
-      const { entity, id } = placement;
-      if (!entity || placement.level !== level) continue;
-      const was = entity.present;
-      placement.unloaded = !loaded;
-      if (id !== 0 && was !== entity.present) this.tellReferrers(entity);
-      for (const part of placement.parts.values()) if (part.entity) this.tellReferrers(part.entity);
+  /** Makes ordinary replicas of a placement's, and of its subobjects'. */
+  private disown({ parts, replica, key, actor }: Placement): void {
+    for (const part of parts.values()) this.disown(part);
+    replica.place = undefined;
+    if (replica.phase === "absent") this.reconciler.unregister(replica);
+    else if (!actor) this.uncopied.set(key, replica);
+  }
+
+  /** Leaves a placement's replicas to the game, and gives it new ones. */
+  private renew(placement: Placement): void {
+    this.disown(placement);
+    const successors = new Map<ReplicaObject | undefined, ReplicaObject>();
+    for (const each of [placement, ...placement.parts.values()]) {
+      const old = each.replica;
+      each.adopt(this.newCopy(each.data));
+      each.shown = undefined;
+      each.replica.parent = old.parent;
+      successors.set(old, each.replica);
     }
-    return true;
-  }
-
-  /** For a replica that may have come or gone with its level. */
-  private tellReferrers({ id, present }: Entity): void {
-    if (present) this.world.notifier.appeared.push(id);
-    else this.world.references.unresolve(id);
-  }
-
-  /** Lets references to a placed actor's ID find its replica. */
-  private bind({ entity, id, standing }: Placement): void {
-    const holder = this.world.byId.get(id); // only a broken server gives one ID twice
-    if (!entity || (holder && holder.phase !== "absent")) return;
-    entity.id = id;
-    this.world.byId.set(id, entity);
-    if (standing) this.world.notifier.appeared.push(id);
-  }
-
-  /** Takes the ID that the server has for a name. A second means that another actor was placed there. */
-  identify(name: string, id: number): void {
-    const placement = this.named(name);
-    if (id <= placement.id) return;
-    const replaced = placement.id !== 0;
-    placement.forgetServer();
-    for (const old of replaced ? placement.succeed() : []) {
-      if (old.phase === "absent" && this.world.byId.get(old.id) === old) this.world.byId.delete(old.id);
-    }
-    placement.id = id;
-    this.bind(placement);
-  }
-
-  destroy(name: string, id: number): void {
-    const placement = this.named(name);
-    if (placement.id !== id || placement.gone) return;
-    placement.gone = true;
-    if (placement.entity?.phase === "absent") this.flash(placement.entity);
-  }
-
-  /** Tells the game of the placed subobjects that an actor has entered without. */
-  buryParts({ parts }: Placement): void {
-    for (const [, part] of [...parts].sort(([a], [b]) => (a < b ? -1 : 1))) {
-      if (part.entity?.phase !== "absent" || part.gone) continue;
-      part.gone = true;
-      this.flash(part.entity);
+    for (const { replica } of placement.parts.values()) {
+      replica.actor = placement.replica;
+      replica.parent = successors.get(replica.parent) ?? placement.replica;
     }
   }
 
-  /** Tells the game of a replica that was destroyed while it was irrelevant. */
-  flash(replica: Entity): void {
-    this.world.references.unresolve(replica.id); // an open that was on its way may bring it back for a while
-    this.world.notifier.note({ type: "enter", replica, changes: undefined });
-    this.world.notifier.note({ type: "leave", replica, reason: "destroyed" });
-  }
-
-  /** Returns the replica that the game placed for an open. */
-  match({ placed, roster, id }: ObjectState, parent: Entity | undefined): Entity {
-    const placement = (parent ? parent.actor.placement?.parts : this.byName)?.get(placed);
-    if (placement?.entity?.roster !== roster) {
-      throw new Reason(
-        "incompatible",
-        `the server has a ${roster.name} placed as ${JSON.stringify(placed)}, and the client has not placed it`,
-      );
-    }
-    if (!parent && placement.id !== id) return placement.predecessor(roster);
-    if (placement.entity.phase !== "absent") throw contradiction();
-    if (parent) placement.gone = false;
-    return placement.entity;
-  }
-
-  forgetIds(): void {
-    for (const placement of this.byName.values()) placement.forgetIds();
-  }
-
-  forgetServer(): void {
-    for (const [name, placement] of this.byName) {
-      if (placement.entity) placement.forgetServer();
-      else this.byName.delete(name);
+  /** Has a level's copies follow its loading or unloading. */
+  followLevel({ copies, loaded }: Level): void {
+    for (const placement of copies) {
+      if (placement.replica.phase !== "absent") continue;
+      if (loaded) {
+        placement.id = Math.max(placement.id, this.glossary.idOf(placement.key));
+        this.reconciler.restart(placement);
+      }
+      this.reconciler.notePresence(placement);
     }
   }
+
+  forgetLevel(name: string): void {
+    for (const placement of this.levels.remove(name)) {
+      this.disown(placement);
+      this.reconciler.dismiss(placement);
+      this.byKey.delete(placement.key);
+    }
+  }
+
+  /** For a new connection, on which the old IDs may name other actors. */
+  restart(): void {
+    for (const placement of this.byKey.values()) {
+      placement.id = 0;
+      placement.gone = false;
+      this.reconciler.restart(placement);
+    }
+  }
+
+  /** Notes that the server has, or had, the actor with an ID under a key. */
+  hear(key: bigint, id: number, gone = false): void {
+    const placement = this.byKey.get(key);
+    if (placement) this.reconciler.hear(placement, id, gone);
+  }
+
+  /** Gives an open and its steps the placed states that they build on, and returns whether the client has them all. */
+  supplyBaselines(key: bigint, open: ObjectState, steps: readonly ObjectState[]): boolean {
+    const actor = this.byKey.get(key);
+    const partOf = (step: ObjectState) => (step.key === undefined ? undefined : actor?.parts.get(step.key));
+    return supplyBaseline(open, actor) && steps.every((step) => supplyBaseline(step, partOf(step)));
+  }
+
+  /** Returns the replica for the open of a placed actor: the game's copy or, if it has none of that class, a new one. */
+  claimActor(key: bigint, { definition, id }: ObjectState): ReplicaObject {
+    this.hear(key, id);
+    const placement = this.byKey.get(key);
+    // An earlier actor of the name may still be deferred, with calls to deliver.
+    if (placement && placement.replica.phase !== "absent") this.renew(placement);
+    if (placement?.data.definition === definition) {
+      if (placement.bound !== id) this.reconciler.rebind(placement, id);
+      placement.tombstone = false;
+      return placement.replica;
+    }
+    if (placement) {
+      // What the game placed is not what stands there.
+      this.reconciler.unbind(placement);
+      placement.bound = placement.id;
+      placement.gone = true;
+    }
+    const replica = Object.assign(this.registry.create(definition), { key });
+    this.uncopied.set(key, replica);
+    return replica;
+  }
+
+  /** The same for a placed subobject. */
+  claimPart(key: bigint, { definition }: ObjectState, actor: ReplicaObject): ReplicaObject {
+    const placement = Placement.of(actor)?.parts.get(key);
+    if (placement?.data.definition !== definition || placement.replica.phase !== "absent") {
+      return Object.assign(this.registry.create(definition), { key });
+    }
+    this.reconciler.unregister(placement.replica);
+    placement.tombstone = false;
+    return placement.replica;
+  }
+
+  /** Readies an actor's name for its next stay. The game has `seen` an actor that had entered. */
+  release(actor: ReplicaObject, reason: LeaveReason, seen: boolean): void {
+    const placement = Placement.of(actor);
+    if (!placement) {
+      if (actor.key !== undefined && this.uncopied.get(actor.key) === actor) this.uncopied.delete(actor.key);
+      return;
+    }
+    actor.parts = undefined;
+    actor.status.kept = false;
+    if (!seen && placement.tombstone) this.reconciler.destroy(placement);
+    if (reason === "torn off") this.renew(placement); // the copy is the game's own from here on
+    this.reconciler.noteLeave(placement);
+  }
+}
+
+function supplyBaseline(state: ObjectState, placement: Placement | undefined): boolean {
+  if (state.checksum === undefined) return true;
+  if (placement?.data.definition !== state.definition || placement.data.checksum !== state.checksum) return false;
+  state.baseline = placement.data.baseline;
+  return true;
 }

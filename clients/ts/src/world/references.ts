@@ -1,49 +1,42 @@
 import type { Field } from "../values/field.ts";
 import type { Changes, FieldChange } from "../values/mirror.ts";
-import { byId, type Entity } from "./entity.ts";
-import type { World } from "./world.ts";
-
-export interface Reference {
-  readonly field: Field;
-  readonly target: number;
-  /** The game has been notified since the target last appeared. */
-  told: boolean;
-}
+import { byId, type ReplicaObject } from "./object.ts";
+import type { Registry } from "./registry.ts";
 
 /** Tracks who refers to whom, so that the game is told when a reference resolves. */
 export class References {
-  private readonly referrers = new Map<number, Set<Entity>>();
+  private readonly referrers = new Map<number, Set<ReplicaObject>>();
 
-  constructor(private readonly world: World) {}
+  constructor(private readonly registry: Registry) {}
 
   /** Brings the index up to date with some of a replica's fields. */
-  track(entity: Entity, fields: readonly Field[]): void {
+  track(replica: ReplicaObject, fields: readonly Field[]): void {
     const referring = fields.filter((field) => field.type.refs);
     if (referring.length === 0) return;
-    this.unindex(entity);
-    entity.references = entity.references.filter(({ field }) => !referring.includes(field));
+    this.unindex(replica);
+    replica.references = replica.references.filter(({ field }) => !referring.includes(field));
     for (const field of referring) {
-      field.type.refs?.(field.get(entity.mirror.received), (target) =>
-        entity.references.push({ field, target, told: false }),
+      field.type.refs?.(field.get(replica.mirror.received), (target) =>
+        replica.references.push({ field, target, told: false }),
       );
     }
-    for (const { target } of entity.references)
-      this.referrers.set(target, (this.referrers.get(target) ?? new Set()).add(entity));
+    for (const { target } of replica.references)
+      this.referrers.set(target, (this.referrers.get(target) ?? new Set()).add(replica));
   }
 
-  private unindex(entity: Entity): void {
-    for (const { target } of entity.references) {
+  private unindex(replica: ReplicaObject): void {
+    for (const { target } of replica.references) {
       const referrers = this.referrers.get(target);
-      referrers?.delete(entity);
+      referrers?.delete(replica);
       if (referrers?.size === 0) this.referrers.delete(target);
     }
   }
 
   /** For a replica that leaves. */
-  forget(entity: Entity): void {
-    this.unindex(entity);
-    entity.references = [];
-    if (!entity.placement?.standing) this.unresolve(entity.id);
+  forget(replica: ReplicaObject): void {
+    this.unindex(replica);
+    replica.references = [];
+    if (!replica.place?.standing) this.unresolve(replica.id);
   }
 
   /** Has those that refer to a replica notified again if it comes back. */
@@ -56,13 +49,13 @@ export class References {
   }
 
   /** Leaves out the fields that are one reference to an absent target: their notifications wait for it. */
-  withoutUnresolved(entity: Entity, changes: FieldChange[]): FieldChange[] {
-    if (entity.references.length === 0) return changes;
+  withoutUnresolved(replica: ReplicaObject, changes: FieldChange[]): FieldChange[] {
+    if (replica.references.length === 0) return changes;
     return changes.filter(({ field }) => {
       let resolved = true;
-      for (const reference of entity.references) {
+      for (const reference of replica.references) {
         if (reference.field !== field) continue;
-        reference.told = this.world.present(reference.target) !== undefined;
+        reference.told = this.registry.present(reference.target) !== undefined;
         resolved = reference.told || field.description.kind !== "ref";
       }
       return resolved;
@@ -70,21 +63,21 @@ export class References {
   }
 
   /** Yields the replicas with references that some IDs resolve, and of which the game has not been told. */
-  *resolvedBy(appeared: readonly number[]): Generator<[Entity, Changes]> {
+  *resolvedBy(appeared: readonly number[]): Generator<[ReplicaObject, Changes]> {
     const affected = new Set(appeared.flatMap((id) => [...(this.referrers.get(id) ?? [])]));
-    for (const entity of [...affected].sort(byId)) {
+    for (const replica of [...affected].sort(byId)) {
       const fields = new Set<Field>();
-      for (const reference of entity.references) {
-        if (reference.told || !this.world.present(reference.target)) continue;
+      for (const reference of replica.references) {
+        if (reference.told || !this.registry.present(reference.target)) continue;
         reference.told = true;
         fields.add(reference.field);
       }
       if (fields.size === 0) continue;
-      const old = entity.roster.layout.snapshot(entity.state);
+      const old = replica.definition.layout.shallowCopy(replica.state);
       for (const field of fields) {
         if (field.description.kind === "ref") field.set(old, 0); // it led nowhere until now
       }
-      yield [entity, { old, fields: [...fields].map((field) => ({ field, differs: true, elements: undefined })) }];
+      yield [replica, { old, fields: [...fields].map((field) => ({ field, differs: true, elements: undefined })) }];
     }
   }
 }

@@ -1,63 +1,83 @@
-import type { Report } from "../listeners.ts";
+import { Malformed } from "../bits/reader.ts";
 import { Reason } from "../reason.ts";
 import type { LeaveReason } from "../replica.ts";
+import { codecFault, type Reporter } from "../reporter.ts";
 import type { Changes } from "../values/mirror.ts";
 import type { Patch } from "../values/patch.ts";
-import { copy } from "../values/plain.ts";
+import { copy, type Struct } from "../values/plain.ts";
 import { Arrivals } from "./arrivals.ts";
 import type { Catalog } from "./catalog.ts";
 import { type Channel, Channels } from "./channels.ts";
-import { FrameClock } from "./clock.ts";
-import {
-  contradiction,
-  type Extension,
-  type ObjectState,
-  type Open,
-  RecordKind,
-  type StateRecord,
-  type Step,
-} from "./decoder.ts";
-import { byId, Entity } from "./entity.ts";
+import type { FrameClock } from "./clock.ts";
+import { type Definition, Glossary } from "./glossary.ts";
+import { InterpolationBuffer } from "./interpolation.ts";
+import { Levels } from "./levels.ts";
 import { Notifier } from "./notifier.ts";
+import { byId, type ReplicaObject } from "./object.ts";
+import { type Level, Placement } from "./placement.ts";
 import { Placements } from "./placements.ts";
+import { Reconciler } from "./reconcile.ts";
+import { type Extension, type ObjectState, type Open, RecordKind, type StateRecord, type Step } from "./records.ts";
 import { References } from "./references.ts";
-import { Roster } from "./roster.ts";
-import { Trail } from "./trail.ts";
+import { Registry } from "./registry.ts";
 
 /** A client's replicas. It applies records to them, and throws if the server contradicts itself. */
 export class World {
-  readonly rosters: readonly Roster[];
-  readonly byId = new Map<number, Entity>();
+  readonly channels = new Channels();
+  readonly glossary = new Glossary();
+  readonly levels = new Levels();
+  readonly registry: Registry;
   readonly notifier: Notifier;
-  readonly arrivals = new Arrivals(this);
-  readonly placements = new Placements(this);
-  readonly references = new References(this);
-  channels = new Channels();
-  clock = new FrameClock();
+  readonly placements: Placements;
+  readonly arrivals: Arrivals;
+  private readonly references: References;
+  private readonly reconciler: Reconciler;
 
   constructor(
     readonly catalog: Catalog,
-    readonly report: Report,
-    readonly now: () => number,
-    private readonly interpolationDelay: number,
+    readonly clock: FrameClock,
+    readonly reporter: Reporter,
     private readonly maxReplicas: number,
   ) {
-    this.notifier = new Notifier(this);
-    this.rosters = catalog.classes.map((definition) => new Roster(this, definition));
+    this.registry = new Registry(catalog, clock);
+    this.references = new References(this.registry);
+    this.notifier = new Notifier(catalog, this.references, reporter);
+    this.reconciler = new Reconciler(this.registry, this.references, this.notifier);
+    this.placements = new Placements(this.levels, this.registry, this.glossary, this.reconciler);
+    this.arrivals = new Arrivals(this.registry, this.channels, this.reconciler, this.notifier, reporter);
   }
 
-  get delayFrames(): number {
-    return (this.interpolationDelay * this.clock.tickRate) / 1000;
+  /** Lets in the actors that the game has resumed, and tells it what has happened since the last frame. */
+  beginFrame(): void {
+    const resumed = [...this.registry.resumed];
+    this.registry.resumed.clear();
+    this.reconciler.beginFrame();
+    for (const actor of resumed) {
+      if (actor.phase !== "deferred") continue;
+      this.arrivals.announce(actor);
+      this.dispatch();
+      const reason = this.arrivals.lingering.get(actor);
+      if (reason) this.close(actor, reason);
+    }
+    this.dispatch();
   }
 
-  arrivingFrame(): number {
-    this.clock.advance(this.now());
-    return this.clock.frame;
+  /** Has the placed replicas follow the news, and then tells the game all that has been noted. */
+  dispatch(): void {
+    this.reconciler.run();
+    this.notifier.dispatch();
   }
 
-  present(id: number): Entity | undefined {
-    const entity = this.byId.get(id);
-    return entity?.present ? entity : undefined;
+  /** Returns the level, if that changed it. */
+  setLoaded(name: string, loaded: boolean): Level | undefined {
+    const level = loaded ? this.levels.load(name) : this.levels.unload(name);
+    if (level) this.placements.followLevel(level);
+    return level;
+  }
+
+  /** Takes the ID that a symbol gives a placed actor, if it stands for one. */
+  hearOf(placed: Definition["placed"]): void {
+    if (placed) this.placements.hear(placed.key, placed.id);
   }
 
   /** Acts on a record of state, unless its channel has a newer one. */
@@ -67,175 +87,192 @@ export class World {
     if (frame <= previous) return;
     channel.frame = frame;
     if (record.kind === RecordKind.update || record.kind === RecordKind.extended) {
-      if (!actor || actor.roster !== record.roster) throw contradiction();
-      this.change(actor, record.patch, false);
-      if (this.interpolationDelay > 0) this.trace(actor, frame, teleported(record, frame - previous));
+      if (!actor || actor.definition !== record.definition) throw contradiction();
+      this.change(actor, record.patch, undefined, false);
+      if (this.clock.interpolationDelay > 0) this.addPose(actor, frame, teleported(record, frame - previous));
       if (record.extension) this.changeParts(actor, record.extension);
     } else if (record.kind === RecordKind.open) {
       this.open(channel, record, record.open as Open, previous);
     } else if (actor && record.kind === RecordKind.close) {
       this.detach(actor);
       this.close(actor, record.reason);
-    } else if (actor && !actor.stale) {
-      actor.status.stale = true;
+    } else if (actor && !actor.status.kept) {
+      actor.status.kept = true;
       if (actor.phase === "entered") this.notifier.note({ type: "stale", replica: actor });
     }
   }
 
   private open(channel: Channel, record: StateRecord, open: Open, previous: number): void {
-    const actor = channel.actor ?? this.entityFor(open, undefined);
-    if (actor.id !== open.id || actor.roster !== open.roster) throw contradiction();
+    const actor = channel.actor ?? this.replicaFor(open, undefined);
+    if (actor.id !== open.id || actor.definition !== open.definition) throw contradiction();
     channel.actor = actor;
-    channel.roster = actor.roster;
+    channel.definition = actor.definition;
     actor.channel = record.channel;
     actor.heldCalls = actor.heldCalls.concat(channel.heldCalls.splice(0));
 
-    const { owned, role } = open;
-    // However a kept actor got to where it is, the client did not see it move.
-    const jump = actor.stale || teleported(record, channel.frame - previous);
+    const { owned, role, pawn } = open;
+    const { kept } = actor.status;
+    const statusChanged =
+      kept || actor.owned !== owned || actor.role !== role || pawn !== this.registry.possesses(actor);
+    actor.status = { kept: false, owned, role };
+    if (pawn) this.registry.possess(actor, channel.frame);
+    else this.registry.unpossess(actor);
+
     const arriving = actor.phase === "absent";
     if (arriving) actor.phase = "deferred";
-    const status = actor.stale || actor.owned !== owned || actor.role !== role;
-    actor.status = { stale: false, owned, role };
-    this.change(actor, open.patch, status);
-    if (this.interpolationDelay > 0) this.trace(actor, channel.frame, jump);
+    this.change(actor, open.patch, open.baseline, statusChanged);
+    // However a kept actor got to where it is, the client did not see it move.
+    const jump = kept || teleported(record, channel.frame - previous);
+    if (this.clock.interpolationDelay > 0) this.addPose(actor, channel.frame, jump);
     const steps = record.extension?.steps ?? [];
     const listed = new Set(steps.map((step) => step.id));
     this.changeParts(actor, { steps, removed: [...(actor.parts?.keys() ?? [])].filter((id) => !listed.has(id)) });
     if (arriving) this.arrivals.admit(actor);
   }
 
-  private detach(actor: Entity): void {
+  private detach(actor: ReplicaObject): void {
     this.channels.at(actor.channel).actor = undefined;
     actor.channel = 0;
   }
 
   /** Returns the replica that an open is for: one that left while deferred, one that was placed, or a new one. */
-  private entityFor(state: ObjectState, parent: Entity | undefined): Entity {
-    const known = this.byId.get(state.id);
+  private replicaFor(state: ObjectState, parent: ReplicaObject | undefined): ReplicaObject {
+    const { byId: replicas } = this.registry;
+    const known = replicas.get(state.id);
     if (known && !parent && this.arrivals.lingering.delete(known)) return known;
     if (known?.channel && !parent) {
       // Its old channel's close has yet to arrive, and need not be waited for.
       this.detach(known);
       this.close(known, "relevancy");
-      return this.entityFor(state, undefined);
+      return this.replicaFor(state, undefined);
     }
     if (known && known.phase !== "absent") throw contradiction();
     // A placed replica that is known has its room already.
-    if (!known && this.byId.size >= this.maxReplicas) {
+    if (!known && replicas.size >= this.maxReplicas) {
       throw new Reason("overflow", `over ${this.maxReplicas} replicas; raise the client's maxReplicas`);
     }
-    const entity = state.placed
-      ? this.placements.match(state, parent)
-      : new Entity(state.roster, state.roster.layout.zero());
-    entity.mirror.reset();
-    entity.id = state.id;
-    this.byId.set(entity.id, entity);
+    const replica = this.claim(state, parent);
+    replica.mirror.reset();
+    replica.id = state.id;
+    replicas.set(replica.id, replica);
     if (parent) {
-      entity.parent = parent;
-      entity.actor = parent.actor;
-      entity.actor.parts = (entity.actor.parts ?? new Map()).set(entity.id, entity);
+      replica.parent = parent;
+      replica.actor = parent.actor;
+      replica.actor.parts = (replica.actor.parts ?? new Map()).set(replica.id, replica);
     }
-    return entity;
+    return replica;
+  }
+
+  private claim(state: ObjectState, parent: ReplicaObject | undefined): ReplicaObject {
+    if (state.key === undefined) return this.registry.create(state.definition);
+    if (parent) return this.placements.claimPart(state.key, state, parent.actor);
+    return this.placements.claimActor(state.key, state);
   }
 
   /** Applies a patch to one replica, and notes what the game must be told. With no listener, it notes nothing. */
-  private change(replica: Entity, patch: Patch, status: boolean): void {
-    const { roster, mirror } = replica;
+  private change(replica: ReplicaObject, patch: Patch, baseline: Struct | undefined, status: boolean): void {
+    const { definition, mirror } = replica;
+    const callbacks = this.notifier.callbacksOf(replica);
     let changes: Changes | undefined;
-    if ((roster.watched || this.notifier.all.any) && replica.phase === "entered") {
-      changes = { fields: [], old: roster.wantsOld ? roster.layout.snapshot(replica.state) : undefined };
+    if ((callbacks.watched || this.notifier.all.any) && replica.phase === "entered") {
+      changes = { fields: [], old: callbacks.wantsOld ? definition.layout.shallowCopy(replica.state) : undefined };
     }
-    if (patch.open) mirror.open(patch, replica.baseline, changes);
+    if (patch.open) mirror.open(patch, baseline ?? definition.defaults, changes);
     else mirror.update(patch, changes);
+    if (patch.faults) this.noteFaults(replica, patch);
     if (!changes || (changes.fields.length === 0 && !status)) return;
-    if (roster.layout.hasRefs) {
+    if (definition.layout.hasRefs) {
       const fields = changes.fields.map((change) => change.field);
       this.references.track(replica, fields);
     }
     this.notifier.note({ type: "change", replica, changes, status });
   }
 
-  private trace(actor: Entity, frame: number, jump: boolean): void {
-    const { tracks } = actor.roster;
+  private noteFaults({ className, id }: ReplicaObject, { faults = [] }: Patch): void {
+    for (const { field, error } of faults) {
+      this.notifier.note({ type: "fault", fault: codecFault({ className, field: field.name, id }, error) });
+    }
+  }
+
+  private addPose(actor: ReplicaObject, frame: number, jump: boolean): void {
+    const { tracks } = actor.definition;
     if (tracks.length === 0) return;
-    actor.trail ??= new Trail(tracks);
-    actor.trail.add(actor.mirror.received, frame, jump, this.delayFrames);
+    actor.poses ??= new InterpolationBuffer(tracks);
+    actor.poses.add(actor.mirror.received, frame, jump, this.clock.delayFrames);
   }
 
   /** A parent's ID is lower than its children's, so removals go from the highest and the rest from the lowest. */
-  private changeParts(actor: Entity, { steps, removed }: Pick<Extension, "steps" | "removed">): void {
+  private changeParts(actor: ReplicaObject, { steps, removed }: Pick<Extension, "steps" | "removed">): void {
     for (const id of removed.sort((a, b) => b - a)) {
       const part = actor.parts?.get(id);
       if (!part) continue;
-      if (part.placement) part.placement.gone = true; // first, so that references to it unresolve
+      const placement = Placement.of(part);
+      if (placement) placement.tombstone = true; // first, so that references to it unresolve
       this.leave(part, "destroyed");
       actor.parts?.delete(id);
     }
     for (const step of steps.sort(byId)) this.changePart(actor, step);
   }
 
-  private changePart(actor: Entity, step: Step): void {
+  private changePart(actor: ReplicaObject, step: Step): void {
     const known = actor.parts?.get(step.id);
-    if (known?.roster === step.roster) {
-      this.change(known, step.patch, false);
+    if (known?.definition === step.definition) {
+      this.change(known, step.patch, step.baseline, false);
       return;
     }
     const parent = step.parent === 0 ? actor : actor.parts?.get(step.parent);
     if (known || !parent || !step.patch.open || step.id <= parent.id) throw contradiction();
-    const part = this.entityFor(step, parent);
-    this.change(part, step.patch, false);
+    const part = this.replicaFor(step, parent);
+    this.change(part, step.patch, step.baseline, false);
     part.phase = "deferred";
-    if (actor.phase === "entered") this.enter(part);
-  }
-
-  enter(entity: Entity): void {
-    entity.phase = "entered";
-    entity.roster.entered.add(entity);
-    this.notifier.noteEnter(entity);
+    if (actor.phase === "entered") this.arrivals.enter(part);
   }
 
   /** Ends an actor's stay. */
-  close(actor: Entity, given: LeaveReason): void {
+  private close(actor: ReplicaObject, given: LeaveReason): void {
     if (this.arrivals.linger(actor, given)) return;
     const seen = actor.phase === "entered";
-    const { placement } = actor;
-    const reason = placement?.gone && given !== "disconnected" && given !== "torn off" ? "destroyed" : given;
-    const forGood = reason === "destroyed" || reason === "torn off";
-    if (placement && forGood) placement.gone = true; // first, so that references to it unresolve
-    for (const entity of [actor, ...actor.sortedParts()].reverse()) this.leave(entity, reason);
-    if (!placement) return;
-    actor.parts = undefined;
-    actor.status.stale = false;
-    if (forGood && !seen) this.placements.flash(actor);
+    const reason = Placement.of(actor)?.endStay(given) ?? given; // first, so that references to it unresolve
+    for (const replica of [actor, ...actor.sortedParts()].reverse()) this.leave(replica, reason);
+    this.placements.release(actor, reason, seen);
   }
 
-  private leave(replica: Entity, reason: LeaveReason): void {
-    if (replica.roster.entered.delete(replica)) {
-      this.notifier.note({ type: "leave", replica, reason });
-      if (replica.placement) replica.placement.shown = copy(replica.state);
+  private leave(replica: ReplicaObject, reason: LeaveReason): void {
+    const { registry, notifier, arrivals } = this;
+    const placement = Placement.of(replica);
+    if (replica.phase === "entered") {
+      registry.entered[replica.definition.number].delete(replica);
+      notifier.note({ type: "leave", replica, reason });
+      if (placement) placement.shown = copy(replica.state);
     }
-    if (replica.phase === "deferred" && replica.placement) this.notifier.appeared.push(replica.id); // it is present again
-    this.arrivals.lingering.delete(replica);
-    this.arrivals.dropCalls(replica);
+    if (replica.phase === "deferred" && placement) notifier.appeared.push(replica.id); // it is present again
+    arrivals.lingering.delete(replica);
+    arrivals.dropCalls(replica);
     this.references.forget(replica);
+    registry.unpossess(replica);
     replica.phase = "absent";
-    replica.trail = undefined;
-    if (!replica.placement) this.byId.delete(replica.id);
+    replica.poses = undefined;
+    if (!placement) registry.byId.delete(replica.id);
   }
 
   /** Has every replica leave, as the connection has ended. */
   clear(): void {
-    for (const actor of [...this.byId.values()].filter((entity) => !entity.parent).sort(byId)) {
+    const actors = [...this.registry.byId.values()].filter(({ parent, phase }) => !parent && phase !== "absent");
+    for (const actor of actors.sort(byId)) {
       actor.channel = 0;
       this.close(actor, "disconnected");
     }
-    this.byId.clear();
-    this.placements.forgetServer();
+    this.reconciler.dismiss();
+    this.registry.clear();
     this.arrivals.clear();
-    this.channels = new Channels();
-    this.clock = new FrameClock();
+    this.channels.clear();
+    this.glossary.clear();
+    this.clock.clear();
   }
+}
+
+function contradiction(): Malformed {
+  return new Malformed("the server's state contradicts what it sent before");
 }
 
 function teleported({ extension }: StateRecord, withinFrames: number): boolean {

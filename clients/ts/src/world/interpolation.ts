@@ -74,7 +74,7 @@ interface Sample {
 }
 
 /** An actor's recent poses, oldest first. */
-export class Trail {
+export class InterpolationBuffer {
   private readonly samples: Sample[] = [];
 
   constructor(private readonly tracks: readonly Track[]) {}

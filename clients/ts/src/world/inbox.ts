@@ -1,0 +1,43 @@
+import { BitReader } from "../bits/reader.ts";
+import { parsePacket } from "../packets/packet.ts";
+import type { Reason } from "../reason.ts";
+import { readHeader } from "./decoder.ts";
+
+const maxPackets = 4096;
+
+/** The packets yet to be applied. They are not acked until then, so dropping one is the same as losing it. */
+export class Inbox {
+  readonly packets: Uint8Array[] = [];
+  /** The link ended after the last of them. */
+  closed: Reason | undefined;
+
+  add(packet: Uint8Array): void {
+    if (this.packets.length === maxPackets) this.drop(maxPackets / 4);
+    this.packets.push(packet);
+  }
+
+  /** Removes the oldest. */
+  drop(count: number): void {
+    this.packets.splice(0, count);
+  }
+
+  /**
+   * Returns the frame up to which the waiting packets are better treated as lost: the server has made up for them, or
+   * they trail the newest by half a second. So after a pause the client goes to the present, with no replay.
+   */
+  staleFrame(tickRate: number): number {
+    // Once the link has ended, nothing will be sent again.
+    const maxAge = this.closed ? Infinity : Math.floor(tickRate / 2) + 1;
+    for (let i = this.packets.length - 1; i >= 0; i--) {
+      try {
+        const { payload } = parsePacket(this.packets[i]);
+        if (payload.length === 0) continue;
+        const { frame, settled } = readHeader(new BitReader(payload));
+        return Math.max(settled, frame - maxAge);
+      } catch {
+        // It is counted as malformed in its turn.
+      }
+    }
+    return 0;
+  }
+}

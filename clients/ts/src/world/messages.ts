@@ -1,0 +1,32 @@
+import { BitWriter } from "../bits/writer.ts";
+
+const protocolVersion = 2;
+
+export const FromServer = {
+  clock: 1,
+  schema: 2,
+  symbol: 3,
+  forget: 4,
+  fate: 5,
+  call: 6,
+  complete: 7,
+  refusal: 8,
+} as const;
+
+export const FromClient = { hello: 1, level: 2, command: 3, lacks: 4 } as const;
+
+export function startMessage(kind: number): BitWriter {
+  return new BitWriter().bits(kind, 8);
+}
+
+export function helloMessage(schemaHash: Uint8Array): BitWriter {
+  return startMessage(FromClient.hello).uvar(protocolVersion).append(schemaHash);
+}
+
+export function levelMessage(name: string, loaded: boolean, hasCopies: boolean): BitWriter {
+  return startMessage(FromClient.level).bool(loaded).bool(hasCopies).bytes(new TextEncoder().encode(name));
+}
+
+export function lacksMessage(key: bigint): BitWriter {
+  return startMessage(FromClient.lacks).bits(key, 64);
+}

@@ -1,0 +1,115 @@
+import type { Replica, Role } from "../replica.ts";
+import type { Field } from "../values/field.ts";
+import { Mirror } from "../values/mirror.ts";
+import type { Struct } from "../values/plain.ts";
+import type { ClassDefinition } from "./catalog.ts";
+import type { FrameClock } from "./clock.ts";
+import type { InterpolationBuffer } from "./interpolation.ts";
+import type { ReceivedCall } from "./records.ts";
+
+/** A deferred replica's state is kept up, but the game has not been told of it. */
+export type Phase = "absent" | "deferred" | "entered";
+
+/** What a replica needs of its client. */
+export interface Host {
+  readonly clock: FrameClock;
+  /** The deferred actors that the game is ready for. */
+  readonly resumed: Set<ReplicaObject>;
+}
+
+/** What a replica needs of its place in the level data. */
+export interface Place {
+  /** Whether the replica is there even without the server. */
+  readonly standing: boolean;
+  /** The state that the game last knew it in. */
+  readonly lastShown: Struct;
+}
+
+/** An ID that one of a replica's fields holds. */
+export interface Reference {
+  readonly field: Field;
+  readonly target: number;
+  /** The game has been notified since the target last appeared. */
+  told: boolean;
+}
+
+/** One {@link Replica}, with all that the client keeps about it. */
+export class ReplicaObject implements Replica {
+  id = 0;
+  data: unknown = undefined;
+  readonly mirror: Mirror;
+  phase: Phase = "absent";
+  parent: ReplicaObject | undefined = undefined;
+  /** Itself, unless it is a subobject. */
+  actor: ReplicaObject = this;
+  /** Set if either side placed it. */
+  key: bigint | undefined = undefined;
+  /** Set while it is the game's copy of a placed name. */
+  place: Place | undefined = undefined;
+  references: Reference[] = [];
+
+  // The rest is an actor's.
+  /** 0 once the server has closed it. */
+  channel = 0;
+  status: { kept: boolean; owned: boolean; role: Role } = { kept: false, owned: false, role: "simulated" };
+  /** All its subobjects, at any depth. */
+  parts: Map<number, ReplicaObject> | undefined = undefined;
+  poses: InterpolationBuffer | undefined = undefined;
+  heldCalls: ReceivedCall[] = [];
+
+  constructor(
+    readonly definition: ClassDefinition,
+    readonly state: Struct,
+    private readonly host: Host,
+  ) {
+    this.mirror = new Mirror(definition.layout, state);
+  }
+
+  get className(): string {
+    return this.definition.name;
+  }
+
+  get present(): boolean {
+    return this.phase === "entered" || (this.phase === "absent" && this.place?.standing === true);
+  }
+
+  get stale(): boolean {
+    return this.actor.status.kept || (this.place !== undefined && this.phase === "absent");
+  }
+
+  get owned(): boolean {
+    return this.actor.status.owned;
+  }
+
+  get role(): Role {
+    return this.actor.status.role;
+  }
+
+  get subobjects(): ReplicaObject[] {
+    return this.actor.sortedParts().filter((part) => part.parent === this);
+  }
+
+  /** Returns an actor's subobjects, each after its parent. */
+  sortedParts(): ReplicaObject[] {
+    return [...(this.parts?.values() ?? [])].sort(byId);
+  }
+
+  edit(): Struct {
+    return this.mirror.edit();
+  }
+
+  smooth(): Struct {
+    const { clock } = this.host;
+    const state = this.definition.layout.shallowCopy(this.state);
+    this.poses?.pose(state, clock.advance() - clock.delayFrames, Math.max(clock.delayFrames, 1));
+    return state;
+  }
+
+  resume(): void {
+    if (!this.parent && this.phase === "deferred") this.host.resumed.add(this);
+  }
+}
+
+export function byId(a: { id: number }, b: { id: number }): number {
+  return a.id - b.id;
+}

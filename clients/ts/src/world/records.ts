@@ -1,0 +1,74 @@
+// What the server's payloads hold, once they are parsed. docs/protocol.md lays them out.
+import type { LeaveReason, Role } from "../replica.ts";
+import type { Fault } from "../reporter.ts";
+import { Patch } from "../values/patch.ts";
+import type { Struct } from "../values/plain.ts";
+import type { CallDefinition, ClassDefinition } from "./catalog.ts";
+import type { Definition } from "./glossary.ts";
+
+export const maxChannelBits = 22;
+
+export const RecordKind = { update: 0, open: 1, extended: 2, close: 3, keep: 4, call: 5, symbol: 6 } as const;
+export const StepKind = { end: 0, open: 1, update: 2, remove: 3 } as const;
+
+/** Its frames count from the start of the connection. */
+export interface Header {
+  readonly frame: number;
+  /** No packet of this frame or before is still awaited. */
+  readonly settled: number;
+  /** The bits of a channel number. */
+  readonly width: number;
+}
+
+/** An open or an update of an actor or a subobject, with what names it. */
+export interface ObjectState {
+  readonly definition: ClassDefinition;
+  readonly id: number;
+  readonly patch: Patch;
+  /** Set if it is placed. */
+  readonly key: bigint | undefined;
+  /** Set if it is relative: it builds on the placed state that has this checksum. */
+  readonly checksum: number | undefined;
+  /** That state, once it has been found. */
+  baseline: Struct | undefined;
+}
+
+export interface Open extends ObjectState {
+  readonly owned: boolean;
+  readonly role: Role;
+  readonly pawn: boolean;
+}
+
+/** An open or an update of a subobject. Its parent is 0 if that is the actor. */
+export interface Step extends ObjectState {
+  readonly parent: number;
+}
+
+export interface Extension {
+  /** How many frames ago the actor last teleported, if it is told. */
+  readonly teleportAge: number;
+  readonly steps: Step[];
+  readonly removed: number[];
+}
+
+export interface ReceivedCall {
+  readonly definition: CallDefinition;
+  readonly args: Struct;
+  /** Set if a codec threw, in which case the call is not made. */
+  readonly fault: Fault | undefined;
+  /** Roughly what it costs to hold, in bytes. */
+  readonly size: number;
+}
+
+/** What a packet says of one channel. Its kind tells which of the rest are set. Records are reused. */
+export class StateRecord {
+  kind = 0;
+  channel = 0;
+  readonly patch = new Patch();
+  definition: ClassDefinition | undefined = undefined;
+  open: Open | undefined = undefined;
+  extension: Extension | undefined = undefined;
+  reason: LeaveReason = "destroyed";
+  call: ReceivedCall | undefined = undefined;
+  symbol: Definition | undefined = undefined;
+}

@@ -1,0 +1,284 @@
+import { BitReader, Malformed } from "../bits/reader.ts";
+import { Flow } from "../packets/flow.ts";
+import { type Packet, parsePacket } from "../packets/packet.ts";
+import { messageOf, Reason, reasonFor } from "../reason.ts";
+import type { Link, Receiver } from "../transport/link.ts";
+import { Decoder, readHeader } from "./decoder.ts";
+import { readKey } from "./digests.ts";
+import { maxSymbols, readDefinition } from "./glossary.ts";
+import { Inbox } from "./inbox.ts";
+import { maxName } from "./levels.ts";
+import { readLimits } from "./limits.ts";
+import { FromServer, helloMessage, lacksMessage, levelMessage } from "./messages.ts";
+import type { Level } from "./placement.ts";
+import { type Header, RecordKind } from "./records.ts";
+import { Uplink } from "./uplink.ts";
+import type { World } from "./world.ts";
+
+const maxTickRate = 1000;
+/** Stands in for the header of a packet with no payload. */
+const noHeader: Header = { frame: 0, settled: 0, width: 0 };
+
+/** One connection of a client. Nothing in it outlives the link, so nothing from an old server is trusted. */
+export class Session implements Receiver {
+  readonly flow: Flow;
+  readonly uplink: Uplink;
+  readonly inbox = new Inbox();
+  readonly counts = { packetsReceived: 0, bytesReceived: 0, duplicates: 0, malformed: 0 };
+  /** Set once the session must end. */
+  ending: Reason | undefined;
+  welcomed = false;
+  complete = false;
+
+  private readonly decoder: Decoder;
+  /** It has ended for the game, though its link may linger. */
+  private finished = false;
+  /** The server's frame before the session's first, from which the next two count. */
+  private origin = 0;
+  private newest = 0;
+  private settled = 0;
+  /** The game's time, in milliseconds, at the frame in which the tick rate was last set. */
+  private epoch = { frame: 0, time: 0 };
+
+  constructor(
+    readonly link: Link,
+    private readonly world: World,
+    timeout: number,
+  ) {
+    this.flow = new Flow(timeout, world.clock.now());
+    this.uplink = new Uplink(link, this.flow, world.clock.now);
+    this.decoder = new Decoder(world.catalog, world.channels, world.glossary);
+    this.uplink.addMessage(helloMessage(world.catalog.hash));
+    for (const level of world.levels.loaded()) this.tellLevel(level);
+  }
+
+  get frame(): number {
+    return this.welcomed && this.newest > 0 ? this.origin + this.newest : 0;
+  }
+
+  get time(): number {
+    const { clock } = this.world;
+    if (!this.welcomed || !clock.started) return 0;
+    const frames = this.origin + clock.advance() - this.epoch.frame;
+    return this.epoch.time + (1000 * frames) / clock.tickRate + this.flow.roundTrip.mean / 2;
+  }
+
+  packet(packet: Uint8Array): void {
+    this.counts.packetsReceived++;
+    this.counts.bytesReceived += packet.length;
+    if (this.finished) this.uplink.linger(packet);
+    else this.inbox.add(packet);
+  }
+
+  closed(reason: Reason): void {
+    this.inbox.closed = reason;
+    if (this.finished) this.uplink.close(this.ending ?? reason);
+  }
+
+  /** Applies packets until there are none, or `timeLimit` milliseconds are up. */
+  receive(timeLimit: number): void {
+    const { inbox, newest } = this;
+    const { clock } = this.world;
+    const start = clock.now();
+    const limited = timeLimit < Infinity && !inbox.closed;
+    this.flow.advance(start);
+    clock.advance();
+    const stale = inbox.staleFrame(clock.tickRate);
+    let done = 0;
+    // The time is not up before one packet is applied, or every frame could be spent on dropping stale ones.
+    let applied = false;
+    const timeUp = () => limited && applied && clock.now() - start >= timeLimit;
+    try {
+      while (done < inbox.packets.length && !this.ending && !timeUp()) {
+        if (this.apply(inbox.packets[done++], Math.max(stale, this.settled))) applied = true;
+      }
+      this.ending ??= inbox.closed;
+      this.flow.checkTimeout();
+      this.flow.resendOverdue();
+    } catch (error) {
+      this.ending ??= reasonFor(error);
+    }
+    inbox.drop(done);
+    if (this.newest !== newest) clock.observe(this.newest);
+  }
+
+  /** Parses a whole packet, or returns nothing if it is to be dropped. Its records are then the decoder's. */
+  private parse(bytes: Uint8Array, stale: number): { packet: Packet; number: number; header: Header } | undefined {
+    try {
+      const packet = parsePacket(bytes);
+      const number = this.flow.numberOf(packet);
+      if (number === 0) {
+        this.counts.duplicates++;
+        return undefined;
+      }
+      const reader = new BitReader(packet.payload);
+      const header = packet.payload.length > 0 ? readHeader(reader) : noHeader;
+      // The channel numbers in so old a packet may mean other actors.
+      if (header.frame > 0 && header.frame <= stale) return undefined;
+      this.decoder.readPayload(reader, header.width);
+      return { packet, number, header };
+    } catch (error) {
+      this.counts.malformed++;
+      this.world.reporter.warn(`dropped a malformed packet: ${messageOf(error)}`);
+      return undefined;
+    }
+  }
+
+  /**
+   * Finds the placed states that the payload's opens build on. If the client lacks one, it says so and returns false.
+   * The server will take the packet for lost, and by then have heard to send that level's actors in full.
+   */
+  private supplyBaselines(frame: number): boolean {
+    const { channels, placements, reporter } = this.world;
+    const { records, count } = this.decoder;
+    for (let i = 0; i < count; i++) {
+      if (records[i].kind !== RecordKind.open) continue;
+      const { channel, open, extension } = records[i];
+      if (open?.key === undefined || frame <= channels.frameOf(channel)) continue;
+      if (placements.supplyBaselines(open.key, open, extension?.steps ?? [])) continue;
+      this.uplink.addUrgent(lacksMessage(open.key));
+      reporter.warn(
+        `the server placed ${open.definition.name} ${open.id}, and this client did not, or not alike; ` +
+          "its level will come in full",
+      );
+      return false;
+    }
+    return true;
+  }
+
+  /** Applies a packet whole and only then tells the game, or returns false. What it throws ends the session. */
+  private apply(bytes: Uint8Array, stale: number): boolean {
+    const parsed = this.parse(bytes, stale);
+    if (!parsed || !this.supplyBaselines(parsed.header.frame)) return false;
+    const { packet, number, header } = parsed;
+    const { world, flow } = this;
+    const { records, count } = this.decoder;
+    const fragmented = flow.accept(packet, number);
+    this.newest = Math.max(this.newest, header.frame);
+    this.settled = Math.max(this.settled, header.settled);
+    let hasCalls = false;
+    for (let i = 0; i < count; i++) {
+      const record = records[i];
+      if (record.kind === RecordKind.call) hasCalls = true;
+      else if (record.kind === RecordKind.symbol) world.hearOf(record.symbol?.placed);
+      else world.apply(record, header.frame);
+    }
+    for (const message of fragmented) this.takeLargeRecord(new BitReader(message));
+    if (packet.chunks.length > 0) {
+      for (let next = flow.messages.next(); next; next = flow.messages.next()) this.takeMessage(new BitReader(next));
+    }
+    for (const { kind, channel, call } of hasCalls ? records.slice(0, count) : []) {
+      if (kind === RecordKind.call && call) world.arrivals.takeCall(channel, call, false);
+    }
+    world.dispatch();
+    return true;
+  }
+
+  private takeLargeRecord(reader: BitReader): void {
+    const { world } = this;
+    const { header, symbols, record } = this.decoder.readLargeRecord(reader);
+    for (const { placed } of symbols) world.hearOf(placed);
+    if (!record) return;
+    this.settled = Math.max(this.settled, header.settled);
+    if (record.call) world.arrivals.takeCall(record.channel, record.call, true);
+    else world.apply(record, header.frame);
+  }
+
+  /** No message can be skipped, so it throws for one that is malformed. */
+  private takeMessage(reader: BitReader): void {
+    const { world } = this;
+    const kind = reader.bits(8);
+    switch (kind) {
+      case FromServer.clock:
+        this.takeClock(reader);
+        break;
+      case FromServer.schema:
+        throw new Reason("incompatible", world.catalog.mismatch(reader.text(Infinity)));
+      case FromServer.symbol: {
+        const definition = readDefinition(reader);
+        world.glossary.define(definition);
+        world.hearOf(definition.placed);
+        break;
+      }
+      case FromServer.forget:
+        this.takeForget(reader);
+        break;
+      case FromServer.fate:
+        this.takeFate(reader);
+        break;
+      case FromServer.call: {
+        const { channel, call } = this.decoder.readCallMessage(reader);
+        world.arrivals.takeCall(channel, call, true);
+        break;
+      }
+      case FromServer.complete:
+        this.complete = true;
+        world.notifier.note({ type: "complete" });
+        break;
+      case FromServer.refusal:
+        this.takeRefusal(reader.text(maxName));
+        break;
+      default:
+        throw new Malformed(`a message is of the unknown kind ${kind}`);
+    }
+  }
+
+  private takeClock(reader: BitReader): void {
+    this.origin = reader.uvar();
+    const tickRate = reader.uvar(maxTickRate);
+    if (tickRate === 0) throw new Malformed("the tick rate is zero");
+    this.world.clock.tickRate = tickRate;
+    this.epoch = { frame: reader.uvar(), time: reader.uvar() / 1000 };
+    const limits = readLimits(reader);
+    if (this.welcomed) return;
+    this.welcomed = true;
+    this.uplink.welcome(limits);
+    this.world.notifier.note({ type: "connect" });
+  }
+
+  /** Drops some symbols, and the late packets that may have used them. */
+  private takeForget(reader: BitReader): void {
+    this.settled = Math.max(this.settled, reader.uvar());
+    let number = 0;
+    for (let left = reader.count(maxSymbols); left > 0; left--) {
+      number += reader.uvar();
+      this.world.glossary.forget(number);
+    }
+  }
+
+  private takeFate(reader: BitReader): void {
+    const key = readKey(reader);
+    const id = reader.id();
+    const gone = reader.bool();
+    if (id === 0) throw new Malformed("a placed actor has no ID");
+    this.world.glossary.takeFate(key, id, gone);
+    this.world.placements.hear(key, id, gone);
+  }
+
+  private takeRefusal(name: string): void {
+    const level = this.world.setLoaded(name, false);
+    if (!level) return;
+    this.tellLevel(level);
+    this.world.notifier.note({ type: "level refused", level: name });
+  }
+
+  tellLevel(level: Level): void {
+    this.world.levels.withNewCopies.delete(level);
+    this.uplink.addMessage(levelMessage(level.name, level.loaded, level.copies.length > 0));
+  }
+
+  flush(): void {
+    if (this.ending) return;
+    // Saying again that a level is loaded has the server tell of its tombstones.
+    for (const level of this.world.levels.withNewCopies) this.tellLevel(level);
+    this.uplink.flush();
+  }
+
+  /** Ends the session for the game. If the client chose to go, the link lingers until its last commands arrive. */
+  finish(reason: Reason): void {
+    this.finished = true;
+    this.inbox.drop(Infinity);
+    if (reason.code === "left" && !this.inbox.closed) this.uplink.leave(reason);
+    else this.uplink.close(reason);
+  }
+}
