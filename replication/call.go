@@ -129,19 +129,15 @@ func (s *Server) encodeCall(def *callDef, args layout.Ptr) (*encodedCall, error)
 		return nil, err
 	}
 	call := &encodedCall{def: def, number: number}
-	call.args, err = def.encode(args, &s.world.symbols, &call.uses, MaxCallArguments)
-	return call, err
-}
-
-func (def *callDef) encode(args layout.Ptr, symbols layout.Symbols, uses *[]uint32, limit int) ([]byte, error) {
 	var w bitio.Writer
-	if err := def.layout.Write(&w, args, symbols, uses); err != nil {
+	if err := def.layout.Write(&w, args, &s.world.symbols, &call.uses); err != nil {
 		return nil, &Fault{Class: def.name, Err: err}
 	}
-	if size := len(w.Data()); size > limit {
-		return nil, &Fault{Class: def.name, Err: fmt.Errorf("its arguments take %d bytes; the limit is %d", size, limit)}
+	call.args = w.Data()
+	if size := len(call.args); size > MaxCallArguments {
+		return nil, &Fault{Class: def.name, Err: fmt.Errorf("its arguments take %d bytes; the limit is %d", size, MaxCallArguments)}
 	}
-	return w.Data(), nil
+	return call, nil
 }
 
 // A pendingCall waits on its actor until the driver says who has that actor.

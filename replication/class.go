@@ -112,7 +112,7 @@ func (c *Class[T]) newObject(s *Server, state *T) *object {
 		refill[T](st)
 	}
 	o := st.take()
-	c.def.layout.Copy(o.state, layout.PtrTo(state))
+	s.copyState(o, o.state, layout.PtrTo(state))
 	return o
 }
 

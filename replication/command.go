@@ -65,13 +65,14 @@ func handleCommand[A any](s *Server, def *callDef, f func(*Conn, *object, A)) {
 		return
 	}
 	var args, zero A
-	s.hooks.command[number] = func(conn *Conn, target *object, r *bitio.Reader) {
-		r.Fail(def.layout.Read(r, layout.PtrTo(&args), nil))
+	s.hooks.command[number] = func(conn *Conn, target *object, r *bitio.Reader) error {
+		err := def.layout.ReadCommand(r, layout.PtrTo(&args))
 		decoded := args
 		args = zero
-		if r.Err() == nil {
+		if err == nil {
 			f(conn, target, decoded)
 		}
+		return err
 	}
 }
 
@@ -90,9 +91,9 @@ func (c *Client) command(def *callDef, target layout.ID, args layout.Ptr) error 
 	if s.link == nil || s.replayed {
 		return ErrNotConnected
 	}
-	encoded, err := def.encode(args, nil, nil, MaxCommandArguments)
+	encoded, err := def.layout.EncodeCommand(args, MaxCommandArguments)
 	if err != nil {
-		return err
+		return &Fault{Class: def.name, Err: err}
 	}
 	reliable := def.reliable || len(encoded) > flow.MaxPayload-3*callOverhead
 	err = s.uplink.addCommand(reliable, func(w *bitio.Writer) {

@@ -113,7 +113,8 @@ func (s *Server) readCommand(r *bitio.Reader, reliable bool) receivedCommand {
 }
 
 // A commandHandler decodes a command's arguments and, if they are sound, hands them on.
-type commandHandler func(c *Conn, target *object, args *bitio.Reader)
+// Its error is that of the decoding.
+type commandHandler func(c *Conn, target *object, args *bitio.Reader) error
 
 func (c *Conn) runCommand(command receivedCommand) {
 	if command.number <= c.commands.handled {
@@ -125,17 +126,25 @@ func (c *Conn) runCommand(command receivedCommand) {
 		s.stats.RefusedCommands++
 		s.log.warn().Str("address", c.peer.Address).Str("command", def.name).Err(err).Msg("refused a command")
 	} else {
-		args := &s.arguments.reader
-		args.Reset(command.args)
-		if err := guard.Call("its handler", func() { s.hooks.command[command.call](c, target, args) }); err != nil {
-			s.Report(&Fault{Class: def.name, Err: err})
-		}
-		if args.Err() != nil {
-			c.malformed(def.name, args.Err())
-		}
+		c.handleCommand(command, target)
 	}
 	c.commands.handled = command.number
 	c.noteHandled()
+}
+
+func (c *Conn) handleCommand(command receivedCommand, target *object) {
+	s := c.server
+	s.arguments.reader.Reset(command.args)
+	var err error
+	if panicked := guard.Call("its handler", func() { err = s.hooks.command[command.call](c, target, &s.arguments.reader) }); panicked != nil {
+		err = panicked
+	}
+	switch name := s.catalog.calls[command.call].name; {
+	case isPanic(err):
+		s.Report(&Fault{Class: name, Err: err})
+	case err != nil:
+		c.malformed(name, err)
+	}
 }
 
 func (c *Conn) mayRun(def *callDef, call int, id layout.ID) (target *object, err error) {

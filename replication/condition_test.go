@@ -8,7 +8,7 @@ import (
 func badgeOf(v uint8) Badge { return Badge{v, v, v, v, v, v, v, v, v, v, v, v, v} }
 
 func TestEachConditionAdmitsItsAudience(t *testing.T) {
-	w := newWorld(t, "groups: [red]")
+	w := newWorld(t, "groups: [red]\nnodes: {all: always_relevant}\nclasses: {Badge: {route: all}}")
 	pilot, mate, stranger := w.join(here), w.join(here), w.join(here)
 	badge := badges.Spawn(w.server, badgeOf(1))
 	must(t, w.graph().SetMember(mate.conn.InGraph(), "red", true))

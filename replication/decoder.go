@@ -67,6 +67,7 @@ type step struct {
 type receivedCall struct {
 	number int
 	args   reflect.Value // a pointer
+	fault  error         // a codec panicked in them, so the call is reported and not made
 }
 
 func (d *decoder) reset() {
@@ -256,8 +257,13 @@ func (d *decoder) call(c *Client, r *bitio.Reader, channel uint64) receivedCall 
 	}
 	l := def.layout
 	args := newState(l)
-	r.Fail(l.Read(bitio.NewReader(d.args), layout.PtrOf(args), &d.names))
-	return receivedCall{int(number), args}
+	call := receivedCall{number: int(number), args: args}
+	if err := l.Read(bitio.NewReader(d.args), layout.PtrOf(args), &d.names); isPanic(err) {
+		call.fault = &Fault{Class: def.name, Err: err}
+	} else {
+		r.Fail(err)
+	}
+	return call
 }
 
 // newState returns a pointer to a zero value of a layout's type.

@@ -64,6 +64,9 @@ func (c *catalog) describe() error {
 	}
 	for _, def := range c.calls {
 		call := callDescription{Name: def.name, Command: def.command, Reliable: def.reliable, Description: def.layout.Describe()}
+		if def.command {
+			call.Description = def.layout.DescribeCommand()
+		}
 		if def.target != nil {
 			call.Class = def.target.name
 		}

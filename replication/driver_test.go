@@ -2,6 +2,7 @@ package replication_test
 
 import (
 	"errors"
+	"slices"
 	"testing"
 
 	"github.com/repgraph/repgraph/graph"
@@ -101,6 +102,23 @@ func TestTrivialDriverTakesThePlaceOfTheGraph(t *testing.T) {
 		t.Errorf("got %v, want ErrUnsupported", err)
 	}
 	wantError(t, w.server.SetPolicy(nil), "custom Driver")
+}
+
+func TestPossessGivesOwnershipWithADriverThatHasNoOwners(t *testing.T) {
+	w := newBroadcastWorld(t)
+	owner, stranger := w.join(here), w.join(here)
+	first, second := players.Spawn(w.server, Player{Diary: "one"}), players.Spawn(w.server, Player{Diary: "two"})
+	owner.conn.Possess(first)
+	w.settle()
+	wantInSync(owner, first)
+	want(t, "what a stranger reads", replicaOf(stranger, first).Get().Diary, "")
+
+	owner.conn.Possess(second)
+	w.settle()
+
+	wantInSync(owner, second)
+	want(t, "what it reads of the pawn before", replicaOf(owner, first).Get().Diary, "")
+	want(t, "what it owns", slices.Collect(owner.conn.Owned()), []replication.AnyActor{second.AnyActor})
 }
 
 func TestFramesPassTwoToTheThirtyTwoWithNothingTakenAsOld(t *testing.T) {

@@ -163,3 +163,9 @@ func ExampleAnyActor_TearOff() {
 	play()
 	// Output: torn off: {Dead:true}
 }
+
+func ExampleServer_AllowLevel() {
+	server, err := replication.NewServer(replication.NewSchema("bank"), replication.ServerConfig{})
+	check(err)
+	server.AllowLevel(func(c *replication.Conn, level string) bool { return level != "vault" || c.Peer().Identity == "banker" })
+}

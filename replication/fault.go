@@ -1,8 +1,12 @@
 package replication
 
 import (
+	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/repgraph/repgraph/internal/guard"
+	"github.com/repgraph/repgraph/internal/layout"
 )
 
 // A Fault is something wrong with one object or field, such as a value past its
@@ -63,4 +67,32 @@ func (s *Server) fault(o *object, field string, err error) {
 		err = o.faultOf(field, err)
 	}
 	s.log.fault(err)
+}
+
+// faultIn returns the fault for an error of an object's value, which may name a field.
+func faultIn(def *classDef, id layout.ID, err error) error {
+	if err == nil {
+		return nil
+	}
+	fault := &Fault{Class: def.name, ID: ID(id), Err: err}
+	if inField, ok := errors.AsType[*layout.FieldError](err); ok {
+		fault.Field, fault.Err = inField.Field, inField.Err
+	}
+	return fault
+}
+
+// isPanic reports whether an error is a panic in the game's code.
+func isPanic(err error) bool {
+	_, ok := errors.AsType[*guard.Panic](err)
+	return ok
+}
+
+// copyState makes a deep copy of an object's state. Only a codec can fail in that.
+func (s *Server) copyState(o *object, dst, src layout.Ptr) {
+	s.Report(faultIn(o.store.def, o.id, o.store.def.layout.Copy(dst, src)))
+}
+
+// copyState is the same for a client.
+func (class *replicaClass) copyState(dst, src layout.Ptr) {
+	class.client.notifier.noteFault(faultIn(class.def, 0, class.def.layout.Copy(dst, src)))
 }

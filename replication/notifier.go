@@ -18,6 +18,7 @@ type notifier struct {
 	borrowed []*replicaClass
 	scratch  layout.Patches
 	events   []Event
+	faults   []error
 
 	calls                         [][]callHandler // by call number
 	connect, complete, disconnect []func()
@@ -39,6 +40,13 @@ type note struct {
 }
 
 func (n *notifier) note(nt note) { n.notes = append(n.notes, nt) }
+
+// noteFault keeps an error, if there is one, until the game's hooks may run.
+func (n *notifier) noteFault(err error) {
+	if err != nil {
+		n.faults = append(n.faults, err)
+	}
+}
 
 // noteAbout notes something about a replica, if the game knows of that.
 func (n *notifier) noteAbout(r *replica, nt note) {
@@ -87,7 +95,7 @@ func (n *notifier) noteEnter(r *replica) {
 		}
 		nt.fields = slices.DeleteFunc(all, func(f layout.FieldChange) bool { return !f.Differs })
 		if nt.old.IsValid() {
-			l.Copy(layout.PtrOf(nt.old), layout.PtrOf(start))
+			class.copyState(layout.PtrOf(nt.old), layout.PtrOf(start))
 		}
 	}
 	if class.watched != nil {
@@ -102,7 +110,7 @@ func (n *notifier) noteEnter(r *replica) {
 func (n *notifier) initialElements(r *replica) []layout.ElementChange {
 	l, first := r.class.def.layout, len(n.changes.Elements)
 	state, table := layout.PtrOf(newState(l)), layout.NewTable(l, nil, nil)
-	l.Copy(state, r.state)
+	r.class.copyState(state, r.state)
 	row := table.Add()
 	table.Commit(row, state, 1)
 	var w bitio.Writer
@@ -129,6 +137,11 @@ func (c *Client) dispatch() {
 		for end := len(n.notes); done < end; done++ {
 			c.tell(n.notes[done])
 		}
+	}
+	faults := n.faults
+	n.faults = nil
+	for _, err := range faults {
+		c.log.fault(err)
 	}
 	for _, class := range n.borrowed {
 		class.lent = 0
@@ -165,6 +178,10 @@ func (c *Client) tell(nt note) {
 	case EventCall:
 		def := c.catalog.calls[nt.call.number]
 		if r != nil && r.class.def != def.target {
+			return
+		}
+		if nt.call.fault != nil {
+			c.log.fault(nt.call.fault)
 			return
 		}
 		event.Call, event.Args = def.name, nt.call.args.Interface()

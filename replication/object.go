@@ -155,7 +155,7 @@ func (a Actor[T]) Get() (state T) {
 // Set replaces the state with a deep copy of the one given.
 func (a Actor[T]) Set(state T) {
 	if dst := a.Edit(); a.typed() {
-		a.o.store.def.layout.Copy(layout.PtrTo(dst), layout.PtrTo(&state))
+		a.server().copyState(a.o, layout.PtrTo(dst), layout.PtrTo(&state))
 	}
 }
 

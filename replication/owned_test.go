@@ -75,7 +75,7 @@ func TestOwnedReplicaIsTheClientsOwnOrNotPresent(t *testing.T) {
 		must(t, thing.SetOwner(nil))
 	}
 	e.Until("the client owns nothing", func() bool { return !e.things.OwnedReplica(first).Present() })
-	want(t, "the replicas that it still has", first.Stats().Replicas, 6)
+	want(t, "it still has its pawn", first.Stats().Replicas, 1)
 }
 
 func TestAReportedErrorIsAFaultAndNilIsNot(t *testing.T) {

@@ -99,7 +99,7 @@ func (s *Server) keepBaseline(o *object, key placedKey) *placed {
 	// A copy is committed, since a keyed list's marks serve one row only.
 	l, table := o.store.def.layout, o.store.table
 	state := layout.PtrOf(newState(l))
-	l.Copy(state, o.state)
+	s.copyState(o, state, o.state)
 	checksum, err := checksumOf(o.store.def, state)
 	p := &placed{key: key, baseline: table.Add(), checksum: checksum, isSound: err == nil}
 	table.Commit(p.baseline, state, s.frame)

@@ -145,9 +145,8 @@ func (p *placement) standing() bool {
 // rememberShown keeps the state that a replica leaves with. The game goes on
 // showing that, so it is what the next enter is a change from.
 func (p *placement) rememberShown(r *replica) {
-	l := r.class.def.layout
-	p.shown = newState(l)
-	l.Copy(layout.PtrOf(p.shown), r.state)
+	p.shown = newState(r.class.def.layout)
+	r.class.copyState(layout.PtrOf(p.shown), r.state)
 }
 
 // lastShown returns a pointer to the state that the game last knew the replica in.
@@ -162,7 +161,7 @@ func (p *placement) lastShown() reflect.Value {
 func (p *placement) adopt(r *replica) {
 	if r == nil {
 		r = p.class.newReplica()
-		p.class.def.layout.Copy(r.state, layout.PtrOf(p.baseline))
+		p.class.copyState(r.state, layout.PtrOf(p.baseline))
 	}
 	p.replica, r.placement, r.key = r, p, p.key
 }

@@ -121,7 +121,7 @@ func (w *replicaWorld) resetCopy(p *placement) {
 		w.unbind(p)
 	}
 	p.buried = false
-	p.class.def.layout.Copy(p.replica.state, layout.PtrOf(p.baseline))
+	p.class.copyState(p.replica.state, layout.PtrOf(p.baseline))
 }
 
 // restart is for a copy that the game has placed or loaded afresh. If its actor

@@ -253,13 +253,13 @@ func (w *replicaWorld) change(r *replica, s objectState, status bool) error {
 		baseline = layout.PtrOf(r.placement.baseline) // for the fields that do not replicate
 	}
 	if r.phase != entered {
-		return wrapState(r, r.mirror.Apply(patch, r.state, baseline, nil))
+		return r.applyPatch(patch, baseline, nil)
 	}
 	changed := note{kind: EventChange, replica: r, old: n.snapshot(r), status: status}
 	firstField, firstElement := len(n.changes.Fields), len(n.changes.Elements)
 	n.changes.Watch, n.changes.KeepOld = class.watched, changed.old.IsValid()
-	if err := r.mirror.Apply(patch, r.state, baseline, &n.changes); err != nil {
-		return wrapState(r, err)
+	if err := r.applyPatch(patch, baseline, &n.changes); err != nil {
+		return err
 	}
 	changed.fields, changed.elements = n.changes.Fields[firstField:], n.changes.Elements[firstElement:]
 	if len(changed.fields) > 0 || status {
@@ -269,9 +269,12 @@ func (w *replicaWorld) change(r *replica, s objectState, status bool) error {
 	return nil
 }
 
-func wrapState(r *replica, err error) error {
-	if err != nil {
+func (r *replica) applyPatch(patch *layout.Patch, baseline layout.Ptr, changes *layout.Changes) error {
+	if err := r.mirror.Apply(patch, r.state, baseline, changes); err != nil {
 		return fmt.Errorf("%s %d: %w", r.class.def.name, r.id, err)
+	}
+	for _, err := range patch.Faults() {
+		r.class.client.notifier.noteFault(faultIn(r.class.def, r.id, err))
 	}
 	return nil
 }

@@ -63,6 +63,9 @@ func (s *Schema) addClass(def *classDef, t reflect.Type, defaults reflect.Value)
 		def.layout = l
 		def.defaults, err = startingState(l, defaults)
 	}
+	if err == nil && def.subobject && l.HasHandled() {
+		err = errors.New("a subobject is never a pawn; move the handled field to its actor's class")
+	}
 	if err != nil {
 		s.mistakes = append(s.mistakes, fmt.Errorf("class %q: %w", def.name, err))
 	}

@@ -85,7 +85,7 @@ func (st *store) give(o *object) {
 	if o.extras != nil && o.extras.placed != nil {
 		st.table.Free(o.extras.placed.baseline)
 	}
-	st.def.layout.Copy(o.state, layout.PtrOf(st.def.defaults)) // lets go of what the state pointed to
+	_ = st.def.layout.Copy(o.state, layout.PtrOf(st.def.defaults)) // lets go of what the state pointed to; the copy is never read
 	*o = object{store: st, state: o.state, generation: o.generation, flags: dying}
 	if o.generation != lastGeneration {
 		st.free = append(st.free, o)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"maps"
 	"net"
 	"net/http"
 	"time"
@@ -22,7 +23,7 @@ type site struct {
 	tcp       net.Listener
 	sockets   *websocket.Listener
 	datagrams *webtransport.Listener
-	// endpoint is what the page passes to the client's connect.
+	// endpoint is what the page passes to the client's connect, with the certificate's hash.
 	endpoint map[string]string
 }
 
@@ -41,9 +42,8 @@ func listen(address string) (*site, error) {
 		return nil, errors.Join(err, tcp.Close(), sockets.Close())
 	}
 	return &site{tcp, sockets, datagrams, map[string]string{
-		"webTransport":    "https://" + datagrams.Addr().String(),
-		"certificateHash": datagrams.CertificateHash().String(),
-		"webSocket":       "ws://" + tcp.Addr().String() + "/play",
+		"webTransport": "https://" + datagrams.Addr().String(),
+		"webSocket":    "ws://" + tcp.Addr().String() + "/play",
 	}}, nil
 }
 
@@ -55,7 +55,9 @@ func (s *site) webServer() *http.Server {
 	mux.Handle("GET /play", s.sockets)
 	mux.HandleFunc("GET /endpoint", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
-		_ = json.NewEncoder(w).Encode(s.endpoint) // the page asks again
+		endpoint := maps.Clone(s.endpoint)
+		endpoint["certificateHash"] = s.datagrams.CertificateHash().String() // it changes as the certificate is renewed
+		_ = json.NewEncoder(w).Encode(endpoint)                              // the page asks again
 	})
 	mux.HandleFunc("GET /", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy",

@@ -55,10 +55,10 @@ func within(path string, roots ...string) bool {
 func TestImportsPointOneWay(t *testing.T) {
 	allowed := map[string][]string{
 		"./spatial": {},
-		"./graph":   {"./spatial", "./internal/suggest", "./internal/prefetch", "./internal/crew"},
+		"./graph":   {"./spatial", "./internal/suggest", "./internal/prefetch", "./internal/crew", "./internal/guard", "./internal/bucket"},
 		"./nodes":   {"./graph", "./spatial", "./internal/suggest"},
-		"./policy":  {"./nodes", "./graph", "./spatial", "./internal/suggest"},
-		"./netcore": {},
+		"./policy":  {"./nodes", "./graph", "./spatial", "./internal/suggest", "./internal/guard"},
+		"./netcore": {"./internal/bucket"},
 		"./replication": {
 			"./policy", "./nodes", "./graph", "./spatial", "./netcore", "./internal",
 		},
@@ -128,7 +128,8 @@ func TestATransportsLibrariesReachOnlyThoseWhoImportIt(t *testing.T) {
 			links := slices.ContainsFunc(deps, func(dep string) bool { return within(dep, library) })
 			if path == owner && !links {
 				t.Errorf("%s no longer links %s; update this test", path, library)
-			} else if path != owner && links && (core || !slices.Contains(deps, owner)) {
+			} else if path != owner && links && path != "./internal/browsertest" && // which drives Firefox over a WebSocket
+				(core || !slices.Contains(deps, owner)) {
 				t.Errorf("%s links %s, which belongs to %s", path, library, owner)
 			}
 		}
