@@ -1,0 +1,29 @@
+// Package fastpath names the engine's shortcuts, so that a test can turn them
+// off. Each stands beside a simple way of doing the same, and clients must see no
+// difference. Only code within this module can name a [Set].
+package fastpath
+
+// A Set has a bit for each of some fast paths.
+type Set uint32
+
+// The fast paths of replication.
+const (
+	// BatchedCommit commits actors of simple classes 64 at a time.
+	BatchedCommit Set = 1 << iota
+	// ParallelCommit commits positions and numbers on the workers.
+	ParallelCommit
+	// BatchedMoves gives a frame's moves to the driver many at a time.
+	BatchedMoves
+	// SharedUpdates encodes an actor's update once, for most connections to copy.
+	SharedUpdates
+	// LateUpdates does the same for connections whose baseline is older.
+	LateUpdates
+	// EncodingCache lets a worker reuse what it encoded for an earlier connection.
+	EncodingCache
+)
+
+// All is every fast path.
+const All = ^Set(0)
+
+// Has reports whether the set has a path.
+func (s Set) Has(path Set) bool { return s&path != 0 }
