@@ -28,3 +28,12 @@ func TestOnlyALiveHandleIsConnected(t *testing.T) {
 		t.Errorf("live %v, old %v, zero %v", g.Connected(live), g.Connected(old), g.Connected(graph.Conn{}))
 	}
 }
+
+func TestEachGraphKeepsItsOwnData(t *testing.T) {
+	g, _ := graph.New(graph.Config{})
+	other, _ := graph.New(graph.Config{})
+	g.SetData("game")
+	if g.Data() != "game" || other.Data() != nil {
+		t.Errorf("the data are %v and %v", g.Data(), other.Data())
+	}
+}

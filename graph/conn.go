@@ -164,7 +164,7 @@ func (g *Graph) Disconnect(on Conn) error {
 		g.retire(e)
 	}
 	g.connSlots.give(on.Index)
-	g.team.reclaimColumns(c)
+	g.pool.reclaimColumns(c)
 	return nil
 }
 

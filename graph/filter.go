@@ -72,7 +72,7 @@ func (f *Filter) expired(on Conn) bool {
 // askFilters runs the first part of each connection's frame ahead of the
 // workers, to learn what the filters must be asked.
 func (g *Graph) askFilters() {
-	w := g.team.workers[0]
+	w := g.pool.workers[0]
 	for _, c := range g.conns {
 		if c == nil || c.stage == idle {
 			continue

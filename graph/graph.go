@@ -6,6 +6,7 @@ import (
 
 	"github.com/kelindar/bitmap"
 
+	"github.com/repgraph/repgraph/internal/fastpath"
 	"github.com/repgraph/repgraph/spatial"
 )
 
@@ -29,9 +30,12 @@ type Graph struct {
 
 	news    news
 	pending pendingChanges
-	team    team
+	pool    workerPool
 	faults  faultLog
 	probing
+
+	disabled fastpath.Set
+	data     any
 }
 
 // news is what has happened since the last step.
@@ -101,6 +105,18 @@ func (g *Graph) TickRate() int { return g.config.TickRate }
 // Defaults returns the settings of a class that sets none.
 func (g *Graph) Defaults() Settings { return g.defaults }
 
+// SetData attaches a value to the graph, for code that is given the graph alone,
+// such as a policy's predicates. A replication server keeps itself there, so
+// leave its graph's value as it is.
+func (g *Graph) SetData(data any) { g.data = data }
+
+// Data returns what [Graph.SetData] was last given, or nil.
+func (g *Graph) Data() any { return g.data }
+
+// DisableFastPaths is for repgraph's own tests. It has the graph take the simple
+// path in place of each fast path in the set. Call it before adding any node.
+func (g *Graph) DisableFastPaths(paths fastpath.Set) { g.disabled = paths }
+
 // SetWorkers sets how many goroutines share the connections in a step. Less
 // than 1 means one for each processor. Plans do not depend on it. Called from
 // within a step or an event, it does nothing.
@@ -109,12 +125,12 @@ func (g *Graph) SetWorkers(n int) {
 		n = runtime.GOMAXPROCS(0)
 	}
 	if g.nested == 0 {
-		g.team.hire(g, n)
+		g.pool.resize(g, n)
 	}
 }
 
 // Workers returns how many workers there are: one more than the highest [Plan.Worker].
-func (g *Graph) Workers() int { return len(g.team.workers) }
+func (g *Graph) Workers() int { return len(g.pool.workers) }
 
 // Frame returns the number of the frame that the next step will plan.
 func (g *Graph) Frame() Frame { return g.frame }
@@ -145,7 +161,7 @@ func (g *Graph) Step(send func(*Plan)) {
 	if g.filters > 0 {
 		g.askFilters()
 	}
-	sendPanic := g.team.serve(len(g.order), send)
+	sendPanic := g.pool.serve(len(g.order), send)
 	g.busy = false
 
 	g.registerKeepers()

@@ -121,7 +121,7 @@ func (w *worker) park(c *conn, number Channel) {
 }
 
 func (g *Graph) registerKeepers() {
-	for _, w := range g.team.workers {
+	for _, w := range g.pool.workers {
 		for _, k := range w.keepings {
 			x := g.extrasFor(k.actor.Index)
 			x.keepers = slices.DeleteFunc(x.keepers, func(on Conn) bool { return on.Index == k.conn.Index })

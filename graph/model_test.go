@@ -215,8 +215,10 @@ func (m *model) oneIn(n int) bool { return m.IntN(n) == 0 }
 func pick[T any](m *model, from []T) T { return from[m.IntN(len(from))] }
 
 func copyPlan(p *graph.Plan) graph.Plan {
-	q := *p
-	q.Worker, q.Next = 0, nil
+	q := graph.Plan{
+		Conn: p.Conn, Frame: p.Frame, Complete: p.Complete, Budget: p.Budget, EnterBudget: p.EnterBudget,
+		Spent: p.Spent, SpentOnEnters: p.SpentOnEnters, PathRate: p.PathRate,
+	}
 	q.Leaves, q.Enters = append([]graph.Leave(nil), p.Leaves...), append([]graph.Enter(nil), p.Enters...)
 	q.Updates, q.Calls = append([]graph.Update(nil), p.Updates...), append([]graph.Call(nil), p.Calls...)
 	q.Unsent = append([]graph.Channel(nil), p.Unsent...)

@@ -1,6 +1,10 @@
 package graph
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/repgraph/repgraph/internal/fastpath"
+)
 
 // A Plan is what one connection should be told in one frame: its leaves, then
 // its enters, then its updates. It and its slices are reused once the function
@@ -12,9 +16,7 @@ type Plan struct {
 	Frame Frame
 	// Worker numbers the goroutine that has the plan, from 0.
 	Worker int
-	// Next, if not nil, is the plan that this worker will hand over after this
-	// one. It is there to be read, so that the receiver can prefetch.
-	Next *Plan
+	next   *Plan
 
 	// Leaves must all be delivered. Enters and Updates are cut to the budget by
 	// their costs and, when not all fitted, are in order of priority.
@@ -43,6 +45,10 @@ type Plan struct {
 	// known. It caps the next budget.
 	PathRate int
 }
+
+// Next is for repgraph's own server, which prefetches for the plans to come. It
+// returns the plan that this worker will hand over after this one, or nil.
+func (p *Plan) Next(fastpath.Key) *Plan { return p.next }
 
 // An Enter tells a connection of an actor, with its whole state.
 type Enter struct {

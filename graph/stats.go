@@ -16,7 +16,7 @@ type Stats struct {
 // Stats returns the graph's counts.
 func (g *Graph) Stats() Stats {
 	s := Stats{Actors: g.alive, Conns: len(g.order)}
-	for _, w := range g.team.workers {
+	for _, w := range g.pool.workers {
 		s.Channels += w.stats.Channels
 		s.Waiting += w.stats.Waiting
 		s.LongestWait = max(s.LongestWait, w.stats.LongestWait)

@@ -181,8 +181,8 @@ func (w *worker) newColumn() *channelColumn {
 
 // reclaimColumns takes back those of a connection that has gone. The garbage
 // collector cannot, while others from the same slabs are in use.
-func (t *team) reclaimColumns(c *conn) {
-	w := slices.MinFunc(t.workers, func(a, b *worker) int { return len(a.spareColumns) - len(b.spareColumns) })
+func (p *workerPool) reclaimColumns(c *conn) {
+	w := slices.MinFunc(p.workers, func(a, b *worker) int { return len(a.spareColumns) - len(b.spareColumns) })
 	for _, wt := range slices.Concat(c.watches, c.dependents) {
 		if wt.channels != nil {
 			w.spareColumns = append(w.spareColumns, wt.channels)

@@ -76,8 +76,9 @@ func (w *worker) serve(conns []*conn, n int, send func(*Plan)) {
 		}
 		for i := range jobs {
 			w.makePlan(&jobs[i])
-			if jobs[i].plan.Next = nil; i > 0 {
-				jobs[i-1].plan.Next = &jobs[i].plan
+			jobs[i].plan.next = nil
+			if i > 0 {
+				jobs[i-1].plan.next = &jobs[i].plan
 			}
 		}
 		warmConns(conns)

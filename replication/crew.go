@@ -4,15 +4,15 @@ import (
 	"slices"
 
 	"github.com/repgraph/repgraph/graph"
-	"github.com/repgraph/repgraph/internal/crew"
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/workers"
 	"github.com/repgraph/repgraph/spatial"
 )
 
 // A commitCrew does the part of a commit that runs none of the game's code and
 // touches only the object itself, so that the workers can share it.
 type commitCrew struct {
-	crew crew.Crew
+	crew workers.Pool
 	work func(worker, from, to int) // kept, so that a frame allocates nothing
 
 	// These have one for each dirty object.

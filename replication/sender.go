@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/fastpath"
 	"github.com/repgraph/repgraph/internal/layout"
 )
 
@@ -31,7 +32,7 @@ func (w *sender) send(p *graph.Plan) {
 	if p != w.warmed {
 		w.warm(p)
 	}
-	w.warmed = p.Next
+	w.warmed = p.Next(fastpath.Key{})
 	if c := w.server.ConnOf(p.Conn); c != nil {
 		w.serve(c, p)
 	}

@@ -2,6 +2,7 @@ package replication
 
 import (
 	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/fastpath"
 	"github.com/repgraph/repgraph/internal/prefetch"
 )
 
@@ -15,7 +16,7 @@ func front[T any](s []T) []T { return s[:min(len(s), mostWarmed)] }
 // run overlap.
 func (w *sender) warm(first *graph.Plan) {
 	s := w.server
-	for p := first; p != nil; p = p.Next {
+	for p := first; p != nil; p = p.Next(fastpath.Key{}) {
 		if int(p.Conn.Index) < len(s.joined) && s.joined[p.Conn.Index] != nil {
 			c := s.joined[p.Conn.Index]
 			prefetch.Before(c, &c.vocabulary)
@@ -26,7 +27,7 @@ func (w *sender) warm(first *graph.Plan) {
 			}
 		}
 	}
-	for p := first; p != nil; p = p.Next {
+	for p := first; p != nil; p = p.Next(fastpath.Key{}) {
 		if c := s.ConnOf(p.Conn); c != nil {
 			c.warm(p)
 		}
@@ -34,7 +35,7 @@ func (w *sender) warm(first *graph.Plan) {
 			prefetch.Indexed(shared.byIndex, p.Updates[:min(len(p.Updates), 8*mostWarmed)])
 		}
 	}
-	for p := first; p != nil; p = p.Next {
+	for p := first; p != nil; p = p.Next(fastpath.Key{}) {
 		if c := s.ConnOf(p.Conn); c != nil {
 			c.warmTracked()
 		}

@@ -25,5 +25,9 @@ const (
 // All is every fast path.
 const All = ^Set(0)
 
+// A Key is the argument of an exported method that serves a fast path and is no
+// part of the public API. Only code within this module can name its type.
+type Key struct{ _ struct{} }
+
 // Has reports whether the set has a path.
 func (s Set) Has(path Set) bool { return s&path != 0 }

@@ -1,4 +1,4 @@
-package crew_test
+package workers_test
 
 import (
 	"runtime"
@@ -8,17 +8,17 @@ import (
 
 	"go.uber.org/goleak"
 
-	"github.com/repgraph/repgraph/internal/crew"
+	"github.com/repgraph/repgraph/internal/workers"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func TestEachIndexIsDoneOnceAndEachWorkerDoesOneThingAtATime(t *testing.T) {
-	var c crew.Crew
+	var p workers.Pool
 	for round := range 3000 {
-		workers, n, step := 1+round%5, round%131, 1+round%7
-		done, busy := make([]int, n), make([]atomic.Bool, workers)
-		c.Do(workers, n, step, func(worker, from, to int) {
+		size, n, step := 1+round%5, round%131, 1+round%7
+		done, busy := make([]int, n), make([]atomic.Bool, size)
+		p.Do(size, n, step, func(worker, from, to int) {
 			if busy[worker].Swap(true) {
 				t.Errorf("round %d: worker %d runs twice at once", round, worker)
 			}
@@ -37,12 +37,12 @@ func TestEachIndexIsDoneOnceAndEachWorkerDoesOneThingAtATime(t *testing.T) {
 
 func TestTheCallerWaitsForAHelperThatHasBegun(t *testing.T) {
 	var (
-		c        crew.Crew
+		p        workers.Pool
 		begun    sync.WaitGroup
 		finished int
 	)
 	begun.Add(2)
-	c.Do(2, 2, 1, func(worker, _, _ int) {
+	p.Do(2, 2, 1, func(worker, _, _ int) {
 		begun.Done()
 		begun.Wait()
 		var slow atomic.Int64
@@ -58,13 +58,14 @@ func TestTheCallerWaitsForAHelperThatHasBegun(t *testing.T) {
 // That is what t.Fatal does, in the function that a game's test gives to a step.
 func TestAHelperWhoseGoroutineExitsIsNotWaitedFor(*testing.T) {
 	var (
-		c     crew.Crew
+		p     workers.Pool
 		begun sync.WaitGroup
 	)
 	begun.Add(2)
-	c.Do(2, 2, 1, func(worker, _, _ int) {
+	p.Do(2, 2, 1, func(worker, _, _ int) {
 		begun.Done()
-		if begun.Wait(); worker == 1 {
+		begun.Wait()
+		if worker == 1 {
 			runtime.Goexit()
 		}
 	})
