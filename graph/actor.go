@@ -56,7 +56,8 @@ const (
 func (a *actor) is(anyOf actorFlags) bool { return a.flags&anyOf != 0 }
 
 func (a *actor) set(f actorFlags, on bool) {
-	if a.flags &^= f; on {
+	a.flags &^= f
+	if on {
 		a.flags |= f
 	}
 }
@@ -181,7 +182,8 @@ func (g *Graph) Destroy(a Actor) error {
 	if err := g.writable(a); err != nil {
 		return err
 	}
-	if g.actors[a.Index].set(doomed, true); g.actors[a.Index].is(tearing) {
+	g.actors[a.Index].set(doomed, true)
+	if g.actors[a.Index].is(tearing) {
 		return nil
 	}
 	g.emit(Event{Kind: ActorDestroyed, Actor: a})

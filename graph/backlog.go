@@ -58,7 +58,8 @@ func (b *backlog) add(rank int64, number Channel, d debt) {
 	}
 	if uint(at) >= uint(len(b.buckets)) || b.buckets[at].rank != rank {
 		var found bool
-		if at, found = b.find(rank); !found {
+		at, found = b.find(rank)
+		if !found {
 			b.buckets = slices.Insert(b.buckets, at, rankBucket{rank: rank})
 		}
 	}
@@ -71,7 +72,8 @@ func (b *backlog) find(rank int64) (int, bool) {
 }
 
 func (b *backlog) link(in *rankBucket, number Channel) {
-	if b.debts[number].next = 0; in.first == 0 {
+	b.debts[number].next = 0
+	if in.first == 0 {
 		in.first = number
 	} else {
 		b.debts[in.last].next = number
@@ -102,7 +104,8 @@ func (t *channelTable) purge() {
 	for i := range b.buckets {
 		in := &b.buckets[i]
 		number := in.first
-		for in.first = 0; number != 0; {
+		in.first = 0
+		for number != 0 {
 			next := b.debts[number].next
 			if t.isQueued(number) {
 				b.link(in, number)
@@ -131,13 +134,15 @@ func (w *worker) fitUpdates(c *conn) {
 	// An enter that overran leaves the updates their half all the same.
 	room := p.Budget - min(p.Spent, p.Budget/2)
 	emptied := 0
-	for p.Updates = p.Updates[:0]; room > 0 && b.len > 0; {
+	p.Updates = p.Updates[:0]
+	for room > 0 && b.len > 0 {
 		in := &b.buckets[emptied]
 		for ; in.first != 0 && room > 0; in.first = b.debts[in.first].next {
 			room -= w.pay(c, in.first)
 			b.len--
 		}
-		if c.budget.crowdedOut = in.rank == foremostRank && room <= 0 && b.len > 0; in.first == 0 {
+		c.budget.crowdedOut = in.rank == foremostRank && room <= 0 && b.len > 0
+		if in.first == 0 {
 			emptied++
 		}
 	}
@@ -149,7 +154,8 @@ func (w *worker) fitUpdates(c *conn) {
 func (w *worker) pay(c *conn, number Channel) int {
 	g, p, d := w.g, w.plan, &c.backlog.debts[number]
 	since, actor := d.since, &g.actors[d.actor]
-	if c.unqueue(number); !c.isSlow(number) {
+	c.unqueue(number)
+	if !c.isSlow(number) {
 		w.stats.LongestWait = max(w.stats.LongestWait, int(g.frame-since))
 	} else if ch := &c.channels[number]; ch.is(owed) {
 		since, ch.due = min(since, ch.since), min(ch.due, g.frame)

@@ -10,7 +10,8 @@ func TestPawnThatTakesTheWholeBudgetDoesNotStarveTheRest(t *testing.T) {
 	w.must(w.SetBandwidth(w.conn, 8*30))
 	w.must(w.Changed(other))
 	for range 10 {
-		if w.must(w.Changed(pawn)); w.step() == "update other" {
+		w.must(w.Changed(pawn))
+		if w.step() == "update other" {
 			return
 		}
 	}
@@ -28,7 +29,8 @@ func TestUpdateThatWaitsWhileItsActorIsOutOfRangeGoesOnItsReturn(t *testing.T) {
 	w.must(w.Move(far, at(151)))
 	w.want("")
 	w.must(w.Move(far, at(149)))
-	if w.want("update far"); w.plan.Updates[0].Waited != 2 {
+	w.want("update far")
+	if w.plan.Updates[0].Waited != 2 {
 		t.Fatalf("its oldest change waited %d frames, want 2", w.plan.Updates[0].Waited)
 	}
 }

@@ -93,7 +93,8 @@ func slotsOf(mask uint64) iter.Seq[uint8] {
 }
 
 func setBit(mask *uint64, slot uint8, on bool) {
-	if *mask &^= 1 << slot; on {
+	*mask &^= 1 << slot
+	if on {
 		*mask |= 1 << slot
 	}
 }
@@ -118,7 +119,8 @@ func (g *Graph) file(p place, a Actor) {
 	setBit(&b.flat, p.slot, s.Cull2D)
 	setBit(&b.loose, p.slot, s.Hysteresis > 0 || actor.is(overridden))
 	reach := s.CullDistance + s.Hysteresis
-	if setBit(&b.boxes, p.slot, actor.is(boxed)); actor.is(boxed) {
+	setBit(&b.boxes, p.slot, actor.is(boxed))
+	if actor.is(boxed) {
 		const rounding = 1.0 / 16 // well over float32's at maxOffset
 		corner := g.Extents(a).Length()
 		reach, b.slack = reach+corner, max(b.slack, float32(min(corner, maxOffset)+rounding))

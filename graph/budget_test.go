@@ -17,7 +17,8 @@ func TestPawnEntersFirstAndThenTheNearest(t *testing.T) {
 	if w.plan.Complete {
 		t.Fatal("the view is complete before its last enter is sent")
 	}
-	if w.step(); !w.plan.Complete {
+	w.step()
+	if !w.plan.Complete {
 		t.Fatal("the view is not complete")
 	}
 }
@@ -59,7 +60,8 @@ func TestBusyCrowdKeepsToItsBudgetAndNoneStarves(t *testing.T) {
 			lastSent[u.Actor.Index] = frame
 		}
 		longest = max(longest, frame-slices.Min(lastSent))
-		if sent += updateCost * len(w.plan.Updates); sent > frame*bandwidth/30+updateCost {
+		sent += updateCost * len(w.plan.Updates)
+		if sent > frame*bandwidth/30+updateCost {
 			t.Fatalf("%d bytes in %d frames", sent, frame)
 		}
 	}
@@ -98,11 +100,13 @@ func TestReceiversOwnCountsSetTheNextBudget(t *testing.T) {
 	w := newWorldWith(t, graph.Config{Bandwidth: 3000})
 	w.Step(func(p *graph.Plan) { p.Spent = 150 })
 	w.Step(func(p *graph.Plan) {
-		if p.Spent, p.PathRate = p.Budget, 300; p.Budget != 50 {
+		p.Spent, p.PathRate = p.Budget, 300
+		if p.Budget != 50 {
 			t.Errorf("a budget of %d follows an overrun of 50", p.Budget)
 		}
 	})
-	if w.step(); w.plan.Budget != 10 {
+	w.step()
+	if w.plan.Budget != 10 {
 		t.Errorf("a budget of %d on a path that carries 10 a frame", w.plan.Budget)
 	}
 }
@@ -111,7 +115,8 @@ func TestConnectionThatWaitsToJoinGetsItsOwnBudgets(t *testing.T) {
 	w := newWorldWith(t, graph.Config{JoinsPerFrame: 1})
 	w.conn = w.join()
 	w.must(w.SetBandwidth(w.conn, 300))
-	if w.step(); w.plan.Budget != 10 || w.plan.EnterBudget != 10 {
+	w.step()
+	if w.plan.Budget != 10 || w.plan.EnterBudget != 10 {
 		t.Fatalf("got %+v", w.plan)
 	}
 }

@@ -42,7 +42,8 @@ func (w *worker) noteCall(c *conn, number Channel, open bool) {
 	call := Call{Actor: ch.actor, Channel: number, Enters: !ch.is(entered)}
 	if call.Enters {
 		var ready bool
-		if call.After, ready = w.g.parentFor(c, ch.actor.Index); !ready {
+		call.After, ready = w.g.parentFor(c, ch.actor.Index)
+		if !ready {
 			w.noteCall(c, call.After, true)
 		}
 		c.enter(number, w.g.frame)

@@ -182,7 +182,8 @@ func (g *Graph) publish(index uint32, why cause) {
 	if s.since != 0 {
 		p.since, p.changedAt = min(p.since, s.since), max(p.changedAt, s.changedAt)
 	}
-	if p.cause |= why; s.flushed {
+	p.cause |= why
+	if s.flushed {
 		p.cause |= byFlush
 	}
 	s.since, s.due, s.flushed = 0, 0, false
@@ -196,7 +197,8 @@ func (g *Graph) publish(index uint32, why cause) {
 func (g *Graph) publicationOf(index uint32) publication {
 	p := publication{at: g.frame, since: g.frame, changedAt: g.frame}
 	if s := g.scheduleOf(index); s != nil && s.published.at == g.frame {
-		if p = s.published; !g.actors[index].is(gated | uneven) {
+		p = s.published
+		if !g.actors[index].is(gated | uneven) {
 			p.changedAt = g.frame // it may have changed again, without the schedule knowing
 		}
 	}

@@ -47,7 +47,8 @@ const (
 func (ch *channel) is(anyOf channelFlags) bool { return ch.flags&anyOf != 0 }
 
 func (ch *channel) set(f channelFlags, on bool) {
-	if ch.flags &^= f; on {
+	ch.flags &^= f
+	if on {
 		ch.flags |= f
 	}
 }

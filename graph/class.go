@@ -55,7 +55,8 @@ func (g *Graph) SetClass(name string, spec Class) error {
 	spec.Route, spec.Settings = slices.Clone(spec.Route), slices.Clone(spec.Settings)
 	before := c.resolved
 	c.Class = spec
-	if c.resolve(g); before != nil && *before == *c.resolved {
+	c.resolve(g)
+	if before != nil && *before == *c.resolved {
 		c.resolved = before
 	} else {
 		for a := range g.actorsOf(c) {

@@ -36,7 +36,8 @@ func (w *worker) finish(j *job) {
 		}
 		c.budget.complete = w.firstViewSent(c)
 	}
-	if w.stats.Channels += c.open; g.probe != nil {
+	w.stats.Channels += c.open
+	if g.probe != nil {
 		g.callPlanned(w.plan)
 	}
 }

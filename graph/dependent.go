@@ -108,7 +108,8 @@ func (w *worker) followParent(c *conn, number Channel) {
 func (w *worker) visitDependents(c *conn) {
 	for i, known := 0, len(c.dependents); i < len(c.dependents); i++ {
 		wt := &c.dependents[i]
-		if wt.due = 0; i < known && !wt.block.touched && !c.recheck {
+		wt.due = 0
+		if i < known && !wt.block.touched && !c.recheck {
 			continue
 		}
 		w.g.cull(c, wt)
@@ -144,7 +145,8 @@ func (w *worker) orderEnters(c *conn, enters []Enter) {
 		w.deferred = w.deferred[:0]
 		for _, e := range enters[done:] {
 			var ready bool
-			if e.After, ready = w.g.parentFor(c, e.Actor.Index); !ready {
+			e.After, ready = w.g.parentFor(c, e.Actor.Index)
+			if !ready {
 				w.deferred = append(w.deferred, e)
 				continue
 			}

@@ -92,7 +92,8 @@ func TestAPredicateThatPanicsAnswersNoForThatActorAlone(t *testing.T) {
 	w.spawn("a", 1)
 	w.spawn("b", 1)
 	w.spawn("c", 1)
-	if w.want("enter a, enter c"); len(*faults) != 1 {
+	w.want("enter a, enter c")
+	if len(*faults) != 1 {
 		t.Errorf("the faults are %v", *faults)
 	}
 }
@@ -172,7 +173,8 @@ func TestAPanicInSendReachesTheCallerAndItsPlanIsMadeAgain(t *testing.T) {
 		got := func() (value any) {
 			defer func() { value = recover() }()
 			w.Step(func(p *graph.Plan) {
-				if served.Add(1); p.Conn == w.conn {
+				served.Add(1)
+				if p.Conn == w.conn {
 					panic("out of paper")
 				}
 			})

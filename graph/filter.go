@@ -106,7 +106,8 @@ func (g *Graph) ask(c *conn, i int) {
 		passed, rest = g.askSlots(c, wt, rest)
 		allowed |= passed
 	}
-	if wt.asked = wt.outer; allowed != wt.allowed {
+	wt.asked = wt.outer
+	if allowed != wt.allowed {
 		wt.allowed = allowed
 		c.keys[i] |= keyCrossed
 	}

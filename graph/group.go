@@ -78,7 +78,8 @@ func (g *Graph) SetMember(on Conn, groupName string, member bool) error {
 
 func (g *Graph) setMember(c *conn, gr *group, member bool) {
 	setMember(&gr.conns, c.handle.Index, member)
-	if c.groups = without(c.groups, gr); member {
+	c.groups = without(c.groups, gr)
+	if member {
 		c.groups = append(c.groups, gr)
 	}
 	c.recheck = true

@@ -66,7 +66,8 @@ func (w *worker) settle(c *conn) {
 func (w *worker) release(c *conn, number Channel) {
 	w.unsettle(c, number)
 	ch := &c.channels[number]
-	if ch.holds--; ch.holds > 0 {
+	ch.holds--
+	if ch.holds > 0 {
 		return
 	}
 	if ch.is(followed) {
@@ -93,7 +94,8 @@ func (w *worker) arrive(c *conn, number Channel) {
 
 func (t *channelTable) await(number Channel, since Frame) {
 	ch := &t.channels[number]
-	if ch.since = since; !ch.is(inWaiting) {
+	ch.since = since
+	if !ch.is(inWaiting) {
 		ch.set(inWaiting, true)
 		t.waiting = append(t.waiting, number)
 	}

@@ -43,7 +43,8 @@ func TestATearOffReachesAConnectionThatWaitsToJoin(t *testing.T) {
 func TestAConnectionThatWaitsForNothingUrgentIsNotPlanned(t *testing.T) {
 	w := newQueue(t)
 	a := w.spawn("a", 1)
-	if w.want(""); w.Status(a, w.conn) != graph.StatusAbsent {
+	w.want("")
+	if w.Status(a, w.conn) != graph.StatusAbsent {
 		t.Errorf("the actor is %v", w.Status(a, w.conn))
 	}
 }

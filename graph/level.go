@@ -31,7 +31,8 @@ func (t *levelTable) acquire(name string) *level {
 }
 
 func (t *levelTable) release(l *level) {
-	if l.users--; l.users == 0 {
+	l.users--
+	if l.users == 0 {
 		delete(t.byName, l.name)
 		t.byID[l.id] = nil
 		t.ids.give(l.id)

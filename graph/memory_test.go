@@ -73,7 +73,8 @@ func TestNewConnectionReusesTheColumnsOfOneThatHasGone(t *testing.T) {
 		t.Fatalf("%d columns came back, want 1", n)
 	}
 	w.conn = w.join()
-	if w.want("enter rock"); w.SpareColumns() != 0 {
+	w.want("enter rock")
+	if w.SpareColumns() != 0 {
 		t.Fatal("the column was not reused")
 	}
 }

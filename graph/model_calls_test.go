@@ -72,12 +72,14 @@ func (m *model) spawn(*actor, *conn) {
 
 // spawnCrowd now and then makes lists outgrow a block while they are watched.
 func (m *model) spawnCrowd(parent *actor, _ *conn) {
-	if m.spawn(nil, nil); len(m.actors) > 60 || !m.oneIn(20) {
+	m.spawn(nil, nil)
+	if len(m.actors) > 60 || !m.oneIn(20) {
 		return
 	}
 	depend := m.oneIn(2) && !parent.tornOff
 	for range 140 {
-		if m.spawn(nil, nil); depend {
+		m.spawn(nil, nil)
+		if depend {
 			a := m.actors[len(m.actors)-1]
 			m.must(m.g.SetDependent(a.Actor, parent.Actor, true))
 			a.parents = append(a.parents, parent)
@@ -90,7 +92,8 @@ func (m *model) destroy(a *actor, _ *conn) {
 		return
 	}
 	m.must(m.g.Destroy(a.Actor))
-	if a.doomed = true; !a.tearing {
+	a.doomed = true
+	if !a.tearing {
 		m.bury(a)
 	}
 }
@@ -137,7 +140,8 @@ func (m *model) lose(a *actor, c *conn) {
 	if !s.entered {
 		return
 	}
-	if m.disturb(a); m.oneIn(2) {
+	m.disturb(a)
+	if m.oneIn(2) {
 		m.g.Lost(c.Conn, s.channel, graph.UpdatePart)
 		s.lost = true
 	} else {
@@ -170,7 +174,8 @@ func (m *model) setDormancy(a *actor, _ *conn) {
 		return
 	}
 	slept := a.sleeping()
-	if a.dormancy = mode; a.sleeping() != slept && !m.settings(a, nil).AutoFlush {
+	a.dormancy = mode
+	if a.sleeping() != slept && !m.settings(a, nil).AutoFlush {
 		a.flushedAt = m.frame
 	}
 	clear(a.asleepOn)
@@ -197,7 +202,8 @@ func (m *model) refused(err, want error, should bool) bool {
 func (m *model) set(a *actor, _ *conn) {
 	more := m.someSettings(m.IntN(3))
 	m.must(m.g.Set(a.Actor, plain(more)...))
-	if a.settings = append(a.settings, more...); len(more) == 0 {
+	a.settings = append(a.settings, more...)
+	if len(more) == 0 {
 		a.settings = nil
 	}
 	m.disturb(a)
@@ -206,7 +212,8 @@ func (m *model) set(a *actor, _ *conn) {
 func (m *model) setFor(a *actor, c *conn) {
 	more := m.someSettings(m.IntN(3))
 	m.must(m.g.SetFor(a.Actor, c.Conn, plain(more)...))
-	if a.settingsOn[c] = append(a.settingsOn[c], more...); len(more) == 0 {
+	a.settingsOn[c] = append(a.settingsOn[c], more...)
+	if len(more) == 0 {
 		delete(a.settingsOn, c)
 	}
 	m.disturb(a)
@@ -310,7 +317,8 @@ func (m *model) addToOwnNode(a *actor, c *conn) {
 	if c.node == nil {
 		m.setNodeFor(a, c)
 	}
-	if m.disturb(a); toggle(c.inNode, a) {
+	m.disturb(a)
+	if toggle(c.inNode, a) {
 		c.node.Add(a.Actor)
 	} else {
 		c.node.Remove(a.Actor)

@@ -121,7 +121,8 @@ func (m *model) newNode() *node {
 	if m.oneIn(5) {
 		n.filter = m.g.NewFilter(func(c graph.Conn, a graph.Actor) bool { return !m.blocked[pair{a, c}] }, pick(m, []int{0, 1, 2, graph.OnlyOnRecheck}))
 	}
-	if n.Node = (listNode{m.g.NewList(n.config)}); n.config.Cull && m.oneIn(2) {
+	n.Node = (listNode{m.g.NewList(n.config)})
+	if n.config.Cull && m.oneIn(2) {
 		n.Node = newStripNode(m.g, n.config)
 	}
 	m.tracef("node %+v %T", *n, n.Node)

@@ -124,7 +124,8 @@ func (m *model) checkLeaves(c *conn, p *graph.Plan) {
 	for _, l := range p.Leaves {
 		s := m.list(c, l.Actor, l.Channel)
 		want := m.dueLeave(s, c)
-		if want.Actor, want.Channel = l.Actor, l.Channel; l != want {
+		want.Actor, want.Channel = l.Actor, l.Channel
+		if l != want {
 			m.failf("%v: got leave %+v, want %+v", c.Conn, l, want)
 		}
 		s.entered, s.known, s.kept = false, l.Kept, l.Kept
@@ -174,7 +175,8 @@ func (m *model) checkCalls(c *conn, p *graph.Plan) {
 		if !reaches(s) && !opensForDependent || call.Enters == s.entered {
 			m.failf("%v: unexpected call %+v", c.Conn, call)
 		}
-		if s.called = false; call.Enters {
+		s.called = false
+		if call.Enters {
 			m.checkParent(c, m.list(c, call.Actor, call.Channel), call.After)
 			m.enter(c, s, call.Channel)
 		}
@@ -215,7 +217,8 @@ func (m *model) checkEnters(c *conn, p *graph.Plan, roomy bool) {
 		if !isWaiting(s) {
 			m.failf("%v: unexpected enter %+v", c.Conn, e)
 		}
-		if m.checkParent(c, s, e.After); !slices.Contains(p.Unsent, e.Channel) {
+		m.checkParent(c, s, e.After)
+		if !slices.Contains(p.Unsent, e.Channel) {
 			m.enter(c, s, e.Channel)
 		}
 		if !c.favours(s.actor) {

@@ -124,7 +124,8 @@ func (m *model) disconnect(_ *actor, c *conn) {
 func (m *model) setViewers(_ *actor, c *conn) {
 	c.viewers = make([]viewer, pick(m, []int{0, 1, 1, 1, 1, 1, 2, 3}))
 	for i := range c.viewers {
-		if c.viewers[i].offset = m.somePosition(); len(m.actors) > 0 && m.oneIn(3) {
+		c.viewers[i].offset = m.somePosition()
+		if len(m.actors) > 0 && m.oneIn(3) {
 			c.viewers[i] = viewer{m.anyActor(), m.someVec(-1, 1)}
 		}
 	}
@@ -143,7 +144,8 @@ func (m *model) moveViewers(_ *actor, c *conn) {
 func (m *model) sendViewers(c *conn) {
 	viewers := make([]graph.Viewer, len(c.viewers))
 	for i, v := range c.viewers {
-		if viewers[i].Position = v.offset; v.target != nil {
+		viewers[i].Position = v.offset
+		if v.target != nil {
 			viewers[i].Target = v.target.Actor
 		}
 	}
@@ -151,7 +153,8 @@ func (m *model) sendViewers(c *conn) {
 	if c.pawn != nil && c.explicit != (len(viewers) > 0) {
 		m.disturb(c.pawn)
 	}
-	if c.explicit = len(viewers) > 0; !c.explicit && c.pawn != nil && !c.pawn.dead {
+	c.explicit = len(viewers) > 0
+	if !c.explicit && c.pawn != nil && !c.pawn.dead {
 		c.viewers = []viewer{{target: c.pawn}}
 	}
 }
@@ -166,7 +169,8 @@ func (m *model) setPawn(a *actor, c *conn) {
 	}
 	a.possessor, a.everOwned = c, true
 	m.disturbAll()
-	if c.pawn = a; !c.explicit {
+	c.pawn = a
+	if !c.explicit {
 		c.viewers = []viewer{{target: a}}
 	}
 }

@@ -53,14 +53,16 @@ func (m *model) paceOf(s *stay, c *conn) pace {
 		low, high := graph.Frame(own), graph.Frame(own)
 		if n := from.node; n != nil {
 			low = graph.Frame(max(own, n.config.Period))
-			if high = low; n.pacer != nil {
+			high = low
+			if n.pacer != nil {
 				high = max(high, longestPace)
 			}
 			if n.config.PerFrame > 0 {
 				low, high = 1, waitsForTurn
 			}
 		}
-		if least = min(least, low); from.marginal {
+		least = min(least, low)
+		if from.marginal {
 			marginal = max(marginal, high)
 		} else {
 			most = min(cmp.Or(most, high), high)
@@ -92,7 +94,8 @@ func (m *model) checkUpdates(c *conn, p *graph.Plan, roomy bool) {
 			m.failf("%v: %+v hides a change of frame %d", c.Conn, u, s.oldest)
 		}
 		m.checkNotEarly(c, s)
-		if s.updated = true; slices.Contains(p.Unsent, u.Channel) {
+		s.updated = true
+		if slices.Contains(p.Unsent, u.Channel) {
 			s.lost = true
 			s.disturb(m.frame + 1)
 		} else {

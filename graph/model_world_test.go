@@ -226,7 +226,8 @@ func (m *model) admit() {
 }
 
 func (m *model) endFrame(a *actor) {
-	if a.calls = (calls{}); !a.tearing {
+	a.calls = (calls{})
+	if !a.tearing {
 		return
 	}
 	a.tearing, a.tornOff = false, true

@@ -39,7 +39,8 @@ func TestMoveAllIsMoveForEachInTurn(t *testing.T) {
 		if done, err := worlds[1].MoveAll(moves); done != len(moves) || err != nil {
 			t.Fatalf("MoveAll made %d of %d moves: %v", done, len(moves), err)
 		}
-		if worlds[1].want(worlds[0].step()); !slices.Equal(escapes[0], escapes[1]) {
+		worlds[1].want(worlds[0].step())
+		if !slices.Equal(escapes[0], escapes[1]) {
 			t.Fatalf("the lists heard of different moves: %v and %v", escapes[0], escapes[1])
 		}
 	}
@@ -74,7 +75,8 @@ func TestAListHearsOnceAStepOfAnActorThatHasLeftItsBounds(t *testing.T) {
 	}
 
 	for step := 1; step <= 3; step++ {
-		if w.step(); heard != step {
+		w.step()
+		if heard != step {
 			t.Fatalf("in %d steps the list heard of %d moves", step, heard)
 		}
 	}
@@ -85,7 +87,8 @@ func TestWorkersCannotChangeWithinAStep(t *testing.T) {
 	w.route(graph.ListConfig{OnMove: func(graph.Actor) { w.SetWorkers(4) }})
 	w.must(w.Move(w.spawn("a", 0), at(1)))
 
-	if w.step(); w.Workers() != 1 {
+	w.step()
+	if w.Workers() != 1 {
 		t.Errorf("there are %d workers", w.Workers())
 	}
 }

@@ -126,7 +126,8 @@ func (w *worker) makeUp(c *conn, number Channel, kind noticeKind) {
 func (w *worker) enterAgain(c *conn, number Channel) {
 	ch := &c.channels[number]
 	c.withdraw(number, w.g.frame)
-	if c.exit(ch); ch.is(relevant) {
+	c.exit(ch)
+	if ch.is(relevant) {
 		c.await(number, w.g.frame)
 	} else {
 		w.depart(c, number)

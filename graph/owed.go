@@ -160,7 +160,8 @@ func (w *worker) consider(c *conn, o offer) {
 	case !ch.is(entered):
 		return
 	case ch.is(owed):
-		if since = ch.since; p.changedAt > ch.sentAt {
+		since = ch.since
+		if p.changedAt > ch.sentAt {
 			since = min(since, max(p.since, ch.sentAt+1))
 		}
 	case p.changedAt <= ch.sentAt:
@@ -191,7 +192,8 @@ func (ch *channel) nextTurn(changedAt Frame, period int) Frame {
 func (w *worker) force(c *conn, number Channel) {
 	ch := &c.channels[number]
 	c.withdraw(number, w.g.frame) // to be ranked again
-	if ch.set(urgent, true); ch.is(entered) && ch.sentAt < w.g.frame {
+	ch.set(urgent, true)
+	if ch.is(entered) && ch.sentAt < w.g.frame {
 		c.owe(number, max(w.g.unheardSince(ch.actor.Index), ch.sentAt+1), w.g.frame)
 	}
 }

@@ -127,7 +127,8 @@ func (g *Graph) passOwner(a Actor, owner Conn) {
 	if c := g.conn(owner); c != nil {
 		c.owned.add(a)
 	}
-	if x.owner = owner; x.ownerOnly {
+	x.owner = owner
+	if x.ownerOnly {
 		g.reguard(a)
 	}
 	g.markOwned(a)

@@ -30,7 +30,8 @@ func TestOwnershipThatOnlyAPossessionGaveEndsWithIt(t *testing.T) {
 	w.must(w.SetPawn(w.conn, second))
 	w.wantOwned(second)
 	w.must(w.SetPawn(w.conn, graph.Actor{}))
-	if w.wantOwned(); !slices.Equal(lost, []graph.Actor{first, gun, second}) {
+	w.wantOwned()
+	if !slices.Equal(lost, []graph.Actor{first, gun, second}) {
 		t.Errorf("the events were for %v", lost)
 	}
 }

@@ -103,7 +103,8 @@ func (g *Graph) publishDue() {
 			later = append(later, a)
 		}
 	}
-	if *slot = later; later != nil && len(later) == 0 {
+	*slot = later
+	if later != nil && len(later) == 0 {
 		*slot, g.pending.spare = nil, append(g.pending.spare, later)
 	}
 	g.giveTurns()

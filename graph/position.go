@@ -42,7 +42,8 @@ func (g *Graph) MoveAll(moves []Move) (done int, err error) {
 			end = min(done+stretch, end)
 			g.warmMoves(moves[end:min(end+stretch, len(moves))])
 		}
-		if done += g.moveUsual(moves[done:end]); done < end {
+		done += g.moveUsual(moves[done:end])
+		if done < end {
 			if err := g.Move(moves[done].Actor, moves[done].To); err != nil {
 				return done, err
 			}

@@ -26,7 +26,8 @@ func (r *ranker) rank(wanted int) []int32 {
 	r.order, r.spare = slices.Grow(r.order[:0], n)[:n], slices.Grow(r.spare[:0], n)[:n]
 	first := 0
 	for i, p := range r.priorities {
-		if r.order[i] = int32(i); p == foremost {
+		r.order[i] = int32(i)
+		if p == foremost {
 			r.order[i], r.order[first] = r.order[first], int32(i)
 			first++
 		}

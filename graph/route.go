@@ -69,7 +69,8 @@ func (g *Graph) listForOwner(a Actor) {
 	if x.listedIn != nil && x.listedIn != list {
 		x.listedIn.Remove(a)
 	}
-	if x.listedIn = list; list != nil {
+	x.listedIn = list
+	if list != nil {
 		list.Add(a)
 	}
 }

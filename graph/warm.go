@@ -116,15 +116,18 @@ func (g *Graph) warmChannels(j *job) {
 			}
 		}
 		for slot := range slotsOf((wt.inner&b.live&^wt.barred)&^wt.held | wt.held&^wt.outer) {
-			if left--; left < 0 {
+			left--
+			if left < 0 {
 				return
 			}
 			index := b.actors[slot].Index
-			if prefetch.Value(&g.actors[index]); wt.held>>slot&1 != 0 {
+			prefetch.Value(&g.actors[index])
+			if wt.held>>slot&1 != 0 {
 				prefetch.Value(&c.channels[wt.channels[slot]])
 				continue
 			}
-			if c.index.warm(index); len(c.numbers.free) > 0 {
+			c.index.warm(index)
+			if len(c.numbers.free) > 0 {
 				prefetch.Value(&c.channels[c.numbers.free[len(c.numbers.free)-1]+1])
 			}
 		}

@@ -91,7 +91,8 @@ func (w *worker) cullWoken(j *job) {
 			key |= keyRestless // the shell does not speak for it
 			g.cull(c, wt)
 		}
-		if c.keys[i] = key; wt.tail && c.extend(i) {
+		c.keys[i] = key
+		if wt.tail && c.extend(i) {
 			j.woken = append(j.woken, int32(len(c.watches)-1))
 		}
 	}
@@ -122,7 +123,8 @@ func (g *Graph) cull(c *conn, wt *watch) {
 		return
 	}
 	wt.inner = g.within(b, c, enterEdge, 0)
-	if wt.outer = wt.inner; b.loose&b.live != 0 {
+	wt.outer = wt.inner
+	if b.loose&b.live != 0 {
 		wt.outer = g.within(b, c, leaveEdge, 0)
 	}
 }

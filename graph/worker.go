@@ -111,7 +111,8 @@ func (w *worker) look(j *job) {
 func (w *worker) survey(c *conn, s *surveyed) {
 	g := w.g
 	s.moved, s.dropped = g.look(c), s.dropped[:0]
-	if s.anchored = !c.anchor.set || s.moved && c.anchor.drift(c) > c.anchor.margin; s.anchored {
+	s.anchored = !c.anchor.set || s.moved && c.anchor.drift(c) > c.anchor.margin
+	if s.anchored {
 		c.anchor.drop(g, c)
 	}
 	if all := s.anchored || c.epoch != g.epoch; all || c.volatile {

@@ -68,7 +68,8 @@ func (n *FrequencyBuckets) Prepare() {
 		for a := range fullest.All() {
 			fullest.Remove(a)
 			emptiest.Add(a)
-			if surplus--; surplus == 0 {
+			surplus--
+			if surplus == 0 {
 				break
 			}
 		}

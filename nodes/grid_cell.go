@@ -97,7 +97,8 @@ func (x cellIndex) remove(c *cell) {
 	key, slot := c.key.tile()
 	t := x[key]
 	t.lists[slot], t.cells[slot] = nil, nil
-	if t.len--; t.len == 0 {
+	t.len--
+	if t.len == 0 {
 		delete(x, key)
 	}
 }

@@ -90,7 +90,8 @@ func (t *tier) fileNewcomers() {
 
 func (t *tier) file(a graph.Actor, c *cell) {
 	before := c.list.Len()
-	if c.list.Add(a); c.list.Len() == before { // it refuses an actor that is torn off
+	c.list.Add(a)
+	if c.list.Len() == before { // it refuses an actor that is torn off
 		return
 	}
 	if before == 0 {
@@ -101,7 +102,8 @@ func (t *tier) file(a graph.Actor, c *cell) {
 }
 
 func (t *tier) take(a graph.Actor, from *cell) {
-	if from.list.Remove(a); from.list.Len() == 0 {
+	from.list.Remove(a)
+	if from.list.Len() == 0 {
 		from.emptiedAt = t.layer.graph.Frame()
 		t.emptyCells++
 	}

@@ -191,7 +191,8 @@ func (n *PerConnection) grant(conn graph.Conn, a graph.Actor, why grounds) {
 		list = n.graph.NewList(graph.ListConfig{})
 		n.graph.RegatherFor(conn)
 	}
-	if list.Add(a); list.Has(a) { // it refuses an actor that is torn off
+	list.Add(a)
+	if list.Has(a) { // it refuses an actor that is torn off
 		n.lists[conn], n.claims[a] = list, append(n.claims[a], claim{conn, why})
 	}
 }
@@ -201,14 +202,17 @@ func (n *PerConnection) revoke(conn graph.Conn, a graph.Actor, why grounds) {
 	if i < 0 {
 		return
 	}
-	if claims[i].why &^= why; claims[i].why != 0 {
+	claims[i].why &^= why
+	if claims[i].why != 0 {
 		return
 	}
-	if n.claims[a] = slices.Delete(claims, i, i+1); len(claims) == 1 {
+	n.claims[a] = slices.Delete(claims, i, i+1)
+	if len(claims) == 1 {
 		delete(n.claims, a)
 	}
 	list := n.lists[conn]
-	if list.Remove(a); list.Len() == 0 {
+	list.Remove(a)
+	if list.Len() == 0 {
 		delete(n.lists, conn)
 		n.graph.RegatherFor(conn)
 	}

@@ -86,7 +86,8 @@ func (n *Tree) Remove(a graph.Actor) {
 	if r == nil {
 		return
 	}
-	if r.list.Remove(a); r.list.Len() == 0 {
+	r.list.Remove(a)
+	if r.list.Len() == 0 {
 		n.regions.Delete(r)
 	}
 	n.homes.set(a, nil)

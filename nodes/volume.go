@@ -174,7 +174,8 @@ func (r *resident) join(a graph.Actor, vol *volume) {
 
 // Add puts an actor in the node.
 func (n *Volume) Add(a graph.Actor) {
-	if n.actors.Add(a); n.actors.Has(a) && n.residents[a] == nil {
+	n.actors.Add(a)
+	if n.actors.Has(a) && n.residents[a] == nil {
 		n.residents[a] = new(resident)
 		n.place(a)
 	}

@@ -209,7 +209,8 @@ func (c *client) wantHolds(want ...graph.Actor) {
 	c.w.t.Helper()
 	byIndex := func(a, b graph.Actor) int { return cmp.Compare(a.Index, b.Index) }
 	got := slices.SortedFunc(maps.Keys(c.holds), byIndex)
-	if want = slices.SortedFunc(slices.Values(want), byIndex); !slices.Equal(got, want) {
+	want = slices.SortedFunc(slices.Values(want), byIndex)
+	if !slices.Equal(got, want) {
 		c.w.t.Fatalf("frame %d: %v holds %v, want %v", c.w.Frame()-1, c.conn, got, want)
 	}
 }

@@ -103,7 +103,8 @@ func TestACustomNodeGetsItsOwnCopyOfItsConfiguration(t *testing.T) {
 	want, builds := lanesConfig{3.5, 2, spatial.Vec3{X: 1, Y: 2, Z: 3}, []string{"up", "down"}, map[string]int{"Bus": 4}}, 0
 	p := parse(t, routedTo("{type: lanes, lane_width: 3.5m, lanes: 2, origin: [1, 2, 3], names: [up, down], tolls: {Bus: 4}}"),
 		lanes(func(got lanesConfig) {
-			if builds++; !reflect.DeepEqual(got, want) {
+			builds++
+			if !reflect.DeepEqual(got, want) {
 				t.Errorf("got %+v", got)
 			}
 			got.Names[0] = "scribbled"

@@ -102,7 +102,8 @@ func (r *reader) extend(classes []*class) {
 			parent = classes[i]
 			resolve(parent)
 		}
-		if c.settings, finished[c] = c.own.over(parent.settings), true; c.route == nil {
+		c.settings, finished[c] = c.own.over(parent.settings), true
+		if c.route == nil {
 			c.route = parent.route
 		}
 	}

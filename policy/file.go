@@ -59,7 +59,8 @@ func (r *reader) readFile(root *document.Value) {
 	w := graph.DefaultWeights()
 	file := fileSection{TickRate: defaultTickRate, Weights: weightsSection{w.Distance, w.Wait, w.Forced, w.Dormant}}
 	d := document.Decoder{Report: &r.errors}
-	if d.Decode(root, &file); file.Version > formatVersion {
+	d.Decode(root, &file)
+	if file.Version > formatVersion {
 		r.errors = document.Report{} // the other errors may be right in that version
 		d.Addf(root.At("version"), "version is %d, but this repgraph reads only version %d; set that, or upgrade", file.Version, formatVersion)
 		return

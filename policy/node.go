@@ -38,16 +38,19 @@ func (r *reader) readNode(d document.Decoder, source *document.Value, filters in
 		d.Addf(source.Position, `it has no type; add "type:" with %s`, document.Either(r.registry.typeNames()))
 		return n
 	}
-	if n.kind = r.registry.nodeType(typeName.Text); n.kind == nil {
+	n.kind = r.registry.nodeType(typeName.Text)
+	if n.kind == nil {
 		d.Addf(typeName.Position, "unknown type %v%v", typeName, document.Choices(typeName.Text, r.registry.typeNames()))
 		return n
 	}
 	var ok bool
-	if n.config, ok = n.decode(d); ok {
+	n.config, ok = n.decode(d)
+	if ok {
 		r.checkConfig(d, n)
 	}
 	if n.kind.name == filterType {
-		if filters++; filters == graph.MaxFilters+1 {
+		filters++
+		if filters == graph.MaxFilters+1 {
 			d.Addf(source.Position, "over %d filters are nested here; join their predicates", graph.MaxFilters)
 		}
 	}

@@ -85,7 +85,8 @@ func TestAFilterIsAskedAgainUnlessTheFileSaysOtherwise(t *testing.T) {
 		a := w.apply("nodes: {fog: {type: filter, predicate: sight"+key+"}}").spawn("Player", 1)
 		w.wantHeld(a)
 		visible = false
-		if w.run(30); (w.Channel(a, w.conn) != 0) != stays {
+		w.run(30)
+		if (w.Channel(a, w.conn) != 0) != stays {
 			t.Errorf("with %q, the actor is %v", key, w.Status(a, w.conn))
 		}
 	}

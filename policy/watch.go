@@ -44,13 +44,15 @@ func Watch(ctx context.Context, path string, f func(*Policy, error), options ...
 		case <-ticker.C:
 		}
 		now, err := takeSnapshot(path)
-		if steady++; now != last {
+		steady++
+		if now != last {
 			last, steady = now, 0
 		}
 		if now == reported || steady < settlePolls {
 			continue
 		}
-		if reported = now; err != nil {
+		reported = now
+		if err != nil {
 			f(nil, err)
 		} else {
 			f(Parse(path, []byte(now.contents), options...))

@@ -44,7 +44,8 @@ func wantProblems(t *testing.T, err error, want ...string) {
 		rest := problem.String()
 		for j, part := range strings.Split("p.yaml:"+want[i], "…") {
 			before, after, found := strings.Cut(rest, part)
-			if rest = after; !found || j == 0 && before != "" {
+			rest = after
+			if !found || j == 0 && before != "" {
 				t.Errorf("got  %v\nwant p.yaml:%s", problem, want[i])
 				break
 			}

@@ -48,7 +48,8 @@ func (d Decoder) value(v *Value, into reflect.Value, path string, r rule) {
 		into.Set(reflect.ValueOf(v))
 	case kind == reflect.Pointer:
 		target, before := reflect.New(t.Elem()), d.Report.Len()
-		if d.value(v, target.Elem(), path, r); d.Report.Len() == before {
+		d.value(v, target.Elem(), path, r)
+		if d.Report.Len() == before {
 			into.Set(target)
 		}
 	case kind == reflect.Interface:
@@ -154,7 +155,8 @@ func (d Decoder) fields(v *Value, into reflect.Value, path string, others []stri
 			d.unknown(e, path, keys)
 			continue
 		}
-		if seen[i] = e.Position; i < len(fields) {
+		seen[i] = e.Position
+		if i < len(fields) {
 			d.value(e.Value, into.FieldByIndex(fields[i].index), join(path, keys[i]), fields[i].rule)
 		}
 	}

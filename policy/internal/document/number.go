@@ -27,7 +27,8 @@ func (r rule) setNumber(into reflect.Value, text string) (fix string) {
 	n, fix := r.parseNumber(plainSpaces(text))
 	switch {
 	case r.endless != "" && Fold(text) == r.endless:
-		if n = math.Inf(1); whole {
+		n = math.Inf(1)
+		if whole {
 			n = math.MaxInt32
 		}
 	case fix != "":

@@ -79,7 +79,8 @@ func (c choices) String() string {
 func Either(words []string) string {
 	shown := make([]string, len(words))
 	for i, word := range words {
-		if shown[i] = Quote(word); shown[i] == `"`+word+`"` {
+		shown[i] = Quote(word)
+		if shown[i] == `"`+word+`"` {
 			shown[i] = word
 		}
 	}

@@ -50,7 +50,8 @@ func structSchema(t reflect.Type) Object {
 		if f.doc != "" {
 			property["description"] = f.doc
 		}
-		if properties[f.key] = property; f.required {
+		properties[f.key] = property
+		if f.required {
 			required = append(required, f.key)
 		}
 	}
