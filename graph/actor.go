@@ -37,19 +37,19 @@ type actorFlags uint16
 
 const (
 	alive         actorFlags = 1 << iota
-	gated                    // its changes wait for a period, a turn or a flush
-	uneven                   // its period differs between connections
+	delayed                  // its changes wait for a period, a turn or a flush
+	perConnPeriod            // its period differs between connections
 	inManyLists              // it has places beyond its first
-	guarded                  // some veto may apply
+	vetoable                 // some veto may apply
 	overridden               // some connection has its own settings for it
 	hasDependents            // it has a list of them
 	hasParents               // it is a dependent
-	tearing                  // this is its last frame
+	tearingOff               // this is its last frame
 	tornOff                  // its last frame has passed
-	doomed                   // it is being destroyed, or will be once it is torn off
+	destroying               // it is being destroyed, or will be once it is torn off
 	sleeping                 // it is dormant on every connection
 	scheduled                // it has a schedule
-	escaping                 // it is among the news' escapes
+	outOfBounds              // it is among the frame's bounds exits
 	boxed                    // it has extents
 )
 
@@ -73,15 +73,15 @@ type actorDetails struct {
 
 // actorExtras holds what most actors do without.
 type actorExtras struct {
-	places    []place
-	halfSize  spatial.Vec3
-	settings  []Setting
-	overrides map[Conn]*override
-	asleepOn  bitmap.Bitmap // by connection index
-	mentions  bitmap.Bitmap // likewise: see mention
-	// keepers are the connections that may hold it out of range indefinitely.
+	places      []place
+	halfSize    spatial.Vec3
+	settings    []Setting
+	overrides   map[Conn]*override
+	asleepOn    bitmap.Bitmap // by connection index
+	linkedConns bitmap.Bitmap // likewise: see linkConn
+	// subscribers are the connections that may hold it out of range indefinitely.
 	// They are few, and a bitmap would cost a bit for every connection.
-	keepers []Conn
+	subscribers []Conn
 	vetoes
 	ownership
 	parents    []Actor
@@ -114,7 +114,7 @@ func (g *Graph) Alive(a Actor) bool {
 
 func (g *Graph) canWrite(a Actor) bool {
 	return int(a.Index) < len(g.actors) && g.actors[a.Index].generation == a.Generation &&
-		g.actors[a.Index].flags&(alive|doomed) == alive && !g.busy
+		g.actors[a.Index].flags&(alive|destroying) == alive && !g.busy
 }
 
 func (g *Graph) writable(a Actor) error {
@@ -132,6 +132,17 @@ func (g *Graph) Actors() iter.Seq[Actor] {
 	return func(yield func(Actor) bool) {
 		for i := range g.actors {
 			if a := g.handle(uint32(i)); g.Alive(a) && !yield(a) {
+				return
+			}
+		}
+	}
+}
+
+// ActorsFrom is [Graph.Actors] from an index on, for a loop that spans several frames.
+func (g *Graph) ActorsFrom(index uint32) iter.Seq[Actor] {
+	return func(yield func(Actor) bool) {
+		for i := int(index); i < len(g.actors); i++ {
+			if g.actors[i].is(alive) && !yield(g.handle(uint32(i))) {
 				return
 			}
 		}
@@ -167,7 +178,7 @@ func (g *Graph) Spawn(className string, position spatial.Vec3) (Actor, error) {
 	c.alive++
 	g.alive++
 	a := g.handle(index)
-	g.repace(index)
+	g.reschedule(index)
 	for _, n := range c.route.nodes {
 		g.addTo(n, a)
 	}
@@ -182,26 +193,26 @@ func (g *Graph) Destroy(a Actor) error {
 	if err := g.writable(a); err != nil {
 		return err
 	}
-	g.actors[a.Index].set(doomed, true)
-	if g.actors[a.Index].is(tearing) {
+	g.actors[a.Index].set(destroying, true)
+	if g.actors[a.Index].is(tearingOff) {
 		return nil
 	}
 	g.emit(Event{Kind: ActorDestroyed, Actor: a})
 	g.disown(a)
-	g.withdraw(a) // after the last event, in which an observer could list it again
-	g.unmention(a)
+	g.unlist(a) // after the last event, in which an observer could list it again
+	g.unlinkConns(a)
 	g.dropGroupVetoes(a)
 	g.setLevel(a.Index, "")
 	g.alert(a)
 	g.actors[a.Index].set(alive, false)
 	g.details[a.Index].class.alive--
 	g.alive--
-	g.news.destroyed = append(g.news.destroyed, a)
+	g.changes.destroyed = append(g.changes.destroyed, a)
 	return nil
 }
 
-// withdraw takes an actor out of everything that could make it relevant.
-func (g *Graph) withdraw(a Actor) {
+// unlist takes an actor out of everything that could make it relevant.
+func (g *Graph) unlist(a Actor) {
 	actor := &g.actors[a.Index]
 	if !actor.is(tornOff) {
 		for _, n := range g.routeOf(a) {
@@ -214,16 +225,16 @@ func (g *Graph) withdraw(a Actor) {
 	}
 }
 
-// buryDestroyed frees the indexes of the destroyed, now that every connection
+// freeDestroyed frees the indexes of the destroyed, now that every connection
 // has seen them go. An index whose generations have run out is retired.
-func (g *Graph) buryDestroyed() {
-	for _, a := range g.news.destroyed {
+func (g *Graph) freeDestroyed() {
+	for _, a := range g.changes.destroyed {
 		g.details[a.Index] = actorDetails{}
 		if a.Generation < math.MaxUint32 {
 			g.actorSlots.give(a.Index)
 		}
 	}
-	g.news.destroyed = g.news.destroyed[:0]
+	g.changes.destroyed = g.changes.destroyed[:0]
 }
 
 // Class returns the name of an actor's class, or "" if it is gone.
@@ -234,7 +245,7 @@ func (g *Graph) Class(a Actor) string {
 	return g.details[a.Index].class.name
 }
 
-// An actorSet is a set that can be walked in the same order on every run.
+// An actorSet is a set that can be listed in the same order on every run.
 type actorSet map[Actor]struct{}
 
 func (s *actorSet) add(a Actor) {

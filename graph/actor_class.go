@@ -38,7 +38,7 @@ type class struct {
 func (c *class) resolve(g *Graph) { c.resolved = new(g.defaults.with(g.config.TickRate, c.Settings)) }
 
 // SetClass defines a class, or redefines it for the actors it has already.
-// Those that stay relevant do not blink, and each keeps its dormancy.
+// Those that stay relevant do not leave their clients, and each keeps its dormancy.
 func (g *Graph) SetClass(name string, spec Class) error {
 	if g.busy {
 		return ErrBusy
@@ -108,4 +108,12 @@ func (g *Graph) Classes() iter.Seq2[string, Class] {
 
 func unknown(kind, name string, known iter.Seq[string]) error {
 	return fmt.Errorf("%w: there is no %s %q%s", ErrUnknown, kind, name, suggest.Hint(name, slices.Sorted(known)))
+}
+
+// Count returns how many living actors a class has.
+func (g *Graph) Count(className string) int {
+	if c := g.classes[className]; c != nil {
+		return c.alive
+	}
+	return 0
 }

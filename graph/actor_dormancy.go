@@ -59,7 +59,7 @@ func (g *Graph) SetDormancy(a Actor, mode Dormancy) error {
 	}
 	d.dormancy = mode
 	actor.set(sleeping, mode.asleep())
-	g.repace(a.Index)
+	g.reschedule(a.Index)
 	g.emit(Event{Kind: DormancyChanged, Actor: a})
 	return nil
 }
@@ -88,7 +88,7 @@ func (g *Graph) SetAsleep(a Actor, on Conn, asleep bool) error {
 	x := g.extrasFor(a.Index)
 	if x.asleepOn.Contains(on.Index) != asleep {
 		setMember(&x.asleepOn, on.Index, asleep)
-		g.mention(a, c)
+		g.linkConn(a, c)
 		c.notify(notice{kind: noticeCatchUp, actor: a})
 	}
 	return nil
@@ -106,7 +106,7 @@ func (g *Graph) Flush(a Actor) error {
 		return err
 	}
 	g.scheduleFor(a.Index).flushed = true
-	g.repace(a.Index)
+	g.reschedule(a.Index)
 	g.emit(Event{Kind: DormancyFlushed, Actor: a})
 	return nil
 }

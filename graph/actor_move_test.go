@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/fastpath"
 	"github.com/repgraph/repgraph/spatial"
 )
 
@@ -47,7 +48,17 @@ func TestMoveAllIsMoveForEachInTurn(t *testing.T) {
 }
 
 func TestMoveAllStopsAtTheFirstBadMove(t *testing.T) {
+	wantMoveAllToStop(t, newWorld(t))
+}
+
+func TestMoveAllStopsAtTheFirstBadMoveOnItsSimplePath(t *testing.T) {
 	w := newWorld(t)
+	w.DisableFastPaths(fastpath.InlineMoves)
+	wantMoveAllToStop(t, w)
+}
+
+func wantMoveAllToStop(t *testing.T, w *world) {
+	t.Helper()
 	a, gone := w.spawn("a", 0), w.spawn("gone", 0)
 	w.must(w.Destroy(gone))
 	for bad, cause := range map[graph.Move]error{

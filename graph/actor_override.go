@@ -44,7 +44,7 @@ func (g *Graph) SetFor(a Actor, on Conn, settings ...Setting) error {
 			x.overrides[on] = new(override)
 		}
 		x.overrides[on].settings = merge(x.overrides[on].settings, settings)
-		g.mention(a, c)
+		g.linkConn(a, c)
 	}
 	g.resolveSettings(a)
 	return nil
@@ -80,7 +80,7 @@ func (g *Graph) resolveSettings(a Actor) {
 		}
 		actor.set(overridden, len(x.overrides) > 0)
 	}
-	g.repace(a.Index)
+	g.reschedule(a.Index)
 	g.reshape(a)
 	g.alert(a)
 }

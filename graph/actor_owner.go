@@ -129,7 +129,7 @@ func (g *Graph) passOwner(a Actor, owner Conn) {
 	}
 	x.owner = owner
 	if x.ownerOnly {
-		g.reguard(a)
+		g.vetoesChanged(a)
 	}
 	g.markOwned(a)
 	g.listForOwner(a)

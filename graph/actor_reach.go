@@ -7,7 +7,7 @@ import (
 
 // Reach returns the furthest from its box that an actor passes a distance test,
 // on any connection and with hysteresis. It is infinite if the actor is never
-// culled. It is for nodes that file actors by place, and ignores the actor's
+// culled. It is for nodes that arrange actors by place, and ignores the actor's
 // route; [Graph.ActorReach] does not.
 func (g *Graph) Reach(a Actor) float64 {
 	if !g.Alive(a) {

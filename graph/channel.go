@@ -1,11 +1,49 @@
 package graph
 
-import (
-	"slices"
-)
+import "slices"
 
 // A channel is one actor on one connection. It counts the watches that hold the
 // actor, so crossing a cell or lying in two nodes is invisible to the client.
+//
+// A watch holds an actor that is in its list, in range and not vetoed. Once a
+// frame, applyHolds moves each channel whose holds have changed through these
+// states. All but the last are a [Status].
+//
+//	              held                enter sent
+//	┌─► absent ──────────► waiting ───────────────► open
+//	│          ◄──────────   ▲     ◄───────────────  │ ▲
+//	│            not held    │        enter lost     │ │
+//	│                        │ held         not held │ │ held
+//	│                        │                       ▼ │
+//	│                      kept ◄───────────────── closing
+//	│                        │    close frames end,   │
+//	│             destroyed, │        with Keep       │ close frames end;
+//	│              vetoed or │                        │ or destroyed,
+//	│               torn off ▼                        │ vetoed or torn off
+//	└─────────────────── unreleased ◄─────────────────┘
+//	   leave confirmed
+//
+//	state       flags                     entered by
+//	absent      none                      freeIfUnused, which frees its number
+//	waiting     relevant                  arrive, enterAgain
+//	open        relevant, entered, known  enter, arrive
+//	closing     entered, known            depart
+//	kept        kept, known               expire
+//	unreleased  unreleased                leave
+//
+// The plan gets an [Enter] on the way from waiting to open, and a [Leave] on the
+// way to kept or unreleased. Only an open channel gets an [Update]. Its flag owed
+// says that it has changes to send, and a closing one catches up when it returns.
+//
+// The diagram leaves out these cases:
+//
+//   - An open channel whose actor is destroyed, vetoed or torn off goes through
+//     closing within the frame, as does one with no close frames.
+//   - A waiting channel is known if its enter was lost or it was kept before. The
+//     client may have a copy, so when nothing holds it, it becomes kept or
+//     unreleased instead of absent.
+//   - An actor that is torn off while relevant gets a leave even if it never entered.
+//   - An unreleased channel that is held again waits under its old number.
 type channel struct {
 	actor Actor
 	// since is the first frame whose changes it may lack, if it is owed or not
@@ -22,23 +60,23 @@ type channel struct {
 type channelFlags uint32
 
 const (
-	relevant   channelFlags = 1 << iota // as of the last settling
-	entered                             // the client has it, or is being told
-	known                               // the client may have a copy, so it needs a leave
-	kept                                // the client keeps a stale copy
-	unreleased                          // its last leave has not been confirmed
-	owed                                // it has changes to be sent
-	urgent                              // what is owed was forced
-	updated                             // sentAt is an update's, not its enter's
-	followed                            // its actor's dependents are watched
-	parked                              // it is registered among its actor's keepers
-	glimpsed                            // its actor is relevant in the frame it is torn off
+	relevant    channelFlags = 1 << iota // as of the last applyHolds
+	entered                              // the client has it, or is being told
+	known                                // the client may have a copy, so it needs a leave
+	kept                                 // the client keeps a stale copy
+	unreleased                           // its last leave has not been confirmed
+	owed                                 // it has changes to be sent
+	urgent                               // what is owed was forced
+	updated                              // sentAt is an update's, not its enter's
+	followed                             // its actor's dependents are watched
+	subscribed                           // it is among its actor's subscribers
+	getsTearOff                          // its actor is relevant in the frame it is torn off
 
-	// These say that it is in a list, of the connection or the worker.
+	// These say that it is in a list of the connection, the worker or the plan.
 	inOwed
 	inWaiting
-	inLingering
-	unsettled
+	inClosing
+	inReview
 	called
 	planned
 	unsent
@@ -64,7 +102,7 @@ type channelTable struct {
 	confirmed []Channel      // given to Release since the last plan
 	owed      []Channel
 	waiting   []Channel // relevant, but yet to enter
-	lingering []lingerer
+	closing   []closingChannel
 	channels  []channel
 	index     channelIndex
 	numbers   slots
@@ -79,7 +117,7 @@ func (t *channelTable) reserve(n int) {
 	}
 	n += n/8 + 16
 	t.channels, t.marks = slices.Grow(t.channels, n), slices.Grow(t.marks, n/64+1)
-	t.waiting, t.lingering = slices.Grow(t.waiting, n), slices.Grow(t.lingering, 16)
+	t.waiting, t.closing = slices.Grow(t.waiting, n), slices.Grow(t.closing, 16)
 	t.numbers.free = slices.Grow(t.numbers.free, n/4)
 	t.index.reserve(n)
 }
@@ -112,7 +150,7 @@ func (t *channelTable) channelFor(a Actor) Channel {
 // freeIfUnused gives up a channel's number if nothing refers to it.
 func (t *channelTable) freeIfUnused(number Channel) {
 	ch := &t.channels[number]
-	if ch.holds == 0 && !ch.is(relevant|known|unreleased|unsettled) && ch.actor != (Actor{}) {
+	if ch.holds == 0 && !ch.is(relevant|known|unreleased|inReview) && ch.actor != (Actor{}) {
 		t.index.remove(ch.actor.Index, number)
 		ch.actor = Actor{}
 		t.numbers.give(uint32(number - 1))

@@ -18,7 +18,7 @@ func (g *Graph) Call(a Actor, to Conn, open bool) error {
 	}
 	if to == (Conn{}) {
 		g.publish(a.Index, why|byForce)
-		g.news.openingCall = g.news.openingCall || open
+		g.changes.openingCall = g.changes.openingCall || open
 		return nil
 	}
 	c := g.conn(to)
@@ -26,7 +26,7 @@ func (g *Graph) Call(a Actor, to Conn, open bool) error {
 		return fmt.Errorf("%v: %w", to, ErrStale)
 	}
 	if open {
-		c.attend()
+		c.startTracking()
 	}
 	c.notify(notice{kind: kind, actor: a})
 	return nil

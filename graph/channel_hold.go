@@ -5,10 +5,10 @@ func (w *worker) hold(c *conn, wt *watch, slot uint8) {
 	a := wt.block.actors[slot]
 	actor := &w.g.actors[a.Index]
 	number := c.channelFor(a)
-	w.unsettle(c, number)
+	w.review(c, number)
 	ch := &c.channels[number]
-	if actor.is(tearing) {
-		w.glimpses = append(w.glimpses, glimpse{number, wt.parent})
+	if actor.is(tearingOff) {
+		w.tearOffMatches = append(w.tearOffMatches, tearOffMatch{number, wt.parent})
 		return
 	}
 	if wt.channels == nil {
@@ -25,17 +25,17 @@ func (w *worker) hold(c *conn, wt *watch, slot uint8) {
 	}
 }
 
-func (w *worker) unsettle(c *conn, number Channel) {
-	if ch := &c.channels[number]; !ch.is(unsettled) {
-		ch.set(unsettled, true)
-		w.unsettled = append(w.unsettled, number)
+func (w *worker) review(c *conn, number Channel) {
+	if ch := &c.channels[number]; !ch.is(inReview) {
+		ch.set(inReview, true)
+		w.toReview = append(w.toReview, number)
 	}
 }
 
-// settle applies the frame's releases, lets dependents follow their parents,
+// applyHolds applies the frame's releases, lets dependents follow their parents,
 // and then acts on each channel whose holds have changed. Releases come after
 // holds, so an actor that moves between lists never goes unheld.
-func (w *worker) settle(c *conn) {
+func (w *worker) applyHolds(c *conn) {
 	for len(w.released) > 0 || len(w.parents) > 0 {
 		for _, number := range w.released {
 			w.release(c, number)
@@ -46,12 +46,12 @@ func (w *worker) settle(c *conn) {
 		}
 		w.parents = w.parents[:0]
 	}
-	if len(w.glimpses) > 0 {
-		w.confirmGlimpses(c)
+	if len(w.tearOffMatches) > 0 {
+		w.confirmTearOffs(c)
 	}
-	for _, number := range w.unsettled {
+	for _, number := range w.toReview {
 		ch := &c.channels[number]
-		ch.set(unsettled, false)
+		ch.set(inReview, false)
 		switch held := ch.holds > 0; {
 		case held && !ch.is(relevant):
 			w.arrive(c, number)
@@ -60,11 +60,11 @@ func (w *worker) settle(c *conn) {
 		}
 		c.reclassify(number)
 	}
-	w.unsettled = w.unsettled[:0]
+	w.toReview = w.toReview[:0]
 }
 
 func (w *worker) release(c *conn, number Channel) {
-	w.unsettle(c, number)
+	w.review(c, number)
 	ch := &c.channels[number]
 	ch.holds--
 	if ch.holds > 0 {
@@ -99,4 +99,12 @@ func (t *channelTable) await(number Channel, since Frame) {
 		ch.set(inWaiting, true)
 		t.waiting = append(t.waiting, number)
 	}
+}
+
+func (t *channelTable) enter(number Channel, frame Frame) {
+	ch := &t.channels[number]
+	ch.flags = ch.flags&^(kept|unreleased|urgent) | entered | known
+	ch.sentAt = frame
+	t.open++
+	t.reclassify(number)
 }

@@ -73,17 +73,17 @@ func (g *Graph) Channel(a Actor, on Conn) Channel {
 	return 0
 }
 
-// readAlerts takes the notices that bear on what is relevant, before settling.
+// readAlerts takes the notices that bear on what is relevant, before applyHolds.
 func (w *worker) readAlerts(c *conn) {
 	for _, n := range c.notices {
 		if number := c.channelOf(n.actor); n.kind == noticeAlert && number != 0 {
-			c.channels[number].set(parked, false)
-			w.unsettle(c, number)
+			c.channels[number].set(subscribed, false)
+			w.review(c, number)
 		}
 	}
 	for number := 1; c.recheck && number < len(c.channels); number++ {
 		if ch := &c.channels[number]; ch.is(known) && !ch.is(relevant) {
-			w.unsettle(c, Channel(number))
+			w.review(c, Channel(number))
 		}
 	}
 }
@@ -94,7 +94,7 @@ func (w *worker) readNotices(c *conn) {
 	w.plan.Leaves, c.unsentLeaves = slices.Insert(w.plan.Leaves, 0, c.unsentLeaves...), nil
 	for _, n := range c.notices {
 		if number := c.channelOf(n.actor); number != 0 && c.channels[number].is(entered) {
-			w.makeUp(c, number, n.kind)
+			w.replan(c, number, n.kind)
 		}
 	}
 	for _, n := range c.notices {
@@ -109,8 +109,8 @@ func (w *worker) readNotices(c *conn) {
 	c.notices = c.notices[:0]
 }
 
-// makeUp plans again what a notice says that a client lacks.
-func (w *worker) makeUp(c *conn, number Channel, kind noticeKind) {
+// replan plans again what a notice says that a client lacks.
+func (w *worker) replan(c *conn, number Channel, kind noticeKind) {
 	g, ch := w.g, &c.channels[number]
 	switch {
 	case kind == noticeLostEnter:
@@ -119,7 +119,7 @@ func (w *worker) makeUp(c *conn, number Channel, kind noticeKind) {
 	case !ch.is(relevant):
 		ch.set(owed, true) // for when it returns
 	case kind == noticeLostUpdate || ch.is(owed) || g.details[ch.actor.Index].schedule.changedAt > ch.sentAt:
-		c.owe(number, max(g.unheardSince(ch.actor.Index), min(ch.sentAt+1, g.frame)), g.frame)
+		c.owe(number, max(g.unpublishedSince(ch.actor.Index), min(ch.sentAt+1, g.frame)), g.frame)
 	}
 }
 

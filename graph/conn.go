@@ -1,14 +1,11 @@
 package graph
 
 import (
-	"cmp"
 	"fmt"
 	"iter"
 	"slices"
 
 	"github.com/kelindar/bitmap"
-
-	"github.com/repgraph/repgraph/spatial"
 )
 
 // ConnConfig describes a connection. The zero value suits a transport that
@@ -37,13 +34,13 @@ type connTable struct {
 // conn is all that the graph knows of a connection. The fields that every frame
 // reads come first.
 type conn struct {
-	handle   Conn
-	epoch    uint32 // the graph's, when it last gathered
-	stage    joinStage
-	recheck  bool // its side of some veto has changed
-	walking  bool // its viewers moved in its last frame
-	volatile bool // some node gathers for it every frame
-	eyes
+	handle       Conn
+	epoch        uint32 // the graph's, when it last gathered
+	stage        joinStage
+	recheck      bool // its side of some veto has changed
+	viewersMoved bool // its viewers moved in its last frame
+	unsteady     bool // some node gathers for it every frame
+	viewerSet
 	anchor anchor
 	keys   []watchKey
 	budget budget
@@ -53,7 +50,7 @@ type conn struct {
 	notices    []notice
 
 	ConnConfig
-	named        []naming
+	gathered     []gatheredList
 	steady       []bool // by node, globals first
 	nodes        []*entry
 	groups       []*group
@@ -62,10 +59,10 @@ type conn struct {
 	owned        actorSet
 	own          *List // its pawn and property, where no node brings them; or nil
 	unsentLeaves []Leave
-	mentionedBy  actorSet // actors that hold something by its handle or index
+	linkedActors actorSet // actors that hold something by its handle or index
 	reask        bool     // filters must be asked again
 	leaving      bool
-	surveyed     surveyed // by askFilters
+	viewUpdate   viewUpdate // by askFilters
 	sortKey      uint64
 }
 
@@ -155,7 +152,7 @@ func (g *Graph) Disconnect(on Conn) error {
 			g.releaseOwner(a)
 		}
 	}
-	for _, a := range c.mentionedBy.sorted() {
+	for _, a := range c.linkedActors.sorted() {
 		if g.Alive(a) {
 			g.forgetConn(a, on)
 		}
@@ -181,34 +178,3 @@ func (g *Graph) Conns() iter.Seq[Conn] {
 		}
 	}
 }
-
-// sortConns now and then puts connections that look at the same blocks next to
-// each other, so that they find those blocks in the cache.
-func (g *Graph) sortConns() {
-	const interval = 256
-	if g.frame%interval != 0 && (g.unsorted <= len(g.order)/4 || g.frame%8 != 0) {
-		return
-	}
-	grid := spatial.Grid{CellSize: g.typicalDistance() / 2, Up: g.config.Up}
-	for _, c := range g.order {
-		if len(c.viewpoints) > 0 {
-			cell := grid.CellAt(c.viewpoints[0].Position)
-			c.sortKey = interleave(uint32(cell.X+1<<31)) | interleave(uint32(cell.Y+1<<31))<<1
-		}
-	}
-	slices.SortFunc(g.order, func(a, b *conn) int { return cmp.Compare(a.sortKey, b.sortKey) })
-	g.unsorted = 0
-}
-
-// interleave puts a zero between every two bits of v, for a Z-order curve.
-func interleave(v uint32) uint64 {
-	x := uint64(v)
-	x = (x | x<<16) & 0x0000ffff0000ffff
-	x = (x | x<<8) & 0x00ff00ff00ff00ff
-	x = (x | x<<4) & 0x0f0f0f0f0f0f0f0f
-	x = (x | x<<2) & 0x3333333333333333
-	return (x | x<<1) & 0x5555555555555555
-}
-
-// typicalDistance gives the scale of the world's units.
-func (g *Graph) typicalDistance() float64 { return min(g.defaults.CullDistance, maxOffset) }

@@ -6,14 +6,14 @@ type joinStage uint8
 const (
 	// An idle connection waits for its turn, and costs nothing.
 	idle joinStage = iota
-	// An attentive one waits too, but knows what is relevant to it, so that calls
+	// A tracking one waits too, but knows what is relevant to it, so that calls
 	// and tear-offs reach it. Nothing else enters.
-	attentive
+	tracking
 	admitted
 )
 
-// attend readies a connection for a call or a tear-off, which cannot wait.
-func (c *conn) attend() { c.stage = max(c.stage, attentive) }
+// startTracking readies a connection for a call or a tear-off, which cannot wait.
+func (c *conn) startTracking() { c.stage = max(c.stage, tracking) }
 
 // admitJoins lets the next few connections have their first views.
 func (g *Graph) admitJoins() {
@@ -23,14 +23,14 @@ func (g *Graph) admitJoins() {
 			room--
 		}
 	}
-	if g.news.openingCall || len(g.news.tornOff) > 0 {
+	if g.changes.openingCall || len(g.changes.tornOff) > 0 {
 		for _, on := range g.joining {
 			if c := g.conn(on); c != nil {
-				c.attend()
+				c.startTracking()
 			}
 		}
 	}
-	g.news.openingCall = false
+	g.changes.openingCall = false
 }
 
 // firstViewSent reports whether nothing that was relevant when a connection was

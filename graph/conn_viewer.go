@@ -27,8 +27,8 @@ type Viewpoint struct {
 	Position, Direction spatial.Vec3
 }
 
-// eyes are a connection's viewers. The usual single one is stored in place.
-type eyes struct {
+// A viewerSet is a connection's viewers. The usual single one is stored in place.
+type viewerSet struct {
 	viewers      []Viewer
 	viewpoints   []Viewpoint
 	oneViewer    [1]Viewer
@@ -69,7 +69,7 @@ func (g *Graph) SetViewers(on Conn, viewers ...Viewer) error {
 func (g *Graph) replaceViewers(c *conn, viewers []Viewer) {
 	retargeted := !slices.EqualFunc(c.viewers, viewers, func(a, b Viewer) bool { return a.Target == b.Target })
 	if len(viewers) != len(c.viewers) {
-		c.anchor.lift()
+		c.anchor.invalidate()
 	}
 	if cap(c.viewers) == 0 {
 		c.viewers, c.viewpoints = c.oneViewer[:0], c.oneViewpoint[:0]
@@ -103,6 +103,15 @@ func (g *Graph) Viewpoints(on Conn) []Viewpoint {
 	return nil
 }
 
+// AppendViewpoints is [Graph.Viewpoints] with no allocation. The function given
+// to Step may call it for its plan's connection.
+func (g *Graph) AppendViewpoints(dst []Viewpoint, on Conn) []Viewpoint {
+	if c := g.conn(on); c != nil {
+		return append(dst, c.viewpoints...)
+	}
+	return dst
+}
+
 // SetPawn gives a connection the actor that it plays, or with the zero Actor
 // none. The connection owns its pawn, gets it whatever the nodes say and before
 // anything else, and sees from it unless it has viewers. It goes on owning an
@@ -133,8 +142,8 @@ func (g *Graph) SetPawn(on Conn, pawn Actor) error {
 	return nil
 }
 
-// look brings a connection's viewpoints up to date, and reports whether any moved.
-func (g *Graph) look(c *conn) bool {
+// followViewers brings a connection's viewpoints up to date, and reports whether any moved.
+func (g *Graph) followViewers(c *conn) bool {
 	moved := c.jumped
 	c.jumped = false
 	for i := range c.viewers {
@@ -145,11 +154,11 @@ func (g *Graph) look(c *conn) bool {
 			}
 		}
 	}
-	c.walking = moved
+	c.viewersMoved = moved
 	return moved
 }
 
-func (c *conn) favours(a Actor) bool {
+func (c *conn) isPawnOrTarget(a Actor) bool {
 	for i := range c.viewers {
 		if c.viewers[i].Target == a {
 			return true

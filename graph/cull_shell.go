@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/repgraph/repgraph/internal/cull"
+	"github.com/repgraph/repgraph/internal/fastpath"
 	"github.com/repgraph/repgraph/spatial"
 )
 
@@ -28,9 +30,9 @@ type shell struct {
 
 type shellBlock struct {
 	inside, flat uint64
-	spatial.Points
-	radii  spatial.Column
-	points [spatial.Lanes]shellPoint
+	cull.Points
+	radii  cull.Column
+	points [cull.Lanes]shellPoint
 }
 
 // A shellPoint names a watch, a slot of it, and the edges that it stands for.
@@ -54,13 +56,13 @@ func (s *shell) reset() { s.blocks, s.len = s.blocks[:0], 0 }
 
 // grow returns the block and the lane for one more point.
 func (s *shell) grow() (*shellBlock, uint8) {
-	if s.len%spatial.Lanes == 0 {
+	if s.len%cull.Lanes == 0 {
 		s.blocks = slices.Grow(s.blocks, 1)[:len(s.blocks)+1]
 		b := &s.blocks[len(s.blocks)-1]
 		b.inside, b.flat = 0, 0
 	}
 	s.len++
-	return &s.blocks[len(s.blocks)-1], uint8((s.len - 1) % spatial.Lanes)
+	return &s.blocks[len(s.blocks)-1], uint8((s.len - 1) % cull.Lanes)
 }
 
 type edgeSet uint8
@@ -70,7 +72,7 @@ const (
 	outerSet edgeSet = 1 << leaveEdge
 )
 
-func (a *anchor) lift() { a.set = false }
+func (a *anchor) invalidate() { a.set = false }
 
 // drift returns how far the viewer that has moved most is from the anchor.
 func (a *anchor) drift(c *conn) float64 {
@@ -86,19 +88,19 @@ func (a *anchor) drift(c *conn) float64 {
 	return math.Sqrt(farthest)
 }
 
-// drop sets the anchor where the viewers are. A wider margin means a larger
+// place sets the anchor where the viewers are. A wider margin means a larger
 // shell but fewer full culls, so it follows the viewers' speed. It also differs
 // between connections, so that their full culls fall in different frames.
-func (a *anchor) drop(g *Graph, c *conn) {
-	const hasty, lasting = 12, 48 // frames
+func (a *anchor) place(g *Graph, c *conn) {
+	const tooSoon, tooLate = 12, 48 // frames
 	scale := g.typicalDistance()
 	switch lasted := g.frame - a.setAt; {
 	case a.margin == 0:
 		a.margin = scale / 50 * (1 + float64(c.handle.Index%16)/16)
 	case a.drift(c) <= a.margin:
-	case lasted < hasty:
+	case lasted < tooSoon:
 		a.margin *= 1.5
-	case lasted > lasting:
+	case lasted > tooLate:
 		a.margin /= 1.5
 	}
 	a.margin = min(max(a.margin, scale/200), scale/8)
@@ -123,37 +125,37 @@ func (a *anchor) shellOrigin() spatial.Vec3 {
 func (w *worker) cullAtAnchor(c *conn, i int) watchKey {
 	g, wt := w.g, &c.watches[i]
 	b, key := wt.block, watchKey(wt.block.id)
-	if !b.still || wt.filtered || len(c.viewpoints) != 1 {
+	if !b.still || wt.filtered || len(c.viewpoints) != 1 || g.disabled.Has(fastpath.Shell) {
 		g.cull(c, wt)
-		return key | keyRestless
+		return key | keyCullOnMove
 	}
 	pad := float32(c.anchor.margin * 1.01) // a little over, for rounding
-	if b.isSimple() {
+	if g.cullsInOneCall(b) {
 		c.anchorSimple(i, pad)
 		return key
 	}
 	g.cull(c, wt)
 	near := func(e edge) uint64 { return g.within(b, c, e, pad) &^ g.within(b, c, e, -pad) }
-	var settled bool
+	var covered bool
 	if b.loose&b.live == 0 {
-		settled = c.addToShell(i, near(enterEdge), enterEdge, innerSet|outerSet, wt.inner)
+		covered = c.addToShell(i, near(enterEdge), enterEdge, innerSet|outerSet, wt.inner)
 	} else {
-		settled = c.addToShell(i, near(enterEdge), enterEdge, innerSet, wt.inner) &&
+		covered = c.addToShell(i, near(enterEdge), enterEdge, innerSet, wt.inner) &&
 			c.addToShell(i, near(leaveEdge), leaveEdge, outerSet, wt.outer)
 	}
-	if !settled {
-		key |= keyRestless
+	if !covered {
+		key |= keyCullOnMove
 	}
 	return key
 }
 
-// anchorSimple is cullAtAnchor for a simple block. Most lie wholly on one side of
-// the shell, and take fewer than three runs of the kernel.
+// anchorSimple is cullAtAnchor for a block that culls in one call. Most lie wholly
+// on one side of the shell, and take fewer than three calls of the kernel.
 func (c *conn) anchorSimple(watch int, pad float32) {
-	var probe spatial.Probe
+	var probe cull.Probe
 	wt := &c.watches[watch]
 	b := wt.block
-	aim(&probe, c.viewpoints[0].Position.Sub(b.origin), pad)
+	setProbe(&probe, c.viewpoints[0].Position.Sub(b.origin), pad)
 	near, inside := b.probe(&probe), uint64(0)
 	if near != 0 {
 		probe.Pad = -pad
@@ -195,12 +197,12 @@ func (g *Graph) cullShell(j *job) {
 	if shell.len == 0 {
 		return
 	}
-	eye := c.viewpoints[0].Position.Sub(c.anchor.shellOrigin())
+	viewer := c.viewpoints[0].Position.Sub(c.anchor.shellOrigin())
 	for i := range shell.blocks {
 		s := &shell.blocks[i]
-		inside := g.probePoints(&s.Points, &s.radii, shell.len-i*spatial.Lanes, s.flat, eye, 0)
+		inside := g.probePoints(&s.Points, &s.radii, shell.len-i*cull.Lanes, s.flat, viewer, 0)
 		for lane := range slotsOf(inside ^ s.inside) {
-			if p := s.points[lane]; c.keys[p.watch()]&keyRestless == 0 {
+			if p := s.points[lane]; c.keys[p.watch()]&keyCullOnMove == 0 {
 				c.keys[p.watch()] |= keyCrossed
 				j.crossings = append(j.crossings, crossing{p, inside>>lane&1 != 0})
 			}
@@ -209,8 +211,8 @@ func (g *Graph) cullShell(j *job) {
 	}
 }
 
-// cross writes the crossings into their watches.
-func (j *job) cross() {
+// applyCrossings writes the crossings into their watches.
+func (j *job) applyCrossings() {
 	for _, x := range j.crossings {
 		wt := &j.conn.watches[x.watch()]
 		if x.edges()&innerSet != 0 {

@@ -77,7 +77,7 @@ func TestObserverMayDestroyWhatIsChangingHands(t *testing.T) {
 	}
 }
 
-func TestActorDestroyedByATearOffsObserverIsNotMistakenForItsHeir(t *testing.T) {
+func TestActorDestroyedByATearOffsObserverIsNotMistakenForItsSuccessor(t *testing.T) {
 	w := newWorld(t, graph.Hysteresis(50))
 	rider, horse := w.spawn("rider", 10), w.spawn("horse", 10)
 	w.once(graph.ActorTornOff, func(graph.Event) { w.must(w.Destroy(horse)) })

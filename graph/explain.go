@@ -2,10 +2,8 @@ package graph
 
 import (
 	"fmt"
-	"iter"
 	"math"
 	"slices"
-	"strings"
 )
 
 // An Explanation says why an actor is or is not relevant to a connection. It
@@ -48,61 +46,6 @@ type Source struct {
 	// Holds says that this source makes the actor relevant. If not, it is out of
 	// range, filtered out or vetoed.
 	Holds, OutOfRange, FilteredOut bool
-}
-
-// A Status is where an actor stands with a connection.
-type Status uint8
-
-// The statuses.
-const (
-	StatusAbsent  Status = iota // the client does not have it
-	StatusWaiting               // it is relevant, and waits for the budget or a channel
-	StatusOpen                  // the client has it and gets its changes
-	StatusClosing               // the client has it, but it is counting its close frames
-	StatusKept                  // the client keeps a stale copy
-)
-
-var statusNames = [...]string{"absent", "waiting", "open", "closing", "kept"}
-
-func (s Status) String() string {
-	if s > StatusKept {
-		return fmt.Sprintf("status %d", uint8(s))
-	}
-	return statusNames[s]
-}
-
-func (ch *channel) status() Status {
-	switch {
-	case ch.is(relevant) && ch.is(entered):
-		return StatusOpen
-	case ch.is(relevant):
-		return StatusWaiting
-	case ch.is(entered):
-		return StatusClosing
-	case ch.is(kept):
-		return StatusKept
-	}
-	return StatusAbsent
-}
-
-// Status returns where an actor stands with a connection, as of the last step.
-func (g *Graph) Status(a Actor, on Conn) Status {
-	if c := g.conn(on); c != nil {
-		return c.channels[c.channelOf(a)].status()
-	}
-	return StatusAbsent
-}
-
-// Held yields the actors whose [Status] on a connection is not [StatusAbsent].
-func (g *Graph) Held(on Conn) iter.Seq2[Actor, Status] {
-	return func(yield func(Actor, Status) bool) {
-		c := g.conn(on)
-		for i := 0; c != nil && i < len(c.channels); i++ {
-			if ch := &c.channels[i]; ch.status() != StatusAbsent && !yield(ch.actor, ch.status()) {
-				return
-			}
-		}
-	}
 }
 
 // Explain says why an actor is or is not relevant to a connection.
@@ -160,7 +103,7 @@ func (g *Graph) explainSources(e *Explanation, c *conn) (period int) {
 				s.FilteredOut = wt.filtered && (wt.asked&^wt.allowed)>>p.slot&1 != 0
 				if wt.parent != 0 {
 					s.Parent = c.channels[wt.parent].actor
-				} else if node := c.named[wt.naming].node; node != nil {
+				} else if node := c.gathered[wt.listIndex].node; node != nil {
 					s.Node = node.name
 				} else {
 					s.Own = p.block.list == c.own
@@ -196,80 +139,4 @@ func (g *Graph) nextDue(c *conn, ch *channel, period int) Frame {
 		due = max(due, ch.nextTurn(g.frame, period))
 	}
 	return due
-}
-
-// String gives the explanation in a few sentences.
-func (e Explanation) String() string { return e.Describe(e.Conn.String(), Actor.String) }
-
-// Describe is [Explanation.String] with the game's own names for the connection
-// and the actors.
-func (e Explanation) Describe(conn string, name func(Actor) string) string {
-	var b strings.Builder
-	verdict := "is not"
-	if e.Relevant {
-		verdict = "is"
-	}
-	fmt.Fprintf(&b, "%v (%s) %s relevant to %v.", name(e.Actor), e.Class, verdict, conn)
-	if e.Veto != NoVeto {
-		fmt.Fprintf(&b, " It is vetoed: %v.", e.Veto)
-	}
-	if len(e.Sources) == 0 {
-		b.WriteString(" " + e.whyUngathered())
-	}
-	for _, s := range e.Sources {
-		b.WriteString(" " + s.sentence(name))
-	}
-	switch {
-	case math.IsInf(e.Distance, 1):
-		b.WriteString(" The connection has no viewer.")
-	case math.IsInf(e.Settings.CullDistance, 1):
-		fmt.Fprintf(&b, " It is %.6g away, and has no cull distance.", e.Distance)
-	default:
-		fmt.Fprintf(&b, " It is %.6g away, against a cull distance of %g.", e.Distance, e.Settings.CullDistance)
-	}
-	if next := e.outlook(); next != "" {
-		b.WriteString(" " + next)
-	}
-	return b.String()
-}
-
-func (e Explanation) whyUngathered() string {
-	if len(e.Route) == 0 {
-		return "No node gathers it; it has no route, and so goes to its owner alone."
-	}
-	return fmt.Sprintf("No node gathers it; its class routes to %q.", e.Route)
-}
-
-func (s Source) sentence(name func(Actor) string) string {
-	switch {
-	case s.Parent != Actor{}:
-		return fmt.Sprintf("It depends on %v, which is relevant.", name(s.Parent))
-	case s.Own:
-		return "The connection owns it."
-	case s.Node == "":
-		return "The connection sees every actor."
-	case s.FilteredOut:
-		return fmt.Sprintf("Node %q filters it out.", s.Node)
-	case s.OutOfRange:
-		return fmt.Sprintf("Node %q finds it out of range.", s.Node)
-	}
-	return fmt.Sprintf("Node %q gathers it.", s.Node)
-}
-
-func (e Explanation) outlook() string {
-	switch {
-	case e.Status == StatusWaiting:
-		return "It waits for the budget or a free channel."
-	case e.Status == StatusOpen && e.NextDue == 0:
-		return "Its changes wait for a flush or a limiter's turn."
-	case e.Status == StatusOpen:
-		return fmt.Sprintf("It is next due in frame %d.", e.NextDue)
-	case e.Status == StatusClosing && e.ClosesAt == 0:
-		return "Its channel stays open, without updates."
-	case e.Status == StatusClosing:
-		return fmt.Sprintf("It leaves in frame %d.", e.ClosesAt)
-	case e.Status == StatusKept:
-		return "The client keeps a stale copy."
-	}
-	return ""
 }

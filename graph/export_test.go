@@ -1,6 +1,6 @@
 package graph
 
-// Leftovers counts, by kind, the records that an empty and idle graph should
+// Leftovers counts, by kind, the entries that an empty and idle graph should
 // not have. It leaves out the kinds of which there are none.
 func (g *Graph) Leftovers() map[string]int {
 	counts := map[string]int{}
@@ -13,7 +13,7 @@ func (g *Graph) Leftovers() map[string]int {
 	count("levels", len(g.levels.byName))
 	count("group vetoes", len(g.hiddenFromGroup))
 	count("limiters", len(g.pending.limiters))
-	count("news", len(g.news.alerts)+len(g.news.escapes)+len(g.news.tornOff)+len(g.news.destroyed))
+	count("changes", len(g.changes.alerts)+len(g.changes.boundsExits)+len(g.changes.tornOff)+len(g.changes.destroyed))
 	for _, slot := range g.pending.wheel {
 		count("scheduled", len(slot))
 	}
@@ -26,14 +26,14 @@ func (g *Graph) Leftovers() map[string]int {
 		count("open", c.open)
 		count("owed", len(c.owed)+c.backlog.len)
 		count("waiting", len(c.waiting))
-		count("lingering", len(c.lingering))
+		count("closing", len(c.closing))
 		count("notices", len(c.notices))
 		count("dependents", len(c.dependents))
 		count("owned", len(c.owned))
 		if c.own != nil {
 			count("own", c.own.Len())
 		}
-		count("mentions", len(c.mentionedBy))
+		count("linked actors", len(c.linkedActors))
 	}
 	return counts
 }

@@ -31,7 +31,7 @@ type faultLog struct {
 // standard error, about one a second at most.
 func (g *Graph) OnFault(f func(error)) { g.faults.hooks = append(g.faults.hooks, f) }
 
-// addPanic records what recover returned. The deferred function must call it.
+// addPanic keeps what recover returned. The deferred function must call it.
 func (l *faultLog) addPanic(in string, value any) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

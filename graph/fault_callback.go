@@ -2,7 +2,7 @@ package graph
 
 // These are the graph's calls into the game's code. Each turns a panic into a
 // fault. Where code is called for every actor, one deferred call covers a whole
-// run of them: see askSlots, paceSlots and callOnMove.
+// batch of them: see askSlots, paceSlots and callOnMove.
 
 func (g *Graph) addTo(e *entry, a Actor) {
 	defer g.faults.catch(e.label)
@@ -31,11 +31,11 @@ func (g *Graph) callPrepare(e *entry) {
 // callGather takes back all that a node named if it panics, since it may have
 // stopped short of a test. It is then not steady, and so is asked again.
 func (g *Graph) callGather(e *entry, v *View) (steady bool) {
-	before := len(v.named)
+	before := len(v.gathered)
 	defer func() {
 		if value := recover(); value != nil {
 			g.faults.addPanic(e.label, value)
-			v.named, steady = v.named[:before], false
+			v.gathered, steady = v.gathered[:before], false
 		}
 	}()
 	if g.nodeClock != nil {

@@ -4,8 +4,6 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/kelindar/bitmap"
-
 	"github.com/repgraph/repgraph/internal/fastpath"
 	"github.com/repgraph/repgraph/spatial"
 )
@@ -17,7 +15,8 @@ type Graph struct {
 	frame    Frame   // the one being built
 	perWait  float64 // the frames of waiting that a priority of 1 is worth
 	busy     bool    // whether Step is planning
-	nested   int     // how many steps and events are under way
+	disabled fastpath.Set
+	nested   int // how many steps and events are under way
 
 	actorTable
 	connTable
@@ -28,29 +27,13 @@ type Graph struct {
 	hiddenFromGroup map[string]actorSet
 	levels          levelTable
 
-	news    news
+	changes frameChanges
 	pending pendingChanges
 	pool    workerPool
 	faults  faultLog
 	probing
 
-	disabled fastpath.Set
-	data     any
-}
-
-// news is what has happened since the last step.
-type news struct {
-	touched touchedBlocks
-	escapes []Actor  // those whose moves some list has asked to hear of
-	escaped []escape // scratch
-	// alerted holds the actors whose fate may have changed even on connections
-	// that no longer have them in range.
-	alerted   bitmap.Bitmap
-	alerts    []Actor
-	tornOff   []Actor
-	destroyed []Actor
-	// openingCall says that a call to all may open channels.
-	openingCall bool
+	data any
 }
 
 // New returns an empty graph, which uses as many workers as there are processors.
@@ -63,7 +46,8 @@ func New(config Config) (*Graph, error) {
 	return g, nil
 }
 
-// Configure replaces the graph's [Config]. Actors that stay relevant do not blink.
+// Configure replaces the graph's [Config]. Actors that stay relevant do not leave
+// their clients.
 func (g *Graph) Configure(config Config) error {
 	if g.busy {
 		return ErrBusy
@@ -83,7 +67,7 @@ func (g *Graph) Configure(config Config) error {
 			g.resolveSettings(a)
 		}
 		for _, c := range g.order {
-			c.anchor.lift()
+			c.anchor.invalidate()
 		}
 	}
 	return nil
@@ -134,67 +118,3 @@ func (g *Graph) Workers() int { return len(g.pool.workers) }
 
 // Frame returns the number of the frame that the next step will plan.
 func (g *Graph) Frame() Frame { return g.frame }
-
-// Step plans one frame, and calls send with the plan of each connection, even
-// an empty one. With several workers, send runs for several connections at
-// once. It may call the methods that only read an actor and, for the plan's own
-// connection, those that only read it, [Graph.Lost] and [Graph.Release].
-// Called from within a step or an event, Step does nothing.
-//
-// If send panics, that plan's leaves, enters and updates are planned again. The
-// frame is finished, [Graph.OnFault] gets the stack, and then Step panics with
-// the same value.
-func (g *Graph) Step(send func(*Plan)) {
-	if g.busy || g.nested > 0 {
-		return
-	}
-	g.nested++
-	g.begin(PhasePrepare)
-	g.prepareNodes()
-	g.reviewPawns()
-	g.publishDue()
-	g.admitJoins()
-	g.sortConns()
-
-	g.begin(PhaseConnections)
-	g.busy = true
-	if g.filters > 0 {
-		g.askFilters()
-	}
-	sendPanic := g.pool.serve(len(g.order), send)
-	g.busy = false
-
-	g.registerKeepers()
-	g.news.touched.reset()
-	for _, a := range g.news.alerts {
-		g.news.alerted.Remove(a.Index)
-	}
-	g.news.alerts = g.news.alerts[:0]
-	g.frame++
-	g.buryDestroyed()
-	g.finishTearOffs()
-	g.nested--
-	g.begin(PhaseIdle)
-	g.reportFaults()
-	if sendPanic != nil {
-		panic(sendPanic)
-	}
-}
-
-// alert has every connection that has a channel for the actor, but no list that
-// holds it, look again at whether that channel should stay.
-func (g *Graph) alert(a Actor) {
-	if g.news.alerted.Contains(a.Index) {
-		return
-	}
-	g.news.alerted.Set(a.Index)
-	g.news.alerts = append(g.news.alerts, a)
-	if x := g.details[a.Index].extras; x != nil {
-		for _, keeper := range x.keepers {
-			if c := g.conn(keeper); c != nil {
-				c.notify(notice{kind: noticeAlert, actor: a})
-			}
-		}
-		x.keepers = x.keepers[:0] // those that still keep it register again
-	}
-}

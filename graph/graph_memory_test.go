@@ -8,7 +8,7 @@ import (
 
 func TestSteadyFrameAllocatesNothing(t *testing.T) {
 	for name, setUp := range map[string]func(*world){
-		"plain":         func(*world) {},
+		"simple":        func(*world) {},
 		"short budget":  func(w *world) { w.must(w.SetBandwidth(w.conn, 3000)) },
 		"with a period": func(w *world) { w.route(graph.ListConfig{Cull: true, Still: true, Period: 2}) },
 		"filtered": func(w *world) {
@@ -59,7 +59,7 @@ func TestClosingChannelIsCountedOnceHoweverOftenItIsLookedAt(t *testing.T) {
 		w.must(w.SetConnScope(w.conn, scope))
 		w.want("")
 	}
-	if n := w.Leftovers()["lingering"]; n != 1 {
+	if n := w.Leftovers()["closing"]; n != 1 {
 		t.Fatalf("it is counted %d times", n)
 	}
 }

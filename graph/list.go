@@ -36,7 +36,7 @@ type List struct {
 	graph       *Graph
 	config      ListConfig
 	first, last *block
-	roomy       []*block // those with a free slot
+	withRoom    []*block // those with a free slot
 	len         int
 	turns       turnQueue
 }
@@ -64,9 +64,9 @@ func (l *List) grow() {
 		l.first = b
 	} else {
 		l.last.next = b
-		l.graph.news.touched.add(l.last) // so that its watchers find the new one
+		l.graph.changes.touched.add(l.last) // so that its watchers find the new one
 	}
-	l.last, l.roomy = b, append(l.roomy, b)
+	l.last, l.withRoom = b, append(l.withRoom, b)
 }
 
 // Len returns how many actors the list holds.
@@ -96,14 +96,14 @@ func (l *List) Add(a Actor) {
 	if g.busy || !g.Alive(a) || g.actors[a.Index].is(tornOff) || l.Has(a) {
 		return
 	}
-	if len(l.roomy) == 0 {
+	if len(l.withRoom) == 0 {
 		l.grow()
 	}
-	b := l.roomy[len(l.roomy)-1]
+	b := l.withRoom[len(l.withRoom)-1]
 	p := place{b, uint8(bits.TrailingZeros64(^b.live))}
-	g.file(p, a)
+	g.writeSlot(p, a)
 	if ^b.live == 0 {
-		l.roomy = l.roomy[:len(l.roomy)-1]
+		l.withRoom = l.withRoom[:len(l.withRoom)-1]
 	}
 	l.len++
 
@@ -114,7 +114,7 @@ func (l *List) Add(a Actor) {
 		x.places = append(x.places, p)
 		actor.set(inManyLists, true)
 	}
-	g.repace(a.Index)
+	g.reschedule(a.Index)
 }
 
 // Remove takes an actor out of the list, if it is there.
@@ -124,10 +124,10 @@ func (l *List) Remove(a Actor) {
 		return
 	}
 	if ^p.block.live == 0 {
-		l.roomy = append(l.roomy, p.block)
+		l.withRoom = append(l.withRoom, p.block)
 	}
 	p.block.live &^= 1 << p.slot
-	g.news.touched.add(p.block)
+	g.changes.touched.add(p.block)
 	l.len--
 
 	if actor := &g.actors[a.Index]; !actor.is(inManyLists) {
@@ -141,7 +141,7 @@ func (l *List) Remove(a Actor) {
 		x.places = without(x.places, p)
 		actor.set(inManyLists, len(x.places) > 0)
 	}
-	g.repace(a.Index)
+	g.reschedule(a.Index)
 }
 
 // Clear empties the list.

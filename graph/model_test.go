@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/fastpath"
 )
 
 // The model test makes random calls to a graph and to a naive model of it
@@ -33,6 +34,21 @@ func TestPlansDoNotDependOnTheNumberOfWorkers(t *testing.T) {
 	for seed := *firstSeed; seed <= *firstSeed+*seeds/8; seed++ {
 		if !reflect.DeepEqual(newModel(t, seed, 1).run(), newModel(t, seed, 4).run()) {
 			t.Fatalf("seed %d: 1 and 4 workers give different plans", seed)
+		}
+	}
+}
+
+func TestPlansMatchTheModelWithNoFastPath(t *testing.T) {
+	for seed := *firstSeed; seed <= *firstSeed+*seeds/2; seed++ {
+		newModel(t, seed, 1).without(fastpath.All).run()
+	}
+}
+
+func TestFastPathsThatKeepTheOrderChangeNoPlan(t *testing.T) {
+	for seed := *firstSeed; seed <= *firstSeed+*seeds/4; seed++ {
+		simple := newModel(t, seed, 1).without(fastpath.All &^ fastpath.Reordering)
+		if !reflect.DeepEqual(newModel(t, seed, 1).run(), simple.run()) {
+			t.Fatalf("seed %d: the fast and the simple paths give different plans", seed)
 		}
 	}
 }
@@ -64,6 +80,11 @@ func newModel(t *testing.T, seed uint64, workers int) *model {
 	g.SetWorkers(workers)
 	g.OnFault(func(err error) { t.Fatalf("seed %d: %v", seed, err) })
 	return &model{Rand: rand.New(rand.NewPCG(seed, 0)), t: t, seed: seed, g: g, frame: 1, blocked: map[pair]bool{}}
+}
+
+func (m *model) without(paths fastpath.Set) *model {
+	m.g.DisableFastPaths(paths)
+	return m
 }
 
 // run plays one history and returns its plans.
@@ -193,8 +214,8 @@ func (m *model) empty() {
 
 func (m *model) failf(format string, args ...any) {
 	m.t.Helper()
-	m.t.Fatalf("frame %d: %s\nrepeat with: go test ./graph -run TestPlansMatchTheModel -seed %d -seeds 1 -trace",
-		m.frame, fmt.Sprintf(format, args...), m.seed)
+	m.t.Fatalf("frame %d: %s\nrepeat with: go test ./graph -run '^%s$' -seed %d -seeds 1 -trace",
+		m.frame, fmt.Sprintf(format, args...), m.t.Name(), m.seed)
 }
 
 func (m *model) tracef(format string, args ...any) {

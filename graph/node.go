@@ -194,7 +194,7 @@ func (g *Graph) RegatherFor(on Conn) {
 }
 
 func (g *Graph) prepareNodes() {
-	g.reportEscapes()
+	g.reportBoundsExits()
 	for _, e := range g.preparers {
 		g.callPrepare(e)
 	}

@@ -17,11 +17,11 @@ const OnlyOnRecheck = math.MaxInt32
 // and its answer stands until it is asked again. A panic in it is a fault, and
 // counts as no.
 type Filter struct {
-	graph  *Graph
-	allow  func(Conn, Actor) bool
-	every  Frame
-	stale  Frame // the frame in which every answer is asked again
-	closed bool
+	graph     *Graph
+	allow     func(Conn, Actor) bool
+	every     Frame
+	recheckAt Frame // the frame in which every answer is asked again
+	closed    bool
 }
 
 // NewFilter returns a filter that asks allow again every so many frames, or
@@ -32,13 +32,13 @@ func (g *Graph) NewFilter(allow func(Conn, Actor) bool, everyFrames int) *Filter
 }
 
 // Recheck asks again about everything, in the next step.
-func (f *Filter) Recheck() { f.stale = f.graph.frame }
+func (f *Filter) Recheck() { f.recheckAt = f.graph.frame }
 
 // RecheckActor asks again about one actor, for every connection in range.
 func (f *Filter) RecheckActor(a Actor) error {
 	err := f.graph.writable(a)
 	if err == nil {
-		f.graph.refile(a.Index)
+		f.graph.rewriteSlots(a.Index)
 	}
 	return err
 }
@@ -66,7 +66,7 @@ func (f *Filter) expired(on Conn) bool {
 		const perSecond = 10
 		every = Frame(max(f.graph.config.TickRate/perSecond, 1))
 	}
-	return f.stale == frame || every != OnlyOnRecheck && (frame+Frame(on.Index))%every == 0
+	return f.recheckAt == frame || every != OnlyOnRecheck && (frame+Frame(on.Index))%every == 0
 }
 
 // askFilters runs the first part of each connection's frame ahead of the
@@ -77,7 +77,7 @@ func (g *Graph) askFilters() {
 		if c == nil || c.stage == idle {
 			continue
 		}
-		w.survey(c, &c.surveyed)
+		w.updateView(c, &c.viewUpdate)
 		for i := 0; i < len(c.watches); i++ { //nolint:intrange // it grows on the way
 			if c.watches[i].filtered {
 				g.ask(c, i)
@@ -90,8 +90,8 @@ func (g *Graph) askFilters() {
 func (g *Graph) ask(c *conn, i int) {
 	c.extend(i)
 	wt := &c.watches[i]
-	b, filters := wt.block, &c.named[wt.naming].filters
-	if c.surveyed.moved || b.touched || c.keys[i]&keyCrossed != 0 {
+	b, filters := wt.block, &c.gathered[wt.listIndex].filters
+	if c.viewUpdate.moved || b.touched || c.keys[i]&keyCrossed != 0 {
 		g.cull(c, wt)
 	}
 	wt.asked &= wt.outer &^ b.replaced
@@ -117,7 +117,7 @@ func (g *Graph) ask(c *conn, i int) {
 // them panics, the slots that are left to ask about.
 func (g *Graph) askSlots(c *conn, wt *watch, slots uint64) (allowed, rest uint64) {
 	defer g.faults.catch("a filter's predicate")
-	filters := &c.named[wt.naming].filters
+	filters := &c.gathered[wt.listIndex].filters
 	for rest = slots; rest != 0; {
 		slot := lowestSlot(rest)
 		rest &= rest - 1

@@ -12,36 +12,36 @@ import (
 // once and put in the bucket for its rank. A frame then costs in proportion to
 // what is sent, and nothing for what waits.
 type backlog struct {
-	buckets   []rankBucket // by rank
-	debts     []debt       // by channel
+	buckets   []rankBucket   // by rank
+	entries   []backlogEntry // by channel
 	len       int
-	withdrawn bool // some of the debts in the buckets no longer count
+	withdrawn bool // some of the entries in the buckets no longer count
 }
 
-// A rankBucket is a chain of debts of one rank, oldest first.
+// A rankBucket is a chain of entries of one rank, oldest first.
 type rankBucket struct {
 	rank        int64
 	first, last Channel
 }
 
-// A debt is one update in a backlog. It stands for itself, so a channel that was
+// A backlogEntry is one update in a backlog. It stands for itself, so a channel that was
 // not slow is never read on its account.
-type debt struct {
+type backlogEntry struct {
 	since Frame
 	actor uint32
 	next  Channel
 }
 
-// foremostRank is that of the pawn and the view targets.
-const foremostRank = math.MinInt64
+// topRank is that of the pawn and the view targets.
+const topRank = math.MinInt64
 
 // rankOf turns a priority into the frame in which waiting brings it to zero.
 // Unlike the priority, that stays the same from frame to frame.
 func (g *Graph) rankOf(priority float32) int64 {
 	const most = 1 << 40 // frames; adding it first also rounds down
 	switch frames := float64(priority) * g.perWait; {
-	case priority == foremost:
-		return foremostRank
+	case priority == topPriority:
+		return topRank
 	case frames > most:
 		return int64(g.frame) + 2*most
 	case frames < -most:
@@ -51,7 +51,7 @@ func (g *Graph) rankOf(priority float32) int64 {
 	}
 }
 
-func (b *backlog) add(rank int64, number Channel, d debt) {
+func (b *backlog) add(rank int64, number Channel, d backlogEntry) {
 	at := 0
 	if n := len(b.buckets); n > 0 {
 		at = n - 1 - int(b.buckets[n-1].rank-rank) // right if the ranks have no gaps
@@ -63,7 +63,7 @@ func (b *backlog) add(rank int64, number Channel, d debt) {
 			b.buckets = slices.Insert(b.buckets, at, rankBucket{rank: rank})
 		}
 	}
-	b.debts[number] = d
+	b.entries[number] = d
 	b.link(&b.buckets[at], number)
 }
 
@@ -72,11 +72,11 @@ func (b *backlog) find(rank int64) (int, bool) {
 }
 
 func (b *backlog) link(in *rankBucket, number Channel) {
-	b.debts[number].next = 0
+	b.entries[number].next = 0
 	if in.first == 0 {
 		in.first = number
 	} else {
-		b.debts[in.last].next = number
+		b.entries[in.last].next = number
 	}
 	in.last = number
 	b.len++
@@ -88,16 +88,16 @@ func (t *channelTable) isQueued(number Channel) bool {
 
 func (t *channelTable) unqueue(number Channel) { t.marks[number/64].queued &^= 1 << (number % 64) }
 
-// withdraw takes a channel's debt, if any, out of the backlog. It stays owed.
+// withdraw takes a channel's entry, if any, out of the backlog. It stays owed.
 func (t *channelTable) withdraw(number Channel, frame Frame) {
 	if t.isQueued(number) {
 		t.unqueue(number)
-		t.owe(number, t.backlog.debts[number].since, frame)
+		t.owe(number, t.backlog.entries[number].since, frame)
 		t.backlog.withdrawn = true
 	}
 }
 
-// purge unlinks the debts that have been withdrawn.
+// purge unlinks the entries that have been withdrawn.
 func (t *channelTable) purge() {
 	b := &t.backlog
 	b.len, b.withdrawn = 0, false
@@ -106,7 +106,7 @@ func (t *channelTable) purge() {
 		number := in.first
 		in.first = 0
 		for number != 0 {
-			next := b.debts[number].next
+			next := b.entries[number].next
 			if t.isQueued(number) {
 				b.link(in, number)
 			}
@@ -123,11 +123,11 @@ func (w *worker) fitUpdates(c *conn) {
 	if b.withdrawn {
 		c.purge()
 	}
-	b.debts = slices.Grow(b.debts, len(c.channels)-len(b.debts))[:len(c.channels)]
+	b.entries = slices.Grow(b.entries, len(c.channels)-len(b.entries))[:len(c.channels)]
 	for _, u := range p.Updates {
 		forced := c.isSlow(u.Channel) && c.channels[u.Channel].is(urgent)
 		priority := g.priority(c, u.Actor, Frame(u.Waited), forced, !c.budget.crowdedOut)
-		b.add(g.rankOf(priority), u.Channel, debt{since: g.frame - Frame(u.Waited), actor: u.Actor.Index})
+		b.add(g.rankOf(priority), u.Channel, backlogEntry{since: g.frame - Frame(u.Waited), actor: u.Actor.Index})
 		c.marks[u.Channel/64].queued |= 1 << (u.Channel % 64)
 	}
 
@@ -137,11 +137,11 @@ func (w *worker) fitUpdates(c *conn) {
 	p.Updates = p.Updates[:0]
 	for room > 0 && b.len > 0 {
 		in := &b.buckets[emptied]
-		for ; in.first != 0 && room > 0; in.first = b.debts[in.first].next {
-			room -= w.pay(c, in.first)
+		for ; in.first != 0 && room > 0; in.first = b.entries[in.first].next {
+			room -= w.takeFromBacklog(c, in.first)
 			b.len--
 		}
-		c.budget.crowdedOut = in.rank == foremostRank && room <= 0 && b.len > 0
+		c.budget.crowdedOut = in.rank == topRank && room <= 0 && b.len > 0
 		if in.first == 0 {
 			emptied++
 		}
@@ -150,9 +150,9 @@ func (w *worker) fitUpdates(c *conn) {
 	w.stats.Waiting += b.len
 }
 
-// pay puts a channel's debt in the plan, and returns its cost.
-func (w *worker) pay(c *conn, number Channel) int {
-	g, p, d := w.g, w.plan, &c.backlog.debts[number]
+// takeFromBacklog puts a channel's entry in the plan, and returns its cost.
+func (w *worker) takeFromBacklog(c *conn, number Channel) int {
+	g, p, d := w.g, w.plan, &c.backlog.entries[number]
 	since, actor := d.since, &g.actors[d.actor]
 	c.unqueue(number)
 	if !c.isSlow(number) {

@@ -110,24 +110,24 @@ func (g *Graph) Due(a Actor) bool {
 	}
 	actor, s := &g.actors[a.Index], g.details[a.Index].schedule
 	switch {
-	case s != nil && (s.flushed || s.published.at == g.frame), actor.is(tearing):
+	case s != nil && (s.flushed || s.published.at == g.frame), actor.is(tearingOff):
 		return true
 	case actor.is(sleeping):
 		return false
 	}
-	return !actor.is(gated) || s.period == 0 || nextFrame(g.frame, s.period, s.phase) == g.frame
+	return !actor.is(delayed) || s.period == 0 || nextFrame(g.frame, s.period, s.phase) == g.frame
 }
 
 func (g *Graph) change(index uint32) {
 	actor := &g.actors[index]
-	if !actor.is(gated | uneven | inManyLists) {
+	if !actor.is(delayed | perConnPeriod | inManyLists) {
 		actor.publishedAt = g.frame
 		if actor.block != nil {
 			g.markDirty(place{actor.block, actor.slot}, actor.updateCost)
 		}
 		return
 	}
-	if !actor.is(gated | uneven) {
+	if !actor.is(delayed | perConnPeriod) {
 		g.markAllDirty(index)
 		return
 	}
@@ -140,7 +140,7 @@ func (g *Graph) change(index uint32) {
 }
 
 func (g *Graph) markDirty(p place, cost uint32) {
-	g.news.touched.add(p.block)
+	g.changes.touched.add(p.block)
 	p.block.dirty |= 1 << (p.slot & 63)
 	p.block.maxCost = max(p.block.maxCost, cost)
 }
@@ -198,16 +198,16 @@ func (g *Graph) publicationOf(index uint32) publication {
 	p := publication{at: g.frame, since: g.frame, changedAt: g.frame}
 	if s := g.scheduleOf(index); s != nil && s.published.at == g.frame {
 		p = s.published
-		if !g.actors[index].is(gated | uneven) {
+		if !g.actors[index].is(delayed | perConnPeriod) {
 			p.changedAt = g.frame // it may have changed again, without the schedule knowing
 		}
 	}
 	return p
 }
 
-// unheardSince returns the first frame whose changes to an actor may be unknown
+// unpublishedSince returns the first frame whose changes to an actor may be unknown
 // to a connection that has taken every publication before this frame's.
-func (g *Graph) unheardSince(index uint32) Frame {
+func (g *Graph) unpublishedSince(index uint32) Frame {
 	since := g.frame
 	if s := g.scheduleOf(index); s != nil {
 		if s.since != 0 {

@@ -9,9 +9,9 @@ func nextFrame(from Frame, period, phase int) Frame {
 	return from + (Frame(phase)%p+p-from%p)%p
 }
 
-// repace works out when an actor's changes are published: as often as the most
+// reschedule works out when an actor's changes are published: as often as the most
 // eager of its lists and connections wants them.
-func (g *Graph) repace(index uint32) {
+func (g *Graph) reschedule(index uint32) {
 	actor, d := &g.actors[index], &g.details[index]
 	own := actor.settings.PeriodFrames
 	period, phase := 0, int(d.serial%MaxPeriod)
@@ -42,17 +42,17 @@ func (g *Graph) repace(index uint32) {
 	if !listed {
 		period = own
 	}
-	direct := !actor.is(gated | uneven)
-	actor.set(uneven, differ || limited && period != 0)
-	actor.set(gated, period != 1 || g.awaitsFlush(index))
-	if !actor.is(gated|uneven) && d.schedule == nil {
+	direct := !actor.is(delayed | perConnPeriod)
+	actor.set(perConnPeriod, differ || limited && period != 0)
+	actor.set(delayed, period != 1 || g.awaitsFlush(index))
+	if !actor.is(delayed|perConnPeriod) && d.schedule == nil {
 		return
 	}
 	s := g.scheduleFor(index)
 	if s.period != period || s.phase != phase {
 		s.period, s.phase, s.due = period, phase, 0
 	}
-	if direct && actor.is(gated|uneven) && actor.publishedAt == g.frame {
+	if direct && actor.is(delayed|perConnPeriod) && actor.publishedAt == g.frame {
 		// Its slots are dirty already, with a change that the schedule never saw.
 		s.since, s.changedAt = cmp.Or(s.since, g.frame), g.frame
 		g.publish(index, byTurn)
@@ -108,56 +108,4 @@ func (g *Graph) publishDue() {
 		*slot, g.pending.spare = nil, append(g.pending.spare, later)
 	}
 	g.giveTurns()
-}
-
-// A turnQueue holds the changed actors of a list that limits updates per frame.
-type turnQueue struct {
-	actors []Actor
-	active bool // whether the list is among the graph's limiters
-}
-
-func (g *Graph) queueForTurn(a Actor, s *schedule) {
-	if s.queuedIn != nil && s.queuedIn.Has(a) {
-		return
-	}
-	s.queuedIn = nil
-	for p := range g.places(a.Index) {
-		if l := p.block.list; l.config.PerFrame > 0 {
-			s.queuedIn, l.turns.actors = l, append(l.turns.actors, a)
-			if !l.turns.active {
-				l.turns.active, g.pending.limiters = true, append(g.pending.limiters, l)
-			}
-			return
-		}
-	}
-}
-
-func (g *Graph) giveTurns() {
-	active := g.pending.limiters[:0]
-	for _, l := range g.pending.limiters {
-		turns, waiting := l.config.PerFrame, l.turns.actors[:0]
-		for i, a := range l.turns.actors {
-			if turns == 0 {
-				waiting = append(waiting, l.turns.actors[i:]...)
-				break
-			}
-			if !g.Alive(a) || g.details[a.Index].schedule.queuedIn != l {
-				continue
-			}
-			s := g.details[a.Index].schedule
-			if s.turnAt != 0 && g.frame-s.turnAt < Frame(max(g.actors[a.Index].settings.PeriodFrames, l.config.Period)) {
-				waiting = append(waiting, a)
-				continue
-			}
-			s.queuedIn, s.wantsTurn, s.turnAt = nil, false, g.frame
-			g.publish(a.Index, byTurn)
-			turns--
-		}
-		l.turns = turnQueue{waiting, len(waiting) > 0}
-		if l.turns.active {
-			active = append(active, l)
-		}
-	}
-	clear(g.pending.limiters[len(active):])
-	g.pending.limiters = active
 }

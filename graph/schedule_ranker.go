@@ -5,11 +5,8 @@ import (
 	"slices"
 )
 
-// foremost is the priority of what goes before everything else.
-const foremost = -math.MaxFloat32
-
 // A ranker orders items by priority without comparing them with each other. It
-// deals them into buckets, and deals again only the buckets that are both
+// distributes them into buckets, and does so again only for the buckets that are both
 // crowded and near the front.
 type ranker struct {
 	priorities   []float32
@@ -27,17 +24,17 @@ func (r *ranker) rank(wanted int) []int32 {
 	first := 0
 	for i, p := range r.priorities {
 		r.order[i] = int32(i)
-		if p == foremost {
+		if p == topPriority {
 			r.order[i], r.order[first] = r.order[first], int32(i)
 			first++
 		}
 	}
 	const depth = 3
-	r.deal(r.order[first:], wanted, depth)
+	r.distribute(r.order[first:], wanted, depth)
 	return r.order
 }
 
-func (r *ranker) deal(items []int32, wanted, depth int) {
+func (r *ranker) distribute(items []int32, wanted, depth int) {
 	const (
 		buckets = 128
 		// Priorities closer than this are a tie: a fiftieth of a frame's wait.
@@ -77,7 +74,7 @@ func (r *ranker) deal(items []int32, wanted, depth int) {
 	}
 	for b, start := 0, int32(0); b < buckets && int(start) < wanted; b++ {
 		if ends[b]-start > 1 {
-			r.deal(items[start:ends[b]], wanted-int(start), depth-1)
+			r.distribute(items[start:ends[b]], wanted-int(start), depth-1)
 		}
 		start = ends[b]
 	}

@@ -14,7 +14,7 @@ func TestRankerOrdersToWithinAFramesWait(t *testing.T) {
 			bias := []float32{0, 0, 0, -4, 30, 1000}[dice.IntN(6)]
 			r.add(bias + dice.Float32())
 		}
-		seen, highest := map[int32]bool{}, float32(foremost)
+		seen, highest := map[int32]bool{}, float32(topPriority)
 		for _, i := range r.rank(len(r.priorities)) {
 			if p := r.priorities[i]; seen[i] || p < highest-0.051 {
 				t.Fatalf("item %d, of priority %g, comes twice or after %g", i, p, highest)

@@ -5,85 +5,38 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/repgraph/repgraph/spatial"
+	"github.com/repgraph/repgraph/internal/cull"
+	"github.com/repgraph/repgraph/internal/fastpath"
 )
 
-// An offer is one watch's bid to send an actor's changes on a channel. Where
-// several watches hold an actor, the earliest bid wins.
+// An offer is one watch's proposal to send an actor's changes on a channel. Where
+// several watches hold an actor, the earliest wins.
 type offer struct {
 	channel Channel
 	rate    rate
-}
-
-// A rate is how often a watch wants an actor's changes.
-type rate struct {
-	period  int32 // zero for whenever they are published
-	limited bool  // only at a limiter's turn
-}
-
-// rateOf returns a watch's rate for an actor, given the period from its pacer.
-func (g *Graph) rateOf(c *conn, wt *watch, index uint32, pace int32) rate {
-	if !g.actors[index].is(uneven) && !wt.paced {
-		return rate{}
-	}
-	config := &wt.block.list.config
-	period := max(g.settingsOn(index, c.handle).PeriodFrames, config.Period)
-	return rate{max(int32(period), pace), config.PerFrame > 0}
-}
-
-// rateOfSlot is rateOf for one slot, whose pacer has yet to be asked.
-func (g *Graph) rateOfSlot(c *conn, wt *watch, slot uint8, scratch *paces) rate {
-	var pace int32
-	if wt.paced {
-		g.paceSlots(c, wt, 1<<slot, scratch)
-		pace = scratch[slot]
-	}
-	return g.rateOf(c, wt, wt.block.actors[slot].Index, pace)
-}
-
-// paces are a pacer's periods for a block's slots.
-type paces [spatial.Lanes]int32
-
-// paceSlots asks a watch's pacer about some slots. If it panics, those that are
-// left are not slowed.
-func (g *Graph) paceSlots(c *conn, wt *watch, slots uint64, periods *paces) {
-	defer g.faults.catch("a pacer")
-	*periods = paces{}
-	for ; slots != 0 && len(c.viewpoints) > 0; slots &= slots - 1 {
-		slot := lowestSlot(slots)
-		a := wt.block.actors[slot]
-		if c.favours(a) {
-			continue
-		}
-		pacer, shortest := *c.named[wt.naming].pacer, MaxPeriod
-		for i := range c.viewpoints {
-			shortest = min(shortest, pacer(c.viewpoints[i], g.actors[a.Index].position))
-		}
-		periods[slot] = int32(max(shortest, 0))
-	}
 }
 
 // takeChanges puts a watch's changes in the plan if nothing stands in their
 // way, and otherwise offers them to their channels.
 func (w *worker) takeChanges(c *conn, wt *watch) {
 	b, numbers := wt.block, wt.channels
-	careful, ready := wt.due&b.special, wt.due&^b.special
-	if wt.paced {
-		careful, ready = wt.due, 0
+	offered, ready := wt.due&b.special, wt.due&^b.special
+	if wt.paced || w.g.disabled.Has(fastpath.DirectUpdates) {
+		offered, ready = wt.due, 0
 	}
 	if c.backlog.len > 0 {
 		ready &^= queuedSlots(c.marks, numbers, ready)
 	}
 	if w.anySlow {
 		slow := slowSlots(c.marks, numbers, ready)
-		careful, ready = careful|slow, ready&^slow
+		offered, ready = offered|slow, ready&^slow
 	}
 	n, taken := len(w.plan.Updates), bits.OnesCount64(ready)
 	w.plan.Updates = slices.Grow(w.plan.Updates, taken)[:n+taken]
 	fillUpdates(w.plan.Updates[n:], &b.actors, numbers, ready)
 	w.costBound += taken * int(b.maxCost)
-	if careful != 0 {
-		w.offerChanges(c, wt, careful)
+	if offered != 0 {
+		w.offerChanges(c, wt, offered)
 	}
 }
 
@@ -128,7 +81,7 @@ func slowSlots(marks []channelMarks, numbers *channelColumn, slots uint64) (slow
 }
 
 //go:noinline
-func fillUpdates(updates []Update, actors *[spatial.Lanes]Actor, numbers *channelColumn, slots uint64) {
+func fillUpdates(updates []Update, actors *[cull.Lanes]Actor, numbers *channelColumn, slots uint64) {
 	for i := range updates {
 		slot := lowestSlot(slots)
 		updates[i] = Update{Actor: actors[slot], Channel: numbers[slot]}
@@ -137,7 +90,7 @@ func fillUpdates(updates []Update, actors *[spatial.Lanes]Actor, numbers *channe
 }
 
 // consider makes a channel owed what its actor published this frame, if that is
-// news to it, and brings its due frame forward to suit the offer.
+// new to it, and brings its due frame forward to suit the offer.
 func (w *worker) consider(c *conn, o offer) {
 	g, ch := w.g, &c.channels[o.channel]
 	index := ch.actor.Index
@@ -169,7 +122,7 @@ func (w *worker) consider(c *conn, o offer) {
 	}
 	due := g.frame
 	switch {
-	case g.actors[index].is(uneven) && g.asleepOn(index, c.handle) && p.cause&byFlush == 0:
+	case g.actors[index].is(perConnPeriod) && g.asleepOn(index, c.handle) && p.cause&byFlush == 0:
 		due = never
 	case o.rate.limited && p.cause&(byTurn|byFlush) == 0:
 		due = never
@@ -194,11 +147,11 @@ func (w *worker) force(c *conn, number Channel) {
 	c.withdraw(number, w.g.frame) // to be ranked again
 	ch.set(urgent, true)
 	if ch.is(entered) && ch.sentAt < w.g.frame {
-		c.owe(number, max(w.g.unheardSince(ch.actor.Index), ch.sentAt+1), w.g.frame)
+		c.owe(number, max(w.g.unpublishedSince(ch.actor.Index), ch.sentAt+1), w.g.frame)
 	}
 }
 
-// owe records that a channel lacks the changes made from frame since on.
+// owe notes that a channel lacks the changes made from frame since on.
 func (t *channelTable) owe(number Channel, since, due Frame) {
 	ch := &t.channels[number]
 	if ch.is(owed) {
@@ -245,55 +198,4 @@ func (w *worker) takeOwed(c *conn) {
 		w.hasDependents = w.hasDependents || g.actors[ch.actor.Index].is(hasParents)
 	}
 	c.waiting = waiting
-}
-
-func (t *channelTable) enter(number Channel, frame Frame) {
-	ch := &t.channels[number]
-	ch.flags = ch.flags&^(kept|unreleased|urgent) | entered | known
-	ch.sentAt = frame
-	t.open++
-	t.reclassify(number)
-}
-
-// record notes what became of the plan. Its first fresh updates came straight
-// from their blocks, and if they were sent their channels need not know.
-func (w *worker) record(c *conn, fresh int) {
-	p, frame := w.plan, w.g.frame
-	for _, number := range p.Unsent {
-		if int(number) < len(c.channels) {
-			c.channels[number].set(unsent, true)
-		}
-	}
-	for _, e := range p.Enters {
-		if !c.channels[e.Channel].is(unsent) {
-			c.enter(e.Channel, frame)
-		}
-	}
-	if len(p.Unsent) > 0 {
-		fresh = 0
-	}
-	for _, u := range p.Updates[fresh:] {
-		if len(p.Unsent) == 0 && !c.isSlow(u.Channel) {
-			continue
-		}
-		ch := &c.channels[u.Channel]
-		if ch.is(unsent) {
-			c.owe(u.Channel, frame-Frame(u.Waited), frame)
-			continue
-		}
-		if ch.is(owed) {
-			w.stats.LongestWait = max(w.stats.LongestWait, int(frame-ch.due))
-		}
-		ch.flags = ch.flags&^(owed|urgent) | updated
-		ch.sentAt = frame
-		c.reclassify(u.Channel)
-	}
-	for _, number := range p.Unsent {
-		if int(number) < len(c.channels) {
-			c.channels[number].set(unsent, false)
-		}
-	}
-	for i := 0; i < len(p.Leaves) && !c.ManualRelease; i++ {
-		c.confirmLeave(p.Leaves[i].Channel)
-	}
 }

@@ -70,7 +70,7 @@ func (g *Graph) NodeStats(conns ...Conn) []NodeStats {
 		c := g.conn(on)
 		for w := 0; c != nil && w < len(c.watches); w++ {
 			wt := &c.watches[w]
-			if i := slices.Index(g.nodes, c.named[wt.naming].node); i >= 0 {
+			if i := slices.Index(g.nodes, c.gathered[wt.listIndex].node); i >= 0 {
 				stats[i].Blocks++
 				stats[i].Held += bits.OnesCount64(wt.held)
 			}

@@ -28,7 +28,7 @@ func (w *worker) deliver(jobs []job, send func(*Plan)) (rest []job) {
 func (w *worker) finish(j *job) {
 	g, c := w.g, j.conn
 	w.plan, j.conn = &j.plan, nil
-	w.record(c, j.fresh)
+	w.noteSent(c, j.direct)
 	c.budget.spend(w.plan, j.contended)
 	if !c.budget.complete && c.stage == admitted {
 		if c.budget.startedAt == 0 {
@@ -58,4 +58,48 @@ func (j *job) takeBack() {
 	}
 	c.unsentLeaves, p.Leaves = p.Leaves, nil
 	c.notify(notice{kind: noticeUnsentLeaves})
+}
+
+// noteSent notes what became of the plan. Its first updates, as many as
+// direct, came straight from their blocks. If they were sent, their channels
+// need not know.
+func (w *worker) noteSent(c *conn, direct int) {
+	p, frame := w.plan, w.g.frame
+	for _, number := range p.Unsent {
+		if int(number) < len(c.channels) {
+			c.channels[number].set(unsent, true)
+		}
+	}
+	for _, e := range p.Enters {
+		if !c.channels[e.Channel].is(unsent) {
+			c.enter(e.Channel, frame)
+		}
+	}
+	if len(p.Unsent) > 0 {
+		direct = 0
+	}
+	for _, u := range p.Updates[direct:] {
+		if len(p.Unsent) == 0 && !c.isSlow(u.Channel) {
+			continue
+		}
+		ch := &c.channels[u.Channel]
+		if ch.is(unsent) {
+			c.owe(u.Channel, frame-Frame(u.Waited), frame)
+			continue
+		}
+		if ch.is(owed) {
+			w.stats.LongestWait = max(w.stats.LongestWait, int(frame-ch.due))
+		}
+		ch.flags = ch.flags&^(owed|urgent) | updated
+		ch.sentAt = frame
+		c.reclassify(u.Channel)
+	}
+	for _, number := range p.Unsent {
+		if int(number) < len(c.channels) {
+			c.channels[number].set(unsent, false)
+		}
+	}
+	for i := 0; i < len(p.Leaves) && !c.ManualRelease; i++ {
+		c.confirmLeave(p.Leaves[i].Channel)
+	}
 }

@@ -27,7 +27,7 @@ func (p *workerPool) resize(g *Graph, n int) {
 func (p *workerPool) serve(conns int, send func(*Plan)) (sendPanic any) {
 	for _, w := range p.workers {
 		w.stats = Stats{}
-		clear(w.warmed[:])
+		clear(w.prefetched[:])
 	}
 	p.send = send
 	p.pool.Do(len(p.workers), conns, min(conns/(2*len(p.workers))+1, batchSize), p.work)

@@ -12,41 +12,41 @@ import (
 // Many of its tests for nil cannot fail. Without them the compiler would check a
 // pointer by reading from it, which waits for the very miss that is to be hidden.
 
-// mostWarmed bounds each kind of prefetch for one connection. With more to read
+// maxPrefetched bounds each kind of prefetch for one connection. With more to read
 // than that, its loops are long enough to overlap their own misses.
-const mostWarmed = 64
+const maxPrefetched = 64
 
-func front[T any](s []T) []T { return s[:min(len(s), mostWarmed)] }
+func front[T any](s []T) []T { return s[:min(len(s), maxPrefetched)] }
 
-// warmConns is for the next batch. Here that read is left in: idle worlds are
+// prefetchConns is for the next batch. Here that read is left in: idle worlds are
 // measurably quicker with it.
-func warmConns(conns []*conn) {
+func prefetchConns(conns []*conn) {
 	for _, c := range conns[:min(len(conns), batchSize)] {
-		prefetch.Before(c, &c.named)
+		prefetch.Before(c, &c.gathered)
 	}
 }
 
-// warmViews is for look.
-func (g *Graph) warmViews(c *conn) {
+// prefetchViews is for findWork.
+func (g *Graph) prefetchViews(c *conn) {
 	prefetch.Slice(front(c.keys))
 	if len(c.viewers) > 0 && c.viewers[0].Target.Generation != 0 {
 		prefetch.Value(&g.actors[c.viewers[0].Target.Index])
 	}
-	if c.walking {
-		c.anchor.shell.warm()
+	if c.viewersMoved {
+		c.anchor.shell.prefetch()
 	}
 	prefetch.Slice(front(c.backlog.buckets))
-	prefetch.Slice(front(c.lingering))
+	prefetch.Slice(front(c.closing))
 	prefetch.Slice(front(c.confirmed))
 }
 
-// warmWatches is for cross.
-func (j *job) warmWatches() {
+// prefetchWatches is for applyCrossings.
+func (j *job) prefetchWatches() {
 	c := j.conn
-	for _, i := range front(j.woken) {
+	for _, i := range front(j.active) {
 		prefetch.Value(&c.watches[i])
 	}
-	if len(j.woken) > 0 {
+	if len(j.active) > 0 {
 		prefetch.Slice(front(c.marks))
 		prefetch.Next(c.waiting)
 	}
@@ -55,39 +55,39 @@ func (j *job) warmWatches() {
 	}
 }
 
-// warmBlocks is for cullWoken.
-func (w *worker) warmBlocks(j *job) {
+// prefetchBlocks is for cullActive.
+func (w *worker) prefetchBlocks(j *job) {
 	c := j.conn
-	for _, i := range front(j.woken) {
+	for _, i := range front(j.active) {
 		wt, key := &c.watches[i], c.keys[i]
-		b, restless, used := wt.block, key&keyRestless != 0, bits.Len64(wt.held)
-		if numbers := wt.channels; restless && numbers != nil {
+		b, cullOnMove, used := wt.block, key&keyCullOnMove != 0, bits.Len64(wt.held)
+		if numbers := wt.channels; cullOnMove && numbers != nil {
 			prefetch.Slice(numbers[:used])
 		}
-		if seen := &w.warmed[uint8(key)]; b == nil || *seen == b {
+		if seen := &w.prefetched[uint8(key)]; b == nil || *seen == b {
 			continue // a neighbour has just had it
-		} else if restless {
+		} else if cullOnMove {
 			*seen = b
 			prefetch.Slice(b.actors[:used])
 		}
 		prefetch.Before(b, &b.bounds)
-		if columns := wt.columns; columns != nil && (restless || j.anchored) {
+		if columns := wt.columns; columns != nil && (cullOnMove || j.anchored) {
 			prefetch.Before(columns, &columns.leave)
 		}
 	}
 	for _, x := range front(j.crossings) {
 		wt := &c.watches[x.watch()]
-		wt.warmSlot(x.slot())
+		wt.prefetchSlot(x.slot())
 	}
 	for _, number := range front(c.confirmed) {
-		c.index.warm(c.channels[number].actor.Index)
+		c.index.prefetch(c.channels[number].actor.Index)
 	}
 	if len(j.crossings) > 0 {
 		prefetch.Slice(c.numbers.free[max(len(c.numbers.free)-1, 0):])
 	}
 }
 
-func (wt *watch) warmSlot(slot uint8) {
+func (wt *watch) prefetchSlot(slot uint8) {
 	if b := wt.block; b != nil {
 		prefetch.Value(&b.actors[slot&63])
 	}
@@ -96,18 +96,18 @@ func (wt *watch) warmSlot(slot uint8) {
 	}
 }
 
-// warmChannels is for makePlan.
-func (g *Graph) warmChannels(j *job) {
-	c, left := j.conn, mostWarmed
-	if b := &c.backlog; b.len > len(b.debts)/4 {
-		prefetch.Slice(b.debts[:min(len(b.debts), 16*mostWarmed)])
+// prefetchChannels is for makePlan.
+func (g *Graph) prefetchChannels(j *job) {
+	c, left := j.conn, maxPrefetched
+	if b := &c.backlog; b.len > len(b.entries)/4 {
+		prefetch.Slice(b.entries[:min(len(b.entries), 16*maxPrefetched)])
 	}
-	for _, i := range front(j.woken) {
+	for _, i := range front(j.active) {
 		wt := &c.watches[i]
 		b := wt.block
-		if c.keys[i]&keyRestless == 0 {
+		if c.keys[i]&keyCullOnMove == 0 {
 			for slot := range slotsOf(b.dirty & wt.held) {
-				wt.warmSlot(slot)
+				wt.prefetchSlot(slot)
 			}
 		}
 		if wt.paced {
@@ -115,7 +115,7 @@ func (g *Graph) warmChannels(j *job) {
 				prefetch.Value(&c.channels[wt.channels[slot]])
 			}
 		}
-		for slot := range slotsOf((wt.inner&b.live&^wt.barred)&^wt.held | wt.held&^wt.outer) {
+		for slot := range slotsOf((wt.inner&b.live&^wt.vetoed)&^wt.held | wt.held&^wt.outer) {
 			left--
 			if left < 0 {
 				return
@@ -126,13 +126,13 @@ func (g *Graph) warmChannels(j *job) {
 				prefetch.Value(&c.channels[wt.channels[slot]])
 				continue
 			}
-			c.index.warm(index)
+			c.index.prefetch(index)
 			if len(c.numbers.free) > 0 {
 				prefetch.Value(&c.channels[c.numbers.free[len(c.numbers.free)-1]+1])
 			}
 		}
 	}
-	for _, l := range front(c.lingering) {
+	for _, l := range front(c.closing) {
 		if l.closeAt <= g.frame {
 			prefetch.Value(&c.channels[l.channel])
 			prefetch.Value(&g.actors[l.actor])
@@ -140,14 +140,14 @@ func (g *Graph) warmChannels(j *job) {
 	}
 }
 
-// warmNamings is for gather, whose nodes take long enough for it to arrive.
-func (c *conn) warmNamings() {
-	prefetch.Slice(front(c.named))
+// prefetchGathered is for gather, whose nodes take long enough for it to arrive.
+func (c *conn) prefetchGathered() {
+	prefetch.Slice(front(c.gathered))
 	prefetch.Slice(front(c.watches))
 }
 
-// warmMoves is for moveUsual.
-func (g *Graph) warmMoves(moves []Move) {
+// prefetchMoves is for moveInline.
+func (g *Graph) prefetchMoves(moves []Move) {
 	for i := range moves {
 		if index := moves[i].Actor.Index; int(index) < len(g.actors) {
 			actor := &g.actors[index]
@@ -160,13 +160,13 @@ func (g *Graph) warmMoves(moves []Move) {
 	}
 }
 
-func (x *channelIndex) warm(actor uint32) {
+func (x *channelIndex) prefetch(actor uint32) {
 	if x.len > 0 {
 		prefetch.Value(&x.entries[x.home(actor)])
 	}
 }
 
-func (s *shell) warm() {
+func (s *shell) prefetch() {
 	for i := range front(s.blocks) {
 		b := &s.blocks[i]
 		if n := s.len - 64*i; n > 32 {

@@ -48,7 +48,7 @@ func (v Veto) String() string {
 }
 
 func (g *Graph) veto(index uint32, c *conn) Veto {
-	if !g.actors[index].is(guarded) {
+	if !g.actors[index].is(vetoable) {
 		return NoVeto
 	}
 	switch x := g.details[index].extras; {
@@ -58,7 +58,7 @@ func (g *Graph) veto(index uint32, c *conn) Veto {
 		return VetoScope
 	case x.hiddenFrom.Contains(c.handle.Index):
 		return VetoHidden
-	case x.keepOut(c):
+	case x.hidesFrom(c):
 		return VetoGroup
 	case x.ownerOnly && x.owner != c.handle:
 		return VetoOwnerOnly
@@ -66,12 +66,12 @@ func (g *Graph) veto(index uint32, c *conn) Veto {
 	return NoVeto
 }
 
-// reguard follows a change in an actor's vetoes.
-func (g *Graph) reguard(a Actor) {
+// vetoesChanged follows a change in an actor's vetoes.
+func (g *Graph) vetoesChanged(a Actor) {
 	x := g.details[a.Index].extras
 	_, hidden := x.hiddenFrom.Min()
-	g.actors[a.Index].set(guarded, hidden || len(x.groupNames) > 0 || x.ownerOnly || x.scope != 0 || x.level != nil)
-	g.refile(a.Index)
+	g.actors[a.Index].set(vetoable, hidden || len(x.groupNames) > 0 || x.ownerOnly || x.scope != 0 || x.level != nil)
+	g.rewriteSlots(a.Index)
 	g.alert(a)
 }
 
@@ -92,8 +92,8 @@ func (g *Graph) SetHidden(a Actor, from Conn, hidden bool) error {
 	}
 	if x := g.extrasFor(a.Index); x.hiddenFrom.Contains(from.Index) != hidden {
 		setMember(&x.hiddenFrom, from.Index, hidden)
-		g.mention(a, c)
-		g.reguard(a)
+		g.linkConn(a, c)
+		g.vetoesChanged(a)
 	}
 	return nil
 }
@@ -104,7 +104,7 @@ func (g *Graph) SetOwnerOnly(a Actor, ownerOnly bool) error {
 		return err
 	}
 	g.extrasFor(a.Index).ownerOnly = ownerOnly
-	g.reguard(a)
+	g.vetoesChanged(a)
 	return nil
 }
 
@@ -115,7 +115,7 @@ func (g *Graph) SetScope(a Actor, scope Scope) error {
 	}
 	if scope != g.Scope(a) {
 		g.extrasFor(a.Index).scope = scope
-		g.reguard(a)
+		g.vetoesChanged(a)
 		g.emit(Event{Kind: Reshaped, Actor: a})
 	}
 	return nil

@@ -11,7 +11,7 @@ type groupVetoes struct {
 	formerMembers map[Conn][]string
 }
 
-func (v *groupVetoes) keepOut(c *conn) bool {
+func (v *groupVetoes) hidesFrom(c *conn) bool {
 	if len(v.groupNames) == 0 {
 		return false
 	}
@@ -44,7 +44,7 @@ func (g *Graph) SetHiddenFromGroup(a Actor, groupName string, hidden bool) error
 	} else {
 		g.liftGroupVeto(a, groupName)
 	}
-	g.reguard(a)
+	g.vetoesChanged(a)
 	return nil
 }
 
@@ -78,6 +78,6 @@ func (g *Graph) keepHidden(gr *group, c *conn) {
 			x.formerMembers = map[Conn][]string{}
 		}
 		x.formerMembers[c.handle] = append(without(x.formerMembers[c.handle], gr.name), gr.name)
-		g.mention(a, c)
+		g.linkConn(a, c)
 	}
 }

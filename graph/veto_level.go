@@ -47,7 +47,7 @@ func (g *Graph) SetLevel(a Actor, name string) error {
 	}
 	g.setLevel(a.Index, name)
 	if g.details[a.Index].extras != nil {
-		g.reguard(a)
+		g.vetoesChanged(a)
 	}
 	return nil
 }
@@ -62,7 +62,7 @@ func (g *Graph) setLevel(index uint32, name string) {
 	}
 }
 
-// SetLevelLoaded records that a connection has loaded a level, or unloaded it.
+// SetLevelLoaded says that a connection has loaded a level, or unloaded it.
 func (g *Graph) SetLevelLoaded(on Conn, name string, loaded bool) error {
 	c, err := g.writableConn(on)
 	if err != nil {

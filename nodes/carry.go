@@ -7,14 +7,14 @@ import (
 	"github.com/repgraph/repgraph/graph"
 )
 
-// An Heir is a node that takes over what the game gave to the node it replaces.
-type Heir interface {
-	// Inherit is given a node of the heir's own type, which is then closed.
+// An Inheritor is a node that takes over what the game gave to the node it replaces.
+type Inheritor interface {
+	// Inherit is given a node of the inheritor's own type, which is then closed.
 	Inherit(old graph.Node)
 }
 
 // CarryOver gives a new node what the game gave to the one that it is about to
-// replace: the actors that a built-in node holds, and all that an [Heir] takes.
+// replace: the actors that a built-in node holds, and all that an [Inheritor] takes.
 // It looks inside wrappers. Reloading a policy calls it for each rebuilt node.
 //
 // Take the old node out of every route first, or the new one keeps the routed
@@ -31,17 +31,17 @@ func CarryOver(g *graph.Graph, old, next graph.Node) {
 		}
 	}
 	for i, part := range nexts {
-		heir, ok := part.(Heir)
+		successor, ok := part.(Inheritor)
 		if !ok {
 			continue
 		}
 		// Parts of one type are paired in order, if there are as many as before.
-		forebears := ofType(olds, part)
-		if len(forebears) == len(ofType(nexts, part)) {
-			forebears = forebears[len(ofType(nexts[:i], part)):][:1]
+		predecessors := ofType(olds, part)
+		if len(predecessors) == len(ofType(nexts, part)) {
+			predecessors = predecessors[len(ofType(nexts[:i], part)):][:1]
 		}
-		for _, forebear := range forebears {
-			heir.Inherit(forebear)
+		for _, predecessor := range predecessors {
+			successor.Inherit(predecessor)
 		}
 	}
 }

@@ -25,8 +25,8 @@ type FilterConfig struct {
 // line of sight or fog of war. It is no veto: other nodes may still gather the actor.
 type Filter struct {
 	wrapper
-	filter *graph.Filter
-	heir   *Filter
+	filter    *graph.Filter
+	successor *Filter
 }
 
 // NewFilter returns a filter. Close it if it is never given to the graph.
@@ -52,12 +52,12 @@ func (n *Filter) RecheckActor(a graph.Actor) error { return n.latest().filter.Re
 // RecheckConn asks again about every actor in one connection's range.
 func (n *Filter) RecheckConn(conn graph.Conn) error { return n.latest().filter.RecheckConn(conn) }
 
-// Inherit implements [Heir]. Rechecks of the old node then apply to this one.
-func (n *Filter) Inherit(old graph.Node) { old.(*Filter).heir = n }
+// Inherit implements [Inheritor]. Rechecks of the old node then apply to this one.
+func (n *Filter) Inherit(old graph.Node) { old.(*Filter).successor = n }
 
 func (n *Filter) latest() *Filter {
-	for n.heir != nil {
-		n = n.heir
+	for n.successor != nil {
+		n = n.successor
 	}
 	return n
 }

@@ -83,7 +83,7 @@ func (n *Grid) isStill(a graph.Actor) bool {
 
 func (n *Grid) restFrames() int { return restSeconds * n.graph.TickRate() }
 
-// Prepare files the actors that are new or have changed layer.
+// Prepare inserts the actors that are new or have changed layer.
 func (n *Grid) Prepare() {
 	if n.mode == GridAuto {
 		n.findStopped()

@@ -19,10 +19,10 @@ type layer struct {
 	tiers    []*tier
 	cells    cellTable
 	homes    column[cellID]
-	arrivals []graph.Actor // to be filed in Prepare; some may have left again
+	arrivals []graph.Actor // to be inserted in Prepare; some may have left again
 }
 
-// Add leaves the filing to Prepare, which can then size cells for all newcomers at once.
+// Add leaves the inserting to Prepare, which can then size cells for all newcomers at once.
 func (l *layer) Add(a graph.Actor) {
 	l.homes.set(a, arriving)
 	l.arrivals = append(l.arrivals, a)
@@ -103,7 +103,7 @@ func (l *layer) moved(a graph.Actor) {
 	}
 	if c := l.cells.get(l.homes.get(a)); c != nil && c.key.Cell != c.tier.grid.CellAt(l.graph.Position(a)) {
 		c.tier.take(a, c)
-		c.tier.file(a, c.tier.cellFor(a))
+		c.tier.insert(a, c.tier.cellFor(a))
 	}
 }
 

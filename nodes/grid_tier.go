@@ -14,7 +14,7 @@ const (
 	// Cells are sized between these multiples of a tier's reach. A fixed size
 	// is held only to the last, which bounds the cells in a gather.
 	smallestCell, largestCell, smallestFixedCell = 0.5, 2.7, 0.125
-	// worthResizing is the ratio of sizes that repays filing every actor again.
+	// worthResizing is the ratio of sizes that repays inserting every actor again.
 	worthResizing = 1.4
 
 	// Making a cell has every connection gather again, so an empty one is kept
@@ -37,14 +37,14 @@ type tier struct {
 
 	len, tunedFor int
 	newcomers     []graph.Actor
-	filing        []uint64 // scratch: a cell's ID above a newcomer's place
+	insertOrder   []uint64 // scratch: a cell's ID above a newcomer's place
 }
 
 // gather names each cell of one scope that some viewer could see into.
 func (t *tier) gather(v *graph.View, scope graph.Scope) {
-	eyes, radius := v.Viewpoints(), t.reach+v.Margin()
+	viewers, radius := v.Viewpoints(), t.reach+v.Margin()
 	firstToSee := func(at spatial.Cell) int {
-		return slices.IndexFunc(eyes, func(eye graph.Viewpoint) bool { return t.grid.Touches(at, eye.Position, radius) })
+		return slices.IndexFunc(viewers, func(viewer graph.Viewpoint) bool { return t.grid.Touches(at, viewer.Position, radius) })
 	}
 	if across := 2*radius/t.grid.CellSize + 1; across*across > float64(len(t.cells)) {
 		for _, c := range t.cells { // fewer than there are places to look
@@ -54,9 +54,9 @@ func (t *tier) gather(v *graph.View, scope graph.Scope) {
 		}
 		return
 	}
-	for i, eye := range eyes {
-		for at := range t.grid.Near(eye.Position, radius) {
-			if len(eyes) == 1 || firstToSee(at) == i {
+	for i, viewer := range viewers {
+		for at := range t.grid.Near(viewer.Position, radius) {
+			if len(viewers) == 1 || firstToSee(at) == i {
 				v.Add(t.index.list(cellKey{at, uint64(scope)}))
 			}
 		}
@@ -76,19 +76,19 @@ func (t *tier) cellFor(a graph.Actor) *cell {
 	return t.newCell(key)
 }
 
-// fileNewcomers goes cell by cell, so that each cell's memory is fetched once.
-func (t *tier) fileNewcomers() {
+// insertNewcomers goes cell by cell, so that each cell's memory is fetched once.
+func (t *tier) insertNewcomers() {
 	for i, a := range t.newcomers {
-		t.filing = append(t.filing, uint64(t.cellFor(a).id)<<32|uint64(i))
+		t.insertOrder = append(t.insertOrder, uint64(t.cellFor(a).id)<<32|uint64(i))
 	}
-	slices.Sort(t.filing)
-	for _, f := range t.filing {
-		t.file(t.newcomers[uint32(f)], t.layer.cells.get(cellID(f>>32)))
+	slices.Sort(t.insertOrder)
+	for _, f := range t.insertOrder {
+		t.insert(t.newcomers[uint32(f)], t.layer.cells.get(cellID(f>>32)))
 	}
-	t.newcomers, t.filing = emptied(t.newcomers), emptied(t.filing)
+	t.newcomers, t.insertOrder = emptied(t.newcomers), emptied(t.insertOrder)
 }
 
-func (t *tier) file(a graph.Actor, c *cell) {
+func (t *tier) insert(a graph.Actor, c *cell) {
 	before := c.list.Len()
 	c.list.Add(a)
 	if c.list.Len() == before { // it refuses an actor that is torn off
@@ -131,7 +131,7 @@ func (t *tier) prepare() {
 		t.tunedFor = n
 		t.tune()
 	}
-	t.fileNewcomers()
+	t.insertNewcomers()
 
 	g := t.layer.graph
 	switch keep := graph.Frame(keepSeconds * g.TickRate()); {

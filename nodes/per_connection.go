@@ -11,27 +11,27 @@ import (
 // whatever their routes: the actors that it owns through any chain, its viewers'
 // targets, and those given to [PerConnection.AddFor].
 type PerConnection struct {
-	graph   *graph.Graph
-	lists   map[graph.Conn]*graph.List // none is empty
-	targets map[graph.Conn][]graph.Actor
-	claims  map[graph.Actor][]claim
-	started bool
-	heir    *PerConnection
+	graph     *graph.Graph
+	lists     map[graph.Conn]*graph.List // none is empty
+	targets   map[graph.Conn][]graph.Actor
+	claims    map[graph.Actor][]claim
+	started   bool
+	successor *PerConnection
 }
 
 // A claim says why an actor is in a connection's list.
 type claim struct {
 	conn graph.Conn
-	why  grounds
+	why  reasons
 }
 
-type grounds uint8
+type reasons uint8
 
 const (
-	owned grounds = 1 << iota
+	owned reasons = 1 << iota
 	targeted
 	added
-	anyGrounds = owned | targeted | added
+	anyReason = owned | targeted | added
 )
 
 // NewPerConnection returns a node that, in its first frame, takes up the owners
@@ -69,11 +69,11 @@ func (n *PerConnection) RemoveFor(conn graph.Conn, a graph.Actor) error {
 	return err
 }
 
-// Inherit implements [Heir]. It takes what AddFor gave the old node, whose AddFor
+// Inherit implements [Inheritor]. It takes what AddFor gave the old node, whose AddFor
 // and RemoveFor then apply to this one.
 func (n *PerConnection) Inherit(old graph.Node) {
 	from := old.(*PerConnection)
-	from.heir = n
+	from.successor = n
 	for conn := range n.graph.Conns() {
 		if from.lists[conn] == nil {
 			continue
@@ -87,8 +87,8 @@ func (n *PerConnection) Inherit(old graph.Node) {
 }
 
 func (n *PerConnection) latest() *PerConnection {
-	for n.heir != nil {
-		n = n.heir
+	for n.successor != nil {
+		n = n.successor
 	}
 	return n
 }
@@ -138,7 +138,7 @@ func (n *PerConnection) Notify(e graph.Event) {
 		n.forget(e.Conn)
 	case graph.ActorDestroyed, graph.ActorTornOff:
 		for _, c := range slices.Clone(n.claims[e.Actor]) {
-			n.revoke(c.conn, e.Actor, anyGrounds)
+			n.revoke(c.conn, e.Actor, anyReason)
 		}
 	}
 }
@@ -155,7 +155,7 @@ func (n *PerConnection) forget(conn graph.Conn) {
 	delete(n.targets, conn)
 	if list := n.lists[conn]; list != nil {
 		for a := range list.All() {
-			n.revoke(conn, a, anyGrounds)
+			n.revoke(conn, a, anyReason)
 		}
 	}
 }
@@ -178,7 +178,7 @@ func (n *PerConnection) find(conn graph.Conn, a graph.Actor) int {
 	return slices.IndexFunc(n.claims[a], func(c claim) bool { return c.conn == conn })
 }
 
-func (n *PerConnection) grant(conn graph.Conn, a graph.Actor, why grounds) {
+func (n *PerConnection) grant(conn graph.Conn, a graph.Actor, why reasons) {
 	if !n.graph.Connected(conn) || !n.graph.Alive(a) {
 		return
 	}
@@ -197,7 +197,7 @@ func (n *PerConnection) grant(conn graph.Conn, a graph.Actor, why grounds) {
 	}
 }
 
-func (n *PerConnection) revoke(conn graph.Conn, a graph.Actor, why grounds) {
+func (n *PerConnection) revoke(conn graph.Conn, a graph.Actor, why reasons) {
 	i, claims := n.find(conn, a), n.claims[a]
 	if i < 0 {
 		return

@@ -112,11 +112,11 @@ func (*Tree) Culls() bool { return true }
 
 // Gather implements [graph.Node].
 func (n *Tree) Gather(v *graph.View) {
-	eyes, margin := v.Viewpoints(), v.Margin()
-	for i, eye := range eyes {
-		for r := range n.regions.Search(surroundings(eye, margin)) {
+	viewers, margin := v.Viewpoints(), v.Margin()
+	for i, viewer := range viewers {
+		for r := range n.regions.Search(surroundings(viewer, margin)) {
 			sees := func(earlier graph.Viewpoint) bool { return r.box.Overlaps(surroundings(earlier, margin)) }
-			if (r.scope == 0 || r.scope == v.Scope()) && !slices.ContainsFunc(eyes[:i], sees) {
+			if (r.scope == 0 || r.scope == v.Scope()) && !slices.ContainsFunc(viewers[:i], sees) {
 				v.Add(r.list)
 			}
 		}
@@ -125,8 +125,8 @@ func (n *Tree) Gather(v *graph.View) {
 }
 
 // surroundings holds everywhere that a viewer can get to within a margin.
-func surroundings(eye graph.Viewpoint, margin float64) spatial.Box {
-	return spatial.Box{Min: eye.Position, Max: eye.Position}.Grow(margin)
+func surroundings(viewer graph.Viewpoint, margin float64) spatial.Box {
+	return spatial.Box{Min: viewer.Position, Max: viewer.Position}.Grow(margin)
 }
 
 // Notify implements [graph.Observer].

@@ -23,15 +23,15 @@ type VolumeConfig struct {
 // actor's volumes, at any distance. An actor's volumes are those that contain its
 // position, unless [Volume.Assign] has given it others.
 type Volume struct {
-	graph     *graph.Graph
-	byName    map[string]*volume
-	tree      spatial.Tree[*volume]
-	actors    *graph.List // never gathered: it only reports moves
-	residents map[graph.Actor]*resident
+	graph       *graph.Graph
+	byName      map[string]*volume
+	tree        spatial.Tree[*volume]
+	actors      *graph.List // never gathered: it only reports moves
+	memberships map[graph.Actor]*membership
 	// assigned outlasts an actor's removal, which may be only for a reload.
 	assigned   map[graph.Actor][]string
 	configured map[string]spatial.Box
-	heir       *Volume
+	successor  *Volume
 }
 
 type volume struct {
@@ -40,12 +40,12 @@ type volume struct {
 	list *graph.List
 }
 
-type resident struct{ in []*volume }
+type membership struct{ in []*volume }
 
 // NewVolume returns a node with no actors.
 func NewVolume(g *graph.Graph, config VolumeConfig) (*Volume, error) {
 	n := &Volume{
-		graph: g, byName: map[string]*volume{}, residents: map[graph.Actor]*resident{},
+		graph: g, byName: map[string]*volume{}, memberships: map[graph.Actor]*membership{},
 		assigned: map[graph.Actor][]string{}, configured: maps.Clone(config.Volumes),
 	}
 	n.tree.Up, n.actors = g.Up(), g.NewList(graph.ListConfig{OnMove: n.place})
@@ -114,7 +114,7 @@ func (n *Volume) Volumes() iter.Seq2[string, spatial.Box] {
 // With none, its position decides again.
 func (n *Volume) Assign(a graph.Actor, volumes ...string) error {
 	n = n.latest()
-	r := n.residents[a]
+	r := n.memberships[a]
 	switch {
 	case !n.graph.Alive(a):
 		return fmt.Errorf("%v: %w", a, graph.ErrStale)
@@ -147,7 +147,7 @@ func (n *Volume) belongs(a graph.Actor, vol *volume) bool {
 
 // place brings an actor's volumes up to date.
 func (n *Volume) place(a graph.Actor) {
-	r, assigned := n.residents[a], n.assigned[a]
+	r, assigned := n.memberships[a], n.assigned[a]
 	r.in = slices.DeleteFunc(r.in, func(vol *volume) bool {
 		stays := n.byName[vol.name] == vol && n.belongs(a, vol)
 		if !stays {
@@ -165,7 +165,7 @@ func (n *Volume) place(a graph.Actor) {
 	}
 }
 
-func (r *resident) join(a graph.Actor, vol *volume) {
+func (r *membership) join(a graph.Actor, vol *volume) {
 	if vol != nil && !slices.Contains(r.in, vol) {
 		r.in = append(r.in, vol)
 		vol.list.Add(a)
@@ -175,38 +175,38 @@ func (r *resident) join(a graph.Actor, vol *volume) {
 // Add puts an actor in the node.
 func (n *Volume) Add(a graph.Actor) {
 	n.actors.Add(a)
-	if n.actors.Has(a) && n.residents[a] == nil {
-		n.residents[a] = new(resident)
+	if n.actors.Has(a) && n.memberships[a] == nil {
+		n.memberships[a] = new(membership)
 		n.place(a)
 	}
 }
 
 // Remove takes an actor out of the node.
 func (n *Volume) Remove(a graph.Actor) {
-	if r := n.residents[a]; r != nil {
+	if r := n.memberships[a]; r != nil {
 		for _, vol := range r.in {
 			vol.list.Remove(a)
 		}
 		n.actors.Remove(a)
-		delete(n.residents, a)
+		delete(n.memberships, a)
 	}
 }
 
-func (n *Volume) holds(a graph.Actor) bool { return n.residents[a] != nil }
+func (n *Volume) holds(a graph.Actor) bool { return n.memberships[a] != nil }
 
 // Len returns how many actors the node holds, in a volume or not.
-func (n *Volume) Len() int { return len(n.residents) }
+func (n *Volume) Len() int { return len(n.memberships) }
 
 // Gather implements [graph.Node]. A viewer within its margin of a volume's face
 // could cross it unnoticed, so that connection is gathered in every frame.
 func (n *Volume) Gather(v *graph.View) {
-	eyes, margin, steady := v.Viewpoints(), v.Margin(), true
-	for i, eye := range eyes {
-		around := surroundings(eye, margin)
+	viewers, margin, steady := v.Viewpoints(), v.Margin(), true
+	for i, viewer := range viewers {
+		around := surroundings(viewer, margin)
 		for vol, box := range n.tree.Search(around) {
 			steady = steady && box.Encloses(around)
-			inside := func(eye graph.Viewpoint) bool { return box.Contains(eye.Position) }
-			if slices.IndexFunc(eyes, inside) == i {
+			inside := func(viewer graph.Viewpoint) bool { return box.Contains(viewer.Position) }
+			if slices.IndexFunc(viewers, inside) == i {
 				v.Add(vol.list)
 			}
 		}

@@ -7,12 +7,12 @@ import (
 	"github.com/repgraph/repgraph/graph"
 )
 
-// Inherit implements [Heir]. It takes the old node's assignments, and the volumes
+// Inherit implements [Inheritor]. It takes the old node's assignments, and the volumes
 // that the game set or removed, except those whose configuration has changed,
-// which is the later word. The old node's methods for volumes then apply to this one.
+// since that change is the later one. The old node's methods for volumes then apply to this one.
 func (n *Volume) Inherit(old graph.Node) {
 	from := old.(*Volume)
-	from.heir = n
+	from.successor = n
 	for _, name := range slices.Sorted(maps.Keys(from.byName)) {
 		if n.configuresAlike(from, name) {
 			_ = n.SetVolume(name, from.byName[name].box) // it was valid there
@@ -36,8 +36,8 @@ func (n *Volume) configuresAlike(other *Volume, name string) bool {
 }
 
 func (n *Volume) latest() *Volume {
-	for n.heir != nil {
-		n = n.heir
+	for n.successor != nil {
+		n = n.successor
 	}
 	return n
 }

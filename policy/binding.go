@@ -55,7 +55,7 @@ func (b *Binding) Policy() *Policy { return b.policy }
 // A policy is refused if it would give a class to more connections by leaving
 // out the class or its route.
 //
-// Actors that stay relevant do not blink. A node whose configuration is the
+// Actors that stay relevant do not leave their clients. A node whose configuration is the
 // same is kept. Another is built anew, and [nodes.CarryOver] gives it what the
 // game gave the old one. Nodes that the game added are left alone.
 func (b *Binding) Apply(p *Policy) error {

@@ -26,15 +26,15 @@ const (
 func builtinTypes() []*nodeType {
 	return []*nodeType{
 		gridKind(),
-		plain(treeType, "Actors in range, for those with extents or very long cull distances.", nodes.NewTree),
+		unconfigured(treeType, "Actors in range, for those with extents or very long cull distances.", nodes.NewTree),
 		leaf("list", "Actors in range, for a handful: every connection looks at each.", newList),
 		leaf("volume", "Actors whose box a viewer is inside.", newVolume),
 		alwaysRelevantKind(),
-		plain(perConnectionType, "A connection's own actors, and those that its viewers follow.", nodes.NewPerConnection),
+		unconfigured(perConnectionType, "A connection's own actors, and those that its viewers follow.", nodes.NewPerConnection),
 		leaf(groupType, "The actors of the groups that a connection is in.", newGroup),
 		leaf("frequency_buckets", "Splits its actors over buckets, and updates one a frame.", newBuckets),
 		leaf("frequency_limiter", "Updates only a few changed actors a frame, in turn.", newLimiter),
-		plain(tearOffType, "Sends each actor once to those in range, whose copies are then their own.", nodes.NewTearOff),
+		unconfigured(tearOffType, "Sends each actor once to those in range, whose copies are then their own.", nodes.NewTearOff),
 		wrapper("spatial_frequency", "Updates the inner node's actors less often when far or out of view.", 1, newSpatialFrequency),
 		wrapper(dormancyType, "Keeps sleeping and waking actors apart, in two of the inner node.", 2, newDormancy),
 		wrapper(filterType, "Narrows the inner node by one of the game's predicates.", 1, newFilter),
@@ -47,7 +47,7 @@ func builtinTypes() []*nodeType {
 func gridKind() *nodeType { return leaf(gridType, "Actors in range, found by cell.", newGrid) }
 
 func alwaysRelevantKind() *nodeType {
-	return plain(alwaysRelevantType, "Actors that every connection gets, at any distance.", nodes.NewAlwaysRelevant)
+	return unconfigured(alwaysRelevantType, "Actors that every connection gets, at any distance.", nodes.NewAlwaysRelevant)
 }
 
 type gridSection struct {

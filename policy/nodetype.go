@@ -40,8 +40,8 @@ func leaf[C any](name, doc string, build func(*graph.Graph, C) (graph.Node, erro
 	return wrapper(name, doc, 0, func(b *Binding, config C, _ []graph.Node) (graph.Node, error) { return build(b.graph, config) })
 }
 
-// plain is a leaf with no configuration.
-func plain[N graph.Node](name, doc string, build func(*graph.Graph) N) *nodeType {
+// unconfigured is a leaf with no configuration.
+func unconfigured[N graph.Node](name, doc string, build func(*graph.Graph) N) *nodeType {
 	return leaf(name, doc, func(g *graph.Graph, _ struct{}) (graph.Node, error) { return build(g), nil })
 }
 

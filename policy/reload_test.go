@@ -16,27 +16,27 @@ func answering(answer *bool) []policy.Option {
 
 func TestAReloadThatWidensAClassByLeavingItOutIsRefused(t *testing.T) {
 	const (
-		fog   = "nodes: {fog: {type: filter, predicate: sight}}\n"
-		plain = "nodes: {world: grid, all: always_relevant, mine: per_connection, teams: group, few: frequency_limiter, far: tree}\n"
+		fog          = "nodes: {fog: {type: filter, predicate: sight}}\n"
+		unconfigured = "nodes: {world: grid, all: always_relevant, mine: per_connection, teams: group, few: frequency_limiter, far: tree}\n"
 	)
 	for _, c := range []struct{ before, after, refused string }{
-		{plain + "classes: {Match: {route: mine}}", plain, "Match"},
-		{plain + "classes: {Match: {route: []}}", plain + "classes: {Match: }", "Match"},
-		{plain + "classes: {Player: {route: teams}}", plain, "Player"},
-		{plain + "classes: {Player: {route: world, cull_distance: 60}}", plain, "Player"},
-		{plain + "classes: {Player: {route: world, cull_distance: 60}}", plain + "classes: {Player: }", "Player"},
-		{plain + "classes: {Player: {cull_distance: 60}}", plain, "Player"},
-		{plain + "classes: {Base: {abstract: true, route: mine}, Match: {extends: Base}}", plain + "classes: {Match: }", "Match"},
+		{unconfigured + "classes: {Match: {route: mine}}", unconfigured, "Match"},
+		{unconfigured + "classes: {Match: {route: []}}", unconfigured + "classes: {Match: }", "Match"},
+		{unconfigured + "classes: {Player: {route: teams}}", unconfigured, "Player"},
+		{unconfigured + "classes: {Player: {route: world, cull_distance: 60}}", unconfigured, "Player"},
+		{unconfigured + "classes: {Player: {route: world, cull_distance: 60}}", unconfigured + "classes: {Player: }", "Player"},
+		{unconfigured + "classes: {Player: {cull_distance: 60}}", unconfigured, "Player"},
+		{unconfigured + "classes: {Base: {abstract: true, route: mine}, Match: {extends: Base}}", unconfigured + "classes: {Match: }", "Match"},
 		{fog + "classes: {Player: {route: fog}}", "version: 1", "Player"},
 		{fog, "version: 1", "Player"},
 
-		{plain + "classes: {Match: {route: mine}}", plain + "classes: {Match: {route: all}}", ""},
-		{plain + "classes: {Match: {route: few}, Player: {route: far}}", plain, ""},
-		{plain + "classes: {Player: {route: all, cull_distance: 5}}", plain, ""},
-		{plain + "classes: {Player: {cull_distance: 60}}", plain + "classes: {Player: {cull_distance: 90}}", ""},
-		{plain, plain + "defaults: {cull_distance: 900}", ""},
+		{unconfigured + "classes: {Match: {route: mine}}", unconfigured + "classes: {Match: {route: all}}", ""},
+		{unconfigured + "classes: {Match: {route: few}, Player: {route: far}}", unconfigured, ""},
+		{unconfigured + "classes: {Player: {route: all, cull_distance: 5}}", unconfigured, ""},
+		{unconfigured + "classes: {Player: {cull_distance: 60}}", unconfigured + "classes: {Player: {cull_distance: 90}}", ""},
+		{unconfigured, unconfigured + "defaults: {cull_distance: 900}", ""},
 		{fog + "classes: {Player: {route: fog}}", fog, ""},
-		{plain, fog, ""},
+		{unconfigured, fog, ""},
 	} {
 		w := newArena(t)
 		w.options = answering(new(true))
@@ -148,7 +148,7 @@ func TestARebuiltNodeKeepsTheActorsThatTheGameAddedAndNoOthers(t *testing.T) {
 	}
 }
 
-func TestARecheckOfARebuiltFilterReachesItsHeir(t *testing.T) {
+func TestARecheckOfARebuiltFilterReachesItsSuccessor(t *testing.T) {
 	w, visible := newArena(t), true
 	w.options = answering(&visible)
 	old := w.apply("nodes: {fog: {type: filter, predicate: sight, every_frames: 0}}").Node("fog").(*nodes.Filter)

@@ -9,9 +9,9 @@ import (
 
 const (
 	pollInterval = 100 * time.Millisecond
-	// settlePolls is how many times a change must be seen again before it is
+	// confirmingPolls is how many times a change must be seen again before it is
 	// believed, so that a file is not read while it is being saved.
-	settlePolls = 2
+	confirmingPolls = 2
 )
 
 // Watch loads a file and calls f with the result: at once, so that no edit made
@@ -27,7 +27,7 @@ func Watch(ctx context.Context, path string, f func(*Policy, error), options ...
 	if _, err := newRegistry(options); err != nil {
 		return err
 	}
-	reported, err := takeSnapshot(path)
+	reported, err := readState(path)
 	if err != nil {
 		return err
 	}
@@ -43,12 +43,12 @@ func Watch(ctx context.Context, path string, f func(*Policy, error), options ...
 			return nil
 		case <-ticker.C:
 		}
-		now, err := takeSnapshot(path)
+		now, err := readState(path)
 		steady++
 		if now != last {
 			last, steady = now, 0
 		}
-		if now == reported || steady < settlePolls {
+		if now == reported || steady < confirmingPolls {
 			continue
 		}
 		reported = now
@@ -60,18 +60,18 @@ func Watch(ctx context.Context, path string, f func(*Policy, error), options ...
 	}
 }
 
-// A snapshot is what one look at a file found.
-type snapshot struct{ contents, failure string }
+// A fileState is what one look at a file found.
+type fileState struct{ contents, failure string }
 
-func takeSnapshot(path string) (snapshot, error) {
+func readState(path string) (fileState, error) {
 	// Opening a pipe could block for ever.
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		err := fmt.Errorf("cannot watch %s; name a regular file", path)
-		return snapshot{failure: err.Error()}, err
+		return fileState{failure: err.Error()}, err
 	}
 	data, err := readFile(path)
 	if err != nil {
-		return snapshot{failure: err.Error()}, err
+		return fileState{failure: err.Error()}, err
 	}
-	return snapshot{contents: string(data)}, nil
+	return fileState{contents: string(data)}, nil
 }

@@ -1,3 +1,3 @@
 // Package spatial is repgraph's geometry: vectors and boxes, the arithmetic of
-// an unbounded grid, an R-tree, and the kernel that tests 64 distances at once.
+// an unbounded grid, and an R-tree.
 package spatial

@@ -55,7 +55,7 @@ func within(path string, roots ...string) bool {
 func TestImportsPointOneWay(t *testing.T) {
 	allowed := map[string][]string{
 		"./spatial": {},
-		"./graph":   {"./spatial", "./internal/suggest", "./internal/prefetch", "./internal/workers", "./internal/fastpath", "./internal/guard", "./internal/bucket"},
+		"./graph":   {"./spatial", "./internal/suggest", "./internal/prefetch", "./internal/workers", "./internal/cull", "./internal/fastpath", "./internal/guard", "./internal/bucket"},
 		"./nodes":   {"./graph", "./spatial", "./internal/suggest"},
 		"./policy":  {"./nodes", "./graph", "./spatial", "./internal/suggest", "./internal/guard"},
 		"./netcore": {"./internal/bucket"},

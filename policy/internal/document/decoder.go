@@ -54,7 +54,7 @@ func (d Decoder) value(v *Value, into reflect.Value, path string, r rule) {
 		}
 	case kind == reflect.Interface:
 		if v.Kind != Null {
-			into.Set(reflect.ValueOf(v.plain()))
+			into.Set(reflect.ValueOf(v.untyped()))
 		}
 	case isText(t), kind == reflect.Bool, kind == reflect.String, isNumber(into):
 		fix = r.setScalar(into, v)
@@ -190,21 +190,21 @@ func join(path, key string) string {
 	return path + "." + key
 }
 
-// plain returns a value as nested maps, slices and strings.
-func (v *Value) plain() any {
+// untyped returns a value as nested maps, slices and strings.
+func (v *Value) untyped() any {
 	switch v.Kind {
 	case Scalar:
 		return v.Text
 	case List:
 		items := make([]any, len(v.Items))
 		for i, item := range v.Items {
-			items[i] = item.plain()
+			items[i] = item.untyped()
 		}
 		return items
 	case Mapping:
 		entries := map[string]any{}
 		for _, e := range v.Entries {
-			entries[e.Key] = e.Value.plain()
+			entries[e.Key] = e.Value.untyped()
 		}
 		return entries
 	}

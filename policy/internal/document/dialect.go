@@ -22,20 +22,20 @@ func toParsersDialect(text string) string {
 	done := 0
 	for _, match := range quoted.FindAllStringSubmatchIndex(text, -1) {
 		start, end := match[2], match[3]
-		out.WriteString(plainSpaces(text[done:start]))
+		out.WriteString(normalizeSpaces(text[done:start]))
 		out.WriteString(joinSurrogates(text[start:end]))
 		done = end
 	}
-	out.WriteString(plainSpaces(text[done:]))
+	out.WriteString(normalizeSpaces(text[done:]))
 	return version12.ReplaceAllString(out.String(), "${1}1")
 }
 
-// plainSpaces undoes the no-break and zero-width spaces of text that was pasted
+// normalizeSpaces undoes the no-break and zero-width spaces of text that was pasted
 // from a web page.
-func plainSpaces(text string) string { return strings.Map(plainSpace, text) }
+func normalizeSpaces(text string) string { return strings.Map(normalizeSpace, text) }
 
-// plainSpace returns -1 for a space with no width.
-func plainSpace(r rune) rune {
+// normalizeSpace returns -1 for a space with no width.
+func normalizeSpace(r rune) rune {
 	switch r {
 	case '\u00a0':
 		return ' '

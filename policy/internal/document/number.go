@@ -24,7 +24,7 @@ func isNumber(v reflect.Value) bool { return v.CanInt() || v.CanUint() || v.CanF
 func (r rule) setNumber(into reflect.Value, text string) (fix string) {
 	r = r.within(into.Type())
 	whole := !into.CanFloat()
-	n, fix := r.parseNumber(plainSpaces(text))
+	n, fix := r.parseNumber(normalizeSpaces(text))
 	switch {
 	case r.endless != "" && Fold(text) == r.endless:
 		n = math.Inf(1)

@@ -91,5 +91,5 @@ func Fold(word string) string {
 			return -1
 		}
 		return unicode.ToLower(r)
-	}, plainSpaces(word))
+	}, normalizeSpaces(word))
 }

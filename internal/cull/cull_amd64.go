@@ -1,17 +1,17 @@
 //go:build !purego
 
-package spatial
+package cull
 
 import "golang.org/x/sys/cpu"
 
-func cull(points *Points, radii *Column, n int, from *Probe) uint64 {
+func vector(points *Points, radii *Column, n int, from *Probe) uint64 {
 	switch {
 	case cpu.X86.HasAVX512F:
 		return cullAVX512(points, radii, n, from)
 	case cpu.X86.HasAVX2:
 		return cullAVX2(points, radii, n, from)
 	}
-	return cullPortable(points, radii, n, from)
+	return WithinPortable(points, radii, n, from)
 }
 
 // The vector kernels round n up to a whole register, so they may set bits past it.

@@ -1,4 +1,4 @@
-package spatial
+package cull
 
 import (
 	"math"
@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/repgraph/repgraph/internal/property"
+	"github.com/repgraph/repgraph/spatial"
 )
 
 type kernel struct {
@@ -26,8 +27,8 @@ func number() *rapid.Generator[float32] {
 
 func wantKernelsAgree(t *rapid.T, points *Points, radii *Column, from *Probe) {
 	n := rapid.IntRange(0, Lanes).Draw(t, "n")
-	want := cullPortable(points, radii, n, from)
-	for _, k := range append(vectorKernels(), kernel{"Cull", Cull}) {
+	want := WithinPortable(points, radii, n, from)
+	for _, k := range append(vectorKernels(), kernel{"Within", Within}) {
 		if got := k.cull(points, radii, n, from) & (1<<n - 1); got != want {
 			t.Fatalf("%s gives %064b, the portable kernel %064b", k.name, got, want)
 		}
@@ -54,14 +55,18 @@ func TestKernelsRoundAlikeAtTheVeryEdge(t *testing.T) {
 		points, radii, from := drawScene(t, rapid.Map(rapid.Int32Range(-1e6, 1e6), func(i int32) float32 { return float32(i) / 777 }))
 		from.Pad = 0
 		for i := range radii {
-			d := Vec3{float64(points.X[i] - from.X), float64((points.Y[i] - from.Y) * from.WeightY), float64((points.Z[i] - from.Z) * from.WeightZ)}
+			d := spatial.Vec3{
+				X: float64(points.X[i] - from.X),
+				Y: float64((points.Y[i] - from.Y) * from.WeightY),
+				Z: float64((points.Z[i] - from.Z) * from.WeightZ),
+			}
 			radii[i] = float32(d.Length())
 		}
 		wantKernelsAgree(t, &points, &radii, &from)
 	})
 }
 
-func TestCullIsInclusiveAndHeedsWeightsPadAndCount(t *testing.T) {
+func TestWithinIsInclusiveAndHeedsWeightsPadAndCount(t *testing.T) {
 	points := Points{X: Column{3, 3, 0, 0, float32(math.NaN())}, Y: Column{4, 4}, Z: Column{0, 1, 9}}
 	radii := Column{5, 5, 5, -1, 5}
 	for _, c := range []struct {
@@ -76,20 +81,20 @@ func TestCullIsInclusiveAndHeedsWeightsPadAndCount(t *testing.T) {
 		{Probe{}, -1, 0},
 		{Probe{Pad: 9}, 99, ^uint64(0b10000)},
 	} {
-		if got := Cull(&points, &radii, c.n, &c.from); got != c.want {
+		if got := Within(&points, &radii, c.n, &c.from); got != c.want {
 			t.Errorf("%d points from %+v: got %b, want %b", c.n, c.from, got, c.want)
 		}
 	}
 }
 
-func BenchmarkCull(b *testing.B) {
+func BenchmarkWithin(b *testing.B) {
 	var points Points
 	var radii Column
 	for i := range radii {
 		points.X[i], points.Y[i], radii[i] = float32(i*37%300), float32(i*91%300), 150
 	}
 	from := Probe{WeightY: 1, WeightZ: 1}
-	for _, k := range append(vectorKernels(), kernel{"portable", cullPortable}) {
+	for _, k := range append(vectorKernels(), kernel{"portable", WithinPortable}) {
 		b.Run(k.name, func(b *testing.B) {
 			for b.Loop() {
 				k.cull(&points, &radii, Lanes, &from)

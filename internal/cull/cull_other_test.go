@@ -1,5 +1,5 @@
 //go:build !amd64 || purego
 
-package spatial
+package cull
 
 func vectorKernels() []kernel { return nil }

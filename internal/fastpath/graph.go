@@ -1,0 +1,31 @@
+package fastpath
+
+// The fast paths of package graph. Each comment ends with the simple path.
+const (
+	// Shell tests only the still actors that are near the edge of their range when
+	// a viewer moves a little. Without it, Graph.cull tests every block.
+	Shell Set = 1 << (16 + iota)
+	// VectorCull tests distances in assembly, and most blocks in one call. Without
+	// it, Graph.within calls the portable kernel.
+	VectorCull
+	// SkipIdleBlocks passes over a block in which nothing has happened. Without it,
+	// worker.visit looks at every block in every frame.
+	SkipIdleBlocks
+	// BatchedPlans takes eight connections through each stage, and prefetches for
+	// the next. Without it, worker.serve finishes one connection at a time.
+	BatchedPlans
+	// InlineMoves lets MoveAll write most moves with no call. Without it,
+	// Graph.moveEach calls Move.
+	InlineMoves
+	// SteadyGather reuses the lists that a steady node has named. Without it,
+	// worker.askNodes asks every node in every frame.
+	SteadyGather
+	// DirectUpdates copies changes from a block's mask into the plan. Without it,
+	// worker.consider takes each through its channel.
+	DirectUpdates
+)
+
+// Reordering has the fast paths that bear on the order of a plan's items, and so
+// on channel numbers and on which of two equal items a short budget takes first.
+// Plans keep every rule without them, but are not the same item for item.
+const Reordering = SteadyGather | DirectUpdates
