@@ -70,7 +70,7 @@ func helloOf(schema *replication.Schema) (hello []byte, err error) {
 func (p *ackingPeer) answer(at time.Time, received [][]byte, send func([]byte)) {
 	if p.epoch.IsZero() {
 		p.epoch = at
-		p.conn.Init(&flow.Config{MaxParcelIn: flow.DefaultMaxParcel}, 0)
+		p.conn.Init(&flow.Config{MaxFragmentedIn: flow.DefaultMaxFragmented}, 0)
 		_, _ = p.conn.Send(p.network.hello) // the queue is empty
 	}
 	now := at.Sub(p.epoch)
@@ -82,8 +82,8 @@ func (p *ackingPeer) answer(at time.Time, received [][]byte, send func([]byte)) 
 	for _, ok := p.conn.Next(); ok; _, ok = p.conn.Next() {
 		p.messages++
 	}
-	for _, ok := p.conn.NextParcel(); ok; {
-		_, ok = p.conn.NextParcel()
+	for _, ok := p.conn.NextFragmented(); ok; {
+		_, ok = p.conn.NextFragmented()
 	}
 	_ = p.conn.Tick(now)
 	if p.conn.Release(p.conn.Settled()); p.conn.Due(now) || p.conn.Waiting() > 0 {

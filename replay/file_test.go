@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/repgraph/repgraph/internal/tape"
+	"github.com/repgraph/repgraph/internal/replayfile"
 	"github.com/repgraph/repgraph/replay"
 )
 
@@ -30,7 +30,8 @@ const (
 func blocksOf(file []byte) (blocks []block) {
 	for at := 12; at+headerSize <= len(file); {
 		b := block{at, at + headerSize + int(binary.LittleEndian.Uint32(file[at+1:])), file[at], binary.LittleEndian.Uint64(file[at+5:])}
-		if at = b.end; at <= len(file) {
+		at = b.end
+		if at <= len(file) {
 			blocks = append(blocks, b)
 		}
 	}
@@ -94,11 +95,13 @@ func TestAnyDamagedByteIsAnErrorThatNamesItsBlock(t *testing.T) {
 	for _, b := range blocksOf(file) {
 		for at := b.start; at < b.end; at += 1 + (at-b.start)/headerSize {
 			damaged := bytes.Clone(file)
-			if damaged[at] ^= 0x10; at == len(file)-1 && damaged[at] == 0 {
+			damaged[at] ^= 0x10
+			if at == len(file)-1 && damaged[at] == 0 {
 				continue // as a crash could leave it
 			}
 			_, err := replay.NewPlayer(bytes.NewReader(damaged))
-			if wantError(t, err, fmt.Sprintf("damaged at byte %d,", b.start)); b.kind == frameKind && at >= b.start+headerSize {
+			wantError(t, err, fmt.Sprintf("damaged at byte %d,", b.start))
+			if b.kind == frameKind && at >= b.start+headerSize {
 				wantError(t, err, fmt.Sprintf("in frame %d:", b.frame))
 			}
 		}
@@ -147,12 +150,12 @@ func FuzzPlayer(f *testing.F) {
 	f.Add(bytes.ReplaceAll(file, []byte(`"bits":8`), []byte(`"bits":0`)), uint64(9))
 	f.Fuzz(func(t *testing.T, file []byte, frame uint64) {
 		for _, file := range [][]byte{file, resealed(file)} {
-			reader, err := tape.NewReader(bytes.NewReader(file))
+			reader, err := replayfile.NewReader(bytes.NewReader(file))
 			if err != nil {
 				continue
 			}
 			for err == nil && !reader.AtEnd() {
-				err = reader.Next(func(e tape.Event) {
+				err = reader.Next(func(e replayfile.Event) {
 					if e.Object != nil {
 						must(json.Marshal(reader.Schema.Classes[e.Object.Class].Shape.Values(&e.Object.State, nil, reader.World)))
 					}
@@ -160,7 +163,8 @@ func FuzzPlayer(f *testing.F) {
 			}
 			v := watch(schema, file)
 			check(t, v.SetSpeed(replay.MaxSpeed))
-			if v.playToEnd(); err != nil && v.client.Err() == nil {
+			v.playToEnd()
+			if err != nil && v.client.Err() == nil {
 				t.Errorf("the player missed this: %v", err)
 			}
 			v.seek(frame).playToEnd()

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/repgraph/repgraph/internal/layout"
-	"github.com/repgraph/repgraph/internal/tape"
+	"github.com/repgraph/repgraph/internal/replayfile"
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/replication"
 )
@@ -37,10 +37,10 @@ type Info struct {
 // last frame it stays connected, so that it can seek. Its methods belong to the
 // goroutine that steps the client.
 type Player struct {
-	reader  *tape.Reader
-	screen  tape.Screen
-	onFrame []func()
-	err     error
+	reader   *replayfile.Reader
+	playback replayfile.Playback
+	onFrame  []func()
+	err      error
 
 	speed   float64
 	paused  bool
@@ -53,7 +53,7 @@ type Player struct {
 // NewPlayer checks a replay's checksums, and returns a player at its start. The
 // file must stay open while it plays. The error for a damaged one names the place.
 func NewPlayer(file io.ReadSeeker) (*Player, error) {
-	reader, err := tape.NewReader(file)
+	reader, err := replayfile.NewReader(file)
 	if err != nil {
 		return nil, fmt.Errorf("replay: %w", err)
 	}
@@ -111,34 +111,35 @@ func (p *Player) ActorData(id replication.ID) []byte {
 
 // Poll implements [netcore.Transport].
 func (p *Player) Poll(now time.Time, h netcore.Handler) {
-	if p.screen == nil {
-		viewer, ok := h.(tape.Viewer)
+	if p.playback == nil {
+		starter, ok := h.(replayfile.PlaybackStarter)
 		if !ok {
 			p.err = errors.New("replay: a Player has no packets; give it straight to a client")
 			return
 		}
-		p.screen, p.polled = viewer.Watch(p.reader.Schema), now
+		p.playback, p.polled = starter.StartPlayback(p.reader.Schema), now
 	}
 	const longestStall = time.Second // a longer one counts as a pause
 	if elapsed := min(now.Sub(p.polled), longestStall); elapsed > 0 && !p.paused {
 		p.ahead += elapsed.Seconds() * p.speed
 	}
 	p.polled = now
-	if p.seeking && p.screen.On() {
+	if p.seeking && p.playback.Active() {
 		p.jump()
 	}
 	// A caller that steps by a tick rounded down to the nanosecond gets one frame a step.
 	const slack = 1e-3
-	for p.screen.On() && !p.seeking && !p.reader.AtEnd() && p.framesAhead() >= 1-slack {
+	for p.playback.Active() && !p.seeking && !p.reader.AtEnd() && p.framesAhead() >= 1-slack {
 		p.ahead -= 1 / float64(p.reader.World.TickRate)
-		if p.next(); p.paused {
+		p.next()
+		if p.paused {
 			p.ahead = 0
 		}
 	}
 	if p.reader.AtEnd() || p.seeking {
 		p.ahead = 0
 	}
-	p.screen.Glide(float64(p.reader.World.Frame) + max(p.framesAhead(), 0))
+	p.playback.SetClock(float64(p.reader.World.Frame) + max(p.framesAhead(), 0))
 }
 
 func (p *Player) framesAhead() float64 { return p.ahead * float64(p.reader.World.TickRate) }
@@ -148,28 +149,28 @@ func (p *Player) jump() {
 	first := r.World.Frame == 0 && p.target == 0
 	p.seeking, p.ahead = false, 0
 	if first { // it is played, so that its calls are heard
-		p.screen.Jump(r.World)
+		p.playback.Jump(r.World)
 		p.next()
 		return
 	}
 	err := r.Seek(p.target)
 	if err == nil {
-		p.screen.Jump(r.World)
+		p.playback.Jump(r.World)
 	}
 	p.endFrame(err)
 }
 
 func (p *Player) next() {
-	p.endFrame(p.reader.Next(func(e tape.Event) { p.screen.Show(p.reader.World, e) }))
+	p.endFrame(p.reader.Next(func(e replayfile.Event) { p.playback.Apply(p.reader.World, e) }))
 }
 
 func (p *Player) endFrame(err error) {
 	if err != nil {
 		p.err = fmt.Errorf("replay: %w", err)
-		p.screen.Stop(p.err)
+		p.playback.Stop(p.err)
 		return
 	}
-	p.screen.EndFrame(p.reader.World)
+	p.playback.EndFrame(p.reader.World)
 	for _, f := range p.onFrame {
 		f()
 	}
@@ -180,8 +181,8 @@ func (p *Player) Flush() {}
 
 // Close disconnects the client. It does not close the file.
 func (p *Player) Close() error {
-	if p.screen != nil {
-		p.screen.Stop(netcore.Reason{Code: netcore.Left})
+	if p.playback != nil {
+		p.playback.Stop(netcore.Reason{Code: netcore.Left})
 	}
 	return nil
 }

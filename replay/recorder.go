@@ -12,7 +12,7 @@ import (
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/backstage"
 	"github.com/repgraph/repgraph/internal/layout"
-	"github.com/repgraph/repgraph/internal/tape"
+	"github.com/repgraph/repgraph/internal/replayfile"
 	"github.com/repgraph/repgraph/replication"
 )
 
@@ -36,7 +36,7 @@ type Config struct {
 type Recorder struct {
 	out     io.Writer
 	config  Config
-	writer  *tape.Writer
+	writer  *replayfile.Writer
 	stop    func()
 	stopped bool
 	data    map[layout.ID][]byte // for this frame; the frame's own is under zero
@@ -52,12 +52,14 @@ func Record(server *replication.Server, out io.Writer, config Config) (r *Record
 	}
 	var player graph.Conn
 	if c := config.Follow; c != nil {
-		if player = c.InGraph(); server.ConnOf(player) != c {
+		player = c.InGraph()
+		if server.ConnOf(player) != c {
 			return nil, errors.New("replay: the connection to follow has left, or is another server's")
 		}
 	}
 	r = &Recorder{out: out, config: config, data: map[layout.ID][]byte{}}
-	if r.stop, err = backstage.Of(server).Tap((*sink)(r), player); err != nil {
+	r.stop, err = backstage.Of(server).Tap((*serverRecorder)(r), player)
+	if err != nil {
 		return nil, fmt.Errorf("replay: %w", err)
 	}
 	return r, nil
@@ -96,15 +98,15 @@ func stopped(err error) error {
 	return nil
 }
 
-// A sink is a recorder as its server sees it.
-type sink Recorder
+// A serverRecorder is a recorder as its server sees it.
+type serverRecorder Recorder
 
-func (s *sink) Start(description []byte) (err error) {
-	s.writer, err = tape.NewWriter(s.out, description, cmp.Or(s.config.CheckpointFrames, 300), cmp.Or(s.config.MaxQueue, 64<<20))
+func (s *serverRecorder) Start(description []byte) (err error) {
+	s.writer, err = replayfile.NewWriter(s.out, description, cmp.Or(s.config.CheckpointFrames, 300), cmp.Or(s.config.MaxQueue, 64<<20))
 	return err
 }
 
-func (s *sink) Write(f *tape.Frame, clock tape.Clock, has func(layout.ID) bool) error {
+func (s *serverRecorder) Write(f *replayfile.Frame, clock replayfile.Clock, has func(layout.ID) bool) error {
 	for _, id := range slices.Sorted(maps.Keys(s.data)) {
 		if id == 0 || has(id) {
 			f.Data(id, s.data[id])
@@ -114,7 +116,7 @@ func (s *sink) Write(f *tape.Frame, clock tape.Clock, has func(layout.ID) bool) 
 	return stopped(s.writer.Write(f, clock))
 }
 
-func (s *sink) Stop() {
+func (s *serverRecorder) Stop() {
 	s.stopped = true
 	s.writer.Finish()
 }

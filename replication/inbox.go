@@ -121,7 +121,7 @@ func (s *session) applyPacket(packet []byte, stale uint64) error {
 	}
 	s.newest = max(s.newest, state.frame)
 	s.applyState(state)
-	for data, ok := s.flow.NextParcel(); ok && s.open(); data, ok = s.flow.NextParcel() {
+	for data, ok := s.flow.NextFragmented(); ok && s.open(); data, ok = s.flow.NextFragmented() {
 		if parcel, err := c.decoder.parcel(c, data); err == nil {
 			s.applyState(parcel)
 			s.takeLargeCall(parcel, len(data))

@@ -77,7 +77,7 @@ func (w *sender) advanceLanes(c *Conn) {
 			width := w.startParcel(c, &out, lane.channel, w.definitionsFor(call.uses, nil))
 			writeRecordHeader(&out, recordCall, lane.channel, width)
 			call.write(&out)
-			lane.parcel = c.flow.SendParcel(out.Data())
+			lane.parcel = c.flow.SendFragmented(out.Data())
 		}
 		return false
 	})

@@ -113,7 +113,7 @@ func (c *Conn) dropParcel(ch *channel) {
 		return
 	}
 	if p.id != 0 {
-		c.flow.CancelParcel(p.id)
+		c.flow.CancelFragmented(p.id)
 		delete(t.started, p.id)
 	}
 	t.count, t.bytes = t.count-1, t.bytes-len(p.data)-parcelOverhead
@@ -137,7 +137,7 @@ func (c *Conn) startParcels() {
 		if t.started == nil {
 			t.started = map[uint64]*parcel{}
 		}
-		p.id = c.flow.SendParcel(p.data)
+		p.id = c.flow.SendFragmented(p.data)
 		t.started[p.id] = p
 		c.announce(p.channel)
 		return true

@@ -45,7 +45,7 @@ type peer struct {
 
 func newPeer(transport netcore.Transport) *peer {
 	p := &peer{transport: transport}
-	p.flow.Init(&flow.Config{MaxParcelIn: flow.DefaultMaxParcel}, 0)
+	p.flow.Init(&flow.Config{MaxFragmentedIn: flow.DefaultMaxFragmented}, 0)
 	return p
 }
 
@@ -64,7 +64,7 @@ func (p *peer) Receive(data []byte) {
 	if len(packet.Payload) > 0 {
 		p.got = append(p.got, unit{asPayload, bytes.Clone(packet.Payload)})
 	}
-	for data, ok := p.flow.NextParcel(); ok; data, ok = p.flow.NextParcel() {
+	for data, ok := p.flow.NextFragmented(); ok; data, ok = p.flow.NextFragmented() {
 		p.got = append(p.got, unit{asParcel, bytes.Clone(data)})
 	}
 	for data, ok := p.flow.Next(); ok; data, ok = p.flow.Next() {
@@ -84,7 +84,7 @@ func (p *peer) step(now time.Time, units ...unit) {
 		case asMessage:
 			_, _ = p.flow.Send(u.data) // the queue is far larger than any script
 		case asParcel:
-			p.flow.SendParcel(u.data)
+			p.flow.SendFragmented(u.data)
 		case asPacket:
 			p.link.Send(u.data)
 		}

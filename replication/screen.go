@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/repgraph/repgraph/internal/layout"
-	"github.com/repgraph/repgraph/internal/tape"
+	"github.com/repgraph/repgraph/internal/replayfile"
 	"github.com/repgraph/repgraph/netcore"
 )
 
@@ -30,8 +30,8 @@ type nowhere struct{}
 func (nowhere) Send([]byte)          {}
 func (nowhere) Close(netcore.Reason) {}
 
-// Watch implements [tape.Viewer].
-func (d *dialler) Watch(recorded *tape.Schema) tape.Screen {
+// StartPlayback implements [replayfile.PlaybackStarter].
+func (d *dialler) StartPlayback(recorded *replayfile.Schema) replayfile.Playback {
 	c := (*Client)(d)
 	c.dropSession("the client plays a replay")
 	c.session, c.err = &session{client: c, link: nowhere{}, replayed: true}, nil
@@ -40,29 +40,29 @@ func (d *dialler) Watch(recorded *tape.Schema) tape.Screen {
 		s.end(netcore.Reason{Code: netcore.Incompatible, Text: fmt.Sprintf("the replay is of schema %q, and the client of %q", recorded.Name, c.catalog.schema.name)})
 	}
 	for number, def := range c.catalog.classes {
-		if i := slices.IndexFunc(recorded.Classes, func(t tape.Type) bool { return t.Name == def.name && t.Subobject == def.subobject }); i >= 0 {
+		if i := slices.IndexFunc(recorded.Classes, func(t replayfile.Type) bool { return t.Name == def.name && t.Subobject == def.subobject }); i >= 0 {
 			s.classes[i] = bridged{layout.NewBridge(recorded.Classes[i].Shape, def.layout), number}
 		}
 	}
 	for number, def := range c.catalog.calls {
-		if i := slices.IndexFunc(recorded.Calls, func(t tape.Type) bool { return t.Name == def.name }); i >= 0 && !def.command {
+		if i := slices.IndexFunc(recorded.Calls, func(t replayfile.Type) bool { return t.Name == def.name }); i >= 0 && !def.command {
 			s.calls[i] = bridged{layout.NewBridge(recorded.Calls[i].Shape, def.layout), number}
 		}
 	}
 	return s
 }
 
-// On implements [tape.Screen].
-func (s *screen) On() bool { return s.link != nil && s.ending == nil }
+// Active implements [replayfile.Playback].
+func (s *screen) Active() bool { return s.link != nil && s.ending == nil }
 
-// Stop implements [tape.Screen].
+// Stop implements [replayfile.Playback].
 func (s *screen) Stop(why error) { s.end(why) }
 
-// Glide implements [tape.Screen].
-func (s *screen) Glide(frame float64) { s.arriving = frameClock{set: true, frame: frame} }
+// SetClock implements [replayfile.Playback].
+func (s *screen) SetClock(frame float64) { s.arriving = frameClock{set: true, frame: frame} }
 
-// Show implements [tape.Screen].
-func (s *screen) Show(from *tape.World, e tape.Event) {
+// Apply implements [replayfile.Playback].
+func (s *screen) Apply(from *replayfile.World, e replayfile.Event) {
 	w := &s.client.world
 	var r *replica
 	if e.Object != nil {
@@ -70,19 +70,19 @@ func (s *screen) Show(from *tape.World, e tape.Event) {
 	}
 	var err error
 	switch {
-	case !s.On():
-	case e.Kind == tape.Open:
+	case !s.Active():
+	case e.Kind == replayfile.Open:
 		err = s.showState(from, e.Object, nil)
 	case e.Object != nil && r == nil:
-	case e.Kind == tape.Update:
+	case e.Kind == replayfile.Update:
 		err = s.showState(from, e.Object, e.Fields)
-	case e.Kind == tape.Teleport:
+	case e.Kind == replayfile.Teleport:
 		w.trace(r, from.Frame, true)
-	case e.Kind == tape.Keep:
+	case e.Kind == replayfile.Keep:
 		s.keep(r)
-	case e.Kind == tape.Leave:
+	case e.Kind == replayfile.Leave:
 		s.remove(r, e.Reason)
-	case e.Kind == tape.Call:
+	case e.Kind == replayfile.Call:
 		err = s.showCall(r, e)
 	}
 	if err != nil {
@@ -91,7 +91,7 @@ func (s *screen) Show(from *tape.World, e tape.Event) {
 }
 
 // showState applies some of an object's fields or, with nil, opens it.
-func (s *screen) showState(from *tape.World, o *tape.Object, fields layout.Mask) error {
+func (s *screen) showState(from *replayfile.World, o *replayfile.Object, fields layout.Mask) error {
 	w, to := &s.client.world, s.classes[o.Class]
 	parent := w.byID[o.Parent]
 	if to.Bridge == nil || o.Parent != 0 && parent == nil {
@@ -151,7 +151,7 @@ func (s *screen) remove(r *replica, why Reason) {
 	}
 }
 
-func (s *screen) showCall(r *replica, e tape.Event) error {
+func (s *screen) showCall(r *replica, e replayfile.Event) error {
 	c, to := s.client, s.calls[e.Call]
 	if to.Bridge == nil || (r == nil) != (c.catalog.calls[to.number].target == nil) {
 		return nil
@@ -169,9 +169,9 @@ func (s *screen) showCall(r *replica, e tape.Event) error {
 	return nil
 }
 
-// Jump implements [tape.Screen]. A replica that is in both frames stays, so the
+// Jump implements [replayfile.Playback]. A replica that is in both frames stays, so the
 // game keeps what it has built for it.
-func (s *screen) Jump(to *tape.World) {
+func (s *screen) Jump(to *replayfile.World) {
 	w := &s.client.world
 	if !s.welcomed {
 		s.client.notifier.note(note{kind: EventConnect})
@@ -183,17 +183,17 @@ func (s *screen) Jump(to *tape.World) {
 			}
 		}
 	}
-	to.Retell(func(e tape.Event) { s.Show(to, e) })
+	to.VisitAsEvents(func(e replayfile.Event) { s.Apply(to, e) })
 }
 
-// EndFrame implements [tape.Screen].
-func (s *screen) EndFrame(w *tape.World) {
+// EndFrame implements [replayfile.Playback].
+func (s *screen) EndFrame(w *replayfile.World) {
 	if !s.welcomed {
 		s.welcomed, s.complete = true, true
 		s.client.notifier.note(note{kind: EventComplete})
 	}
 	s.newest, s.clock = w.Frame, gameClock{tickRate: w.TickRate, frame: w.Frame, time: w.Time}
-	s.Glide(float64(w.Frame))
+	s.SetClock(float64(w.Frame))
 	s.client.dispatch()
 	for _, class := range s.classes {
 		if class.Bridge != nil {

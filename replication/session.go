@@ -40,7 +40,7 @@ type session struct {
 
 func newSession(c *Client, link netcore.Link) *session {
 	s := &session{client: c, link: link}
-	s.flow.Init(&flow.Config{Timeout: c.config.Timeout, MaxQueue: math.MaxInt32, MaxParcelIn: flow.DefaultMaxParcel}, c.time.now)
+	s.flow.Init(&flow.Config{Timeout: c.config.Timeout, MaxQueue: math.MaxInt32, MaxFragmentedIn: flow.DefaultMaxFragmented}, c.time.now)
 	s.uplink = newUplink(link, &s.flow)
 	return s
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/layout"
-	"github.com/repgraph/repgraph/internal/tape"
+	"github.com/repgraph/repgraph/internal/replayfile"
 )
 
 // A tap writes down one connection's plans for a replay: a player's, or those of
@@ -19,13 +19,13 @@ import (
 // lost, so each update is based on the one before.
 type tap struct {
 	server  *Server
-	sink    tape.Sink
+	sink    replayfile.Recorder
 	handle  graph.Conn
 	player  *Conn // nil if it sees all
 	started bool
 	stopped bool
 
-	frame  tape.Frame
+	frame  replayfile.Frame
 	stays  []stay // by channel
 	named  bitmap.Bitmap
 	unsent bitmap.Bitmap
@@ -49,7 +49,7 @@ type taps struct {
 }
 
 // Tap starts a recording, for the recorder's backstage.Server.
-func (b *back) Tap(sink tape.Sink, player graph.Conn) (stop func(), err error) {
+func (b *back) Tap(sink replayfile.Recorder, player graph.Conn) (stop func(), err error) {
 	s := (*Server)(b)
 	t := &tap{server: s, sink: sink, handle: player, player: s.ConnOf(player)}
 	if s.graph == nil {
@@ -126,7 +126,7 @@ func (ts *taps) endFrame() {
 		if !t.started {
 			t.catchUp()
 		}
-		if err := t.sink.Write(&t.frame, tape.Clock{Frame: s.frame, TickRate: s.TickRate(), Time: s.Time()}, t.has); err != nil {
+		if err := t.sink.Write(&t.frame, replayfile.Clock{Frame: s.frame, TickRate: s.TickRate(), Time: s.Time()}, t.has); err != nil {
 			t.stop()
 			s.Report(err)
 		}
@@ -273,7 +273,7 @@ func (t *tap) object(o *object, traits layout.Traits, base graph.Frame) {
 		}
 		return
 	}
-	who := tape.Identity{ID: o.id, Class: o.store.number}
+	who := replayfile.Identity{ID: o.id, Class: o.store.number}
 	if o.root() == o {
 		who.Owned, who.Autonomous = traits&layout.Owner != 0, traits&layout.Autonomous != 0
 	} else {

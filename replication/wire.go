@@ -15,7 +15,7 @@ const protocolVersion = 2
 // The limits of the protocol.
 const (
 	// MaxState is the most bytes that one actor, with its subobjects, can encode to.
-	MaxState = flow.DefaultMaxParcel - 64
+	MaxState = flow.DefaultMaxFragmented - 64
 	// MaxCallArguments is the most bytes that a call's arguments can encode to.
 	MaxCallArguments = 1<<20 - 64
 	// MaxCommandArguments is the same for a command.

@@ -9,7 +9,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/repgraph/repgraph/internal/tape"
+	"github.com/repgraph/repgraph/internal/replayfile"
 	"github.com/repgraph/repgraph/replay"
 	"github.com/repgraph/repgraph/replication"
 )
@@ -41,7 +41,7 @@ func record(server *replication.Server, path string) (finish func() error, err e
 }
 
 // readReplay calls read with a replay, and names the file in any error.
-func readReplay(path string, read func(*tape.Reader) error) error {
+func readReplay(path string, read func(*replayfile.Reader) error) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // opening a pipe could block for ever
 		return fmt.Errorf("%s is not a regular file", path)
 	}
@@ -50,7 +50,7 @@ func readReplay(path string, read func(*tape.Reader) error) error {
 		return err
 	}
 	defer file.Close()
-	reader, err := tape.NewReader(file)
+	reader, err := replayfile.NewReader(file)
 	if err == nil {
 		err = read(reader)
 	}
@@ -88,17 +88,17 @@ type replayInfo struct {
 }
 
 func (c replayInfoCommand) Run(ctx context.Context, out *console) error {
-	return readReplay(c.File, func(r *tape.Reader) error {
+	return readReplay(c.File, func(r *replayfile.Reader) error {
 		info := replayInfo{
-			Format: tape.Version, Bytes: r.Size, Frames: r.Last.Frame - r.First.Frame + 1, FirstFrame: r.First.Frame, LastFrame: r.Last.Frame,
+			Format: replayfile.Version, Bytes: r.Size, Frames: r.Last.Frame - r.First.Frame + 1, FirstFrame: r.First.Frame, LastFrame: r.Last.Frame,
 			TickRate: r.First.TickRate, Seconds: (r.Last.Time - r.First.Time).Seconds(), Checkpoints: len(r.Checkpoints), CutShort: r.Cut,
 			Enters: map[string]int{}, Calls: map[string]int{}, Schema: r.Schema.JSON,
 		}
 		for !r.AtEnd() {
-			err := r.Next(func(e tape.Event) {
+			err := r.Next(func(e replayfile.Event) {
 				if e.Entered {
 					info.Enters[r.Schema.Classes[e.Object.Class].Name]++
-				} else if e.Kind == tape.Call {
+				} else if e.Kind == replayfile.Call {
 					info.Calls[r.Schema.Calls[e.Call].Name]++
 				}
 			})
@@ -112,8 +112,8 @@ func (c replayInfoCommand) Run(ctx context.Context, out *console) error {
 }
 
 // print quotes the names, as the file may come from anywhere.
-func (info replayInfo) print(w io.Writer, schema *tape.Schema) {
-	counts := func(types []tape.Type, byName map[string]int) string {
+func (info replayInfo) print(w io.Writer, schema *replayfile.Schema) {
+	counts := func(types []replayfile.Type, byName map[string]int) string {
 		var parts []string
 		for _, t := range types {
 			if byName[t.Name] > 0 {

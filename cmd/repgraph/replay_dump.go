@@ -8,7 +8,7 @@ import (
 	"fmt"
 
 	"github.com/repgraph/repgraph/internal/layout"
-	"github.com/repgraph/repgraph/internal/tape"
+	"github.com/repgraph/repgraph/internal/replayfile"
 )
 
 type replayDumpCommand struct {
@@ -51,20 +51,20 @@ func (c replayDumpCommand) Run(ctx context.Context, out *console) error {
 	if out.json {
 		return errors.New("a dump is JSON already, with an object on each line; leave out --json")
 	}
-	return readReplay(c.File, func(r *tape.Reader) (err error) {
+	return readReplay(c.File, func(r *replayfile.Reader) (err error) {
 		if c.From > r.Last.Frame || c.To != 0 && c.To < r.First.Frame {
 			return fmt.Errorf("its frames are %d to %d; ask for some of those", r.First.Frame, r.Last.Frame)
 		}
 		buffered := bufio.NewWriter(out.stdout)
 		encoder := json.NewEncoder(buffered)
-		write := func(e tape.Event) {
+		write := func(e replayfile.Event) {
 			if err == nil {
 				err = encoder.Encode(lineOf(r.World, e))
 			}
 		}
 		if c.From > r.First.Frame {
 			err = r.Seek(c.From)
-			r.World.Retell(write)
+			r.World.VisitAsEvents(write)
 		}
 		for err == nil && !r.AtEnd() && (c.To == 0 || r.World.Frame < c.To) {
 			readErr := r.Next(write)
@@ -79,26 +79,26 @@ func (c replayDumpCommand) Run(ctx context.Context, out *console) error {
 	})
 }
 
-func lineOf(w *tape.World, e tape.Event) dumpLine {
+func lineOf(w *replayfile.World, e replayfile.Event) dumpLine {
 	line, o := dumpLine{Frame: w.Frame}, e.Object
 	if o != nil {
 		line.ID, line.Class = o.ID, w.Schema.Classes[o.Class].Name
 	}
 	switch e.Kind {
-	case tape.Open, tape.Update:
+	case replayfile.Open, replayfile.Update:
 		line.Event, line.Fields = "change", w.Schema.Classes[o.Class].Shape.Values(&o.State, e.Fields, w)
-		if line.Owned = e.Kind == tape.Open && o.Owned; e.Entered {
+		if line.Owned = e.Kind == replayfile.Open && o.Owned; e.Entered {
 			line.Event, line.Parent = "enter", o.Parent
 		}
-	case tape.Teleport:
+	case replayfile.Teleport:
 		line.Event = "teleport"
-	case tape.Keep:
+	case replayfile.Keep:
 		line.Event = "stale"
-	case tape.Leave:
+	case replayfile.Leave:
 		line.Event, line.Reason = "leave", e.Reason.String()
-	case tape.Call:
+	case replayfile.Call:
 		line.Event, line.Call, line.Args = "call", w.Schema.Calls[e.Call].Name, e.Args
-	case tape.Data:
+	case replayfile.Data:
 		if line.Event, line.Data = "data", w.Data; o != nil {
 			line.Data = o.Data
 		}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/layout"
-	"github.com/repgraph/repgraph/internal/tape"
+	"github.com/repgraph/repgraph/internal/replayfile"
 )
 
 // Of returns the back of a *replication.Server. That package sets it as the
@@ -18,7 +18,7 @@ var Of func(server any) Server
 type Server interface {
 	// Tap has a sink given each frame, as a connection gets it or, with the zero
 	// Conn, as one that sees every actor would.
-	Tap(sink tape.Sink, player graph.Conn) (stop func(), err error)
+	Tap(sink replayfile.Recorder, player graph.Conn) (stop func(), err error)
 	// Weigh calls add with the bits that each field took in one enter or update of
 	// a plan. The record's own bits come under "(header)", and those of subobjects
 	// and teleports under "(subobjects)". It is for [graph.Probe.Planned] to call.

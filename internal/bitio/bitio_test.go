@@ -105,7 +105,8 @@ func TestLengthsAreCheckedBeforeAnythingIsAllocated(t *testing.T) {
 
 func TestEndlessVarintIsRefused(t *testing.T) {
 	r := bitio.NewReader(make([]byte, 40))
-	if r.Uvarint(); !errors.Is(r.Err(), bitio.ErrVarint) {
+	r.Uvarint()
+	if !errors.Is(r.Err(), bitio.ErrVarint) {
 		t.Fatalf("got %v", r.Err())
 	}
 }

@@ -7,9 +7,9 @@ import (
 
 // The kinds of chunk.
 const (
-	chunkMessages = iota // bytes of the stream of messages
-	chunkParcel          // bytes of one parcel's stream
-	chunkCancel          // the end of a parcel that will not be finished
+	chunkMessages   = iota // bytes of the stream of messages
+	chunkFragmented        // bytes of one fragmented message's stream
+	chunkCancel            // the end of a fragmented message that will not be finished
 )
 
 // maxVarintSize keeps every number within 49 bits, which JavaScript holds.
@@ -35,11 +35,13 @@ func parseChunk(b []byte) (c chunk, rest []byte, ok bool) {
 	}
 	if c.kind != chunkMessages {
 		c.slot = b[0]
-		if c.generation, b, ok = parseVarint(b[1:]); !ok || c.kind == chunkCancel {
+		c.generation, b, ok = parseVarint(b[1:])
+		if !ok || c.kind == chunkCancel {
 			return c, b, ok
 		}
 	}
-	if c.offset, b, ok = parseVarint(b); !ok {
+	c.offset, b, ok = parseVarint(b)
+	if !ok {
 		return c, nil, false
 	}
 	size, b, ok := parseVarint(b)

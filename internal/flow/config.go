@@ -18,19 +18,20 @@ type Config struct {
 	MaxQueue int
 	// MaxMessageIn and MaxMessageOut bound one message. Zero means 1 MiB.
 	MaxMessageIn, MaxMessageOut int
-	// MaxParcelIn bounds one parcel from the peer. Zero accepts none.
-	MaxParcelIn int
-	// MaxParcelOut bounds one parcel to the peer. Zero means [DefaultMaxParcel].
-	MaxParcelOut int
+	// MaxFragmentedIn bounds one fragmented message from the peer. Zero accepts none.
+	MaxFragmentedIn int
+	// MaxFragmentedOut bounds one fragmented message to the peer. Zero means
+	// [DefaultMaxFragmented].
+	MaxFragmentedOut int
 }
 
-// DefaultMaxParcel is the largest parcel sent by default, and so the
-// [Config.MaxParcelIn] that a client needs.
-const DefaultMaxParcel = 16 << 20
+// DefaultMaxFragmented is the largest fragmented message sent by default, and so the
+// [Config.MaxFragmentedIn] that a client needs.
+const DefaultMaxFragmented = 16 << 20
 
-func (c *Config) timeout() millis    { return toMillis(cmp.Or(c.Timeout, 10*time.Second)) }
-func (c *Config) keepAlive() millis  { return toMillis(cmp.Or(c.KeepAlive, 250*time.Millisecond)) }
-func (c *Config) maxQueue() int      { return cmp.Or(c.MaxQueue, 4<<20) }
-func (c *Config) maxMessageIn() int  { return cmp.Or(c.MaxMessageIn, 1<<20) }
-func (c *Config) maxMessageOut() int { return cmp.Or(c.MaxMessageOut, 1<<20) }
-func (c *Config) maxParcelOut() int  { return cmp.Or(c.MaxParcelOut, DefaultMaxParcel) }
+func (c *Config) timeout() millis       { return toMillis(cmp.Or(c.Timeout, 10*time.Second)) }
+func (c *Config) keepAlive() millis     { return toMillis(cmp.Or(c.KeepAlive, 250*time.Millisecond)) }
+func (c *Config) maxQueue() int         { return cmp.Or(c.MaxQueue, 4<<20) }
+func (c *Config) maxMessageIn() int     { return cmp.Or(c.MaxMessageIn, 1<<20) }
+func (c *Config) maxMessageOut() int    { return cmp.Or(c.MaxMessageOut, 1<<20) }
+func (c *Config) maxFragmentedOut() int { return cmp.Or(c.MaxFragmentedOut, DefaultMaxFragmented) }

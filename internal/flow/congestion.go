@@ -19,15 +19,15 @@ const (
 	calmEpochs = 32
 	// delayNoise is above the two frames of polling that samples may carry.
 	delayNoise = 80
-	// baseEpochs is how often the lowest round trip is learned afresh, so that
+	// lowestRTTEpochs is how often the lowest round trip is learned afresh, so that
 	// a longer route is not taken for a queue for ever.
-	baseEpochs = 40
+	lowestRTTEpochs = 40
 
-	// A loss adds lossWeight to the strain and an ack takes one off, so strain
+	// A loss adds lossWeight to the loss score and an ack takes one off, so loss score
 	// builds up only above one loss in eight. Chance alone does not take 5%
 	// loss to maxStrain.
-	lossWeight = 7
-	maxStrain  = 96
+	lossWeight   = 7
+	maxLossScore = 96
 
 	// heavyLoss, out of 65,536, is more than the paths that we serve lose at random.
 	heavyLoss = math.MaxUint16 * 2 / 5
@@ -35,40 +35,40 @@ const (
 	noSample = math.MaxUint16
 )
 
-// A gauge takes the measurements of the current epoch.
-type gauge struct {
-	end    millis
-	bytes  uint32 // acked
-	minRTT uint16
-	strain uint16 // carried from epoch to epoch
-	loss   uint16 // a moving average, out of 65,536
+// A epochStats takes the measurements of the current epoch.
+type epochStats struct {
+	end       millis
+	bytes     uint32 // acked
+	minRTT    uint16
+	lossScore uint16 // carried from epoch to epoch
+	loss      uint16 // a moving average, out of 65,536
 }
 
-func (g *gauge) arrived() {
-	g.strain -= min(g.strain, 1)
+func (g *epochStats) arrived() {
+	g.lossScore -= min(g.lossScore, 1)
 	g.loss -= uint16((uint32(g.loss) + 63) / 64)
 }
 
-func (g *gauge) lost() {
-	g.strain = min(g.strain+lossWeight, 2*maxStrain)
+func (g *epochStats) lost() {
+	g.lossScore = min(g.lossScore+lossWeight, 2*maxLossScore)
 	g.loss += (math.MaxUint16 - g.loss) / 64
 }
 
-// A throttle turns each epoch's measurements into a send rate.
-type throttle struct {
-	start          millis
-	sentBefore     uint64 // the bytes sent before this epoch
-	floor          int32
-	lastQueue      int32  // the delay that the last epoch showed
-	base, nextBase uint16 // the lowest round trip: of late, and since baseAge was 0
-	baseAge        uint8
-	calm           uint8
-	justCut        bool
+// A rateController turns each epoch's measurements into a send rate.
+type rateController struct {
+	start                    millis
+	sentBefore               uint64 // the bytes sent before this epoch
+	floor                    int32
+	lastQueue                int32  // the delay that the last epoch showed
+	lowestRTT, nextLowestRTT uint16 // the lowest round trip: of late, and since lowestRTTAge was 0
+	lowestRTTAge             uint8
+	calm                     uint8
+	justCut                  bool
 }
 
 // review ends the epoch, and returns the rate for the next. Sent counts all the
 // bytes of the connection.
-func (t *throttle) review(rate int, g *gauge, sent uint64, now, rtt millis) int {
+func (t *rateController) review(rate int, g *epochStats, sent uint64, now, rtt millis) int {
 	perSecond := func(bytes uint64) int { return int(min(bytes*1000/uint64(now-t.start), math.MaxInt32/100)) }
 	delivered, offered := perSecond(uint64(g.bytes)), perSecond(sent-t.sentBefore)
 	queue := t.queueDelay(g.minRTT)
@@ -76,8 +76,8 @@ func (t *throttle) review(rate int, g *gauge, sent uint64, now, rtt millis) int 
 	floor := int(t.floor)
 	switch {
 	case t.justCut: // the packets of this epoch left before the cut
-		t.justCut, g.strain = false, 0
-	case queue > 0 && t.lastQueue > 0 || g.strain >= maxStrain: // one slow epoch may be just a stall
+		t.justCut, g.lossScore = false, 0
+	case queue > 0 && t.lastQueue > 0 || g.lossScore >= maxLossScore: // one slow epoch may be just a stall
 		// Go under what got through, the further the more there is to drain.
 		target := delivered * max(85-queue/20, 50) / 100
 		if rate != 0 && floor == usualFloor {
@@ -87,7 +87,7 @@ func (t *throttle) review(rate int, g *gauge, sent uint64, now, rtt millis) int 
 			target = min(target, rate)
 		}
 		rate, t.justCut, t.calm = target, true, 0
-	case rate != 0 && queue == 0 && g.bytes > 0 && g.strain < maxStrain/2:
+	case rate != 0 && queue == 0 && g.bytes > 0 && g.lossScore < maxLossScore/2:
 		rate += rate/8 + floor/8
 		t.calm++
 	}
@@ -105,10 +105,10 @@ func (t *throttle) review(rate int, g *gauge, sent uint64, now, rtt millis) int 
 	return rate
 }
 
-// moveFloor lowers the floor when the path plainly carries less than it is given:
+// moveFloor lowers the floor when the path clearly carries less than it is given:
 // its queue keeps growing, or it loses more than chance would. Otherwise the
 // floor creeps back up.
-func (t *throttle) moveFloor(delivered, offered, queue int, loss uint16) {
+func (t *rateController) moveFloor(delivered, offered, queue int, loss uint16) {
 	short := delivered > 0 && delivered < offered*9/10
 	growing := t.lastQueue > 0 && queue > int(t.lastQueue)
 	switch {
@@ -121,13 +121,14 @@ func (t *throttle) moveFloor(delivered, offered, queue int, loss uint16) {
 
 // queueDelay returns by how many milliseconds even the quickest round trip of
 // an epoch was too slow to be noise.
-func (t *throttle) queueDelay(minRTT uint16) int {
+func (t *rateController) queueDelay(minRTT uint16) int {
 	if minRTT == noSample {
 		return 0
 	}
-	t.base, t.nextBase = min(t.base, minRTT), min(t.nextBase, minRTT)
-	if t.baseAge++; t.baseAge == baseEpochs {
-		t.base, t.nextBase, t.baseAge = t.nextBase, noSample, 0
+	t.lowestRTT, t.nextLowestRTT = min(t.lowestRTT, minRTT), min(t.nextLowestRTT, minRTT)
+	t.lowestRTTAge++
+	if t.lowestRTTAge == lowestRTTEpochs {
+		t.lowestRTT, t.nextLowestRTT, t.lowestRTTAge = t.nextLowestRTT, noSample, 0
 	}
-	return max(int(minRTT-t.base)-int(t.base/8)-delayNoise, 0)
+	return max(int(minRTT-t.lowestRTT)-int(t.lowestRTT/8)-delayNoise, 0)
 }

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// goodput runs for d, and returns the bytes a second that reached b.
+// goodput ranges for d, and returns the bytes a second that reached b.
 func (p *pair) goodput(d time.Duration) int {
 	before := p.b.bytesAccepted
 	p.run(d)
@@ -17,7 +17,8 @@ func TestLightLossAndPollingNoiseNeverThrottle(t *testing.T) {
 		p := newPair(t, uint64(seed), path{loss: 0.05, delay: 40 * ms, jitter: frame})
 		p.a.demand = demand
 		for range 120 * 30 {
-			if p.run(frame); p.a.Rate() != 0 {
+			p.run(frame)
+			if p.a.Rate() != 0 {
 				t.Fatalf("sending %d B/s was throttled to %d", demand, p.a.Rate())
 			}
 		}
@@ -32,7 +33,8 @@ func TestStallOfOursDoesNotThrottle(t *testing.T) {
 		p.a.paused = true
 		p.run(600 * ms)
 		p.a.paused = false
-		if p.run(frame); p.a.Rate() != 0 {
+		p.run(frame)
+		if p.a.Rate() != 0 {
 			t.Fatalf("throttled to %d", p.a.Rate())
 		}
 	}

@@ -21,50 +21,50 @@ const (
 // for concurrent use, and must not be copied once in use.
 type Conn struct {
 	// What a steady frame touches comes first, packed into few cache lines.
-	clock    clock
-	heardAt  millis // when any packet was last accepted
-	newestAt millis // when the peer's newest packet was
-	spokeAt  millis // when we last sent
-	pause    millis // how long after spokeAt a packet is due
+	clock      clock
+	receivedAt millis // when any packet was last accepted
+	newestAt   millis // when the peer's newest packet was
+	sentAt     millis // when we last sent
+	pause      millis // how long after spokeAt a packet is due
 
 	timeout, keepAlive millis
 
-	in         receipts
-	acked      Seq   // the newest of our packets that the peer has acked
-	ackedSent  stamp // when that one left
-	headerSize uint8 // of the packet being written
-	timeouts   uint8 // in a row, with no timely ack between
+	in         receivedPacketTracker
+	acked      Seq       // the newest of our packets that the peer has acked
+	ackedSent  shortTime // when that one left
+	headerSize uint8     // of the packet being written
+	timeouts   uint8     // in a row, with no timely ack between
 	rtt        roundTrip
-	gauge      gauge
-	news       news
+	epoch      epochStats
+	ready      readySet
 	rate       int32
 	waiting    int32
 
 	packetsIn, bytesIn, bytesOut uint64
 
-	out     ledger
+	out     sentPacketHistory
 	reorder reordering
 
 	cfg *Config
 
-	delivered           uint64
-	queued, parcelBytes int
-	mail                *mail // nil until the first message or parcel
+	delivered               uint64
+	queued, fragmentedBytes int
+	reliable                *reliableState // nil until the first message or fragmented message
 
-	throttle                    throttle
+	controller                  rateController
 	lost, duplicates, malformed uint64
 }
 
 // Init starts the connection afresh. Its first packet is due at once.
 func (c *Conn) Init(cfg *Config, now time.Duration) {
 	*c = Conn{
-		cfg:       cfg,
-		clock:     clock{seen: now, maxStep: min(cfg.timeout()/4+1, 1000)},
-		timeout:   cfg.timeout(),
-		keepAlive: cfg.keepAlive(),
-		rtt:       roundTrip{patience: firstPatience},
-		gauge:     gauge{end: minEpoch, minRTT: noSample},
-		throttle:  throttle{floor: usualFloor, base: noSample, nextBase: noSample},
+		cfg:        cfg,
+		clock:      clock{seen: now, maxStep: min(cfg.timeout()/4+1, 1000)},
+		timeout:    cfg.timeout(),
+		keepAlive:  cfg.keepAlive(),
+		rtt:        roundTrip{ackTimeout: firstAckTimeout},
+		epoch:      epochStats{end: minEpoch, minRTT: noSample},
+		controller: rateController{floor: usualFloor, lowestRTT: noSample, nextLowestRTT: noSample},
 	}
 }
 
@@ -76,7 +76,7 @@ func (c *Conn) Writable() bool {
 
 // Due reports whether a packet should go even with nothing to say, as an ack
 // or to keep the connection alive.
-func (c *Conn) Due(now time.Duration) bool { return c.clock.advance(now)-c.spokeAt >= c.pause }
+func (c *Conn) Due(now time.Duration) bool { return c.clock.advance(now)-c.sentAt >= c.pause }
 
 // Start appends a packet's header to buf, which must be empty. The caller may
 // add a payload, up to [netcore.MaxPacket] in all, and then either calls
@@ -87,38 +87,38 @@ func (c *Conn) Start(buf []byte) []byte {
 	return buf
 }
 
-// Finish appends up to room bytes of waiting messages and parcels to a started
-// packet, and records it as sent.
+// Finish appends up to room bytes of waiting messages and fragmented messages to a started
+// packet, and notes it as sent.
 func (c *Conn) Finish(buf []byte, room int, now time.Duration) (packet []byte, seq Seq) {
 	t := c.clock.advance(now)
 	var flags uint16
 	if c.Waiting() > 0 {
 		start := len(buf)
-		buf = c.mail.appendChunks(buf, start+min(room, netcore.MaxPacket-start)-footerSize, c.out.last+1)
+		buf = c.reliable.appendChunks(buf, start+min(room, netcore.MaxPacket-start)-footerSize, c.out.last+1)
 		if len(buf) > start {
 			buf = binary.LittleEndian.AppendUint16(buf, uint16(len(buf)-start))
 			buf[0] |= flagChunks
-			flags = recordChunks
-			c.readMail()
+			flags = packetHasChunks
+			c.summarizeReliable()
 		}
 	}
 	if len(buf) == int(c.headerSize) {
-		flags = recordAckOnly
+		flags = packetAckOnly
 	}
 	if t-c.newestAt > maxHold {
 		buf[0] |= flagHeld
 	}
-	c.out.push(record{stamp(t), flags | uint16(len(buf))&recordSize})
+	c.out.push(sentPacket{shortTime(t), flags | uint16(len(buf))&packetSizeMask})
 	c.bytesOut += uint64(len(buf))
 
 	if c.pause == 0 && c.in.newest > 0 {
 		c.pause = min(ackRepeat, c.keepAlive)
-	} else if c.pause == 0 || t != c.spokeAt {
+	} else if c.pause == 0 || t != c.sentAt {
 		c.pause = c.keepAlive
 	}
-	if t != c.spokeAt {
-		c.spokeAt = t
-		c.in.told()
+	if t != c.sentAt {
+		c.sentAt = t
+		c.in.countAckRound()
 	}
 	return buf, c.out.last
 }
@@ -131,7 +131,8 @@ func (c *Conn) Open(packet []byte) (p Packet, err error) {
 	c.bytesIn += uint64(len(packet))
 	var ok bool
 	p.raw = packet
-	if p.layout, ok = parseLayout(packet); !ok || p.has(flagChunks) && !validChunks(p.chunks()) {
+	p.packetLayout, ok = parseLayout(packet)
+	if !ok || p.has(flagChunks) && !validChunks(p.chunks()) {
 		c.malformed++
 		return Packet{}, ErrMalformed
 	}
@@ -144,7 +145,7 @@ func (c *Conn) Open(packet []byte) (p Packet, err error) {
 	// behind the last one, nor maxLead past it, so sixteen bits fix it exactly.
 	if p.Seq > c.in.newest {
 		p.ack = c.acked + Seq(binary.LittleEndian.Uint16(packet[3:])-uint16(c.acked))
-		if p.ack > c.out.last || Seq(p.run) > p.ack {
+		if p.ack > c.out.last || Seq(p.rangeLength) > p.ack {
 			c.malformed++
 			return Packet{}, ErrMalformed
 		}
@@ -153,7 +154,7 @@ func (c *Conn) Open(packet []byte) (p Packet, err error) {
 	return p, nil
 }
 
-// Accept takes an opened packet's acks, messages and parcels, and schedules
+// Accept takes an opened packet's acks, messages and fragmented messages, and schedules
 // its ack. An error is the [netcore.Reason] for dropping the peer.
 func (c *Conn) Accept(p *Packet, now time.Duration) error {
 	if !c.in.isNew(p.Seq) { // a copy was accepted since p was opened
@@ -162,8 +163,8 @@ func (c *Conn) Accept(p *Packet, now time.Duration) error {
 	}
 	t := c.clock.advance(now)
 	if p.has(flagChunks) {
-		err := c.openMail().receive(p.chunks())
-		c.readMail()
+		err := c.ensureReliable().receive(p.chunks())
+		c.summarizeReliable()
 		if err != nil {
 			return err
 		}
@@ -173,7 +174,7 @@ func (c *Conn) Accept(p *Packet, now time.Duration) error {
 		c.takeAcks(p, t)
 	}
 	c.in.add(p.Seq)
-	c.heardAt = t
+	c.receivedAt = t
 	if !p.ackOnly() {
 		c.pause = 0
 	}
@@ -192,7 +193,7 @@ func (c *Conn) Stats() netcore.Stats {
 	return netcore.Stats{
 		RTT:             c.RTT(),
 		Jitter:          time.Duration(c.rtt.deviation) * time.Millisecond >> 8,
-		Loss:            float64(c.gauge.loss) / (1 << 16),
+		Loss:            float64(c.epoch.loss) / (1 << 16),
 		PacketsSent:     c.out.last,
 		BytesSent:       c.bytesOut,
 		PacketsReceived: c.packetsIn,
@@ -200,7 +201,7 @@ func (c *Conn) Stats() netcore.Stats {
 		PacketsLost:     c.lost,
 		Duplicates:      c.duplicates,
 		Malformed:       c.malformed,
-		QueuedBytes:     c.queued + c.parcelBytes,
+		QueuedBytes:     c.queued + c.fragmentedBytes,
 		SendRate:        c.Rate(),
 	}
 }

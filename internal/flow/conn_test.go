@@ -29,7 +29,7 @@ func (s *steady) step(t testing.TB) {
 	now, ack := time.Duration(s.frames)*frame, s.frames-min(s.frames, 3)
 	binary.LittleEndian.PutUint32(s.inbound, uint32(s.frames<<flagBits))
 	binary.LittleEndian.PutUint16(s.inbound[3:], uint16(ack))
-	s.inbound[5] = byte(min(ack, shortRun))
+	s.inbound[5] = byte(min(ack, shortRange))
 	for i := range s.conns {
 		c := &s.conns[i]
 		p, err := c.Open(s.inbound)
@@ -57,7 +57,7 @@ func TestSameInputsGiveTheSamePackets(t *testing.T) {
 	play := func() (wire []byte) {
 		p := newPair(t, 1, awful())
 		for range 200 {
-			p.a.CancelParcel(p.a.SendParcel(randomBytes(p.rng, 2000)) / 2)
+			p.a.CancelFragmented(p.a.SendFragmented(randomBytes(p.rng, 2000)) / 2)
 			p.run(frame)
 		}
 		for _, packet := range p.a.path.packets {

@@ -7,13 +7,13 @@
 //   - A payload in each packet. It is never resent, but the sender learns
 //     whether it arrived.
 //   - Messages, which arrive exactly once and in order.
-//   - Parcels, which are large, arrive exactly once in any order, and can be
+//   - Fragmented messages, which are large, arrive exactly once in any order, and can be
 //     cancelled.
 //
 // A frame goes like this:
 //
 //	for each packet received: Open, then Accept
-//	Next, NextParcel and NextDelivered, until they run dry
+//	Next, NextFragmented and NextDelivered, until they run dry
 //	Tick, then Acked for each packet up to Settled, then Release
 //	while there is something to say, or Due: Start, append a payload, Finish
 //

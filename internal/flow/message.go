@@ -13,10 +13,10 @@ func (c *Conn) Send(msg []byte) (id uint64, err error) {
 	if limit := c.cfg.maxQueue(); c.queued+queueCost(msg) > limit {
 		return 0, reason(netcore.Overflow, "more than %d bytes of reliable messages are unacked", limit)
 	}
-	s := &c.openMail().messagesOut
+	s := &c.ensureReliable().messagesOut
 	s.push(msg)
 	s.queued += queueCost(msg)
-	c.readMail()
+	c.summarizeReliable()
 	return s.delivered + uint64(s.items.len()), nil
 }
 
@@ -29,19 +29,19 @@ func (c *Conn) Queued() int { return c.queued }
 // Next pops a message received, which the caller may keep. A peer whose
 // messages are acked and left unread is in the end dropped with Overflow.
 func (c *Conn) Next() ([]byte, bool) {
-	if c.news&newsMessage == 0 {
+	if c.ready&readyMessage == 0 {
 		return nil, false
 	}
 	return c.popMessage(), true
 }
 
 func (c *Conn) popMessage() []byte {
-	r := &c.mail.messagesIn
+	r := &c.reliable.messagesIn
 	msg, end, _ := r.item(r.read, c.cfg.maxMessageIn()) // put has checked it
 	gone := r.discard(end)
 	r.read, r.whole = end-gone, r.whole-gone
 	if r.read == r.whole {
-		c.news &^= newsMessage
+		c.ready &^= readyMessage
 	}
 	return msg
 }
@@ -64,12 +64,12 @@ func (s *messageSender) acked(part span) {
 }
 
 type messageReceiver struct {
-	assembly
+	reassembly
 	read, whole int // data[read:whole] is whole messages, not yet popped
 }
 
 func (r *messageReceiver) put(c *chunk, cfg *Config) error {
-	if _, err := r.assembly.put(c, messageWindow); err != nil {
+	if _, err := r.reassembly.put(c, messageWindow); err != nil {
 		return err
 	}
 	for {

@@ -43,7 +43,7 @@ func TestMessagesLargerThanTheWindowArriveAndLeaveNoBuffer(t *testing.T) {
 	}
 	p.runUntil(20*time.Second, func() bool { return p.a.Delivered() == 3 })
 	wantSame(t, p.b.messages, sent)
-	if n := cap(p.b.mail.messagesIn.data); n > 4096 {
+	if n := cap(p.b.reliable.messagesIn.data); n > 4096 {
 		t.Fatalf("a buffer of %d bytes is kept", n)
 	}
 }
@@ -79,10 +79,10 @@ func TestReceiverBoundsMessagesWhateverTheSenderClaims(t *testing.T) {
 		chunk []byte
 		want  netcore.Code
 	}{
-		"huge length":    {chunkBytes([]byte{chunkMessages}, 0, varint(1<<20+1)), netcore.Flooding},
-		"endless length": {chunkBytes([]byte{chunkMessages}, 0, varint(1<<60)), netcore.Broken},
-		"far offset":     {chunkBytes([]byte{chunkMessages}, messageWindow, []byte{0}), netcore.Broken},
-		"any parcel":     {chunkBytes([]byte{chunkParcel, 0, 1}, 0, []byte{0}), netcore.Broken},
+		"huge length":            {chunkBytes([]byte{chunkMessages}, 0, varint(1<<20+1)), netcore.Flooding},
+		"endless length":         {chunkBytes([]byte{chunkMessages}, 0, varint(1<<60)), netcore.Broken},
+		"far offset":             {chunkBytes([]byte{chunkMessages}, messageWindow, []byte{0}), netcore.Broken},
+		"any fragmented message": {chunkBytes([]byte{chunkFragmented, 0, 1}, 0, []byte{0}), netcore.Broken},
 	} {
 		t.Run(name, func(t *testing.T) { wantReason(t, newTarget(&Config{}).feed(t, c.chunk), c.want) })
 	}

@@ -33,7 +33,7 @@ func newTarget(cfg *Config) *target {
 
 func (c *target) wrap(chunks []byte) []byte {
 	c.fed++
-	packet := append(new(receipts).appendHeader(nil, c.fed), chunks...)
+	packet := append(new(receivedPacketTracker).appendHeader(nil, c.fed), chunks...)
 	packet[0] |= flagChunks
 	return binary.LittleEndian.AppendUint16(packet, uint16(len(chunks)))
 }
@@ -58,9 +58,9 @@ func goldenPackets(t testing.TB) (packets [][]byte) {
 		must(t, err)
 	}
 	p.b.take(write(p.a, "hi", 100), p.now)
-	id := p.a.SendParcel([]byte("parcel"))
+	id := p.a.SendFragmented([]byte("fragmented message"))
 	write(p.a, "", 11)
-	p.a.CancelParcel(id)
+	p.a.CancelFragmented(id)
 	p.b.take(write(p.a, "", 100), p.now)
 	p.now += 100 * ms
 	write(p.b, "", 0)
@@ -100,7 +100,7 @@ func TestMalformedPacketsAreDroppedAndCounted(t *testing.T) {
 		"short":         {0x10, 0, 0, 0, 0},
 		"too long":      append([]byte{0x10}, make([]byte, netcore.MaxPacket)...),
 		"reserved flag": {0x18, 0, 0, 0, 0, 0},
-		"cut run":       {0x10, 0, 0, 0, 0, 0x80},
+		"cut range":     {0x10, 0, 0, 0, 0, 0x80},
 		"cut bitmap":    {0x11, 0, 0, 0, 0, 0, 2, 0},
 		"empty bitmap":  {0x11, 0, 0, 0, 0, 0, 0},
 		"long footer":   {0x12, 0, 0, 0, 0, 0, 1, 0},
@@ -128,16 +128,16 @@ func FuzzPackets(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, first, second []byte) {
 		var c Conn
-		c.Init(&Config{MaxParcelIn: 1000}, 0)
+		c.Init(&Config{MaxFragmentedIn: 1000}, 0)
 		_, _ = c.Send(make([]byte, 300))
-		c.SendParcel(make([]byte, 300))
+		c.SendFragmented(make([]byte, 300))
 		now := time.Duration(0)
 		for _, packet := range [][]byte{first, second, first} {
 			for range 20 {
 				now += 10 * ms
 				c.Finish(c.Start(nil), 50, now)
 			}
-			c.CancelParcel(uint64(len(packet) % 2))
+			c.CancelFragmented(uint64(len(packet) % 2))
 			peeked, ok := Payload(packet)
 			p, err := c.Open(packet)
 			if err != nil {
@@ -152,7 +152,7 @@ func FuzzPackets(f *testing.F) {
 			if _, err := c.Open(packet); !errors.Is(err, ErrDuplicate) {
 				t.Fatalf("a repeat gave %v", err)
 			}
-			if c.Settled() > c.out.last || c.Queued() < 0 || c.parcelBytes < 0 || len(c.Start(nil)) > MaxHeader {
+			if c.Settled() > c.out.last || c.Queued() < 0 || c.fragmentedBytes < 0 || len(c.Start(nil)) > MaxHeader {
 				t.Fatalf("settled %d; %+v", c.Settled(), c.Stats())
 			}
 		}
@@ -162,23 +162,23 @@ func FuzzPackets(f *testing.F) {
 // FuzzChunks checks that no chunks crash the receiver or escape its limits.
 func FuzzChunks(f *testing.F) {
 	f.Add([]byte{chunkMessages, 2, 2, 'b', 0}, []byte{chunkMessages, 0, 3, 2, 'a', 'b'})
-	f.Add([]byte{chunkParcel, 7, 1, 1, 1, 'a', chunkCancel, 8, 1}, []byte{chunkParcel, 7, 1, 0, 1, 1})
+	f.Add([]byte{chunkFragmented, 7, 1, 1, 1, 'a', chunkCancel, 8, 1}, []byte{chunkFragmented, 7, 1, 0, 1, 1})
 	f.Fuzz(func(t *testing.T, first, second []byte) {
 		const limit = 100
-		c := newTarget(&Config{MaxMessageIn: limit, MaxParcelIn: limit})
+		c := newTarget(&Config{MaxMessageIn: limit, MaxFragmentedIn: limit})
 		for _, chunks := range [][]byte{first, second, first} {
 			p, err := c.Open(c.wrap(chunks))
 			if err != nil || c.Accept(&p, 0) != nil {
 				return
 			}
-			for _, next := range []func() ([]byte, bool){c.Next, c.NextParcel} {
+			for _, next := range []func() ([]byte, bool){c.Next, c.NextFragmented} {
 				for data, ok := next(); ok; data, ok = next() {
 					if len(data) > limit {
 						t.Fatalf("got %d bytes", len(data))
 					}
 				}
 			}
-			if held := c.mail.parcelsIn.held; held < 0 || held > maxHeld(limit) {
+			if held := c.reliable.fragmentedIn.held; held < 0 || held > maxHeld(limit) {
 				t.Fatalf("holds %d bytes", held)
 			}
 		}

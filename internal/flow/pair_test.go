@@ -64,12 +64,12 @@ type end struct {
 	credit int
 	paused bool
 
-	accepted          map[Seq]bool
-	payloads          map[Seq]bool // our unsettled packets that have one
-	falseLosses       int
-	messages, parcels [][]byte
-	parcelsDelivered  []uint64
-	bytesAccepted     int
+	accepted             map[Seq]bool
+	payloads             map[Seq]bool // our unsettled packets that have one
+	falseLosses          int
+	messages, fragmented [][]byte
+	fragmentedDelivered  []uint64
+	bytesAccepted        int
 }
 
 // A pair is two ends on a fake clock. It fails the test on any false ack.
@@ -83,7 +83,7 @@ func newPair(t testing.TB, seed uint64, link path) *pair {
 	p := &pair{now: time.Hour, rng: rand.New(rand.NewPCG(seed, 1))}
 	newEnd := func() *end {
 		e := &end{t: t, path: link, accepted: map[Seq]bool{}, payloads: map[Seq]bool{}}
-		e.Init(&Config{MaxParcelIn: DefaultMaxParcel}, p.now)
+		e.Init(&Config{MaxFragmentedIn: DefaultMaxFragmented}, p.now)
 		return e
 	}
 	p.a, p.b = newEnd(), newEnd()
@@ -135,11 +135,11 @@ func (e *end) take(packet []byte, now time.Duration) {
 	for m, ok := e.Next(); ok; m, ok = e.Next() {
 		e.messages = append(e.messages, m)
 	}
-	for m, ok := e.NextParcel(); ok; m, ok = e.NextParcel() {
-		e.parcels = append(e.parcels, m)
+	for m, ok := e.NextFragmented(); ok; m, ok = e.NextFragmented() {
+		e.fragmented = append(e.fragmented, m)
 	}
 	for id, ok := e.NextDelivered(); ok; id, ok = e.NextDelivered() {
-		e.parcelsDelivered = append(e.parcelsDelivered, id)
+		e.fragmentedDelivered = append(e.fragmentedDelivered, id)
 	}
 }
 
@@ -157,7 +157,7 @@ func (e *end) tick(now time.Duration) {
 	e.Release(e.Settled())
 }
 
-// send spends one frame's share of the rate, on payloads and then on mail.
+// send spends one frame's share of the rate, on payloads and then on reliable data.
 func (e *end) send(now time.Duration, rng *rand.Rand) {
 	rate := 3_000_000
 	if e.Rate() > 0 {

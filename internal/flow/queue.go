@@ -26,7 +26,8 @@ func (q *queue[T]) pop() T {
 	var zero T
 	v := q.first()
 	q.store[q.head] = zero
-	if q.head++; q.len() == 0 {
+	q.head++
+	if q.len() == 0 {
 		q.store, q.head = q.store[:0], 0
 		if cap(q.store) > 256 {
 			q.store = nil

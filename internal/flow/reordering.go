@@ -10,9 +10,9 @@ const (
 // reordering learns by how much packets overtake each other, from acks that
 // come for packets already given up as overtaken.
 type reordering struct {
-	suspects  uint64 // bit i: packet newest-i was given up
-	allowance stamp  // how much later a packet must have left to prove a loss
-	since     millis // when newest was given up
+	suspects  uint64    // bit i: packet newest-i was given up
+	allowance shortTime // how much later a packet must have left to prove a loss
+	since     millis    // when newest was given up
 	newest    Seq
 }
 
@@ -30,7 +30,7 @@ func (r *reordering) review(p *Packet, now millis) {
 		}
 	}
 	if r.suspects != before {
-		r.allowance = stamp(min(millis(r.allowance)+max(now-r.since, 10), maxAllowance))
+		r.allowance = shortTime(min(millis(r.allowance)+max(now-r.since, 10), maxAllowance))
 	}
 	if now-r.since > suspectLife {
 		r.suspects = 0

@@ -1,9 +1,9 @@
 package flow
 
 const (
-	// firstPatience applies until a round trip has been measured.
-	firstPatience millis = 1500
-	maxPatience   millis = 8000
+	// firstAckTimeout applies until a round trip has been measured.
+	firstAckTimeout millis = 1500
+	maxAckTimeout   millis = 8000
 	// ackDelay allows for the peer's next frame, and for its repeat of an ack.
 	ackDelay millis = 150
 )
@@ -11,7 +11,7 @@ const (
 // roundTrip estimates the round-trip time by moving averages, as TCP does.
 type roundTrip struct {
 	mean, deviation int32  // in 256ths of a millisecond
-	patience        millis // how long a packet may wait for its ack
+	ackTimeout      millis // how long a packet may wait for its ack
 }
 
 func (r *roundTrip) sample(rtt millis) {
@@ -22,11 +22,11 @@ func (r *roundTrip) sample(rtt millis) {
 	diff := scaled - r.mean
 	r.mean += diff / 8
 	r.deviation += (max(diff, -diff) - r.deviation) / 4
-	r.patience = min(millis(r.mean+4*r.deviation)>>8+ackDelay, maxPatience)
+	r.ackTimeout = min(millis(r.mean+4*r.deviation)>>8+ackDelay, maxAckTimeout)
 }
 
 // backOff waits longer after a time-out, in case the path has become so slow
 // that no ack would otherwise come in time to be measured.
-func (r *roundTrip) backOff() { r.patience = min(2*r.patience, maxPatience) }
+func (r *roundTrip) backOff() { r.ackTimeout = min(2*r.ackTimeout, maxAckTimeout) }
 
 func (r *roundTrip) smoothed() millis { return millis(r.mean >> 8) }

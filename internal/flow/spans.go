@@ -27,7 +27,8 @@ func (ss *spans) add(s span) {
 // trim takes n bytes off the first span.
 func (ss *spans) trim(n int) {
 	first := &(*ss)[0]
-	if first.start += uint64(n); first.size() == 0 {
+	first.start += uint64(n)
+	if first.size() == 0 {
 		*ss = slices.Delete(*ss, 0, 1)
 	}
 }

@@ -8,11 +8,11 @@ import (
 // How far past its first unacked byte a stream may be sent. The receiver holds
 // the sender to this, which bounds what one chunk can make it allocate.
 const (
-	messageWindow = 256 << 10
-	parcelWindow  = 1 << 20
+	messageWindow    = 256 << 10
+	fragmentedWindow = 1 << 20
 )
 
-// A stream sends items reliably, as one run of bytes in which each item
+// A stream sends items reliably, as one sequence of bytes in which each item
 // follows its length. It refers to the items and never copies or changes them.
 type stream struct {
 	items  queue[item] // those not yet acked along with all before them

@@ -15,7 +15,7 @@ func (c *Conn) Settled() Seq { return c.out.settled }
 // been accepted. A packet settled as lost stays lost, even if it did arrive.
 // An ack-only packet settles at once, usually unacked.
 func (c *Conn) Acked(seq Seq) bool {
-	return seq > c.out.released && seq <= c.out.last && c.out.at(seq).is(recordAcked)
+	return seq > c.out.released && seq <= c.out.last && c.out.at(seq).is(packetAcked)
 }
 
 // Release forgets the verdicts up to seq, or up to [Conn.Settled] if that is
@@ -28,19 +28,19 @@ func (c *Conn) Release(seq Seq) { c.out.released = max(c.out.released, min(seq, 
 func (c *Conn) Tick(now time.Duration) error {
 	t := c.clock.advance(now)
 	c.settle(t)
-	if int32(t-c.gauge.end) >= 0 {
-		c.rate = int32(min(c.throttle.review(c.Rate(), &c.gauge, c.bytesOut, t, c.rtt.smoothed()), math.MaxInt32/2))
+	if int32(t-c.epoch.end) >= 0 {
+		c.rate = int32(min(c.controller.review(c.Rate(), &c.epoch, c.bytesOut, t, c.rtt.smoothed()), math.MaxInt32/2))
 		c.reorder.relax()
 	}
 	switch {
-	case t-c.heardAt >= c.timeout:
+	case t-c.receivedAt >= c.timeout:
 		return reason(netcore.TimedOut, "nothing heard for %v", c.timeout.duration())
 	case c.out.last-c.acked > maxLead:
 		return reason(netcore.TimedOut, "none of the last %d packets was acked", maxLead)
 	case c.out.last-c.out.released > 2*maxLead:
 		return reason(netcore.Overflow, "verdicts are piling up unreleased")
-	case c.news&newsFault != 0:
-		return c.mail.fault
+	case c.ready&readyFault != 0:
+		return c.reliable.fault
 	}
 	return nil
 }
@@ -58,9 +58,9 @@ func (c *Conn) takeAcks(p *Packet, now millis) {
 		if c.out.remembers(p.ack) {
 			c.ackedSent = c.out.at(p.ack).sent
 			if !p.has(flagHeld) {
-				rtt := stamp(now) - c.ackedSent
+				rtt := shortTime(now) - c.ackedSent
 				c.rtt.sample(millis(rtt))
-				c.gauge.minRTT = min(c.gauge.minRTT, uint16(rtt))
+				c.epoch.minRTT = min(c.epoch.minRTT, uint16(rtt))
 			}
 		}
 	}
@@ -70,18 +70,18 @@ func (c *Conn) takeAcks(p *Packet, now millis) {
 	var seen uint16
 	for seq := max(c.out.settled, p.ack-min(p.ack, p.ackReach())) + 1; seq <= p.ack; seq++ {
 		r := c.out.at(seq)
-		if r.is(recordAcked) || !p.acks(seq) {
+		if r.is(packetAcked) || !p.acks(seq) {
 			continue
 		}
-		r.bits |= recordAcked
+		r.bits |= packetAcked
 		seen |= r.bits
-		c.gauge.bytes += uint32(r.bits & recordSize)
-		if r.is(recordChunks) {
-			c.mail.acked(seq)
+		c.epoch.bytes += uint32(r.bits & packetSizeMask)
+		if r.is(packetHasChunks) {
+			c.reliable.acked(seq)
 		}
 	}
-	if seen&recordChunks != 0 {
-		c.readMail()
+	if seen&packetHasChunks != 0 {
+		c.summarizeReliable()
 	}
 }
 
@@ -92,32 +92,33 @@ func (c *Conn) settle(now millis) {
 	for c.out.settled < c.out.last {
 		seq := c.out.settled + 1
 		r := *c.out.at(seq)
-		if !r.is(recordAcked | recordAckOnly) {
+		if !r.is(packetAcked | packetAckOnly) {
 			if seq < c.acked && c.ackedSent-r.sent > c.reorder.allowance {
 				c.reorder.suspect(seq, now)
-			} else if millis(stamp(now)-r.sent) > c.rtt.patience {
+			} else if millis(shortTime(now)-r.sent) > c.rtt.ackTimeout {
 				timedOut = timedOut || seq > c.acked
 			} else {
 				break
 			}
 			c.lost++
-			c.gauge.lost()
-		} else if !r.is(recordAckOnly) {
-			c.gauge.arrived()
+			c.epoch.lost()
+		} else if !r.is(packetAckOnly) {
+			c.epoch.arrived()
 		}
-		if r.is(recordChunks) {
-			c.mail.settled(seq, r.is(recordAcked))
+		if r.is(packetHasChunks) {
+			c.reliable.settled(seq, r.is(packetAcked))
 		}
 		seen |= r.bits
 		c.out.settled = seq
 	}
-	if seen&recordChunks != 0 {
-		c.readMail()
+	if seen&packetHasChunks != 0 {
+		c.summarizeReliable()
 	}
 	if timedOut {
 		c.rtt.backOff()
-		if c.timeouts = min(c.timeouts+1, 2); c.timeouts == 2 { // the peer has stopped acking in time
-			c.rate, c.throttle.calm = c.throttle.floor, 0
+		c.timeouts = min(c.timeouts+1, 2)
+		if c.timeouts == 2 { // the peer has stopped acking in time
+			c.rate, c.controller.calm = c.controller.floor, 0
 		}
 	}
 }

@@ -118,11 +118,11 @@ func TestNumbersWrapWithoutFalseAcksOrRepeats(t *testing.T) {
 	p := newPair(t, 1, path{loss: 0.03, duplication: 0.03, delay: 10 * ms, jitter: 40 * ms})
 	for _, e := range []*end{p.a, p.b} { // close to where both numbers on the wire wrap
 		const start = seqMask - 20_000
-		e.out, e.acked = ledger{released: start, settled: start, last: start}, start
-		e.in.newest, e.in.run = start, 1
-		e.in.older = new([history / 64]uint64)
+		e.out, e.acked = sentPacketHistory{released: start, settled: start, last: start}, start
+		e.in.newest, e.in.rangeLength = start, 1
+		e.in.older = new([receiveWindow / 64]uint64)
 		e.clock.now = 1<<32 - 5000
-		e.heardAt, e.spokeAt, e.gauge.end = e.clock.now, e.clock.now, e.clock.now
+		e.receivedAt, e.sentAt, e.epoch.end = e.clock.now, e.clock.now, e.clock.now
 	}
 	var old [][]byte
 	for i := range 700 {

@@ -71,7 +71,8 @@ func (b *Bridge) Patch(v *State, fields Mask, names Names) (*Patch, error) {
 		if err := f.node.adopt(f.in(p.value), b.from.fields[source].node, b.from.loose(v, source, names)); err != nil {
 			return nil, inField(f.Name, err)
 		}
-		if p.sent.Set(i); f.form == formPosition {
+		p.sent.Set(i)
+		if f.form == formPosition {
 			if q, ok := f.node.quantizePoint(f.in(p.value)); ok {
 				p.point = q
 			}
@@ -98,7 +99,8 @@ func (b *Bridge) Fill(v Ptr, values map[string]any) error {
 // adopt sets the value at p from a loose value of another node, which converts
 // to n. Only a custom codec can fail, or a number that needs a 64-bit program.
 func (n *node) adopt(p unsafe.Pointer, from *node, loose any) (err error) {
-	if n.clear(p); loose == nil {
+	n.clear(p)
+	if loose == nil {
 		return nil
 	}
 	switch n.kind.family() {

@@ -66,7 +66,8 @@ func (q *queue) unlink(e *element) {
 // elements, and narrows span to the bases that give the same.
 func (q *queue) since(base uint64, span *Span) (first *element, count int) {
 	for e := q.newest; e != nil; e = e.older {
-		if span.narrow(e.stamp, base); e.stamp <= base {
+		span.narrow(e.stamp, base)
+		if e.stamp <= base {
 			break
 		}
 		first, count = e, count+1

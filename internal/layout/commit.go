@@ -27,7 +27,8 @@ func (t *Table) Commit(row Row, v Ptr, frame uint64) Change {
 	}
 	var change Change
 	if s := t.position; s != nil {
-		if change = r.commitPosition(s, v.p, frame); change == badPosition {
+		change = r.commitPosition(s, v.p, frame)
+		if change == badPosition {
 			return t.commitAll(row, v.p, frame)
 		}
 	}
@@ -46,7 +47,8 @@ func (t *Table) Commit(row Row, v Ptr, frame uint64) Change {
 func (t *Table) commitSlots(row Row, slots []*slot, v unsafe.Pointer, frame uint64) (change Change) {
 	for r := t.record(row); len(slots) > 0; {
 		done, numbers := r.commitNumbers(slots, v, frame)
-		if change |= numbers; done == len(slots) {
+		change |= numbers
+		if done == len(slots) {
 			break
 		}
 		s := slots[done]
@@ -135,7 +137,8 @@ func (t *Table) commitAll(row Row, v unsafe.Pointer, frame uint64) Change {
 	clear(t.failed)
 	var change Change
 	if s := t.position; s != nil {
-		if change = r.commitPosition(s, v, frame); change == badPosition {
+		change = r.commitPosition(s, v, frame)
+		if change == badPosition {
 			t.fault(row, s, unsafe.Add(v, s.offset), nil)
 			change = 0
 		}

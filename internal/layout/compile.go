@@ -57,7 +57,8 @@ func (c *compiler) fill(n *node, options *tag) (err error) {
 	if done, err := c.fillFloats(n, options); done {
 		return err
 	}
-	if n.codec, err = codecOf(t); n.codec != nil || err != nil {
+	n.codec, err = codecOf(t)
+	if n.codec != nil || err != nil {
 		n.kind, n.indirect = KindCustom, true
 		n.limit = options.integer("max", defaultMaxBytes, 1, highestLimit)
 		return cmp.Or(err, checkEncodedFields(t))
@@ -201,7 +202,8 @@ func (c *compiler) fillSequence(n *node, options *tag) (err error) {
 		n.kind, n.indirect = KindSlice, true
 		n.limit = options.integer("count", defaultCount, 1, highestLimit)
 	}
-	if n.elem, err = c.compile(t.Elem(), options); err != nil {
+	n.elem, err = c.compile(t.Elem(), options)
+	if err != nil {
 		return err
 	}
 	n.absorb(n.elem)
@@ -223,7 +225,8 @@ func (c *compiler) fillDictionary(n *node, key, elem reflect.Type, options *tag)
 	if s := &n.key.scalar; n.key.kind == KindInt && s.bits > 8 {
 		s.varying, n.key.minBits = true, minVarintBits // keys are mostly small
 	}
-	if n.elem, err = c.compile(elem, options); err != nil {
+	n.elem, err = c.compile(elem, options)
+	if err != nil {
 		return err
 	}
 	n.absorb(n.key)

@@ -32,7 +32,8 @@ func (l *Layout) read(d decoder, v Ptr) error {
 	r := d.r
 	for i := range l.Fields {
 		f := &l.Fields[i]
-		if d.decode(f.node, f.in(v.p)); r.Err() != nil {
+		d.decode(f.node, f.in(v.p))
+		if r.Err() != nil {
 			return inField(f.Name, r.Err())
 		}
 	}

@@ -26,7 +26,8 @@ func (l *Layout) Write(w *bitio.Writer, v Ptr, symbols Symbols, uses *[]uint32) 
 	start := w.Len()
 	for i := range l.Fields {
 		f := &l.Fields[i]
-		if e.encode(f.node, f.in(v.p)); e.err != nil {
+		e.encode(f.node, f.in(v.p))
+		if e.err != nil {
 			w.Truncate(start)
 			return inField(f.Name, e.err)
 		}

@@ -30,7 +30,8 @@ func (h *history) advance(s *slot, e *encoder, frame uint64) error {
 	n := s.node
 	next := n.alloc()
 	r := bitio.NewReader(e.w.Data())
-	if (decoder{r: r}).decode(n, next); r.Err() != nil {
+	(decoder{r: r}).decode(n, next)
+	if r.Err() != nil {
 		return errUnreadable(r.Err())
 	}
 	if s.form == formChain {
@@ -46,7 +47,8 @@ func (h *history) advance(s *slot, e *encoder, frame uint64) error {
 func (h *history) link(n *node, next unsafe.Pointer, frame uint64) (err error) {
 	var data []byte
 	if h.held != nil {
-		if data, err = n.codec.delta(next, h.held); err != nil {
+		data, err = n.codec.delta(next, h.held)
+		if err != nil {
 			return err
 		}
 	}
@@ -73,7 +75,8 @@ func (h *history) writeUpdate(w *bitio.Writer, whole *blob, base uint64) Span {
 	span := Span{h.floor, math.MaxUint64}
 	count, size := 0, 0
 	for _, d := range h.deltas {
-		if span.narrow(d.frame, base); d.frame > base {
+		span.narrow(d.frame, base)
+		if d.frame > base {
 			count++
 			size += bitio.UvarintLen(uint64(len(d.data))) + 8*len(d.data)
 		}

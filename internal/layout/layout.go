@@ -135,7 +135,8 @@ func (l *Layout) add(f Field, options *tag) (err error) {
 		return err
 	}
 	atomic := options.flag("atomic")
-	if f.node, err = new(compiler).compile(f.Type, options); err != nil {
+	f.node, err = new(compiler).compile(f.Type, options)
+	if err != nil {
 		return err
 	}
 	n := f.node

@@ -38,7 +38,8 @@ func (t *Table) writeOpen(w *bitio.Writer, row, baseline Row, visible, unknown M
 		}
 	}
 	anyZeroed := zeroed.Count() > 0
-	if w.Bool(anyZeroed); anyZeroed {
+	w.Bool(anyZeroed)
+	if anyZeroed {
 		zeroed.write(w, len(t.slots))
 	}
 	sent.write(w, len(t.slots))

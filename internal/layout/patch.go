@@ -107,7 +107,8 @@ func (ps *Patches) Reset() {
 func (ps *Patches) take(n *node) unsafe.Pointer {
 	p := ps.last
 	if p == nil || p.node != n {
-		if p = ps.pools[n]; p == nil {
+		p = ps.pools[n]
+		if p == nil {
 			if ps.pools == nil {
 				ps.pools = map[*node]*pool{}
 			}
@@ -155,11 +156,13 @@ func (ps *Patches) read(d decoder, l *Layout, open bool) (*Patch, error) {
 	if open && d.r.Bool() {
 		p.zeroed = readMask(d.r, p.zeroed, len(l.Fields))
 	}
-	if p.sent = readMask(d.r, p.sent, len(l.Fields)); d.r.Err() != nil {
+	p.sent = readMask(d.r, p.sent, len(l.Fields))
+	if d.r.Err() != nil {
 		return nil, d.r.Err()
 	}
 	for i := range p.sent.All() {
-		if p.readField(d, i); d.r.Err() != nil {
+		p.readField(d, i)
+		if d.r.Err() != nil {
 			return nil, inField(l.Fields[i].Name, d.r.Err())
 		}
 		if p.fault.err != nil {
@@ -270,7 +273,8 @@ func (p *Patch) complete(i int, baseline unsafe.Pointer) {
 		e := encoder{w: &ps.baseline}
 		if e.encodeOK(n, f.in(baseline)) {
 			ps.reader.Reset(ps.baseline.Data())
-			if (decoder{r: &ps.reader, fault: &p.fault}).decode(n, dst); ps.reader.Err() == nil {
+			(decoder{r: &ps.reader, fault: &p.fault}).decode(n, dst)
+			if ps.reader.Err() == nil {
 				return
 			}
 		}

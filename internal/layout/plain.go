@@ -15,7 +15,8 @@ func (t *Table) CommitPlain(row Row, v Ptr, frame uint64) (change Change, done b
 		return 0, false
 	}
 	if s := t.position; s != nil {
-		if change = r.commitPosition(s, v.p, frame); change == badPosition {
+		change = r.commitPosition(s, v.p, frame)
+		if change == badPosition {
 			return 0, false
 		}
 	}
@@ -37,7 +38,8 @@ func (s *sieve) commitPlain(r record, v unsafe.Pointer, frame uint64) (change Ch
 				continue
 			}
 			n, number := r.commitNumbers([]*slot{share.slot}, v, frame)
-			if change |= number; n == 0 {
+			change |= number
+			if n == 0 {
 				return change, false
 			}
 		}

@@ -27,7 +27,8 @@ func (l *Layout) SetPose(v Ptr, from, to []float64, share float64) {
 	for _, i := range l.posed {
 		f := &l.Fields[i]
 		n, between := f.poseLen(), [4]float64{}
-		if copy(between[:], from[:n]); share > 0 {
+		copy(between[:], from[:n])
+		if share > 0 {
 			f.node.blend(between[:n], to[:n], share)
 		}
 		for k := range n {

@@ -54,7 +54,8 @@ func editMap[K comparable, V any](r *rand.Rand, m map[K]V, key K, v V) map[K]V {
 	if m == nil || r.IntN(20) == 0 {
 		m = map[K]V{}
 	}
-	if m[key] = v; r.IntN(3) == 0 {
+	m[key] = v
+	if r.IntN(3) == 0 {
 		delete(m, key)
 	}
 	return m
@@ -202,7 +203,8 @@ func TestEditsConvergeFromAnyBaseAndAnyStateSince(t *testing.T) {
 		c.changes.KeepOld = rapid.Bool().Draw(t, "keepOld")
 		acked, delivery := s.frame, rapid.IntRange(1, 8).Draw(t, "one in")
 		for range rapid.IntRange(1, 40).Draw(t, "frames") {
-			if s.value.edit(r); r.IntN(6) == 0 { // a commit that another follows in the same frame
+			s.value.edit(r)
+			if r.IntN(6) == 0 { // a commit that another follows in the same frame
 				s.table.Commit(s.row, layout.PtrTo(&s.value), s.frame+1)
 				s.value.edit(r)
 			}

@@ -96,7 +96,8 @@ func (t *Table) commitPositions(items []RunItem, s *slot, frame, base uint64) {
 	usual := walk.begin(frame, base)
 	for i := 0; i < len(items); i++ {
 		if usual {
-			if i += walkKernel(&walk, items[i:]); i == len(items) {
+			i += walkKernel(&walk, items[i:])
+			if i == len(items) {
 				return
 			}
 		}
@@ -123,7 +124,8 @@ func (it *RunItem) packPosition(s *slot, base uint64) {
 	}
 	move, same := it.row.move(s, base)
 	it.Bits |= move.bits<<(it.Size&63) | 1<<(s.index&63)
-	if it.Size += uint32(move.n); move.n == 0 {
+	it.Size += uint32(move.n)
+	if move.n == 0 {
 		it.Size = unpackable
 	}
 	it.From = max(it.From, same.From)
@@ -181,7 +183,8 @@ func commitCodes(items []RunItem, codes *[RunLength]uint64, s *slot, frame, base
 		differs := uint64(int64(difference|-difference) >> 63) // all ones, or none
 		*word ^= difference << (s.shift & 63)
 		*stamp ^= (*stamp ^ frame) & differs
-		if it.Change |= Changed & Change(differs); base != hidden {
+		it.Change |= Changed & Change(differs)
+		if base != hidden {
 			it.Bits |= code&s.mask<<(it.Size&63) | 1<<(s.index&63)
 			it.Size += uint32(s.width)
 		}

@@ -86,7 +86,8 @@ func TestRunsCommitAndEncodeAsSingleRowsDo(t *testing.T) {
 		Pos vec3 `rep:"position,step=1"`
 	}
 	testRuns(t, func(rng *rand.Rand, v *atTheEdge) {
-		if v.Pos.Z = math.Copysign(math.MaxInt32+1-float64(rng.IntN(100))/2, v.Pos.Z); rng.IntN(20) == 0 {
+		v.Pos.Z = math.Copysign(math.MaxInt32+1-float64(rng.IntN(100))/2, v.Pos.Z)
+		if rng.IntN(20) == 0 {
 			v.Pos.Z = -v.Pos.Z // a short step, if it were to wrap
 		}
 	})
@@ -129,7 +130,8 @@ func testRuns[T any](t *testing.T, edit func(*rand.Rand, *T)) {
 			if it.Unfinished {
 				it.Change |= w.quick.Commit(row, v, frame)
 			}
-			if w.agree(row, v, frame, base, it.Change); it.Unfinished || it.Size > bitio.MaxCode {
+			w.agree(row, v, frame, base, it.Change)
+			if it.Unfinished || it.Size > bitio.MaxCode {
 				continue
 			}
 			packed++

@@ -66,7 +66,8 @@ func describedNode(d *TypeDescription, depth int) (n *node, err error) {
 	}
 	n = &node{length: d.Length, limit: d.Limit, axes: d.Axes, minBits: minVarintBits}
 	for n.kind.String() != d.Kind {
-		if n.kind++; n.kind > KindCustom {
+		n.kind++
+		if n.kind > KindCustom {
 			return nil, fmt.Errorf("there is no kind %q", d.Kind)
 		}
 	}
@@ -76,7 +77,8 @@ func describedNode(d *TypeDescription, depth int) (n *node, err error) {
 			return nil, errDescription
 		}
 	case KindMap, KindList:
-		if n.key, err = describedNode(d.Key, depth+1); err != nil || !slices.Contains([]Kind{KindInt, KindString, KindRef}, n.key.kind) {
+		n.key, err = describedNode(d.Key, depth+1)
+		if err != nil || !slices.Contains([]Kind{KindInt, KindString, KindRef}, n.key.kind) {
 			return nil, errDescription
 		}
 	case KindCustom:
@@ -90,7 +92,8 @@ func describedNode(d *TypeDescription, depth int) (n *node, err error) {
 	case KindString, KindBytes, KindName, KindRef, KindCustom:
 		return n, nil
 	}
-	if n.scalar, err = describedScalar(n.kind, d); !n.scalar.varying {
+	n.scalar, err = describedScalar(n.kind, d)
+	if !n.scalar.varying {
 		n.minBits = int(n.scalar.bits)
 	}
 	return n, err
@@ -115,10 +118,12 @@ func (n *node) describeMembers(d *TypeDescription, depth int) error {
 }
 
 func (n *node) describeElem(d *TypeDescription, depth int) (err error) {
-	if n.elem, err = describedNode(d.Elem, depth+1); err != nil {
+	n.elem, err = describedNode(d.Elem, depth+1)
+	if err != nil {
 		return err
 	}
-	if n.minBits = 1; n.kind == KindArray && (n.length == 0 || n.elem.minBits == 0) {
+	n.minBits = 1
+	if n.kind == KindArray && (n.length == 0 || n.elem.minBits == 0) {
 		n.length, n.minBits = 0, 0
 	}
 	if n.kind == KindSlice && n.elem.minBits == 0 || n.kind == KindVector && n.elem.kind != KindStepped {
@@ -144,7 +149,8 @@ func describedScalar(kind Kind, d *TypeDescription) (s scalar, err error) {
 		s = rawScalar(float, options)
 	case KindStepped, KindPosition:
 		options.options["step"] = strconv.FormatFloat(d.Step, 'g', -1, 64)
-		if s = unboundedSteps(float, options, math.MaxInt32); kind == KindStepped {
+		s = unboundedSteps(float, options, math.MaxInt32)
+		if kind == KindStepped {
 			err = s.describeRange(d)
 		}
 	case KindAngle:
@@ -153,7 +159,8 @@ func describedScalar(kind Kind, d *TypeDescription) (s scalar, err error) {
 		}
 		s = angleScalar(float, options)
 	case KindQuat:
-		if s = quatScalar(float, options); d.Length != 4 {
+		s = quatScalar(float, options)
+		if d.Length != 4 {
 			err = errDescription
 		}
 	}
@@ -170,7 +177,8 @@ func (s *scalar) describeRange(d *TypeDescription) error {
 		}
 	}
 	s.setRange(ends[0], ends[1])
-	if s.varying, s.signed = d.Bits == 0, d.Signed; s.op == opUint64 && d.Min[0] == '-' {
+	s.varying, s.signed = d.Bits == 0, d.Signed
+	if s.op == opUint64 && d.Min[0] == '-' {
 		s.op = opInt64
 	}
 	if s.span == 0 || !s.varying && int(s.bits) != d.Bits {

@@ -209,7 +209,8 @@ func (s *Shape) Values(v *State, fields Mask, names Names) map[string]any {
 		if fields != nil && !fields.Has(i) {
 			continue
 		}
-		if values[f.Name] = s.loose(v, i, names); values[f.Name] == nil {
+		values[f.Name] = s.loose(v, i, names)
+		if values[f.Name] == nil {
 			values[f.Name] = f.node.looseZero(longestZeroArray)
 		}
 	}

@@ -95,7 +95,8 @@ func (t *Table) arrange() {
 			t.others = append(t.others, s)
 		}
 	}
-	if t.takesRuns = t.suitsRuns(); !t.takesRuns && (size > lineWords || t.cellCount > 0) {
+	t.takesRuns = t.suitsRuns()
+	if !t.takesRuns && (size > lineWords || t.cellCount > 0) {
 		t.sieve = newSieve(t.others, t.layout.Type.Size(), size)
 		t.sifted = make([]*slot, 0, len(fields))
 		size += len(t.sieve.words)

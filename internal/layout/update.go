@@ -41,7 +41,8 @@ func (t *Table) WriteUpdate(w *bitio.Writer, row Row, base uint64, visible Mask,
 	mask, span := r.changedAfter(n, base, visible[0])
 	out := packer{mask, uint(n)}
 	if n > maxPlainMask {
-		if out = packMask(mask, n); out.n == 0 {
+		out = packMask(mask, n)
+		if out.n == 0 {
 			Mask{mask}.write(w, n)
 		}
 	}
@@ -52,7 +53,8 @@ func (t *Table) WriteUpdate(w *bitio.Writer, row Row, base uint64, visible Mask,
 		span = span.Intersect(same)
 	}
 	out, rest := r.pack(out, t.slots, mask, move)
-	if out.flush(w); rest != 0 {
+	out.flush(w)
+	if rest != 0 {
 		span = span.Intersect(t.writeRest(w, row, t.slots, rest, base, move, uses))
 	}
 	return span, mask != 0
@@ -88,7 +90,8 @@ func (r record) changedAfter(n int, base, visible uint64) (mask uint64, span Spa
 	first := 0
 	if hasKernels && n > maxPlainMask {
 		var after uint64
-		if mask, span.From, after = stampsKernel(r.word(0), n/4, min(base, math.MaxInt64), visible); mask != 0 {
+		mask, span.From, after = stampsKernel(r.word(0), n/4, min(base, math.MaxInt64), visible)
+		if mask != 0 {
 			span.To = after - 1
 		}
 		first = n &^ 3
@@ -186,7 +189,8 @@ func (t *Table) writeRest(w *bitio.Writer, row Row, slots []slot, mask, base uin
 	span := Span{0, math.MaxUint64}
 	for mask != 0 {
 		out, rest := t.record(row).pack(packer{}, slots, mask, move)
-		if out.flush(w); rest == mask {
+		out.flush(w)
+		if rest == mask {
 			span = span.Intersect(t.writeAlone(w, row, &slots[bits.TrailingZeros64(mask)], base, uses))
 			rest &= rest - 1
 		}

@@ -20,10 +20,12 @@ func TestChangedAfterAgreesWithALookAtEachStamp(t *testing.T) {
 		}
 		wantMask, wantSpan := uint64(0), Span{0, math.MaxUint64}
 		for i := range stamps {
-			if stamps[i] = start + 1 + rng.Uint64N(40); i >= n || visible>>i&1 == 0 {
+			stamps[i] = start + 1 + rng.Uint64N(40)
+			if i >= n || visible>>i&1 == 0 {
 				continue
 			}
-			if wantSpan.narrow(stamps[i], base); stamps[i] > base {
+			wantSpan.narrow(stamps[i], base)
+			if stamps[i] > base {
 				wantMask |= 1 << i
 			}
 		}

@@ -1,4 +1,4 @@
-package tape
+package replayfile
 
 import (
 	"fmt"
@@ -36,7 +36,7 @@ func NewWriter(out io.Writer, description []byte, interval, maxQueue int) (*Writ
 	}
 	w := &Writer{maxQueue: maxQueue}
 	w.changed.L = &w.mu
-	w.finished.Go(func() { w.fail(w.run(newScribe(out, schema, interval))) })
+	w.finished.Go(func() { w.fail(w.run(newBlockWriter(out, schema, interval))) })
 	return w, nil
 }
 
@@ -80,7 +80,8 @@ func (w *Writer) failure() error {
 func (w *Writer) fail(err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.queue = nil; w.err == nil {
+	w.queue = nil
+	if w.err == nil {
 		w.err = err
 	}
 }
@@ -97,7 +98,7 @@ func (w *Writer) await(written int) (frames []queuedFrame) {
 	return frames
 }
 
-func (w *Writer) run(s *scribe) error {
+func (w *Writer) run(s *blockWriter) error {
 	if err := s.begin(); err != nil {
 		return err
 	}

@@ -6,25 +6,25 @@ import (
 	"github.com/repgraph/repgraph/netcore"
 )
 
-// An assembly puts a [stream] back together from chunks in any order. Bytes
+// An reassembly puts a [stream] back together from chunks in any order. Bytes
 // that are in order are never written again, so items are handed out in place.
-type assembly struct {
-	base    uint64   // the stream offset of data[0]
+type reassembly struct {
+	start   uint64   // the stream offset of data[0]
 	data    []byte   // up to the furthest byte received
 	have    []uint64 // a bit for each byte of data
 	ordered int      // how much of data has no holes
 }
 
 // put stores a chunk's bytes, and returns by how much data grew.
-func (a *assembly) put(c *chunk, window uint64) (int, error) {
-	front, end := a.base+uint64(a.ordered), c.offset+uint64(len(c.data))
+func (a *reassembly) put(c *chunk, window uint64) (int, error) {
+	front, end := a.start+uint64(a.ordered), c.offset+uint64(len(c.data))
 	if end <= front {
 		return 0, nil
 	}
 	if end > front+window {
 		return 0, reason(netcore.Broken, "reliable data runs more than %d bytes ahead", window)
 	}
-	from, to := int(max(c.offset, front)-a.base), int(end-a.base)
+	from, to := int(max(c.offset, front)-a.start), int(end-a.start)
 	growth := max(to-len(a.data), 0)
 	a.data = append(a.data, make([]byte, growth)...)
 	a.have = append(a.have, make([]uint64, len(a.data)/64+1-len(a.have))...)
@@ -45,7 +45,7 @@ func (a *assembly) put(c *chunk, window uint64) (int, error) {
 
 // item returns the item that starts at data[at], and where it ends. The end is
 // 0 if it has not all come.
-func (a *assembly) item(at, maxSize int) (data []byte, end int, err error) {
+func (a *reassembly) item(at, maxSize int) (data []byte, end int, err error) {
 	size, rest, ok := parseVarint(a.data[at:a.ordered])
 	switch {
 	case !ok && a.ordered-at >= maxVarintSize:
@@ -59,9 +59,9 @@ func (a *assembly) item(at, maxSize int) (data []byte, end int, err error) {
 }
 
 // discard forgets up to n ordered bytes from the front, and returns how many.
-func (a *assembly) discard(n int) int {
+func (a *reassembly) discard(n int) int {
 	n -= n % 64
-	a.base += uint64(n)
+	a.start += uint64(n)
 	a.data, a.have, a.ordered = a.data[n:], a.have[n/64:], a.ordered-n
 	if len(a.data) < 64 && n+cap(a.data) > 4096 { // let go of a large buffer
 		a.data, a.have = append([]byte(nil), a.data...), append([]uint64(nil), a.have...)

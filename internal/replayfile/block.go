@@ -1,4 +1,4 @@
-package tape
+package replayfile
 
 import (
 	"encoding/binary"
@@ -79,7 +79,8 @@ func readBlock(r io.Reader, left int64, buffer []byte) (h header, payload []byte
 		buffer = make([]byte, h.size)
 	}
 	payload = buffer[:h.size]
-	if _, err = io.ReadFull(r, payload); err == nil && crc32.ChecksumIEEE(payload) != h.checksum {
+	_, err = io.ReadFull(r, payload)
+	if err == nil && crc32.ChecksumIEEE(payload) != h.checksum {
 		err = errChecksum
 	}
 	return h, payload, err

@@ -1,4 +1,4 @@
-package tape
+package replayfile
 
 import (
 	"bufio"
@@ -7,9 +7,9 @@ import (
 	"io"
 )
 
-// A scribe writes a file's blocks in their order. It plays the frames into a
+// A blockWriter writes a file's blocks in their order. It plays the frames into a
 // world, from which it makes the checkpoints.
-type scribe struct {
+type blockWriter struct {
 	out      *bufio.Writer
 	world    *World
 	interval int // the fewest frames between checkpoints
@@ -18,11 +18,11 @@ type scribe struct {
 	checkpointSize int // of the last
 }
 
-func newScribe(out io.Writer, schema *Schema, interval int) *scribe {
-	return &scribe{out: bufio.NewWriterSize(out, 64<<10), world: newWorld(schema), interval: interval}
+func newBlockWriter(out io.Writer, schema *Schema, interval int) *blockWriter {
+	return &blockWriter{out: bufio.NewWriterSize(out, 64<<10), world: newWorld(schema), interval: interval}
 }
 
-func (s *scribe) begin() error {
+func (s *blockWriter) begin() error {
 	if _, err := s.out.Write(binary.LittleEndian.AppendUint32([]byte(magic), Version)); err != nil {
 		return err
 	}
@@ -33,7 +33,7 @@ func (s *scribe) begin() error {
 }
 
 // frame writes a frame, and a checkpoint after it if one is due.
-func (s *scribe) frame(number uint64, payload []byte) error {
+func (s *blockWriter) frame(number uint64, payload []byte) error {
 	if err := s.world.apply(number, payload, nil); err != nil {
 		return fmt.Errorf("frame %d cannot be read back: %w", number, err)
 	}
@@ -50,9 +50,9 @@ func (s *scribe) frame(number uint64, payload []byte) error {
 	return writeBlock(s.out, blockCheckpoint, number, checkpoint)
 }
 
-func (s *scribe) flush() error { return s.out.Flush() }
+func (s *blockWriter) flush() error { return s.out.Flush() }
 
-func (s *scribe) end() error {
+func (s *blockWriter) end() error {
 	if err := writeBlock(s.out, blockEnd, s.world.Frame, nil); err != nil {
 		return err
 	}

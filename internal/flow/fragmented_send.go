@@ -7,53 +7,53 @@ import (
 	"github.com/repgraph/repgraph/netcore"
 )
 
-// A parcel travels in one of a fixed number of slots, which is reused only
-// once the peer is known to be done with it. Large parcels are held to half the
+// A fragmented message travels in one of a fixed number of slots, which is reused only
+// once the peer is known to be done with it. Large fragmented messages are held to half the
 // slots and to a budget of bytes, so they bound the peer's memory and cannot
 // shut out small ones.
 const (
-	parcelSlots = 256
-	smallParcel = 64 << 10
+	fragmentedSlots = 256
+	smallFragmented = 64 << 10
 )
 
-// SendParcel queues data, which the peer gets exactly once, in any order, and
+// SendFragmented queues data, which the peer gets exactly once, in any order, and
 // returns its number, counting from 1. It keeps data and only reads it. The
-// queue has no bound but the caller's. For data above [Config.MaxParcelOut] it
+// queue has no bound but the caller's. For data above [Config.MaxFragmentedOut] it
 // returns 0, and [Conn.Tick] then reports Overflow.
-func (c *Conn) SendParcel(data []byte) (id uint64) {
-	m := c.openMail()
-	if limit := c.cfg.maxParcelOut(); len(data) > limit {
-		m.fault = reason(netcore.Overflow, "a parcel of %d bytes is above the limit of %d", len(data), limit)
+func (c *Conn) SendFragmented(data []byte) (id uint64) {
+	m := c.ensureReliable()
+	if limit := c.cfg.maxFragmentedOut(); len(data) > limit {
+		m.fault = reason(netcore.Overflow, "a fragmented message of %d bytes is above the limit of %d", len(data), limit)
 	} else {
-		id = m.parcelsOut.add(data)
+		id = m.fragmentedOut.add(data)
 	}
-	c.readMail()
+	c.summarizeReliable()
 	return id
 }
 
-// CancelParcel sends no more of a parcel, and has the peer free its part. The
-// peer may still get it whole, from packets already sent. Cancelling a parcel
-// that is wholly acked or unknown does nothing.
-func (c *Conn) CancelParcel(id uint64) {
-	if c.mail != nil {
-		c.mail.parcelsOut.cancel(id)
-		c.readMail()
+// CancelFragmented sends no more of a fragmented message, and has the peer free its
+// part. The peer may still get it whole, from packets already sent. Cancelling a
+// fragmented message that is wholly acked or unknown does nothing.
+func (c *Conn) CancelFragmented(id uint64) {
+	if c.reliable != nil {
+		c.reliable.fragmentedOut.cancel(id)
+		c.summarizeReliable()
 	}
 }
 
-// NextDelivered pops the number of a parcel that was wholly acked before any
+// NextDelivered pops the number of a fragmented message that was wholly acked before any
 // cancel.
 func (c *Conn) NextDelivered() (id uint64, ok bool) {
-	if c.news&newsDelivered == 0 {
+	if c.ready&readyDelivered == 0 {
 		return 0, false
 	}
-	id = c.mail.parcelsOut.delivered.pop()
-	c.readMail()
+	id = c.reliable.fragmentedOut.delivered.pop()
+	c.summarizeReliable()
 	return id, true
 }
 
-// A parcel is a stream of one item.
-type parcel struct {
+// A fragmentedMessage is a stream of one item.
+type fragmentedMessage struct {
 	stream
 	id         uint64
 	size       int
@@ -64,14 +64,14 @@ type parcel struct {
 	cancelOwed bool
 }
 
-func (p *parcel) large() bool { return p.size > smallParcel }
+func (p *fragmentedMessage) large() bool { return p.size > smallFragmented }
 
-// head returns how the parcel's chunks of the given kind begin.
-func (p *parcel) head(b []byte, kind byte) []byte {
+// head returns how the fragmented message's chunks of the given kind begin.
+func (p *fragmentedMessage) head(b []byte, kind byte) []byte {
 	return binary.AppendUvarint(append(b, kind, p.slot), p.generation)
 }
 
-func (p *parcel) lost(part span) {
+func (p *fragmentedMessage) lost(part span) {
 	if part.size() == 0 {
 		p.cancelOwed = true
 	} else if !p.cancelled {
@@ -79,27 +79,27 @@ func (p *parcel) lost(part span) {
 	}
 }
 
-type parcelSender struct {
+type fragmentedSender struct {
 	lastID       uint64
-	byID         map[uint64]*parcel // neither delivered nor cancelled; never iterated
-	small, large queue[*parcel]     // waiting for a slot
-	open         []*parcel          // in slots, taking turns
+	byID         map[uint64]*fragmentedMessage // neither delivered nor cancelled; never iterated
+	small, large queue[*fragmentedMessage]     // waiting for a slot
+	open         []*fragmentedMessage          // in slots, taking turns
 	turn         int
 	generations  []uint64 // by slot
 	free         []byte   // slots
 	largeOpen    int
-	budget       int // the bytes left for large parcels
+	budget       int // the bytes left for large fragmented messages
 	unacked      int
 	delivered    queue[uint64]
 }
 
-func (s *parcelSender) add(data []byte) uint64 {
+func (s *fragmentedSender) add(data []byte) uint64 {
 	s.lastID++
-	p := &parcel{id: s.lastID, size: len(data), unacked: len(data)}
-	p.window = parcelWindow
+	p := &fragmentedMessage{id: s.lastID, size: len(data), unacked: len(data)}
+	p.window = fragmentedWindow
 	p.push(data)
 	if s.byID == nil {
-		s.byID = make(map[uint64]*parcel)
+		s.byID = make(map[uint64]*fragmentedMessage)
 	}
 	s.byID[p.id] = p
 	s.unacked += p.size
@@ -112,20 +112,20 @@ func (s *parcelSender) add(data []byte) uint64 {
 	return p.id
 }
 
-func (s *parcelSender) fillSlots() {
-	for len(s.open) < parcelSlots {
+func (s *fragmentedSender) fillSlots() {
+	for len(s.open) < fragmentedSlots {
 		switch {
-		case s.large.len() > 0 && s.largeOpen < parcelSlots/2 && s.large.first().size <= s.budget:
-			s.seat(s.large.pop())
+		case s.large.len() > 0 && s.largeOpen < fragmentedSlots/2 && s.large.first().size <= s.budget:
+			s.assignSlot(s.large.pop())
 		case s.small.len() > 0:
-			s.seat(s.small.pop())
+			s.assignSlot(s.small.pop())
 		default:
 			return
 		}
 	}
 }
 
-func (s *parcelSender) seat(p *parcel) {
+func (s *fragmentedSender) assignSlot(p *fragmentedMessage) {
 	if last := len(s.free) - 1; last >= 0 {
 		p.slot, s.free = s.free[last], s.free[:last]
 	} else {
@@ -141,7 +141,7 @@ func (s *parcelSender) seat(p *parcel) {
 	}
 }
 
-func (s *parcelSender) unseat(p *parcel) {
+func (s *fragmentedSender) freeSlot(p *fragmentedMessage) {
 	i := slices.Index(s.open, p)
 	s.open = slices.Delete(s.open, i, i+1)
 	if i < s.turn {
@@ -155,7 +155,7 @@ func (s *parcelSender) unseat(p *parcel) {
 	s.fillSlots()
 }
 
-func (s *parcelSender) cancel(id uint64) {
+func (s *fragmentedSender) cancel(id uint64) {
 	p := s.byID[id]
 	if p == nil {
 		return
@@ -168,7 +168,7 @@ func (s *parcelSender) cancel(id uint64) {
 	case started:
 		p.cancelOwed = true
 	case p.generation > 0:
-		s.unseat(p)
+		s.freeSlot(p)
 	default:
 		line := &s.small
 		if p.large() {
@@ -179,7 +179,7 @@ func (s *parcelSender) cancel(id uint64) {
 	}
 }
 
-func (s *parcelSender) waiting() (n int) {
+func (s *fragmentedSender) waiting() (n int) {
 	for _, p := range s.open {
 		n += p.waiting()
 		if p.cancelOwed {
@@ -189,16 +189,16 @@ func (s *parcelSender) waiting() (n int) {
 	return n
 }
 
-// appendChunk appends a chunk of the next parcel in turn that has one to send.
+// appendChunk appends a chunk of the next fragmented message in turn that has one to send.
 // It returns nil if there is none, or if that one does not fit.
-func (s *parcelSender) appendChunk(b []byte, limit int) ([]byte, *parcel, span) {
+func (s *fragmentedSender) appendChunk(b []byte, limit int) ([]byte, *fragmentedMessage, span) {
 	var scratch [2 + binary.MaxVarintLen64]byte
 	for i := range s.open {
 		at := (s.turn + i) % len(s.open)
 		p, start := s.open[at], len(b)
 		var part span
 		if p.waiting() > 0 {
-			b, part = p.appendChunk(b, p.head(scratch[:0], chunkParcel), limit)
+			b, part = p.appendChunk(b, p.head(scratch[:0], chunkFragmented), limit)
 		} else if !p.cancelOwed {
 			continue
 		} else if head := p.head(scratch[:0], chunkCancel); start+len(head) <= limit {
@@ -213,10 +213,10 @@ func (s *parcelSender) appendChunk(b []byte, limit int) ([]byte, *parcel, span) 
 	return b, nil, span{}
 }
 
-func (s *parcelSender) acked(p *parcel, part span) {
+func (s *fragmentedSender) acked(p *fragmentedMessage, part span) {
 	if p.cancelled {
 		if part.size() == 0 {
-			s.unseat(p)
+			s.freeSlot(p)
 		}
 		return
 	}
@@ -228,6 +228,6 @@ func (s *parcelSender) acked(p *parcel, part span) {
 	if _, done := p.pop(); done {
 		delete(s.byID, p.id)
 		s.delivered.push(p.id)
-		s.unseat(p)
+		s.freeSlot(p)
 	}
 }

@@ -1,4 +1,4 @@
-package tape
+package replayfile
 
 import (
 	"bufio"
@@ -30,7 +30,8 @@ func NewReader(file io.ReadSeeker) (*Reader, error) {
 	if err := r.moveTo(0); err != nil {
 		return nil, err
 	}
-	if r.Index, err = scan(r.in, size); err != nil {
+	r.Index, err = scan(r.in, size)
+	if err != nil {
 		return nil, err
 	}
 	r.World = newWorld(r.Schema)
@@ -57,7 +58,8 @@ func (r *Reader) play(kind blockKind, visit func(Event)) error {
 		h, payload, err := readBlock(r.in, r.Size-offset, r.buffer)
 		r.offset, r.buffer = offset+headerSize+int64(h.size), payload
 		if err == nil && h.kind == kind {
-			if err = r.World.apply(h.frame, payload, visit); err == nil {
+			err = r.World.apply(h.frame, payload, visit)
+			if err == nil {
 				return nil
 			}
 		}
@@ -71,13 +73,14 @@ func (r *Reader) play(kind blockKind, visit func(Event)) error {
 // Seek brings the world to a frame, or to the nearest that there is.
 func (r *Reader) Seek(frame uint64) error {
 	frame = min(max(frame, r.First.Frame), r.Last.Frame)
-	from := Mark{offset: r.start}
+	from := Checkpoint{offset: r.start}
 	if after := sort.Search(len(r.Checkpoints), func(i int) bool { return r.Checkpoints[i].Frame > frame }); after > 0 {
 		from = r.Checkpoints[after-1]
 	}
 	if at := r.World.Frame; r.err == nil && (at > frame || at < from.Frame) {
 		r.World = newWorld(r.Schema)
-		if r.err = r.moveTo(from.offset); from.Frame != 0 {
+		r.err = r.moveTo(from.offset)
+		if from.Frame != 0 {
 			r.err = r.play(blockCheckpoint, nil)
 		}
 	}

@@ -1,4 +1,4 @@
-package tape
+package replayfile
 
 import (
 	"encoding/json"
@@ -32,7 +32,8 @@ func parseSchema(description []byte) (*Schema, error) {
 	for _, types := range [][]Type{s.Classes, s.Calls} {
 		for i := range types {
 			var err error
-			if types[i].Shape, err = layout.NewShape(types[i].Description); err != nil {
+			types[i].Shape, err = layout.NewShape(types[i].Description)
+			if err != nil {
 				return nil, fmt.Errorf("%q: %w", types[i].Name, err)
 			}
 		}

@@ -1,4 +1,4 @@
-package tape
+package replayfile
 
 import (
 	"fmt"
@@ -56,12 +56,13 @@ func (w *World) Name(symbol uint32) (string, bool) {
 	return text, ok
 }
 
-// Retell gives visit the events that would make this world of an empty one.
-func (w *World) Retell(visit func(Event)) {
+// VisitAsEvents gives visit the events that would make this world of an empty one.
+func (w *World) VisitAsEvents(visit func(Event)) {
 	// A parent's ID is lower than its children's.
 	for _, id := range slices.Sorted(maps.Keys(w.Objects)) {
 		o := w.Objects[id]
-		if visit(Event{Kind: Open, Object: o, Entered: true}); o.Stale {
+		visit(Event{Kind: Open, Object: o, Entered: true})
+		if o.Stale {
 			visit(Event{Kind: Keep, Object: o})
 		}
 		if len(o.Data) > 0 {
@@ -90,7 +91,7 @@ func (w *World) apply(frame uint64, payload []byte, visit func(Event)) error {
 			w.names[uint32(symbol)] = string(text)
 		default:
 			id := layout.ReadID(r)
-			event := w.record(r, kind, id)
+			event := w.applyRecord(r, kind, id)
 			if r.Err() != nil {
 				return fmt.Errorf("object %d: %w", id, r.Err())
 			} else if visit != nil {
@@ -101,7 +102,7 @@ func (w *World) apply(frame uint64, payload []byte, visit func(Event)) error {
 	return r.Err()
 }
 
-func (w *World) record(r *bitio.Reader, kind Kind, id layout.ID) Event {
+func (w *World) applyRecord(r *bitio.Reader, kind Kind, id layout.ID) Event {
 	o := w.Objects[id]
 	e := Event{Kind: kind, Object: o}
 	switch {
@@ -122,10 +123,12 @@ func (w *World) record(r *bitio.Reader, kind Kind, id layout.ID) Event {
 	case kind == Keep && o.Parent == 0:
 		o.Stale = true
 	case kind == Leave && o.children == 0:
-		if e.Reason = graph.Reason(r.Bits(reasonBits)); e.Reason < graph.Destroyed || e.Reason > graph.TornOff {
+		e.Reason = graph.Reason(r.Bits(reasonBits))
+		if e.Reason < graph.Destroyed || e.Reason > graph.TornOff {
 			r.Fail(errMalformed)
 		}
-		if delete(w.Objects, id); o.Parent != 0 {
+		delete(w.Objects, id)
+		if o.Parent != 0 {
 			w.Objects[o.Parent].children--
 		}
 	default:
@@ -145,7 +148,8 @@ func (w *World) open(r *bitio.Reader, id layout.ID) *Object {
 	}
 	if o == nil {
 		o = new(Object)
-		if w.Objects[id] = o; parent != nil {
+		w.Objects[id] = o
+		if parent != nil {
 			parent.children++
 		}
 	}
@@ -174,7 +178,7 @@ func (w *World) checkpoint() []byte {
 	for _, symbol := range slices.Sorted(maps.Keys(w.names)) {
 		f.Name(symbol, w.names[symbol])
 	}
-	w.Retell(func(e Event) {
+	w.VisitAsEvents(func(e Event) {
 		switch o := e.Object; {
 		case o == nil:
 			f.Data(0, w.Data)

@@ -1,4 +1,4 @@
-package tape
+package replayfile
 
 import (
 	"bufio"
@@ -18,7 +18,7 @@ type Index struct {
 	Schema *Schema
 	// First and Last are the clocks of the first frame and of the last whole one.
 	First, Last Clock
-	Checkpoints []Mark
+	Checkpoints []Checkpoint
 	Size        int64
 	// Cut says that the recording never finished.
 	Cut bool
@@ -26,8 +26,8 @@ type Index struct {
 	start int64 // of the first frame
 }
 
-// A Mark is where a checkpoint is.
-type Mark struct {
+// A Checkpoint is where a checkpoint is.
+type Checkpoint struct {
 	Frame  uint64
 	offset int64
 }
@@ -96,7 +96,7 @@ func (x *Index) add(h header, payload []byte, offset int64) (err error) {
 		}
 		x.Last, err = clock, r.Err()
 	case h.kind == blockCheckpoint && started && h.frame == x.Last.Frame:
-		x.Checkpoints = append(x.Checkpoints, Mark{h.frame, offset})
+		x.Checkpoints = append(x.Checkpoints, Checkpoint{h.frame, offset})
 	case h.kind == blockEnd && h.frame == x.Last.Frame:
 		x.Cut = false
 	default:
