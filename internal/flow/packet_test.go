@@ -58,7 +58,7 @@ func goldenPackets(t testing.TB) (packets [][]byte) {
 		must(t, err)
 	}
 	p.b.take(write(p.a, "hi", 100), p.now)
-	id := p.a.SendFragmented([]byte("fragmented message"))
+	id := p.a.SendFragmented([]byte("parade"))
 	write(p.a, "", 11)
 	p.a.CancelFragmented(id)
 	p.b.take(write(p.a, "", 100), p.now)
