@@ -6,7 +6,6 @@ import (
 	"io"
 	"time"
 
-	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/replayfile"
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/replication"
@@ -103,7 +102,7 @@ func (p *Player) FrameData() []byte { return p.reader.World.Data }
 // ActorData returns what [Recorder.SetActorData] was last given for an object, as
 // of the frame shown.
 func (p *Player) ActorData(id replication.ID) []byte {
-	if o := p.reader.World.Objects[layout.ID(id)]; o != nil {
+	if o := p.reader.World.Objects[id]; o != nil {
 		return o.Data
 	}
 	return nil

@@ -74,7 +74,7 @@ func (r *Recorder) SetFrameData(data []byte) { r.set(0, data) }
 // leaves, and are dropped if it is not in the replay at the end of this frame.
 func (r *Recorder) SetActorData(actor replication.AnyActor, data []byte) {
 	if actor.Alive() {
-		r.set(layout.ID(actor.ID()), data)
+		r.set(actor.ID(), data)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/layout/mirror"
 )
 
 // A replicaClass is one client's replicas of a class, and its callbacks for them.
@@ -35,7 +36,7 @@ type fieldCallback struct {
 
 type elementCallback struct {
 	field int
-	f     func(*replica, layout.ElementChange)
+	f     func(*replica, mirror.ElementChange)
 }
 
 type callHandler func(target *replica, args reflect.Value)
@@ -167,7 +168,7 @@ func OnElement[K, V, T any](class *Class[T], client *Client, field string, f fun
 		rc.watched = layout.NewMask(len(l.Fields))
 	}
 	rc.watched.Set(fields[0])
-	rc.elements = append(rc.elements, elementCallback{fields[0], func(r *replica, change layout.ElementChange) {
+	rc.elements = append(rc.elements, elementCallback{fields[0], func(r *replica, change mirror.ElementChange) {
 		e := Element[K, V]{Key: *layout.As[K](change.Key), Added: change.Old.IsNil(), Removed: change.New.IsNil()}
 		if !e.Added {
 			e.Old = *layout.As[V](change.Old)
@@ -190,7 +191,7 @@ func (class *replicaClass) tellFields(nt note) {
 		}
 	}
 	for _, callback := range class.fields {
-		if nt.old.IsValid() && slices.ContainsFunc(nt.fields, func(f layout.FieldChange) bool {
+		if nt.old.IsValid() && slices.ContainsFunc(nt.fields, func(f mirror.FieldChange) bool {
 			return (f.Differs || callback.when == NotifyAlways) && slices.Contains(callback.fields, f.Index)
 		}) {
 			class.client.run(inCallback, func() { callback.f(nt.replica, layout.PtrOf(nt.old)) })

@@ -4,6 +4,7 @@ import (
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/guard"
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/layout/shadow"
 )
 
 // commit brings the shadow of each edited object up to date, and tells the
@@ -77,7 +78,7 @@ func (s *Server) sleeps(a graph.Actor) bool {
 }
 
 // commitRest commits any object, going on from what commitPlain found.
-func (s *Server) commitRest(o *object, change layout.Change) {
+func (s *Server) commitRest(o *object, change shadow.Change) {
 	if o.id == 0 {
 		return // it was freed after being marked
 	}
@@ -98,15 +99,15 @@ func (s *Server) commitRest(o *object, change layout.Change) {
 // An outcome is what the driver must be told of one actor's commit. A graph.Move
 // goes with it, which has the actor and, if that moved, its position.
 type outcome struct {
-	change   layout.Change
+	change   shadow.Change
 	done     bool
 	repriced bool
 	offLimit bool
 }
 
 // prepare encodes an actor's change for the connections that will want it.
-func (s *Server) prepare(o *object, change layout.Change, worker int, move *graph.Move) outcome {
-	if move.Actor = o.actor; change&layout.Moved != 0 {
+func (s *Server) prepare(o *object, change shadow.Change, worker int, move *graph.Move) outcome {
+	if move.Actor = o.actor; change&shadow.Moved != 0 {
 		move.To = s.position(o)
 	}
 	return s.price(o, change, s.world.shared.encode(o, worker))
@@ -114,7 +115,7 @@ func (s *Server) prepare(o *object, change layout.Change, worker int, move *grap
 
 // price returns the outcome of an update of so many bits. The driver needs only a
 // rough cost, so it is not told of small changes.
-func (s *Server) price(o *object, change layout.Change, bits int) outcome {
+func (s *Server) price(o *object, change shadow.Change, bits int) outcome {
 	out := outcome{change: change, done: true, offLimit: o.is(offLimit)}
 	if cost := s.costOf(bits); !o.costsAbout(uint(cost)) {
 		o.cost, out.repriced = cost, true
@@ -131,7 +132,7 @@ func (s *Server) publish(o *object, out outcome, move *graph.Move) {
 	if out.repriced {
 		_ = s.driver.SetCost(move.Actor, int(o.enterCost), int(o.cost)) // both are in range
 	}
-	if out.change&layout.Moved == 0 {
+	if out.change&shadow.Moved == 0 {
 		_ = s.driver.Changed(move.Actor) // it is alive
 	} else if err := s.driver.Move(move.Actor, move.To); err != nil || out.offLimit {
 		s.moveRefused(o, err)
@@ -146,7 +147,7 @@ func (s *Server) publishMoves(outcomes []outcome, moves []graph.Move) (n int) {
 	}
 	const most = 1024 // as those after a refused one are looked at again
 	for _, out := range outcomes[:min(len(outcomes), most)] {
-		if out.change&layout.Moved == 0 || !out.done || out.repriced || out.offLimit {
+		if out.change&shadow.Moved == 0 || !out.done || out.repriced || out.offLimit {
 			break
 		}
 		n++

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/repgraph/repgraph/graph"
-	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/layout/shadow"
 	"github.com/repgraph/repgraph/internal/workers"
 	"github.com/repgraph/repgraph/spatial"
 )
@@ -24,7 +24,7 @@ type commitCrew struct {
 // changed. It returns an outcome and a move for every dirty object.
 func (cr *commitCrew) commitPlain(s *Server) ([]outcome, []graph.Move) {
 	const (
-		step       = 4 * layout.RunLength
+		step       = 4 * shadow.BatchSize
 		leastShare = 2048 // fewer are not worth waking a goroutine for
 	)
 	if cr.work == nil {
@@ -49,7 +49,7 @@ func (s *Server) commitRun(objects []*object, outcomes []outcome, moves []graph.
 		outcomes[0] = s.commitAlone(objects[0], &moves[0], worker)
 		return 1
 	}
-	st.table.CommitRun(run, s.frame, shared.base, st.public)
+	st.table.CommitBatch(run, s.frame, shared.base, st.public)
 	items := run.Items[:run.Len]
 	upright := !st.positioned || st.def.layout.Dimensions() == 3 // so the position is as it stands
 	for i := 0; i < len(items); i++ {
@@ -64,12 +64,12 @@ func (s *Server) commitRun(objects []*object, outcomes []outcome, moves []graph.
 }
 
 // fill makes a run of as many of the first objects as can be in one.
-func (st *store) fill(run *layout.Run, objects []*object) {
+func (st *store) fill(run *shadow.Batch, objects []*object) {
 	table := st.table
-	if run.Len = 0; !table.TakesRuns() || st.def.subobject {
+	if run.Len = 0; !table.CanBatch() || st.def.subobject {
 		return
 	}
-	objects = objects[:min(len(objects), layout.RunLength)]
+	objects = objects[:min(len(objects), shadow.BatchSize)]
 	if table.HasFaults() {
 		if n := slices.IndexFunc(objects, func(o *object) bool { return o.store == st && table.HasFault(o.row) }); n >= 0 {
 			objects = objects[:n]
@@ -79,7 +79,7 @@ func (st *store) fill(run *layout.Run, objects []*object) {
 		if o.store != st || o.is(stirred|dying) {
 			return
 		}
-		table.Join(run, o.row, o.state)
+		table.AddToBatch(run, o.row, o.state)
 	}
 }
 
@@ -87,7 +87,7 @@ func (s *Server) commitAlone(o *object, move *graph.Move, worker int) (out outco
 	if o.is(stirred|dying) || o.store.def.subobject {
 		return out
 	}
-	if out.change, out.done = o.store.table.CommitPlain(o.row, o.state, s.frame); !out.done {
+	if out.change, out.done = o.store.table.CommitNumeric(o.row, o.state, s.frame); !out.done {
 		return out
 	}
 	if o.flags &^= dirty; out.change == 0 {
@@ -97,7 +97,7 @@ func (s *Server) commitAlone(o *object, move *graph.Move, worker int) (out outco
 }
 
 // takeItem deals with what a run made of any one actor.
-func (s *Server) takeItem(it *layout.RunItem, o *object, move *graph.Move, worker int, upright bool) outcome {
+func (s *Server) takeItem(it *shadow.BatchItem, o *object, move *graph.Move, worker int, upright bool) outcome {
 	if it.Unfinished {
 		return outcome{change: it.Change}
 	}
@@ -114,7 +114,7 @@ func (s *Server) takeItem(it *layout.RunItem, o *object, move *graph.Move, worke
 
 // takeUsual is takeItem for as long as the actors have no extras, and updates that
 // are short and cost what they did. It returns how many it did.
-func (u *sharedUpdates) takeUsual(items []layout.RunItem, objects []*object, outcomes []outcome, moves []graph.Move) int {
+func (u *sharedUpdates) takeUsual(items []shadow.BatchItem, objects []*object, outcomes []outcome, moves []graph.Move) int {
 	objects, outcomes, moves = objects[:len(items)], outcomes[:len(items)], moves[:len(items)]
 	for i := range items {
 		it, o := &items[i], objects[i]

@@ -9,6 +9,7 @@ import (
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/layout/mirror"
 )
 
 // errSuperseded is for state that later packets have made up for.
@@ -17,7 +18,7 @@ var errSuperseded = errors.New("superseded")
 // A decoder parses and checks what the server sends, and changes nothing. What
 // it returns lasts until it is reset.
 type decoder struct {
-	patches layout.Patches
+	patches mirror.Patches
 	records []record
 	steps   []step
 	args    []byte
@@ -47,7 +48,7 @@ type record struct {
 type objectState struct {
 	class *replicaClass
 	id    layout.ID
-	patch *layout.Patch
+	patch *mirror.Patch
 
 	placed bool
 	key    placedKey

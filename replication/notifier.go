@@ -7,16 +7,18 @@ import (
 
 	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/layout/mirror"
+	"github.com/repgraph/repgraph/internal/layout/shadow"
 )
 
 // A notifier collects what a packet did, and tells the game once all of it has
 // been applied.
 type notifier struct {
 	notes    []note
-	changes  layout.Changes
+	changes  mirror.Changes
 	appeared []layout.ID // the replicas that references can now find
 	borrowed []*replicaClass
-	scratch  layout.Patches
+	scratch  mirror.Patches
 	events   []Event
 	faults   []error
 
@@ -34,8 +36,8 @@ type note struct {
 
 	// These are for a change, or the first state of an enter.
 	old      reflect.Value // a pointer, if any callback takes one
-	fields   []layout.FieldChange
-	elements []layout.ElementChange
+	fields   []mirror.FieldChange
+	elements []mirror.ElementChange
 	status   bool // its role, owner or staleness changed
 }
 
@@ -85,15 +87,15 @@ func (n *notifier) noteEnter(r *replica) {
 		if r.placement != nil {
 			start = r.placement.lastShown()
 		}
-		all := make([]layout.FieldChange, len(l.Fields))
+		all := make([]mirror.FieldChange, len(l.Fields))
 		for i := range all {
-			all[i] = layout.FieldChange{Index: i, Differs: !l.Equal(i, r.state, layout.PtrOf(start))}
+			all[i] = mirror.FieldChange{Index: i, Differs: !l.Equal(i, r.state, layout.PtrOf(start))}
 		}
 		class.client.world.trackReferences(r, all)
 		for i := 0; r.placement != nil && i < len(r.refs); i++ {
 			n.appeared = append(n.appeared, r.refs[i].target) // it may have come while this one was away
 		}
-		nt.fields = slices.DeleteFunc(all, func(f layout.FieldChange) bool { return !f.Differs })
+		nt.fields = slices.DeleteFunc(all, func(f mirror.FieldChange) bool { return !f.Differs })
 		if nt.old.IsValid() {
 			class.copyState(layout.PtrOf(nt.old), layout.PtrOf(start))
 		}
@@ -107,17 +109,17 @@ func (n *notifier) noteEnter(r *replica) {
 // initialElements returns an addition for each element of a replica's watched
 // collections. It gets them by sending the state to an empty mirror, which is
 // the same however long the enter was deferred.
-func (n *notifier) initialElements(r *replica) []layout.ElementChange {
+func (n *notifier) initialElements(r *replica) []mirror.ElementChange {
 	l, first := r.class.def.layout, len(n.changes.Elements)
-	state, table := layout.PtrOf(newState(l)), layout.NewTable(l, nil, nil)
+	state, table := layout.PtrOf(newState(l)), shadow.NewTable(l, nil, nil)
 	r.class.copyState(state, r.state)
 	row := table.Add()
 	table.Commit(row, state, 1)
 	var w bitio.Writer
-	table.WriteOpen(&w, row, layout.ZeroRow, r.class.watched, nil)
+	table.WriteOpen(&w, row, shadow.ZeroRow, r.class.watched, nil)
 	if patch, err := n.scratch.ReadOpen(bitio.NewReader(w.Data()), l, nil); err == nil {
 		n.changes.Watch = r.class.watched
-		_ = new(layout.Mirror).Apply(patch, layout.PtrOf(newState(l)), layout.Ptr{}, &n.changes) // an open always applies
+		_ = new(mirror.Mirror).Apply(patch, layout.PtrOf(newState(l)), layout.Ptr{}, &n.changes) // an open always applies
 	}
 	return n.changes.Elements[first:]
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/layout/shadow"
 )
 
 // ErrStale is the cause of an error about an actor that has been destroyed, or
@@ -23,7 +24,7 @@ type object struct {
 	actor      graph.Actor // zero for a subobject
 	id         layout.ID
 	generation uint32
-	row        layout.Row
+	row        shadow.Row
 	place      uint32 // in its store's objects
 	flags      objectFlags
 	cost       uint16 // of an update, as the driver knows it

@@ -8,6 +8,7 @@ import (
 
 	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/layout/shadow"
 )
 
 // A Placement identifies an actor of the level data.
@@ -58,7 +59,7 @@ func checksumOf(def *classDef, state layout.Ptr) (uint32, error) {
 // placed is what the server remembers of how an object was placed.
 type placed struct {
 	key      placedKey
-	baseline layout.Row
+	baseline shadow.Row
 	checksum uint32
 	isSound  bool  // the state had no bad value, so a client can have it too
 	site     *site // nil for a subobject

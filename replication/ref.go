@@ -11,7 +11,7 @@ import (
 // An ID names one actor or subobject for ever. It fits 53 bits, of which the low
 // 10 are [ServerConfig.ServerID]. Zero names nothing. A field of this type is a
 // reference to an object of any class.
-type ID uint64
+type ID = layout.ID
 
 // A Ref is a field or an argument that refers to an actor or a subobject whose
 // state is a T. It reveals its target's ID and nothing more. The zero Ref
@@ -20,10 +20,12 @@ type ID uint64
 // A Ref survives encoding/json and encoding/gob, also as the key of a map. As
 // with a [time.Time], give it a field name in a struct that you save: a struct
 // that embeds it inherits its way of being saved.
-type Ref[T any] struct{ id layout.ID }
+type Ref[T any] struct {
+	id ID `layout:"ref"` // the tag makes it travel as a reference
+}
 
 // ID returns the target's ID.
-func (r Ref[T]) ID() ID { return ID(r.id) }
+func (r Ref[T]) ID() ID { return r.id }
 
 // Actor returns the target on the server, if it is alive.
 func (r Ref[T]) Actor(s *Server) (Actor[T], bool) {
@@ -47,10 +49,10 @@ func (r Ref[T]) MarshalText() ([]byte, error) { return strconv.AppendUint(nil, u
 // UnmarshalText reads what [Ref.MarshalText] wrote.
 func (r *Ref[T]) UnmarshalText(text []byte) error {
 	id, err := strconv.ParseUint(string(text), 10, 64)
-	if err != nil || layout.ID(id) > layout.MaxID {
+	if err != nil || ID(id) > layout.MaxID {
 		return fmt.Errorf("replication: %.40q is not a Ref, which is a whole number from 0 to %d", text, layout.MaxID)
 	}
-	r.id = layout.ID(id)
+	r.id = ID(id)
 	return nil
 }
 

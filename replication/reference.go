@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/layout/mirror"
 )
 
 // A reference is one that a replica's field holds. They are tracked so that the
@@ -18,7 +19,7 @@ type reference struct {
 }
 
 // trackReferences brings the index of references up to date with some fields.
-func (w *replicaWorld) trackReferences(r *replica, fields []layout.FieldChange) {
+func (w *replicaWorld) trackReferences(r *replica, fields []mirror.FieldChange) {
 	l := r.class.def.layout
 	if !l.HasRefs() {
 		return
@@ -68,11 +69,11 @@ func (w *replicaWorld) unresolve(target layout.ID) {
 
 // withoutUnresolved drops from a change the fields that are a single reference
 // whose target is absent: their notifications wait for it.
-func (w *replicaWorld) withoutUnresolved(r *replica, fields []layout.FieldChange) []layout.FieldChange {
+func (w *replicaWorld) withoutUnresolved(r *replica, fields []mirror.FieldChange) []mirror.FieldChange {
 	if len(r.refs) == 0 {
 		return fields
 	}
-	return slices.DeleteFunc(fields, func(f layout.FieldChange) (unresolved bool) {
+	return slices.DeleteFunc(fields, func(f mirror.FieldChange) (unresolved bool) {
 		for i := range r.refs {
 			if ref := &r.refs[i]; ref.field == f.Index {
 				ref.told = w.present(ref.target) != nil
@@ -102,7 +103,7 @@ func (w *replicaWorld) noteResolved(appeared []layout.ID) {
 				continue
 			}
 			ref.told = true
-			if change := (layout.FieldChange{Index: ref.field, Differs: true}); !slices.Contains(resolved.fields, change) {
+			if change := (mirror.FieldChange{Index: ref.field, Differs: true}); !slices.Contains(resolved.fields, change) {
 				resolved.fields = append(resolved.fields, change)
 			}
 			if resolved.old.IsValid() && l.Fields[ref.field].Kind == layout.KindRef {

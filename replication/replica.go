@@ -8,6 +8,7 @@ import (
 
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/layout/mirror"
 )
 
 // A Reason says why a replica left.
@@ -45,7 +46,7 @@ type replica struct {
 	id     layout.ID
 	value  reflect.Value // points to its state
 	state  layout.Ptr
-	mirror layout.Mirror
+	mirror mirror.Mirror
 	phase  phase
 	place  int // among its class's, while it has entered
 

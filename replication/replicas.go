@@ -8,6 +8,7 @@ import (
 
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/layout/mirror"
 	"github.com/repgraph/repgraph/netcore"
 )
 
@@ -269,7 +270,7 @@ func (w *replicaWorld) change(r *replica, s objectState, status bool) error {
 	return nil
 }
 
-func (r *replica) applyPatch(patch *layout.Patch, baseline layout.Ptr, changes *layout.Changes) error {
+func (r *replica) applyPatch(patch *mirror.Patch, baseline layout.Ptr, changes *mirror.Changes) error {
 	if err := r.mirror.Apply(patch, r.state, baseline, changes); err != nil {
 		return fmt.Errorf("%s %d: %w", r.class.def.name, r.id, err)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/layout/dynamic"
 	"github.com/repgraph/repgraph/internal/replayfile"
 	"github.com/repgraph/repgraph/netcore"
 )
@@ -20,7 +21,7 @@ type screen struct {
 
 // bridged leads from a replay's class or call to the game's, unless it is zero.
 type bridged struct {
-	*layout.Bridge
+	*dynamic.Bridge
 	number int
 }
 
@@ -41,12 +42,12 @@ func (d *dialler) StartPlayback(recorded *replayfile.Schema) replayfile.Playback
 	}
 	for number, def := range c.catalog.classes {
 		if i := slices.IndexFunc(recorded.Classes, func(t replayfile.Type) bool { return t.Name == def.name && t.Subobject == def.subobject }); i >= 0 {
-			s.classes[i] = bridged{layout.NewBridge(recorded.Classes[i].Shape, def.layout), number}
+			s.classes[i] = bridged{dynamic.NewBridge(recorded.Classes[i].Shape, def.layout), number}
 		}
 	}
 	for number, def := range c.catalog.calls {
 		if i := slices.IndexFunc(recorded.Calls, func(t replayfile.Type) bool { return t.Name == def.name }); i >= 0 && !def.command {
-			s.calls[i] = bridged{layout.NewBridge(recorded.Calls[i].Shape, def.layout), number}
+			s.calls[i] = bridged{dynamic.NewBridge(recorded.Calls[i].Shape, def.layout), number}
 		}
 	}
 	return s

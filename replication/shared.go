@@ -4,6 +4,7 @@ import (
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/layout/shadow"
 )
 
 // sharedUpdates holds each changed actor's update as most connections need it:
@@ -25,7 +26,7 @@ type sharedUpdates struct {
 // A sharer is one worker's space for encoding.
 type sharer struct {
 	encoder
-	run  layout.Run
+	run  shadow.Batch
 	long []byte // the bits of the updates that are too long to lie in place
 	_    [64]byte
 }
@@ -112,7 +113,7 @@ func (x *objectExtras) isOrdinary(base graph.Frame) bool {
 }
 
 // store is encode for an ordinary actor whose run has encoded it.
-func (u *sharedUpdates) store(o *object, it *layout.RunItem) {
+func (u *sharedUpdates) store(o *object, it *shadow.BatchItem) {
 	entry, horizon := &u.byIndex[o.actor.Index], graph.Frame(0)
 	if o.extras != nil {
 		horizon = max(o.extras.extendedAt, o.extras.changedAt)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/layout/mirror"
 )
 
 // A trail is an actor's recent poses, oldest first.
@@ -37,7 +38,7 @@ func (w *replicaWorld) trace(r *replica, frame uint64, jump bool) {
 	for spent+1 < len(t.samples) && t.samples[spent+1].frame <= oldest {
 		spent++
 	}
-	t.poses = r.class.def.layout.AppendPose(slices.Delete(t.poses, 0, t.offset(spent)), r.mirror.Received())
+	t.poses = mirror.AppendPose(r.class.def.layout, slices.Delete(t.poses, 0, t.offset(spent)), r.mirror.Received())
 	t.samples = append(slices.Delete(t.samples, 0, spent), sample{float64(frame), jump})
 }
 
@@ -72,6 +73,6 @@ func (r Replica[T]) Smooth() T {
 	}
 	c := r.r.class.client
 	from, to, share := r.r.trail.around(c.session.arriving.frame-c.delayFrames(), max(c.delayFrames(), 1))
-	r.r.class.def.layout.SetPose(layout.PtrTo(&state), from, to, share)
+	mirror.SetPose(r.r.class.def.layout, layout.PtrTo(&state), from, to, share)
 	return state
 }

@@ -4,11 +4,12 @@ import (
 	"reflect"
 
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/layout/shadow"
 )
 
 // A store holds one server's objects of one class.
 type store struct {
-	table *layout.Table
+	table *shadow.Table
 	// public is the fields in an update to a connection that is nothing special
 	// to the actor; conditional says whether any connection can see others.
 	public      layout.Mask
@@ -18,7 +19,7 @@ type store struct {
 
 	def      *classDef
 	number   int
-	defaults layout.Row
+	defaults shadow.Row
 	objects  []*object
 	free     []*object
 	byKey    map[any]*object
@@ -30,7 +31,7 @@ func newStore(s *Server, def *classDef, number int) *store {
 		def: def, number: number, world: &s.world,
 		public: def.layout.Visible(layout.Simulated), positioned: def.layout.HasPosition() && !def.subobject,
 	}
-	st.table = layout.NewTable(def.layout, &s.world.symbols, func(field string, err error) {
+	st.table = shadow.NewTable(def.layout, &s.world.symbols, func(field string, err error) {
 		s.fault(s.world.committing, field, err)
 	})
 	for t := range layout.Traits(allTraits) {

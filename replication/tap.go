@@ -11,6 +11,7 @@ import (
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/layout/shadow"
 	"github.com/repgraph/repgraph/internal/replayfile"
 )
 
@@ -280,7 +281,7 @@ func (t *tap) object(o *object, traits layout.Traits, base graph.Frame) {
 		who.Parent = o.extras.part.parent.id
 	}
 	// The defaults and the level data may have changed by the time it is played.
-	o.store.table.WriteOpen(&t.body, o.row, layout.ZeroRow, o.visible(traits|layout.Initial), &t.uses)
+	o.store.table.WriteOpen(&t.body, o.row, shadow.ZeroRow, o.visible(traits|layout.Initial), &t.uses)
 	t.define(t.uses)
 	t.frame.Open(who, &t.body)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/layout/shadow"
 	"github.com/repgraph/repgraph/spatial"
 )
 
@@ -155,7 +156,7 @@ func (s *Server) destroy(o *object) {
 // is being torn off.
 func (s *Server) lastMove(o *object) {
 	if o.is(dirty) && o.store.positioned {
-		if s.world.committing = o; o.store.table.Commit(o.row, o.state, s.frame)&layout.Moved != 0 {
+		if s.world.committing = o; o.store.table.Commit(o.row, o.state, s.frame)&shadow.Moved != 0 {
 			_ = s.driver.Move(o.actor, s.position(o)) // if refused, it ends where it was
 		}
 	}

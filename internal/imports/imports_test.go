@@ -74,6 +74,27 @@ func TestImportsPointOneWay(t *testing.T) {
 	}
 }
 
+func TestThePartsOfLayoutKeepApart(t *testing.T) {
+	const layout = "./internal/layout"
+	forbidden := map[string][]string{
+		layout:              {layout + "/shadow", layout + "/mirror", layout + "/dynamic"},
+		layout + "/shadow":  {layout + "/mirror", layout + "/dynamic"},
+		layout + "/mirror":  {layout + "/shadow", layout + "/dynamic"},
+		layout + "/dynamic": {layout + "/shadow"},
+	}
+	linked := list(t, "Deps")
+	for path, others := range forbidden {
+		if len(linked[path]) == 0 {
+			t.Errorf("there is no package %s", path)
+		}
+		for _, dep := range linked[path] {
+			if within(dep, others...) || within(dep, "./replication", "./graph") {
+				t.Errorf("%s links %s", path, dep)
+			}
+		}
+	}
+}
+
 func TestBenchmarksAndExamplesDriveTheServerByItsPublicAPI(t *testing.T) {
 	// None of these reaches into a server: they are worlds to play, spelling
 	// hints, and the packet layer for clients that only ack.

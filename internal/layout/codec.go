@@ -25,21 +25,21 @@ type binaryCodec interface {
 
 type deltaReader interface{ ReadReplicaDelta(b []byte) error }
 
-// A codec is the methods by which a type encodes itself.
-type codec struct {
-	name        string // "replica", "binary" or "time"
+// A Codec is the methods by which a type encodes itself.
+type Codec struct {
+	Name        string // "replica", "binary" or "time"
 	typ         reflect.Type
-	equal       reflect.Value // EqualReplica, or not valid
+	Equal       reflect.Value // EqualReplica, or not valid
 	appendDelta reflect.Value // AppendReplicaDelta, or not valid
 }
 
 // codecOf returns the codec of t, or nil if it has none.
-func codecOf(t reflect.Type) (*codec, error) {
+func codecOf(t reflect.Type) (*Codec, error) {
 	if t.Kind() == reflect.Pointer || t.Kind() == reflect.Interface {
 		return nil, nil
 	}
 	self, buffer, failure := reflect.PointerTo(t), reflect.TypeFor[[]byte](), reflect.TypeFor[error]()
-	c := &codec{name: "replica", typ: t}
+	c := &Codec{Name: "replica", typ: t}
 	methods := []struct {
 		name, needs, signature string
 		in                     []reflect.Type
@@ -48,7 +48,7 @@ func codecOf(t reflect.Type) (*codec, error) {
 	}{
 		{"AppendReplica", "ReadReplica", "(b []byte) []byte", []reflect.Type{self, buffer}, buffer, nil},
 		{"ReadReplica", "AppendReplica", "(b []byte) error", []reflect.Type{self, buffer}, failure, nil},
-		{"EqualReplica", "", "(old " + t.Name() + ") bool", []reflect.Type{self, t}, reflect.TypeFor[bool](), &c.equal},
+		{"EqualReplica", "", "(old " + t.Name() + ") bool", []reflect.Type{self, t}, reflect.TypeFor[bool](), &c.Equal},
 		{"AppendReplicaDelta", "ReadReplicaDelta", "(b []byte, old " + t.Name() + ") []byte", []reflect.Type{self, buffer, t}, buffer, &c.appendDelta},
 		{"ReadReplicaDelta", "AppendReplicaDelta", "(b []byte) error", []reflect.Type{self, buffer}, failure, nil},
 	}
@@ -76,12 +76,12 @@ func codecOf(t reflect.Type) (*codec, error) {
 	switch {
 	case self.Implements(reflect.TypeFor[replicaCodec]()):
 	case t == reflect.TypeFor[time.Time]():
-		c.name = "time"
+		c.Name = "time"
 	case t.Implements(reflect.TypeFor[binaryCodec]()):
 		return nil, fmt.Errorf("%s.UnmarshalBinary has a value receiver, so what it reads is lost; give it a pointer receiver", t)
 	case self.Implements(reflect.TypeFor[binaryCodec]()):
-		c.name = "binary"
-	case c.equal.IsValid() || c.hasDelta():
+		c.Name = "binary"
+	case c.Equal.IsValid() || c.hasDelta():
 		return nil, fmt.Errorf("%s has part of a custom codec; add AppendReplica and ReadReplica", t)
 	default:
 		return nil, checkBinaryPair(t)
@@ -121,12 +121,12 @@ func checkEmbedded(t reflect.Type) error {
 	return nil
 }
 
-func (c *codec) hasDelta() bool { return c.appendDelta.IsValid() }
+func (c *Codec) hasDelta() bool { return c.appendDelta.IsValid() }
 
-func (c *codec) receiver(p unsafe.Pointer) any { return reflect.NewAt(c.typ, p).Interface() }
+func (c *Codec) receiver(p unsafe.Pointer) any { return reflect.NewAt(c.typ, p).Interface() }
 
 // call runs one of the game's methods, and returns its error or its panic.
-func (c *codec) call(method func() error) (err error) {
+func (c *Codec) call(method func() error) (err error) {
 	defer func() {
 		if value := recover(); value != nil {
 			err = guard.Recovered("the codec of "+c.typ.String(), value)
@@ -135,13 +135,14 @@ func (c *codec) call(method func() error) (err error) {
 	return method()
 }
 
-func isPanic(err error) bool {
+// IsPanic reports whether an error is a panic in one of the game's methods.
+func IsPanic(err error) bool {
 	_, ok := errors.AsType[*guard.Panic](err)
 	return ok
 }
 
 // append appends the encoding of the value at p to b.
-func (c *codec) append(b []byte, p unsafe.Pointer) ([]byte, error) {
+func (c *Codec) append(b []byte, p unsafe.Pointer) ([]byte, error) {
 	err := c.call(func() (err error) {
 		switch v := c.receiver(p).(type) {
 		case replicaCodec:
@@ -173,7 +174,7 @@ func appendTime(b []byte, t time.Time) ([]byte, error) {
 }
 
 // read decodes b, which the value may keep, to the zero value at p.
-func (c *codec) read(p unsafe.Pointer, b []byte) error {
+func (c *Codec) read(p unsafe.Pointer, b []byte) error {
 	return c.call(func() error {
 		if v, ok := c.receiver(p).(replicaCodec); ok {
 			return v.ReadReplica(b)
@@ -182,24 +183,25 @@ func (c *codec) read(p unsafe.Pointer, b []byte) error {
 	})
 }
 
-func (c *codec) readDelta(p unsafe.Pointer, b []byte) error {
+// ReadDelta applies a delta to the value at p.
+func (c *Codec) ReadDelta(p unsafe.Pointer, b []byte) error {
 	return c.call(func() error { return c.receiver(p).(deltaReader).ReadReplicaDelta(b) })
 }
 
-// same reports whether the type's own EqualReplica finds no change from old to p.
-func (c *codec) same(p, old unsafe.Pointer) (same bool, err error) {
-	if !c.equal.IsValid() {
+// Same reports whether the type's own EqualReplica finds no change from old to p.
+func (c *Codec) Same(p, old unsafe.Pointer) (same bool, err error) {
+	if !c.Equal.IsValid() {
 		return false, nil
 	}
 	err = c.call(func() error {
-		same = c.equal.Call([]reflect.Value{reflect.NewAt(c.typ, p), at(c.typ, old)})[0].Bool()
+		same = c.Equal.Call([]reflect.Value{reflect.NewAt(c.typ, p), at(c.typ, old)})[0].Bool()
 		return nil
 	})
 	return same, err
 }
 
-// delta returns the bytes that turn old into the value at p.
-func (c *codec) delta(p, old unsafe.Pointer) (data []byte, err error) {
+// Delta returns the bytes that turn old into the value at p.
+func (c *Codec) Delta(p, old unsafe.Pointer) (data []byte, err error) {
 	err = c.call(func() error {
 		args := []reflect.Value{reflect.NewAt(c.typ, p), reflect.ValueOf([]byte(nil)), at(c.typ, old)}
 		data = bytes.Clone(c.appendDelta.Call(args)[0].Bytes())
@@ -209,7 +211,7 @@ func (c *codec) delta(p, old unsafe.Pointer) (data []byte, err error) {
 }
 
 // buffer returns an empty buffer, to be put back in n.spare.
-func (n *node) buffer() *[]byte {
+func (n *Node) buffer() *[]byte {
 	if b, ok := n.spare.Get().(*[]byte); ok {
 		*b = (*b)[:0]
 		return b
@@ -217,38 +219,40 @@ func (n *node) buffer() *[]byte {
 	return new([]byte)
 }
 
-// encoded returns the encoding of the custom value at p, in a buffer to be put back in n.spare.
-func (n *node) encoded(p unsafe.Pointer) (*[]byte, error) {
+// encoded returns the encoding of the custom value at p, in a buffer to be put back
+// in n.spare.
+func (n *Node) encoded(p unsafe.Pointer) (*[]byte, error) {
 	b := n.buffer()
 	var err error
-	*b, err = n.codec.append(*b, p)
+	*b, err = n.Codec.append(*b, p)
 	return b, err
 }
 
-// A codecFault keeps the first failure of a codec in work that goes on regardless.
-type codecFault struct{ err error }
+// A CodecFault keeps the first failure of a codec in work that goes on regardless.
+type CodecFault struct{ Err error }
 
-func (f *codecFault) note(err error) {
-	if f.err == nil {
-		f.err = err
+// Note keeps err, unless there is a failure already.
+func (f *CodecFault) Note(err error) {
+	if f.Err == nil {
+		f.Err = err
 	}
 }
 
-// notePanic is note for an encoding. One that returns an error is of a bad
+// NotePanic is note for an encoding. One that returns an error is of a bad
 // value, which is reported where it is sent.
-func (f *codecFault) notePanic(err error) {
-	if isPanic(err) {
-		f.note(err)
+func (f *CodecFault) NotePanic(err error) {
+	if IsPanic(err) {
+		f.Note(err)
 	}
 }
 
-// readState is codec.read for a value of an object's state. A server sends no
+// ReadState is codec.read for a value of an object's state. A server sends no
 // bytes for one that it has never been able to encode, so where the codec
 // refuses those, they stand for zero.
-func (n *node) readState(p unsafe.Pointer, b []byte) error {
-	err := n.codec.read(p, b)
+func (n *Node) ReadState(p unsafe.Pointer, b []byte) error {
+	err := n.Codec.read(p, b)
 	if err != nil {
-		n.clear(p)
+		n.Clear(p)
 	}
 	if len(b) == 0 {
 		return nil
@@ -258,35 +262,36 @@ func (n *node) readState(p unsafe.Pointer, b []byte) error {
 
 // equalCustom compares encodings. EqualReplica is for the server alone: if it
 // has a tolerance, a client that used it would drift.
-func (n *node) equalCustom(a, b unsafe.Pointer, fault *codecFault) bool {
+func (n *Node) equalCustom(a, b unsafe.Pointer, fault *CodecFault) bool {
 	first, errFirst := n.encoded(a)
 	defer n.spare.Put(first)
 	second, errSecond := n.encoded(b)
 	defer n.spare.Put(second)
-	fault.notePanic(errFirst)
-	fault.notePanic(errSecond)
+	fault.NotePanic(errFirst)
+	fault.NotePanic(errSecond)
 	return errFirst == nil && errSecond == nil && bytes.Equal(*first, *second)
 }
 
 // detachCustom copies a value through its codec, which is all that knows its
 // insides. A value that does not survive the trip stays as it is.
-func (n *node) detachCustom(p unsafe.Pointer, fault *codecFault) {
-	if n.codec.name == "time" { // what a Time points to never changes
+func (n *Node) detachCustom(p unsafe.Pointer, fault *CodecFault) {
+	if n.Codec.Name == "time" { // what a Time points to never changes
 		return
 	}
-	b, err := n.codec.append(nil, p)
+	b, err := n.Codec.append(nil, p)
 	if err != nil {
-		fault.notePanic(err)
+		fault.NotePanic(err)
 		return
 	}
-	own := n.alloc()
-	if err := n.codec.read(own, b); err != nil {
-		fault.note(errUnreadable(err))
+	own := n.Alloc()
+	if err := n.Codec.read(own, b); err != nil {
+		fault.Note(UnreadableError(err))
 		return
 	}
-	n.assign(p, own)
+	n.Assign(p, own)
 }
 
-func errUnreadable(cause error) error {
+// UnreadableError is the error for a codec that refuses its own bytes.
+func UnreadableError(cause error) error {
 	return fmt.Errorf("its codec cannot read what it wrote: %w", cause)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/guard"
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/layout/layouttest"
 )
 
 // picky writes what it will not read.
@@ -25,7 +26,7 @@ func (p *picky) ReadReplica(b []byte) error {
 }
 
 // brittle is a journal that panics in the method which brokenMethod names.
-type brittle struct{ log journal }
+type brittle struct{ log layouttest.Journal }
 
 var brokenMethod string
 
@@ -41,7 +42,9 @@ func breakMethod(t *testing.T, method string) {
 	t.Cleanup(func() { brokenMethod = "" })
 }
 
-func brittleOf(end string) brittle { return brittle{journal{[]byte(strings.Repeat(".", 50) + end)}} }
+func brittleOf(end string) brittle {
+	return brittle{layouttest.Journal{Text: []byte(strings.Repeat(".", 50) + end)}}
+}
 
 func (v brittle) AppendReplica(b []byte) []byte {
 	trip("AppendReplica")
@@ -81,7 +84,7 @@ func diaryOf(end string, day int) diary {
 
 func wantPanic(t *testing.T, err error, field, method string) {
 	t.Helper()
-	wantError(t, err, "field "+field+": ", "panic in the codec of layout_test.brittle: a bug in "+method)
+	layouttest.WantError(t, err, "field "+field+": ", "panic in the codec of layout_test.brittle: a bug in "+method)
 	if p, ok := errors.AsType[*guard.Panic](err); !ok || !strings.Contains(string(p.Stack), "."+method+"(") {
 		t.Errorf("%v has no stack with %s in it", err, method)
 	}
@@ -90,34 +93,34 @@ func wantPanic(t *testing.T, err error, field, method string) {
 func TestACodecThatPanicsInACommitFaultsOnlyItsField(t *testing.T) {
 	for method, faults := range map[string]int{"AppendReplica": 3, "ReadReplica": 1, "EqualReplica": 1, "AppendReplicaDelta": 1} {
 		t.Run(method, func(t *testing.T) {
-			s := newServer(t, diaryOf("a", 1))
-			s.commit()
-			c := s.join()
-			s.value = diaryOf("b", 2)
+			s := layouttest.NewServer(t, diaryOf("a", 1))
+			s.Commit()
+			c := s.Join()
+			s.Value = diaryOf("b", 2)
 			breakMethod(t, method)
-			s.commit()
-			s.commit()
+			s.Commit()
+			s.Commit()
 			brokenMethod = ""
-			want(t, "faults", len(s.reports), faults)
-			wantError(t, errors.New(s.reports[0]), "Log: ", "a bug in "+method, "codec_test.go")
+			layouttest.Want(t, "faults", len(s.Reports), faults)
+			layouttest.WantError(t, errors.New(s.Reports[0]), "Log: ", "a bug in "+method, "codec_test.go")
 
-			c.receive(s.update(c.frame))
-			want(t, "the last good value", c.value.Log, brittleOf("a"))
-			want(t, "another field", c.value.Day, 2)
-			c.sync()
-			want(t, "once it is mended", c.value, s.value)
+			c.Receive(s.Update(c.Frame))
+			layouttest.Want(t, "the last good value", c.Value.Log, brittleOf("a"))
+			layouttest.Want(t, "another field", c.Value.Day, 2)
+			c.Sync()
+			layouttest.Want(t, "once it is mended", c.Value, s.Value)
 		})
 	}
 }
 
 func TestACodecThatPanicsInACopyOrACallIsAnError(t *testing.T) {
-	l, v := compile[diary](t), diaryOf("a", 1)
+	l, v := layouttest.Compile[diary](t), diaryOf("a", 1)
 	data, _ := l.EncodeCommand(layout.PtrTo(&v), maxCommand)
 	for _, method := range []string{"AppendReplica", "ReadReplica"} {
 		breakMethod(t, method)
 		var copied diary
 		wantPanic(t, l.Copy(layout.PtrTo(&copied), layout.PtrTo(&v)), "Log", method)
-		want(t, "copy", copied, v)
+		layouttest.Want(t, "copy", copied, v)
 		_, err := l.EncodeCommand(layout.PtrTo(&v), maxCommand)
 		wantPanic(t, err, "Log", method)
 	}
@@ -137,19 +140,19 @@ func TestACodecThatPanicsOnAClientFaultsOnlyItsField(t *testing.T) {
 		{"ReadReplicaDelta", false, []string{"Log"}},
 	} {
 		t.Run(c.method, func(t *testing.T) {
-			s := newServer(t, diaryOf("a", 1))
-			s.commit()
-			reader := s.join()
-			s.value = diaryOf("b", 2)
-			s.commit()
-			m, read := s.update(reader.frame), reader.patches.ReadUpdate
+			s := layouttest.NewServer(t, diaryOf("a", 1))
+			s.Commit()
+			reader := s.Join()
+			s.Value = diaryOf("b", 2)
+			s.Commit()
+			m, read := s.Update(reader.Frame), reader.Patches.ReadUpdate
 			if c.open {
-				m, read = s.open(), reader.patches.ReadOpen
+				m, read = s.Open(), reader.Patches.ReadOpen
 			}
 			breakMethod(t, c.method)
-			p, err := read(bitio.NewReader(m.data), s.layout, nil)
-			want(t, "parsing", err, nil)
-			want(t, "applying", reader.mirror.Apply(p, layout.PtrTo(&reader.value), layout.Ptr{}, nil), nil)
+			p, err := read(bitio.NewReader(m.Data), s.Layout, nil)
+			layouttest.Want(t, "parsing", err, nil)
+			layouttest.Want(t, "applying", reader.Mirror.Apply(p, layout.PtrTo(&reader.Value), layout.Ptr{}, nil), nil)
 			brokenMethod = ""
 
 			var fields []string
@@ -157,14 +160,14 @@ func TestACodecThatPanicsOnAClientFaultsOnlyItsField(t *testing.T) {
 				wantPanic(t, fault, fault.Field, c.method)
 				fields = append(fields, fault.Field)
 			}
-			want(t, "faults", slices.Sorted(slices.Values(fields)), c.fields)
-			want(t, "another field", reader.value.Day, 2)
+			layouttest.Want(t, "faults", slices.Sorted(slices.Values(fields)), c.fields)
+			layouttest.Want(t, "another field", reader.Value.Day, 2)
 
-			reader.frame, s.value = s.frame, diaryOf("bc", 3)
-			reader.sync()
-			want(t, "the next change", []any{reader.value.Maybe, reader.value.Pages[1]}, []any{s.value.Maybe, s.value.Pages[1]})
-			reader.receive(s.open())
-			want(t, "the next open", reader.value, s.value)
+			reader.Frame, s.Value = s.Frame, diaryOf("bc", 3)
+			reader.Sync()
+			layouttest.Want(t, "the next change", []any{reader.Value.Maybe, reader.Value.Pages[1]}, []any{s.Value.Maybe, s.Value.Pages[1]})
+			reader.Receive(s.Open())
+			layouttest.Want(t, "the next open", reader.Value, s.Value)
 		})
 	}
 }
@@ -186,9 +189,9 @@ func TestAValueThatWasNeverEncodableDoesNotStopItsObject(t *testing.T) {
 		Seal unwritable
 		Size int
 	}
-	s := newServer(t, crate{Seal: unwritable{new(byte(1))}})
-	s.value = crate{Size: 3}
-	s.commit()
-	want(t, "client", s.join().value, crate{Size: 3})
-	want(t, "faults", len(s.reports), 1)
+	s := layouttest.NewServer(t, crate{Seal: unwritable{new(byte(1))}})
+	s.Value = crate{Size: 3}
+	s.Commit()
+	layouttest.Want(t, "client", s.Join().Value, crate{Size: 3})
+	layouttest.Want(t, "faults", len(s.Reports), 1)
 }

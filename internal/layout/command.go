@@ -48,11 +48,11 @@ func (l *Layout) EncodeCommand(v Ptr, limit int) ([]byte, error) {
 // weighCommand decodes arguments as the server will, so that the two cannot
 // disagree, not even on what a codec accepts.
 func (l *Layout) weighCommand(data []byte) (weight int64, err error) {
-	if !l.whole.indirect {
+	if !l.Whole.Indirect {
 		return l.weight, nil
 	}
 	credit := int64(math.MaxInt64)
-	err = l.read(decoder{r: bitio.NewReader(data), credit: &credit}, Ptr{l.whole.alloc()})
+	err = l.read(Decoder{Reader: bitio.NewReader(data), credit: &credit}, Ptr{l.Whole.Alloc()})
 	return l.weight + (math.MaxInt64 - credit), err
 }
 
@@ -63,16 +63,16 @@ func (l *Layout) ReadCommand(r *bitio.Reader, v Ptr) error {
 	if credit < 0 {
 		return errHeavy
 	}
-	return l.read(decoder{r: r, credit: &credit}, v)
+	return l.read(Decoder{Reader: r, credit: &credit}, v)
 }
 
 // charge pays for count elements of n before they are made, or else fails the reader.
-func (d decoder) charge(n *node, count int) bool {
+func (d Decoder) charge(n *Node, count int) bool {
 	if d.credit == nil {
 		return true
 	}
 	if n.weight > *d.credit/int64(count) {
-		d.r.Fail(errHeavy)
+		d.Reader.Fail(errHeavy)
 		return false
 	}
 	*d.credit -= n.weight * int64(count)
@@ -84,26 +84,26 @@ func (d decoder) charge(n *node, count int) bool {
 func (l *Layout) DescribeCommand() Description {
 	d := l.Describe()
 	for i := range l.Fields {
-		l.Fields[i].node.describeWeights(&d.Fields[i].Type)
+		l.Fields[i].Node.describeWeights(&d.Fields[i].Type)
 	}
 	return d
 }
 
-func (n *node) describeWeights(d *TypeDescription) {
+func (n *Node) describeWeights(d *TypeDescription) {
 	if n.weight > n.describedWeight() {
 		d.Weight = n.weight
 	}
-	if n.elem != nil {
-		n.elem.describeWeights(d.Elem)
+	if n.Elem != nil {
+		n.Elem.describeWeights(d.Elem)
 	}
-	for i, m := range n.members {
+	for i, m := range n.Members {
 		m.describeWeights(&d.Fields[i].Type)
 	}
 }
 
 // fixedWeight returns the weight of a value, without the elements that it points to.
-func (n *node) fixedWeight() (weight int64) {
-	switch n.kind {
+func (n *Node) fixedWeight() (weight int64) {
+	switch n.Kind {
 	case KindBool, KindInt, KindFloat, KindStepped, KindAngle, KindRef:
 		return 8
 	case KindOptional:
@@ -111,9 +111,9 @@ func (n *node) fixedWeight() (weight int64) {
 	case KindCustom:
 		return 64
 	case KindArray, KindVector:
-		return int64(n.length) * n.elem.itemWeight()
+		return int64(n.Length) * n.Elem.itemWeight()
 	case KindStruct:
-		for _, m := range n.members {
+		for _, m := range n.Members {
 			weight += m.fixedWeight()
 		}
 		return weight
@@ -122,9 +122,9 @@ func (n *node) fixedWeight() (weight int64) {
 }
 
 // itemWeight is fixedWeight for an element of an array or a slice.
-func (n *node) itemWeight() int64 {
+func (n *Node) itemWeight() int64 {
 	switch {
-	case n.kind == KindBool:
+	case n.Kind == KindBool:
 		return 1
 	case n.isPacked():
 		return 2
@@ -133,26 +133,26 @@ func (n *node) itemWeight() int64 {
 }
 
 // describedWeight returns the weight of each element that n points to, by its description.
-func (n *node) describedWeight() int64 {
-	switch n.kind {
+func (n *Node) describedWeight() int64 {
+	switch n.Kind {
 	case KindSlice:
-		return n.elem.itemWeight()
+		return n.Elem.itemWeight()
 	case KindOptional:
-		return n.elem.fixedWeight()
+		return n.Elem.fixedWeight()
 	case KindMap, KindList:
-		return entryWeight + n.key.fixedWeight() + n.elem.fixedWeight()
+		return entryWeight + n.Key.fixedWeight() + n.Elem.fixedWeight()
 	}
 	return 0
 }
 
 // memoryWeight returns the weight of each element that n points to, by its size.
-func (n *node) memoryWeight() int64 {
+func (n *Node) memoryWeight() int64 {
 	var size int64
-	switch n.kind {
+	switch n.Kind {
 	case KindSlice, KindOptional:
-		size, _ = size64(n.elem.typ)
+		size, _ = size64(n.Elem.Type)
 	case KindMap, KindList:
-		size, _ = size64(n.elem.typ)
+		size, _ = size64(n.Elem.Type)
 		size *= 2 // a table may be half empty
 	}
 	return (size + bytesPerWeight - 1) / bytesPerWeight

@@ -16,7 +16,8 @@ const (
 	defaultCount     = 1 << 20
 	highestLimit     = 1<<28 - 1
 
-	minVarintBits = 5
+	// MinVarintBits is the size of the shortest varint.
+	MinVarintBits = 5
 )
 
 // A compiler builds the nodes of one layout.
@@ -25,17 +26,17 @@ type compiler struct {
 }
 
 // compile returns the node for t, taking from options those that it uses.
-func (c *compiler) compile(t reflect.Type, options *tag) (*node, error) {
+func (c *compiler) compile(t reflect.Type, options *tag) (*Node, error) {
 	if slices.Contains(c.open, t) {
 		return nil, fmt.Errorf("%s contains itself; hold the parts in a list and link them by key, or use a Ref", t)
 	}
 	c.open = append(c.open, t)
 	defer func() { c.open = c.open[:len(c.open)-1] }()
 
-	n := &node{typ: t, size: t.Size(), flat: isFlat(t), minBits: minVarintBits}
+	n := &Node{Type: t, Size: t.Size(), flat: isFlat(t), MinBits: MinVarintBits}
 	err := c.fill(n, options)
-	if n.kind.isScalar() && !n.scalar.varying {
-		n.minBits = int(n.scalar.bits)
+	if n.Kind.isScalar() && !n.Scalar.Varying {
+		n.MinBits = int(n.Scalar.Bits)
 	}
 	if err == nil {
 		n.weight = max(n.describedWeight(), n.memoryWeight())
@@ -43,46 +44,46 @@ func (c *compiler) compile(t reflect.Type, options *tag) (*node, error) {
 	return n, err
 }
 
-func (c *compiler) fill(n *node, options *tag) (err error) {
-	t := unwrap(n.typ)
-	if isID(t) {
-		n.kind, n.hasRefs, n.hasSymbols = KindRef, true, true
+func (c *compiler) fill(n *Node, options *tag) (err error) {
+	t := unwrap(n.Type)
+	if t == reflect.TypeFor[ID]() {
+		n.Kind, n.hasRefs, n.hasSymbols = KindRef, true, true
 		return nil
 	}
 	if list, ok := asKeyed(t); ok {
-		n.kind, n.dict = KindList, list
+		n.Kind, n.Dict = KindList, list
 		key, elem := list.types()
 		return c.fillDictionary(n, key, elem, options)
 	}
 	if done, err := c.fillFloats(n, options); done {
 		return err
 	}
-	n.codec, err = codecOf(t)
-	if n.codec != nil || err != nil {
-		n.kind, n.indirect = KindCustom, true
-		n.limit = options.integer("max", defaultMaxBytes, 1, highestLimit)
+	n.Codec, err = codecOf(t)
+	if n.Codec != nil || err != nil {
+		n.Kind, n.Indirect = KindCustom, true
+		n.Limit = options.takeInteger("max", defaultMaxBytes, 1, highestLimit)
 		return cmp.Or(err, checkEncodedFields(t))
 	}
 	switch t.Kind() {
 	case reflect.Bool:
-		n.kind = KindBool
-		n.scalar.setRange(0, 1)
+		n.Kind = KindBool
+		n.Scalar.setRange(0, 1)
 	case reflect.Int, reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64,
 		reflect.Uint, reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64:
-		n.kind, n.scalar = KindInt, integerScalar(t, options)
+		n.Kind, n.Scalar = KindInt, integerScalar(t, options)
 	case reflect.Float32, reflect.Float64:
 		fillFloat(n, options)
 	case reflect.String:
-		n.kind, n.limit = KindString, options.integer("max", defaultMaxString, 1, highestLimit)
-		if options.flag("name") {
-			n.kind, n.hasSymbols = KindName, true
+		n.Kind, n.Limit = KindString, options.takeInteger("max", defaultMaxString, 1, highestLimit)
+		if options.takeFlag("name") {
+			n.Kind, n.hasSymbols = KindName, true
 		}
 	case reflect.Struct:
 		return c.fillStruct(n)
 	case reflect.Array, reflect.Pointer, reflect.Slice:
 		return c.fillSequence(n, options)
 	case reflect.Map:
-		n.kind, n.dict = KindMap, goMap{t}
+		n.Kind, n.Dict = KindMap, goMap{t}
 		return c.fillDictionary(n, t.Key(), t.Elem(), options)
 	case reflect.Interface:
 		return fmt.Errorf(`the interface %s cannot replicate; use a struct with a pointer for each case, or skip it with rep:"-"`, t)
@@ -92,49 +93,50 @@ func (c *compiler) fill(n *node, options *tag) (err error) {
 	return nil
 }
 
-// unwrap returns the Keyed, or the unexported ID, that is a struct's only field.
-// It returns any other type as it is.
+// unwrap returns the Keyed, or the ID tagged layout:"ref", that is a struct's only
+// field. It returns any other type as it is. The tag tells a Ref from a game's
+// struct that keeps an ID to itself.
 func unwrap(t reflect.Type) reflect.Type {
 	if t.Kind() == reflect.Struct && t.NumField() == 1 {
 		inner := t.Field(0)
-		if _, ok := asKeyed(inner.Type); ok || inner.Type == reflect.TypeFor[ID]() && !inner.IsExported() {
+		if _, ok := asKeyed(inner.Type); ok || inner.Type == reflect.TypeFor[ID]() && inner.Tag.Get("layout") == "ref" {
 			return inner.Type
 		}
 	}
 	return t
 }
 
-func fillFloat(n *node, options *tag) {
+func fillFloat(n *Node, options *tag) {
 	switch {
-	case options.flag("angle"):
-		n.kind, n.scalar = KindAngle, angleScalar(n.typ, options)
+	case options.takeFlag("angle"):
+		n.Kind, n.Scalar = KindAngle, angleScalar(n.Type, options)
 	case options.has("step"):
-		n.kind, n.scalar = KindStepped, steppedScalar(n.typ, options)
+		n.Kind, n.Scalar = KindStepped, steppedScalar(n.Type, options)
 	default:
-		n.kind, n.scalar = KindFloat, rawScalar(n.typ, options)
+		n.Kind, n.Scalar = KindFloat, rawScalar(n.Type, options)
 	}
 }
 
 // fillFloats handles a position, a vector or a quat, and reports whether n is one.
-func (c *compiler) fillFloats(n *node, options *tag) (done bool, err error) {
-	float, length, axes := floatsOf(n.typ)
+func (c *compiler) fillFloats(n *Node, options *tag) (done bool, err error) {
+	float, length, axes := floatsOf(n.Type)
 	switch {
-	case (length == 2 || length == 3) && len(c.open) == 1 && options.flag("position"):
-		n.kind, n.scalar = KindPosition, unboundedSteps(float, options, math.MaxInt32)
-	case length >= 2 && length <= 4 && options.flag("vector"):
+	case (length == 2 || length == 3) && len(c.open) == 1 && options.takeFlag("position"):
+		n.Kind, n.Scalar = KindPosition, unboundedSteps(float, options, math.MaxInt32)
+	case length >= 2 && length <= 4 && options.takeFlag("vector"):
 		if !options.has("step") {
 			return true, errors.New("a vector needs a step; add one, as in step=0.01")
 		}
-		n.kind = KindVector
-		n.elem, err = c.compile(reflect.TypeOf(zeroFloat(float)), options)
-		n.minBits = length * n.elem.minBits
-	case length == 4 && options.flag("quat"):
-		n.kind, n.scalar = KindQuat, quatScalar(float, options)
+		n.Kind = KindVector
+		n.Elem, err = c.compile(reflect.TypeOf(zeroFloat(float)), options)
+		n.MinBits = length * n.Elem.MinBits
+	case length == 4 && options.takeFlag("quat"):
+		n.Kind, n.Scalar = KindQuat, quatScalar(float, options)
 	default:
 		return false, nil
 	}
-	n.length, n.axes = length, axes
-	return true, cmp.Or(err, checkAxes(n.typ))
+	n.Length, n.Axes = length, axes
+	return true, cmp.Or(err, checkAxes(n.Type))
 }
 
 // zeroFloat returns a float of t's size that has none of its methods.
@@ -164,72 +166,72 @@ func floatsOf(t reflect.Type) (float reflect.Type, length int, axes []string) {
 	return float, len(axes), axes
 }
 
-func (c *compiler) fillStruct(n *node) error {
-	n.kind, n.minBits = KindStruct, 0
-	err := eachField(n.typ, func(f reflect.StructField, options *tag) error {
+func (c *compiler) fillStruct(n *Node) error {
+	n.Kind, n.MinBits = KindStruct, 0
+	err := eachField(n.Type, func(f reflect.StructField, options *tag) error {
 		if options.condition != (Condition{}) {
 			return errors.New("it is part of a value that is sent whole, so it cannot have its own condition; move the condition to the outer field")
 		}
-		options.flag("atomic")
+		options.takeFlag("atomic")
 		inner, err := c.compile(f.Type, options)
 		if err != nil {
 			return err
 		}
-		n.members = append(n.members, member{f.Name, f.Offset, inner})
-		n.minBits += inner.minBits
+		n.Members = append(n.Members, Member{f.Name, f.Offset, inner})
+		n.MinBits += inner.MinBits
 		n.absorb(inner)
 		return nil
 	})
-	if err == nil && len(n.members) == 0 && n.size > 0 {
-		return errNoFields(n.typ)
+	if err == nil && len(n.Members) == 0 && n.Size > 0 {
+		return errNoFields(n.Type)
 	}
 	return err
 }
 
 // fillSequence handles an array, a pointer or a slice.
-func (c *compiler) fillSequence(n *node, options *tag) (err error) {
-	t := n.typ
+func (c *compiler) fillSequence(n *Node, options *tag) (err error) {
+	t := n.Type
 	switch {
 	case t.Kind() == reflect.Array:
-		n.kind, n.length = KindArray, t.Len()
+		n.Kind, n.Length = KindArray, t.Len()
 	case t.Kind() == reflect.Pointer:
-		n.kind, n.indirect, n.minBits = KindOptional, true, 1
+		n.Kind, n.Indirect, n.MinBits = KindOptional, true, 1
 	case t.Elem() == reflect.TypeFor[byte]():
-		n.kind, n.indirect = KindBytes, true
-		n.limit = options.integer("max", defaultMaxBytes, 1, highestLimit)
+		n.Kind, n.Indirect = KindBytes, true
+		n.Limit = options.takeInteger("max", defaultMaxBytes, 1, highestLimit)
 		return nil
 	default:
-		n.kind, n.indirect = KindSlice, true
-		n.limit = options.integer("count", defaultCount, 1, highestLimit)
+		n.Kind, n.Indirect = KindSlice, true
+		n.Limit = options.takeInteger("count", defaultCount, 1, highestLimit)
 	}
-	n.elem, err = c.compile(t.Elem(), options)
+	n.Elem, err = c.compile(t.Elem(), options)
 	if err != nil {
 		return err
 	}
-	n.absorb(n.elem)
-	if n.kind == KindArray {
-		n.minBits = n.length * n.elem.minBits
+	n.absorb(n.Elem)
+	if n.Kind == KindArray {
+		n.MinBits = n.Length * n.Elem.MinBits
 	}
-	if n.kind == KindSlice && n.elem.minBits == 0 {
+	if n.Kind == KindSlice && n.Elem.MinBits == 0 {
 		return fmt.Errorf("the elements of %s hold nothing; replicate their number as an integer", t)
 	}
 	return nil
 }
 
-func (c *compiler) fillDictionary(n *node, key, elem reflect.Type, options *tag) (err error) {
-	n.indirect, n.limit = true, options.integer("count", defaultCount, 1, highestLimit)
-	n.key, err = c.compile(key, &tag{})
-	if err != nil || !slices.Contains([]Kind{KindInt, KindString, KindRef}, n.key.kind) {
+func (c *compiler) fillDictionary(n *Node, key, elem reflect.Type, options *tag) (err error) {
+	n.Indirect, n.Limit = true, options.takeInteger("count", defaultCount, 1, highestLimit)
+	n.Key, err = c.compile(key, &tag{})
+	if err != nil || !slices.Contains([]Kind{KindInt, KindString, KindRef}, n.Key.Kind) {
 		return fmt.Errorf("%s cannot be a key; use an integer, a string or a Ref", key)
 	}
-	if s := &n.key.scalar; n.key.kind == KindInt && s.bits > 8 {
-		s.varying, n.key.minBits = true, minVarintBits // keys are mostly small
+	if s := &n.Key.Scalar; n.Key.Kind == KindInt && s.Bits > 8 {
+		s.Varying, n.Key.MinBits = true, MinVarintBits // keys are mostly small
 	}
-	n.elem, err = c.compile(elem, options)
+	n.Elem, err = c.compile(elem, options)
 	if err != nil {
 		return err
 	}
-	n.absorb(n.key)
-	n.absorb(n.elem)
+	n.absorb(n.Key)
+	n.absorb(n.Elem)
 	return nil
 }

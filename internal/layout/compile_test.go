@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/layout/layouttest"
 )
 
 type tree struct{ Kids []tree }
@@ -44,7 +45,7 @@ func TestSchemaMistakeNamesTheFieldAndTheFix(t *testing.T) {
 		N int
 	}
 	type twoPositions struct {
-		A, B vec3 `rep:"position"`
+		A, B layouttest.Vec3 `rep:"position"`
 	}
 	type twoHandled struct {
 		A, B uint32 `rep:"handled"`
@@ -57,7 +58,7 @@ func TestSchemaMistakeNamesTheFieldAndTheFix(t *testing.T) {
 		{holding[chan int](""), "F", `skip it with rep:"-"`},
 		{holding[[]any](""), "F", "a pointer for each case"},
 		{holding[tree](""), "F.Kids.Kids", "contains itself"},
-		{holding[vec3]("posiiton"), "F", `did you mean "position"?`},
+		{holding[layouttest.Vec3]("posiiton"), "F", `did you mean "position"?`},
 		{holding[int]("owner"), "F", `did you mean "to=owner"?`},
 		{holding[int]("to=onwer"), "F", `did you mean "owner"?`},
 		{holding[int]("to=owner|never"), "F", "use it alone"},
@@ -70,9 +71,9 @@ func TestSchemaMistakeNamesTheFieldAndTheFix(t *testing.T) {
 		{holding[float32]("step=0"), "F", "use a number from"},
 		{holding[float32]("step=1e-9,max=1e9"), "F", "larger step="},
 		{holding[float32]("angle,bits=40"), "F", "from 1 to 32"},
-		{holding[vec3]("vector"), "F", "needs a step"},
-		{holding[vec3]("quat"), "F", "4 floats"},
-		{holding[[]vec3]("position"), "F", "use vector"},
+		{holding[layouttest.Vec3]("vector"), "F", "needs a step"},
+		{holding[layouttest.Vec3]("quat"), "F", "4 floats"},
+		{holding[[]layouttest.Vec3]("position"), "F", "use vector"},
 		{holding[string]("count=3"), "F", "is max="},
 		{holding[int32]("handled"), "F", "unsigned integer"},
 		{holding[[]secretive](""), "F.Key", "move the condition"},
@@ -89,10 +90,10 @@ func TestSchemaMistakeNamesTheFieldAndTheFix(t *testing.T) {
 		{malformed, "F", "with quotes"},
 	} {
 		_, err := layout.Compile(c.typ)
-		wantError(t, err, "field "+c.field+": ", c.fix)
+		layouttest.WantError(t, err, "field "+c.field+": ", c.fix)
 	}
 	_, err := layout.Compile(reflect.TypeFor[int]())
-	wantError(t, err, "not a struct")
+	layouttest.WantError(t, err, "not a struct")
 }
 
 func TestNestedFieldsInheritConditions(t *testing.T) {
@@ -107,21 +108,21 @@ func TestNestedFieldsInheritConditions(t *testing.T) {
 		Command uint16   `rep:"handled"`
 		Local   chan int `rep:"-"`
 	}
-	l := compile[class](t)
+	l := layouttest.Compile[class](t)
 	for traits, fields := range map[layout.Traits][]int{
 		0:                              {0, 1},
 		layout.Owner:                   {0, 3, 5},
 		layout.Owner | layout.Initial:  {0, 3, 4, 5},
 		layout.Replay | layout.Initial: {0, 1, 3},
 	} {
-		want(t, traits.String(), slices.Collect(l.Visible(traits).All()), fields)
+		layouttest.Want(t, traits.String(), slices.Collect(l.Visible(traits).All()), fields)
 	}
 	if &l.Visible(0)[0] != &l.Visible(layout.Simulated)[0] {
 		t.Error("equal masks are not shared")
 	}
 	var v class
 	l.SetHandled(layout.PtrTo(&v), 1<<16+7)
-	want(t, "handled", v, class{Command: 7})
+	layouttest.Want(t, "handled", v, class{Command: 7})
 }
 
 func TestConditionHasOneSpelling(t *testing.T) {
@@ -141,11 +142,11 @@ func TestConditionHasOneSpelling(t *testing.T) {
 		}
 	}
 	_, err := layout.ParseCondition("max=3")
-	wantError(t, err, "not a condition")
+	layouttest.WantError(t, err, "not a condition")
 }
 
 func TestLookupFindsFieldsByNameOrPrefix(t *testing.T) {
-	l := compile[everything](t)
+	l := layouttest.Compile[layouttest.Everything](t)
 	for name, fields := range map[string]string{
 		"Secret": "Secret.Level Secret.Title", "Stats.Level": "Stats.Level", "Level": "Stats.Level", "Pos": "Pos",
 	} {
@@ -154,31 +155,31 @@ func TestLookupFindsFieldsByNameOrPrefix(t *testing.T) {
 		for _, i := range indexes {
 			names = append(names, l.Fields[i].Name)
 		}
-		want(t, name, strings.Join(names, " "), fields)
+		layouttest.Want(t, name, strings.Join(names, " "), fields)
 	}
 	_, err := l.Lookup("Sped")
-	wantError(t, err, `did you mean "Speed"?`)
+	layouttest.WantError(t, err, `did you mean "Speed"?`)
 	_, err = l.Lookup("Pos.X")
-	wantError(t, err, `use "Pos"`)
+	layouttest.WantError(t, err, `use "Pos"`)
 }
 
 func TestDescriptionIsStableJSONWithoutGoTypeNames(t *testing.T) {
-	text, _ := json.Marshal(compile[walker](t).Describe())
-	want(t, "description", string(text), `{"fields":[`+
+	text, _ := json.Marshal(layouttest.Compile[layouttest.Walker](t).Describe())
+	layouttest.Want(t, "description", string(text), `{"fields":[`+
 		`{"name":"Pos","type":{"kind":"position","step":0.01,"float":64,"length":3,"axes":["X","Y","Z"]}},`+
 		`{"name":"Yaw","type":{"kind":"angle","bits":8,"float":32}},`+
 		`{"name":"Health","type":{"kind":"int","bits":16,"min":"0","max":"65535"}}]}`)
 
 	var back layout.Description
-	text, _ = json.Marshal(compile[everything](t).Describe())
-	want(t, "error", json.Unmarshal(text, &back), nil)
-	want(t, "after JSON", back, compile[everything](t).Describe())
+	text, _ = json.Marshal(layouttest.Compile[layouttest.Everything](t).Describe())
+	layouttest.Want(t, "error", json.Unmarshal(text, &back), nil)
+	layouttest.Want(t, "after JSON", back, layouttest.Compile[layouttest.Everything](t).Describe())
 }
 
 func TestDiffNamesTheFirstDifferingField(t *testing.T) {
 	type wider struct{ Kind, Count uint32 }
 	type longer struct{ Kind, Count, Wear uint16 }
-	type twin item
+	type twin layouttest.Item
 	describe := func(typ reflect.Type) layout.Description {
 		l, err := layout.Compile(typ)
 		if err != nil {
@@ -186,15 +187,15 @@ func TestDiffNamesTheFirstDifferingField(t *testing.T) {
 		}
 		return l.Describe()
 	}
-	here := describe(holding[[]item](""))
-	want(t, "another type name", layout.Diff(here, describe(holding[[]twin](""))), "")
+	here := describe(holding[[]layouttest.Item](""))
+	layouttest.Want(t, "another type name", layout.Diff(here, describe(holding[[]twin](""))), "")
 	for typ, part := range map[reflect.Type]string{
-		holding[[]wider](""):        `"F[].Kind" is {"kind":"int","bits":16`,
-		holding[[]longer](""):       `"F[].Wear" is there but not here`,
-		holding[[]item]("to=owner"): `"F" is sent to everyone`,
-		holding[[]item]("atomic"):   `by "elements" here`,
-		holding[[]item]("count=9"):  `"limit":9} there`,
-		reflect.TypeFor[item]():     `"F" here is "Kind" there`,
+		holding[[]wider](""):                   `"F[].Kind" is {"kind":"int","bits":16`,
+		holding[[]longer](""):                  `"F[].Wear" is there but not here`,
+		holding[[]layouttest.Item]("to=owner"): `"F" is sent to everyone`,
+		holding[[]layouttest.Item]("atomic"):   `by "elements" here`,
+		holding[[]layouttest.Item]("count=9"):  `"limit":9} there`,
+		reflect.TypeFor[layouttest.Item]():     `"F" here is "Kind" there`,
 	} {
 		if diff := layout.Diff(here, describe(typ)); !strings.Contains(diff, part) {
 			t.Errorf("got %q, want %q in it", diff, part)

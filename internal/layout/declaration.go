@@ -15,7 +15,7 @@ import (
 func eachField(t reflect.Type, visit func(reflect.StructField, *tag) error) error {
 	for f := range t.Fields() {
 		if err := visitField(f, visit); err != nil {
-			return inField(f.Name, err)
+			return InField(f.Name, err)
 		}
 	}
 	return nil
@@ -102,9 +102,9 @@ func checkOutermost(l *Layout) error {
 	})
 	switch {
 	case encodes && !inherits:
-		return inField(name, fmt.Errorf("it would not replicate, as only a field's codec is used; make %s a field of another struct", l.Type))
+		return InField(name, fmt.Errorf("it would not replicate, as only a field's codec is used; make %s a field of another struct", l.Type))
 	case len(l.Fields) == 0:
-		return inField(name, fmt.Errorf(`it is unexported, and %s has no field that replicates; capitalize its name, `+
+		return InField(name, fmt.Errorf(`it is unexported, and %s has no field that replicates; capitalize its name, `+
 			`make the type a field of another struct, or tag it rep:"-" if clients need nothing`, l.Type))
 	}
 	return nil
@@ -134,7 +134,7 @@ func checkAxes(t reflect.Type) error {
 			err = errors.New("it is an axis of a position, vector or quat, so its own tag has no effect; remove that, and tag the outer field")
 		}
 		if err != nil {
-			return inField(f.Name, err)
+			return InField(f.Name, err)
 		}
 	}
 	return nil
@@ -144,7 +144,8 @@ func checkAxes(t reflect.Type) error {
 // ignored. The structs within it may serve elsewhere too, so in those it refuses
 // only conditions, which the codec would not keep.
 func checkEncodedFields(t reflect.Type) error {
-	// AppendReplica is written to leave out what is tagged "-". MarshalBinary may be written to save it.
+	// AppendReplica is written to leave out what is tagged "-". MarshalBinary may be
+	// written to save it.
 	forReplicas := reflect.PointerTo(t).Implements(reflect.TypeFor[replicaCodec]())
 	seen := map[reflect.Type]bool{}
 	var check func(inner reflect.Type) error
@@ -171,7 +172,7 @@ func checkEncodedFields(t reflect.Type) error {
 				err = check(f.Type)
 			}
 			if err != nil {
-				return inField(f.Name, err)
+				return InField(f.Name, err)
 			}
 		}
 		return nil

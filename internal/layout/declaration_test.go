@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/layout/layouttest"
 )
 
 // tagged returns a struct type whose only field, F, has a whole struct tag.
@@ -36,7 +37,7 @@ func TestANearMissOfTheTagIsRefused(t *testing.T) {
 		for _, tag := range tags {
 			t.Run(tag, func(t *testing.T) {
 				_, err := layout.Compile(tagged(tag))
-				wantError(t, err, "field F: ", fix)
+				layouttest.WantError(t, err, "field F: ", fix)
 			})
 		}
 	}
@@ -116,8 +117,8 @@ func TestStateThatWouldSilentlyNotReplicateIsRefused(t *testing.T) {
 		{reflect.TypeFor[brain](), "goal", "capitalize its name"},
 		{reflect.TypeFor[struct{ brain }](), "goal", "capitalize its name"},
 		{reflect.TypeFor[time.Time](), "wall", "a field of another struct"},
-		{reflect.TypeFor[ref](), "id", "a field of another struct"},
-		{reflect.TypeFor[colour](), "rgb", "only a field's codec is used"},
+		{reflect.TypeFor[layouttest.Ref](), "id", "a field of another struct"},
+		{reflect.TypeFor[layouttest.Colour](), "rgb", "only a field's codec is used"},
 		{holding[halfBinary](""), "F", "its field cents travels only if"},
 		{holding[copyBinary](""), "F", "pointer receiver"},
 		{holding[taggedBinary](""), "F.Pin", "remove the tag or the codec"},
@@ -136,7 +137,7 @@ func TestStateThatWouldSilentlyNotReplicateIsRefused(t *testing.T) {
 		{holding[uint32]("handled,to=others"), "F", "keep reaching the owner"},
 	} {
 		_, err := layout.Compile(c.typ)
-		wantError(t, err, "field "+c.field+": ", c.fix)
+		layouttest.WantError(t, err, "field "+c.field+": ", c.fix)
 	}
 }
 
@@ -148,19 +149,52 @@ func TestStateThatStaysBehindOnPurposePasses(t *testing.T) {
 	type thinker struct {
 		*brain
 		item
-		target ref
+		target layouttest.Ref
 	}
 	type tinted struct {
-		colour
+		layouttest.Colour
 		cache int
 	}
 	for _, typ := range []reflect.Type{
-		reflect.TypeFor[struct{}](), reflect.TypeOf(marker{brain: brain{}}), reflect.TypeOf(thinker{brain: nil, item: item{}, target: ref{}}),
+		reflect.TypeFor[struct{}](), reflect.TypeOf(marker{brain: brain{}}), reflect.TypeOf(thinker{brain: nil, item: item{}, target: layouttest.Ref{}}),
 		reflect.TypeOf(tinted{cache: 1}), holding[openBinary](""), holding[taggedFields]("to=never"), holding[*time.Time](""),
 		holding[int]("to=owner,to=replay"), holding[int]("to=simulated,to=owner"), holding[uint32]("handled,to=autonomous"),
 	} {
 		if _, err := layout.Compile(typ); err != nil {
 			t.Errorf("%v: %v", typ, err)
 		}
+	}
+}
+
+// An item is unexported, which matters where it is embedded.
+type item struct{ Kind, Count uint16 }
+
+func TestOnlyAKeyedItselfIsTakenForAList(t *testing.T) {
+	type keyed = layout.Keyed[int32, bool]
+	type Embeds struct {
+		layout.Keyed[int32, bool]
+		Count int
+	}
+	type lists struct {
+		Own     keyed
+		Pointer *keyed
+		Embeds  Embeds
+	}
+	var kinds []layout.Kind
+	for _, f := range layouttest.Compile[lists](t).Fields {
+		kinds = append(kinds, f.Kind)
+	}
+	layouttest.Want(t, "kinds", kinds, []layout.Kind{layout.KindList, layout.KindOptional, layout.KindList, layout.KindInt})
+}
+
+func TestAnUnexportedIDStaysBehind(t *testing.T) {
+	type grudge struct{ target layout.ID }
+	type monster struct {
+		grudge
+		Health uint8
+	}
+	l := layouttest.Compile[monster](t)
+	if len(l.Fields) != 1 || l.HasRefs() {
+		t.Errorf("%+v has %d replicated fields, want only Health", monster{grudge: grudge{target: 1}}, len(l.Fields))
 	}
 }

@@ -25,48 +25,48 @@ var errRepeatedKey = errors.New("a key appears twice")
 // no more elements than it reads bits, and it writes to nothing that v pointed
 // to. On an error, v holds a part of the value.
 func (l *Layout) Read(r *bitio.Reader, v Ptr, names Names) error {
-	return l.read(decoder{r: r, names: names}, v)
+	return l.read(Decoder{Reader: r, Names: names}, v)
 }
 
-func (l *Layout) read(d decoder, v Ptr) error {
-	r := d.r
+func (l *Layout) read(d Decoder, v Ptr) error {
+	r := d.Reader
 	for i := range l.Fields {
 		f := &l.Fields[i]
-		d.decode(f.node, f.in(v.p))
+		d.Decode(f.Node, f.In(v.p))
 		if r.Err() != nil {
-			return inField(f.Name, r.Err())
+			return InField(f.Name, r.Err())
 		}
 	}
 	return r.Err()
 }
 
-// A decoder reads whole values. Its errors are those of its reader.
-type decoder struct {
-	r     *bitio.Reader
-	names Names
-	// fault, for an object's state, takes a codec's panic in place of the reader.
-	fault *codecFault
+// A Decoder reads whole values. Its errors are those of its reader.
+type Decoder struct {
+	Reader *bitio.Reader
+	Names  Names
+	// Fault, for an object's state, takes a codec's panic in place of the reader.
+	Fault *CodecFault
 	// credit, for a command, is the weight that it may still decode to.
 	credit *int64
 }
 
-// decode overwrites the replicated parts of the value at p, with fresh memory
+// Decode overwrites the replicated parts of the value at p, with fresh memory
 // for all that it points to.
-func (d decoder) decode(n *node, p unsafe.Pointer) {
-	switch n.kind {
+func (d Decoder) Decode(n *Node, p unsafe.Pointer) {
+	switch n.Kind {
 	case KindPosition:
-		n.storePoint(p, n.readPoint(d.r, 0))
+		n.StorePoint(p, n.ReadPoint(d.Reader, 0))
 	case KindString:
-		*(*string)(p) = stringOf(d.r.Bytes(nil, n.limit))
+		*(*string)(p) = StringOf(d.Reader.Bytes(nil, n.Limit))
 	case KindBytes:
-		*(*[]byte)(p) = d.r.Bytes(nil, n.limit)
+		*(*[]byte)(p) = d.Reader.Bytes(nil, n.Limit)
 	case KindName:
-		*(*string)(p) = d.name(n)
+		*(*string)(p) = d.ReadName(n)
 	case KindRef:
-		*(*ID)(p) = ReadID(d.r)
+		*(*ID)(p) = ReadID(d.Reader)
 	case KindStruct:
-		for _, m := range n.members {
-			d.decode(m.node, unsafe.Add(p, m.offset))
+		for _, m := range n.Members {
+			d.Decode(m.Node, unsafe.Add(p, m.Offset))
 		}
 	case KindArray, KindVector, KindSlice, KindOptional:
 		d.sequence(n, p)
@@ -75,92 +75,93 @@ func (d decoder) decode(n *node, p unsafe.Pointer) {
 	case KindCustom:
 		d.custom(n, p)
 	default:
-		n.scalar.read(d.r, p)
+		n.Scalar.Read(d.Reader, p)
 	}
 }
 
-func (d decoder) name(n *node) string {
-	if d.names == nil {
-		return stringOf(d.r.Bytes(nil, n.limit))
+// ReadName decodes a name, from its symbol if there are symbols.
+func (d Decoder) ReadName(n *Node) string {
+	if d.Names == nil {
+		return StringOf(d.Reader.Bytes(nil, n.Limit))
 	}
-	number := d.r.Uvarint()
+	number := d.Reader.Uvarint()
 	if number == 0 {
 		return ""
 	}
-	name, ok := d.names.Name(uint32(number - 1))
+	name, ok := d.Names.Name(uint32(number - 1))
 	if !ok || number-1 > math.MaxUint32 {
-		d.r.Fail(fmt.Errorf("%w %d", ErrUnknownSymbol, number-1))
-	} else if len(name) > n.limit {
-		d.r.Fail(n.lengthFault(len(name)))
+		d.Reader.Fail(fmt.Errorf("%w %d", ErrUnknownSymbol, number-1))
+	} else if len(name) > n.Limit {
+		d.Reader.Fail(n.lengthFault(len(name)))
 	}
 	return name
 }
 
-func (d decoder) sequence(n *node, p unsafe.Pointer) {
-	switch n.kind {
+func (d Decoder) sequence(n *Node, p unsafe.Pointer) {
+	switch n.Kind {
 	case KindSlice:
-		*sliceAt(p) = sliceHeader{}
-		if count := d.r.Count(n.limit, n.elem.minBits); count > 0 && d.charge(n, count) {
-			n.value(p).Grow(count)
-			sliceAt(p).len, sliceAt(p).cap = count, count
+		*SliceAt(p) = SliceHeader{}
+		if count := d.Reader.Count(n.Limit, n.Elem.MinBits); count > 0 && d.charge(n, count) {
+			n.Value(p).Grow(count)
+			SliceAt(p).Len, SliceAt(p).cap = count, count
 		}
 	case KindOptional:
 		*(*unsafe.Pointer)(p) = nil
-		if d.r.Bool() && d.charge(n, 1) {
-			*(*unsafe.Pointer)(p) = n.elem.alloc()
+		if d.Reader.Bool() && d.charge(n, 1) {
+			*(*unsafe.Pointer)(p) = n.Elem.Alloc()
 		}
 	}
-	first, count := n.elements(p)
+	first, count := n.Elements(p)
 	switch {
-	case n.elem.minBits == 0: // the elements hold nothing
-	case n.elem.isPacked() && !n.elem.scalar.cramped:
-		n.elem.readPacked(d.r, first, count)
+	case n.Elem.MinBits == 0: // the elements hold nothing
+	case n.Elem.isPacked() && !n.Elem.Scalar.OverflowsInt:
+		n.Elem.readPacked(d.Reader, first, count)
 	default:
-		for i := 0; i < count && d.r.Err() == nil; i++ {
-			d.decode(n.elem, n.elem.index(first, i))
+		for i := 0; i < count && d.Reader.Err() == nil; i++ {
+			d.Decode(n.Elem, n.Elem.Index(first, i))
 		}
 	}
 }
 
-func (d decoder) dictionary(n *node, p unsafe.Pointer) {
-	n.clear(p)
-	count := d.r.Count(n.limit, n.key.minBits+n.elem.minBits)
+func (d Decoder) dictionary(n *Node, p unsafe.Pointer) {
+	n.Clear(p)
+	count := d.Reader.Count(n.Limit, n.Key.MinBits+n.Elem.MinBits)
 	if count == 0 || !d.charge(n, count+spareEntries) {
 		return
 	}
-	n.dict.reserve(p, count)
-	key, value := n.key.alloc(), n.elem.alloc()
-	for i := 0; i < count && d.r.Err() == nil; i++ {
-		d.decode(n.key, key)
-		d.decode(n.elem, value)
-		n.dict.store(p, key, value)
+	n.Dict.reserve(p, count)
+	key, value := n.Key.Alloc(), n.Elem.Alloc()
+	for i := 0; i < count && d.Reader.Err() == nil; i++ {
+		d.Decode(n.Key, key)
+		d.Decode(n.Elem, value)
+		n.Dict.Store(p, key, value)
 	}
-	if n.dict.length(p) != count {
-		d.r.Fail(errRepeatedKey)
+	if n.Dict.Len(p) != count {
+		d.Reader.Fail(errRepeatedKey)
 	}
 }
 
-func (d decoder) custom(n *node, p unsafe.Pointer) {
+func (d Decoder) custom(n *Node, p unsafe.Pointer) {
 	var b []byte
 	if n.flat { // with no pointer, the value cannot keep the bytes
 		spare := n.buffer()
 		defer n.spare.Put(spare)
-		*spare = d.r.Bytes(*spare, n.limit)
+		*spare = d.Reader.Bytes(*spare, n.Limit)
 		b = *spare
 	} else {
-		b = d.r.Bytes(nil, n.limit)
+		b = d.Reader.Bytes(nil, n.Limit)
 	}
-	n.clear(p)
+	n.Clear(p)
 	b = slices.Clip(b)
 	switch {
-	case d.r.Err() != nil:
-	case d.fault == nil:
-		d.r.Fail(n.codec.read(p, b))
+	case d.Reader.Err() != nil:
+	case d.Fault == nil:
+		d.Reader.Fail(n.Codec.read(p, b))
 	default:
-		if err := n.readState(p, b); isPanic(err) {
-			d.fault.note(err)
+		if err := n.ReadState(p, b); IsPanic(err) {
+			d.Fault.Note(err)
 		} else {
-			d.r.Fail(err)
+			d.Reader.Fail(err)
 		}
 	}
 }

@@ -62,48 +62,48 @@ func (l *Layout) Describe() Description {
 			Name:      f.Name,
 			Condition: f.Condition.String(),
 			Handled:   i == l.handled,
-			Update:    map[form]string{formCollection: "elements", formChain: "deltas"}[f.form],
-			Type:      *f.node.describe(),
+			Update:    map[Form]string{FormCollection: "elements", FormChain: "deltas"}[f.Form],
+			Type:      *f.Node.describe(),
 		}
 	}
 	return d
 }
 
-func (n *node) describe() *TypeDescription {
+func (n *Node) describe() *TypeDescription {
 	if n == nil {
 		return nil
 	}
 	d := &TypeDescription{
-		Kind: n.kind.String(), Length: n.length, Axes: append([]string(nil), n.axes...), Limit: n.limit,
-		Key: n.key.describe(), Elem: n.elem.describe(),
+		Kind: n.Kind.String(), Length: n.Length, Axes: append([]string(nil), n.Axes...), Limit: n.Limit,
+		Key: n.Key.describe(), Elem: n.Elem.describe(),
 	}
-	for _, m := range n.members {
-		d.Fields = append(d.Fields, FieldDescription{Name: m.name, Type: *m.describe()})
+	for _, m := range n.Members {
+		d.Fields = append(d.Fields, FieldDescription{Name: m.Name, Type: *m.describe()})
 	}
-	s := &n.scalar
+	s := &n.Scalar
 	if s.op >= opRaw32 {
 		d.Float = 32 << (s.op & 1)
 	}
-	if !s.varying && n.kind != KindBool {
-		d.Bits = int(s.bits)
+	if !s.Varying && n.Kind != KindBool {
+		d.Bits = int(s.Bits)
 	}
-	d.Signed = n.kind.isScalar() && s.varying && s.signed
-	switch n.kind {
+	d.Signed = n.Kind.isScalar() && s.Varying && s.signed
+	switch n.Kind {
 	case KindInt:
 		d.Min, d.Max = s.bounds()
 	case KindFloat:
-		d.Min, d.Max = describeBound(s.min, s.wide()), describeBound(s.max, s.wide())
+		d.Min, d.Max = describeBound(s.min, s.Wide()), describeBound(s.max, s.Wide())
 	case KindStepped:
 		d.Min, d.Max = s.bounds()
-		d.Step = s.step
+		d.Step = s.Step
 	case KindPosition:
-		d.Step = s.step
+		d.Step = s.Step
 	case KindAngle:
-		d.Degrees = s.turn() == 360
+		d.Degrees = s.Turn() == 360
 	case KindQuat:
 		d.Bits = s.componentBits()
 	case KindCustom:
-		d.Codec = n.codec.name
+		d.Codec = n.Codec.Name
 	}
 	return d
 }

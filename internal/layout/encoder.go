@@ -17,56 +17,59 @@ type Symbols interface {
 
 // Write encodes every field of v, whatever its condition, and appends to uses,
 // if that is not nil, the symbols that the bits depend on. With nil symbols,
-// names travel as plain strings. On an error, w and uses are as they were.
+// names travel as ordinary strings. On an error, w and uses are as they were.
 func (l *Layout) Write(w *bitio.Writer, v Ptr, symbols Symbols, uses *[]uint32) error {
-	e := encoder{w: w, symbols: symbols}
+	e := Encoder{Writer: w, Symbols: symbols}
 	if uses != nil {
-		e.uses = *uses
+		e.Uses = *uses
 	}
 	start := w.Len()
 	for i := range l.Fields {
 		f := &l.Fields[i]
-		e.encode(f.node, f.in(v.p))
-		if e.err != nil {
+		e.Encode(f.Node, f.In(v.p))
+		if e.Err != nil {
 			w.Truncate(start)
-			return inField(f.Name, e.err)
+			return InField(f.Name, e.Err)
 		}
 	}
 	if uses != nil {
-		*uses = e.uses
+		*uses = e.Uses
 	}
 	return nil
 }
 
-// An encoder writes whole values. It records the first bad value and writes a
+// An Encoder writes whole values. It records the first bad value and writes a
 // valid blank in its place, so its output can always be decoded.
-type encoder struct {
-	w       *bitio.Writer
-	symbols Symbols
-	uses    []uint32
-	err     error
+type Encoder struct {
+	Writer  *bitio.Writer
+	Symbols Symbols
+	Uses    []uint32
+	Err     error
 }
 
-func (e *encoder) reset() {
-	e.w.Reset()
-	e.uses, e.err = e.uses[:0], nil
+// Reset empties the writer, and forgets the symbols used and any error.
+func (e *Encoder) Reset() {
+	e.Writer.Reset()
+	e.Uses, e.Err = e.Uses[:0], nil
 }
 
-func (e *encoder) fail(err error) {
-	if e.err == nil {
-		e.err = err
+// Fail keeps err, unless there is an error already.
+func (e *Encoder) Fail(err error) {
+	if e.Err == nil {
+		e.Err = err
 	}
 }
 
-func (e *encoder) encode(n *node, p unsafe.Pointer) {
-	switch n.kind {
+// Encode writes the value at p.
+func (e *Encoder) Encode(n *Node, p unsafe.Pointer) {
+	switch n.Kind {
 	case KindPosition:
-		q, ok := n.quantizePoint(p)
+		q, ok := n.QuantizePoint(p)
 		if !ok {
-			e.fail(n.pointFault(p))
-			q = point{}
+			e.Fail(n.PointFault(p))
+			q = Point{}
 		}
-		n.writePoint(e.w, q)
+		n.WritePoint(e.Writer, q)
 	case KindString:
 		e.bytes(n, bytesOf(*(*string)(p)))
 	case KindBytes:
@@ -76,9 +79,9 @@ func (e *encoder) encode(n *node, p unsafe.Pointer) {
 	case KindRef:
 		e.ref(*(*ID)(p))
 	case KindStruct:
-		for _, m := range n.members {
-			if failed := e.err != nil; !e.encodeOK(m.node, unsafe.Add(p, m.offset)) && !failed {
-				e.err = fmt.Errorf("%s: %w", m.name, e.err)
+		for _, m := range n.Members {
+			if failed := e.Err != nil; !e.TryEncode(m.Node, unsafe.Add(p, m.Offset)) && !failed {
+				e.Err = fmt.Errorf("%s: %w", m.Name, e.Err)
 			}
 		}
 	case KindArray, KindVector, KindSlice, KindOptional:
@@ -88,107 +91,109 @@ func (e *encoder) encode(n *node, p unsafe.Pointer) {
 	case KindCustom:
 		b, err := n.encoded(p)
 		if err != nil {
-			e.fail(err)
+			e.Fail(err)
 			*b = nil
 		}
 		e.bytes(n, *b)
 		n.spare.Put(b)
 	default:
-		code, ok := n.scalar.quantize(p)
+		code, ok := n.Scalar.Quantize(p)
 		if !ok {
-			e.fail(n.scalar.fault(n.value(p)))
-			code = n.scalar.blank()
+			e.Fail(n.Scalar.Fault(n.Value(p)))
+			code = n.Scalar.Blank()
 		}
-		n.scalar.write(e.w, code)
+		n.Scalar.Write(e.Writer, code)
 	}
 }
 
-// encodeOK encodes a value, and reports whether all values so far were good.
-func (e *encoder) encodeOK(n *node, p unsafe.Pointer) bool {
-	e.encode(n, p)
-	return e.err == nil
+// TryEncode encodes a value, and reports whether all values so far were good.
+func (e *Encoder) TryEncode(n *Node, p unsafe.Pointer) bool {
+	e.Encode(n, p)
+	return e.Err == nil
 }
 
-func (n *node) pointFault(p unsafe.Pointer) error {
-	return fmt.Errorf("position %v is not finite, or is beyond ±%v", n.value(p), n.scalar.units(int64(n.scalar.span/2)))
+// PointFault says why the position at p cannot be sent.
+func (n *Node) PointFault(p unsafe.Pointer) error {
+	return fmt.Errorf("position %v is not finite, or is beyond ±%v", n.Value(p), n.Scalar.units(int64(n.Scalar.Span/2)))
 }
 
-func (n *node) lengthFault(length int) error {
-	return fmt.Errorf("%d bytes are over the limit of %d; raise max=", length, n.limit)
+func (n *Node) lengthFault(length int) error {
+	return fmt.Errorf("%d bytes are over the limit of %d; raise max=", length, n.Limit)
 }
 
-func (n *node) countFault(count int) error {
-	return fmt.Errorf("%d elements are over the limit of %d; raise count=", count, n.limit)
+// CountFault is the error for a collection that is too long.
+func (n *Node) CountFault(count int) error {
+	return fmt.Errorf("%d elements are over the limit of %d; raise count=", count, n.Limit)
 }
 
-func (e *encoder) bytes(n *node, b []byte) {
-	if len(b) > n.limit {
-		e.fail(n.lengthFault(len(b)))
+func (e *Encoder) bytes(n *Node, b []byte) {
+	if len(b) > n.Limit {
+		e.Fail(n.lengthFault(len(b)))
 		b = nil
 	}
-	e.w.Bytes(b)
+	e.Writer.Bytes(b)
 }
 
-func (e *encoder) name(n *node, name string) {
-	if e.symbols == nil || name == "" || len(name) > n.limit {
+func (e *Encoder) name(n *Node, name string) {
+	if e.Symbols == nil || name == "" || len(name) > n.Limit {
 		e.bytes(n, bytesOf(name)) // no bytes and no symbol are both the number 0
 		return
 	}
-	symbol, err := e.symbols.Name(name)
+	symbol, err := e.Symbols.Name(name)
 	if err != nil {
-		e.fail(err)
-		e.w.Uvarint(0)
+		e.Fail(err)
+		e.Writer.Uvarint(0)
 		return
 	}
-	e.uses = append(e.uses, symbol)
-	e.w.Uvarint(uint64(symbol) + 1)
+	e.Uses = append(e.Uses, symbol)
+	e.Writer.Uvarint(uint64(symbol) + 1)
 }
 
-func (e *encoder) ref(id ID) {
+func (e *Encoder) ref(id ID) {
 	if id > MaxID {
-		e.fail(fmt.Errorf("ID %d is over 53 bits long", id))
+		e.Fail(fmt.Errorf("ID %d is over 53 bits long", id))
 		id = 0
 	}
-	if id != 0 && e.symbols != nil {
-		if symbol, ok := e.symbols.Placed(id); ok {
-			e.uses = append(e.uses, symbol)
+	if id != 0 && e.Symbols != nil {
+		if symbol, ok := e.Symbols.Placed(id); ok {
+			e.Uses = append(e.Uses, symbol)
 		}
 	}
-	WriteID(e.w, id)
+	WriteID(e.Writer, id)
 }
 
 // count writes the length of a collection, and returns how many elements must follow.
-func (e *encoder) count(n *node, count int) int {
-	if count > n.limit {
-		e.fail(n.countFault(count))
+func (e *Encoder) count(n *Node, count int) int {
+	if count > n.Limit {
+		e.Fail(n.CountFault(count))
 		count = 0
 	}
-	e.w.Uvarint(uint64(count))
+	e.Writer.Uvarint(uint64(count))
 	return count
 }
 
-func (e *encoder) sequence(n *node, p unsafe.Pointer) {
-	first, count := n.elements(p)
-	switch n.kind {
+func (e *Encoder) sequence(n *Node, p unsafe.Pointer) {
+	first, count := n.Elements(p)
+	switch n.Kind {
 	case KindSlice:
 		count = e.count(n, count)
 	case KindOptional:
-		e.w.Bool(count == 1)
+		e.Writer.Bool(count == 1)
 	}
-	for i := 0; i < count && n.elem.minBits > 0; i++ {
-		e.encode(n.elem, n.elem.index(first, i))
+	for i := 0; i < count && n.Elem.MinBits > 0; i++ {
+		e.Encode(n.Elem, n.Elem.Index(first, i))
 	}
 }
 
-func (e *encoder) dictionary(n *node, p unsafe.Pointer) {
-	if e.count(n, n.dict.length(p)) == 0 {
+func (e *Encoder) dictionary(n *Node, p unsafe.Pointer) {
+	if e.count(n, n.Dict.Len(p)) == 0 {
 		return
 	}
-	all := n.gather(p)
-	for i := range all.order {
-		key, value := all.at(i)
-		e.encode(n.key, key)
-		e.encode(n.elem, value)
+	all := n.SortedEntries(p)
+	for i := range all.Order {
+		key, value := all.At(i)
+		e.Encode(n.Key, key)
+		e.Encode(n.Elem, value)
 	}
-	all.release()
+	all.Release()
 }

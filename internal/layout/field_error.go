@@ -12,8 +12,8 @@ func (e *FieldError) Error() string { return "field " + e.Field + ": " + e.Err.E
 // Unwrap returns the cause.
 func (e *FieldError) Unwrap() error { return e.Err }
 
-// inField puts a field's name at the front of an error's path.
-func inField(name string, err error) error {
+// InField puts a field's name at the front of an error's path.
+func InField(name string, err error) error {
 	if inner, ok := err.(*FieldError); ok { //nolint:errorlint // one that is wrapped has its own path
 		return &FieldError{name + "." + inner.Field, inner.Err}
 	}

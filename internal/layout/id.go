@@ -1,10 +1,6 @@
 package layout
 
-import (
-	"reflect"
-
-	"github.com/repgraph/repgraph/internal/bitio"
-)
+import "github.com/repgraph/repgraph/internal/bitio"
 
 // An ID names an actor or a subobject: serial<<10 | server, in 53 bits. Zero
 // names nothing. A field of this type is a reference.
@@ -16,12 +12,6 @@ const (
 	// MaxID is the highest ID.
 	MaxID ID = 1<<53 - 1
 )
-
-// isID reports whether t is [ID], or the type by which games know it. That is in
-// a package which imports this one, so it is told by its name.
-func isID(t reflect.Type) bool {
-	return t == reflect.TypeFor[ID]() || t.Name() == "ID" && t.PkgPath() == "github.com/repgraph/repgraph/replication"
-}
 
 // WriteID encodes an ID, in fewer bits for a low serial and for server 0.
 func WriteID(w *bitio.Writer, id ID) {

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 	"unsafe"
 )
 
@@ -110,30 +109,34 @@ func (s *keyedState[K, V]) newEra(marking bool) {
 	s.era++
 }
 
-// A bookmark is the list and the era that a row last committed.
-type bookmark struct {
+// A Bookmark is the list and the era that a row last committed.
+type Bookmark struct {
 	list unsafe.Pointer
 	era  uint64
 }
 
-// A keyedDictionary is a dictionary that knows which of its keys were edited.
-type keyedDictionary interface {
-	dictionary
+// A KeyedDictionary is a dictionary that knows which of its keys were edited.
+type KeyedDictionary interface {
+	Dictionary
 	types() (key, elem reflect.Type)
-	// marks returns the keys edited since a bookmark, in order, if it knows them.
-	marks(p unsafe.Pointer, since bookmark) (keys unsafe.Pointer, n int, known bool)
-	// drain forgets the edited keys, and returns a bookmark for the present.
-	drain(p unsafe.Pointer) bookmark
+	// Marks returns the keys edited since a bookmark, in order, if it knows them.
+	Marks(p unsafe.Pointer, since Bookmark) (keys unsafe.Pointer, n int, known bool)
+	// Drain forgets the edited keys, and returns a bookmark for the present.
+	Drain(p unsafe.Pointer) Bookmark
 }
 
-func (Keyed[K, V]) dictionary() keyedDictionary { return keyedOps[K, V]{} }
+// anyKeyed is what every Keyed implements, whatever its type arguments.
+type anyKeyed interface{ dictionary() KeyedDictionary }
+
+func (Keyed[K, V]) dictionary() KeyedDictionary { return keyedOps[K, V]{} }
 
 // asKeyed returns the operations on t, if it is a Keyed.
-func asKeyed(t reflect.Type) (keyedDictionary, bool) {
-	if t.PkgPath() != reflect.TypeFor[ID]().PkgPath() || !strings.HasPrefix(t.Name(), "Keyed[") {
+func asKeyed(t reflect.Type) (KeyedDictionary, bool) {
+	// A pointer to a Keyed has its methods too, and so has a struct that embeds one.
+	if t.Kind() != reflect.Struct || t.NumField() != 1 || t.Field(0).Anonymous || !t.Implements(reflect.TypeFor[anyKeyed]()) {
 		return nil, false
 	}
-	return reflect.Zero(t).Interface().(interface{ dictionary() keyedDictionary }).dictionary(), true
+	return reflect.Zero(t).Interface().(anyKeyed).dictionary(), true
 }
 
 // keyedOps gives typed access to a Keyed to code that knows it only by reflection.
@@ -143,9 +146,9 @@ func (keyedOps[K, V]) types() (key, elem reflect.Type) {
 	return reflect.TypeFor[K](), reflect.TypeFor[V]()
 }
 
-func (keyedOps[K, V]) length(p unsafe.Pointer) int { return (*Keyed[K, V])(p).Len() }
+func (keyedOps[K, V]) Len(p unsafe.Pointer) int { return (*Keyed[K, V])(p).Len() }
 
-func (keyedOps[K, V]) load(p, key, value unsafe.Pointer) (ok bool) {
+func (keyedOps[K, V]) Load(p, key, value unsafe.Pointer) (ok bool) {
 	*(*V)(value), ok = (*Keyed[K, V])(p).Get(*(*K)(key))
 	return ok
 }
@@ -154,16 +157,16 @@ func (keyedOps[K, V]) reserve(p unsafe.Pointer, count int) {
 	(*Keyed[K, V])(p).s = &keyedState[K, V]{items: make(map[K]V, count)}
 }
 
-func (keyedOps[K, V]) store(p, key, value unsafe.Pointer) {
+func (keyedOps[K, V]) Store(p, key, value unsafe.Pointer) {
 	(*Keyed[K, V])(p).Set(*(*K)(key), *(*V)(value))
 }
 
-func (keyedOps[K, V]) remove(p, key unsafe.Pointer) { (*Keyed[K, V])(p).Delete(*(*K)(key)) }
+func (keyedOps[K, V]) Remove(p, key unsafe.Pointer) { (*Keyed[K, V])(p).Delete(*(*K)(key)) }
 
-func (keyedOps[K, V]) fill(p unsafe.Pointer, dst *entries) {
+func (keyedOps[K, V]) fill(p unsafe.Pointer, dst *Entries) {
 	i := 0
 	for key, value := range (*Keyed[K, V])(p).s.items {
-		k, v := dst.slot(i)
+		k, v := dst.Slot(i)
 		*(*K)(k), *(*V)(v) = key, value
 		i++
 	}
@@ -175,9 +178,9 @@ func (keyedOps[K, V]) unshare(p unsafe.Pointer) {
 	}
 }
 
-func (keyedOps[K, V]) marks(p unsafe.Pointer, since bookmark) (unsafe.Pointer, int, bool) {
+func (keyedOps[K, V]) Marks(p unsafe.Pointer, since Bookmark) (unsafe.Pointer, int, bool) {
 	s := (*Keyed[K, V])(p).s
-	if s == nil || since != (bookmark{unsafe.Pointer(s), s.era}) {
+	if s == nil || since != (Bookmark{unsafe.Pointer(s), s.era}) {
 		return nil, 0, false
 	}
 	slices.Sort(s.marks)
@@ -185,13 +188,13 @@ func (keyedOps[K, V]) marks(p unsafe.Pointer, since bookmark) (unsafe.Pointer, i
 	return unsafe.Pointer(unsafe.SliceData(s.marks)), len(s.marks), true
 }
 
-func (keyedOps[K, V]) drain(p unsafe.Pointer) bookmark {
+func (keyedOps[K, V]) Drain(p unsafe.Pointer) Bookmark {
 	s := (*Keyed[K, V])(p).s
 	if s == nil {
-		return bookmark{}
+		return Bookmark{}
 	}
 	if len(s.marks) > 0 || !s.marking {
 		s.newEra(true)
 	}
-	return bookmark{unsafe.Pointer(s), s.era}
+	return Bookmark{unsafe.Pointer(s), s.era}
 }

@@ -31,7 +31,8 @@ func (l *Keyed[K, V]) UnmarshalJSON(text []byte) error {
 	return nil
 }
 
-// A savedEntry is an element as gob holds it. Unlike the value of a map, a field may be nil.
+// A savedEntry is an element as gob holds it. Unlike the value of a map, a field may
+// be nil.
 type savedEntry[K, V any] struct {
 	Key   K
 	Value V

@@ -18,8 +18,8 @@ type Layout struct {
 	// Fields are the replicated fields, flattened, in order of declaration.
 	Fields []Field
 
-	whole    *node // the struct as one value, whose members are the fields
-	zero     unsafe.Pointer
+	Whole    *Node // the struct as one value, whose members are the fields
+	Zero     unsafe.Pointer
 	weight   int64 // of a command with these arguments, without the elements that they point to
 	position int   // the index of that field, or -1
 	handled  int   // likewise
@@ -44,23 +44,25 @@ type Field struct {
 
 	promoted string // Name without its embedded structs
 	withheld bool   // it, or a struct around it, is tagged to=never
-	offset   uintptr
-	node     *node
-	form     form
+	Offset   uintptr
+	Node     *Node
+	Form     Form
 }
 
-// A form is how a field is kept in a row and sent in an update.
-type form uint8
+// A Form is how a field is kept in a row and sent in an update.
+type Form uint8
 
+// The forms.
 const (
-	formScalar     form = iota // a code in the row
-	formPosition               // a track in the row
-	formWhole                  // encoded bits, in a cell
-	formCollection             // stamped elements, in a cell
-	formChain                  // encoded bits and the latest deltas, in a cell
+	FormScalar     Form = iota // a code in the row
+	FormPosition               // a track in the row
+	FormWhole                  // encoded bits, in a cell
+	FormCollection             // stamped elements, in a cell
+	FormChain                  // encoded bits and the latest deltas, in a cell
 )
 
-func (f *Field) in(v unsafe.Pointer) unsafe.Pointer { return unsafe.Add(v, f.offset) }
+// In returns the address of the field within the struct at v.
+func (f *Field) In(v unsafe.Pointer) unsafe.Pointer { return unsafe.Add(v, f.Offset) }
 
 // Compile returns the layout of a struct type. An error names the field and the fix.
 func Compile(t reflect.Type) (*Layout, error) {
@@ -68,8 +70,8 @@ func Compile(t reflect.Type) (*Layout, error) {
 		return nil, fmt.Errorf("%v is not a struct; wrap it in one", t)
 	}
 	l := &Layout{Type: t, position: -1, handled: -1}
-	l.whole = &node{kind: KindStruct, typ: t, size: t.Size(), flat: isFlat(t)}
-	l.zero = l.whole.alloc()
+	l.Whole = &Node{Kind: KindStruct, Type: t, Size: t.Size(), flat: isFlat(t)}
+	l.Zero = l.Whole.Alloc()
 	if err := l.flatten(t, Field{}); err != nil {
 		return nil, err
 	}
@@ -79,7 +81,7 @@ func Compile(t reflect.Type) (*Layout, error) {
 	if len(l.Fields) > MaxFields {
 		return nil, fmt.Errorf("%s has %d fields, and the most is %d; tag some nested structs atomic", t, len(l.Fields), MaxFields)
 	}
-	l.weight = l.whole.fixedWeight()
+	l.weight = l.Whole.fixedWeight()
 	for traits := range allTraits + 1 {
 		l.visible[traits] = l.maskFor(traits)
 	}
@@ -95,7 +97,7 @@ func (l *Layout) flatten(t reflect.Type, outer Field) error {
 			Type:      sf.Type,
 			promoted:  joinPath(outer.promoted, sf.Name),
 			withheld:  outer.withheld || options.never,
-			offset:    outer.offset + sf.Offset,
+			Offset:    outer.Offset + sf.Offset,
 		}
 		if !flattens(sf.Type, options) {
 			return l.add(f, options)
@@ -125,7 +127,7 @@ func flattens(t reflect.Type, options *tag) bool {
 }
 
 func (l *Layout) add(f Field, options *tag) (err error) {
-	if reflect.Zero(f.Type).CanUint() && !options.has("min") && !options.has("max") && options.flag("handled") {
+	if reflect.Zero(f.Type).CanUint() && !options.has("min") && !options.has("max") && options.takeFlag("handled") {
 		if l.handled >= 0 {
 			return fmt.Errorf("%s is tagged handled already; keep one", l.Fields[l.handled].Name)
 		}
@@ -134,36 +136,36 @@ func (l *Layout) add(f Field, options *tag) (err error) {
 	if err := checkAudience(&f, l.handled == len(l.Fields)); err != nil {
 		return err
 	}
-	atomic := options.flag("atomic")
-	f.node, err = new(compiler).compile(f.Type, options)
+	atomic := options.takeFlag("atomic")
+	f.Node, err = new(compiler).compile(f.Type, options)
 	if err != nil {
 		return err
 	}
-	n := f.node
-	f.Kind, f.HasRefs, f.form = n.kind, n.hasRefs, formWhole
-	if n.kind == KindPosition || n.kind == KindAngle || n.kind == KindQuat {
+	n := f.Node
+	f.Kind, f.HasRefs, f.Form = n.Kind, n.hasRefs, FormWhole
+	if n.Kind == KindPosition || n.Kind == KindAngle || n.Kind == KindQuat {
 		l.posed = append(l.posed, len(l.Fields))
 	}
 	switch {
-	case l.handled == len(l.Fields) && n.kind != KindInt:
+	case l.handled == len(l.Fields) && n.Kind != KindInt:
 		return errors.New("the handled field must be a plain unsigned integer; use uint32")
-	case n.kind == KindPosition && l.position >= 0:
+	case n.Kind == KindPosition && l.position >= 0:
 		return fmt.Errorf("%s is the position already; tag this one vector", l.Fields[l.position].Name)
-	case n.kind == KindPosition:
-		f.form, l.position = formPosition, len(l.Fields)
-	case n.kind.isScalar():
-		f.form = formScalar
+	case n.Kind == KindPosition:
+		f.Form, l.position = FormPosition, len(l.Fields)
+	case n.Kind.isScalar():
+		f.Form = FormScalar
 	case atomic:
-	case n.kind == KindSlice:
-		f.form, f.Key, f.Elem = formCollection, reflect.TypeFor[int](), n.elem.typ
-	case n.dict != nil:
-		f.form, f.Key, f.Elem = formCollection, n.key.typ, n.elem.typ
-	case n.kind == KindCustom && n.codec.hasDelta():
-		f.form = formChain
+	case n.Kind == KindSlice:
+		f.Form, f.Key, f.Elem = FormCollection, reflect.TypeFor[int](), n.Elem.Type
+	case n.Dict != nil:
+		f.Form, f.Key, f.Elem = FormCollection, n.Key.Type, n.Elem.Type
+	case n.Kind == KindCustom && n.Codec.hasDelta():
+		f.Form = FormChain
 	}
 	l.Fields = append(l.Fields, f)
-	l.whole.members = append(l.whole.members, member{f.Name, f.offset, n})
-	l.whole.absorb(n)
+	l.Whole.Members = append(l.Whole.Members, Member{f.Name, f.Offset, n})
+	l.Whole.absorb(n)
 	return nil
 }
 
@@ -197,14 +199,14 @@ func (l *Layout) Dimensions() int {
 	if l.position < 0 {
 		return 0
 	}
-	return l.Fields[l.position].node.length
+	return l.Fields[l.position].Node.Length
 }
 
 // HasRefs reports whether a reference can be anywhere within a value.
-func (l *Layout) HasRefs() bool { return l.whole.hasRefs }
+func (l *Layout) HasRefs() bool { return l.Whole.hasRefs }
 
 // HasSymbols reports whether a name or a reference can be anywhere within a value.
-func (l *Layout) HasSymbols() bool { return l.whole.hasSymbols }
+func (l *Layout) HasSymbols() bool { return l.Whole.hasSymbols }
 
 // HasHandled reports whether a field is tagged handled.
 func (l *Layout) HasHandled() bool { return l.handled >= 0 }
@@ -214,7 +216,7 @@ func (l *Layout) HasHandled() bool { return l.handled >= 0 }
 func (l *Layout) SetHandled(v Ptr, number uint64) {
 	if l.handled >= 0 {
 		f := &l.Fields[l.handled]
-		f.node.scalar.store(f.in(v.p), number)
+		f.Node.Scalar.store(f.In(v.p), number)
 	}
 }
 
@@ -246,29 +248,29 @@ func (l *Layout) Lookup(name string) ([]int, error) {
 // Value returns a field of v, settable.
 func (l *Layout) Value(field int, v Ptr) reflect.Value {
 	f := &l.Fields[field]
-	return f.node.value(f.in(v.p))
+	return f.Node.Value(f.In(v.p))
 }
 
 // Refs calls visit for each reference within a field of v that is not empty.
 func (l *Layout) Refs(field int, v Ptr, visit func(ID)) {
 	f := &l.Fields[field]
-	f.node.refs(f.in(v.p), visit)
+	f.Node.refs(f.In(v.p), visit)
 }
 
 // Copy sets dst to src, so that their replicated fields share no memory that
 // can be written to. Other fields are copied as by assignment. So is a value
 // whose codec fails, and Copy then returns a [*FieldError] for the first.
 func (l *Layout) Copy(dst, src Ptr) (fault error) {
-	l.whole.assign(dst.p, src.p)
-	if l.whole.flat || !l.whole.indirect {
+	l.Whole.Assign(dst.p, src.p)
+	if l.Whole.flat || !l.Whole.Indirect {
 		return nil
 	}
 	for i := range l.Fields {
-		var failed codecFault
+		var failed CodecFault
 		f := &l.Fields[i]
-		f.node.detach(f.in(dst.p), &failed)
-		if failed.err != nil && fault == nil {
-			fault = &FieldError{f.Name, failed.err}
+		f.Node.detach(f.In(dst.p), &failed)
+		if failed.Err != nil && fault == nil {
+			fault = &FieldError{f.Name, failed.Err}
 		}
 	}
 	return fault
@@ -278,5 +280,12 @@ func (l *Layout) Copy(dst, src Ptr) (fault error) {
 // collection equals an empty one, and a value whose codec fails equals none.
 func (l *Layout) Equal(field int, a, b Ptr) bool {
 	f := &l.Fields[field]
-	return f.node.equal(f.in(a.p), f.in(b.p), new(codecFault))
+	return f.Node.Equal(f.In(a.p), f.In(b.p), new(CodecFault))
 }
+
+// HasPose reports whether any field is interpolated.
+func (l *Layout) HasPose() bool { return len(l.posed) > 0 }
+
+// PoseFields returns the indexes of the fields that a client interpolates: the
+// position, the angles and the quaternions. The slice must not be changed.
+func (l *Layout) PoseFields() []int { return l.posed }

@@ -13,9 +13,10 @@ import (
 type Mask []uint64
 
 // NewMask returns an empty mask with room for n fields.
-func NewMask(n int) Mask { return make(Mask, maskWords(n)) }
+func NewMask(n int) Mask { return make(Mask, MaskWords(n)) }
 
-func maskWords(n int) int { return max(1, (n+63)/64) }
+// MaskWords returns the length of a mask over n fields.
+func MaskWords(n int) int { return max(1, (n+63)/64) }
 
 // Has reports whether field is in the mask. A nil mask has no field.
 func (m Mask) Has(field int) bool { return field>>6 < len(m) && m[field>>6]>>(field&63)&1 != 0 }
@@ -51,18 +52,20 @@ func (m Mask) All() iter.Seq[int] {
 	}
 }
 
-// maxPlainMask is the most fields for which a mask always travels as a bit for each.
-const maxPlainMask = 8
+// MaxDenseMask is the most fields for which a mask always travels as a bit for each.
+const MaxDenseMask = 8
 
-var errMask = errors.New("a field mask is out of order or names no field")
+// ErrMask is the cause of an error when a mask on the wire is malformed.
+var ErrMask = errors.New("a field mask is out of order or names no field")
 
-// write encodes a mask over n fields as plain bits or, if shorter, as a list of indexes.
-func (m Mask) write(w *bitio.Writer, n int) {
-	if n > maxPlainMask {
+// Write encodes a mask over n fields as a bit for each or, if shorter, as a list of
+// indexes.
+func (m Mask) Write(w *bitio.Writer, n int) {
+	if n > MaxDenseMask {
 		width := bits.Len(uint(n - 1))
-		plain := m.Count()*(width+1)+1 >= n
-		w.Bool(plain)
-		if !plain {
+		dense := m.Count()*(width+1)+1 >= n
+		w.Bool(dense)
+		if !dense {
 			for field := range m.All() {
 				w.Bits(uint64(field)<<1|1, width+1)
 			}
@@ -75,28 +78,10 @@ func (m Mask) write(w *bitio.Writer, n int) {
 	}
 }
 
-// packMask is [Mask.write] for one word over more than maxPlainMask fields. It
-// returns an empty packer if the bits do not fit in one.
-func packMask(mask uint64, n int) packer {
-	width := uint(bits.Len(uint(n-1))) + 1
-	listed := uint(bits.OnesCount64(mask))*width + 1
-	if min(listed, uint(n)) >= packerBits {
-		return packer{}
-	}
-	if listed >= uint(n) {
-		return packer{mask<<1 | 1, uint(n) + 1}
-	}
-	p := packer{n: 1}
-	for ; mask != 0; mask &= mask - 1 {
-		p = p.add(uint64(bits.TrailingZeros64(mask))<<1|1, width)
-	}
-	return p.add(0, 1)
-}
-
-// readMask decodes a mask over n fields, reusing the memory of m.
-func readMask(r *bitio.Reader, m Mask, n int) Mask {
+// ReadMask decodes a mask over n fields, reusing the memory of m.
+func ReadMask(r *bitio.Reader, m Mask, n int) Mask {
 	m = m.emptied(n)
-	if n <= maxPlainMask || r.Bool() {
+	if n <= MaxDenseMask || r.Bool() {
 		for i := range m {
 			m[i] = r.Bits(min(64, n-64*i))
 		}
@@ -105,7 +90,7 @@ func readMask(r *bitio.Reader, m Mask, n int) Mask {
 	for next := 0; r.Bool(); {
 		field := int(r.Bits(bits.Len(uint(n - 1))))
 		if field < next || field >= n {
-			r.Fail(errMask)
+			r.Fail(ErrMask)
 			break
 		}
 		m.Set(field)
@@ -116,7 +101,7 @@ func readMask(r *bitio.Reader, m Mask, n int) Mask {
 
 // emptied returns an empty mask over n fields, reusing the memory of m.
 func (m Mask) emptied(n int) Mask {
-	m = slices.Grow(m[:0], maskWords(n))[:maskWords(n)]
+	m = slices.Grow(m[:0], MaskWords(n))[:MaskWords(n)]
 	clear(m)
 	return m
 }

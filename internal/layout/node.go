@@ -6,38 +6,38 @@ import (
 	"unsafe"
 )
 
-// A node says how values of one Go type are encoded, under one tag.
-type node struct {
-	kind   Kind
-	scalar scalar // of a scalar kind, or of each axis of a position
-	typ    reflect.Type
-	size   uintptr
+// A Node says how values of one Go type are encoded, under one tag.
+type Node struct {
+	Kind   Kind
+	Scalar Scalar // of a scalar kind, or of each axis of a position
+	Type   reflect.Type
+	Size   uintptr
 
-	length  int      // of an array, a vector or a position
-	limit   int      // the most bytes or elements
-	axes    []string // the field names of a position, vector or quat that is a struct
-	members []member // of a struct
-	key     *node
-	elem    *node
-	dict    dictionary // of a map or a list
-	codec   *codec
+	Length  int      // of an array, a vector or a position
+	Limit   int      // the most bytes or elements
+	Axes    []string // the field names of a position, vector or quat that is a struct
+	Members []Member // of a struct
+	Key     *Node
+	Elem    *Node
+	Dict    Dictionary // of a map or a list
+	Codec   *Codec
 
 	weight int64 // of each element of a slice, a dictionary or an optional value, in a command
 
-	minBits    int  // no encoding is shorter
+	MinBits    int  // no encoding is shorter
 	flat       bool // the Go value holds no pointer
-	indirect   bool // the value can change while its own bytes stay the same
+	Indirect   bool // the value can change while its own bytes stay the same
 	hasRefs    bool
 	hasSymbols bool
 
-	spare sync.Pool // of *entries for a dictionary, or *[]byte for a codec
+	spare sync.Pool // of *Entries for a dictionary, or *[]byte for a codec
 }
 
-// A member is a replicated field of a struct that is encoded whole.
-type member struct {
-	name   string
-	offset uintptr
-	*node
+// A Member is a replicated field of a struct that is encoded whole.
+type Member struct {
+	Name   string
+	Offset uintptr
+	*Node
 }
 
 // A Kind is a way to encode a value.
@@ -76,33 +76,33 @@ func (k Kind) String() string {
 
 func (k Kind) isScalar() bool { return k <= KindQuat }
 
-// value returns the value at p, settable.
-func (n *node) value(p unsafe.Pointer) reflect.Value { return reflect.NewAt(n.typ, p).Elem() }
+// Value returns the value at p, settable.
+func (n *Node) Value(p unsafe.Pointer) reflect.Value { return reflect.NewAt(n.Type, p).Elem() }
 
-// alloc returns a new zero value.
-func (n *node) alloc() unsafe.Pointer { return reflect.New(n.typ).UnsafePointer() }
+// Alloc returns a new zero value.
+func (n *Node) Alloc() unsafe.Pointer { return reflect.New(n.Type).UnsafePointer() }
 
-// index returns the i'th of the values that start at p.
-func (n *node) index(p unsafe.Pointer, i int) unsafe.Pointer { return unsafe.Add(p, uintptr(i)*n.size) }
+// Index returns the i'th of the values that start at p.
+func (n *Node) Index(p unsafe.Pointer, i int) unsafe.Pointer { return unsafe.Add(p, uintptr(i)*n.Size) }
 
-// elements returns where the elements of an array, vector, slice or optional
+// Elements returns where the elements of an array, vector, slice or optional
 // value start, and their number.
-func (n *node) elements(p unsafe.Pointer) (unsafe.Pointer, int) {
-	switch n.kind {
+func (n *Node) Elements(p unsafe.Pointer) (unsafe.Pointer, int) {
+	switch n.Kind {
 	case KindSlice:
-		return sliceAt(p).data, sliceAt(p).len
+		return SliceAt(p).Data, SliceAt(p).Len
 	case KindOptional:
 		if target := *(*unsafe.Pointer)(p); target != nil {
 			return target, 1
 		}
 		return nil, 0
 	}
-	return p, n.length
+	return p, n.Length
 }
 
 // absorb takes on the properties of a node within n.
-func (n *node) absorb(inner *node) {
-	n.indirect = n.indirect || inner.indirect || !inner.flat
+func (n *Node) absorb(inner *Node) {
+	n.Indirect = n.Indirect || inner.Indirect || !inner.flat
 	n.hasRefs = n.hasRefs || inner.hasRefs
 	n.hasSymbols = n.hasSymbols || inner.hasSymbols
 }

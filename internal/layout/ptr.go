@@ -24,21 +24,28 @@ func PtrOf(v reflect.Value) Ptr {
 // As undoes [PtrTo]. T must be the type of the value.
 func As[T any](p Ptr) *T { return (*T)(p.p) }
 
+// PtrAt returns an address as a Ptr.
+func PtrAt(p unsafe.Pointer) Ptr { return Ptr{p} }
+
+// Addr undoes [PtrAt].
+func (p Ptr) Addr() unsafe.Pointer { return p.p }
+
 // IsNil reports whether p points to nothing.
 func (p Ptr) IsNil() bool { return p.p == nil }
 
-// sliceHeader is the memory of a slice of any type.
-type sliceHeader struct {
-	data     unsafe.Pointer
-	len, cap int
+// SliceHeader is the memory of a slice of any type.
+type SliceHeader struct {
+	Data     unsafe.Pointer
+	Len, cap int
 }
 
-func sliceAt(p unsafe.Pointer) *sliceHeader { return (*sliceHeader)(p) }
+// SliceAt returns the slice at p.
+func SliceAt(p unsafe.Pointer) *SliceHeader { return (*SliceHeader)(p) }
 
 func bytesAt(p unsafe.Pointer, size uintptr) []byte { return unsafe.Slice((*byte)(p), size) }
 
 // bytesOf returns the memory of s, which must not be written to.
 func bytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
-// stringOf returns b as a string. Nothing may write to b afterwards.
-func stringOf(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+// StringOf returns b as a string. Nothing may write to b afterwards.
+func StringOf(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }

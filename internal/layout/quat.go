@@ -12,23 +12,23 @@ import (
 // 2^bits-1, whose middle is exactly zero. That leaves code 0 for the
 // quaternion of four zeros, so that a struct's zero value survives the trip.
 
-func quatScalar(t reflect.Type, options *tag) scalar {
+func quatScalar(t reflect.Type, options *tag) Scalar {
 	const defaultBits, minBits, maxBits = 10, 4, 20
-	width := options.integer("bits", defaultBits, minBits, maxBits)
-	s := scalar{op: floatOp(opQuat32, t), scale: float64(int(1)<<(width-1)-1) * math.Sqrt2}
+	width := options.takeInteger("bits", defaultBits, minBits, maxBits)
+	s := Scalar{op: floatOp(opQuat32, t), Scale: float64(int(1)<<(width-1)-1) * math.Sqrt2}
 	s.setRange(0, 1<<(2+3*width)-1)
 	return s
 }
 
-func (s *scalar) componentBits() int { return (int(s.bits) - 2) / 3 }
+func (s *Scalar) componentBits() int { return (int(s.Bits) - 2) / 3 }
 
 // A quat is the four components of a quaternion.
 type quat [4]float64
 
-func (s *scalar) quantizeQuat(p unsafe.Pointer) (uint64, bool) {
+func (s *Scalar) quantizeQuat(p unsafe.Pointer) (uint64, bool) {
 	var q quat
 	for i := range q {
-		q[i] = loadFloat(p, i, s.wide())
+		q[i] = LoadFloat(p, i, s.Wide())
 	}
 	const tiny = 1e-300 // below it, the squares have lost their precision
 	if squares := q.squares(); squares < tiny || math.IsNaN(squares) || math.IsInf(squares, 0) {
@@ -68,7 +68,7 @@ func (q quat) unit(positive int) quat {
 
 // nearestQuat rounds each component, and reports whether that may have made
 // another one the largest.
-func (s *scalar) nearestQuat(q quat) (code uint64, nearTie bool) {
+func (s *Scalar) nearestQuat(q quat) (code uint64, nearTie bool) {
 	const safeSteps = 4
 	largest, width := q.largest(), s.componentBits()
 	q = q.unit(largest)
@@ -77,14 +77,14 @@ func (s *scalar) nearestQuat(q quat) (code uint64, nearTie bool) {
 		if i != largest {
 			code |= uint64(s.quanta(c)+1<<(width-1)) << shift
 			shift += width
-			nearTie = nearTie || (q[largest]-math.Abs(c))*s.scale < safeSteps
+			nearTie = nearTie || (q[largest]-math.Abs(c))*s.Scale < safeSteps
 		}
 	}
 	return code, nearTie
 }
 
 // isStableQuat reports whether the value that arrives has the same code again.
-func (s *scalar) isStableQuat(code uint64) bool {
+func (s *Scalar) isStableQuat(code uint64) bool {
 	again, _ := s.nearestQuat(s.quatOf(code))
 	return again == code
 }
@@ -92,7 +92,7 @@ func (s *scalar) isStableQuat(code uint64) bool {
 // nearestStableQuat tries each component as the one left out, with each of the
 // others rounded down and up. Rounding all but the largest towards zero keeps it
 // the largest, so one of these is stable.
-func (s *scalar) nearestStableQuat(q quat, nearest uint64) uint64 {
+func (s *Scalar) nearestStableQuat(q quat, nearest uint64) uint64 {
 	best, bestError := nearest, math.Inf(1)
 	for omitted := range q {
 		unit := q.unit(omitted)
@@ -115,14 +115,14 @@ func (s *scalar) nearestStableQuat(q quat, nearest uint64) uint64 {
 
 // cornerQuat codes a unit quaternion, and rounds up the components that have a
 // bit in ups. It reports whether all are in range.
-func (s *scalar) cornerQuat(unit quat, omitted, ups int) (code uint64, ok bool) {
+func (s *Scalar) cornerQuat(unit quat, omitted, ups int) (code uint64, ok bool) {
 	width := s.componentBits()
 	code, shift := uint64(omitted), 2
 	for i, c := range unit {
 		if i == omitted {
 			continue
 		}
-		number := int64(math.Floor(c*s.scale)) + int64(ups&1) + 1<<(width-1)
+		number := int64(math.Floor(c*s.Scale)) + int64(ups&1) + 1<<(width-1)
 		if number < 1 || number >= 1<<width {
 			return 0, false
 		}
@@ -133,7 +133,7 @@ func (s *scalar) cornerQuat(unit quat, omitted, ups int) (code uint64, ok bool) 
 }
 
 // quatOf returns the value that arrives for a code.
-func (s *scalar) quatOf(code uint64) (q quat) {
+func (s *Scalar) quatOf(code uint64) (q quat) {
 	if code == 0 {
 		return q
 	}
@@ -141,12 +141,12 @@ func (s *scalar) quatOf(code uint64) (q quat) {
 	largest, rest := int(code&3), code>>2
 	for i := range q {
 		if i != largest {
-			q[i] = float64(int64(rest&(1<<width-1))-1<<(width-1)) / s.scale
+			q[i] = float64(int64(rest&(1<<width-1))-1<<(width-1)) / s.Scale
 			rest >>= width
 		}
 	}
 	q[largest] = math.Sqrt(max(0, 1-q.squares()))
-	if !s.wide() {
+	if !s.Wide() {
 		for i, c := range q {
 			q[i] = float64(float32(c))
 		}
@@ -154,8 +154,8 @@ func (s *scalar) quatOf(code uint64) (q quat) {
 	return q
 }
 
-func (s *scalar) storeQuat(p unsafe.Pointer, code uint64) {
+func (s *Scalar) storeQuat(p unsafe.Pointer, code uint64) {
 	for i, c := range s.quatOf(code) {
-		storeFloat(p, i, s.wide(), c)
+		StoreFloat(p, i, s.Wide(), c)
 	}
 }

@@ -12,21 +12,21 @@ import (
 	"github.com/repgraph/repgraph/internal/bitio"
 )
 
-// A scalar is a value whose quantized form is one code of at most 64 bits.
+// A Scalar is a value whose quantized form is one code of at most 64 bits.
 //
 // Integers and stepped floats are whole numbers from lo to lo+span, and their
 // code is the distance from lo. The arithmetic wraps, so one comparison with
 // span checks both ends, signed or not.
-type scalar struct {
-	op       scalarOp
-	bits     uint8 // the width of a code
-	varying  bool  // travels as a varint of the number, not as the code's bits
-	signed   bool
-	cramped  bool // the range is wider than the Go type, as for an int in a 32-bit program
-	lo, span uint64
-	scale    float64 // quanta per unit
-	step     float64 // units per quantum
-	min, max float64 // the range of a raw float
+type Scalar struct {
+	op           scalarOp
+	Bits         uint8 // the width of a code
+	Varying      bool  // travels as a varint of the number, not as the code's bits
+	signed       bool
+	OverflowsInt bool // the range is wider than the Go type, as for an int in a 32-bit program
+	Lo, Span     uint64
+	Scale        float64 // quanta per unit
+	Step         float64 // units per quantum
+	min, max     float64 // the range of a raw float
 }
 
 // A scalarOp is a Go representation together with a way to quantize it.
@@ -51,8 +51,8 @@ const (
 	opQuat64
 )
 
-// maxQuanta bounds a stepped float, to keep it where round is exact.
-const maxQuanta = 1 << 50
+// MaxQuanta bounds a stepped float, to keep it where round is exact.
+const MaxQuanta = 1 << 50
 
 var errRange = errors.New("a number is outside its range")
 
@@ -64,32 +64,34 @@ func round(x float64) int64 {
 	return int64(math.Float64bits(x+magic) - math.Float64bits(magic))
 }
 
-// quanta returns v in steps. The conversion forbids a fused multiply-add, which
+// Quanta returns v in steps. The conversion forbids a fused multiply-add, which
 // would round differently on some processors.
-func quanta(v, scale float64) int64 { return round(float64(v * scale)) }
+func Quanta(v, scale float64) int64 { return round(float64(v * scale)) }
 
-func (s *scalar) quanta(v float64) int64 { return quanta(v, s.scale) }
+func (s *Scalar) quanta(v float64) int64 { return Quanta(v, s.Scale) }
 
 // units undoes quanta. Dividing by a whole scale gives 7/100 = 0.07, where
 // 7×0.01 would not.
-func (s *scalar) units(q int64) float64 {
-	if s.scale == math.Trunc(s.scale) {
-		return float64(q) / s.scale
+func (s *Scalar) units(q int64) float64 {
+	if s.Scale == math.Trunc(s.Scale) {
+		return float64(q) / s.Scale
 	}
-	return float64(q) * s.step
+	return float64(q) * s.Step
 }
 
-// wide reports whether a float op is on float64.
-func (s *scalar) wide() bool { return s.op&1 != 0 }
+// Wide reports whether a float op is on float64.
+func (s *Scalar) Wide() bool { return s.op&1 != 0 }
 
-func loadFloat(p unsafe.Pointer, i int, wide bool) float64 {
+// LoadFloat returns the i'th float at p, which is a float64 if wide.
+func LoadFloat(p unsafe.Pointer, i int, wide bool) float64 {
 	if wide {
 		return *(*float64)(unsafe.Add(p, 8*i))
 	}
 	return float64(*(*float32)(unsafe.Add(p, 4*i)))
 }
 
-func storeFloat(p unsafe.Pointer, i int, wide bool, v float64) {
+// StoreFloat sets the i'th float at p, which is a float64 if wide.
+func StoreFloat(p unsafe.Pointer, i int, wide bool, v float64) {
 	if wide {
 		*(*float64)(unsafe.Add(p, 8*i)) = v
 	} else {
@@ -97,8 +99,8 @@ func storeFloat(p unsafe.Pointer, i int, wide bool, v float64) {
 	}
 }
 
-// quantize returns the code of the value at p, and whether it has one.
-func (s *scalar) quantize(p unsafe.Pointer) (uint64, bool) {
+// Quantize returns the code of the value at p, and whether it has one.
+func (s *Scalar) Quantize(p unsafe.Pointer) (uint64, bool) {
 	var v uint64
 	switch s.op {
 	case opUint8:
@@ -120,21 +122,21 @@ func (s *scalar) quantize(p unsafe.Pointer) (uint64, bool) {
 	case opRaw64:
 		return *(*uint64)(p), s.admits(*(*float64)(p))
 	case opStep32, opStep64:
-		v = uint64(s.quanta(loadFloat(p, 0, s.wide())))
+		v = uint64(s.quanta(LoadFloat(p, 0, s.Wide())))
 	case opAngle32, opAngle64:
-		q := s.quanta(loadFloat(p, 0, s.wide()))
-		return s.angleCode(q), uint64(q+maxQuanta) <= 2*maxQuanta
+		q := s.quanta(LoadFloat(p, 0, s.Wide()))
+		return s.angleCode(q), uint64(q+MaxQuanta) <= 2*MaxQuanta
 	case opQuat32, opQuat64:
 		return s.quantizeQuat(p)
 	}
-	return v - s.lo, v-s.lo <= s.span
+	return v - s.Lo, v-s.Lo <= s.Span
 }
 
-func (s *scalar) admits(raw float64) bool { return raw >= s.min && raw <= s.max }
+func (s *Scalar) admits(raw float64) bool { return raw >= s.min && raw <= s.max }
 
 // store writes the value of a code to p.
-func (s *scalar) store(p unsafe.Pointer, code uint64) {
-	v := code + s.lo
+func (s *Scalar) store(p unsafe.Pointer, code uint64) {
+	v := code + s.Lo
 	switch s.op {
 	case opUint8, opInt8:
 		*(*uint8)(p) = uint8(v)
@@ -145,82 +147,86 @@ func (s *scalar) store(p unsafe.Pointer, code uint64) {
 	case opUint64, opInt64, opRaw64:
 		*(*uint64)(p) = v
 	case opStep32, opStep64:
-		storeFloat(p, 0, s.wide(), s.units(int64(v)))
+		StoreFloat(p, 0, s.Wide(), s.units(int64(v)))
 	case opAngle32, opAngle64:
-		storeFloat(p, 0, s.wide(), float64(v)*s.step)
+		StoreFloat(p, 0, s.Wide(), float64(v)*s.Step)
 	case opQuat32, opQuat64:
 		s.storeQuat(p, code)
 	}
 }
 
-func (s *scalar) write(w *bitio.Writer, code uint64) {
+// Write encodes a code.
+func (s *Scalar) Write(w *bitio.Writer, code uint64) {
 	switch {
-	case !s.varying:
-		w.Bits(code, int(s.bits))
+	case !s.Varying:
+		w.Bits(code, int(s.Bits))
 	case s.signed:
-		w.Varint(int64(code + s.lo))
+		w.Varint(int64(code + s.Lo))
 	default:
-		w.Uvarint(code + s.lo)
+		w.Uvarint(code + s.Lo)
 	}
 }
 
-// read decodes a value to p, and fails r if it is out of range.
-func (s *scalar) read(r *bitio.Reader, p unsafe.Pointer) {
+// Read decodes a value to p, and fails r if it is out of range.
+func (s *Scalar) Read(r *bitio.Reader, p unsafe.Pointer) {
 	var code uint64
 	switch {
-	case !s.varying:
-		code = r.Bits(int(s.bits))
+	case !s.Varying:
+		code = r.Bits(int(s.Bits))
 	case s.signed:
-		code = uint64(r.Varint()) - s.lo
+		code = uint64(r.Varint()) - s.Lo
 	default:
-		code = r.Uvarint() - s.lo
+		code = r.Uvarint() - s.Lo
 	}
 	s.store(p, code)
-	if code > s.span || s.isRaw() && !s.admits(loadFloat(p, 0, s.wide())) {
+	if code > s.Span || s.isRaw() && !s.admits(LoadFloat(p, 0, s.Wide())) {
 		r.Fail(errRange)
 	}
-	if v := code + s.lo; strconv.IntSize == 32 && s.cramped && !s.fits32(v) {
-		r.Fail(errCramped(s.decimal(v)))
+	if v := code + s.Lo; strconv.IntSize == 32 && s.OverflowsInt && !s.fits32(v) {
+		r.Fail(OverflowError(s.decimal(v)))
 	}
 }
 
-func (s *scalar) isRaw() bool { return s.op == opRaw32 || s.op == opRaw64 }
+// IsSignedInteger reports whether the value is held as a signed integer.
+func (s *Scalar) IsSignedInteger() bool { return s.op >= opInt8 && s.op <= opInt64 }
 
-// blank returns the code of the valid value nearest to zero.
-func (s *scalar) blank() uint64 {
+func (s *Scalar) isRaw() bool { return s.op == opRaw32 || s.op == opRaw64 }
+
+// Blank returns the code of the valid value nearest to zero.
+func (s *Scalar) Blank() uint64 {
 	switch {
 	case s.op == opRaw32:
 		return uint64(math.Float32bits(float32(min(max(0, s.min), s.max))))
 	case s.op == opRaw64:
 		return math.Float64bits(min(max(0, s.min), s.max))
-	case -s.lo <= s.span:
-		return -s.lo
-	case s.signed && int64(s.lo) < 0:
-		return s.span
+	case -s.Lo <= s.Span:
+		return -s.Lo
+	case s.signed && int64(s.Lo) < 0:
+		return s.Span
 	}
 	return 0
 }
 
 // bounds returns the ends of the range of whole numbers, in decimal.
-func (s *scalar) bounds() (lo, hi string) { return s.decimal(s.lo), s.decimal(s.lo + s.span) }
+func (s *Scalar) bounds() (lo, hi string) { return s.decimal(s.Lo), s.decimal(s.Lo + s.Span) }
 
-func (s *scalar) decimal(v uint64) string {
+func (s *Scalar) decimal(v uint64) string {
 	if s.signed {
 		return strconv.FormatInt(int64(v), 10)
 	}
 	return strconv.FormatUint(v, 10)
 }
 
-// fault says why v has no code.
-func (s *scalar) fault(v reflect.Value) error {
+// Fault says why v has no code.
+func (s *Scalar) Fault(v reflect.Value) error {
 	var lo, hi any
 	switch s.op {
 	case opRaw32, opRaw64:
 		lo, hi = s.min, s.max
 	case opStep32, opStep64:
-		lo, hi = s.units(int64(s.lo)), s.units(int64(s.lo+s.span))
+		lo, hi = s.units(int64(s.Lo)), s.units(int64(s.Lo+s.Span))
 	case opAngle32, opAngle64:
-		lo, hi = -maxQuanta*s.step, maxQuanta*s.step
+		lo, hi = -MaxQuanta*s.Step, MaxQuanta*s.Step
 	case opQuat32, opQuat64:
 		return fmt.Errorf("%v is not a rotation: its length is not finite", v)
 	default:
@@ -232,18 +238,18 @@ func (s *scalar) fault(v reflect.Value) error {
 	return fmt.Errorf("%v is outside the range %v to %v", v, lo, hi)
 }
 
-func (s *scalar) setRange(lo, hi uint64) {
-	s.lo, s.span = lo, hi-lo
-	s.bits = uint8(bits.Len64(s.span))
+func (s *Scalar) setRange(lo, hi uint64) {
+	s.Lo, s.Span = lo, hi-lo
+	s.Bits = uint8(bits.Len64(s.Span))
 }
 
-func integerScalar(t reflect.Type, options *tag) scalar {
-	s := scalar{op: opUint8 + scalarOp(bits.TrailingZeros(uint(t.Size()))), signed: reflect.Zero(t).CanInt()}
+func integerScalar(t reflect.Type, options *tag) Scalar {
+	s := Scalar{op: opUint8 + scalarOp(bits.TrailingZeros(uint(t.Size()))), signed: reflect.Zero(t).CanInt()}
 	width := t.Bits()
 	if t.Kind() == reflect.Int || t.Kind() == reflect.Uint {
 		width = 64 // they travel alike whatever their size is here
 	}
-	s.varying = width == 64 && (!options.has("min") || !options.has("max"))
+	s.Varying = width == 64 && (!options.has("min") || !options.has("max"))
 	lo, hi := uint64(0), ^uint64(0)>>(64-width)
 	if s.signed {
 		s.op += opInt8
@@ -270,30 +276,31 @@ func integerScalar(t reflect.Type, options *tag) scalar {
 		options.failf("the range holds fewer than two values; make min= less than max=")
 	}
 	s.setRange(lo, hi)
-	s.cramped = width > t.Bits() && (!s.fits32(lo) || !s.fits32(hi))
+	s.OverflowsInt = width > t.Bits() && (!s.fits32(lo) || !s.fits32(hi))
 	return s
 }
 
 // fits32 reports whether a whole number fits an integer of 32 bits.
-func (s *scalar) fits32(v uint64) bool {
+func (s *Scalar) fits32(v uint64) bool {
 	if s.signed {
 		return int64(v) == int64(int32(v))
 	}
 	return v <= math.MaxUint32
 }
 
-func errCramped(number any) error {
+// OverflowError is the error for a number that an int of 32 bits cannot hold.
+func OverflowError(number any) error {
 	return fmt.Errorf("%v does not fit an int or uint of this 32-bit program; declare the field int64 or uint64", number)
 }
 
 // floatOp returns the op for floats of type t, given the op for float32.
 func floatOp(op32 scalarOp, t reflect.Type) scalarOp { return op32 + scalarOp(t.Size()/8) }
 
-func rawScalar(t reflect.Type, options *tag) scalar {
-	s := scalar{op: floatOp(opRaw32, t)}
+func rawScalar(t reflect.Type, options *tag) Scalar {
+	s := Scalar{op: floatOp(opRaw32, t)}
 	s.setRange(0, ^uint64(0)>>(64-t.Bits()))
-	s.min, s.max = options.float("min", -math.MaxFloat64), options.float("max", math.MaxFloat64)
-	if !s.wide() {
+	s.min, s.max = options.takeFloat("min", -math.MaxFloat64), options.takeFloat("max", math.MaxFloat64)
+	if !s.Wide() {
 		// With max=0.1, float32(0.1) must pass, though it is a little above 0.1.
 		narrow := func(v float64) float64 { return float64(float32(min(max(v, -math.MaxFloat32), math.MaxFloat32))) }
 		s.min, s.max = narrow(s.min), narrow(s.max)
@@ -305,28 +312,28 @@ func rawScalar(t reflect.Type, options *tag) scalar {
 }
 
 // unboundedSteps returns a stepped float of up to limit steps either side of zero.
-func unboundedSteps(t reflect.Type, options *tag, limit int64) scalar {
+func unboundedSteps(t reflect.Type, options *tag, limit int64) Scalar {
 	const defaultStep, minStep, maxStep = 0.01, 1e-12, 1e12
-	s := scalar{op: floatOp(opStep32, t), signed: true, varying: true, step: options.float("step", defaultStep)}
-	if s.step < minStep || s.step > maxStep {
-		options.failf("step=%v is not valid; use a number from %v to %v", s.step, minStep, maxStep)
+	s := Scalar{op: floatOp(opStep32, t), signed: true, Varying: true, Step: options.takeFloat("step", defaultStep)}
+	if s.Step < minStep || s.Step > maxStep {
+		options.failf("step=%v is not valid; use a number from %v to %v", s.Step, minStep, maxStep)
 	}
-	s.scale = 1 / s.step
+	s.Scale = 1 / s.Step
 	s.setRange(uint64(-limit), uint64(limit))
 	return s
 }
 
-func steppedScalar(t reflect.Type, options *tag) scalar {
-	s := unboundedSteps(t, options, maxQuanta)
-	s.varying = !options.has("min") || !options.has("max")
-	lo, hi := int64(-maxQuanta), int64(maxQuanta)
+func steppedScalar(t reflect.Type, options *tag) Scalar {
+	s := unboundedSteps(t, options, MaxQuanta)
+	s.Varying = !options.has("min") || !options.has("max")
+	lo, hi := int64(-MaxQuanta), int64(MaxQuanta)
 	if options.has("min") {
-		lo = s.quanta(options.float("min", 0))
+		lo = s.quanta(options.takeFloat("min", 0))
 	}
 	if options.has("max") {
-		hi = s.quanta(options.float("max", 0))
+		hi = s.quanta(options.takeFloat("max", 0))
 	}
-	if min(lo, hi) < -maxQuanta || max(lo, hi) > maxQuanta {
+	if min(lo, hi) < -MaxQuanta || max(lo, hi) > MaxQuanta {
 		options.failf("the range reaches beyond 2^50 steps; narrow it, or use a larger step=")
 	} else if lo >= hi {
 		options.failf("the range holds fewer than two values; make min= at least a step less than max=")
@@ -335,32 +342,32 @@ func steppedScalar(t reflect.Type, options *tag) scalar {
 	return s
 }
 
-func angleScalar(t reflect.Type, options *tag) scalar {
+func angleScalar(t reflect.Type, options *tag) Scalar {
 	const defaultBits, maxBits = 16, 32
 	turn := 2 * math.Pi
-	if options.flag("degrees") {
+	if options.takeFlag("degrees") {
 		turn = 360
 	}
-	codes := uint64(1) << options.integer("bits", defaultBits, 1, maxBits)
-	s := scalar{op: floatOp(opAngle32, t), scale: float64(codes) / turn, step: turn / float64(codes)}
+	codes := uint64(1) << options.takeInteger("bits", defaultBits, 1, maxBits)
+	s := Scalar{op: floatOp(opAngle32, t), Scale: float64(codes) / turn, Step: turn / float64(codes)}
 	s.setRange(0, codes-1)
 	return s
 }
 
-// isFineAngle reports whether an angle has more codes than a float32 can tell
+// IsFineAngle reports whether an angle has more codes than a float32 can tell
 // apart near a full turn.
-func (s *scalar) isFineAngle() bool { return s.op == opAngle32 && s.bits >= 24 }
+func (s *Scalar) IsFineAngle() bool { return s.op == opAngle32 && s.Bits >= 24 }
 
 // angleCode wraps a number of steps. For a fine angle, it gives the code of the
 // float32 that will arrive, so that writing that back is no change.
-func (s *scalar) angleCode(q int64) uint64 {
-	code := uint64(q) & s.span
-	if s.isFineAngle() {
-		arrives := float32(float64(code) * s.step)
-		code = uint64(s.quanta(float64(arrives))) & s.span
+func (s *Scalar) angleCode(q int64) uint64 {
+	code := uint64(q) & s.Span
+	if s.IsFineAngle() {
+		arrives := float32(float64(code) * s.Step)
+		code = uint64(s.quanta(float64(arrives))) & s.Span
 	}
 	return code
 }
 
-// turn returns a full turn in the unit of an angle.
-func (s *scalar) turn() float64 { return s.step * float64(s.span+1) }
+// Turn returns a full turn in the unit of an angle.
+func (s *Scalar) Turn() float64 { return s.Step * float64(s.Span+1) }

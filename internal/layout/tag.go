@@ -68,13 +68,13 @@ func (t *tag) take(name string) (string, bool) {
 	return value, ok
 }
 
-func (t *tag) flag(name string) bool {
+func (t *tag) takeFlag(name string) bool {
 	_, ok := t.take(name)
 	return ok
 }
 
-// integer takes an option that is a whole number from lo to hi.
-func (t *tag) integer(name string, fallback, lo, hi int) int {
+// takeInteger takes an option that is a whole number from lo to hi.
+func (t *tag) takeInteger(name string, fallback, lo, hi int) int {
 	text, ok := t.take(name)
 	if !ok {
 		return fallback
@@ -87,8 +87,8 @@ func (t *tag) integer(name string, fallback, lo, hi int) int {
 	return v
 }
 
-// float takes an option that is a finite number.
-func (t *tag) float(name string, fallback float64) float64 {
+// takeFloat takes an option that is a finite number.
+func (t *tag) takeFloat(name string, fallback float64) float64 {
 	text, ok := t.take(name)
 	if !ok {
 		return fallback

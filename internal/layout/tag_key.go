@@ -46,7 +46,8 @@ func lookupTag(all reflect.StructTag) (text string, tagged bool, err error) {
 	return text, tagged, nil
 }
 
-// meantForUs reports whether the malformed end of a struct tag holds our key or our options.
+// meantForUs reports whether the malformed end of a struct tag holds our key or our
+// options.
 func meantForUs(rest string) bool {
 	for _, key := range looseKey.FindAllStringSubmatch(rest, -1) {
 		if resemblesRep(key[1]) {

@@ -6,120 +6,121 @@ import (
 	"unsafe"
 )
 
-// assign is Go's assignment.
-func (n *node) assign(dst, src unsafe.Pointer) {
+// Assign is Go's assignment.
+func (n *Node) Assign(dst, src unsafe.Pointer) {
 	switch {
 	case n.flat:
-		copy(bytesAt(dst, n.size), bytesAt(src, n.size))
-	case n.kind == KindString || n.kind == KindName:
+		copy(bytesAt(dst, n.Size), bytesAt(src, n.Size))
+	case n.Kind == KindString || n.Kind == KindName:
 		*(*string)(dst) = *(*string)(src)
 	default:
-		n.value(dst).Set(n.value(src))
+		n.Value(dst).Set(n.Value(src))
 	}
 }
 
-// clear sets the value at p to zero.
-func (n *node) clear(p unsafe.Pointer) {
+// Clear sets the value at p to zero.
+func (n *Node) Clear(p unsafe.Pointer) {
 	if n.flat {
-		clear(bytesAt(p, n.size))
+		clear(bytesAt(p, n.Size))
 	} else {
-		n.value(p).SetZero()
+		n.Value(p).SetZero()
 	}
 }
 
 // detach replaces all that the value at p points to by copies, so that it
 // shares no writable memory with the value that it was assigned from.
-func (n *node) detach(p unsafe.Pointer, fault *codecFault) {
-	if n.flat || !n.indirect {
+func (n *Node) detach(p unsafe.Pointer, fault *CodecFault) {
+	if n.flat || !n.Indirect {
 		return
 	}
-	switch n.kind {
+	switch n.Kind {
 	case KindBytes:
 		*(*[]byte)(p) = bytes.Clone(*(*[]byte)(p))
 	case KindStruct:
-		for _, m := range n.members {
-			m.detach(unsafe.Add(p, m.offset), fault)
+		for _, m := range n.Members {
+			m.detach(unsafe.Add(p, m.Offset), fault)
 		}
 	case KindArray, KindSlice, KindOptional:
-		n.unshare(p)
-		first, count := n.elements(p)
-		for i := 0; i < count && n.elem.indirect; i++ {
-			n.elem.detach(n.elem.index(first, i), fault)
+		n.Unshare(p)
+		first, count := n.Elements(p)
+		for i := 0; i < count && n.Elem.Indirect; i++ {
+			n.Elem.detach(n.Elem.Index(first, i), fault)
 		}
 	case KindMap, KindList:
-		n.unshare(p)
-		if n.elem.indirect {
-			all := n.gather(p)
-			for i := range all.order {
-				key, value := all.at(i)
-				n.elem.detach(value, fault)
-				n.dict.store(p, key, value)
+		n.Unshare(p)
+		if n.Elem.Indirect {
+			all := n.SortedEntries(p)
+			for i := range all.Order {
+				key, value := all.At(i)
+				n.Elem.detach(value, fault)
+				n.Dict.Store(p, key, value)
 			}
-			all.release()
+			all.Release()
 		}
 	case KindCustom:
 		n.detachCustom(p, fault)
 	}
 }
 
-// unshare gives a collection or an optional value its own copy of its elements, one level deep.
-func (n *node) unshare(p unsafe.Pointer) {
-	if n.dict != nil {
-		n.dict.unshare(p)
+// Unshare gives a collection or an optional value its own copy of its elements, one
+// level deep.
+func (n *Node) Unshare(p unsafe.Pointer) {
+	if n.Dict != nil {
+		n.Dict.unshare(p)
 		return
 	}
-	first, count := n.elements(p)
+	first, count := n.Elements(p)
 	switch {
 	case first == nil:
-	case n.kind == KindSlice:
-		own := reflect.MakeSlice(n.typ, count, count)
-		reflect.Copy(own, n.value(p))
-		n.value(p).Set(own)
-	case n.kind == KindOptional:
-		own := n.elem.alloc()
-		n.elem.assign(own, first)
+	case n.Kind == KindSlice:
+		own := reflect.MakeSlice(n.Type, count, count)
+		reflect.Copy(own, n.Value(p))
+		n.Value(p).Set(own)
+	case n.Kind == KindOptional:
+		own := n.Elem.Alloc()
+		n.Elem.Assign(own, first)
 		*(*unsafe.Pointer)(p) = own
 	}
 }
 
-// store deeply copies the replicated parts of src to dst, and leaves the other
+// Store deeply copies the replicated parts of src to dst, and leaves the other
 // fields of a struct alone. It writes to nothing that dst points to.
-func (n *node) store(dst, src unsafe.Pointer, fault *codecFault) {
+func (n *Node) Store(dst, src unsafe.Pointer, fault *CodecFault) {
 	switch {
-	case n.kind == KindStruct:
-		for _, m := range n.members {
-			m.store(unsafe.Add(dst, m.offset), unsafe.Add(src, m.offset), fault)
+	case n.Kind == KindStruct:
+		for _, m := range n.Members {
+			m.Store(unsafe.Add(dst, m.Offset), unsafe.Add(src, m.Offset), fault)
 		}
-	case n.kind == KindArray && !n.elem.kind.isScalar():
-		for i := range n.length {
-			n.elem.store(n.elem.index(dst, i), n.elem.index(src, i), fault)
+	case n.Kind == KindArray && !n.Elem.Kind.isScalar():
+		for i := range n.Length {
+			n.Elem.Store(n.Elem.Index(dst, i), n.Elem.Index(src, i), fault)
 		}
 	default:
-		n.assign(dst, src)
+		n.Assign(dst, src)
 		n.detach(dst, fault)
 	}
 }
 
-// equal reports whether the replicated parts of two values are exactly the same.
-func (n *node) equal(a, b unsafe.Pointer, fault *codecFault) bool {
-	switch n.kind {
+// Equal reports whether the replicated parts of two values are exactly the same.
+func (n *Node) Equal(a, b unsafe.Pointer, fault *CodecFault) bool {
+	switch n.Kind {
 	case KindString, KindName:
 		return *(*string)(a) == *(*string)(b)
 	case KindBytes:
 		return bytes.Equal(*(*[]byte)(a), *(*[]byte)(b))
 	case KindStruct:
-		for _, m := range n.members {
-			if !m.equal(unsafe.Add(a, m.offset), unsafe.Add(b, m.offset), fault) {
+		for _, m := range n.Members {
+			if !m.Equal(unsafe.Add(a, m.Offset), unsafe.Add(b, m.Offset), fault) {
 				return false
 			}
 		}
 		return true
 	case KindArray, KindSlice, KindOptional:
-		a, count := n.elements(a)
-		b, other := n.elements(b)
+		a, count := n.Elements(a)
+		b, other := n.Elements(b)
 		same := count == other
 		for i := 0; same && i < count; i++ {
-			same = n.elem.equal(n.elem.index(a, i), n.elem.index(b, i), fault)
+			same = n.Elem.Equal(n.Elem.Index(a, i), n.Elem.Index(b, i), fault)
 		}
 		return same
 	case KindMap, KindList:
@@ -127,20 +128,20 @@ func (n *node) equal(a, b unsafe.Pointer, fault *codecFault) bool {
 	case KindCustom:
 		return n.equalCustom(a, b, fault)
 	}
-	return bytes.Equal(bytesAt(a, n.size), bytesAt(b, n.size))
+	return bytes.Equal(bytesAt(a, n.Size), bytesAt(b, n.Size))
 }
 
-func (n *node) equalDictionaries(a, b unsafe.Pointer, fault *codecFault) bool {
-	if n.dict.length(a) != n.dict.length(b) {
+func (n *Node) equalDictionaries(a, b unsafe.Pointer, fault *CodecFault) bool {
+	if n.Dict.Len(a) != n.Dict.Len(b) {
 		return false
 	}
-	as, bs := n.gather(a), n.gather(b)
-	defer as.release()
-	defer bs.release()
-	for i := range as.order {
-		keyA, valueA := as.at(i)
-		keyB, valueB := bs.at(i)
-		if !n.key.equal(keyA, keyB, fault) || !n.elem.equal(valueA, valueB, fault) {
+	as, bs := n.SortedEntries(a), n.SortedEntries(b)
+	defer as.Release()
+	defer bs.Release()
+	for i := range as.Order {
+		keyA, valueA := as.At(i)
+		keyB, valueB := bs.At(i)
+		if !n.Key.Equal(keyA, keyB, fault) || !n.Elem.Equal(valueA, valueB, fault) {
 			return false
 		}
 	}
@@ -148,31 +149,31 @@ func (n *node) equalDictionaries(a, b unsafe.Pointer, fault *codecFault) bool {
 }
 
 // refs calls visit for each reference within the value at p that is not empty.
-func (n *node) refs(p unsafe.Pointer, visit func(ID)) {
+func (n *Node) refs(p unsafe.Pointer, visit func(ID)) {
 	if !n.hasRefs {
 		return
 	}
-	switch n.kind {
+	switch n.Kind {
 	case KindRef:
 		if id := *(*ID)(p); id != 0 {
 			visit(id)
 		}
 	case KindStruct:
-		for _, m := range n.members {
-			m.refs(unsafe.Add(p, m.offset), visit)
+		for _, m := range n.Members {
+			m.refs(unsafe.Add(p, m.Offset), visit)
 		}
 	case KindMap, KindList:
-		all := n.gather(p)
-		for i := range all.order {
-			key, value := all.at(i)
-			n.key.refs(key, visit)
-			n.elem.refs(value, visit)
+		all := n.SortedEntries(p)
+		for i := range all.Order {
+			key, value := all.At(i)
+			n.Key.refs(key, visit)
+			n.Elem.refs(value, visit)
 		}
-		all.release()
+		all.Release()
 	default:
-		first, count := n.elements(p)
+		first, count := n.Elements(p)
 		for i := range count {
-			n.elem.refs(n.elem.index(first, i), visit)
+			n.Elem.refs(n.Elem.Index(first, i), visit)
 		}
 	}
 }

@@ -13,23 +13,25 @@ import (
 
 	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/layout/layouttest"
+	"github.com/repgraph/repgraph/internal/layout/shadow"
 	"github.com/repgraph/repgraph/internal/property"
 )
 
 func TestAReceivedStateWrittenBackIsNoChange(t *testing.T) {
 	property.Check(t, func(t *rapid.T) {
-		r := seeded(t)
-		s := newServer(t, randomEverything(r))
-		s.commit()
-		c := s.join()
+		r := layouttest.Seeded(t)
+		s := layouttest.NewServer(t, layouttest.RandomEverything(r))
+		s.Commit()
+		c := s.Join()
 		for range 4 {
-			s.value.edit(r)
-			c.sync()
-			if err := s.layout.Copy(layout.PtrTo(&s.value), layout.PtrTo(&c.value)); err != nil {
+			s.Value.Edit(r)
+			c.Sync()
+			if err := s.Layout.Copy(layout.PtrTo(&s.Value), layout.PtrTo(&c.Value)); err != nil {
 				t.Fatal(err)
 			}
-			if field, differs := s.table.Differs(s.row, layout.PtrTo(&s.value)); differs || s.commit() != 0 || s.reports != nil {
-				t.Fatalf("%q changed, with reports %q", field, s.reports)
+			if field, differs := s.Table.Differs(s.Row, layout.PtrTo(&s.Value)); differs || s.Commit() != 0 || s.Reports != nil {
+				t.Fatalf("%q changed, with reports %q", field, s.Reports)
 			}
 		}
 	})
@@ -44,11 +46,11 @@ func checkWriteBack[T any](t *testing.T, tag string, draw func(*rand.Rand) T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	table := layout.NewTable(l, nil, nil)
+	table := shadow.NewTable(l, nil, nil)
 	row, frame, good := table.Add(), uint64(0), 0
 	t.Run(fmt.Sprint(reflect.TypeFor[T](), " ", tag), func(t *testing.T) {
 		property.Check(t, func(t *rapid.T) {
-			r := seeded(t)
+			r := layouttest.Seeded(t)
 			for range valuesPerCheck {
 				sent, received := reflect.New(typ), reflect.New(typ)
 				sent.Elem().Field(0).Set(reflect.ValueOf(draw(r)))
@@ -137,10 +139,10 @@ func TestAQuarterTurnArrivesExactly(t *testing.T) {
 		Turn [4]float32 `rep:"quat"`
 	}
 	for _, turn := range [][4]float32{{0.70710677, 0, 0, 0.70710677}, {0, 0.70710677, 0, -0.7071068}} {
-		s := newServer(t, body{})
-		s.value.Turn = turn
-		s.commit()
-		for i, c := range s.join().value.Turn {
+		s := layouttest.NewServer(t, body{})
+		s.Value.Turn = turn
+		s.Commit()
+		for i, c := range s.Join().Value.Turn {
 			if math.Abs(float64(c-turn[i])) > 1e-7 {
 				t.Errorf("component %d of %v arrives as %v", i, turn, c)
 			}

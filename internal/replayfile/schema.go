@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/layout/dynamic"
 )
 
 // A Schema is what a replay keeps of the schema that it was recorded with.
@@ -21,7 +22,7 @@ type Type struct {
 	Name      string `json:"name"`
 	Subobject bool   `json:"subobject"`
 	layout.Description
-	Shape *layout.Shape `json:"-"`
+	Shape *dynamic.Shape `json:"-"`
 }
 
 func parseSchema(description []byte) (*Schema, error) {
@@ -32,7 +33,7 @@ func parseSchema(description []byte) (*Schema, error) {
 	for _, types := range [][]Type{s.Classes, s.Calls} {
 		for i := range types {
 			var err error
-			types[i].Shape, err = layout.NewShape(types[i].Description)
+			types[i].Shape, err = dynamic.NewShape(types[i].Description)
 			if err != nil {
 				return nil, fmt.Errorf("%q: %w", types[i].Name, err)
 			}

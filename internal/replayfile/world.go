@@ -9,6 +9,7 @@ import (
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/layout/dynamic"
 )
 
 // A World is all that a replay holds as of one frame.
@@ -25,7 +26,7 @@ type World struct {
 // An Object is an actor or a subobject.
 type Object struct {
 	Identity
-	State layout.State
+	State dynamic.State
 	Stale bool
 	Data  []byte // the game's own, as last set
 

@@ -1,0 +1,305 @@
+package mirror
+
+import (
+	"math"
+	"slices"
+	"unsafe"
+
+	"github.com/repgraph/repgraph/internal/bitio"
+	"github.com/repgraph/repgraph/internal/layout"
+)
+
+// A Patch is an open or an update that has been parsed and checked. It is valid
+// until its [Patches] is reset, and does not point into the packet.
+type Patch struct {
+	layout *layout.Layout
+	arena  *Patches
+	open   bool
+	sent   layout.Mask
+	zeroed layout.Mask    // of an open
+	value  unsafe.Pointer // a struct that holds the fields that came whole
+	point  layout.Point   // the position's low bits, or all of it if width is 0
+	width  uint
+	parts  []part // in the order of their fields
+
+	fault  layout.CodecFault // of the field at hand
+	faults []*layout.FieldError
+}
+
+// Faults returns the fields whose codecs have panicked, in parsing or applying
+// the patch. A field that could not be decoded was left out of it; within an
+// element of a collection, the value is zero.
+func (p *Patch) Faults() []*layout.FieldError { return p.faults }
+
+// takeFault ends the work on a field, and gives it any fault that the work met.
+func (p *Patch) takeFault(field int) {
+	if p.fault.Err != nil {
+		p.addFault(field)
+	}
+}
+
+func (p *Patch) addFault(field int) {
+	name := p.layout.Fields[field].Name
+	if !slices.ContainsFunc(p.faults, func(f *layout.FieldError) bool { return f.Field == name }) {
+		p.faults = append(p.faults, &layout.FieldError{Field: name, Err: p.fault.Err})
+	}
+	p.fault.Err = nil
+}
+
+// noVersion is that of a field which has missed a change. It ignores deltas until it
+// is sent whole.
+const noVersion = math.MaxUint64
+
+// drop leaves a field with deltas out of the patch.
+func (p *Patch) drop(chain *part) {
+	p.sent.Clear(chain.field)
+	chain.version = noVersion
+}
+
+// A part is a collection that came by element, or a field with deltas.
+type part struct {
+	field   int
+	length  int           // of a slice
+	edits   []elementEdit // of a collection
+	version uint64
+	deltas  [][]byte // those that lead up to version; nil if the value came whole
+}
+
+// An elementEdit sets an element, or removes it if value is nil.
+type elementEdit struct {
+	index      int            // in a slice
+	key, value unsafe.Pointer // key is for a dictionary
+}
+
+// Patches is the memory of parsed patches. Its zero value is ready to use.
+type Patches struct {
+	patches []*Patch
+	used    int
+	edits   []elementEdit
+	indexes []int // the keys in the events of slices
+	pools   map[*layout.Node]*pool
+	busy    []*pool // those with values in use
+	last    *pool   // spares most lookups
+
+	baseline bitio.Writer // for quantizing a baseline's fields
+	reader   bitio.Reader
+}
+
+// A pool is values of one type, of which the first used are taken.
+type pool struct {
+	node   *layout.Node
+	values []unsafe.Pointer
+	used   int
+}
+
+// Reset makes all patches invalid, and keeps their memory for the next ones.
+func (ps *Patches) Reset() {
+	const mostKept = 4096 // so that one large update does not hold its memory for ever
+	for _, p := range ps.busy {
+		if p.used > mostKept {
+			p.values, ps.edits, ps.indexes = nil, nil, nil
+		}
+		p.used = 0
+	}
+	ps.used, ps.edits, ps.indexes, ps.busy = 0, ps.edits[:0], ps.indexes[:0], ps.busy[:0]
+}
+
+// take returns a value of n's type that lasts until Reset. It may hold old content.
+func (ps *Patches) take(n *layout.Node) unsafe.Pointer {
+	p := ps.last
+	if p == nil || p.node != n {
+		p = ps.pools[n]
+		if p == nil {
+			if ps.pools == nil {
+				ps.pools = map[*layout.Node]*pool{}
+			}
+			p = &pool{node: n}
+			ps.pools[n] = p
+		}
+		ps.last = p
+	}
+	if p.used == 0 {
+		ps.busy = append(ps.busy, p)
+	}
+	if p.used == len(p.values) {
+		p.values = append(p.values, n.Alloc())
+	}
+	p.used++
+	return p.values[p.used-1]
+}
+
+// keep returns a shallow copy of the value at p that lasts until Reset.
+func (ps *Patches) keep(n *layout.Node, p unsafe.Pointer) unsafe.Pointer {
+	kept := ps.take(n)
+	n.Assign(kept, p)
+	return kept
+}
+
+// ReadOpen parses what shadow.Table.WriteOpen wrote. An error also fails r.
+func (ps *Patches) ReadOpen(r *bitio.Reader, l *layout.Layout, names layout.Names) (*Patch, error) {
+	return ps.read(layout.Decoder{Reader: r, Names: names}, l, true)
+}
+
+// ReadUpdate parses what shadow.Table.WriteUpdate wrote. An error also fails r.
+func (ps *Patches) ReadUpdate(r *bitio.Reader, l *layout.Layout, names layout.Names) (*Patch, error) {
+	return ps.read(layout.Decoder{Reader: r, Names: names}, l, false)
+}
+
+func (ps *Patches) read(d layout.Decoder, l *layout.Layout, open bool) (*Patch, error) {
+	if ps.used == len(ps.patches) {
+		ps.patches = append(ps.patches, &Patch{arena: ps})
+	}
+	p := ps.patches[ps.used]
+	ps.used++
+	p.layout, p.open, p.value = l, open, ps.take(l.Whole)
+	p.parts, p.zeroed = p.parts[:0], p.zeroed[:0]
+	p.faults, p.fault.Err, d.Fault = nil, nil, &p.fault
+	if open && d.Reader.Bool() {
+		p.zeroed = layout.ReadMask(d.Reader, p.zeroed, len(l.Fields))
+	}
+	p.sent = layout.ReadMask(d.Reader, p.sent, len(l.Fields))
+	if d.Reader.Err() != nil {
+		return nil, d.Reader.Err()
+	}
+	for i := range p.sent.All() {
+		p.readField(d, i)
+		if d.Reader.Err() != nil {
+			return nil, layout.InField(l.Fields[i].Name, d.Reader.Err())
+		}
+		if p.fault.Err != nil {
+			p.abandon(i)
+		}
+	}
+	return p, nil
+}
+
+// abandon deals with the field just read, whose codec has panicked. A collection
+// stays in the patch, since later updates build on its other elements.
+func (p *Patch) abandon(field int) {
+	switch p.layout.Fields[field].Form {
+	case layout.FormChain:
+		p.drop(&p.parts[len(p.parts)-1])
+	case layout.FormWhole:
+		p.sent.Clear(field)
+	}
+	p.takeFault(field)
+}
+
+func (p *Patch) readField(d layout.Decoder, i int) {
+	f := &p.layout.Fields[i]
+	switch f.Form {
+	case layout.FormScalar:
+		f.Node.Scalar.Read(d.Reader, f.In(p.value))
+	case layout.FormPosition:
+		p.width = 0
+		if !p.open {
+			p.width = layout.LowWidth(uint(d.Reader.Bits(layout.WidthCodeBits)))
+		}
+		p.point = f.Node.ReadPoint(d.Reader, p.width)
+	case layout.FormChain:
+		p.parts = append(p.parts, p.readChain(d, i))
+	default:
+		if f.Form == layout.FormCollection && !p.open && d.Reader.Bool() {
+			p.parts = append(p.parts, p.arena.readEdits(d, i, f.Node))
+		} else {
+			d.Decode(f.Node, f.In(p.value))
+		}
+	}
+}
+
+func (p *Patch) readChain(d layout.Decoder, i int) part {
+	f := &p.layout.Fields[i]
+	byDelta := !p.open && d.Reader.Bool()
+	chain := part{field: i, version: d.Reader.Uvarint()}
+	if !byDelta {
+		d.Decode(f.Node, f.In(p.value))
+		return chain
+	}
+	chain.deltas = make([][]byte, d.Reader.Count(layout.MaxDeltas, layout.MinVarintBits))
+	for k := range chain.deltas {
+		b := d.Reader.Bytes(nil, f.Node.Limit)
+		chain.deltas[k] = b[:len(b):len(b)]
+	}
+	return chain
+}
+
+func (ps *Patches) readEdits(d layout.Decoder, field int, n *layout.Node) part {
+	start, length := len(ps.edits), 0
+	if n.Kind == layout.KindSlice {
+		length = d.Reader.Count(n.Limit, 0)
+	} else {
+		for left := d.Reader.Count(n.Limit+layout.SpareRemovals, n.Key.MinBits); left > 0 && d.Reader.Err() == nil; left-- {
+			ps.edits = append(ps.edits, elementEdit{key: ps.decode(d, n.Key)})
+		}
+	}
+	for left := d.Reader.Count(n.Limit, layout.MinVarintBits+n.Elem.MinBits); left > 0 && d.Reader.Err() == nil; left-- {
+		var edit elementEdit
+		if n.Kind != layout.KindSlice {
+			edit.key = ps.decode(d, n.Key)
+		} else if index := d.Reader.Uvarint(); index < uint64(length) {
+			edit.index = int(index)
+		} else {
+			d.Reader.Fail(layout.ErrIndex)
+		}
+		edit.value = ps.decode(d, n.Elem)
+		ps.edits = append(ps.edits, edit)
+	}
+	return part{field: field, length: length, edits: ps.edits[start:]}
+}
+
+func (ps *Patches) decode(d layout.Decoder, n *layout.Node) unsafe.Pointer {
+	p := ps.take(n)
+	d.Decode(n, p)
+	return p
+}
+
+// complete gives an open a field that it did not carry: the baseline's value,
+// quantized as the server has it, or zero if the field is hidden.
+func (p *Patch) complete(i int, baseline unsafe.Pointer) {
+	f, ps := &p.layout.Fields[i], p.arena
+	n, dst := f.Node, f.In(p.value)
+	fromBaseline := baseline != nil && !p.zeroed.Has(i)
+	if f.Form == layout.FormPosition {
+		p.point, p.width = layout.Point{}, 0
+		if fromBaseline {
+			p.point, _ = n.QuantizePoint(f.In(baseline))
+		}
+		return
+	}
+	// A zero value survives the trip, so it need not make it.
+	if fromBaseline && !n.Equal(f.In(baseline), f.In(p.layout.Zero), &p.fault) {
+		ps.baseline.Reset()
+		e := layout.Encoder{Writer: &ps.baseline}
+		if e.TryEncode(n, f.In(baseline)) {
+			ps.reader.Reset(ps.baseline.Data())
+			(layout.Decoder{Reader: &ps.reader, Fault: &p.fault}).Decode(n, dst)
+			if ps.reader.Err() == nil {
+				return
+			}
+		}
+		p.fault.NotePanic(e.Err)
+	}
+	n.Clear(dst)
+}
+
+// NewPatch returns an open or an update without fields, for a caller that has
+// values and not bits.
+func (ps *Patches) NewPatch(l *layout.Layout, open bool) *Patch {
+	return &Patch{layout: l, arena: ps, open: open, sent: layout.NewMask(len(l.Fields)), value: ps.take(l.Whole)}
+}
+
+// Set adds a whole field to a patch from [Patches.NewPatch]. Store must write the
+// field's value to dst.
+func (p *Patch) Set(field int, store func(dst unsafe.Pointer) error) error {
+	f := &p.layout.Fields[field]
+	if err := store(f.In(p.value)); err != nil {
+		return layout.InField(f.Name, err)
+	}
+	p.sent.Set(field)
+	if f.Form == layout.FormPosition {
+		if q, ok := f.Node.QuantizePoint(f.In(p.value)); ok {
+			p.point = q
+		}
+	}
+	return nil
+}
