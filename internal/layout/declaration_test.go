@@ -118,7 +118,7 @@ func TestStateThatWouldSilentlyNotReplicateIsRefused(t *testing.T) {
 		{reflect.TypeFor[struct{ brain }](), "goal", "capitalize its name"},
 		{reflect.TypeFor[time.Time](), "wall", "a field of another struct"},
 		{reflect.TypeFor[layouttest.Ref](), "id", "a field of another struct"},
-		{reflect.TypeFor[layouttest.Colour](), "rgb", "only a field's codec is used"},
+		{reflect.TypeFor[sealed](), "rgb", "only a field's codec is used"},
 		{holding[halfBinary](""), "F", "its field cents travels only if"},
 		{holding[copyBinary](""), "F", "pointer receiver"},
 		{holding[taggedBinary](""), "F.Pin", "remove the tag or the codec"},
@@ -198,3 +198,10 @@ func TestAnUnexportedIDStaysBehind(t *testing.T) {
 		t.Errorf("%+v has %d replicated fields, want only Health", monster{grudge: grudge{target: 1}}, len(l.Fields))
 	}
 }
+
+// A sealed has a codec, and no exported field.
+type sealed struct{ rgb byte }
+
+func (s sealed) AppendReplica(b []byte) []byte { return append(b, s.rgb) }
+
+func (*sealed) ReadReplica([]byte) error { return nil }
