@@ -12,8 +12,10 @@ import (
 type Plan struct {
 	_ struct{}
 
-	Conn  Conn
-	Frame Frame
+	Conn Conn
+	// Viewpoints are where the connection's viewers are. They must not be changed.
+	Viewpoints []Viewpoint
+	Frame      Frame
 	// Worker numbers the goroutine that has the plan, from 0.
 	Worker int
 	next   *Plan

@@ -112,7 +112,7 @@ func (w *worker) updateView(c *conn, s *viewUpdate) {
 func (w *worker) makePlan(j *job) {
 	g, c, p := w.g, j.conn, &j.plan
 	w.plan = p
-	p.Conn, p.Frame, p.Complete = c.handle, g.frame, c.budget.complete
+	p.Conn, p.Viewpoints, p.Frame, p.Complete = c.handle, c.viewpoints, g.frame, c.budget.complete
 	p.Leaves, p.Enters, p.Updates, p.Calls, p.Unsent = p.Leaves[:0], p.Enters[:0], p.Updates[:0], p.Calls[:0], p.Unsent[:0]
 	p.Budget, p.Spent, p.SpentOnEnters, p.PathRate = c.budget.refill(&g.config), 0, 0, 0
 	if c.stage == idle {

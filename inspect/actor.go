@@ -6,7 +6,7 @@ import (
 	"net/http"
 
 	"github.com/repgraph/repgraph/graph"
-	"github.com/repgraph/repgraph/internal/backstage"
+	"github.com/repgraph/repgraph/internal/introspect"
 	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/replication"
 )
@@ -76,7 +76,7 @@ func actorOf(ctx context.Context, w *world, q *query) (any, error) {
 		}
 		if w.server != nil {
 			if object, ok := w.server.ActorOf(a); ok {
-				view.addObject(backstage.Of(w.server), object, c, maxFieldRows)
+				view.addObject(w.server.Tools(introspect.Key{}), object, c, maxFieldRows)
 			}
 		}
 		return nil
@@ -100,7 +100,7 @@ func (v *actorView) describe(g *graph.Graph, a graph.Actor) {
 
 // addObject adds an object and its subobjects in up to so many rows, and returns
 // how many of those are left.
-func (v *actorView) addObject(s backstage.Server, o replication.AnyActor, to graph.Conn, rows int) int {
+func (v *actorView) addObject(s introspect.Server, o replication.AnyActor, to graph.Conn, rows int) int {
 	view := objectView{ID: o.ID(), Class: o.Class()}
 	for f := range s.Fields(layout.ID(o.ID()), to) {
 		if rows--; rows < 0 {

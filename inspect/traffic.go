@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/repgraph/repgraph/graph"
-	"github.com/repgraph/repgraph/internal/backstage"
+	"github.com/repgraph/repgraph/internal/introspect"
 )
 
 // A sampleSize is about how many connections a frame are looked at, and at most
@@ -88,7 +88,7 @@ func (t *traffic) weigh(p *graph.Plan, a graph.Actor, number graph.Channel, ente
 	g, weight := t.world.graph, float64(step)*float64(t.mask+1)
 	class := g.Class(a)
 	if s := t.world.server; s != nil {
-		backstage.Of(s).Weigh(p, a, number, func(field string, bits int) { t.add(fieldKey{class, field}, weight*float64(bits)/8) })
+		s.Tools(introspect.Key{}).Weigh(p, a, number, func(field string, bits int) { t.add(fieldKey{class, field}, weight*float64(bits)/8) })
 		return
 	}
 	// A bare graph knows only the costs that it was told.

@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/repgraph/repgraph/graph"
-	"github.com/repgraph/repgraph/internal/backstage"
+	"github.com/repgraph/repgraph/internal/introspect"
 	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/tape"
 	"github.com/repgraph/repgraph/replication"
@@ -57,7 +57,7 @@ func Record(server *replication.Server, out io.Writer, config Config) (r *Record
 		}
 	}
 	r = &Recorder{out: out, config: config, data: map[layout.ID][]byte{}}
-	if r.stop, err = backstage.Of(server).Tap((*sink)(r), player); err != nil {
+	if r.stop, err = server.Tools(introspect.Key{}).Record((*sink)(r), player); err != nil {
 		return nil, fmt.Errorf("replay: %w", err)
 	}
 	return r, nil

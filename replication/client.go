@@ -7,9 +7,11 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/repgraph/repgraph/internal/bitio"
-	"github.com/repgraph/repgraph/internal/guard"
+	"github.com/repgraph/repgraph/internal/schema"
+	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/netcore"
+	"github.com/repgraph/repgraph/replication/internal/fault"
+	"github.com/repgraph/repgraph/replication/internal/replica"
 )
 
 // ClientConfig configures a [Client]. The zero value is a good one.
@@ -34,33 +36,13 @@ type ClientConfig struct {
 	Logger zerolog.Logger
 }
 
-// ClientStats are a client's counts for its present connection, or its last.
-type ClientStats struct {
-	_ struct{}
-
-	netcore.Stats
-	// Replicas is how many actors and subobjects have entered and not left.
-	Replicas int
-	// Queued is how many packets wait to be applied.
-	Queued int
-}
-
 // A Client holds the part of a server's world that is relevant to it.
 type Client struct {
-	config   ClientConfig
-	catalog  *catalog
-	session  *session
-	world    replicaWorld
-	decoder  decoder
-	notifier notifier
-
-	time  steadyClock
-	err   error
-	busy  bool
-	tasks taskQueue
-	log   reporter
-	// panicked is the first panic in a callback of the Receive under way.
-	panicked *guard.Panic
+	core    *replica.Client
+	catalog *schema.Catalog
+	time    steadyClock
+	tasks   taskQueue
+	log     fault.Reporter
 }
 
 // NewClient returns a client with no connection; it takes the one that its
@@ -70,48 +52,20 @@ func NewClient(schema *Schema, config ClientConfig) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newClient(catalog, config)
-}
-
-func newClient(catalog *catalog, config ClientConfig) (*Client, error) {
 	if min(config.Timeout, config.TimeLimit, config.InterpolationDelay) < 0 || config.MaxReplicas < 0 {
 		return nil, errors.New("replication: a time or a limit in ClientConfig is negative; use zero for its default")
 	}
-	config.MaxReplicas = cmp.Or(config.MaxReplicas, 1<<maxChannelBits)
-	if config.Timeout = cmp.Or(config.Timeout, 10*time.Second); config.Now == nil {
-		config.Now = time.Now
+	settings := replica.Config{
+		Timeout: cmp.Or(config.Timeout, 10*time.Second), TimeLimit: config.TimeLimit, Now: config.Now,
+		InterpolationDelay: config.InterpolationDelay, MaxReplicas: cmp.Or(config.MaxReplicas, 1<<wire.MaxChannelBits),
 	}
-	c := &Client{
-		config: config, catalog: catalog, log: newReporter(config.Logger), time: newSteadyClock(config.Timeout),
+	if settings.Now == nil {
+		settings.Now = time.Now
 	}
-	c.session = &session{client: c}
-	c.world.init(c)
-	c.notifier.calls = make([][]callHandler, len(catalog.calls))
+	c := &Client{catalog: catalog, time: newSteadyClock(settings.Timeout), log: fault.NewReporter(config.Logger)}
+	c.core = replica.New(catalog, settings, &c.log)
 	return c, nil
 }
-
-// Connected reports whether the server has welcomed the client, and the
-// connection has not ended since.
-func (c *Client) Connected() bool { return c.session.link != nil && c.session.welcomed }
-
-// Complete reports whether all that was relevant when the client joined has arrived.
-func (c *Client) Complete() bool { return c.session.link != nil && c.session.complete }
-
-// Err returns the [netcore.Reason] for which the last connection ended, or nil
-// if there has been none or it goes on.
-func (c *Client) Err() error { return c.err }
-
-// Stats returns the client's counts.
-func (c *Client) Stats() ClientStats {
-	s := c.session
-	stats := ClientStats{Stats: s.flow.Stats(), Replicas: c.world.entered, Queued: len(s.inbox.packets)}
-	stats.Malformed += s.malformed
-	return stats
-}
-
-// Do has f run at the start of the next frame. It is the one method that any
-// goroutine may call.
-func (c *Client) Do(f func()) { c.tasks.add(f) }
 
 // Receive begins a frame. It runs what was given to [Client.Do], applies what
 // has arrived on the transport, and calls the callbacks. When the transport
@@ -120,113 +74,52 @@ func (c *Client) Do(f func()) { c.tasks.add(f) }
 // If a callback panics, Receive reports a fault, finishes its work, and then
 // panics with the same value. A game that recovers can go on.
 func (c *Client) Receive(now time.Time, transport netcore.Transport) {
-	if c.busy {
+	if c.core.Busy() {
 		return
 	}
-	c.busy = true
-	defer c.leaveCallbacks()
 	c.time.set(now)
-	c.notifier.forgetEvents()
-	c.world.placements.beginFrame()
-	for _, task := range c.tasks.take() {
-		c.run("a task given to Do", task)
-	}
-	transport.Poll(now, (*dialler)(c))
-	c.world.resumeDeferred()
-	c.session.applyInbox()
-	c.finishSession()
-}
-
-// run calls the game's code. If that panics, the client goes on to the end of its
-// Receive, so that no other callback is lost or run twice.
-func (c *Client) run(what string, f func()) {
-	defer c.catch(what)
-	f()
-}
-
-// catch is for deferring.
-func (c *Client) catch(what string) {
-	value := recover()
-	if value == nil {
-		return
-	}
-	p := guard.Recovered(what, value)
-	c.log.fault(p) // this has the stack, which the second panic lacks
-	c.panicked = cmp.Or(c.panicked, p)
-}
-
-// leaveCallbacks ends a call that may have run some, and passes on their panic.
-func (c *Client) leaveCallbacks() {
-	p := c.panicked
-	c.busy, c.panicked = false, nil
-	if p != nil {
-		panic(p.Value)
-	}
+	c.core.Receive(c.time.now, c.tasks.take(), func() { transport.Poll(now, c.core) })
 }
 
 // Send ends a frame: it sends the commands and the acks, as fast as the server
 // allows. What does not fit waits for a later Send.
 func (c *Client) Send(now time.Time, transport netcore.Transport) {
 	c.time.set(now)
-	c.session.send()
+	c.core.Send(c.time.now)
 	transport.Flush()
 }
+
+// Do has f run at the start of the next frame. It is the one method that any
+// goroutine may call.
+func (c *Client) Do(f func()) { c.tasks.add(f) }
 
 // Close ends the connection, if there is one, and every replica leaves. Commands
 // that were accepted are sent at once. To have them resent if they are lost, go on
 // stepping while [Client.Closing]. The transport is the caller's to close. The
 // client can connect again.
-func (c *Client) Close() {
-	c.session.end(netcore.Reason{Code: netcore.Left})
-	if !c.busy {
-		c.busy = true
-		defer c.leaveCallbacks()
-		c.finishSession()
-	}
-}
+func (c *Client) Close() { c.core.Close() }
 
 // Closing reports whether a closed connection still waits for its last commands
 // to arrive. It waits for two seconds at most.
-func (c *Client) Closing() bool { return c.session.lingers() }
+func (c *Client) Closing() bool { return c.core.Closing() }
 
-// finishSession empties the world if the connection has ended.
-func (c *Client) finishSession() {
-	s := c.session
-	if s.link == nil || s.ending == nil {
-		return
-	}
-	why := *s.ending
-	s.finish()
-	c.err = why
-	c.log.info().AnErr("reason", why).Msg("disconnected")
-	c.world.clear()
-	c.notifier.note(note{kind: EventDisconnect, reason: Disconnected})
-	c.dispatch()
-}
+// Connected reports whether the server has welcomed the client, and the
+// connection has not ended since.
+func (c *Client) Connected() bool { return c.core.Connected() }
 
-// dropSession makes way for another, and so cannot wait for the last commands.
-func (c *Client) dropSession(why string) {
-	c.session.end(netcore.Reason{Code: netcore.Left, Text: why})
-	c.finishSession()
-	if s := c.session; s.lingers() {
-		s.uplink.close(*s.ending)
-	}
-}
+// Complete reports whether all that was relevant when the client joined has arrived.
+func (c *Client) Complete() bool { return c.core.Complete() }
 
-// A dialler is the client as its transport sees it.
-type dialler Client
+// Err returns the [netcore.Reason] for which the last connection ended, or nil
+// if there has been none or it goes on.
+func (c *Client) Err() error { return c.core.Err() }
 
-// Connect implements [netcore.Handler].
-func (d *dialler) Connect(link netcore.Link, peer netcore.Peer) netcore.Receiver {
-	c := (*Client)(d)
-	c.dropSession("the client has a new connection")
-	c.world.restartPlacements()
-	c.session, c.err = newSession(c, link), nil
-	c.log.info().Str("address", peer.Address).Msg("connecting")
-	c.session.uplink.addMessage(message(messageHello, func(w *bitio.Writer) {
-		w.Uvarint(protocolVersion)
-		w.Append(c.catalog.hash[:], 8*schemaHashSize)
-	}))
-	c.tellLoadedLevels()
-	return c.session
-}
+// Frame returns the newest server frame that the client has heard from, or zero.
+func (c *Client) Frame() uint64 { return c.core.Frame() }
+
+// TickRate returns the server's frames a second, or 30 until that is known.
+func (c *Client) TickRate() int { return c.core.TickRate() }
+
+// Time returns an estimate of [Server.Time] as of the last Receive, allowing for
+// the trip from the server. It runs smoothly, and jumps only after a stall.
+func (c *Client) Time() time.Duration { return c.core.Time() }

@@ -118,7 +118,8 @@ func TestClientFollowsTheServersClockSmoothly(t *testing.T) {
 	for frame := range 10 * second {
 		before := client.Time()
 		chest.Edit().Gold++
-		if w.step(1); frame > 5*second {
+		w.step(1)
+		if frame > 5*second {
 			wantBetween(t, "the clock's step", client.Time()-before, frameTime/2, 3*frameTime/2)
 			wantBetween(t, "its error", client.Time()-w.server.Time(), -2*frameTime, 2*frameTime)
 			wantBetween(t, "frames behind", w.server.Frame()-client.Frame(), 3, 9)

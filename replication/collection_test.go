@@ -40,7 +40,8 @@ func TestAnySeriesOfCollectionEditsConvergesUnderLoss(t *testing.T) {
 		told := map[uint16]Item{}
 		must(t, replication.OnElement(bags, client.Client, "Items", func(_ replication.Replica[Bag], e replication.Element[uint16, Item]) {
 			want(t, "an element's old value", e.Old, told[e.Key])
-			if told[e.Key] = e.New; e.Removed {
+			told[e.Key] = e.New
+			if e.Removed {
 				delete(told, e.Key)
 			}
 		}))

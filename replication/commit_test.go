@@ -67,7 +67,8 @@ func TestAFaultHookMayDestroyAnActorThatHasJustMoved(t *testing.T) {
 	server.Send(time.Unix(1, 0))
 	var faults []error
 	server.OnFault(func(err error) {
-		if faults = append(faults, err); other.Alive() {
+		faults = append(faults, err)
+		if other.Alive() {
 			other.Destroy()
 		}
 	})

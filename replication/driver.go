@@ -13,6 +13,11 @@ import (
 // methods say what these must do. A driver of your own embeds [BasicDriver] and
 // need only write the first eight.
 //
+// A driver may also be a [BatchMover], an [OwnerIndex], a [Prober], a [Ranger], a
+// [Recordable] or a [Tuner]. A graph is all of these, so one that is given as
+// [ServerConfig.Driver] loses nothing. To wrap a graph, embed it, and override
+// MoveAll if you override Move. docs/drivers.md has an example.
+//
 // Actors' and connections' indexes must be small, and channel numbers below
 // 1<<22. An update's Waited must reach back to the first change that no earlier
 // plan has covered.

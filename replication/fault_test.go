@@ -133,7 +133,8 @@ type fragile struct{ n uint8 }
 func (f fragile) AppendReplica(b []byte) []byte { return append(b, f.n) }
 
 func (f *fragile) ReadReplica(b []byte) error {
-	if f.n = b[0]; f.n == 13 {
+	f.n = b[0]
+	if f.n == 13 {
 		panic("unlucky")
 	}
 	return nil

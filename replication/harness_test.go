@@ -75,7 +75,8 @@ func (w *world) start(config replication.ServerConfig) {
 	server.OnFault(func(err error) { w.faults = append(w.faults, err) })
 	server.OnJoin(func(conn *replication.Conn) {
 		c := w.clientOf(conn)
-		if c.conn = conn; server.Graph() != nil && c.viewer != nil {
+		c.conn = conn
+		if server.Graph() != nil && c.viewer != nil {
 			c.moveTo(*c.viewer)
 		}
 	})
@@ -251,7 +252,8 @@ const (
 
 func (g *gate) take(packet []byte) {
 	packet = bytes.Clone(packet)
-	switch g.all = append(g.all, packet); g.mode {
+	g.all = append(g.all, packet)
+	switch g.mode {
 	case pass:
 		g.deliver(packet)
 	case hold:
@@ -286,7 +288,8 @@ func (g *gate) count(text string) (n int) {
 		for range 8 {
 			n += bytes.Count(shifted, []byte(text))
 			for i := range shifted {
-				if shifted[i] >>= 1; i+1 < len(shifted) {
+				shifted[i] >>= 1
+				if i+1 < len(shifted) {
 					shifted[i] |= shifted[i+1] << 7
 				}
 			}

@@ -32,7 +32,8 @@ func TestTheFewClientsOnLongLossyPathsSeeOnlyTrueStates(t *testing.T) {
 		client, err := replication.NewClient(schema, replication.ClientConfig{})
 		must(t, err)
 		runners.OnChange(client, func(r replication.Replica[Runner], old Runner) {
-			if changes++; r.Get() != stateAt(r.Get().Pos.X) || r.Get().Pos.X < old.Pos.X {
+			changes++
+			if r.Get() != stateAt(r.Get().Pos.X) || r.Get().Pos.X < old.Pos.X {
 				t.Fatalf("client %d went from %v to %v", i, old, r.Get())
 			}
 		})

@@ -70,7 +70,8 @@ func TestReorderedAndRepeatedUpdatesShowOnlyTrueStatesInOrder(t *testing.T) {
 	client.down.mode = hold
 	for i := range 4 {
 		state := chest.Edit()
-		if state.Pos.X += 1.5; i%2 == 0 {
+		state.Pos.X += 1.5
+		if i%2 == 0 {
 			state.Gold++
 		} else {
 			state.Gems++

@@ -11,26 +11,20 @@ const (
 )
 
 // SetProbe replaces the one probe of the server and its graph. Nil removes it.
-// With a custom [Driver], the probe gets no plans.
+// With a [Driver] that is no [Prober], the probe gets no plans.
 func (s *Server) SetProbe(p graph.Probe) {
-	if s.probe = p; p != nil {
+	s.probe = p
+	if p != nil {
 		p = stepProbe{p}
 	}
-	if s.graph != nil {
-		s.graph.SetProbe(p)
+	if s.driver.prober != nil {
+		s.driver.prober.SetProbe(p)
 	}
 }
 
 func (s *Server) beginPhase(phase graph.Phase) {
 	if s.probe != nil {
 		s.probe.Begin(phase)
-	}
-}
-
-// beginStep names the phase for a custom driver. A graph names its own.
-func (s *Server) beginStep() {
-	if s.graph == nil {
-		s.beginPhase(graph.PhaseConnections)
 	}
 }
 

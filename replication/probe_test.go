@@ -82,7 +82,8 @@ func TestAProbeHearsEachPhaseAndWeighsWhatWasSent(t *testing.T) {
 			t.Errorf("subobjects: %v", probe.bits)
 		}
 		delete(probe.bits, "(header)")
-		if delete(probe.bits, "(subobjects)"); !maps.Equal(probe.bits, want) {
+		delete(probe.bits, "(subobjects)")
+		if !maps.Equal(probe.bits, want) {
 			t.Errorf("got %v, want %v", probe.bits, want)
 		}
 		settle()

@@ -159,13 +159,15 @@ func TestClientRefusesARecordThatSetsASubobjectTwice(t *testing.T) {
 		out.Bits(1, 1) // on channel 1,
 		out.Bits(0, 3) // with neither field, and no teleport
 		for _, step := range steps {
-			if out.Bits(step[0], 2); step[0] == add {
+			out.Bits(step[0], 2)
+			if step[0] == add {
 				out.Bits(0, 1) // to the actor
 			}
 			if step[0] != remove {
 				out.Uvarint(1) // Torch
 			}
-			if layout.WriteID(&out, layout.ID(step[1])); step[0] == add {
+			layout.WriteID(&out, layout.ID(step[1]))
+			if step[0] == add {
 				out.Bits(0, 3) // not placed, and as the defaults
 			} else if step[0] == change {
 				out.Bits(0, 1) // no field

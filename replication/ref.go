@@ -11,7 +11,7 @@ import (
 // An ID names one actor or subobject for ever. It fits 53 bits, of which the low
 // 10 are [ServerConfig.ServerID]. Zero names nothing. A field of this type is a
 // reference to an object of any class.
-type ID uint64
+type ID = layout.ID
 
 // A Ref is a field or an argument that refers to an actor or a subobject whose
 // state is a T. It reveals its target's ID and nothing more. The zero Ref
@@ -23,11 +23,11 @@ type ID uint64
 type Ref[T any] struct{ id layout.ID }
 
 // ID returns the target's ID.
-func (r Ref[T]) ID() ID { return ID(r.id) }
+func (r Ref[T]) ID() ID { return r.id }
 
 // Actor returns the target on the server, if it is alive.
 func (r Ref[T]) Actor(s *Server) (Actor[T], bool) {
-	if o := s.world.byID[r.id]; o != nil && o.store.def.layout.Type == reflect.TypeFor[T]() {
+	if o := s.world.Find(r.id); o != nil && o.Class().Def().Layout.Type == reflect.TypeFor[T]() {
 		return actorOf[T](s, o), true
 	}
 	return actorOf[T](s, nil), false
@@ -35,7 +35,7 @@ func (r Ref[T]) Actor(s *Server) (Actor[T], bool) {
 
 // Replica returns the target on a client, if it is present there.
 func (r Ref[T]) Replica(c *Client) (Replica[T], bool) {
-	if target := c.world.present(r.id); target != nil && target.class.def.layout.Type == reflect.TypeFor[T]() {
+	if target := c.core.Find(r.id); target != nil && target.Class().Def().Layout.Type == reflect.TypeFor[T]() {
 		return replicaOf[T](target), true
 	}
 	return Replica[T]{}, false

@@ -92,7 +92,8 @@ func TestEditsAroundFallingAsleepSurviveLostPacketsAndAcks(t *testing.T) {
 		for frame := range frames {
 			client.down.mode = []gateMode{pass, drop}[faults>>(2*frame)&1]
 			client.up.mode = []gateMode{pass, []gateMode{drop, hold}[frame%2]}[faults>>(2*frame+1)&1]
-			if chest.Edit().Gold++; frame == 1 {
+			chest.Edit().Gold++
+			if frame == 1 {
 				must(t, w.graph().SetDormancy(chest.InGraph(), graph.Dormant))
 			}
 			w.step(1)

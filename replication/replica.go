@@ -2,12 +2,10 @@ package replication
 
 import (
 	"iter"
-	"maps"
-	"reflect"
-	"slices"
 
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/replication/internal/replica"
 )
 
 // A Reason says why a replica left.
@@ -39,66 +37,9 @@ func (r Role) String() string {
 	return "simulated"
 }
 
-// A replica is a client's copy of an actor or a subobject.
-type replica struct {
-	class  *replicaClass
-	id     layout.ID
-	value  reflect.Value // points to its state
-	state  layout.Ptr
-	mirror layout.Mirror
-	phase  phase
-	place  int // among its class's, while it has entered
-
-	// These are an actor's.
-	channel graph.Channel // zero once the server has closed it
-	role    Role
-	owned   bool
-	stale   bool
-	parts   map[layout.ID]*replica // all its subobjects
-	trail   *trail
-	calls   []heldCall
-
-	root, parent *replica // nil for an actor
-	placement    *placement
-	key          placedKey // if the server placed it
-	refs         []reference
-	data         any
-}
-
-type phase uint8
-
-const (
-	absent   phase = iota // it has not entered, or has left
-	deferred              // its state is kept up, but the game has not been told
-	entered
-)
-
-func (r *replica) actor() *replica {
-	if r.root != nil {
-		return r.root
-	}
-	return r
-}
-
-func (r *replica) present() bool {
-	return r != nil && (r.phase == entered || r.phase == absent && r.placement.standing())
-}
-
-// sortedParts returns an actor's subobjects, each after its parent.
-func (r *replica) sortedParts() []*replica {
-	if len(r.parts) == 0 {
-		return nil
-	}
-	parts := make([]*replica, 0, len(r.parts))
-	for _, id := range slices.Sorted(maps.Keys(r.parts)) {
-		parts = append(parts, r.parts[id])
-	}
-	return parts
-}
-
 // AnyReplica is a client's copy of an actor or a subobject of any class. It can
 // still be read after it has left. Its methods are safe on the zero value.
-type AnyReplica struct{ r *replica }
+type AnyReplica struct{ r *replica.Object }
 
 // A Replica is an [AnyReplica] whose state is a T. [Class.ReplicaOf] makes one of the other.
 type Replica[T any] struct {
@@ -106,10 +47,16 @@ type Replica[T any] struct {
 	state *T
 }
 
-func replicaOf[T any](r *replica) Replica[T] { return Replica[T]{AnyReplica{r}, layout.As[T](r.state)} }
+// replicaOf returns an object's handle or, for nil, the zero one.
+func replicaOf[T any](r *replica.Object) Replica[T] {
+	if r == nil {
+		return Replica[T]{}
+	}
+	return Replica[T]{AnyReplica{r}, layout.As[T](r.State())}
+}
 
-// typed is false of an empty handle, and of one that was put together by hand.
-func (r Replica[T]) typed() bool { return r.r != nil && r.r.state == layout.PtrTo(r.state) }
+// isUsable is false of an empty handle, and of one that was put together by hand.
+func (r Replica[T]) isUsable() bool { return r.r != nil && r.r.State() == layout.PtrTo(r.state) }
 
 // Get returns a shallow copy of the state.
 func (r Replica[T]) Get() T { return *r.Edit() }
@@ -117,14 +64,14 @@ func (r Replica[T]) Get() T { return *r.Edit() }
 // Edit returns the state to be written to, as for prediction. What is written
 // stays on this client, until the server next changes that field.
 func (r Replica[T]) Edit() *T {
-	if !r.typed() {
+	if !r.isUsable() {
 		return new(T)
 	}
 	return r.state
 }
 
 // Ref returns a reference to the replica's actor, for a command's argument.
-func (r Replica[T]) Ref() Ref[T] { return Ref[T]{layout.ID(r.ID())} }
+func (r Replica[T]) Ref() Ref[T] { return Ref[T]{r.ID()} }
 
 // ID returns the same number as [AnyActor.ID] on the server. For a placed replica
 // it is zero until the server has first spoken of it.
@@ -132,7 +79,7 @@ func (r AnyReplica) ID() ID {
 	if r.r == nil {
 		return 0
 	}
-	return ID(r.r.id)
+	return r.r.ID()
 }
 
 // Class returns the name of the replica's class.
@@ -140,7 +87,7 @@ func (r AnyReplica) Class() string {
 	if r.r == nil {
 		return ""
 	}
-	return r.r.class.def.name
+	return r.r.Class().Def().Name
 }
 
 // State returns a pointer to the replica's struct, or nil.
@@ -148,29 +95,29 @@ func (r AnyReplica) State() any {
 	if r.r == nil {
 		return nil
 	}
-	return r.r.value.Interface()
+	return r.r.Value()
 }
 
 // Present reports whether the replica has entered and not left, or is placed in
 // a loaded level and not destroyed. References to it then resolve.
-func (r AnyReplica) Present() bool { return r.r.present() }
+func (r AnyReplica) Present() bool { return r.r.Present() }
 
 // Stale reports whether the replica is not being updated: it is out of range and
 // kept, or it is placed and has not entered. The actor may then be anywhere, in
 // any state, or gone.
 func (r AnyReplica) Stale() bool {
-	return r.r != nil && (r.r.actor().stale || r.r.placement != nil && r.r.phase == absent)
+	return r.r != nil && r.r.Stale()
 }
 
 // Owned reports whether this client owns the actor.
-func (r AnyReplica) Owned() bool { return r.r != nil && r.r.actor().owned }
+func (r AnyReplica) Owned() bool { return r.r != nil && r.r.Owned() }
 
 // Role returns what this client is to the actor.
 func (r AnyReplica) Role() Role {
-	if r.r == nil {
-		return Simulated
+	if r.r != nil && r.r.Autonomous() {
+		return Autonomous
 	}
-	return r.r.actor().role
+	return Simulated
 }
 
 // Parent returns what a subobject is attached to; for an actor, the zero value.
@@ -178,7 +125,7 @@ func (r AnyReplica) Parent() AnyReplica {
 	if r.r == nil {
 		return AnyReplica{}
 	}
-	return AnyReplica{r.r.parent}
+	return AnyReplica{r.r.Parent()}
 }
 
 // Subobjects yields those attached directly to the replica, oldest first.
@@ -187,8 +134,8 @@ func (r AnyReplica) Subobjects() iter.Seq[AnyReplica] {
 		if r.r == nil {
 			return
 		}
-		for _, part := range r.r.actor().sortedParts() {
-			if part.parent == r.r && !yield(AnyReplica{part}) {
+		for _, part := range r.r.Children() {
+			if !yield(AnyReplica{part}) {
 				return
 			}
 		}
@@ -198,7 +145,7 @@ func (r AnyReplica) Subobjects() iter.Seq[AnyReplica] {
 // SetData keeps something of the game's with the replica, such as its model.
 func (r AnyReplica) SetData(data any) {
 	if r.r != nil {
-		r.r.data = data
+		r.r.Data = data
 	}
 }
 
@@ -207,20 +154,20 @@ func (r AnyReplica) Data() any {
 	if r.r == nil {
 		return nil
 	}
-	return r.r.data
+	return r.r.Data
 }
 
 // Replica returns the replica with an ID, if it is present.
 func (c *Client) Replica(id ID) (AnyReplica, bool) {
-	r := c.world.present(layout.ID(id))
+	r := c.core.Find(id)
 	return AnyReplica{r}, r != nil
 }
 
 // Replicas yields every replica that has entered and not left, class by class.
 func (c *Client) Replicas() iter.Seq[AnyReplica] {
 	return func(yield func(AnyReplica) bool) {
-		for _, class := range c.world.classes {
-			for _, r := range class.replicas {
+		for _, class := range c.core.Classes() {
+			for _, r := range class.Objects() {
 				if !yield(AnyReplica{r}) {
 					return
 				}
@@ -232,7 +179,7 @@ func (c *Client) Replicas() iter.Seq[AnyReplica] {
 // Replicas yields a client's replicas of the class that have entered and not left.
 func (c *Class[T]) Replicas(client *Client) iter.Seq[Replica[T]] {
 	return func(yield func(Replica[T]) bool) {
-		for _, r := range client.classOf(&c.def).replicas {
+		for _, r := range client.core.Class(&c.def).Objects() {
 			if !yield(replicaOf[T](r)) {
 				return
 			}
@@ -242,12 +189,7 @@ func (c *Class[T]) Replicas(client *Client) iter.Seq[Replica[T]] {
 
 // Pawn returns the replica of the actor that the client possesses. If there is
 // none, or it has yet to enter, the one returned is not present.
-func (c *Client) Pawn() AnyReplica {
-	if pawn := c.world.pawn; pawn != nil && pawn.phase == entered {
-		return AnyReplica{pawn}
-	}
-	return AnyReplica{}
-}
+func (c *Client) Pawn() AnyReplica { return AnyReplica{c.core.Pawn()} }
 
 // PawnReplica is [Client.Pawn] for a pawn of this class.
 func (c *Class[T]) PawnReplica(client *Client) Replica[T] {
@@ -272,8 +214,20 @@ func (c *Class[T]) OwnedReplica(client *Client) Replica[T] {
 
 // ReplicaOf gives a replica its type, if it is of this class.
 func (c *Class[T]) ReplicaOf(r AnyReplica) (Replica[T], bool) {
-	if r.r == nil || r.r.class.def != &c.def {
+	if r.r == nil || r.r.Class().Def() != &c.def {
 		return Replica[T]{}, false
 	}
 	return replicaOf[T](r.r), true
+}
+
+// Smooth returns a shallow copy of an actor's state with its position, angles and
+// quaternions as they were [ClientConfig.InterpolationDelay] ago, between the
+// updates around that time. It jumps at an [AnyActor.Teleport],
+// and never guesses ahead.
+func (r Replica[T]) Smooth() T {
+	state := r.Get()
+	if r.isUsable() {
+		r.r.Smooth(layout.PtrTo(&state))
+	}
+	return state
 }

@@ -1,194 +1,239 @@
 package replication
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/repgraph/repgraph/graph"
-	"github.com/repgraph/repgraph/internal/bitio"
+	"github.com/repgraph/repgraph/internal/flow"
+	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/netcore"
+	"github.com/repgraph/repgraph/replication/internal/receive"
 )
 
-// A roster is a server's connections, in each stage of their lives.
+// A roster is a server's connections, in each stage of their lives. It is the
+// [netcore.Handler] of the server's transports.
+//
+//	greeting ──hello──▶ joined ──end──▶ ending ──reap──▶ lingering ──▶ closed
+//
+// A connection can end at any moment, even on a worker, but the game and the driver
+// hear of it only when it is reaped, between the parts of a frame. It lingers only if
+// it was ended on purpose and still has calls on their way.
 type roster struct {
-	joined    []*Conn // by the driver's index
-	count     int
-	greeting  []*Conn // have yet to say hello, or are being told that their schema differs
-	ending    []*Conn
-	lingering []*Conn // have left the game, and wait for their last calls to arrive
+	server     *Server
+	meter      receive.Meter
+	flowConfig *flow.Config
+	closed     bool
+
+	greeting  []*peer // have yet to say hello, or are being told that their schema differs
+	joined    []*peer // by the driver's index
+	count     int     // of those
+	ending    []*peer
+	lingering []*peer
+
+	onJoin  []func(*Conn)
+	onLeave []func(*Conn, netcore.Reason)
+	onLevel []func(*Conn, string) bool
+
+	malformed, dropped uint64
 }
 
-// ConnOf returns the connection that [Server.Graph] knows by a handle, or nil.
-func (s *Server) ConnOf(handle graph.Conn) *Conn {
-	if int(handle.Index) < len(s.joined) {
-		if c := s.joined[handle.Index]; c != nil && c.handle == handle {
-			return c
+func newRoster(s *Server) roster {
+	c := &s.config
+	limits := wire.NewRateLimits(c.PacketsPerSecond, c.BytesPerSecond, c.CommandsPerSecond)
+	return roster{server: s, meter: receive.NewMeter(limits, c.Timeout)}
+}
+
+// Connect implements [netcore.Handler].
+func (r *roster) Connect(link netcore.Link, from netcore.Peer) netcore.Receiver {
+	s := r.server
+	switch {
+	case r.closed:
+		link.Close(netcore.Reason{Code: netcore.Shutdown})
+		return nil
+	case r.count+len(r.greeting) >= s.config.MaxConnections:
+		link.Close(netcore.Reason{Code: netcore.Full, Text: fmt.Sprintf("the server takes %d connections", s.config.MaxConnections)})
+		return nil
+	}
+	c := &Conn{server: s}
+	p := &c.peer
+	p.roster, p.conn, p.from, p.deadline = r, c, from, s.time.now+s.config.Timeout
+	s.sender.Open(&p.out, link, r.flowConfig, s.time.now)
+	r.greeting = append(r.greeting, p)
+	return p
+}
+
+// join is for a client that has said hello with the right schema.
+func (r *roster) join(p *peer) {
+	s := r.server
+	handle, err := s.driver.Connect(graph.ConnConfig{ManualRelease: true})
+	if err != nil {
+		p.end(netcore.Reason{Code: netcore.Refused, Text: err.Error()})
+		return
+	}
+	for int(handle.Index) >= len(r.joined) {
+		r.joined = append(r.joined, nil)
+	}
+	r.joined[handle.Index], p.handle, p.joined = p, handle, true
+	r.count++
+	r.stopGreeting(p)
+	p.out.Join(handle)
+	p.tellClock()
+	if p.isEnded() {
+		return
+	}
+	p.describe(s.log.Logger().Info()).Msg("client joined")
+	for _, f := range r.onJoin {
+		s.log.Run("OnJoin", func() { f(p.conn) })
+	}
+}
+
+func (r *roster) stopGreeting(p *peer) {
+	r.greeting = slices.DeleteFunc(r.greeting, func(other *peer) bool { return other == p })
+}
+
+func (r *roster) find(handle graph.Conn) *peer {
+	if int(handle.Index) < len(r.joined) {
+		if p := r.joined[handle.Index]; p != nil && p.handle == handle {
+			return p
 		}
 	}
 	return nil
 }
 
-// A doorman is the server as its transports see it.
-type doorman Server
-
-// Connect implements [netcore.Handler].
-func (d *doorman) Connect(link netcore.Link, peer netcore.Peer) netcore.Receiver {
-	s := (*Server)(d)
-	switch {
-	case s.closed:
-		link.Close(netcore.Reason{Code: netcore.Shutdown})
-		return nil
-	case s.count+len(s.greeting) >= s.config.MaxConnections:
-		link.Close(netcore.Reason{Code: netcore.Full, Text: fmt.Sprintf("the server takes %d connections", s.config.MaxConnections)})
-		return nil
-	}
-	c := &Conn{server: s, link: link, peer: peer, maxQueue: s.flowConfig.MaxQueue, connectedAt: s.time.now}
-	c.flow.Init(s.flowConfig, s.time.now)
-	s.greeting = append(s.greeting, c)
-	return (*inlet)(c)
-}
-
-// hello takes a client's first message, and lets it join if it is compatible.
-func (c *Conn) hello(r *bitio.Reader) {
-	s := c.server
-	version, hash := r.Uvarint(), r.Take(nil, 8*schemaHashSize)
-	c.greeted = true
-	switch {
-	case version != protocolVersion:
-		c.end(netcore.Reason{
-			Code: netcore.Incompatible,
-			Text: fmt.Sprintf("the server speaks protocol version %d and the client %d", protocolVersion, version),
-		})
-	case !bytes.Equal(hash, s.catalog.hash[:]):
-		// The client names the difference, and leaves with it as its reason.
-		c.post(message(messageSchema, func(w *bitio.Writer) { w.Bytes(s.catalog.json) }), "the schema")
-	default:
-		s.join(c, graph.ConnConfig{})
-		if !c.ended() {
-			s.log.info().Str("address", c.peer.Address).Str("identity", c.peer.Identity).Msg("client joined")
-			for _, f := range s.hooks.join {
-				s.log.run("OnJoin", func() { f(c) })
+// served yields the connections that may be sent calls.
+func (r *roster) served() iter.Seq[*peer] {
+	return func(yield func(*peer) bool) {
+		for _, p := range slices.Concat(r.joined, r.lingering) {
+			if p != nil && !yield(p) {
+				return
 			}
 		}
 	}
 }
 
-func (s *Server) join(c *Conn, config graph.ConnConfig) {
-	config.ManualRelease = true
-	handle, err := s.driver.Connect(config)
-	if err != nil {
-		c.end(netcore.Reason{Code: netcore.Refused, Text: err.Error()})
-		return
+// observe keeps up with what happens to connections and groups in the driver.
+func (r *roster) observe(e graph.Event) {
+	switch e.Kind {
+	case graph.Disconnecting:
+		if p := r.find(e.Conn); p != nil {
+			p.conn.Kick("the game removed the connection from its graph")
+		}
+	case graph.GroupChanged: // as it is for each member of a group that is removed
+		if p := r.find(e.Conn); p != nil && p.conn.team == e.Group && !r.server.driver.IsMember(e.Conn, e.Group) {
+			p.conn.leaveTeamWith(p.conn.pawn)
+			p.conn.team = ""
+		}
 	}
-	for int(handle.Index) >= len(s.joined) {
-		s.joined = append(s.joined, nil)
-	}
-	c.handle, c.isJoined, s.joined[handle.Index] = handle, true, c
-	c.origin, c.ledger.settled = s.frame-1, s.frame-1
-	s.count++
-	s.greeting = slices.DeleteFunc(s.greeting, func(o *Conn) bool { return o == c })
-	c.tellClock()
 }
 
-// greet serves the connections that the driver does not know.
-func (s *Server) greet() {
-	for _, c := range s.greeting {
-		if s.time.now-c.connectedAt > s.config.Timeout {
+// serveUnplanned sends to the connections that the driver does not know.
+func (r *roster) serveUnplanned() {
+	s := r.server
+	for _, p := range r.greeting {
+		if s.time.now > p.deadline {
 			why := netcore.Reason{Code: netcore.TimedOut, Text: "the client never said hello"}
-			if c.greeted {
+			if p.greeted {
 				why = netcore.Reason{Code: netcore.Incompatible, Text: "the schemas differ"}
 			}
-			c.end(why)
+			p.end(why)
 		}
-		s.senders[0].serve(c, &graph.Plan{Budget: 4 * netcore.MaxPacket})
+		s.sender.SendUnplanned(&p.out, 4*netcore.MaxPacket)
+		if err := p.out.Err(); err != nil {
+			p.end(err)
+		}
 	}
+	r.lingering = slices.DeleteFunc(r.lingering, r.serveLingering)
+}
+
+// serveLingering sends and resends a connection's last calls. It closes one that
+// is done or out of time, and returns whether it did.
+func (r *roster) serveLingering(p *peer) (closed bool) {
+	const mostPerSecond = 256_000
+	s := r.server
+	rate := min(cmp.Or(p.out.Flow().Rate(), mostPerSecond), mostPerSecond)
+	s.sender.SendUnplanned(&p.out, max(rate/s.TickRate(), netcore.MaxPacket/4))
+	if p.out.Err() == nil && p.out.OwesCalls() && s.time.now < p.deadline {
+		return false
+	}
+	p.out.Close(p.reason)
+	return true
 }
 
 // reap finishes with the connections that have ended, but for those that this
 // frame's step may still have calls for.
-func (s *Server) reap() {
-	var waiting []*Conn
-	for len(s.ending) > 0 { // a hook may kick another
-		ending := s.ending
-		s.ending = nil
-		for _, c := range ending {
-			if c.lingers && c.lastFrame == s.frame {
-				waiting = append(waiting, c)
+func (r *roster) reap() {
+	var waiting []*peer
+	for len(r.ending) > 0 { // a hook may kick another
+		ending := r.ending
+		r.ending = nil
+		for _, p := range ending {
+			if p.out.Err() == nil && p.lastFrame == r.server.Frame() {
+				waiting = append(waiting, p)
 			} else {
-				s.reapOne(c)
+				r.reapOne(p)
 			}
 		}
 	}
-	s.ending = waiting
+	r.ending = waiting
 }
 
-func (s *Server) reapOne(c *Conn) {
-	s.noteEnd(c)
-	if c.isJoined {
-		for _, f := range s.hooks.leave {
-			s.log.run("OnLeave", func() { f(c, c.reason) })
+func (r *roster) reapOne(p *peer) {
+	s := r.server
+	r.noteEnd(p)
+	if p.joined {
+		for _, f := range r.onLeave {
+			s.log.Run("OnLeave", func() { f(p.conn, p.reason) })
 		}
-		s.joined[c.handle.Index] = nil
-		s.count--
-		_ = s.driver.Disconnect(c.handle) // the game may have done so itself
-		if pawn := c.pawn; pawn.Alive() && pawn.o.extras.owner == c.handle {
-			pawn.o.extras.owner = graph.Conn{} // the driver has no owners
-		}
+		p.conn.leaveTeamWith(p.conn.pawn)
+		r.joined[p.handle.Index] = nil
+		r.count--
+		_ = s.driver.Disconnect(p.handle) // the game may have done so itself
+		p.conn.disownPawn()
+		p.out.Leave()
 	} else {
-		s.greeting = slices.DeleteFunc(s.greeting, func(o *Conn) bool { return o == c })
+		r.stopGreeting(p)
 	}
-	c.stage = reaped
-	if !c.lingers || !c.owesCalls() {
-		c.closeLink()
+	p.order = receive.Order{}
+	if p.out.Err() != nil || !p.out.OwesCalls() {
+		p.out.Close(p.reason)
 		return
 	}
-	c.lingerUntil = s.time.now + lingerTime
-	for number := range c.channels {
-		c.abandonParcel(&c.channels[number])
-	}
-	s.lingering = append(s.lingering, c)
+	p.deadline = s.time.now + wire.LingerTime
+	r.lingering = append(r.lingering, p)
 }
 
 // noteEnd counts and logs the end of a connection.
-func (s *Server) noteEnd(c *Conn) {
-	code := c.reason.Code
-	misbehaved := !c.hungUp && (code == netcore.Flooding || code == netcore.Broken)
-	if misbehaved || !c.hungUp && (code == netcore.TimedOut || code == netcore.Overflow) {
-		s.stats.Dropped++
+func (r *roster) noteEnd(p *peer) {
+	log, code := &r.server.log, p.reason.Code
+	misbehaved := !p.hungUp && (code == netcore.Flooding || code == netcore.Broken)
+	if misbehaved || !p.hungUp && (code == netcore.TimedOut || code == netcore.Overflow) {
+		r.dropped++
 	}
-	if !c.isJoined {
-		s.log.warn().Str("address", c.peer.Address).AnErr("reason", c.reason).Msg("client never joined")
+	switch {
+	case !p.joined:
+		log.Warn().Str("address", p.from.Address).AnErr("reason", p.reason).Msg("client never joined")
 		return
+	case misbehaved || code == netcore.Incompatible:
+		p.describe(log.Warn()).AnErr("reason", p.reason).Msg("client left")
+	default:
+		p.describe(log.Logger().Info()).AnErr("reason", p.reason).Msg("client left")
 	}
-	line := s.log.info
-	if misbehaved || code == netcore.Incompatible {
-		line = s.log.warn
-	}
-	line().Str("address", c.peer.Address).Str("identity", c.peer.Identity).AnErr("reason", c.reason).Msg("client left")
-	if code == netcore.Overflow && !c.hungUp {
-		s.Report(c.reason)
+	if code == netcore.Overflow && !p.hungUp {
+		log.Report(p.reason)
 	}
 }
 
-// serveLingering sends and resends the last calls of connections that have left
-// the game, and closes those that are done or out of time.
-func (s *Server) serveLingering() {
-	const mostPerSecond = 256_000
-	s.lingering = slices.DeleteFunc(s.lingering, func(c *Conn) bool {
-		rate := min(cmp.Or(c.flow.Rate(), mostPerSecond), mostPerSecond)
-		s.senders[0].serve(c, &graph.Plan{Budget: max(rate/s.TickRate(), netcore.MaxPacket/4)})
-		if c.lingers && c.owesCalls() && s.time.now < c.lingerUntil {
-			return false
+// close ends every connection, and refuses new ones.
+func (r *roster) close() {
+	r.closed = true
+	for _, p := range slices.Concat(r.joined, r.greeting) {
+		if p != nil {
+			p.dismiss(netcore.Reason{Code: netcore.Shutdown})
 		}
-		c.closeLink()
-		return true
-	})
+	}
 }
 
-func (c *Conn) closeLink() {
-	c.lingers = false
-	c.link.Close(c.reason)
-	c.release()
-}
+func (r *roster) isClosing() bool { return len(r.ending)+len(r.lingering) > 0 }

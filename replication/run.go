@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/netcore"
 )
 
@@ -55,16 +56,12 @@ func loop(ctx context.Context, tickRate func() int, step func(now time.Time) boo
 	}
 }
 
-// lingerTime is how long a connection that is ended on purpose waits for what was
-// already sent on it to arrive.
-const lingerTime = 2 * time.Second
-
 // linger steps for as long as a side is closing.
 func linger(tickRate func() int, closing func() bool, step func(now time.Time)) {
 	if !closing() {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), lingerTime)
+	ctx, cancel := context.WithTimeout(context.Background(), wire.LingerTime)
 	defer cancel()
 	loop(ctx, func() int { return max(tickRate(), 30) }, func(now time.Time) bool {
 		step(now)
@@ -77,14 +74,15 @@ func linger(tickRate func() int, closing func() bool, step func(now time.Time)) 
 // reliable calls up to two seconds to arrive, and closes the transports.
 func (s *Server) Run(ctx context.Context, tick func(), transports ...netcore.Transport) error {
 	loop(ctx, s.TickRate, func(now time.Time) bool {
-		if s.Receive(now, transports...); tick != nil {
+		s.Receive(now, transports...)
+		if tick != nil {
 			tick()
 		}
 		s.Send(now, transports...)
-		return !s.closed
+		return !s.roster.closed
 	})
 
-	s.closed = true
+	s.roster.closed = true
 	s.Receive(time.Now(), transports...) // for the last tasks and commands
 	s.Close()
 	linger(s.TickRate, s.Closing, func(now time.Time) {
@@ -104,15 +102,16 @@ func (s *Server) Run(ctx context.Context, tick func(), transports ...netcore.Tra
 // two seconds to arrive, and closes the transport. To reconnect, call it again
 // with a new one.
 func (c *Client) Run(ctx context.Context, tick func(), transport netcore.Transport) error {
-	c.err = nil
+	c.core.ForgetErr()
 	loop(ctx, c.TickRate, func(now time.Time) bool {
-		if c.Receive(now, transport); tick != nil && c.err == nil {
+		c.Receive(now, transport)
+		if tick != nil && c.Err() == nil {
 			tick()
 		}
 		c.Send(now, transport)
-		return c.err == nil
+		return c.Err() == nil
 	})
-	err := c.err
+	err := c.Err()
 	// A server that shares ctx may say goodbye before this loop has seen ctx end.
 	if why := (netcore.Reason{}); ctx.Err() != nil && errors.As(err, &why) && why.Code == netcore.Shutdown {
 		err = nil

@@ -72,7 +72,8 @@ func TestRunCatchesUpOnlyAFewFramesAfterAStall(t *testing.T) {
 		server, network := newServer(t)
 		framesAt := map[time.Time]int{}
 		must(t, server.Run(runFor(t, 2*time.Second), func() {
-			if framesAt[time.Now()]++; server.Frame() == 10 {
+			framesAt[time.Now()]++
+			if server.Frame() == 10 {
 				time.Sleep(600 * time.Millisecond)
 			}
 		}, network))

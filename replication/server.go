@@ -1,97 +1,41 @@
 package replication
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-	"iter"
 	"time"
 
-	"github.com/rs/zerolog"
-
 	"github.com/repgraph/repgraph/graph"
-	"github.com/repgraph/repgraph/internal/bitio"
-	"github.com/repgraph/repgraph/internal/flow"
-	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/schema"
+	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/policy"
-	"github.com/repgraph/repgraph/spatial"
+	"github.com/repgraph/repgraph/replication/internal/fault"
+	"github.com/repgraph/repgraph/replication/internal/recording"
+	"github.com/repgraph/repgraph/replication/internal/send"
+	"github.com/repgraph/repgraph/replication/internal/store"
 )
-
-// ServerConfig configures a [Server]. The zero value is a good one.
-type ServerConfig struct {
-	_ [0]func()
-
-	// Policy says which actors go to whom, and how often. Nil means [policy.Default].
-	Policy *policy.Policy
-	// Setup, if set, is given the graph before the policy is applied, to add
-	// groups and the nodes that the policy leaves to the game.
-	Setup func(*graph.Graph) error
-	// Workers is how many goroutines share the connections. Zero means one for
-	// each processor. The packets do not depend on it.
-	Workers int
-
-	// Driver, if set, takes the place of the graph. The three fields above are
-	// then unused, and TickRate gives the frames a second; zero means 30.
-	Driver   Driver
-	TickRate int
-
-	// MaxConnections is how many clients it takes. Zero means 65,536.
-	MaxConnections int
-	// Timeout is how long a client may be silent. Zero means 10 s.
-	Timeout time.Duration
-	// These bound what each client may send in a second. Clients are told them and
-	// pace themselves; one that does not is dropped. Zero means 500 packets, 256 kB
-	// and 1,000 commands, and [graph.Unlimited] means no limit. A client needs 20
-	// packets and 4 kB, and is allowed those whatever is given.
-	PacketsPerSecond, BytesPerSecond, CommandsPerSecond int
-
-	// ServerID, from 0 to 1023, goes into every [ID], to tell servers apart.
-	ServerID int
-	// FindUnmarkedWrites compares every object in every frame, so that a write made
-	// without [Actor.Edit] is reported at once. Otherwise a few are compared in each.
-	FindUnmarkedWrites bool
-	// Logger gets joins, leaves, warnings and faults. With the zero value, warnings
-	// and faults go to standard error, unless [Server.OnFault] takes them.
-	Logger zerolog.Logger
-}
 
 // A Server holds a world and replicates it to its clients.
 type Server struct {
-	frame  graph.Frame // the one being built
-	time   steadyClock
-	meter  meter
-	driver Driver
-	world  world
-	roster
-	senders []*sender
-	send    func(*graph.Plan) // kept, so that a step allocates nothing
+	world      *store.World
+	driver     *driver
+	publisher  publisher // tells the driver what happens in the world
+	sender     *send.Sender
+	roster     roster
+	recordings recording.Recordings
+	sendPlan   func(*graph.Plan) // kept, so that a step allocates nothing
 
-	config     ServerConfig
-	catalog    *catalog
-	graph      *graph.Graph
-	binding    *policy.Binding
-	flowConfig *flow.Config
-	packetSize int
-	up         spatial.Up
-	clock      gameClock
+	config   ServerConfig
+	catalog  *schema.Catalog
+	binding  *policy.Binding // nil with a custom driver
+	clock    wire.GameClock
+	time     steadyClock
+	commands commandRunner
+	tasks    taskQueue
+	probe    graph.Probe
+	log      fault.Reporter
 
-	hooks struct {
-		join    []func(*Conn)
-		leave   []func(*Conn, netcore.Reason)
-		level   []func(*Conn, string) bool
-		command []commandHandler // by call number
-	}
-	arguments struct { // of the command being read
-		data   []byte
-		reader bitio.Reader
-	}
-	tasks        taskQueue
-	taps         taps
-	probe        graph.Probe
-	stats        ServerStats
-	log          reporter
-	busy, closed bool
+	auditAll bool // in this frame
+	busy     bool
 }
 
 // NewServer returns a server with an empty world. It fails if the schema has a
@@ -101,148 +45,48 @@ func NewServer(schema *Schema, config ServerConfig) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := config.check(); err != nil {
+	if err := config.complete(); err != nil {
 		return nil, err
 	}
-	s := &Server{
-		frame: 1, config: config, catalog: catalog, driver: config.Driver,
-		log: newReporter(config.Logger), time: newSteadyClock(config.Timeout), meter: newMeter(&config),
+	s := &Server{config: config, catalog: catalog, log: fault.NewReporter(config.Logger), time: newSteadyClock(config.Timeout)}
+	given := config.Driver
+	if given == nil {
+		given, err = newGraph(config.Workers)
+		if err != nil {
+			return nil, err
+		}
 	}
-	s.hooks.command = make([]commandHandler, len(catalog.calls))
-	s.send = func(p *graph.Plan) { s.senders[p.Worker].send(p) }
-	s.world.init(s, config.ServerID)
-	if s.driver != nil {
-		s.tune(cmp.Or(config.TickRate, 30), policy.Connection{})
-	} else if err := s.buildGraph(); err != nil {
+	s.assemble(given)
+	if config.Driver != nil {
+		s.followCustomDriver()
+	} else if err := s.setUpGraph(); err != nil {
 		return nil, err
 	}
-	s.driver.Observe(s.observe)
+	s.driver.Observe(s.publisher.observe)
+	s.driver.Observe(s.roster.observe)
 	return s, nil
 }
 
-func (c *ServerConfig) check() error {
-	switch {
-	case c.ServerID < 0 || c.ServerID >= 1<<layout.ServerBits:
-		return fmt.Errorf("replication: ServerID is %d; use 0 to %d", c.ServerID, 1<<layout.ServerBits-1)
-	case c.TickRate < 0 || c.TickRate > graph.MaxTickRate:
-		return fmt.Errorf("replication: TickRate is %d; use 1 to %d", c.TickRate, graph.MaxTickRate)
-	case c.TickRate != 0 && c.Driver == nil:
-		return errors.New("replication: TickRate is for a custom Driver; set tick_rate in the policy")
-	case c.Driver != nil && (c.Policy != nil || c.Setup != nil):
-		return errors.New("replication: with a custom Driver, Policy and Setup would go unused; remove them")
-	case min(c.Workers, c.MaxConnections, c.PacketsPerSecond, c.BytesPerSecond, c.CommandsPerSecond) < 0 || c.Timeout < 0:
-		return errors.New("replication: a count, limit or time in ServerConfig is negative; use zero for its default")
+// assemble makes the server's parts around a driver.
+func (s *Server) assemble(given Driver) {
+	s.driver = newDriver(given)
+	s.world = store.NewWorld(s.catalog, s.config.ServerID, &s.log)
+	s.world.Host = s
+	s.publisher = publisher{world: s.world, driver: s.driver, log: &s.log, refused: map[graph.Actor]struct{}{}}
+	s.sender = send.New(s.world, given)
+	s.roster = newRoster(s)
+	s.commands = newCommandRunner(s)
+	s.recordings = recording.Recordings{World: s.world, Clock: &s.clock, Log: &s.log}
+	s.recordings.Driver, _ = given.(recording.Driver)
+	s.sendPlan = func(p *graph.Plan) {
+		s.sender.Send(p)
+		s.recordings.TakePlan(p)
 	}
-	c.MaxConnections = cmp.Or(c.MaxConnections, 1<<16)
-	c.Timeout = cmp.Or(c.Timeout, 10*time.Second)
-	c.PacketsPerSecond = cmp.Or(c.PacketsPerSecond, 500)
-	c.BytesPerSecond = cmp.Or(c.BytesPerSecond, 256_000)
-	c.CommandsPerSecond = cmp.Or(c.CommandsPerSecond, 1000)
-	return nil
-}
-
-func (s *Server) buildGraph() (err error) {
-	if s.graph, err = graph.New(graph.Config{}); err != nil {
-		return err
-	}
-	s.driver, s.world.sites.tombstones.graph = s.graph, s.graph
-	s.graph.SetWorkers(s.config.Workers)
-	s.graph.OnFault(s.Report)
-	if s.config.Setup != nil {
-		if err := s.config.Setup(s.graph); err != nil {
-			return err
-		}
-	}
-	var classes []policy.Class
-	for _, def := range s.catalog.classes {
-		if !def.subobject {
-			classes = append(classes, policy.Class{Name: def.name, Spatial: def.layout.HasPosition()})
-		}
-	}
-	s.binding = policy.Bind(s.graph, classes...)
-	return s.SetPolicy(s.config.Policy)
-}
-
-// SetPolicy applies a policy, or with nil the default one, from the next frame.
-// Actors that stay relevant do not blink. On an error, the old policy goes on.
-func (s *Server) SetPolicy(p *policy.Policy) error {
-	if s.graph == nil {
-		return errors.New("replication: a server with a custom Driver has no policy")
-	}
-	if p == nil {
-		p = policy.Default()
-	}
-	if err := s.binding.Apply(p); err != nil {
-		return err
-	}
-	for _, warning := range p.Warnings() {
-		s.log.logger.Warn().Str("warning", fmt.Sprint(warning)).Msg("policy")
-	}
-	config := s.graph.Config()
-	s.tune(config.TickRate, p.Connection())
-	if config.Up != s.up {
-		s.up = config.Up
-		for _, o := range s.world.byIndex {
-			if o != nil && !o.is(removed) && o.store.def.layout.Dimensions() == 2 {
-				s.fail(o, s.driver.Move(o.actor, s.position(o)))
-			}
-		}
-	}
-	return nil
-}
-
-// tune takes up the settings that the driver does not apply. A new reliable
-// queue's size is for the connections that come later.
-func (s *Server) tune(tickRate int, limits policy.Connection) {
-	const onTheWire = 1200
-	s.packetSize = cmp.Or(limits.PacketSize, onTheWire) - (onTheWire - netcore.MaxPacket)
-	s.flowConfig = &flow.Config{
-		Timeout: s.config.Timeout, MaxQueue: cmp.Or(limits.ReliableQueue, 4<<20), MaxMessageIn: MaxCommandArguments + 64,
-	}
-	if tickRate != s.clock.tickRate {
-		s.clock = gameClock{tickRate: tickRate, frame: s.frame, time: s.Time()}
-		for c := range s.Conns() {
-			c.tellClock()
-		}
+	if g, ok := given.(graphLike); ok {
+		g.OnFault(s.Report)
+		g.SetData(s)
 	}
 }
-
-// Graph returns the graph that drives the server, for viewers, vetoes, groups,
-// dormancy and the rest; or nil if it has a custom driver. [AnyActor.InGraph] and
-// [Conn.InGraph] give the handles that it takes.
-func (s *Server) Graph() *graph.Graph { return s.graph }
-
-// Frame returns the number of the frame being built.
-func (s *Server) Frame() uint64 { return s.frame }
-
-// TickRate returns the number of frames a second.
-func (s *Server) TickRate() int { return s.clock.tickRate }
-
-// Time returns the game's time in the frame being built. It advances by one
-// tick a frame, and clients estimate it with [Client.Time].
-func (s *Server) Time() time.Duration { return s.clock.at(float64(s.frame)) }
-
-// OnJoin has f called for each client once its schema has been checked.
-func (s *Server) OnJoin(f func(*Conn)) { s.hooks.join = append(s.hooks.join, f) }
-
-// OnLeave has f called when a client that joined has gone. It still has its
-// pawn then, which lives on unless f destroys it.
-func (s *Server) OnLeave(f func(*Conn, netcore.Reason)) { s.hooks.leave = append(s.hooks.leave, f) }
-
-// Conns yields the clients that have joined.
-func (s *Server) Conns() iter.Seq[*Conn] {
-	return func(yield func(*Conn) bool) {
-		for _, c := range s.joined {
-			if c != nil && !c.ended() && !yield(c) {
-				return
-			}
-		}
-	}
-}
-
-// Do has f run at the start of the next frame. Unlike the other methods, it may
-// be called from any goroutine.
-func (s *Server) Do(f func()) { s.tasks.add(f) }
 
 // Receive begins a frame. It runs what was given to [Server.Do], and takes what
 // has arrived on the transports: joins, acks, commands and leaves.
@@ -253,16 +97,17 @@ func (s *Server) Receive(now time.Time, transports ...netcore.Transport) {
 	s.busy = true
 	defer func() { s.busy = false }()
 	s.time.set(now)
-	s.meter.beginFrame(s.time.elapsed)
 	s.beginPhase(PhaseReceive)
 	defer s.beginPhase(PhaseGame)
+
 	for _, task := range s.tasks.take() {
-		s.log.run("a task given to Do", task)
+		s.log.Run("a task given to Do", task)
 	}
+	s.roster.meter.BeginFrame(s.time.elapsed)
 	for _, t := range transports {
-		t.Poll(now, (*doorman)(s))
+		t.Poll(now, &s.roster)
 	}
-	s.reap()
+	s.roster.reap()
 }
 
 // Send ends a frame. It commits the game's changes, has the driver plan, and
@@ -274,28 +119,71 @@ func (s *Server) Send(now time.Time, transports ...netcore.Transport) {
 	s.busy = true
 	defer func() { s.busy = false }()
 	s.time.set(now)
-	s.beginPhase(PhaseCommit)
 	defer s.beginPhase(graph.PhaseIdle)
-	s.reap()
-	s.commit()
-	for len(s.senders) < s.driver.Workers() {
-		s.senders = append(s.senders, &sender{server: s})
-	}
-	s.world.sites.beginStep(s.up)
-	s.beginStep()
-	s.driver.Step(s.send)
+
+	s.beginPhase(PhaseCommit)
+	s.roster.reap()
+	s.publisher.commit(s.sender.ElectLag(), s.sender.PacketSize())
+	s.auditWrites()
+	s.step()
+
 	s.beginPhase(PhaseFlush)
-	s.greet()
-	s.serveLingering()
-	s.taps.endFrame()
+	s.roster.serveUnplanned()
 	s.sweepSymbols()
-	s.frame++
-	s.endFrame()
-	s.collectFromSenders()
-	s.reap()
+	s.publisher.endFrame()
+	s.endStep()
 	for _, t := range transports {
 		t.Flush()
 	}
+}
+
+// step has the driver plan each connection, and the sender give it its packets.
+func (s *Server) step() {
+	s.world.GatherNews(s.driver.classReach)
+	s.sender.BeginStep(s.time.now, s.driver.Workers())
+	if s.driver.prober == nil { // else it names its own phases
+		s.beginPhase(graph.PhaseConnections)
+	}
+	s.driver.Step(s.sendPlan)
+}
+
+// endStep deals with what the sender's workers could not.
+func (s *Server) endStep() {
+	failed, faults := s.sender.EndStep()
+	for _, handle := range failed {
+		if c := s.ConnOf(handle); c != nil {
+			c.peer.end(c.peer.out.Err())
+		}
+	}
+	s.Report(faults)
+	s.roster.reap()
+}
+
+func (s *Server) auditWrites() {
+	everything := s.auditAll || s.config.FindUnmarkedWrites
+	s.auditAll = false
+	s.world.Audit(everything)
+}
+
+// FindUnmarkedWrites has this frame's Send compare every object with its last
+// commit, as [ServerConfig.FindUnmarkedWrites] has every frame's.
+func (s *Server) FindUnmarkedWrites() { s.auditAll = true }
+
+// sweepSymbols forgets, from time to time, the names that nothing uses. It runs
+// once a frame's packets have all been sent.
+func (s *Server) sweepSymbols() {
+	symbols := s.world.Symbols()
+	if !symbols.SweepIsDue() {
+		return
+	}
+	usage := s.world.SymbolsInUse()
+	for p := range s.roster.served() {
+		p.out.AddSymbolsInUse(usage)
+	}
+	for p := range s.roster.served() {
+		p.out.ForgetSymbols(usage)
+	}
+	symbols.KeepOnly(usage, s.recordings.Named())
 }
 
 // Close disconnects every client with [netcore.Shutdown], and refuses new ones.
@@ -303,18 +191,11 @@ func (s *Server) Send(now time.Time, transports ...netcore.Transport) {
 // lost, go on stepping while [Server.Closing]. The transports are the caller's
 // to close.
 func (s *Server) Close() {
-	s.closed = true
-	for _, conns := range [][]*Conn{s.joined, s.greeting} {
-		for _, c := range conns {
-			if c != nil {
-				c.dismiss(netcore.Reason{Code: netcore.Shutdown})
-			}
-		}
-	}
+	s.roster.close()
 	if s.busy {
 		return
 	}
-	s.reap()
+	s.roster.reap()
 	if s.Closing() {
 		s.Send(s.time.last)
 	}
@@ -322,4 +203,18 @@ func (s *Server) Close() {
 
 // Closing reports whether a connection that was kicked or closed still waits for
 // its last calls to arrive. Each waits for two seconds at most.
-func (s *Server) Closing() bool { return len(s.ending)+len(s.lingering) > 0 }
+func (s *Server) Closing() bool { return s.roster.isClosing() }
+
+// Frame returns the number of the frame being built.
+func (s *Server) Frame() uint64 { return s.world.Frame() }
+
+// TickRate returns the number of frames a second.
+func (s *Server) TickRate() int { return s.clock.TickRate }
+
+// Time returns the game's time in the frame being built. It advances by one
+// tick a frame, and clients estimate it with [Client.Time].
+func (s *Server) Time() time.Duration { return s.clock.At(float64(s.Frame())) }
+
+// Do has f run at the start of the next frame. Unlike the other methods, it may
+// be called from any goroutine.
+func (s *Server) Do(f func()) { s.tasks.add(f) }

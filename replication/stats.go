@@ -1,5 +1,9 @@
 package replication
 
+import (
+	"github.com/repgraph/repgraph/netcore"
+)
+
 // ServerStats are a server's counts. Those of events run from its start.
 type ServerStats struct {
 	_ struct{}
@@ -28,8 +32,27 @@ type ServerStats struct {
 
 // Stats returns the server's counts.
 func (s *Server) Stats() ServerStats {
-	stats := s.stats
-	stats.Frames, stats.Connections, stats.Objects = s.frame-1, s.count, len(s.world.byID)
-	stats.Faults = s.log.faults
+	sent := s.sender.Stats()
+	return ServerStats{
+		Frames: s.Frame() - 1, Connections: s.roster.count, Objects: s.world.Len(),
+		PacketsSent: sent.PacketsSent, BytesSent: sent.BytesSent, Updates: sent.Updates, PacketsLost: sent.PacketsLost,
+		Malformed: s.roster.malformed, RefusedCommands: s.commands.refused, Dropped: s.roster.dropped, Faults: s.log.Count(),
+	}
+}
+
+// ClientStats are a client's counts for its present connection, or its last.
+type ClientStats struct {
+	_ struct{}
+
+	netcore.Stats
+	// Replicas is how many actors and subobjects have entered and not left.
+	Replicas int
+	// Queued is how many packets wait to be applied.
+	Queued int
+}
+
+// Stats returns the client's counts.
+func (c *Client) Stats() (stats ClientStats) {
+	stats.Stats, stats.Replicas, stats.Queued = c.core.Stats()
 	return stats
 }

@@ -1,0 +1,44 @@
+// Package introspect is how the recorder, the inspector and the simulator reach the parts of a
+// replication server that are not promised to games.
+package introspect
+
+import (
+	"iter"
+
+	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/fastpath"
+	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/tape"
+)
+
+// A Key is the argument of the method that returns a [Server]. Only code within
+// this module can name its type.
+type Key struct{ _ struct{} }
+
+// A Server is a replication server, as its tools see it.
+type Server interface {
+	// Record has a sink given each frame, as a connection gets it or, with the zero
+	// Conn, as one that sees every actor would.
+	Record(sink tape.Sink, player graph.Conn) (stop func(), err error)
+	// Weigh calls add with the bits that each field took in one enter or update of
+	// a plan. The record's own bits come under "(header)", and those of subobjects
+	// and teleports under "(subobjects)". It is for [graph.Probe.Planned] to call.
+	Weigh(p *graph.Plan, a graph.Actor, number graph.Channel, add func(field string, bits int))
+	// Fields yields an object's replicated fields as they stand toward a connection
+	// or, with the zero Conn, toward one that is nothing special to it.
+	Fields(id layout.ID, to graph.Conn) iter.Seq[Field]
+	// DisableFastPaths has the server, and its graph, take the simple paths in their place.
+	DisableFastPaths(fastpath.Set)
+}
+
+// A Field is one replicated field of an object.
+type Field struct {
+	// Name is the path from the class's struct, such as "Stats.Health".
+	Name string
+	// Condition is that of its tag, or empty for everyone.
+	Condition string
+	// Value is a shallow copy of what the game has stored.
+	Value any
+	// Visible says that the connection may be sent it.
+	Visible bool
+}

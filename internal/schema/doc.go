@@ -1,0 +1,3 @@
+// Package schema holds what a server and its clients agree on: the classes and
+// calls, their numbers on the wire, and the description that is hashed.
+package schema

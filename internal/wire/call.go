@@ -1,0 +1,112 @@
+package wire
+
+import (
+	"github.com/repgraph/repgraph/internal/bitio"
+	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/schema"
+)
+
+// CallOverhead is the most bytes that a call's record adds to its arguments.
+const CallOverhead = 16
+
+// A Call goes from the server to a client, in a record or in a message.
+type Call struct {
+	Number int
+	Args   []byte // a stream of their own
+}
+
+func (c Call) Write(w *bitio.Writer) {
+	w.Uvarint(uint64(c.Number))
+	w.Bytes(c.Args)
+}
+
+// ReadCall reads what [Call.Write] wrote for a channel, with its arguments in the memory of spare.
+func ReadCall(r *bitio.Reader, catalog *schema.Catalog, on Channel, spare []byte) Call {
+	number, args := r.Uvarint(), r.Bytes(spare[:0], MaxCallArguments)
+	if r.Err() != nil || number >= uint64(len(catalog.Calls)) {
+		r.Fail(ErrMalformed)
+		return Call{Args: args}
+	}
+	if def := catalog.Calls[number]; def.Command || (on == 0) != (def.Target == nil) {
+		r.Fail(ErrMalformed)
+	}
+	return Call{int(number), args}
+}
+
+// Message returns the message that makes the call on a channel or, with zero, on no actor.
+func (c Call) Message(on Channel) []byte {
+	return message(MessageCall, func(w *bitio.Writer) {
+		w.Uvarint(uint64(on))
+		c.Write(w)
+	})
+}
+
+// ReadCallChannel reads the start of that message's body. The [Call] follows.
+func ReadCallChannel(r *bitio.Reader) Channel {
+	number := r.Uvarint()
+	if number >= 1<<MaxChannelBits {
+		r.Fail(ErrMalformed)
+	}
+	return Channel(number)
+}
+
+// A Command goes from a client to the server, in a payload or in a message.
+type Command struct {
+	Number uint64 // counts all the connection's commands, from 1
+	After  uint64 // for one in a payload, the last before it that went in a message
+	Call   int
+	Target layout.ID // only if the call has a class
+	Args   []byte
+}
+
+// Write encodes the command for a payload.
+func (c Command) Write(w *bitio.Writer, catalog *schema.Catalog) {
+	w.Uvarint(c.Number)
+	if c.After == 0 {
+		w.Uvarint(0)
+	} else {
+		w.Uvarint(c.Number - c.After)
+	}
+	c.writeCall(w, catalog)
+}
+
+// Message encodes the command as a message.
+func (c Command) Message(catalog *schema.Catalog) []byte {
+	return message(MessageCommand, func(w *bitio.Writer) {
+		w.Uvarint(c.Number)
+		c.writeCall(w, catalog)
+	})
+}
+
+func (c Command) writeCall(w *bitio.Writer, catalog *schema.Catalog) {
+	w.Uvarint(uint64(c.Call))
+	if catalog.Calls[c.Call].Target != nil {
+		layout.WriteID(w, c.Target)
+	}
+	w.Bytes(c.Args)
+}
+
+// ReadCommand reads one from a message or else a payload, with its arguments in
+// the memory of spare.
+func ReadCommand(r *bitio.Reader, catalog *schema.Catalog, inMessage bool, spare []byte) Command {
+	c := Command{Number: r.Uvarint(), Args: spare[:0]}
+	if !inMessage {
+		if gap := r.Uvarint(); gap != 0 {
+			c.After = c.Number - gap
+		}
+	}
+	call := r.Uvarint()
+	if call >= uint64(len(catalog.Calls)) || c.After >= c.Number {
+		r.Fail(ErrMalformed)
+		return c
+	}
+	def := catalog.Calls[call]
+	if !def.Command || def.Reliable && !inMessage {
+		r.Fail(ErrMalformed)
+	}
+	if def.Target != nil {
+		c.Target = layout.ReadID(r)
+	}
+	c.Call, c.Args = int(call), r.Bytes(c.Args, MaxCommandArguments)
+	return c
+}

@@ -1,0 +1,146 @@
+package wire
+
+import (
+	"github.com/repgraph/repgraph/internal/bitio"
+	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/schema"
+)
+
+// A MessageKind is the first byte of a reliable message. Each kind's body has a
+// type, whose Message method encodes it with its kind, and a function that reads it.
+type MessageKind uint8
+
+// From the server.
+const (
+	MessageClock  MessageKind = iota + 1 // the first is the welcome
+	MessageSchema                        // in place of a welcome, when the schemas differ
+	MessageSymbol
+	MessageForget
+	MessageFate
+	MessageCall
+	MessageComplete
+	MessageRefusal
+)
+
+// From the client.
+const (
+	MessageHello MessageKind = iota + 1
+	MessageLevel
+	MessageCommand
+	MessageLacks
+)
+
+func message(kind MessageKind, writeBody func(*bitio.Writer)) []byte {
+	var w bitio.Writer
+	w.Bits(uint64(kind), 8)
+	writeBody(&w)
+	return w.Data()
+}
+
+// ReadMessageKind reads the start of a message.
+func ReadMessageKind(r *bitio.Reader) MessageKind { return MessageKind(r.Bits(8)) }
+
+// Hello is a client's first message.
+type Hello struct {
+	Version uint64
+	Hash    []byte // of its schema
+}
+
+// Message encodes it.
+func (h Hello) Message() []byte {
+	return message(MessageHello, func(w *bitio.Writer) {
+		w.Uvarint(h.Version)
+		w.Append(h.Hash, 8*schema.HashSize)
+	})
+}
+
+// ReadHello reads the body of a [Hello].
+func ReadHello(r *bitio.Reader) Hello { return Hello{r.Uvarint(), r.Take(nil, 8*schema.HashSize)} }
+
+// A Description is the server's schema, for a client whose own differs.
+type Description []byte
+
+// Message encodes it.
+func (d Description) Message() []byte {
+	return message(MessageSchema, func(w *bitio.Writer) { w.Bytes(d) })
+}
+
+// ReadDescription reads the body of a [Description].
+func ReadDescription(r *bitio.Reader) Description { return r.Bytes(nil, r.Left()/8) }
+
+// Complete says that all of the client's first view has arrived. It has no body.
+type Complete struct{}
+
+// Message encodes it.
+func (Complete) Message() []byte { return []byte{byte(MessageComplete)} }
+
+// A Level says that a client has loaded a level, or unloaded it. The empty name
+// stands for the placed actors that are in none.
+type Level struct {
+	Name      string
+	Loaded    bool
+	HasCopies bool // the client has placed some in it
+}
+
+// Message encodes it.
+func (l Level) Message() []byte {
+	return message(MessageLevel, func(w *bitio.Writer) {
+		w.Bool(l.Loaded)
+		w.Bool(l.HasCopies)
+		w.Bytes([]byte(l.Name))
+	})
+}
+
+// ReadLevel reads the body of a [Level].
+func ReadLevel(r *bitio.Reader) Level {
+	l := Level{Loaded: r.Bool(), HasCopies: r.Bool(), Name: readText(r, MaxNameLength)}
+	if l.Name == "" && !l.Loaded {
+		r.Fail(ErrMalformed)
+	}
+	return l
+}
+
+// A Refusal names a level that the client may not have.
+type Refusal string
+
+// Message encodes it.
+func (level Refusal) Message() []byte {
+	return message(MessageRefusal, func(w *bitio.Writer) { w.Bytes([]byte(level)) })
+}
+
+// ReadRefusal reads the body of a [Refusal].
+func ReadRefusal(r *bitio.Reader) Refusal { return Refusal(readText(r, MaxNameLength)) }
+
+// Lacks says that a client could not read a relative open of a placed actor.
+type Lacks struct{ Key Key }
+
+// Message encodes it.
+func (l Lacks) Message() []byte { return message(MessageLacks, l.Key.write) }
+
+// ReadLacks reads the body of a [Lacks].
+func ReadLacks(r *bitio.Reader) Lacks { return Lacks{readKey(r)} }
+
+// A Fate says that a placed actor has been destroyed, or its name placed again.
+type Fate struct {
+	Key  Key
+	ID   layout.ID
+	Gone bool
+}
+
+// Message encodes it.
+func (f Fate) Message() []byte {
+	return message(MessageFate, func(w *bitio.Writer) {
+		f.Key.write(w)
+		layout.WriteID(w, f.ID)
+		w.Bool(f.Gone)
+	})
+}
+
+// ReadFate reads the body of a [Fate].
+func ReadFate(r *bitio.Reader) Fate {
+	f := Fate{readKey(r), layout.ReadID(r), r.Bool()}
+	if f.ID == 0 {
+		r.Fail(ErrMalformed)
+	}
+	return f
+}

@@ -1,0 +1,115 @@
+package replication
+
+import (
+	"iter"
+	"math"
+
+	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/spatial"
+)
+
+// A BatchMover is a [Driver] that takes many moves at one go.
+type BatchMover interface {
+	MoveAll([]graph.Move) (done int, err error)
+}
+
+// An OwnerIndex is a [Driver] that can list what a connection owns, for [Conn.Owned].
+type OwnerIndex interface {
+	Owned(graph.Conn) iter.Seq[graph.Actor]
+}
+
+// A Prober is a [Driver] that tells a probe of its own phases and plans.
+type Prober interface {
+	SetProbe(graph.Probe)
+}
+
+// A Ranger is a [Driver] that culls by distance, and gives each plan its Viewpoints.
+// Without one, a client hears of destroyed placed actors at any distance.
+type Ranger interface {
+	ActorReach(graph.Actor) float64
+	ClassReach(class string) float64
+}
+
+// A Recordable is a [Driver] whose plans can be written to replays. It must honour
+// [graph.ConnConfig.SeesAll].
+type Recordable interface {
+	Connected(graph.Conn) bool
+	Held(graph.Conn) iter.Seq2[graph.Actor, graph.Status]
+	Channel(graph.Actor, graph.Conn) graph.Channel
+}
+
+// A Tuner is a [Driver] that takes the calls by which a game decides who gets which
+// actors, such as [AnyActor.SetHidden]. Without one, those calls fail with
+// [errors.ErrUnsupported].
+type Tuner interface {
+	AddGroup(name string) error
+	RemoveGroup(name string) error
+	SetMember(on graph.Conn, group string, member bool) error
+	SetInGroup(a graph.Actor, group string, in bool) error
+	SetHidden(a graph.Actor, from graph.Conn, hidden bool) error
+	SetHiddenFromGroup(a graph.Actor, group string, hidden bool) error
+	SetOwnerOnly(graph.Actor, bool) error
+	SetOwnerActor(a, owner graph.Actor) error
+	SetDependent(a, parent graph.Actor, dependent bool) error
+	SetScope(graph.Actor, graph.Scope) error
+	SetConnScope(graph.Conn, graph.Scope) error
+	SetExtents(graph.Actor, spatial.Vec3) error
+	Set(graph.Actor, ...graph.Setting) error
+	SetFor(graph.Actor, graph.Conn, ...graph.Setting) error
+	SetDormancy(graph.Actor, graph.Dormancy) error
+	Dormancy(graph.Actor) graph.Dormancy
+	SetAsleep(a graph.Actor, on graph.Conn, asleep bool) error
+	Flush(graph.Actor) error
+	SetViewers(graph.Conn, ...graph.Viewer) error
+	SetBandwidth(on graph.Conn, bytesPerSecond int) error
+}
+
+// driver is a server's [Driver], with each optional ability that it has, or else nil.
+type driver struct {
+	Driver
+	mover  BatchMover
+	owners OwnerIndex
+	prober Prober
+	ranger Ranger
+	tuner  Tuner
+}
+
+func newDriver(d Driver) *driver {
+	all := &driver{Driver: d}
+	all.mover, _ = d.(BatchMover)
+	all.owners, _ = d.(OwnerIndex)
+	all.prober, _ = d.(Prober)
+	all.ranger, _ = d.(Ranger)
+	all.tuner, _ = d.(Tuner)
+	return all
+}
+
+func (d *driver) actorReach(a graph.Actor) float64 {
+	if d.ranger == nil {
+		return math.Inf(1)
+	}
+	return d.ranger.ActorReach(a)
+}
+
+func (d *driver) classReach(class string) float64 {
+	if d.ranger == nil {
+		return math.Inf(1)
+	}
+	return d.ranger.ClassReach(class)
+}
+
+func (d *driver) sleeps(a graph.Actor) bool {
+	if d.tuner == nil {
+		return false
+	}
+	mode := d.tuner.Dormancy(a)
+	return mode != graph.Awake && mode != graph.NeverDormant
+}
+
+// tune calls f with the driver, if that is a Tuner.
+func (d *driver) tune(f func(Tuner) error) error {
+	if d.tuner == nil {
+		return unsupported("vetoes, groups, viewers, dormancy or settings")
+	}
+	return f(d.tuner)
+}

@@ -1,0 +1,78 @@
+package recording
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/tape"
+	"github.com/repgraph/repgraph/replication/internal/store"
+)
+
+// state writes what the replay lacks of an actor and its subobjects.
+func (r *recording) state(number graph.Channel, o *store.Object) {
+	st, traits := r.stay(number), layout.Simulated|layout.Replay
+	if !r.seesAll() {
+		traits = r.Traits(o) | layout.Replay
+	}
+	if st.baseline != 0 && o.TeleportedAfter(st.baseline) {
+		r.frame.Teleport(o.ID())
+	}
+	if st.traits != traits || st.version != o.ConditionsVersion() {
+		st.baseline = 0
+	}
+	r.object(o, traits, st.baseline)
+	if !o.IsBare() {
+		r.parts(st, o, traits)
+	}
+	st.id, st.baseline, st.traits, st.version = o.ID(), r.World.Frame(), traits, o.ConditionsVersion()
+}
+
+// object writes one object's changes after a baseline or, with zero, its open.
+func (r *recording) object(o *store.Object, traits layout.Traits, baseline uint64) {
+	table, row := o.Shadow()
+	r.body.Reset()
+	r.uses = r.uses[:0]
+	if baseline != 0 {
+		if table.WriteWithoutDeltas(&r.body, row, baseline, o.Visible(traits), &r.uses) {
+			r.define(r.uses)
+			r.frame.Update(o.ID(), &r.body)
+		}
+		return
+	}
+	who := tape.Identity{ID: o.ID(), Class: o.Class().Number()}
+	if parent := o.Parent(); parent != nil {
+		who.Parent = parent.ID()
+	} else {
+		who.Owned, who.Autonomous = traits&layout.Owner != 0, traits&layout.Autonomous != 0
+	}
+	// The defaults and the level data may have changed by the time it is played.
+	table.WriteOpen(&r.body, row, layout.ZeroRow, o.Visible(traits|layout.Initial), &r.uses)
+	r.define(r.uses)
+	r.frame.Open(who, &r.body)
+}
+
+func (r *recording) parts(st *stay, o *store.Object, traits layout.Traits) {
+	if st.baseline == 0 || o.LostPartAfter(st.baseline) {
+		staying := map[layout.ID]bool{}
+		for sub := range o.PartsChangedAfter(0) {
+			staying[sub.ID()] = sub.IsShownTo(traits | layout.Initial)
+		}
+		r.dropParts(st, staying, graph.Destroyed)
+	}
+	byID := func(a, b *store.Object) int { return cmp.Compare(a.ID(), b.ID()) }
+	for _, sub := range slices.SortedFunc(o.PartsChangedAfter(st.baseline), byID) {
+		switch _, has := st.parts[sub.ID()]; {
+		case !sub.IsShownTo(traits | layout.Initial):
+		case !has || st.baseline == 0:
+			if st.parts == nil {
+				st.parts = map[layout.ID]struct{}{}
+			}
+			st.parts[sub.ID()] = struct{}{}
+			r.object(sub, traits, 0)
+		case sub.IsShownTo(traits):
+			r.object(sub, traits, st.baseline)
+		}
+	}
+}

@@ -1,0 +1,124 @@
+package replica
+
+import (
+	"fmt"
+
+	"github.com/repgraph/repgraph/internal/wire"
+	"github.com/repgraph/repgraph/netcore"
+)
+
+// Resume lets a deferred actor enter, in the next Receive.
+func (r *Object) Resume() {
+	if r.root == nil && r.phase == deferred {
+		w := &r.class.client.world
+		w.resumed = append(w.resumed, r)
+	}
+}
+
+// admit has an actor that has just arrived enter, unless the game defers it.
+func (w *world) admit(r *Object) {
+	waits := false
+	if r.class.Wait != nil {
+		w.client.run("DeferEnter", func() { waits = r.class.Wait(r) })
+	}
+	if !waits {
+		w.announce(r)
+	}
+}
+
+// announce enters an actor and its subobjects, and delivers the calls it held.
+func (w *world) announce(r *Object) {
+	w.enter(r)
+	for _, part := range r.sortedParts() {
+		w.enter(part)
+	}
+	if r.placement != nil {
+		w.reportMissingParts(r)
+	}
+	if r.stale {
+		w.client.notifier.note(note{kind: EventStale, replica: r})
+	}
+	for _, held := range r.calls {
+		w.client.notifier.note(note{kind: EventCall, replica: r, call: held.receivedCall})
+	}
+	w.dropCalls(r.calls)
+	r.calls = nil
+}
+
+func (w *world) resumeDeferred() {
+	resumed := w.resumed
+	w.resumed = nil
+	for _, r := range resumed {
+		if r.phase != deferred {
+			continue
+		}
+		w.announce(r)
+		w.client.dispatch()
+		if why, ok := w.lingering[r]; ok {
+			w.close(r, why)
+		}
+	}
+	w.client.dispatch()
+}
+
+// A heldCall waits for its actor to enter.
+type heldCall struct {
+	receivedCall
+	size int
+}
+
+const (
+	// maxHeldBytes bounds the calls that wait for actors to enter.
+	maxHeldBytes = 16 << 20
+	// maxLingering bounds the torn-off actors that wait to enter. More go unseen.
+	maxLingering = 1 << 14
+)
+
+// linger keeps a deferred actor whose stay has ended until the game resumes it,
+// if it has calls or a torn-off copy to hand over. It reports whether it did.
+func (w *world) linger(r *Object, why wire.Reason) bool {
+	owed := len(r.calls) > 0 || why == wire.TornOff && len(w.lingering) < maxLingering
+	if r.phase != deferred || why == wire.Disconnected || !owed {
+		return false
+	}
+	w.lingering[r] = why
+	return true
+}
+
+// deliver passes a call to the game, and reports false if its actor has not entered.
+func (w *world) deliver(number wire.Channel, call receivedCall) bool {
+	r := w.channels.peek(number).replica
+	if number != 0 && (r == nil || r.phase != entered) {
+		return false
+	}
+	w.client.notifier.note(note{kind: EventCall, replica: r, call: call})
+	return true
+}
+
+// takeCall delivers a reliable call, or holds it until its actor has entered.
+func (w *world) takeCall(number wire.Channel, call receivedCall, size int) error {
+	if w.deliver(number, call) {
+		return nil
+	}
+	def, ch := w.client.catalog.Calls[call.number], w.channels.at(number)
+	held := heldCall{call, size + 64 + int(def.Layout.Type.Size())}
+	w.heldBytes += held.size
+	if w.heldBytes > maxHeldBytes {
+		return netcore.Reason{
+			Code: netcore.Overflow,
+			Text: fmt.Sprintf("over %d bytes of calls wait for actors to enter, the last being %s of %s", maxHeldBytes, def.Name, def.Target.Name),
+		}
+	}
+	if r := ch.replica; r != nil {
+		r.calls = append(r.calls, held)
+	} else {
+		ch.calls = append(ch.calls, held)
+	}
+	return nil
+}
+
+func (w *world) dropCalls(calls []heldCall) {
+	for _, call := range calls {
+		w.heldBytes -= call.size
+	}
+}

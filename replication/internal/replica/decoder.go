@@ -1,0 +1,230 @@
+package replica
+
+import (
+	"cmp"
+	"errors"
+	"reflect"
+	"slices"
+
+	"github.com/repgraph/repgraph/internal/bitio"
+	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/wire"
+	"github.com/repgraph/repgraph/replication/internal/fault"
+)
+
+// errSuperseded is for state that later packets have made up for.
+var errSuperseded = errors.New("superseded")
+
+// A decoder parses and checks what the server sends, and changes nothing. What
+// it returns lasts until it is reset.
+type decoder struct {
+	patches layout.Patches
+	records []record
+	steps   []step
+	args    []byte
+	reader  bitio.Reader
+	names   scope
+}
+
+type payload struct {
+	wire.Header
+	records []record
+}
+
+type record struct {
+	kind      wire.RecordKind
+	channel   wire.Channel
+	reason    wire.Reason    // of a close
+	ownership wire.Ownership // of an open
+	objectState
+	teleport wire.Teleport
+	steps    []step // by ID, so parents come before their children
+	call     receivedCall
+}
+
+// An objectState is an open or an update of one actor or subobject.
+type objectState struct {
+	class *Class
+	id    layout.ID
+	patch *layout.Patch
+	wire.Origin
+	baseline layout.Ptr // of a relative open, once it is found
+}
+
+// A step is what happens to one subobject.
+type step struct {
+	kind   wire.StepKind
+	parent layout.ID // zero for the actor
+	objectState
+}
+
+type receivedCall struct {
+	number int
+	args   reflect.Value // a pointer
+	fault  error         // a codec panicked in them, so the call is reported and not made
+}
+
+func (d *decoder) reset() {
+	d.patches.Reset()
+	clear(d.records)
+	d.records, d.steps = d.records[:0], d.steps[:0]
+}
+
+// payload parses the state in a packet, unless it is from frame obsolete or before.
+func (d *decoder) payload(c *Client, data []byte, obsolete uint64) (payload, error) {
+	r := &d.reader
+	r.Reset(data)
+	h, first := wire.ReadHeader(r), len(d.records)
+	if r.Err() == nil && h.Frame <= obsolete {
+		return payload{}, errSuperseded
+	}
+	d.names.reset(&c.session.glossary)
+	for !wire.AtEnd(r) {
+		kind, number := wire.ReadRecordHeader(r, h.Width)
+		rec := d.record(c, r, kind, number)
+		if kind == wire.RecordCall && r.Err() == nil && c.catalog.Calls[rec.call.number].Reliable {
+			r.Fail(wire.ErrMalformed)
+		}
+	}
+	return payload{h, d.records[first:]}, r.Err()
+}
+
+// fragmented parses a fragmented message: definitions and then a call, or a
+// snapshot unless its channel has newer state.
+func (d *decoder) fragmented(c *Client, data []byte) (payload, error) {
+	r := &d.reader
+	r.Reset(data)
+	h, first := wire.ReadHeader(r), len(d.records)
+	d.names.reset(nil)
+	kind, number := wire.ReadRecordHeader(r, h.Width)
+	for ; kind == wire.RecordSymbol && r.Err() == nil; kind, number = wire.ReadRecordHeader(r, h.Width) {
+		// The message cannot be refused, so these may take effect as they are read.
+		symbol := wire.ReadSymbol(r)
+		d.names.define(symbol.Number, symbol.Text)
+		if symbol.Placed != 0 && r.Err() == nil {
+			c.world.placements.hear(symbol.Key, symbol.Placed, false)
+		}
+	}
+	if r.Err() == nil && kind != wire.RecordCall && h.Frame <= c.world.channels.peek(number).frame {
+		return payload{}, errSuperseded
+	}
+	rec := d.record(c, r, kind, number)
+	if kind == wire.RecordClose || kind == wire.RecordKeep || rec.Relative || slices.ContainsFunc(rec.steps, func(s step) bool { return s.Relative }) {
+		r.Fail(wire.ErrMalformed)
+	}
+	return payload{h, d.records[first:]}, r.Err()
+}
+
+func (d *decoder) record(c *Client, r *bitio.Reader, kind wire.RecordKind, number wire.Channel) *record {
+	d.records = append(d.records, record{kind: kind, channel: number})
+	rec := &d.records[len(d.records)-1]
+	if r.Err() != nil {
+		return rec
+	}
+	switch kind {
+	case wire.RecordUpdate, wire.RecordExtended:
+		rec.class = c.world.channels.peek(number).class
+		if rec.class == nil {
+			r.Fail(wire.ErrMalformed)
+			return rec
+		}
+		rec.patch, _ = d.patches.ReadUpdate(r, rec.class.def.Layout, &d.names) // an error fails r too
+		if kind == wire.RecordExtended {
+			d.extension(c, r, rec)
+		}
+	case wire.RecordOpen:
+		rec.ownership = wire.ReadOwnership(r)
+		rec.objectState = d.object(c, r, false, true)
+		if r.Bool() {
+			d.extension(c, r, rec)
+		}
+	case wire.RecordClose:
+		rec.reason = wire.ReadReason(r)
+	case wire.RecordCall:
+		rec.call = d.call(c, r, number)
+	case wire.RecordSymbol:
+		symbol := wire.ReadSymbol(r)
+		rec.Key, rec.id = symbol.Key, symbol.Placed
+		d.names.define(symbol.Number, symbol.Text)
+	}
+	return rec
+}
+
+// object parses an identity, and then an open or an update.
+func (d *decoder) object(c *Client, r *bitio.Reader, subobject, open bool) objectState {
+	who := wire.ReadIdentity(r, c.catalog, subobject)
+	if r.Err() != nil {
+		return objectState{}
+	}
+	s := objectState{class: c.world.classes[who.Class], id: who.ID}
+	if open {
+		s.Origin = wire.ReadOrigin(r)
+		s.patch, _ = d.patches.ReadOpen(r, s.class.def.Layout, &d.names)
+	} else {
+		s.patch, _ = d.patches.ReadUpdate(r, s.class.def.Layout, &d.names)
+	}
+	return s
+}
+
+func (d *decoder) extension(c *Client, r *bitio.Reader, rec *record) {
+	rec.teleport = wire.ReadTeleport(r)
+	first := len(d.steps)
+	for next := wire.ReadStep(r); next.Kind != wire.StepEnd; next = wire.ReadStep(r) {
+		s := step{kind: next.Kind, parent: next.Parent}
+		switch {
+		case next.Kind == wire.StepAdd:
+			s.objectState = d.object(c, r, true, true)
+			if s.Relative && (rec.kind != wire.RecordOpen || !rec.Placed) {
+				r.Fail(wire.ErrMalformed)
+			}
+		case rec.kind == wire.RecordOpen:
+			r.Fail(wire.ErrMalformed)
+		case next.Kind == wire.StepChange:
+			s.objectState = d.object(c, r, true, false)
+		default:
+			s.id = next.Removed
+		}
+		d.steps = append(d.steps, s)
+	}
+	rec.steps = d.steps[first:]
+	slices.SortStableFunc(rec.steps, func(a, b step) int { return cmp.Compare(a.id, b.id) })
+	if setsOneTwice(rec.steps) {
+		r.Fail(wire.ErrMalformed)
+	}
+}
+
+// setsOneTwice reports whether sorted steps add or change a subobject more than
+// once. Each may copy a large collection, so repeats would buy much work for few bits.
+func setsOneTwice(steps []step) bool {
+	var last layout.ID
+	for _, s := range steps {
+		if s.kind == wire.StepRemove {
+			continue
+		}
+		if s.id == last {
+			return true
+		}
+		last = s.id
+	}
+	return false
+}
+
+func (d *decoder) call(c *Client, r *bitio.Reader, on wire.Channel) receivedCall {
+	encoded := wire.ReadCall(r, c.catalog, on, d.args)
+	d.args = encoded.Args
+	if r.Err() != nil {
+		return receivedCall{}
+	}
+	def := c.catalog.Calls[encoded.Number]
+	call := receivedCall{number: encoded.Number, args: newState(def.Layout)}
+	err := def.Layout.Read(bitio.NewReader(encoded.Args), layout.PtrOf(call.args), &d.names)
+	if fault.IsPanic(err) {
+		call.fault = &fault.Fault{Class: def.Name, Err: err}
+	} else {
+		r.Fail(err)
+	}
+	return call
+}
+
+// newState returns a pointer to a zero value of a layout's type.
+func newState(l *layout.Layout) reflect.Value { return reflect.New(l.Type) }

@@ -1,0 +1,203 @@
+package replica
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/tape"
+	"github.com/repgraph/repgraph/internal/wire"
+	"github.com/repgraph/repgraph/netcore"
+	"github.com/repgraph/repgraph/replication/internal/fault"
+)
+
+// A playback is a session that takes a replay's records in place of packets. What
+// the game no longer declares is left out.
+type playback struct {
+	*session
+	classes []bridged // by their numbers in the replay
+	calls   []bridged
+}
+
+// bridged leads from a replay's class or call to the game's, unless it is zero.
+type bridged struct {
+	*layout.Bridge
+	number int
+}
+
+// nowhere is the link of a replay.
+type nowhere struct{}
+
+func (nowhere) Send([]byte)          {}
+func (nowhere) Close(netcore.Reason) {}
+
+// Watch implements [tape.Viewer].
+func (c *Client) Watch(recorded *tape.Schema) tape.Screen {
+	c.dropSession("the client plays a replay")
+	c.session, c.err = &session{client: c, link: nowhere{}, replayed: true}, nil
+	s := &playback{session: c.session, classes: make([]bridged, len(recorded.Classes)), calls: make([]bridged, len(recorded.Calls))}
+	if recorded.Name != c.catalog.Name() {
+		s.end(netcore.Reason{Code: netcore.Incompatible, Text: fmt.Sprintf("the replay is of schema %q, and the client of %q", recorded.Name, c.catalog.Name())})
+	}
+	for number, def := range c.catalog.Classes {
+		if i := slices.IndexFunc(recorded.Classes, func(t tape.Type) bool { return t.Name == def.Name && t.Subobject == def.Subobject }); i >= 0 {
+			s.classes[i] = bridged{layout.NewBridge(recorded.Classes[i].Shape, def.Layout), number}
+		}
+	}
+	for number, def := range c.catalog.Calls {
+		if i := slices.IndexFunc(recorded.Calls, func(t tape.Type) bool { return t.Name == def.Name }); i >= 0 && !def.Command {
+			s.calls[i] = bridged{layout.NewBridge(recorded.Calls[i].Shape, def.Layout), number}
+		}
+	}
+	return s
+}
+
+// On implements [tape.Screen].
+func (s *playback) On() bool { return s.link != nil && s.ending == nil }
+
+// Stop implements [tape.Screen].
+func (s *playback) Stop(why error) { s.end(why) }
+
+// Glide implements [tape.Screen].
+func (s *playback) Glide(frame float64) { s.arriving = frameClock{set: true, frame: frame} }
+
+// Show implements [tape.Screen].
+func (s *playback) Show(from *tape.World, e tape.Event) {
+	w := &s.client.world
+	var r *Object
+	if e.Object != nil {
+		r = w.byID[e.Object.ID]
+	}
+	var err error
+	switch {
+	case !s.On():
+	case e.Kind == tape.Open:
+		err = s.showState(from, e.Object, nil)
+	case e.Object != nil && r == nil:
+	case e.Kind == tape.Update:
+		err = s.showState(from, e.Object, e.Fields)
+	case e.Kind == tape.Teleport:
+		w.addPose(r, from.Frame, true)
+	case e.Kind == tape.Keep:
+		s.keep(r)
+	case e.Kind == tape.Leave:
+		s.remove(r, wire.Reason(e.Reason))
+	case e.Kind == tape.Call:
+		err = s.showCall(r, e)
+	}
+	if err != nil {
+		s.end(err)
+	}
+}
+
+// showState applies some of an object's fields or, with nil, opens it.
+func (s *playback) showState(from *tape.World, o *tape.Object, fields layout.Mask) error {
+	w, to := &s.client.world, s.classes[o.Class]
+	parent := w.byID[o.Parent]
+	if to.Bridge == nil || o.Parent != 0 && parent == nil {
+		return nil
+	}
+	class := w.classes[to.number]
+	patch, err := to.Patch(&o.State, fields, from)
+	if err != nil {
+		return &fault.Fault{Class: class.def.Name, ID: o.ID, Err: err}
+	}
+	state := objectState{class: class, id: o.ID, patch: patch}
+	if parent != nil {
+		st := step{kind: wire.StepAdd, objectState: state}
+		if parent.root != nil {
+			st.parent = parent.id
+		}
+		return w.applyStep(parent.actor(), st)
+	}
+	r := w.byID[o.ID]
+	if r == nil || w.lingering[r] != 0 {
+		r, err = w.replicaFor(state, nil)
+		if err != nil {
+			return err
+		}
+	}
+	if r.class != class {
+		return errContradiction
+	}
+	status, jumped := r.stale && !o.Stale || r.autonomous != o.Autonomous || r.owned != o.Owned, r.stale
+	r.stale, r.autonomous, r.owned = r.stale && o.Stale, o.Autonomous, o.Owned
+	w.notePawn(r, o.Autonomous && (w.pawn == nil || w.pawn == r), from.Frame) // a replay does not tell the two apart
+	if err := w.change(r, state, status); err != nil {
+		return err
+	}
+	w.addPose(r, from.Frame, jumped)
+	if r.phase == absent {
+		r.phase = deferred
+		w.admit(r)
+	}
+	return nil
+}
+
+func (s *playback) keep(r *Object) {
+	if !r.stale {
+		r.stale = true
+		s.client.notifier.noteAbout(r, note{kind: EventStale})
+	}
+}
+
+func (s *playback) remove(r *Object, why wire.Reason) {
+	if r.root != nil {
+		s.client.world.removePart(r, why)
+	} else {
+		s.client.world.close(r, why)
+	}
+}
+
+func (s *playback) showCall(r *Object, e tape.Event) error {
+	c, to := s.client, s.calls[e.Call]
+	if to.Bridge == nil || (r == nil) != (c.catalog.Calls[to.number].Target == nil) {
+		return nil
+	}
+	def := c.catalog.Calls[to.number]
+	call := receivedCall{number: to.number, args: newState(def.Layout)}
+	switch err := to.Fill(layout.PtrOf(call.args), e.Args); {
+	case err != nil:
+		return &fault.Fault{Class: def.Name, Err: err}
+	case r == nil || r.phase == entered:
+		c.notifier.note(note{kind: EventCall, replica: r, call: call})
+	case def.Reliable:
+		r.calls = append(r.calls, heldCall{receivedCall: call})
+	}
+	return nil
+}
+
+// Jump implements [tape.Screen]. A replica that is in both frames stays, so the
+// game keeps what it has built for it.
+func (s *playback) Jump(to *tape.World) {
+	w := &s.client.world
+	if !s.welcomed {
+		s.client.notifier.note(note{kind: EventConnect})
+	}
+	for _, id := range slices.Backward(slices.Sorted(maps.Keys(w.byID))) {
+		if r := w.byID[id]; r != nil {
+			r.calls, r.poses = nil, nil
+			if to.Objects[id] == nil {
+				s.remove(r, wire.Relevancy)
+			}
+		}
+	}
+	to.Retell(func(e tape.Event) { s.Show(to, e) })
+}
+
+// EndFrame implements [tape.Screen].
+func (s *playback) EndFrame(w *tape.World) {
+	if !s.welcomed {
+		s.welcomed, s.complete = true, true
+		s.client.notifier.note(note{kind: EventComplete})
+	}
+	s.newest, s.clock = w.Frame, wire.GameClock{TickRate: w.TickRate, Frame: w.Frame, Time: w.Time}
+	s.Glide(float64(w.Frame))
+	s.client.dispatch()
+	for _, class := range s.classes {
+		if class.Bridge != nil {
+			class.Reset()
+		}
+	}
+}

@@ -1,0 +1,195 @@
+package replica
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/repgraph/repgraph/internal/bitio"
+	"github.com/repgraph/repgraph/internal/flow"
+	"github.com/repgraph/repgraph/internal/wire"
+	"github.com/repgraph/repgraph/netcore"
+)
+
+// A session is one connection of a client. Nothing in it outlives the link, so
+// nothing from an old server is ever trusted.
+type session struct {
+	client *Client
+	link   netcore.Link // nil before it starts and after it ends
+	flow   flow.Conn
+	inbox  inbox
+	ending *netcore.Reason
+	// replayed says that a playback feeds it, so it has no packets and no server.
+	replayed bool
+
+	welcomed, complete bool
+	origin             uint64 // the server's frame before the session's first
+	newest             uint64 // these two count from there
+	settled            uint64
+	clock              wire.GameClock
+	arriving           frameClock
+
+	glossary    glossary
+	uplink      uplink
+	lingerUntil time.Duration
+	malformed   uint64
+}
+
+func newSession(c *Client, link netcore.Link) *session {
+	s := &session{client: c, link: link}
+	s.flow.Init(&flow.Config{Timeout: c.config.Timeout, MaxQueue: math.MaxInt32, MaxParcelIn: flow.DefaultMaxParcel}, c.now)
+	s.uplink = newUplink(link, &s.flow)
+	return s
+}
+
+// Receive implements [netcore.Receiver].
+func (s *session) Receive(packet []byte) {
+	if s.link != nil {
+		s.inbox.add(packet)
+	} else if s.isLingering() {
+		s.takeAcks(packet)
+	}
+}
+
+// Closed implements [netcore.Receiver]. What arrived before is still applied.
+func (s *session) Closed(why netcore.Reason) {
+	s.inbox.closed = &why
+	if s.isLingering() {
+		s.uplink.close(why)
+	}
+}
+
+// end has the session finished once the present packet has been dealt with.
+func (s *session) end(why error) {
+	if s.link == nil || s.ending != nil {
+		return
+	}
+	s.ending = &netcore.Reason{Code: netcore.Broken, Text: why.Error()}
+	errors.As(why, s.ending)
+}
+
+func (s *session) isOpen() bool { return s.link != nil && s.ending == nil && !s.replayed }
+
+// finish ends the session for the game. If the client chose to go, the link
+// lingers until its last commands have arrived.
+func (s *session) finish() {
+	leaving := s.ending.Code == netcore.Left && s.inbox.closed == nil
+	s.link, s.inbox, s.glossary = nil, inbox{}, glossary{}
+	if !leaving {
+		s.uplink.close(*s.ending)
+		return
+	}
+	s.lingerUntil = s.client.now + wire.LingerTime
+	s.send()
+}
+
+func (s *session) isLingering() bool { return s.link == nil && s.uplink.link != nil }
+
+func (s *session) send() {
+	now := s.client.now
+	if s.isOpen() {
+		s.client.tellNewCopies()
+		s.uplink.send(now)
+	}
+	if !s.isLingering() {
+		return
+	}
+	err := s.flow.Tick(now)
+	s.flow.Release(s.flow.Settled())
+	if s.uplink.owesCommands() {
+		s.uplink.send(now)
+	}
+	if err != nil || !s.uplink.owesCommands() || now >= s.lingerUntil {
+		s.uplink.close(*s.ending)
+	}
+}
+
+// takeAcks reads nothing else of a packet that comes while the link lingers.
+func (s *session) takeAcks(packet []byte) {
+	p, err := s.flow.Open(packet)
+	if err == nil && s.flow.Accept(&p, s.client.now) != nil {
+		s.uplink.close(*s.ending)
+	}
+}
+
+// takeMessage acts on a reliable message. Since none can be skipped, one that
+// is malformed ends the session.
+func (s *session) takeMessage(msg []byte) {
+	c, r := s.client, bitio.NewReader(msg)
+	switch wire.ReadMessageKind(r) {
+	case wire.MessageClock:
+		s.takeClock(r)
+	case wire.MessageSchema:
+		s.end(netcore.Reason{Code: netcore.Incompatible, Text: c.catalog.Difference(wire.ReadDescription(r))})
+	case wire.MessageSymbol:
+		s.takeSymbol(r)
+	case wire.MessageForget:
+		s.takeForget(wire.ReadForget(r))
+	case wire.MessageFate:
+		s.takeFate(r)
+	case wire.MessageRefusal:
+		c.levelRefused(string(wire.ReadRefusal(r)))
+	case wire.MessageCall:
+		s.takeCall(r, len(msg))
+	case wire.MessageComplete:
+		s.complete = true
+		c.notifier.note(note{kind: EventComplete})
+	default:
+		r.Fail(wire.ErrMalformed)
+	}
+	if r.Err() != nil {
+		s.end(fmt.Errorf("a message from the server: %w", r.Err()))
+	}
+}
+
+func (s *session) takeClock(r *bitio.Reader) {
+	clock := wire.ReadClock(r)
+	if r.Err() != nil {
+		return
+	}
+	if !s.welcomed {
+		s.client.notifier.note(note{kind: EventConnect})
+	}
+	s.origin, s.clock, s.welcomed = clock.Origin, clock.GameClock, true
+	s.uplink.welcome(clock.Limits)
+}
+
+func (s *session) takeSymbol(r *bitio.Reader) {
+	symbol := wire.ReadSymbol(r)
+	if r.Err() != nil {
+		return
+	}
+	r.Fail(s.glossary.define(symbol))
+	if symbol.Placed != 0 {
+		s.client.world.placements.hear(symbol.Key, symbol.Placed, false)
+	}
+}
+
+// takeForget drops some symbols, and the late packets that may have used them.
+func (s *session) takeForget(f wire.Forget) {
+	s.settled = max(s.settled, f.Frame)
+	for _, number := range f.Numbers {
+		s.glossary.forget(number)
+	}
+}
+
+func (s *session) takeFate(r *bitio.Reader) {
+	fate := wire.ReadFate(r)
+	if r.Err() != nil {
+		return
+	}
+	if referred := s.glossary.placed[fate.Key]; referred < fate.ID || referred == fate.ID && fate.Gone {
+		delete(s.glossary.placed, fate.Key)
+	}
+	s.client.world.placements.hear(fate.Key, fate.ID, fate.Gone)
+}
+
+func (s *session) takeCall(r *bitio.Reader, size int) {
+	c, number := s.client, wire.ReadCallChannel(r)
+	c.decoder.names.reset(&s.glossary)
+	call := c.decoder.call(c, r, number)
+	if r.Err() == nil {
+		r.Fail(c.world.takeCall(number, call, size))
+	}
+}

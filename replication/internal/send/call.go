@@ -1,0 +1,126 @@
+package send
+
+import (
+	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/flow"
+	"github.com/repgraph/repgraph/internal/wire"
+	"github.com/repgraph/repgraph/replication/internal/store"
+)
+
+// An unreliableCall waits for the end of its frame's state.
+type unreliableCall struct {
+	*store.Call
+	channel graph.Channel
+}
+
+// SendCall sends a call on no actor.
+func (c *Conn) SendCall(call *store.Call) { c.sendCall(0, call) }
+
+// OwesCalls reports whether any call has yet to be sent or, if it is reliable, to arrive.
+func (c *Conn) OwesCalls() bool {
+	return len(c.unreliable) > 0 || len(c.lanes.all) > 0 || c.lastCall > c.flow.Delivered() || c.snapshots.essential > 0
+}
+
+// deliverCalls sends a connection those of an actor's calls that are for it.
+func (w *worker) deliverCalls(c *Conn, number graph.Channel, o *store.Object) {
+	if int(number) >= len(c.channels) {
+		return
+	}
+	for _, call := range o.Calls() {
+		if !call.To.Has(store.Handle(c.handle)) {
+			continue
+		}
+		if c.goesUnreliably(call.Call) || w.ensureOpen(c, number, o) {
+			c.sendCall(number, call.Call)
+		}
+	}
+}
+
+// goesUnreliably reports whether a call may go in a payload: it must fit one,
+// with the definitions of any names that the client lacks.
+func (c *Conn) goesUnreliably(call *store.Call) bool {
+	if call.Def.Reliable {
+		return false
+	}
+	room := 8 * (c.sender.packetSize - flow.MaxHeader - wire.MaxHeader - wire.CallOverhead - len(call.Args))
+	for _, number := range call.Uses {
+		if !c.vocabulary.known.Contains(number) {
+			room -= c.sender.world.Symbols().Get(number).RecordBits()
+		}
+	}
+	return room >= 0
+}
+
+// sendCall sends a call on a channel or, with zero, on no actor.
+func (c *Conn) sendCall(number graph.Channel, call *store.Call) {
+	if c.failure != nil {
+		return
+	}
+	if c.goesUnreliably(call) {
+		c.unreliable = append(c.unreliable, unreliableCall{call, number})
+		return
+	}
+	c.postCall(number, call)
+}
+
+// postCall sends a call reliably.
+func (c *Conn) postCall(number graph.Channel, call *store.Call) {
+	c.reach(number)
+	x := c.channels[number].more()
+	if x.lane != nil || len(call.Args) > largeCall {
+		c.queueInLane(number, call)
+	} else {
+		c.postCallMessage(number, call)
+	}
+}
+
+func (c *Conn) postCallMessage(number graph.Channel, call *store.Call) {
+	c.teach(call.Uses)
+	c.lastCall = c.Post(call.Message(wire.Channel(number)), call.String())
+	c.channels[number].extras.lastCall = c.lastCall
+}
+
+// AddSymbolsInUse adds those of the calls that have yet to be sent.
+func (c *Conn) AddSymbolsInUse(usage *store.Usage) {
+	usage.Work++
+	for _, call := range c.unreliable {
+		usage.Add(call.Uses)
+	}
+	for _, lane := range c.lanes.all {
+		for _, call := range lane.calls {
+			usage.Add(call.Uses)
+		}
+	}
+}
+
+func (c *Conn) unreliableBytes() (n int) {
+	for _, call := range c.unreliable {
+		n += len(call.Args) + wire.CallOverhead/2
+	}
+	return n
+}
+
+// writeCalls writes the frame's unreliable calls, and drops those that the
+// budget has no room for.
+func (w *worker) writeCalls(c *Conn, budget int) {
+	end := max(budget, w.used()+min(c.unreliableBytes(), budget/2))
+	for _, call := range c.unreliable {
+		defs := w.definitionsFor(call.Uses, c.vocabulary.known)
+		switch {
+		case !c.goesUnreliably(call.Call): // packets have shrunk since it was made
+			c.postCall(call.channel, call.Call)
+		case w.used() >= end || !w.makeRoom(c, defs.bits+8*(len(call.Args)+wire.CallOverhead)):
+			end = 0
+		case defs.bits > 0 && !c.canTeach():
+		default:
+			w.define(c, defs)
+			wire.WriteRecordHeader(&w.out, wire.RecordCall, wire.Channel(call.channel), w.width)
+			call.Write(&w.out)
+			if call.channel != 0 {
+				c.channels[call.channel].flags |= announced // or the call could arrive on the channel's next actor
+			}
+		}
+	}
+	clear(c.unreliable)
+	c.unreliable = c.unreliable[:0]
+}

@@ -1,0 +1,263 @@
+package send
+
+import (
+	"math"
+
+	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/replication/internal/store"
+)
+
+// A channel's life, on the sender's side:
+//
+//	          enter             an open is acked            until is acked
+//	  free ──────────▶ opening ─────────────────▶ behind ─────────────────▶ in step
+//	   ▲                 ▲ ▲                       │  ▲                       │ │
+//	   │                 │ │                       │  └── a loss, a long wait ┘ │
+//	   │                 │ └───── its audience changes ◀────────────────────────┘
+//	   │           enter │
+//	   │                 │     leave, from any of those three
+//	   └─────────────  closing ◀──────────────────────────────
+//	  the close is       │ ▲
+//	  acked              ▼ │ leave
+//	                     kept      a Keep is acked; an enter opens it again
+//
+// Opening, every update is an open. Behind, it has a baseline of its own, which
+// acks move. In step, it shares its connection's, and neither sending nor acking
+// touches it: that is most channels, most of the time. One that sees private fields
+// stays behind. Closing, it sends no new state, and its close waits for its calls
+// and its snapshot. A channel that the client never heard of skips closing.
+//
+// The package's comment explains the baselines.
+
+const never uint64 = math.MaxUint64
+
+type channel struct {
+	// baseline is that of its updates while it is behind. While it is opening or
+	// closing, it is the frame in which that began. No ack from before it counts.
+	baseline uint64
+	// until is the frame whose ack, or a later one's, puts it back in step.
+	until   uint64
+	extras  *channelExtras
+	version uint32 // of the actor's conditions, when it was opened
+	flags   channelFlags
+	traits  layout.Traits
+	reason  graph.Reason
+}
+
+type channelFlags uint16
+
+const (
+	active      channelFlags = 1 << iota // the driver has it entered
+	opening                              // every update is an open, until one is acked
+	confirmed                            // the client is known to have the actor
+	announced                            // the client may have it, or a call on it
+	private                              // it cannot use the shared updates
+	closing                              // its close is not yet acked
+	keeping                              // that close leaves a stale copy
+	inCloses                             // it is in the queue of closes
+	inFirstView                          // the client's first view waits for it
+	inPacket                             // its open is in the packet being written
+)
+
+func (ch *channel) is(anyOf channelFlags) bool { return ch.flags&anyOf != 0 }
+
+// channelExtras holds what most channels do without.
+type channelExtras struct {
+	snapshot *snapshot
+	lastCall uint64 // the message that its close must follow
+	// Its open must not arrive before that of the channel after, unless that
+	// number has since been given to another actor.
+	after     graph.Channel
+	afterLife uint32
+	life      uint32
+	site      *store.Site // if its actor is placed
+	placedID  layout.ID
+	lane      *callLane
+	oversized bool // that has been reported
+}
+
+func (ch *channel) more() *channelExtras {
+	if ch.extras == nil {
+		ch.extras = new(channelExtras)
+	}
+	return ch.extras
+}
+
+func (ch *channel) snapshot() *snapshot {
+	if ch.extras == nil {
+		return nil
+	}
+	return ch.extras.snapshot
+}
+
+// A channelSet has a bit for each channel.
+type channelSet []uint64
+
+func (s channelSet) has(number graph.Channel) bool { return s[number/64]&(1<<(number%64)) != 0 }
+func (s channelSet) add(number graph.Channel)      { s[number/64] |= 1 << (number % 64) }
+func (s channelSet) remove(number graph.Channel)   { s[number/64] &^= 1 << (number % 64) }
+
+type channelTable struct {
+	behind   channelSet
+	channels []channel
+	closes   []graph.Channel // to be sent, or sent again
+}
+
+// reach makes room for a channel number.
+func (t *channelTable) reach(number graph.Channel) {
+	for int(number) >= len(t.channels) {
+		t.channels = append(t.channels, channel{})
+		if len(t.channels) > 64*len(t.behind) {
+			t.behind = append(t.behind, 0)
+		}
+	}
+}
+
+// fallBehind gives a channel that was in step a baseline of its own.
+func (t *channelTable) fallBehind(number graph.Channel, baseline uint64) {
+	if !t.behind.has(number) {
+		t.behind.add(number)
+		t.channels[number].baseline = baseline
+	}
+}
+
+// enter starts an actor's stay on a channel.
+func (c *Conn) enter(number, after graph.Channel, o *store.Object, inFirst bool) {
+	c.reach(number)
+	ch := &c.channels[number]
+	ch.flags = ch.flags&^(closing|keeping|confirmed) | active
+	if inFirst && !ch.is(inFirstView) {
+		ch.flags |= inFirstView
+		c.unconfirmed++
+	}
+	if ch.extras != nil {
+		ch.extras.after = 0
+	}
+	if site := o.Site(); site != nil {
+		x := ch.more()
+		x.site, x.placedID = site, o.ID()
+	}
+	if after != 0 && int(after) < len(c.channels) {
+		x := ch.more()
+		x.after, x.afterLife = after, c.channels[after].more().life
+	}
+	c.reopen(number, o, c.Traits(o))
+}
+
+// reopen has a channel send its actor's whole state, until that is acked.
+func (c *Conn) reopen(number graph.Channel, o *store.Object, traits layout.Traits) {
+	c.fallBehind(number, 0)
+	ch := &c.channels[number]
+	ch.baseline, ch.until, ch.traits, ch.version = c.sender.frame, never, traits, o.ConditionsVersion()
+	ch.flags = ch.flags&^private | opening
+	if !o.IsPublicTo(traits) {
+		ch.flags |= private
+	}
+	c.abandonSnapshot(ch)
+}
+
+// holdForParent returns true if a channel's open must wait, lest it arrive before
+// that of the actor it depends on. It then makes sure that the other is coming.
+func (c *Conn) holdForParent(ch *channel, samePacket channelFlags) (held bool) {
+	if ch.extras == nil || ch.extras.after == 0 || ch.is(confirmed) {
+		return false
+	}
+	parent := &c.channels[ch.extras.after]
+	if !parent.is(active) || parent.extras.life != ch.extras.afterLife || parent.is(confirmed|samePacket) {
+		return false
+	}
+	return c.chaseOpen(ch.extras.after)
+}
+
+// chaseOpen has a channel's open planned again unless it is on its way, and returns
+// whether it will come. It will not if it was lost and its actor has since gone out
+// of range. Nothing may wait for such a one.
+func (c *Conn) chaseOpen(number graph.Channel) (coming bool) {
+	if ch := &c.channels[number]; ch.until != never || ch.snapshot() != nil {
+		return true
+	}
+	return c.replan(number)
+}
+
+// refresh opens a channel again if its connection now sees other fields, and
+// returns what the connection is to the actor.
+func (c *Conn) refresh(number graph.Channel, o *store.Object) layout.Traits {
+	ch, traits := &c.channels[number], c.Traits(o)
+	if traits != ch.traits || o.ConditionsVersion() != ch.version {
+		c.reopen(number, o, traits)
+	}
+	return traits
+}
+
+// leave ends an actor's stay. New state stops at once, and the close is sent
+// when the calls before it have arrived.
+func (c *Conn) leave(l graph.Leave) {
+	c.reach(l.Channel)
+	c.fallBehind(l.Channel, 0)
+	ch := &c.channels[l.Channel]
+	c.abandonSnapshot(ch)
+	c.leaveFirstView(ch)
+	ch.baseline, ch.reason = c.sender.frame, l.Reason
+	ch.flags = ch.flags&^(active|opening|confirmed|keeping) | closing
+	if l.Kept {
+		ch.flags |= keeping
+	}
+	if x := ch.extras; x != nil {
+		x.life++
+		if x.site != nil {
+			c.noteStray(x.site)
+		}
+	}
+	if ch.is(announced) || ch.snapshot() != nil {
+		c.queueClose(l.Channel)
+	} else {
+		c.closed(l.Channel)
+	}
+}
+
+func (t *channelTable) queueClose(number graph.Channel) {
+	if ch := &t.channels[number]; !ch.is(inCloses) {
+		ch.flags |= inCloses
+		t.closes = append(t.closes, number)
+	}
+}
+
+// closed finishes with a channel whose client knows that its actor has left.
+func (c *Conn) closed(number graph.Channel) {
+	ch := &c.channels[number]
+	ch.flags &^= closing
+	if ch.is(keeping) {
+		return
+	}
+	ch.flags &^= announced
+	c.releaseName(number)
+	if !c.left {
+		c.sender.driver.Release(c.handle, number)
+	}
+}
+
+// arrived notes that the client has a channel's state as of a frame.
+func (c *Conn) arrived(number graph.Channel, frame uint64) {
+	ch := &c.channels[number]
+	if !ch.is(active) || !c.behind.has(number) || frame < ch.baseline {
+		return
+	}
+	ch.baseline, ch.flags = frame, ch.flags&^opening|confirmed
+	c.leaveFirstView(ch)
+	if frame >= ch.until && !ch.is(private) && ch.snapshot() == nil {
+		c.behind.remove(number)
+	}
+}
+
+// missed notes that a channel's state in a packet was lost, and has the driver
+// plan it again.
+func (c *Conn) missed(number graph.Channel, p *sentPacket) {
+	ch := &c.channels[number]
+	if !ch.is(active) || c.behind.has(number) && p.frame < ch.baseline {
+		return
+	}
+	c.fallBehind(number, p.baseline())
+	ch.until = never
+	c.replan(number)
+}

@@ -1,0 +1,163 @@
+package send
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/replication/internal/store"
+	"github.com/repgraph/repgraph/spatial"
+)
+
+// siteNews is what one client has yet to hear of placed actors that it does not
+// hold: that one was destroyed, or that its name was placed again.
+type siteNews struct {
+	owed   []*store.Site // oldest first
+	isOwed siteSet
+
+	// It last looked for tombstones from these points, in that epoch.
+	searchedFrom []spatial.Vec3
+	epoch        uint32
+	mustSearch   bool // some level has not been searched
+
+	// holders has the channel on which the client may have each name's actor.
+	holders map[*store.Site]graph.Channel
+}
+
+func (n *siteNews) owe(site *store.Site) {
+	if !n.isOwed.has(site) {
+		n.isOwed.add(site)
+		n.owed = append(n.owed, site)
+	}
+}
+
+// tellSites is for a world that has tombstones, or news of its sites.
+func (w *worker) tellSites(c *Conn, p *graph.Plan) {
+	w.viewers = w.viewers[:0]
+	for _, v := range p.Viewpoints {
+		w.viewers = append(w.viewers, v.Position)
+	}
+	for _, site := range w.sender.world.Sites().News() {
+		c.noteChanged(site, w.viewers)
+	}
+	if len(c.levels.placed) > 0 {
+		c.searchTombstones(w.viewers)
+	}
+	c.sendOwedSites()
+}
+
+// noteChanged owes the client news of a site if it is near, or if what the client
+// believes of it would otherwise be wrong.
+func (c *Conn) noteChanged(site *store.Site, viewers []spatial.Vec3) {
+	symbol, isReferredTo := site.Symbol()
+	due := isReferredTo && c.vocabulary.told.Contains(symbol)
+	level := c.levels.byName[site.Level]
+	if level == nil || !level.hasCopies {
+		if due {
+			c.siteNews.owe(site)
+		}
+		return
+	}
+	gone := site.Fate().Gone
+	if !due && !level.told.has(site) && !level.strayed.has(site) && (!gone || !c.sender.world.Sites().Tombstones().IsNear(site, viewers)) {
+		return
+	}
+	c.siteNews.owe(site)
+	level.strayed.remove(site)
+	if gone {
+		level.told.add(site)
+	} else {
+		level.told.remove(site)
+	}
+}
+
+// searchTombstones owes the client those that have come near, nearest first.
+func (c *Conn) searchTombstones(viewers []spatial.Vec3) {
+	n, t := &c.siteNews, c.sender.world.Sites().Tombstones()
+	moved := n.epoch != t.Epoch() || !slices.EqualFunc(viewers, n.searchedFrom, func(now, then spatial.Vec3) bool {
+		return now.Distance(then) <= t.Stride()
+	})
+	if !moved && !n.mustSearch {
+		return
+	}
+	first := len(n.owed)
+	for _, level := range c.levels.placed {
+		if level.searched && !moved {
+			continue
+		}
+		level.searched = true
+		t.Around(level.name, viewers, func(cell []*store.Site) {
+			for _, site := range cell {
+				if !level.told.has(site) && t.IsNear(site, viewers) {
+					level.told.add(site)
+					n.owe(site)
+				}
+			}
+		})
+	}
+	slices.SortFunc(n.owed[first:], func(a, b *store.Site) int {
+		return cmp.Or(cmp.Compare(t.Distance(a, viewers), t.Distance(b, viewers)), cmp.Compare(a.Serial(), b.Serial()))
+	})
+	n.mustSearch = false
+	if moved {
+		n.searchedFrom, n.epoch = append(n.searchedFrom[:0], viewers...), t.Epoch()
+	}
+}
+
+// sendOwedSites sends no faster than the client takes them, so that calls do not
+// queue behind a whole forest.
+func (c *Conn) sendOwedSites() {
+	const maxQueued = 8 << 10
+	n := &c.siteNews
+	for len(n.owed) > 0 && c.flow.Queued() < min(maxQueued, c.maxQueue/2) && c.failure == nil {
+		site := n.owed[0]
+		n.owed = n.owed[1:]
+		n.isOwed.remove(site)
+		c.Post(site.Fate().Message(), "a destroyed placed actor")
+	}
+	if len(n.owed) == 0 {
+		n.owed = nil
+	}
+}
+
+// noteStray is for a placed actor that leaves a client, whose copy stays as it last was.
+func (c *Conn) noteStray(site *store.Site) {
+	if level := c.levels.byName[site.Level]; level != nil && level.hasCopies {
+		level.strayed.add(site)
+	}
+}
+
+// waitsForName reports whether the client may still have an earlier actor of a
+// channel's placed name. One replica serves them all, in turn.
+func (c *Conn) waitsForName(ch *channel) bool {
+	if ch.extras == nil || ch.extras.site == nil {
+		return false
+	}
+	holder, held := c.siteNews.holders[ch.extras.site]
+	return held && c.channels[holder].extras.placedID != ch.extras.placedID
+}
+
+// announce notes that the client may from now on have a channel's actor.
+func (c *Conn) announce(number graph.Channel) {
+	ch := &c.channels[number]
+	ch.flags |= announced
+	if ch.extras == nil || ch.extras.site == nil {
+		return
+	}
+	if c.siteNews.holders == nil {
+		c.siteNews.holders = map[*store.Site]graph.Channel{}
+	}
+	c.siteNews.holders[ch.extras.site] = number
+}
+
+// releaseName is for a channel whose client no longer has its actor.
+func (c *Conn) releaseName(number graph.Channel) {
+	x := c.channels[number].extras
+	if x == nil || x.site == nil {
+		return
+	}
+	if c.siteNews.holders[x.site] == number {
+		delete(c.siteNews.holders, x.site)
+	}
+	x.site = nil
+}

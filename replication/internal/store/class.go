@@ -1,0 +1,139 @@
+package store
+
+import (
+	"math"
+	"reflect"
+
+	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/schema"
+	"github.com/repgraph/repgraph/internal/wire"
+)
+
+// A Class holds one world's objects of one class.
+type Class struct {
+	table *layout.Table
+	// public is the fields in an update to a connection that is nothing special
+	// to the actor; conditional says whether any connection can see others.
+	public      layout.Mask
+	conditional bool
+	positioned  bool
+	world       *World
+
+	def      *schema.Class
+	number   int
+	defaults layout.Row
+	objects  []*Object
+	free     []*Object
+	byKey    map[any]*Object
+	hooks    []func(*Object)
+}
+
+func newClass(w *World, def *schema.Class, number int) *Class {
+	l := def.Layout
+	c := &Class{
+		def: def, number: number, world: w,
+		public: l.Visible(layout.Simulated), positioned: l.HasPosition() && !def.Subobject,
+	}
+	c.table = layout.NewTable(l, &w.symbols, w.reportBadField)
+	for t := range layout.Traits(conditionTraits) {
+		c.conditional = c.conditional || !l.Visible(t&^layout.Initial).Equal(c.public)
+	}
+	if !def.Defaults.Elem().IsZero() {
+		c.defaults = c.table.Add()
+		c.table.Commit(c.defaults, layout.PtrOf(def.Defaults), 1)
+	}
+	return c
+}
+
+// Def returns the class's declaration, which is nil for that of [World.Nobody].
+func (c *Class) Def() *schema.Class { return c.def }
+
+// Number returns the class's number on the wire.
+func (c *Class) Number() int { return c.number }
+
+// Objects returns the class's objects, with those that are dying.
+func (c *Class) Objects() []*Object { return c.objects }
+
+// HasPosition reports whether the class is of actors that have one.
+func (c *Class) HasPosition() bool { return c.positioned }
+
+// AddHook has f called with each marked object before it is committed.
+func (c *Class) AddHook(f func(*Object)) {
+	c.hooks = append(c.hooks, f)
+	c.world.commit.hasHooks = true
+}
+
+// New returns an object of a class whose state is a T, with a deep copy of state.
+// It is for [World.Spawn] or [World.Attach].
+func New[T any](c *Class, state *T) *Object {
+	if len(c.free) == 0 {
+		refill[T](c)
+	}
+	return c.take(layout.PtrTo(state))
+}
+
+// refill adds free objects, each next to its state, where both stay for good.
+func refill[T any](c *Class) {
+	const slabBytes = 128 << 10
+	type slot struct {
+		Object
+		value T
+	}
+	most := max(slabBytes/int(reflect.TypeFor[slot]().Size()), 1)
+	slab := make([]slot, min(max(len(c.objects), 4), most))
+	for i := len(slab) - 1; i >= 0; i-- {
+		slab[i].class, slab[i].state = c, layout.PtrTo(&slab[i].value)
+		c.free = append(c.free, &slab[i].Object)
+	}
+}
+
+// newUntyped is [New] for a caller that lacks the Go type.
+func (c *Class) newUntyped(state layout.Ptr) *Object {
+	if len(c.free) == 0 {
+		c.free = append(c.free, &Object{class: c, state: layout.PtrOf(c.def.NewState())})
+	}
+	return c.take(state)
+}
+
+func (c *Class) take(state layout.Ptr) *Object {
+	o := c.free[len(c.free)-1]
+	c.free = c.free[:len(c.free)-1]
+	o.row, o.place, o.flags = c.table.Add(), uint32(len(c.objects)), 0
+	c.objects = append(c.objects, o)
+	o.SetState(state)
+	return o
+}
+
+// recycle takes back an object that nothing refers to any more.
+func (c *Class) recycle(o *Object) {
+	last := c.objects[len(c.objects)-1]
+	c.objects[o.place], last.place = last, o.place
+	c.objects = c.objects[:len(c.objects)-1]
+
+	c.table.Free(o.row)
+	if o.extras != nil && o.extras.placed != nil {
+		c.table.Free(o.extras.placed.row)
+	}
+	if c.def.Layout.HasSymbols() {
+		c.world.symbols.churn += wire.SymbolOverhead
+	}
+	_ = c.def.Layout.Copy(o.state, layout.PtrOf(c.def.Defaults)) // lets go of what the state pointed to; the copy is never read
+	*o = Object{class: c, state: o.state, generation: o.generation + 1, flags: dying}
+	if o.generation < math.MaxUint32-2 { // each life takes two
+		c.free = append(c.free, o)
+	}
+}
+
+// Find returns the object that was given a key with [Object.SetKey], or nil.
+func (c *Class) Find(key any) *Object {
+	if !isValidKey(key) {
+		return nil
+	}
+	return c.byKey[key]
+}
+
+// isValidKey reports whether a map can hold a key, and find it again as it cannot a NaN.
+func isValidKey(key any) bool {
+	v := reflect.ValueOf(key)
+	return key != nil && v.Comparable() && v.Equal(v)
+}

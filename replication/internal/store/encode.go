@@ -1,0 +1,124 @@
+package store
+
+import (
+	"github.com/repgraph/repgraph/internal/bitio"
+	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/wire"
+)
+
+// An Encoder writes the bodies of records, from the shadow alone. Any number may
+// be at work at once, while nothing changes the world.
+type Encoder struct {
+	Out  bitio.Writer
+	Uses []uint32 // the symbols that the client needs in order to read it
+}
+
+// Reset empties the encoder.
+func (e *Encoder) Reset() {
+	e.Out.Reset()
+	e.Uses = e.Uses[:0]
+}
+
+// Open writes an actor's whole state, as a connection with those traits sees it.
+func (e *Encoder) Open(o *Object, traits layout.Traits) {
+	wire.Ownership{Owned: traits&layout.Owner != 0, Autonomous: traits&layout.Autonomous != 0, Pawn: traits&Possessing != 0}.Write(&e.Out)
+	e.whole(o, traits)
+	x := o.extras
+	extended := x != nil && (x.teleportedAt != 0 || x.newest != nil)
+	e.Out.Bool(extended)
+	if extended {
+		e.extension(o, traits, 0)
+	}
+}
+
+// Update writes what changed in an actor after a baseline, and returns the kind
+// of record that this makes. It reports false if there is nothing to send.
+func (e *Encoder) Update(o *Object, traits layout.Traits, baseline uint64) (wire.RecordKind, bool) {
+	_, changed := o.class.table.WriteUpdate(&e.Out, o.row, baseline, o.Visible(traits), &e.Uses)
+	if o.extras == nil || o.extras.extendedAt <= baseline {
+		return wire.RecordUpdate, changed
+	}
+	fieldsEnd := e.Out.Len()
+	e.extension(o, traits, baseline)
+	if e.Out.Len() > fieldsEnd+wire.EmptyExtensionBits {
+		return wire.RecordExtended, true
+	}
+	e.Out.Truncate(fieldsEnd)
+	return wire.RecordUpdate, changed
+}
+
+// whole writes the identity and the state of one actor or subobject.
+func (e *Encoder) whole(o *Object, traits layout.Traits) {
+	class, visible := o.class, o.Visible(traits|layout.Initial)
+	wire.Identity{Class: class.number, ID: o.id}.Write(&e.Out)
+	if o.extras == nil || o.extras.placed == nil {
+		wire.Origin{}.Write(&e.Out)
+		class.table.WriteOpen(&e.Out, o.row, class.defaults, visible, &e.Uses)
+		return
+	}
+	p := o.extras.placed
+	relative := traits&HasLevelData != 0 && p.isSound
+	wire.Origin{Placed: true, Key: p.key, Relative: relative, Checksum: p.checksum}.Write(&e.Out)
+	if relative {
+		class.table.WritePlacedOpen(&e.Out, o.row, p.row, visible, &e.Uses)
+	} else {
+		class.table.WriteFullOpen(&e.Out, o.row, visible, &e.Uses)
+	}
+}
+
+// extension writes an actor's last teleport and its subobjects' news after a
+// baseline. With baseline 0, that is all of its subobjects.
+func (e *Encoder) extension(o *Object, traits layout.Traits, baseline uint64) {
+	x := o.extras
+	wire.Teleport{Happened: x.teleportedAt > baseline, FramesAgo: o.World().frame - x.teleportedAt}.Write(&e.Out)
+	for i := len(x.removals) - 1; baseline != 0 && i >= 0 && x.removals[i].frame > baseline; i-- {
+		if x.removals[i].condition.Admits(traits | layout.Initial) {
+			wire.Step{Kind: wire.StepRemove, Removed: x.removals[i].id}.Write(&e.Out)
+		}
+	}
+	for sub := range o.PartsChangedAfter(baseline) {
+		e.subobject(sub, traits, baseline)
+	}
+	wire.Step{Kind: wire.StepEnd}.Write(&e.Out)
+}
+
+func (e *Encoder) subobject(o *Object, traits layout.Traits, baseline uint64) {
+	p, table := o.extras.part, o.class.table
+	switch condition := p.effectiveCondition(); {
+	case p.addedAt > baseline && condition.Admits(traits|layout.Initial):
+		step := wire.Step{Kind: wire.StepAdd}
+		if p.parent != p.root {
+			step.Parent = p.parent.id
+		}
+		step.Write(&e.Out)
+		e.whole(o, traits)
+	case p.addedAt <= baseline && condition.Admits(traits) && table.ChangedSince(o.row, baseline, o.Visible(traits)):
+		wire.Step{Kind: wire.StepChange}.Write(&e.Out)
+		wire.Identity{Class: o.class.number, ID: o.id}.Write(&e.Out)
+		table.WriteUpdate(&e.Out, o.row, baseline, o.Visible(traits), &e.Uses)
+	}
+}
+
+// Weigh takes apart the update or, with baseline 0, the open that the encoder
+// would write. It leaves the encoder's contents undefined.
+func (e *Encoder) Weigh(o *Object, traits layout.Traits, baseline uint64, add func(field string, bits int)) {
+	class, x := o.class, o.extras
+	addField := func(field, bits int) { add(class.def.Layout.Fields[field].Name, bits) }
+	if baseline != 0 {
+		class.table.WeighUpdate(&e.Out, o.row, baseline, o.Visible(traits), addField)
+	} else {
+		start := class.defaults
+		if x != nil && x.placed != nil {
+			start = x.placed.row
+		}
+		class.table.WeighOpen(&e.Out, o.row, start, o.Visible(traits|layout.Initial), addField)
+	}
+	if x == nil {
+		return
+	}
+	e.Reset()
+	e.extension(o, traits, baseline)
+	if e.Out.Len() > wire.EmptyExtensionBits {
+		add("(subobjects)", e.Out.Len())
+	}
+}

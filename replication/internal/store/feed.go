@@ -1,0 +1,176 @@
+package store
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/repgraph/repgraph/internal/bitio"
+	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/wire"
+)
+
+// An Event is one change to a world. The events of its feed are all of them, in order.
+type Event struct {
+	Kind  EventKind
+	Frame uint64
+	// Object is what changed, as it now stands. It may be read only during the event.
+	Object *Object
+	Call   PendingCall
+}
+
+// An EventKind says what an [Event] is.
+type EventKind uint8
+
+// The kinds of event.
+const (
+	Created           EventKind = iota + 1 // an actor or a subobject, after its parent
+	Edited                                 // it was marked in this frame, and is now committed
+	Teleported                             // an actor's move in this frame is a jump
+	AudienceChanged                        // of an actor
+	ConditionsChanged                      // of the object's fields, or of a whole subobject
+	Called                                 // on an actor or, with no Object, on none
+	Destroyed                              // it is about to be, with its subobjects
+	FrameEnded
+)
+
+type feed struct{ subscribers []*func(Event) }
+
+// Subscribe has f called with each later event, until cancel is. It must not
+// change the world. A world with no subscriber does no work for its feed.
+func (w *World) Subscribe(f func(Event)) (cancel func()) {
+	w.feed.subscribers = append(slices.Clone(w.feed.subscribers), &f)
+	return func() {
+		w.feed.subscribers = slices.DeleteFunc(slices.Clone(w.feed.subscribers), func(other *func(Event)) bool { return other == &f })
+	}
+}
+
+func (f *feed) isHeard() bool { return len(f.subscribers) > 0 }
+
+func (f *feed) send(e Event) {
+	for _, subscriber := range f.subscribers {
+		(*subscriber)(e)
+	}
+}
+
+func (f *feed) publish(kind EventKind, o *Object) {
+	if f.isHeard() {
+		f.send(Event{Kind: kind, Frame: o.World().frame, Object: o})
+	}
+}
+
+func (f *feed) publishEdits(objects []*Object) {
+	for i := 0; f.isHeard() && i < len(objects); i++ {
+		if o := objects[i]; o.is(published) && !o.is(dying) {
+			f.publish(Edited, o)
+		}
+	}
+}
+
+// Apply makes in this world the change that another, of the same catalog, has had
+// in its feed. Objects keep their IDs and their handles, so a world that is given
+// every event becomes a copy. Its owner commits it and ends its frames as usual.
+func (w *World) Apply(e Event) error {
+	from := e.Object
+	switch {
+	case e.Kind == FrameEnded:
+		return nil
+	case e.Kind == Created:
+		return w.applyCreated(from)
+	case from == nil:
+		return w.applyCall(nil, e.Call)
+	}
+	o := w.byID[from.id]
+	if o == nil {
+		if from.is(dying) {
+			return nil // the last word on one that this world has let go of
+		}
+		return fmt.Errorf("the feed changes object %d, which it never created", from.id)
+	}
+	switch e.Kind {
+	case Edited, Destroyed:
+		o.SetState(from.state)
+		o.Mark()
+		if e.Kind == Destroyed {
+			w.Destroy(o)
+		}
+	case Teleported:
+		o.Teleport()
+	case AudienceChanged:
+		o.SetAudience(from.Audience())
+		o.Republish()
+	case ConditionsChanged:
+		o.copyConditions(from)
+	case Called:
+		return w.applyCall(o, e.Call)
+	}
+	return nil
+}
+
+func (w *World) applyCreated(from *Object) error {
+	var parent *Object
+	if from.Parent() != nil {
+		parent = w.byID[from.Parent().id]
+	}
+	if w.byID[from.id] != nil || (parent == nil) != (from.Parent() == nil) {
+		return fmt.Errorf("the feed creates object %d twice, or before its parent", from.id)
+	}
+	o := w.classes[from.class.number].newUntyped(from.state)
+	o.id = from.id
+	if serial := from.id >> layout.ServerBits; serial > w.lastID>>layout.ServerBits {
+		w.lastID = serial<<layout.ServerBits | w.lastID&(1<<layout.ServerBits-1) // so that its own IDs come after
+	}
+	var at *wire.Placement
+	if from.extras != nil && from.extras.placed != nil {
+		at = &from.extras.placed.at
+	}
+	switch {
+	case parent == nil:
+		if w.Spawn(o, at) {
+			w.Bind(o, from.handle)
+		}
+	case at == nil:
+		w.Attach(o, parent, "")
+	default:
+		w.Attach(o, parent, at.Name)
+	}
+	return nil
+}
+
+func (o *Object) copyConditions(from *Object) {
+	if theirs := from.extras.conditions; theirs != nil {
+		ours := o.ownConditions()
+		copy(ours.byField, theirs.byField)
+		copy(ours.off, theirs.off)
+		ours.resolve()
+	}
+	if from.extras.part != nil {
+		o.extras.part.condition = from.extras.part.condition
+	}
+	o.Root().more().version++
+	o.Root().Republish()
+	o.World().feed.publish(ConditionsChanged, o)
+}
+
+// applyCall encodes a call's arguments again, since each world numbers its own symbols.
+func (w *World) applyCall(on *Object, theirs PendingCall) error {
+	args := layout.PtrOf(reflect.New(theirs.Def.Layout.Type))
+	if err := theirs.Def.Layout.Read(bitio.NewReader(theirs.Args), args, namesOf{theirs.symbols}); err != nil {
+		return err
+	}
+	call, err := w.EncodeCall(theirs.Def, theirs.Number, args)
+	if err != nil {
+		return err
+	}
+	if on != nil {
+		on.AddCall(PendingCall{call, theirs.To})
+	} else {
+		w.feed.send(Event{Kind: Called, Frame: w.frame, Call: PendingCall{call, theirs.To}})
+	}
+	return nil
+}
+
+type namesOf struct{ symbols *Symbols }
+
+// Name implements [layout.Names].
+func (n namesOf) Name(number uint32) (string, bool) { return n.symbols.Get(number).Text, true }

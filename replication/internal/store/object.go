@@ -1,0 +1,186 @@
+package store
+
+import (
+	"fmt"
+
+	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/replication/internal/fault"
+	"github.com/repgraph/repgraph/spatial"
+)
+
+// An Object is an actor or a subobject. Its memory serves one after another.
+type Object struct {
+	class  *Class
+	state  layout.Ptr // the game's struct
+	extras *extras
+	handle Handle // zero for a subobject
+	id     layout.ID
+	// generation changes when it is destroyed, and again when it is freed.
+	generation uint32
+	row        layout.Row // in its class's table
+	place      uint32     // in its class's objects
+	flags      flags
+	cost       uint16 // of an update in bytes, as the driver knows it
+	enterCost  uint16
+}
+
+type flags uint16
+
+const (
+	dirty     flags = 1 << iota
+	hasNews         // besides its own fields
+	dying           // it is destroyed, and goes at the end of the frame
+	removed         // the driver has been told so
+	newborn         // it was spawned in this frame
+	published       // the feed has had its creation
+	suspect         // an unmarked write to it has been reported
+)
+
+func (o *Object) is(anyOf flags) bool { return o.flags&anyOf != 0 }
+
+// extras holds what most objects do without.
+type extras struct {
+	audience
+	subobjects
+	// extendedAt is the last frame with news that needs an extension on the wire.
+	extendedAt, teleportedAt uint64
+
+	conditions *conditions
+	placed     *placed
+	part       *part // if it is a subobject
+	calls      []PendingCall
+	key        any
+}
+
+func (o *Object) more() *extras {
+	if o.extras == nil {
+		o.extras = new(extras)
+	}
+	return o.extras
+}
+
+// IsBare reports whether the object is nothing but its fields: it has never had
+// an owner, a subobject, a call or the like. It is one test, for hot loops.
+func (o *Object) IsBare() bool { return o.extras == nil }
+
+// World returns the one that holds the object.
+func (o *Object) World() *World { return o.class.world }
+
+// Class returns the object's class.
+func (o *Object) Class() *Class { return o.class }
+
+// ID returns the number that names the object everywhere.
+func (o *Object) ID() layout.ID { return o.id }
+
+// Handle returns the driver's name for an actor.
+func (o *Object) Handle() Handle { return o.handle }
+
+// Generation tells apart the lives that the object's memory has served.
+func (o *Object) Generation() uint32 { return o.generation }
+
+// State returns the address of the game's struct.
+func (o *Object) State() layout.Ptr { return o.state }
+
+// SetState replaces the state with a deep copy of another. It does not mark the object.
+func (o *Object) SetState(state layout.Ptr) { o.copyState(o.state, state) }
+
+func (o *Object) copyState(dst, src layout.Ptr) {
+	def := o.class.def
+	o.World().log.Report(fault.In(def.Name, o.id, def.Layout.Copy(dst, src)))
+}
+
+// Shadow returns the object's state as last committed.
+func (o *Object) Shadow() (*layout.Table, layout.Row) { return o.class.table, o.row }
+
+// Prefetch starts loading that.
+func (o *Object) Prefetch() { o.class.table.Prefetch(o.row) }
+
+// HasHistory reports whether its updates can hold more than present values, as a collection's do.
+func (o *Object) HasHistory() bool { return o.class.table.HasHistory() }
+
+// IsDying reports whether the object has been destroyed.
+func (o *Object) IsDying() bool { return o.is(dying) }
+
+// IsNewborn reports whether an actor was spawned in this frame.
+func (o *Object) IsNewborn() bool { return o.is(newborn) }
+
+// IsRemoved reports whether the driver knows that an actor is destroyed.
+func (o *Object) IsRemoved() bool { return o.is(removed) }
+
+// NoteRemoved says that the driver knows so.
+func (o *Object) NoteRemoved() { o.flags |= removed }
+
+// Mark has the object compared with its last commit at the end of the frame.
+func (o *Object) Mark() {
+	if !o.is(dirty) {
+		o.flags |= dirty
+		w := o.class.world
+		w.dirty = append(w.dirty, o)
+	}
+}
+
+// markNews has an actor count as changed in this frame even if no field of its own is.
+func (o *Object) markNews() {
+	o.flags |= hasNews
+	o.Mark()
+}
+
+// Position returns where an actor is, as its clients will see it.
+func (o *Object) Position() spatial.Vec3 {
+	if !o.class.positioned {
+		return spatial.Vec3{}
+	}
+	x, y, z := o.class.table.Position(o.row)
+	if up := o.class.world.up; up != spatial.UpZ && o.class.def.Layout.Dimensions() == 2 {
+		return up.Vec(x, y, 0)
+	}
+	return spatial.Vec3{X: x, Y: y, Z: z}
+}
+
+// Teleport says that an actor's move in this frame is a jump.
+func (o *Object) Teleport() {
+	w, x := o.World(), o.more()
+	x.teleportedAt, x.extendedAt = w.frame, w.frame
+	o.markNews()
+	w.feed.publish(Teleported, o)
+}
+
+// TeleportedAfter reports whether an actor has jumped since a frame.
+func (o *Object) TeleportedAfter(frame uint64) bool {
+	return o.extras != nil && o.extras.teleportedAt > frame
+}
+
+// Fault returns an error that names the object, and a field if one is given.
+func (o *Object) Fault(field string, err error) error {
+	return &fault.Fault{Class: o.class.def.Name, Field: field, ID: o.id, Err: err}
+}
+
+// SetKey lets [Class.Find] find the object by a key. A nil key removes it.
+func (o *Object) SetKey(key any) error {
+	c := o.class
+	switch {
+	case key == nil:
+	case !isValidKey(key):
+		return o.Fault("", fmt.Errorf("a key of type %T cannot be compared; use a number, a string or a plain struct", key))
+	case c.byKey[key] != nil && c.byKey[key] != o:
+		return o.Fault("", fmt.Errorf("key %v already finds actor %d", key, c.byKey[key].id))
+	}
+	x := o.more()
+	delete(c.byKey, x.key)
+	x.key = key
+	if key != nil {
+		if c.byKey == nil {
+			c.byKey = map[any]*Object{}
+		}
+		c.byKey[key] = o
+	}
+	return nil
+}
+
+// Key returns what [Object.SetKey] was given, or nil.
+func (o *Object) Key() any {
+	if o.extras == nil {
+		return nil
+	}
+	return o.extras.key
+}

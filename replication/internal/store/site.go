@@ -1,0 +1,147 @@
+package store
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/wire"
+	"github.com/repgraph/repgraph/spatial"
+)
+
+// A Site is one name in the level data, and what has become of it. It outlives
+// its actor, as a tombstone: clients make that actor themselves, and so must hear
+// that it is gone.
+type Site struct {
+	wire.Placement
+	key    wire.Key
+	serial uint64    // counts up, so a level's sites make a dense set
+	id     layout.ID // of its last actor
+	actor  *Object   // nil once that is destroyed
+
+	// A client shows its copy at home, from as far as the actor could be seen.
+	home  spatial.Vec3
+	class string
+	reach float64
+
+	// tombstone is its place in that list of its cell, or -1.
+	tombstone int
+	changed   bool   // it is listed so
+	symbol    uint32 // one more than that of references to its last destroyed actor, if any
+}
+
+// Serial tells the site from every other that the world has had.
+func (s *Site) Serial() uint64 { return s.serial }
+
+// Fate returns what has become of it.
+func (s *Site) Fate() wire.Fate { return wire.Fate{Key: s.key, ID: s.id, Gone: s.actor == nil} }
+
+// Symbol returns that of the references to its last destroyed actor, if there were any.
+func (s *Site) Symbol() (number uint32, ok bool) { return s.symbol - 1, s.symbol != 0 }
+
+// SetReach says from how far its actor can be seen, as that is about to be destroyed.
+func (s *Site) SetReach(reach float64) { s.reach = reach }
+
+// Sites are all the names that a server has placed.
+type Sites struct {
+	byKey      map[wire.Key]*Site
+	living     map[layout.ID]*Site
+	lastSerial uint64
+	tombstones Tombstones
+
+	changed    []*Site              // destroyed or placed again since the last step
+	news       []*Site              // those of the step under way
+	forgetting map[string]layout.ID // levels to forget, with the last ID at the time
+}
+
+// Find returns the site with a key, or nil.
+func (ss *Sites) Find(key wire.Key) *Site { return ss.byKey[key] }
+
+// News returns the sites whose actors were destroyed, or placed again, before this step.
+func (ss *Sites) News() []*Site { return ss.news }
+
+// Tombstones returns the sites whose actors are gone.
+func (ss *Sites) Tombstones() *Tombstones { return &ss.tombstones }
+
+func (ss *Sites) occupy(at wire.Placement, o *Object) (*Site, error) {
+	site := ss.byKey[at.Key()]
+	switch {
+	case site == nil:
+		if ss.byKey == nil {
+			ss.byKey, ss.living = map[wire.Key]*Site{}, map[layout.ID]*Site{}
+		}
+		ss.lastSerial++
+		site = &Site{Placement: at, key: at.Key(), serial: ss.lastSerial, tombstone: -1}
+		ss.byKey[site.key] = site
+	case site.Placement != at:
+		return nil, fmt.Errorf("the name %q has the same hash as %q; change either", at.Name, site.Name)
+	case site.actor != nil:
+		return nil, fmt.Errorf("%s %d is already placed as %q; give each its own name", site.class, site.id, at.Name)
+	default:
+		ss.tombstones.remove(site)
+		ss.noteChange(site)
+	}
+	site.id, site.actor, site.class, site.home = o.id, o, o.class.def.Name, o.Position()
+	site.reach = 0
+	ss.living[o.id] = site
+	return site, nil
+}
+
+func (ss *Sites) noteChange(site *Site) {
+	if !site.changed {
+		site.changed = true
+		ss.changed = append(ss.changed, site)
+	}
+}
+
+// vacate frees the name of a placed actor that is being destroyed.
+func (w *World) vacate(site *Site) {
+	if number, ok := w.symbols.byPlaced[site.id]; ok {
+		site.symbol = number + 1
+	}
+	site.actor = nil
+	delete(w.sites.living, site.id)
+}
+
+// GatherNews sets aside the changes of sites that this frame's step tells clients
+// of. ClassReach gives the distance from which a class's actors can now be seen.
+func (w *World) GatherNews(classReach func(class string) float64) {
+	ss := &w.sites
+	ss.tombstones.follow(w.up, classReach)
+	ss.news, ss.changed = ss.changed, nil
+	for _, site := range ss.news {
+		site.changed = false
+	}
+}
+
+// ConcernClients reports whether there can be anything to tell one.
+func (ss *Sites) ConcernClients() bool { return len(ss.news) > 0 || len(ss.tombstones.levels) > 0 }
+
+// leaveTombstone is for a destroyed actor, unless its name was placed again.
+func (ss *Sites) leaveTombstone(o *Object) {
+	if site := o.Site(); site != nil && site.id == o.id {
+		ss.tombstones.add(site)
+		ss.noteChange(site)
+	}
+}
+
+// ForgetLevel drops a level's tombstones as the frame ends, those of this frame included.
+func (w *World) ForgetLevel(name string) {
+	ss := &w.sites
+	if ss.forgetting == nil {
+		ss.forgetting = map[string]layout.ID{}
+	}
+	ss.forgetting[name] = w.lastID
+}
+
+func (ss *Sites) forgetLevels() {
+	for level, lastID := range ss.forgetting {
+		for _, site := range slices.Collect(ss.tombstones.in(level)) {
+			if site.id <= lastID {
+				ss.tombstones.remove(site)
+				delete(ss.byKey, site.key)
+			}
+		}
+	}
+	ss.forgetting = nil
+}

@@ -1,0 +1,251 @@
+package replication
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/bitio"
+	"github.com/repgraph/repgraph/internal/flow"
+	"github.com/repgraph/repgraph/internal/wire"
+	"github.com/repgraph/repgraph/netcore"
+	"github.com/repgraph/repgraph/replication/internal/receive"
+	"github.com/repgraph/repgraph/replication/internal/send"
+)
+
+// A peer is one client's link. It takes what the client sends, and knows how the
+// connection ends. It is the link's [netcore.Receiver].
+type peer struct {
+	// What every packet touches comes first.
+	roster  *roster
+	buckets wire.Buckets
+	joined  bool
+	greeted bool
+	ended   bool
+	out     send.Conn
+
+	conn   *Conn
+	handle graph.Conn
+	from   netcore.Peer
+	order  receive.Order
+	// deadline is for its hello and, once it lingers, for its last calls.
+	deadline  time.Duration
+	lastFrame uint64 // in which it still gets calls on actors, having been dismissed
+	reason    netcore.Reason
+	hungUp    bool // the reason is the client's word, not the server's
+}
+
+// isEnded reports whether the connection is over, as far as the game is concerned.
+func (p *peer) isEnded() bool { return p.ended || p.out.Err() != nil }
+
+// end stops all sending, and has the connection reaped.
+func (p *peer) end(why error) {
+	p.out.Fail(why)
+	p.listAsEnding(p.out.Err()) // an earlier failure is the true reason
+}
+
+// dismiss ends the connection on purpose, so its last calls are still sent.
+func (p *peer) dismiss(why netcore.Reason) {
+	switch {
+	case p.isEnded():
+	case !p.joined:
+		p.end(why)
+	default:
+		p.listAsEnding(why)
+		if world := p.roster.server.world; world.HasCalls() {
+			p.lastFrame = world.Frame() // only the driver's step can say which of those are its
+		}
+	}
+}
+
+func (p *peer) listAsEnding(why error) {
+	if p.ended {
+		return
+	}
+	p.ended = true
+	if !errors.As(why, &p.reason) {
+		p.reason = netcore.Reason{Code: netcore.Broken, Text: why.Error()}
+	}
+	p.roster.ending = append(p.roster.ending, p)
+}
+
+// Closed implements [netcore.Receiver].
+func (p *peer) Closed(why netcore.Reason) {
+	p.hungUp = !p.isEnded()
+	p.end(why)
+}
+
+// Receive implements [netcore.Receiver].
+func (p *peer) Receive(data []byte) {
+	if p.out.Err() != nil {
+		return
+	}
+	if err := p.roster.meter.ChargePacket(&p.buckets, len(data)); err != nil {
+		p.end(err)
+		return
+	}
+	conn := p.out.Flow()
+	packet, err := conn.Open(data)
+	if err != nil {
+		if !errors.Is(err, flow.ErrDuplicate) {
+			p.noteMalformed("packet", err)
+		}
+		return
+	}
+	if err := conn.Accept(&packet, p.roster.server.time.now); err != nil {
+		p.end(err)
+		return
+	}
+	// The payload comes first, or a later reliable command would overtake its commands.
+	if len(packet.Payload) > 0 && p.joined {
+		p.takePayload(packet.Payload)
+	}
+	for msg, ok := conn.Next(); ok; msg, ok = conn.Next() {
+		p.takeMessage(msg)
+	}
+}
+
+func (p *peer) takePayload(payload []byte) {
+	var r bitio.Reader
+	r.Reset(payload)
+	for !wire.AtEnd(&r) && !p.isEnded() {
+		p.takeCommand(&r, false)
+	}
+	if r.Err() != nil {
+		p.noteMalformed("packet", r.Err())
+	}
+}
+
+func (p *peer) takeMessage(msg []byte) {
+	var r bitio.Reader
+	r.Reset(msg)
+	switch kind := wire.ReadMessageKind(&r); {
+	case p.isEnded():
+	case kind == wire.MessageHello && !p.greeted:
+		p.takeHello(wire.ReadHello(&r))
+	case !p.joined && p.greeted: // its schema differs
+	case kind == wire.MessageLevel && p.joined:
+		p.takeLevel(&r)
+	case kind == wire.MessageCommand && p.joined:
+		p.takeCommand(&r, true)
+	case kind == wire.MessageLacks && p.joined:
+		p.takeLacks(&r)
+	default:
+		r.Fail(wire.ErrMalformed)
+	}
+	if r.Err() != nil {
+		p.noteMalformed("message", r.Err())
+	}
+}
+
+// charge counts a command or a message that has been read against the client's
+// limit, and returns whether to act on it.
+func (p *peer) charge(r *bitio.Reader) (ok bool) {
+	if r.Err() != nil {
+		return false
+	}
+	if err := p.roster.meter.ChargeCommand(&p.buckets); err != nil {
+		p.end(err)
+	}
+	return !p.isEnded()
+}
+
+// takeHello lets a client join if it is compatible.
+func (p *peer) takeHello(hello wire.Hello) {
+	catalog := p.roster.server.catalog
+	p.greeted = true
+	switch {
+	case hello.Version != wire.Version:
+		p.end(netcore.Reason{
+			Code: netcore.Incompatible,
+			Text: fmt.Sprintf("the server speaks protocol version %d and the client %d", wire.Version, hello.Version),
+		})
+	case !bytes.Equal(hello.Hash, catalog.Hash[:]):
+		// The client names the difference, and leaves with it as its reason.
+		p.out.Post(wire.Description(catalog.JSON).Message(), "the schema")
+	default:
+		p.roster.join(p)
+	}
+}
+
+func (p *peer) takeCommand(r *bitio.Reader, reliable bool) {
+	runner := &p.roster.server.commands
+	command := runner.read(r, reliable)
+	if p.charge(r) {
+		p.order.Take(command, reliable, func(next wire.Command) { runner.run(p.conn, next) })
+		p.conn.noteHandled()
+	}
+}
+
+func (p *peer) takeLacks(r *bitio.Reader) {
+	lacks := wire.ReadLacks(r)
+	if p.charge(r) {
+		p.out.NoteLacking(lacks.Key)
+	}
+}
+
+func (p *peer) takeLevel(r *bitio.Reader) {
+	level := wire.ReadLevel(r)
+	if !p.charge(r) {
+		return
+	}
+	if !level.Loaded {
+		p.unloadLevel(level.Name)
+		return
+	}
+	if p.out.HasLevel(level.Name) || p.admitLevel(level.Name) {
+		p.out.LoadLevel(level.Name, level.HasCopies)
+	}
+}
+
+// admitLevel asks the game and tells the driver, and returns whether the client may have the level.
+func (p *peer) admitLevel(name string) (ok bool) {
+	s := p.roster.server
+	if p.out.Levels() > MaxLevels {
+		p.end(netcore.Reason{Code: netcore.Flooding, Text: fmt.Sprintf("a client can have %d levels loaded", MaxLevels)})
+		return false
+	}
+	if name == "" {
+		return true
+	}
+	for _, allow := range p.roster.onLevel {
+		allowed := false
+		s.log.Run("AllowLevel", func() { allowed = allow(p.conn, name) })
+		if !allowed {
+			p.tellRefusal(name)
+			return false
+		}
+	}
+	if p.isEnded() {
+		return false
+	}
+	err := s.driver.SetLevelLoaded(p.handle, name, true)
+	s.Report(err)
+	return err == nil
+}
+
+func (p *peer) unloadLevel(name string) {
+	if s := p.roster.server; p.out.HasLevel(name) {
+		p.out.UnloadLevel(name)
+		s.Report(s.driver.SetLevelLoaded(p.handle, name, false))
+	}
+}
+
+func (p *peer) tellRefusal(name string) {
+	p.out.Post(wire.Refusal(name).Message(), "the refusal of a level")
+}
+
+func (p *peer) tellClock() { p.out.TellClock(p.roster.server.clock, p.roster.meter.Limits()) }
+
+func (p *peer) noteMalformed(what string, err error) {
+	p.roster.malformed++
+	p.roster.server.log.Warn().Str("address", p.from.Address).Str("in", what).Err(err).Msg("dropped malformed input")
+}
+
+func (p *peer) describe(line *zerolog.Event) *zerolog.Event {
+	return line.Str("address", p.from.Address).Str("identity", p.from.Identity)
+}

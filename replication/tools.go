@@ -1,0 +1,73 @@
+package replication
+
+import (
+	"errors"
+	"iter"
+
+	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/fastpath"
+	"github.com/repgraph/repgraph/internal/introspect"
+	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/tape"
+	"github.com/repgraph/repgraph/replication/internal/recording"
+)
+
+// Tools is for repgraph's own recorder, inspector and simulator, and is no part
+// of the API: no other module can name its argument.
+func (s *Server) Tools(introspect.Key) introspect.Server { return tools{s} }
+
+// tools routes each of their requests to the part of a server that can answer it.
+type tools struct{ server *Server }
+
+// Record implements [introspect.Server].
+func (t tools) Record(sink tape.Sink, player graph.Conn) (stop func(), err error) {
+	s := t.server
+	if s.recordings.Driver == nil {
+		return nil, errors.New("the server's custom Driver is not Recordable")
+	}
+	var follow recording.Player
+	if c := s.ConnOf(player); c != nil {
+		follow = recording.Player{Handle: player, Traits: c.peer.out.Traits}
+	}
+	return s.recordings.Start(sink, s.catalog.JSON, follow)
+}
+
+// Weigh implements [introspect.Server].
+func (t tools) Weigh(p *graph.Plan, a graph.Actor, number graph.Channel, add func(field string, bits int)) {
+	t.server.sender.Weigh(p, a, number, add)
+}
+
+// Fields implements [introspect.Server].
+func (t tools) Fields(id layout.ID, to graph.Conn) iter.Seq[introspect.Field] {
+	return func(yield func(introspect.Field) bool) {
+		o, traits := t.server.world.Find(id), layout.Simulated
+		if o == nil {
+			return
+		}
+		if c := t.server.ConnOf(to); c != nil {
+			traits = c.peer.out.Traits(o.Root())
+		}
+		traits |= layout.Initial
+		l, visible := o.Class().Def().Layout, o.Visible(traits)
+		for i, f := range l.Fields {
+			field := introspect.Field{
+				Name: f.Name, Condition: f.Condition.String(),
+				Value: l.Value(i, o.State()).Interface(), Visible: o.IsShownTo(traits) && visible.Has(i),
+			}
+			if !yield(field) {
+				return
+			}
+		}
+	}
+}
+
+// DisableFastPaths implements [introspect.Server].
+func (t tools) DisableFastPaths(paths fastpath.Set) {
+	s := t.server
+	s.world.DisableFastPaths(paths)
+	s.sender.DisableFastPaths(paths)
+	s.publisher.disabled = paths
+	if g, ok := s.driver.Driver.(interface{ DisableFastPaths(fastpath.Set) }); ok {
+		g.DisableFastPaths(paths)
+	}
+}
