@@ -6,8 +6,9 @@ func audienceActions() []action {
 		{"set an owner", Owners, 4, (*run).setOwner},
 		{"chain owners", Owners, 3, (*run).setOwnerActor},
 		{"set autonomous", Owners, 1, (*run).setAutonomous},
-		{"set a member", Groups | Vetoes | Calls, 3, withSession((*run).setMember)},
-		{"share with a group", Groups, 3, (*run).share},
+		{"set a member", Groups | Vetoes | Calls | Disbanding, 3, withSession((*run).setMember)},
+		{"share with a group", Groups | Disbanding, 3, (*run).share},
+		{"remove a group and make it again", Disbanding, 2, (*run).disband},
 		{"set a condition", Conditions, 4, (*run).setCondition},
 		{"set a subobject's condition", Conditions, 3, (*run).setPartCondition},
 		{"switch a field", Conditions, 3, (*run).switchField},
@@ -59,6 +60,26 @@ func (r *run) setMember(_ *actor, s *session) bool {
 func (r *run) share(a *actor, _ *session) bool {
 	a.sharedWith = pick(r.dice, 0, r.anyGroup(), r.anyGroup())
 	return r.did(a, a.handle.ShareWith(a.sharedWith.String()), "shared with %q", a.sharedWith)
+}
+
+// disband ends all that a group had, but for its vetoes.
+func (r *run) disband(*actor, *session) bool {
+	group := r.anyGroup()
+	for _, a := range r.actors {
+		for _, s := range r.joined {
+			s.stay(a).hiddenAsMemberOf |= a.hiddenFrom & s.groups & group
+		}
+		a.groups.set(group, false)
+		a.sharedWith.set(group, false)
+	}
+	for _, s := range r.sessions {
+		s.groups.set(group, false)
+	}
+	r.log("%v is removed and made again", group)
+	r.disturbedAt = r.frame
+	r.must(r.graph.RemoveGroup(group.String()))
+	r.must(r.graph.AddGroup(group.String()))
+	return true
 }
 
 func (r *run) anyCondition() string {

@@ -1,13 +1,20 @@
 package sim
 
-import "slices"
+import (
+	"slices"
+	"strconv"
+
+	"github.com/repgraph/repgraph/replication"
+)
 
 func callActions() []action {
 	return []action{
-		{"call", Calls, 4, (*run).call},
-		{"call on an actor", Calls, 16, (*run).callOnActor},
+		{"call", Calls | LargeCalls, 4, (*run).call},
+		{"call on an actor", Calls | LargeCalls, 16, (*run).callOnActor},
 		{"command", Commands, 5, withPlayer((*player).command)},
 		{"command on an actor", Commands, 5, withPlayer((*player).commandOnActor)},
+		{"send a burst of commands", Bursts, 1, rarely(withPlayer((*player).burst))},
+		{"use up names", Names, 2, (*run).useUpNames},
 	}
 }
 
@@ -26,7 +33,7 @@ func (r *run) call(_ *actor, s *session) bool {
 	c, m := r.newCall(nil)
 	r.address(c, s)
 	for _, s := range r.joined {
-		if c.isFor(s) {
+		if c.isFor(s) && s.kickedAt == 0 {
 			r.log("%v: %v is sent", s, c)
 			s.calls.post(c, true)
 			s.wire.allow(c.tag)
@@ -46,8 +53,54 @@ func (r *run) call(_ *actor, s *session) bool {
 func (r *run) callOnActor(a *actor, s *session) bool {
 	c, m := r.newCall(a)
 	r.address(c, s)
+	return r.sendOnActor(c, m)
+}
+
+func (r *run) sendOnActor(c *call, m message) bool {
+	a := c.actor
 	a.calls = append(a.calls, c)
 	return r.did(a, a.class.call(c, m), "%v is sent", c)
+}
+
+// welcome makes a reliable call to a session on its new pawn.
+func (r *run) welcome(s *session) {
+	if r.reach("call as a client joins"); len(r.joined) == throng && r.frame <= 2 {
+		r.reach("throng joined at once")
+	}
+	c, m := r.newCall(s.pawn)
+	c.delivery, c.only = replication.Reliable, s
+	r.sendOnActor(c, m)
+}
+
+// useUpNames makes calls that reach nobody, with a third of the names that it takes
+// for the server to sweep them.
+func (r *run) useUpNames(*actor, *session) bool {
+	const nobody = "nobody"
+	r.must(r.graph.AddGroup(nobody))
+	for range 350 {
+		if r.namesUsed++; r.namesUsed%1050 == 0 {
+			r.reach("names used past a sweep")
+		}
+		r.must(r.calls[replication.Reliable].ToGroup(r.server, nobody, message{Sound: strconv.Itoa(r.namesUsed)}))
+	}
+	return true
+}
+
+// burst sends more commands than the server takes at once, but only once a session.
+func (p *player) burst() bool {
+	if p.client.LastCommand() > 1000 {
+		return false
+	}
+	for range pick(p.dice, 1200, 1200, 5000) {
+		p.plainCommand(pick(p.dice, replication.Reliable, replication.Reliable, replication.Unreliable))
+	}
+	return true
+}
+
+// plainCommand sends one with next to no arguments.
+func (p *player) plainCommand(delivery replication.Delivery) {
+	c, m := p.callOf(nil, delivery, message{})
+	p.sent(c, p.commands[delivery].Send(p.client, m))
 }
 
 func (p *player) command() bool {

@@ -1,17 +1,19 @@
 package sim
 
-import "slices"
-
 func clientActions() []action {
 	return []action{
 		{"join", Churn, 1, (*run).join},
-		{"quit", Churn, 1, rarely(withPlayer((*player).quit))},
-		{"kick", Churn, 1, rarely(withSession((*run).kick))},
-		{"reconnect", Churn, 1, (*run).reconnect},
+		{"quit", Churn | Farewells, 1, rarely(withPlayer((*player).quit))},
+		{"kick", Churn | Farewells, 1, rarely(withSession((*run).kick))},
+		{"reconnect", Churn | Farewells, 1, (*run).reconnect},
 		{"pause", Pauses, 1, withPlayer((*player).pause)},
 		{"hang", Pauses, 1, rarely(rarely(withPlayer((*player).hang)))},
 		{"change a link", linkFaults, 1, withPlayer((*player).changeLink)},
 		{"load or unload a level", Levels, 3, withPlayer((*player).toggleLevel)},
+		{"take a level back", Refusals, 1, withSession((*run).refuseLevel)},
+		{"step the server's clock", ClockSteps, 1, (*run).stepServerClock},
+		{"step a client's clock", ClockSteps, 1, withPlayer((*player).stepOwnClock)},
+		{"give tasks", Panics, 1, (*run).giveTasks},
 	}
 }
 
@@ -33,21 +35,6 @@ func (r *run) join(*actor, *session) bool {
 	}
 	r.addPlayer()
 	return true
-}
-
-func (p *player) quit() bool {
-	if p == p.players[0] { // it may be recorded, and a recording cannot say so
-		return false
-	}
-	p.session.doomed = true
-	p.client.Close()
-	return p.didFor(p.session, nil, "it quits")
-}
-
-func (r *run) kick(_ *actor, s *session) bool {
-	s.doomed, s.kickedAt = true, r.frame
-	s.conn.Kick("by the simulator")
-	return r.didFor(s, nil, "it is kicked")
 }
 
 func (r *run) reconnect(*actor, *session) bool {
@@ -75,18 +62,4 @@ func (p *player) hang() bool {
 func (p *player) changeLink() bool {
 	conditions := p.newConditions()
 	return p.didFor(p.session, p.link.SetConditions(conditions), "its link is %+v", conditions)
-}
-
-func (p *player) toggleLevel() bool {
-	level := pick(p.dice, levelNames()...)
-	if i := slices.Index(p.levels, level); i >= 0 {
-		p.levels = slices.Delete(p.levels, i, i+1)
-		p.client.UnloadLevel(level)
-	} else {
-		p.levels = append(p.levels, level)
-		p.must(p.client.LoadLevel(level))
-		p.restartCopies(level)
-	}
-	p.markLevels()
-	return p.didFor(p.session, nil, "its levels are %q", p.levels)
 }

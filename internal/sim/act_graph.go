@@ -17,7 +17,7 @@ func graphActions() []action {
 		{"force", Settings, 2, func(r *run, a *actor, _ *session) bool { return r.did(a, r.graph.Force(a.inGraph), "forced") }},
 		{"set a bandwidth", Budgets, 1, withSession((*run).setBandwidth)},
 		{"hide", Vetoes, 4, withSession((*run).hide)},
-		{"hide from a group", Vetoes, 1, (*run).hideFromGroup},
+		{"hide from a group", Vetoes | Disbanding, 2, (*run).hideFromGroup},
 		{"hide from all but the owner", Vetoes, 1, (*run).setOwnerOnly},
 		{"set a scope", Scopes, 2, (*run).setScope},
 		{"set a connection's scope", Scopes, 2, withSession((*run).setConnScope)},
@@ -88,6 +88,11 @@ func (r *run) hide(a *actor, s *session) bool {
 func (r *run) hideFromGroup(a *actor, _ *session) bool {
 	group, hidden := r.anyGroup(), r.flip()
 	a.hiddenFrom.set(group, hidden)
+	for _, s := range r.sessions {
+		if !hidden {
+			s.stay(a).hiddenAsMemberOf.set(group, false)
+		}
+	}
 	return r.did(a, r.graph.SetHiddenFromGroup(a.inGraph, group.String(), hidden), "hidden from %v is %v", group, hidden)
 }
 

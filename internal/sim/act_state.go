@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"fmt"
 	"math"
 	"reflect"
 	"slices"
@@ -19,7 +20,7 @@ func stateActions() []action {
 		{"tear off", TearOffs, 2, (*run).tearOff},
 		{"spawn a spark", TearOffs, 2, func(r *run, _ *actor, _ *session) bool { r.focus = r.spawn(r.sparks, nil); return true }},
 		{"destroy a torn-off actor", TearOffs, 2, (*run).destroyTornOff},
-		{"place again", Placed, 2, (*run).placeAgain},
+		{"rename", Names, 6, (*run).rename},
 		{"attach", Subobjects, 6, (*run).attachAny},
 		{"detach", Subobjects, 3, func(r *run, a *actor, _ *session) bool { return len(a.parts) > 0 && r.detach(pick(r.dice, a.parts...)) }},
 		{"edit a subobject", Subobjects, 12, func(r *run, a *actor, _ *session) bool { return len(a.parts) > 0 && r.edit(pick(r.dice, a.parts...)) }},
@@ -68,7 +69,7 @@ func (r *run) spawn(c *class, sp *spot) *actor {
 	if sp != nil && sp.gear.IsValid() {
 		r.attach(&a.object, placedGear, sp.gear)
 	}
-	if r.flip() || r.has(Marathon) {
+	if r.flip() || r.has(Marathon|Horde) {
 		r.steer(a)
 	}
 	return a
@@ -113,9 +114,15 @@ func (r *run) destroyTornOff(*actor, *session) bool {
 	return a != nil && r.destroy(a, nil)
 }
 
-func (r *run) placeAgain(*actor, *session) bool {
-	sp := pickIf(r.dice, r.spots, func(sp *spot) bool { return sp.last().doomed })
-	return sp != nil && r.spawn(sp.class, sp) != nil
+func (r *run) rename(*actor, *session) bool {
+	a := pickIf(r.dice, r.actors, func(a *actor) bool { return a.class == r.crates && a.usable() })
+	if a == nil {
+		return false
+	}
+	name := fmt.Sprint("assets/", r.IntN(1000))
+	r.log("%v: its mesh is %s", a, name)
+	r.write(&a.object).FieldByName("Mesh").SetString(name)
+	return true
 }
 
 // write returns an object's state, marked to be committed.
@@ -154,6 +161,7 @@ func (r *run) onPoll(o *object) {
 		o.pending = 0
 		r.scribbleFields(o, o.state)
 		o.commit()
+		r.mayPanic("BeforeReplicate")
 	}
 }
 
@@ -161,8 +169,8 @@ func (r *run) steer(a *actor) bool {
 	if a.class.position >= 0 {
 		a.velocity = r.point(pick(r.dice, 0, 0.5, 0.5, 1, 2, 8))
 	}
-	if a.class.position >= 0 && r.has(Marathon) {
-		a.velocity = point{0, 0, 0.25} // it keeps its place in the order of priority
+	if a.class.position >= 0 && r.has(Marathon|Horde) {
+		a.velocity = point{0, 0, 0.25} // it keeps moving, and keeps its place in the order of priority
 	}
 	return a.class.position >= 0
 }

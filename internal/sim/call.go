@@ -40,11 +40,21 @@ func (r *run) newCall(on *actor) (*call, message) {
 			r.scribble(args.Field(i), f)
 		}
 	}
+	if r.has(LargeCalls) && r.largeCalls < 3 && r.chance(0.15) {
+		r.reach("large call")
+		r.largeCalls++
+		m.Blob = r.bytes(r.between(32<<10-40, 36<<10))
+	}
+	return r.callOf(on, pick(r.dice, replication.Reliable, replication.Unreliable), m)
+}
+
+// callOf gives a message its serial number, and returns it with its record.
+func (r *run) callOf(on *actor, delivery replication.Delivery, m message) (*call, message) {
 	r.lastSerial++
 	m.Serial = r.lastSerial
 	return &call{
-		serial: m.Serial, frame: r.frame, delivery: pick(r.dice, replication.Reliable, replication.Unreliable), actor: on,
-		print: fingerprint(args, 0), tag: m.Tag.bits(),
+		serial: m.Serial, frame: r.frame, delivery: delivery, actor: on,
+		print: fingerprint(reflect.ValueOf(&m).Elem(), 0), tag: m.Tag.bits(),
 	}, m
 }
 

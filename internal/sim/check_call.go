@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"math"
 	"reflect"
 	"slices"
 
@@ -21,11 +22,13 @@ func (r *run) take(b *mailbox, at any, on replication.ID, m message) *call {
 	case c.delivery == replication.Reliable && first != nil && first.serial < c.serial:
 		r.fail(calls, "%v: %v overtakes %v", at, c, first)
 	}
-	b.letters = slices.Delete(b.letters, i, i+1)
+	copy(b.letters[1:], b.letters[:i]) // it is near the front of what may be thousands
+	b.letters = b.letters[1:]
 	return c
 }
 
 func (p *player) onCall(on replication.AnyReplica, m message) {
+	defer p.mayPanic()
 	if on == (replication.AnyReplica{}) {
 		p.reach(deliveryNames()[p.take(&p.session.calls, p.session, 0, m).delivery] + " call arrived")
 		return
@@ -36,7 +39,7 @@ func (p *player) onCall(on replication.AnyReplica, m message) {
 
 func (r *run) onCommand(conn *replication.Conn, on replication.ID, m message) {
 	s := conn.Data.(*session)
-	excuseCommands(s)
+	excuseCommandsUpTo(s, m.Serial)
 	c := r.take(&s.commands, s, on, m)
 	if c.actor == nil {
 		r.reach(deliveryNames()[c.delivery] + " command arrived")
@@ -52,11 +55,19 @@ func (r *run) onCommand(conn *replication.Conn, on replication.ID, m message) {
 		r.fail(calls, "%v: %v overtakes %v", s, c, first)
 	}
 	s.handled, s.everHandled = c.number, c.number
+	for l := &s.commands.letters; len(*l) > 0 && (*l)[0].number < c.number; {
+		*l = (*l)[1:] // it never will run
+	}
+	if c.tag != 0 { // plain ones are too many to take stacks of
+		r.mayPanic("a command's handler")
+	}
 }
 
 // excuseCommands lets off those that the server may rightly have refused.
-func excuseCommands(s *session) {
-	for i := range s.commands.letters {
+func excuseCommands(s *session) { excuseCommandsUpTo(s, math.MaxUint32) }
+
+func excuseCommandsUpTo(s *session, serial uint32) {
+	for i := 0; i < len(s.commands.letters) && s.commands.letters[i].serial <= serial; i++ {
 		if l := &s.commands.letters[i]; l.actor != nil && (s.stay(l.actor).unownedAt >= l.frame || l.actor.dead || l.actor.owningSession() != s) {
 			l.owed = false
 		}

@@ -17,6 +17,10 @@ func (r *run) heal() {
 	for _, p := range r.players {
 		r.must(p.link.SetConditions(netcore.Conditions{}))
 	}
+	if r.has(Unmarked) {
+		r.step() // for the last frame's destructions to take effect
+		r.writeUnmarked()
+	}
 	flushed := r.putToSleep()
 	start, drained, updates := r.frame, r.now.Add(r.longestTrip+100*time.Millisecond), uint64(0)
 	for calm := 0; calm < 2 || r.now.Before(drained); {
@@ -65,6 +69,9 @@ func (r *run) flush(flushed map[*actor]int) {
 
 // divergence returns one way in which the run has not converged, or nil.
 func (r *run) divergence() *Violation {
+	for _, a := range r.mishaps.unmarked {
+		return r.violation(convergence, "%v was written without Edit, and that is never found", a)
+	}
 	objects := 0
 	for _, a := range r.actors {
 		if !a.doomed {
@@ -93,6 +100,8 @@ func (p *player) divergence() *Violation {
 	switch {
 	case s.doomed && !p.hung && (p.client.Connected() || len(p.entered) > 0):
 		return p.violation(lifecycle, "%v has been disconnected, and still has %d replicas", s, len(p.entered))
+	case s.commandsOwed && s.conn == nil && s.commands.firstOwed() != nil:
+		return p.violation(calls, "%v quit as it joined, and the server never gets %v", s, s.commands.firstOwed())
 	case s.doomed:
 		return nil
 	case !s.joined() || !p.client.Complete():
@@ -105,6 +114,11 @@ func (p *player) divergence() *Violation {
 		return p.violation(calls, "the server never gets %v from %v", s.commands.firstOwed(), s)
 	case s.conn.Stats().QueuedBytes > 0 || s.levels.heard != s.levels.sent || len(p.deferred) > 0:
 		return p.violation(bounds, "the queues of %v never drain", s)
+	}
+	for _, level := range p.levels {
+		if !s.levels.allowed[level] {
+			return p.violation(convergence, "%v never hears that %q is refused", s, level)
+		}
 	}
 	for _, sp := range p.spots {
 		if p.copies[sp] != nil {

@@ -7,6 +7,7 @@ import (
 )
 
 func (p *player) onEnter(replica replication.AnyReplica) {
+	defer p.mayPanic()
 	s, o := p.session, p.objects[replica.ID()]
 	if _, twice := p.entered[replica]; twice {
 		p.fail(lifecycle, "%v enters %v twice", o, s)
@@ -63,6 +64,7 @@ func (p *player) stayOf(replica replication.AnyReplica, event string) *stay {
 }
 
 func (p *player) onChange(replica replication.AnyReplica) {
+	defer p.mayPanic()
 	st := p.stayOf(replica, "change")
 	if st.replica.Present() { // or its leave is next
 		p.checkState(st)
@@ -80,6 +82,7 @@ func (p *player) onStale(replica replication.AnyReplica) {
 }
 
 func (p *player) onLeave(replica replication.AnyReplica, why replication.Reason) {
+	defer p.mayPanic()
 	s := p.session
 	known, entered := p.entered[replica]
 	if !entered {

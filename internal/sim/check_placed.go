@@ -23,7 +23,11 @@ func (p *player) checkCopyEnters(st *stay) {
 // checkGone checks a placed object that entered only to leave.
 func (p *player) checkGone(replica replication.AnyReplica, why replication.Reason) {
 	o := p.objects[replica.ID()]
-	due := replica.Class() == p.gears.name || o != nil && o.actor.doomed
+	misplaced := slices.ContainsFunc(p.spots, func(sp *spot) bool {
+		c := p.copies[sp]
+		return c != nil && c.replica == replica && slices.ContainsFunc(sp.actors, func(a *actor) bool { return a.class != c.class })
+	})
+	due := replica.Class() == p.gears.name || o != nil && o.actor.doomed || misplaced
 	if why != replication.Destroyed || !due {
 		p.fail(lifecycle, "%v is told that placed %s %d left for %v", p.session, replica.Class(), replica.ID(), why)
 	}
@@ -47,6 +51,7 @@ func (p *player) copyDivergence(sp *spot) *Violation {
 		if present {
 			return p.violation(convergence, "%v is in a level that is not loaded, and its copy is present", st)
 		}
+	case sp.forgotten:
 	case p.standsFor(a):
 		if !present {
 			return p.violation(convergence, "%v lives, and its copy is not present", st)

@@ -47,8 +47,9 @@ func (p *player) checkReferences() {
 		found, resolves := p.client.Replica(id)
 		st, spot := p.session.stay(target.actor), target.actor.spot
 		isActor := target.parent == nil
-		// A later actor of a name has its copy only once the one before has left.
-		standing := isActor && p.standsFor(target.actor) && len(spot.actors) == 1
+		// A later actor of a name has its copy only once the one before has left, and
+		// a late copy waits for the server's word.
+		standing := isActor && p.standsFor(target.actor) && len(spot.actors) == 1 && !p.copies[spot].late
 		switch {
 		case !resolves && isActor && (st.entered || standing && !p.has(Deferred)):
 			p.fail(references, "%v: the reference to it in %v does not resolve", st, known)

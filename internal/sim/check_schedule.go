@@ -47,10 +47,10 @@ func (r *run) explain(st *stay) graph.Explanation {
 }
 
 // hindrances are the features that can hold a change back for any length of time.
-const hindrances = Pauses | SlowClients | Limits | Dormancy | LargeState | Deferred
+const hindrances = Pauses | SlowClients | Limits | Dormancy | LargeState | Deferred | Bursts | LargeCalls
 
 // disturbances are the features whose actions may bring any actor's update forward.
-const disturbances = Churn | Swaps | Settings | Vetoes | Scopes | Levels | Groups | Viewers | Owners
+const disturbances = Churn | Swaps | Settings | Vetoes | Scopes | Levels | Groups | Viewers | Owners | Disbanding | Farewells | ClockSteps
 
 // starvation is how many frames a short budget may keep an actor waiting. Priorities
 // differ by at most 9, which waiting makes up in 180 frames.
@@ -65,8 +65,10 @@ func (r *run) patience(st *stay) uint64 {
 		}
 	}
 	large := (a.class == r.crates || a.class == r.pawns || a.class == r.doors) && r.has(Collections|SmallPackets)
-	if large || a.spot != nil || r.has(Calls|Dependents|Subobjects) {
-		frames += 30 // for round trips: a parcel must be acked, and the close of a name's last actor
+	if large || a.spot != nil || r.has(Calls|Farewells|Dependents|Subobjects) || r.has(Placed) && r.has(Mismatches) {
+		// This is for round trips. A parcel must be acked, and so must the close of a name's
+		// last actor; and a packet that builds on level data that the client lacks is lost.
+		frames += 30
 	}
 	if r.has(Budgets) {
 		frames += starvation
@@ -77,7 +79,7 @@ func (r *run) patience(st *stay) uint64 {
 // checkNotLate checks that a client on a perfect link has every change that is
 // older than its actor's period.
 func (p *player) checkNotLate() {
-	if p.has(linkFaults|hindrances) || p.has(Budgets) && p.has(Calls|Crowd) {
+	if p.has(linkFaults|hindrances|Horde) || p.straggles() || p.has(Budgets) && p.has(Calls|Farewells|Crowd|Throng) {
 		return
 	}
 	for _, a := range p.actors {
@@ -112,7 +114,8 @@ func (p *player) checkNotEarly(st *stay) {
 	route := p.rules.classes[a.class].route
 	unsteady := func(n node) bool { return n.limits || n.paces && len(route) > 1 } // the phase may change
 	st.changedAt = [2]uint64{p.frame, last[0]}
-	if p.has(linkFaults|Pauses|SlowClients|Budgets|Deferred|Dependents) || a.class != p.walkers || len(a.parts) > 0 ||
+	if p.has(linkFaults|Pauses|SlowClients|Budgets|Deferred|Dependents|Bursts|Horde) || p.straggles() ||
+		a.class != p.walkers || len(a.parts) > 0 ||
 		slices.ContainsFunc(route, unsteady) ||
 		max(st.since, a.disturbedAt, p.disturbedAt, p.swappedAt)+4 >= last[1] {
 		return

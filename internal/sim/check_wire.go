@@ -53,7 +53,7 @@ func (r *run) checkBudget(s *session) {
 	// The last enter, the last update and the last call of a frame may each overrun.
 	perFrame := float64(rate) / float64(r.rules.tickRate)
 	overrun := 3 * 1200.0
-	if !r.has(LargeState | Collections) {
+	if !r.has(LargeState | Collections | LargeCalls) {
 		overrun = 1000
 	}
 	if w.credit = min(w.credit+perFrame, perFrame*float64(r.rules.burstFrames)) - float64(w.bytes); w.credit < 0 {

@@ -7,9 +7,10 @@
 // The files fall into three groups:
 //
 //   - The game: schema, scribble and rules make its classes, values and
-//     policies; run steps it; the act_ files are what it can do; player is a client.
-//   - The oracle, which shares no code with the engine: actor and session record
-//     what the game did; relevancy and view work out, for every actor and every
+//     policies; run steps it; the act_ files are what it can do; player is a client;
+//     farewell, mishap and clock are how it ends links, errs and keeps time.
+//   - The oracle, which shares no code with the engine: actor, placed and session
+//     record what the game did; relevancy and view work out, for every actor and every
 //     connection, what may be shown; stay keeps that history.
 //   - The checks: the check_ files compare clients and packets with the oracle.
 package sim

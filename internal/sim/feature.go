@@ -45,13 +45,30 @@ const (
 	Deferred
 	Calls
 	Commands
+	Mismatches // of the two sides' level data
+	Refusals   // of levels
+	Disbanding // of groups, whose names are used again
+	Farewells  // last words before kicks and quits, and a server that closes
+	Panics
+	Unmarked // a write without Edit
+	Bursts   // of commands, against low limits
+	FastClients
+	ClockSteps
+	Names // so many that they are swept
+	LargeCalls
 	Far // the world is 1,000 km from the origin
 	Crowd
-	Marathon // all in range of a short budget, for long enough that starvation shows
-	Workers  // it is played again with 4 of them
+	Marathon   // all in range of a short budget, for long enough that starvation shows
+	Throng     // 40 clients join at once
+	Stragglers // one client in twelve is on a long path
+	Horde      // enough actors move for workers to share the commit
+	Workers    // it is played again with 4 of them
 
 	// All is every feature.
 	All = Workers<<1 - 1
+
+	// Heavy is the features that make a run many times longer.
+	Heavy = Crowd | Marathon | Throng | Stragglers | Horde
 
 	linkFaults = Loss | Duplication | Reordering | Latency
 )
@@ -59,7 +76,8 @@ const (
 func featureNames() []string {
 	return strings.Fields(`loss duplication reordering latency pauses slow-clients churn small-packets budgets limits
 		swaps settings vetoes scopes levels groups dependents viewers extents dormancy tear-offs teleports owners conditions
-		collections large-state references subobjects placed polled deferred calls commands far crowd marathon workers`)
+		collections large-state references subobjects placed polled deferred calls commands mismatches refusals disbanding
+		farewells panics unmarked bursts fast-clients clock-steps names large-calls far crowd marathon throng stragglers horde workers`)
 }
 
 // String returns the names, joined by commas.
@@ -96,7 +114,10 @@ func pickFeatures(d dice) (f Features) {
 			f |= feature
 		}
 	}
-	f &^= linkFaults | Crowd | Marathon | Workers
+	f &^= linkFaults | Heavy | Workers
+	if d.chance(0.7) { // these are slow, and excuse last words
+		f &^= Bursts | LargeCalls
+	}
 	if d.chance(0.8) {
 		f |= linkFaults & Features(d.Uint64()|d.Uint64())
 	} else if d.chance(0.7) { // with nothing in the way, timing is checked to the frame
@@ -105,14 +126,26 @@ func pickFeatures(d dice) (f Features) {
 			f &^= disturbances
 		}
 	}
-	if d.chance(0.08) {
-		f |= Crowd
-	}
 	if d.chance(0.25) {
 		f |= Workers
 	}
-	if d.chance(0.03) {
-		f = f&^(linkFaults|hindrances|Calls|Crowd|Workers|Swaps|Churn) | Marathon | Budgets
+	return withHeavy(d, f)
+}
+
+// withHeavy adds a heavy feature for a few seeds, and takes out those that would hide
+// what it is for.
+func withHeavy(d dice, f Features) Features {
+	switch n := d.IntN(1000); {
+	case n < 60:
+		return f | Crowd
+	case n < 85:
+		return f&^(linkFaults|hindrances|Calls|Workers|Swaps|Churn) | Marathon | Budgets
+	case n < 100:
+		return f&^(Bursts|FastClients|LargeState|LargeCalls) | Throng | Calls
+	case n < 115:
+		return f&^(linkFaults|hindrances|Budgets|FastClients) | Stragglers
+	case n < 117:
+		return f&^(linkFaults|hindrances|Budgets) | Horde | Workers
 	}
 	return f
 }

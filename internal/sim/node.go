@@ -38,6 +38,9 @@ func placelessTypes() []string {
 
 // newNode returns a node of a type, with random keys. Depth is how many wrap it.
 func (r *run) newNode(kind string, depth int) node {
+	if kind == "frequency_limiter" && r.has(Horde) { // their turns would take too long to come
+		kind = "frequency_buckets"
+	}
 	r.reach("node " + kind)
 	n, keys := node{culls: true}, ""
 	if kind == "spatial_frequency" || kind == "dormancy" || kind == "filter" {

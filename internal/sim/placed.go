@@ -16,6 +16,8 @@ type spot struct {
 	actors []*actor // all that the server has placed there
 	home   point    // of the last of them
 	reach  float64  // how far off that one could be seen as it was destroyed
+	// forgotten says that the server was told to forget a destruction there.
+	forgotten bool
 }
 
 // levelData is what one side places at a spot.
@@ -64,6 +66,7 @@ type placedCopy struct {
 	// held is the last actor that has entered as it since it last started from its
 	// placed state.
 	held *actor
+	late bool // it was placed while the client was connected
 }
 
 func (p *player) place(sp *spot, data levelData) {

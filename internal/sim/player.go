@@ -27,6 +27,9 @@ type player struct {
 	redialled   bool // since its last frame
 	hung        bool // it will never run again
 	pausedUntil time.Time
+	clock       clock
+	fast        bool    // it draws many frames in each of the server's
+	thrown      *mishap // the first of the call under way
 }
 
 type deferral struct {
@@ -66,10 +69,11 @@ func (r *run) addPlayer() {
 		if !p.session.doomed && !p.redialled {
 			p.fail(soundness, "%v lost its connection: %v", p.session, why)
 		}
+		p.checkLastCalls()
 	})
-	for _, sp := range r.spots {
-		p.place(sp, sp.levelData)
-	}
+	p.client.OnLevelRefused(p.onLevelRefused)
+	p.placeAll()
+	p.fast = r.has(FastClients) && len(r.players) > 0 && r.flip()
 	if len(r.players) == 0 && r.config.Record != nil {
 		p.recorder = newRecorder(r)
 	}
@@ -81,33 +85,46 @@ func (r *run) addPlayer() {
 func (p *player) dial() {
 	if p.session != nil {
 		p.session.doomed = true
+		p.session.commandsOwed = p.session.commandsOwed && !p.client.Closing()
 	}
 	s := &session{index: len(p.sessions), player: p, wire: wire{allowed: map[uint64]struct{}{}}}
-	s.levels.sent = 1 // it tells its levels as it connects
+	s.levels = levelNews{allowed: map[string]bool{}, sent: 1} // it tells its levels as it connects
 	p.sessions, p.session, p.redialled = append(p.sessions, s), s, true
 	conditions := p.newConditions()
+	if p.has(Throng) && p.frame == 0 { // so that all join in one frame
+		conditions = netcore.Conditions{}
+	}
 	p.log("%v dials, over %+v", s, conditions)
 	var err error
 	p.link, err = p.network.Dial(memory.DialConfig{Identity: strconv.Itoa(s.index), Conditions: conditions, Tap: s.wire.tap})
 	p.must(err)
 }
 
-func (r *run) newConditions() (c netcore.Conditions) {
-	if r.has(Loss) {
-		c.Loss = pick(r.dice, 0.05, 0.15, 0.25, 0.25)
+// straggles reports whether it is the one client on a long path.
+func (p *player) straggles() bool { return p.has(Stragglers) && p == p.players[0] }
+
+// isRecordable reports whether it must do nothing that a recording cannot say.
+func (p *player) isRecordable() bool { return p == p.players[0] }
+
+func (p *player) newConditions() (c netcore.Conditions) {
+	if p.has(Loss) {
+		c.Loss = pick(p.dice, 0.05, 0.15, 0.25, 0.25)
 	}
-	if r.has(Duplication) {
-		c.Duplication = pick(r.dice, 0.05, 0.25)
+	if p.has(Duplication) {
+		c.Duplication = pick(p.dice, 0.05, 0.25)
 	}
-	if r.has(Latency) {
-		c.Latency = pick(r.dice, r.milliseconds(50), r.milliseconds(100), r.milliseconds(250), 500*time.Millisecond)
-		c.Jitter = r.milliseconds(60)
+	if p.has(Latency) {
+		c.Latency = pick(p.dice, p.milliseconds(50), p.milliseconds(100), p.milliseconds(250), 500*time.Millisecond)
+		c.Jitter = p.milliseconds(60)
 	}
-	if r.has(Reordering) {
-		c.Reordering = pick(r.dice, 0.05, 0.25)
+	if p.has(Reordering) {
+		c.Reordering = pick(p.dice, 0.05, 0.25)
+	}
+	if p.straggles() {
+		c.Latency = 50*time.Millisecond + p.milliseconds(250)
 	}
 	if c != (netcore.Conditions{}) {
-		r.longestTrip = max(r.longestTrip, 2*c.Latency+c.Jitter+100*time.Millisecond)
+		p.longestTrip = max(p.longestTrip, 2*c.Latency+c.Jitter+100*time.Millisecond)
 	}
 	return c
 }
@@ -123,11 +140,11 @@ func (p *player) step() {
 	}
 	p.resume()
 	if p.recorder == nil {
-		p.client.Receive(p.now, p.link)
+		p.receive(0)
 	} else {
-		p.recorder.receive(p)
+		p.survive(func() { p.recorder.receive(p) })
 	}
-	if p.stopIfFailed(); p.redialled {
+	if p.redialled {
 		for _, c := range p.copies {
 			c.held = nil
 		}
@@ -142,17 +159,29 @@ func (p *player) step() {
 	if p.session.usable() {
 		p.checkNotLate()
 	}
-	p.client.Send(p.now, p.link)
+	p.send(0)
+	if p.fast && !p.healing {
+		p.drawMoreFrames()
+	}
 }
 
-func (p *player) markLevels() {
-	l := &p.session.levels
-	if !p.has(Levels) {
-		l.heard = l.sent
-		return
+// receive and send are the two halves of a frame that comes so long after the server's.
+func (p *player) receive(after time.Duration) {
+	p.survive(func() { p.client.Receive(p.now.Add(p.clock.offset+after), onTrueTime{p.link, p.run}) })
+}
+
+func (p *player) send(after time.Duration) { p.client.Send(p.now.Add(p.clock.offset+after), p.link) }
+
+// drawMoreFrames fills the rest of the server's frame, with a command in each.
+func (p *player) drawMoreFrames() {
+	const each = time.Second / 540
+	for after := each; after < p.frameTime(); after += each {
+		p.reach("fast frame drawn")
+		if p.receive(after); p.active() {
+			p.plainCommand(replication.Unreliable)
+		}
+		p.send(after)
 	}
-	l.sent++
-	p.must(p.marks.Send(p.client, levelMark{l.sent}))
 }
 
 // defers decides whether an actor that has arrived must wait to enter.

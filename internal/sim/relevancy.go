@@ -12,7 +12,7 @@ func veto(st *stay) replication.Reason {
 	switch a, s := st.actor, st.session; {
 	case a.level != "" && !slices.Contains(s.levels.loaded, a.level):
 		return replication.LevelUnloaded
-	case st.hidden, a.hiddenFrom&s.groups != 0, a.scope != 0 && a.scope != s.scope, a.ownerOnly && a.owningSession() != s:
+	case st.hidden, st.hiddenAsMemberOf != 0, a.hiddenFrom&s.groups != 0, a.scope != 0 && a.scope != s.scope, a.ownerOnly && a.owningSession() != s:
 		return replication.Relevancy
 	}
 	return 0
@@ -44,7 +44,7 @@ func (r *run) reaches(st *stay) bool {
 func (r *run) gathers(n *node, st *stay) bool {
 	a, s, at := st.actor, st.session, r.whereIs(st.actor)
 	switch {
-	case n.foggy && !r.allows(r.graph, s.conn.InGraph(), a.inGraph):
+	case n.foggy && !r.allows(s.conn.InGraph(), a.inGraph):
 		return false
 	case n.volumes != nil:
 		return slices.ContainsFunc(n.volumes, func(b box) bool {
@@ -63,8 +63,8 @@ func (r *run) gathers(n *node, st *stay) bool {
 	return slices.ContainsFunc(s.viewers, func(v viewer) bool { return within(at, a.extents, v.at, ignored, set.cull) })
 }
 
-// allows is the game's predicate for filters: a fog that hides a third of all pairs.
-func (r *run) allows(_ *graph.Graph, conn graph.Conn, a graph.Actor) bool {
+// allows is the fog of the game's filters, which hides a third of all pairs.
+func (r *run) allows(conn graph.Conn, a graph.Actor) bool {
 	return mix(mix(r.fog, uint64(conn.Index)), uint64(a.Index))>>32%3 != 0
 }
 

@@ -47,7 +47,7 @@ func (r *run) newPolicy() *policy.Policy {
 	r.writeNodes(&text, old)
 	r.writeClasses(&text)
 	r.log("the policy is\n        %s", strings.ReplaceAll(strings.TrimSpace(text.String()), "\n", "\n        "))
-	p, err := policy.Parse("sim.yaml", []byte(text.String()), policy.WithPredicate("fog", r.allows))
+	p, err := policy.Parse("sim.yaml", []byte(text.String()), policy.WithPredicate("fog", r.predicate))
 	r.must(err)
 	return p
 }
@@ -57,14 +57,17 @@ func (r *run) newBandwidth() int {
 	if r.has(Marathon) {
 		perFrame = 80
 	}
-	if r.has(LargeState | Crowd) {
+	if r.has(LargeState | LargeCalls | Crowd | Throng) {
 		perFrame *= 3
+	}
+	if r.has(Horde) {
+		perFrame *= 100
 	}
 	return perFrame * r.rules.tickRate
 }
 
 func (r *run) writeLimits(text *strings.Builder) {
-	l := limits{burstFrames: r.between(1, 6), packetSize: 1200, maxChannels: 1 << 20, joinsPerFrame: 64}
+	l := limits{burstFrames: r.between(1, 6), packetSize: 1200, maxChannels: 1 << 20, joinsPerFrame: 16}
 	bandwidth := "unlimited"
 	if r.has(Budgets) {
 		l.bandwidth = r.newBandwidth()

@@ -27,10 +27,12 @@ type run struct {
 	healing  bool
 	focus    *actor // the last that the game did something to
 
-	server  *replication.Server
-	graph   *graph.Graph
-	network *memory.Network
-	players []*player
+	server      *replication.Server
+	graph       *graph.Graph
+	network     *memory.Network
+	players     []*player
+	serverClock clock
+	mishaps     mishaps
 	world
 
 	longestTrip time.Duration // that any packet can have taken
@@ -51,8 +53,10 @@ type world struct {
 	byHandle map[graph.Actor]*actor
 	secrets  map[uint64]string // the name of the field that each was written to
 
-	sessions, joined []*session
-	lastSerial       uint32
+	sessions, joined      []*session
+	lastSerial            uint32
+	admittedAt            uint64
+	namesUsed, largeCalls int
 	// These are when the policy was last swapped, and when something else last
 	// happened that may hasten any actor's update.
 	swappedAt, disturbedAt uint64
@@ -86,7 +90,14 @@ func (r *run) play() (v *Violation) {
 	}()
 	r.start()
 	frames := r.between(40, 160)
-	if r.has(Marathon) {
+	switch {
+	case r.has(Horde):
+		frames = 10
+	case r.has(Throng):
+		frames = 25
+	case r.has(Stragglers):
+		frames = 50
+	case r.has(Marathon):
 		frames = 2 * starvation
 	}
 	actions, bustle := r.newRepertoire(), pick(r.dice, 1, 3, 3, 8)
@@ -94,6 +105,9 @@ func (r *run) play() (v *Violation) {
 		r.step(func() { r.act(actions, r.IntN(bustle+1)) })
 	}
 	r.heal()
+	if r.has(Farewells) {
+		r.shutDown()
+	}
 	return nil
 }
 
@@ -105,16 +119,21 @@ func (r *run) start() {
 	if r.has(Far) {
 		r.centre = point{1e6, -1e6, 0}
 	}
-	var err error
-	r.server, err = replication.NewServer(r.schema, replication.ServerConfig{
+	config := replication.ServerConfig{
 		Policy: r.newPolicy(), Workers: r.workers, Timeout: timeout, ServerID: pick(r.dice, 0, 0, 1023),
 		Logger: zerolog.Nop(), // a random policy earns warnings
-	})
+	}
+	if r.has(Bursts) {
+		config.PacketsPerSecond, config.CommandsPerSecond = pick(r.dice, 0, 60), pick(r.dice, 0, 300)
+	}
+	var err error
+	r.server, err = replication.NewServer(r.schema, config)
 	r.must(err)
 	r.graph = r.server.Graph()
 	r.server.OnFault(r.onFault)
 	r.server.OnJoin(r.onJoin)
 	r.server.OnLeave(r.onLeave)
+	r.server.AllowLevel(r.allowLevel)
 	for _, c := range r.classes {
 		for _, serve := range c.serve {
 			serve(r)
@@ -140,30 +159,52 @@ func (r *run) populate() {
 	for range r.between(2, 20) {
 		r.spawn(r.anyClass(), nil)
 	}
-	walkers := 0
-	if r.has(Crowd) {
-		walkers = r.between(50, 140)
-	} else if r.has(Marathon) {
-		walkers = 40
-	}
-	for range walkers {
+	for range r.extraActors() {
 		r.spawn(pick(r.dice, r.motes, r.walkers), nil)
 	}
-	players := r.between(1, 3)
-	if r.has(Workers) {
-		players++
-	}
-	for range players {
+	for range r.firstPlayers() {
 		r.addPlayer()
 	}
 }
 
+const throng = 40
+
+func (r *run) extraActors() int {
+	switch {
+	case r.has(Horde):
+		return 4300
+	case r.has(Crowd):
+		return r.between(50, 140)
+	case r.has(Marathon):
+		return 40
+	}
+	return 0
+}
+
+func (r *run) firstPlayers() int {
+	switch {
+	case r.has(Throng):
+		return throng
+	case r.has(Stragglers):
+		return 12
+	case r.has(Horde):
+		return 2
+	case r.has(Workers):
+		return r.between(2, 4)
+	}
+	return r.between(1, 3)
+}
+
+func (r *run) frameTime() time.Duration { return time.Second / time.Duration(r.rules.tickRate) }
+
 // step plays one frame: the server's, in which the game acts, and each client's.
 func (r *run) step(game ...func()) {
 	r.frame++
-	r.now = r.now.Add(time.Second / time.Duration(r.rules.tickRate))
-	r.server.Receive(r.now, r.network)
-	r.stopIfFailed()
+	r.now = r.now.Add(r.frameTime())
+	r.server.Receive(r.now.Add(r.serverClock.offset), onTrueTime{r.network, r})
+	if r.stopIfFailed(); r.mishaps.tasks != 0 {
+		r.fail(soundness, "%d of the tasks given to Do have not run", r.mishaps.tasks)
+	}
 	for _, s := range r.joined {
 		r.checkHandled(s)
 	}
@@ -171,8 +212,10 @@ func (r *run) step(game ...func()) {
 		act()
 	}
 	r.beforeSend()
-	r.server.Send(r.now, r.network)
-	r.stopIfFailed()
+	r.server.Send(r.now.Add(r.serverClock.offset), r.network)
+	if r.stopIfFailed(); r.mishaps.unreported != 0 {
+		r.fail(soundness, "%d of the game's panics have no fault with a stack", r.mishaps.unreported)
+	}
 	r.afterSend()
 	for _, p := range r.players {
 		p.step()

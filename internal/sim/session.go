@@ -18,7 +18,7 @@ type session struct {
 	// It is doomed once the game has begun to end it, and has ended once the
 	// server says so.
 	admitted, doomed, ended bool
-	kickedAt                uint64 // the frame, if the server ended it on purpose
+	farewell
 
 	pawn            *actor
 	viewers         []viewer
@@ -95,7 +95,11 @@ func (r *run) onJoin(conn *replication.Conn) {
 	r.log("%v joins", s)
 	if !r.healing && r.chance(0.9) {
 		r.possess(s, r.spawn(pick(r.dice, r.pawns, r.pawns, r.pawns, r.walkers, r.motes), nil))
+		if r.has(Calls) {
+			r.welcome(s)
+		}
 	}
+	r.mayPanic("OnJoin")
 }
 
 func (r *run) onLeave(conn *replication.Conn, why netcore.Reason) {
@@ -104,6 +108,13 @@ func (r *run) onLeave(conn *replication.Conn, why netcore.Reason) {
 	if !s.doomed {
 		r.fail(bounds, "%v was dropped: %v", s, why)
 	}
+	if s.ended {
+		r.fail(lifecycle, "%v leaves the server twice", s)
+	}
+	r.checkLastCommands(s)
+	if r.server.Frame() > r.frame { // it was there for this frame's turns
+		r.admit()
+	}
 	if why.Code == netcore.TimedOut {
 		r.reach("silent client dropped")
 	}
@@ -111,10 +122,15 @@ func (r *run) onLeave(conn *replication.Conn, why netcore.Reason) {
 		r.setPawn(s, nil)
 	}
 	r.joined = slices.DeleteFunc(r.joined, func(o *session) bool { return o == s })
+	r.mayPanic("OnLeave")
 }
 
 // admit lets in as many of the sessions that wait as one frame allows.
 func (r *run) admit() {
+	if r.admittedAt == r.frame {
+		return
+	}
+	r.admittedAt = r.frame
 	room := r.rules.joinsPerFrame
 	for _, s := range r.joined {
 		if !s.admitted && room > 0 {

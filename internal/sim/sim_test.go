@@ -30,7 +30,11 @@ func TestTheFirstSeedsKeepTheGuaranteesAndReachEverything(t *testing.T) {
 	if racing() {
 		t.Skip("the race detector makes it too slow, and has a test of its own")
 	}
-	summary := New().RunMany(t.Context(), Config{Seed: 1}, 200, nil)
+	s := New()
+	summary := s.RunMany(t.Context(), Config{Seed: 1}, 200, nil)
+	for _, rare := range []Features{Throng | Calls, Stragglers, Horde | Workers} {
+		summary.add(s.Run(Config{Seed: 1, With: rare, Without: (Heavy | hindrances) &^ rare}))
+	}
 	wantClean(t, summary)
 
 	want := []string{
@@ -38,6 +42,12 @@ func TestTheFirstSeedsKeepTheGuaranteesAndReachEverything(t *testing.T) {
 		"copy kept", "subobject entered", "dependent entered", "enter deferred", "placed object found gone", "polled",
 		"reference notified", "handled command checked", "secret found on the wire", "budget spent", "channel limit met",
 		"silent client dropped", "lateness checked", "period checked", "workers compared",
+		"copy entered", "far copy left standing", "another state placed", "another class placed", "copy left out", "level refused",
+		"call as a client joins", "throng joined at once", "last calls checked", "last commands checked", "server closed",
+		"unmarked write found", "fast frame drawn", "names used past a sweep", "large call",
+	}
+	for _, in := range []string{"OnJoin", "OnLeave", "AllowLevel", "BeforeReplicate", "a command's handler", "a task", "a predicate", "a client's callback"} {
+		want = append(want, "panic in "+in)
 	}
 	for _, a := range allActions() {
 		want = append(want, a.name)
@@ -64,13 +74,13 @@ func TestTheFirstSeedsKeepTheGuaranteesAndReachEverything(t *testing.T) {
 }
 
 func TestEveryFeatureAtOnceKeepsTheGuarantees(t *testing.T) {
-	wantClean(t, New().RunMany(t.Context(), Config{Seed: 1, With: All, Without: Crowd | Marathon}, 6, nil))
+	wantClean(t, New().RunMany(t.Context(), Config{Seed: 1, With: All, Without: Heavy}, 6, nil))
 }
 
 func TestASeedAlwaysPlaysTheSameGame(t *testing.T) {
 	var traces [2]bytes.Buffer
 	for i := range traces {
-		New().Run(Config{Seed: 7, With: All, Without: Crowd | Marathon | Workers, Trace: &traces[i]})
+		New().Run(Config{Seed: 7, With: All, Without: Heavy | Workers, Trace: &traces[i]})
 	}
 	if traces[0].Len() == 0 || traces[0].String() != traces[1].String() {
 		t.Errorf("the traces, of %d and %d bytes, differ or are empty", traces[0].Len(), traces[1].Len())
@@ -105,7 +115,7 @@ func TestASecretIsFoundAtEveryBitOffset(t *testing.T) {
 }
 
 func TestARecordingChangesNothingAndHoldsPacketsAndEvents(t *testing.T) {
-	s, config := New(), Config{Seed: 1, With: Loss | Calls | Collections, Without: Churn | Crowd | Workers}
+	s, config := New(), Config{Seed: 1, With: Loss | Calls | Collections, Without: Churn | Heavy | Workers}
 	plainly := s.Run(config)
 	config.Record = new(Recording)
 	if recorded := s.Run(config); !reflect.DeepEqual(recorded, plainly) || recorded.Violation != nil {

@@ -14,8 +14,9 @@ type stay struct {
 	actor   *actor
 
 	// The game sets these.
-	hidden, added bool
-	settings      []setting
+	hidden, added    bool
+	settings         []setting
+	hiddenAsMemberOf groupSet // that have since been removed
 
 	// The oracle works these out.
 	reached, relevant bool

@@ -35,7 +35,7 @@ func (r *run) show(st *stay, anew bool) {
 	a, t := st.actor, traitsOf(st)
 	for _, c := range a.calls {
 		if c.isFor(st.session) {
-			st.calls.post(c, st.reached)
+			st.calls.post(c, st.reached && (st.session.kickedAt == 0 || c.serial <= st.session.lastSerial))
 			st.session.wire.allow(c.tag)
 		}
 	}

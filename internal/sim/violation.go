@@ -16,7 +16,7 @@ const (
 	bounds      = "bounds"
 	determinism = "determinism"
 	scheduling  = "relevancy and periods"
-	soundness   = "no errors" // the game makes no mistakes, so the engine must report none
+	soundness   = "no errors" // the engine reports the game's deliberate mistakes, and nothing else
 )
 
 // A Violation is the first broken guarantee of a run.
@@ -76,8 +76,6 @@ func (r *run) stopIfFailed() {
 		panic(r.failure)
 	}
 }
-
-func (r *run) onFault(err error) { r.note(soundness, "%v", err) }
 
 func (r *run) must(err error) {
 	if err != nil {
