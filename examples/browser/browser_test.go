@@ -85,7 +85,10 @@ func join(t *testing.T, browser *browsertest.Browser, url, transport string) *br
 	t.Helper()
 	tab := browser.Open(t, url)
 	tab.Resize(960, 600) // drawing with no GPU costs by the pixel
-	tab.WaitFor(`globalThis.client?.complete && predicted()`)
+	tab.WaitFor(`globalThis.client?.complete && predicted() || again.checkVisibility()`)
+	if refusal := browsertest.Eval[string](tab, `client.reason?.message ?? ""`); refusal != "" {
+		t.Fatalf(`%s; if the bundle is out of date, run "npm run game" in clients/ts`, refusal)
+	}
 	if got := browsertest.Eval[string](tab, "client.transport"); got != transport {
 		t.Fatalf("it connected by %s, not %s; errors: %q", got, transport, tab.Errors())
 	}
