@@ -35,7 +35,7 @@ type Config struct {
 	// prints it on standard error.
 	Announce func(link string)
 	// Logger gets the errors of [Handler.Serve]'s connections, such as a failed TLS
-	// handshake, up to 20 in 10 s. The zero value is silent.
+	// handshake, up to 20 in 10 s. With the zero value they go to standard error.
 	Logger zerolog.Logger
 	// Hosts are the names by which the handler may be reached, besides localhost
 	// and IP addresses.
@@ -50,6 +50,15 @@ type Config struct {
 	Registry *prometheus.Registry
 	// Now is the clock that frames are timed by. Nil means [time.Now].
 	Now func() time.Time
+}
+
+// Format implements [fmt.Formatter], and hides the token.
+func (c Config) Format(f fmt.State, verb rune) {
+	type fields Config // without this method
+	if c.Token != "" {
+		c.Token = "(hidden)"
+	}
+	fmt.Fprintf(f, fmt.FormatString(f, verb), fields(c))
 }
 
 // A Handler serves the inspector, metrics and health of any number of worlds. To

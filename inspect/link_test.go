@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -85,5 +86,14 @@ func TestTheUsersOwnTokenIsNeverAnnouncedAndSurvivesALink(t *testing.T) {
 	defer server.Close()
 	if without, by := get(t, server.URL, "/api/worlds"), get(t, s.Link(server.URL), "/api/worlds"); without != http.StatusUnauthorized || by != http.StatusOK {
 		t.Errorf("status %d without the link, and %d by it", without, by)
+	}
+}
+
+func TestAPrintedConfigHidesItsToken(t *testing.T) {
+	for _, format := range []string{"%v", "%+v", "%#v"} {
+		got := fmt.Sprintf(format, Config{Token: testToken, Hosts: []string{"game.example"}})
+		if strings.Contains(got, testToken) || !strings.Contains(got, "game.example") {
+			t.Errorf("%s gave %s", format, got)
+		}
 	}
 }

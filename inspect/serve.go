@@ -7,6 +7,8 @@ import (
 	"log"
 	"net"
 	"net/http"
+	"os"
+	"reflect"
 	"strings"
 	"time"
 
@@ -52,6 +54,9 @@ func (h *Handler) Serve(ctx context.Context, listener net.Listener) error {
 // newErrorLog turns the lines that net/http would print into warnings. Anyone who
 // can connect can cause them, so they are limited.
 func newErrorLog(logger zerolog.Logger) *log.Logger {
+	if reflect.ValueOf(logger).IsZero() {
+		logger = zerolog.New(zerolog.ConsoleWriter{Out: os.Stderr, NoColor: true}).With().Timestamp().Logger()
+	}
 	limited := logger.Sample(&zerolog.BurstSampler{Burst: 20, Period: 10 * time.Second})
 	return log.New(warningWriter{limited}, "", 0)
 }
