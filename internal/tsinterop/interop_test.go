@@ -47,10 +47,18 @@ func needNode(t *testing.T) {
 // node runs a program of clients/ts/test/interop, which fails by its exit status.
 func node(t *testing.T, program string, args ...string) {
 	t.Helper()
+	nodeWithFiles(t, nil, program, args...)
+}
+
+// nodeWithFiles gives the program more open files, numbered from 3.
+func nodeWithFiles(t *testing.T, files []*os.File, program string, args ...string) {
+	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
 	defer cancel()
 	args = append([]string{"--enable-source-maps", client + "/build/interop/" + program + ".js"}, args...)
-	out, err := exec.CommandContext(ctx, "node", args...).CombinedOutput()
+	cmd := exec.CommandContext(ctx, "node", args...)
+	cmd.ExtraFiles = files
+	out, err := cmd.CombinedOutput()
 	if t.Logf("%s", out); err != nil {
 		t.Errorf("%s: %v", program, err)
 	}

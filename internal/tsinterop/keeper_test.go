@@ -169,6 +169,14 @@ func (k *keeper) meddle(beast replication.Actor[Beast]) {
 		_ = k.server.Graph().Set(beast.InGraph(), graph.Keep(true))
 	case 8:
 		_ = k.echo.ToAll(k.server, k.values())
+	case 9:
+		if player != nil {
+			player.Possess(beast)
+		}
+	case 10:
+		if player != nil && k.chance(0.2) {
+			player.RefuseLevel("cellar")
+		}
 	}
 }
 
@@ -180,6 +188,9 @@ func (k *keeper) workDoor(i int) {
 		}
 	case k.chance(0.03):
 		door.Destroy()
+	case k.chance(0.01):
+		_ = door.TearOff()
+		k.server.Do(door.Destroy)
 	case k.chance(0.1):
 		door.Edit().Guard = k.placed[k.IntN(doorCount)].ID()
 	case k.chance(0.1):

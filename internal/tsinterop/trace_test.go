@@ -19,6 +19,8 @@ type trace struct {
 type step struct {
 	Now     float64          `json:"now"` // in milliseconds
 	Level   *bool            `json:"level,omitempty"`
+	Forget  bool             `json:"forget,omitempty"`
+	Place   []placing        `json:"place,omitempty"`
 	Resume  bool             `json:"resume,omitempty"`
 	Predict []replication.ID `json:"predict,omitempty"`
 	wiretap.Input
@@ -26,11 +28,23 @@ type step struct {
 	Events []any          `json:"events"`
 	Heard  []any          `json:"heard"`
 	World  map[string]any `json:"world"`
+	Copies []any          `json:"copies"`
+	Pawn   replication.ID `json:"pawn"`
 	Frame  uint64         `json:"frame"`
 	Smooth map[string]any `json:"smooth"`
 }
 
-func (s *step) observe(client *replication.Client) {
+// A placing is the client's placing of a door, as the server has it or with a flaw.
+type placing struct {
+	Door int    `json:"door"`
+	Flaw string `json:"flaw"`
+}
+
+func (s *step) observe(client *replication.Client, copies []replication.AnyReplica) {
+	s.Pawn = client.Pawn().ID()
+	for _, r := range copies {
+		s.Copies = append(s.Copies, []any{r.ID(), r.Present(), r.Stale(), plain(reflect.ValueOf(r.State()))})
+	}
 	s.Events, s.World, s.Frame = []any{}, map[string]any{}, client.Frame()
 	for event := range client.Events() {
 		detail := any(nil)

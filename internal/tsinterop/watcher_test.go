@@ -20,15 +20,17 @@ type watcher struct {
 	client   *replication.Client
 	heard    []any
 	deferred []replication.AnyReplica
+	copies   [doorCount]replication.AnyReplica
 }
 
 func newWatcher(t *testing.T, z *zoo) *watcher {
 	t.Helper()
 	w := &watcher{zoo: z, client: must(replication.NewClient(z.schema, replication.ClientConfig{InterpolationDelay: 100 * time.Millisecond}))}
 	for i := range doorCount {
-		at, state := door(i)
-		must(z.gears.AttachPlacedReplica(must(z.doors.PlaceReplica(w.client, at, state)).AnyReplica, "hinge", Gear{Level: 3}))
+		w.place(placing{Door: i})
 	}
+	w.client.OnFault(func(err error) { t.Error(err) })
+	w.client.OnLevelRefused(func(string) {})
 	z.beasts.DeferEnter(w.client, func(r replication.Replica[Beast]) bool { return w.deferIf(r.Get().Values.On, r.AnyReplica) })
 	z.doors.DeferEnter(w.client, func(r replication.Replica[Door]) bool { return w.deferIf(r.Get().Open, r.AnyReplica) })
 	z.beasts.OnChange(w.client, func(r replication.Replica[Beast], old Beast) { w.hear("change", r, []any{old.Pos, old.Values.Series}) })
@@ -42,6 +44,25 @@ func newWatcher(t *testing.T, z *zoo) *watcher {
 		t.Fatal(err)
 	}
 	return w
+}
+
+// place does what placeDoor does in clients/ts/test/zoo.ts.
+func (w *watcher) place(p placing) {
+	at, state := door(p.Door)
+	hinge := Gear{Level: 3}
+	switch p.Flaw {
+	case "class":
+		w.copies[p.Door] = must(w.beasts.PlaceReplica(w.client, at, Beast{})).AnyReplica
+		return
+	case "state":
+		state.Wear = 9
+	case "hinge":
+		hinge.Level++
+	}
+	w.copies[p.Door] = must(w.doors.PlaceReplica(w.client, at, state)).AnyReplica
+	if p.Flaw != "bare" {
+		must(w.gears.AttachPlacedReplica(w.copies[p.Door], "hinge", hinge))
+	}
 }
 
 func (w *watcher) deferIf(wait bool, r replication.AnyReplica) bool {
@@ -81,6 +102,15 @@ func hearElements[K, V any](w *watcher, field string) error {
 
 // act does what a game might between two frames, and notes it.
 func (w *watcher) act(k *keeper, s *step) {
+	if s.Forget = k.chance(0.005); s.Forget {
+		w.client.ForgetLevel("cellar")
+	}
+	for k.chance(0.05) {
+		flaws := []string{"", "", "", "", "class", "state", "hinge", "bare"}
+		p := placing{k.IntN(doorCount), flaws[k.IntN(len(flaws))]}
+		w.place(p)
+		s.Place = append(s.Place, p)
+	}
 	if k.chance(0.03) {
 		if s.Level = new(k.chance(0.7)); *s.Level {
 			_ = w.client.LoadLevel("cellar")
@@ -128,7 +158,7 @@ func record(t *testing.T, seed uint64, frames int) trace {
 		w.act(k, &s)
 		w.client.Receive(now, recorder)
 		w.client.Send(now, recorder)
-		s.observe(w.client)
+		s.observe(w.client, w.copies[:])
 		for r := range z.beasts.Replicas(w.client) {
 			pose := r.Smooth()
 			spin, tilt := pose.Values.Spin, pose.Values.Tilt

@@ -1,6 +1,6 @@
-import type { Client } from "./client.ts";
 import { pump } from "./pump.ts";
 import { Reason, type ReasonCode, reasonFor } from "./reason.ts";
+import type { Client } from "./replica/client.ts";
 import type { SchemaTypes } from "./schema.ts";
 import { dial, type Endpoint } from "./transport/dial.ts";
 

@@ -1,9 +1,9 @@
-export { Client, type ClientEvent, type ClientOptions, type ClientStats, type ReplicaOf } from "./client.ts";
 export { backoff, type Connection, type ConnectOptions, connect } from "./connect.ts";
 export type { Unsubscribe } from "./listeners.ts";
 export { Reason, type ReasonCode } from "./reason.ts";
-export type { Frozen, Id, LeaveReason, Replica, Role } from "./replica.ts";
-export type { PlacedAt, Replicas } from "./replicas.ts";
+export { Client, type ClientEvent, type ClientOptions, type ClientStats, type ReplicaOf } from "./replica/client.ts";
+export type { Frozen, Id, LeaveReason, Replica, Role } from "./replica/replica.ts";
+export type { PlacedAt, Replicas } from "./replica/replicas.ts";
 export type { Fault } from "./reporter.ts";
 export type { Codec, Codecs, Decoded, Schema, SchemaDescription, SchemaTypes } from "./schema.ts";
 export { dial, type Endpoint } from "./transport/dial.ts";

@@ -1,5 +1,5 @@
-import type { Client } from "./client.ts";
 import type { Reason } from "./reason.ts";
+import type { Client } from "./replica/client.ts";
 import type { SchemaTypes } from "./schema.ts";
 import type { Link } from "./transport/link.ts";
 

@@ -66,7 +66,7 @@ test("an actor deferred by a promise enters when that settles, with its present 
   assert.deepEqual(entered, [7]);
 });
 
-test("a listener that throws is reported, and the others and the connection go on", () => {
+test("what a listener throws goes to onError alone, and the others and the connection go on", () => {
   const errors: unknown[] = [];
   const { client, server, doors } = joined({ onError: (error) => errors.push(error) });
   let heard = 0;
@@ -89,7 +89,8 @@ test("a listener may close the client", () => {
   assert.deepEqual(events, ["enter", "leave", "disconnect"]);
 });
 
-test("a packet that is malformed at its end changes nothing", () => {
+test("a packet that is malformed at its end changes nothing", (t) => {
+  t.mock.method(console, "warn", () => {});
   const { client, server, doors } = joined();
   server.openDoor();
   server.update((w) => w.bits(1, 4).bits(2, doorMaskBits).bool(true).bits(9, 4).bits(0xff, 8));
@@ -97,7 +98,8 @@ test("a packet that is malformed at its end changes nothing", () => {
   assert.deepEqual([[...doors][0].state.Open, client.stats.malformed, client.connected], [false, 1, true]);
 });
 
-test("a record that names a subobject twice is malformed", () => {
+test("a record that names a subobject twice is malformed", (t) => {
+  t.mock.method(console, "warn", () => {});
   const { client, server } = joined();
   server.openDoor();
   server.attachGear(2048);
@@ -126,6 +128,26 @@ test("a placed replica counts once against the limit", () => {
   server.openDoor({ name: "gate" });
   client.receive();
   assert.deepEqual([client.reason, ...doors], [undefined, gate]);
+});
+
+test("the pawn is the actor last possessed, whichever open comes first, and ownedReplica prefers it", () => {
+  const { client, server, doors } = joined();
+  server.openDoor({ control: "owned" });
+  client.receive();
+  assert.deepEqual([client.pawn?.id, doors.ownedReplica()?.id], [undefined, doorId]);
+
+  server.frame = 2;
+  server.openDoor({ channel: 3, id: 3 * doorId, control: "pawn" });
+  server.frame = 1;
+  server.openDoor({ channel: 2, id: 2 * doorId, control: "pawn" });
+  client.receive();
+  assert.deepEqual([client.pawn?.id, doors.ownedReplica()?.id, doors.size], [3 * doorId, 3 * doorId, 3]);
+  assert.equal(client.classes.Beast.pawn, undefined);
+
+  server.frame = 3;
+  server.openDoor({ channel: 3, id: 3 * doorId });
+  client.receive();
+  assert.equal(client.pawn, undefined);
 });
 
 test("a message of an unknown kind ends the connection", () => {

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { type TestContext, test } from "node:test";
 import { setImmediate } from "node:timers";
-import { backoff, connect, Reason } from "@repgraph/client";
+import { backoff, Client, connect, Reason } from "@repgraph/client";
 import { FakeServer } from "./server.ts";
-import { newClient } from "./zoo.ts";
+import { schema } from "./zoo.ts";
 
 const settle = () => new Promise((resolve) => setImmediate(resolve));
 
@@ -47,7 +47,7 @@ function setUp(t: TestContext) {
     }
   }
 
-  const client = newClient();
+  const client = new Client(schema);
   const connection = connect(client, { webSocket: "ws://fake", WebSocket: Socket as never });
   t.after(connection.close);
   return { client, connection, sockets, clock };
@@ -93,6 +93,51 @@ test("a server that is unavailable is dialled again, and one that refuses is not
   assert.equal((await connection.closed).code, "refused");
 });
 
+test("closing keeps the link going until the last command has arrived", async (t) => {
+  const { client, connection, sockets, clock } = setUp(t);
+  await settle();
+  const [socket] = sockets;
+  await socket.admit();
+  client.send("Kick", {});
+  connection.close();
+  const packets = () => socket.sent.filter(([kind]) => kind === 0).length;
+  const before = packets();
+  for (let i = 0; i < 120; i++) {
+    clock.now += 15;
+    t.mock.timers.tick(15);
+  }
+  assert.ok(packets() > before && socket.sent.at(-1)?.[0] === 0);
+  socket.server.acknowledge(packets());
+  assert.equal((await connection.closed).code, "left");
+  assert.deepEqual(socket.sent.at(-1), Uint8Array.of(3, 0));
+});
+
+test("closing gives up on a silent server after two seconds", async (t) => {
+  const { client, connection, sockets, clock } = setUp(t);
+  await settle();
+  await sockets[0].admit();
+  client.send("Kick", {});
+  connection.close();
+  for (const end = clock.now + 2010; clock.now <= end; clock.now += 15) t.mock.timers.tick(15);
+  assert.deepEqual(sockets[0].sent.at(-1), Uint8Array.of(3, 0));
+  assert.equal((await connection.closed).code, "left");
+});
+
+test("what a listener throws is a fault, and the steps go on", async (t) => {
+  const { client, sockets, clock } = setUp(t);
+  const faults: unknown[] = [];
+  client.onFault((fault) => faults.push(fault));
+  client.classes.Door.onChange(() => assert.fail("oops"));
+  await settle();
+  await sockets[0].admit();
+  sockets[0].server.openDoor();
+  for (const x of [1, 2]) {
+    clock.now += 50;
+    sockets[0].server.moveDoor(x);
+  }
+  assert.deepEqual([faults.length, client.connected], [2, true]);
+});
+
 test("closing during a dial hangs up, and dials no more", async (t) => {
   const { connection, sockets } = setUp(t);
   await settle();
@@ -112,7 +157,7 @@ test("a server that never answers a dial is given up on", async (t) => {
 });
 
 test("an endpoint with no URL fails at once, with the fix", async () => {
-  await assert.rejects(connect(newClient(), {}).ready, /needs a webTransport URL, a webSocket URL or both/);
+  await assert.rejects(connect(new Client(schema), {}).ready, /needs a webTransport URL, a webSocket URL or both/);
 });
 
 test("the wait between dials is bounded, and a kick is final", () => {

@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { Assembly } from "../src/packets/assembly.ts";
 import { Flow } from "../src/packets/flow.ts";
 import { parsePacket, varint } from "../src/packets/packet.ts";
-import { Receipts } from "../src/packets/receipts.ts";
+import { ReceivedPacketTracker } from "../src/packets/received.ts";
 
 const hex = (text: string) => Uint8Array.from(text.split(" "), (pair) => Number.parseInt(pair, 16));
 const text = (bytes: Uint8Array | undefined) => new TextDecoder().decode(bytes);
@@ -39,15 +39,15 @@ test("the exchange in the protocol's page is read and answered as written", () =
 });
 
 test("across the wraps of numbers, acks name just the packets accepted, and repeats are known", () => {
-  const receipts = new Receipts();
+  const received = new ReceivedPacketTracker();
   const accepted = new Set<number>();
   for (let number = 1, i = 0; number < 1_100_000; number += ++i % 50 ? 1 + (i % 3) : 60_000) {
     for (const late of [number, number - (i % 7)].filter((n) => n > 0)) {
-      assert.equal(receipts.numberOf(late & 0xfffff), accepted.has(late) ? 0 : late);
-      receipts.add(late);
+      assert.equal(received.numberOf(late & 0xfffff), accepted.has(late) ? 0 : late);
+      received.add(late);
       accepted.add(late);
     }
-    const { lowAck, run, bitmap } = parsePacket(Uint8Array.from(receipts.header(1)));
+    const { lowAck, run, bitmap } = parsePacket(Uint8Array.from(received.header(1)));
     assert.equal(lowAck, number & 0xffff);
     for (let age = 0; age < Math.min(run + 8 * bitmap.length, 16); age++) {
       const acked = age < run || (bitmap[(age - run) >> 3] & (1 << ((age - run) & 7))) !== 0;

@@ -3,9 +3,9 @@ import { BitReader } from "../src/bits/reader.ts";
 import { BitWriter } from "../src/bits/writer.ts";
 import { Assembly } from "../src/packets/assembly.ts";
 import { ChunkKind, Flag, parsePacket, varint } from "../src/packets/packet.ts";
-import { keyOf } from "../src/world/digests.ts";
-import { FromClient, FromServer, startMessage } from "../src/world/messages.ts";
-import { RecordKind, StepKind } from "../src/world/records.ts";
+import { keyOf } from "../src/replica/digests.ts";
+import { FromClient, FromServer, startMessage } from "../src/replica/messages.ts";
+import { RecordKind, StepKind } from "../src/replica/records.ts";
 import { FakeLink } from "./playback.ts";
 import { newClient, schema } from "./zoo.ts";
 
@@ -97,7 +97,7 @@ export class FakeServer extends FakeLink {
   largeRecord(records: Write): void {
     const data = this.payload(records);
     const bytes = [...varint(data.length), ...data];
-    this.packet(new Uint8Array(0), [ChunkKind.parcel, 0, ++this.generation, 0, ...varint(bytes.length), ...bytes]);
+    this.packet(new Uint8Array(0), [ChunkKind.fragment, 0, ++this.generation, 0, ...varint(bytes.length), ...bytes]);
   }
 
   openDoor(open: DoorOpen = {}): void {

@@ -1,10 +1,10 @@
 import { Malformed } from "../bits/reader.ts";
 import { Reason } from "../reason.ts";
 import { Assembly } from "./assembly.ts";
+import { FragmentedMessages } from "./fragments.ts";
 import { messageWindow, Outbox } from "./outbox.ts";
 import { ChunkKind, Flag, maxPacket, type Packet } from "./packet.ts";
-import { Parcels } from "./parcels.ts";
-import { Receipts } from "./receipts.ts";
+import { ReceivedPacketTracker } from "./received.ts";
 import { RoundTrip } from "./roundtrip.ts";
 
 const maxMessage = 1 << 20;
@@ -25,8 +25,8 @@ export class Flow {
   bytesSent = 0;
   lost = 0;
 
-  private readonly receipts = new Receipts();
-  private readonly parcels = new Parcels();
+  private readonly received = new ReceivedPacketTracker();
+  private readonly fragmented = new FragmentedMessages();
   private readonly sentAt = new Float64Array(1024);
   private acked = 0;
   private ackOwed = false;
@@ -51,9 +51,9 @@ export class Flow {
 
   /** Returns a packet's number, or 0 for a duplicate. It changes nothing. */
   numberOf(packet: Packet): number {
-    const number = this.receipts.numberOf(packet.lowNumber);
+    const number = this.received.numberOf(packet.lowNumber);
     const ack = this.ackOf(packet);
-    if (number > this.receipts.newest && (ack > this.sent || packet.run > ack)) {
+    if (number > this.received.newest && (ack > this.sent || packet.run > ack)) {
       throw new Malformed("it acks a packet that was never sent");
     }
     return number;
@@ -63,7 +63,7 @@ export class Flow {
     return this.acked + ((packet.lowAck - this.acked) & 0xffff);
   }
 
-  /** Takes a packet's acks and chunks, and returns the parcels that it completes. */
+  /** Takes a packet's acks and chunks, and returns the fragmented messages that it completes. */
   accept(packet: Packet, number: number): Uint8Array[] {
     const whole: Uint8Array[] = [];
     for (const chunk of packet.chunks) {
@@ -71,11 +71,11 @@ export class Flow {
         this.messages.put(chunk);
         continue;
       }
-      const parcel = this.parcels.put(chunk);
-      if (parcel) whole.push(parcel);
+      const message = this.fragmented.put(chunk);
+      if (message) whole.push(message);
     }
-    if (number > this.receipts.newest) this.takeAcks(packet);
-    this.receipts.add(number);
+    if (number > this.received.newest) this.takeAcks(packet);
+    this.received.add(number);
     this.heardAt = this.now;
     this.ackOwed ||= packet.payload.length > 0 || packet.chunks.length > 0;
     return whole;
@@ -118,7 +118,7 @@ export class Flow {
   nextPacket(fill: (room: number) => Uint8Array, withMessages: boolean): Uint8Array | undefined {
     const number = this.sent + 1;
     const writable = this.sent - this.acked < maxLead / 2;
-    const packet = this.receipts.header(number);
+    const packet = this.received.header(number);
     const headerSize = packet.length;
     if (writable) packet.push(...fill(maxPacket - headerSize));
     const chunks = writable && withMessages ? this.outbox.chunks(maxPacket - packet.length - 2, number, this.now) : [];
@@ -140,6 +140,6 @@ export class Flow {
     this.roundAt = this.now;
     this.dueAt = this.now + (this.ackOwed ? ackRepeat : keepAlive);
     this.ackOwed = false;
-    this.receipts.told();
+    this.received.told();
   }
 }

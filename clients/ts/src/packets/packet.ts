@@ -5,7 +5,7 @@ export const maxPacket = 1160;
 export const maxPayload = maxPacket - 136;
 
 export const Flag = { bitmap: 1, chunks: 2, held: 4, reserved: 8 } as const;
-export const ChunkKind = { messages: 0, parcel: 1, cancel: 2 } as const;
+export const ChunkKind = { messages: 0, fragment: 1, cancel: 2 } as const;
 
 export interface Chunk {
   kind: number;

@@ -19,7 +19,7 @@ function summary(event: ClientEvent): unknown[] {
 
 for (const path of process.argv.slice(2)) {
   const { name, steps } = load<Trace>(path);
-  const { client, take } = newWatcher();
+  const { client, take, copies } = newWatcher();
   const events: ClientEvent[] = [];
   client.onEvent((event) => events.push(event));
   for (const step of steps) {
@@ -33,6 +33,11 @@ for (const path of process.argv.slice(2)) {
         [r.className, r.parent?.id ?? 0, r.owned, r.role === "autonomous", r.stale, plain(r.state)],
       ]);
       assert.deepEqual(Object.fromEntries(world), step.world);
+      assert.deepEqual(
+        copies.map((copy) => [copy.id, copy.present, copy.stale, plain(copy.state)]),
+        step.copies,
+      );
+      assert.equal(client.pawn?.id ?? 0, step.pawn);
       for (const beast of client.classes.Beast) {
         const { Pos, Yaw, Values } = beast.smooth();
         const { Spin, Tilt } = Values;
@@ -60,6 +65,7 @@ for (const kind of [
   "level unloaded",
   "torn off",
   "disconnected",
+  "level refused",
 ]) {
   assert.ok(counts.has(kind), `no run had a "${kind}" to compare`);
 }

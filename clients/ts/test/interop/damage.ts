@@ -23,7 +23,6 @@ function damage(base64: string): Uint8Array {
 let [dropped, ended] = [0, 0];
 for (let run = 0; run < 300; run++) {
   const { client, take } = newWatcher(damage);
-  client.onFault(() => {});
   let present = 0;
   client.onEvent(({ type }) => {
     present += Number(type === "enter") - Number(type === "leave");

@@ -6,7 +6,7 @@ import { Client, connect } from "@repgraph/client";
 import { WebSocket } from "ws";
 import type { ShoutArgs } from "../zoo.gen.ts";
 import { newClient, schema, type ZooClient } from "../zoo.ts";
-import { load, plain } from "./trace.ts";
+import { load, plain, withBigInts } from "./trace.ts";
 
 const endpoint = { webSocket: process.argv[2], token: "ticket", WebSocket };
 
@@ -33,14 +33,7 @@ test("every kind of value is encoded as Go encodes it, and arrives in order", ()
     const cases = load<[ShoutArgs, unknown][]>(process.argv[3]);
     const echoes: unknown[] = [];
     client.onCall("Echo", (args) => echoes.push(plain(args)));
-    for (const [args] of cases) {
-      client.send("Shout", {
-        ...args,
-        Signed: BigInt(args.Signed),
-        Huge: BigInt(args.Huge),
-        Fixed: BigInt(args.Fixed),
-      });
-    }
+    for (const [args] of cases) client.send("Shout", withBigInts(args));
     await until(() => echoes.length === cases.length);
     assert.deepEqual(
       echoes,

@@ -1,17 +1,22 @@
 import { readFileSync } from "node:fs";
 import type { Replica } from "@repgraph/client";
 import { type Input, player } from "../playback.ts";
-import { newClient } from "../zoo.ts";
+import type { ShoutArgs } from "../zoo.gen.ts";
+import { doorCount, newClient, placeDoor } from "../zoo.ts";
 
 /** One frame of a Go client, as internal/tsinterop records it. */
 export interface Step extends Input {
   now: number;
   level?: boolean;
+  forget?: boolean;
+  place?: { door: number; flaw: string }[];
   resume?: boolean;
   predict?: number[];
   events: unknown[][];
   heard: unknown[];
   world: Record<string, unknown>;
+  copies: unknown[];
+  pawn: number;
   frame: number;
   smooth: Record<string, number[]>;
 }
@@ -22,7 +27,11 @@ export interface Trace {
 }
 
 export function load<T>(path: string): T {
-  return JSON.parse(readFileSync(path, "utf8"), (_, value) => {
+  return parse(readFileSync(path, "utf8"));
+}
+
+export function parse<T>(json: string): T {
+  return JSON.parse(json, (_, value) => {
     if (value?.$map) return new Map(value.$map);
     if (value?.$bytes !== undefined) return Uint8Array.from(Buffer.from(value.$bytes, "base64"));
     return value?.$date === undefined ? value : new Date(value.$date);
@@ -38,6 +47,11 @@ export function plain(value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, plain(item)]));
 }
 
+/** Undoes {@link plain} for the zoo's values. */
+export function withBigInts(values: ShoutArgs): ShoutArgs {
+  return { ...values, Signed: BigInt(values.Signed), Huge: BigInt(values.Huge), Fixed: BigInt(values.Fixed) };
+}
+
 /** Returns a client that is set up like the watcher in internal/tsinterop, and a function that has it take a step. */
 export function newWatcher(prepare?: (packet: string) => Uint8Array) {
   let now = 0;
@@ -45,9 +59,11 @@ export function newWatcher(prepare?: (packet: string) => Uint8Array) {
   const beasts = client.classes.Beast;
   const play = player(client, prepare);
   const deferred: Replica[] = [];
+  const copies = Array.from({ length: doorCount }, (_, i) => placeDoor(client, i));
   const heard: unknown[] = [];
   const hear = (what: string, { id }: Replica, detail: unknown) => heard.push([what, id, plain(detail)]);
 
+  client.onFault(() => {});
   beasts.deferEnter((beast) => beast.state.Values.On && deferred.push(beast) > 0);
   client.classes.Door.deferEnter((door) => door.state.Open && deferred.push(door) > 0);
   beasts.onChange((beast, old) => hear("change", beast, [old.Pos, old.Values.Series]));
@@ -67,6 +83,8 @@ export function newWatcher(prepare?: (packet: string) => Uint8Array) {
 
   function take(step: Step): unknown[] {
     now = step.now;
+    if (step.forget) client.forgetLevel("cellar");
+    for (const { door, flaw } of step.place ?? []) copies[door] = placeDoor(client, door, flaw);
     if (step.level === true) client.loadLevel("cellar");
     if (step.level === false) client.unloadLevel("cellar");
     for (const replica of step.resume ? deferred.splice(0) : []) replica.resume();
@@ -79,5 +97,5 @@ export function newWatcher(prepare?: (packet: string) => Uint8Array) {
     client.flush();
     return heard.splice(0);
   }
-  return { client, take };
+  return { client, take, copies };
 }

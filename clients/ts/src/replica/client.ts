@@ -1,20 +1,20 @@
-import type { Unsubscribe } from "./listeners.ts";
-import { Reason } from "./reason.ts";
+import type { Unsubscribe } from "../listeners.ts";
+import { Reason } from "../reason.ts";
+import { type Fault, Reporter } from "../reporter.ts";
+import type { CallTypes, Schema, SchemaTypes } from "../schema.ts";
+import type { Link } from "../transport/link.ts";
+import type { Struct } from "../values/plain.ts";
+import { maxCommandArguments } from "../values/weight.ts";
+import { Catalog } from "./catalog.ts";
+import { ReplicaClass } from "./class.ts";
+import { FrameClock, SteadyClock } from "./clock.ts";
+import type { Note } from "./notifier.ts";
+import { maxChannelBits } from "./records.ts";
 import type { LeaveReason, Replica } from "./replica.ts";
 import type { Replicas } from "./replicas.ts";
-import { type Fault, Reporter } from "./reporter.ts";
-import type { CallTypes, Schema, SchemaTypes } from "./schema.ts";
-import type { Link } from "./transport/link.ts";
-import type { Struct } from "./values/plain.ts";
-import { maxCommandArguments } from "./values/weight.ts";
-import { Catalog } from "./world/catalog.ts";
-import { ReplicaClass } from "./world/class.ts";
-import { FrameClock, SteadyClock } from "./world/clock.ts";
-import type { Note } from "./world/notifier.ts";
-import { maxChannelBits } from "./world/records.ts";
-import { Session } from "./world/session.ts";
-import type { Uplink } from "./world/uplink.ts";
-import { World } from "./world/world.ts";
+import { Session } from "./session.ts";
+import type { Uplink } from "./uplink.ts";
+import { World } from "./world.ts";
 
 /** Times are in milliseconds. */
 export interface ClientOptions {

@@ -1,6 +1,4 @@
 import type { Unsubscribe } from "../listeners.ts";
-import type { LeaveReason, Replica } from "../replica.ts";
-import type { PlacedAt, Replicas } from "../replicas.ts";
 import type { ClassTypes } from "../schema.ts";
 import type { ElementChange } from "../values/collection.ts";
 import { Form } from "../values/field.ts";
@@ -8,6 +6,8 @@ import type { Struct } from "../values/plain.ts";
 import type { ClassCallbacks, Wait } from "./callbacks.ts";
 import type { ClassDefinition } from "./catalog.ts";
 import { ReplicaObject } from "./object.ts";
+import type { LeaveReason, Replica } from "./replica.ts";
+import type { PlacedAt, Replicas } from "./replicas.ts";
 import type { World } from "./world.ts";
 
 /** One class's {@link Replicas}, which has the contract of each method. */

@@ -1,8 +1,8 @@
-import type { LeaveReason } from "../replica.ts";
 import type { Struct } from "../values/plain.ts";
 import type { ClassDefinition } from "./catalog.ts";
 import { checksumOf } from "./digests.ts";
 import type { Place, ReplicaObject } from "./object.ts";
+import type { LeaveReason } from "./replica.ts";
 
 /** What the game placed under one name. */
 export interface LevelData {

@@ -6,7 +6,7 @@ const maxRun = 16383;
 const rounds = 12;
 
 /** Remembers which of the server's packets were accepted, and writes the acks. */
-export class Receipts {
+export class ReceivedPacketTracker {
   newest = 0;
   private run = 0;
   private readonly seen = new Uint8Array(history);

@@ -1,4 +1,3 @@
-import type { Replica, Role } from "../replica.ts";
 import type { Field } from "../values/field.ts";
 import { Mirror } from "../values/mirror.ts";
 import type { Struct } from "../values/plain.ts";
@@ -6,6 +5,7 @@ import type { ClassDefinition } from "./catalog.ts";
 import type { FrameClock } from "./clock.ts";
 import type { InterpolationBuffer } from "./interpolation.ts";
 import type { ReceivedCall } from "./records.ts";
+import type { Replica, Role } from "./replica.ts";
 
 /** A deferred replica's state is kept up, but the game has not been told of it. */
 export type Phase = "absent" | "deferred" | "entered";

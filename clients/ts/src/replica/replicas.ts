@@ -1,7 +1,7 @@
-import type { Unsubscribe } from "./listeners.ts";
+import type { Unsubscribe } from "../listeners.ts";
+import type { ClassTypes } from "../schema.ts";
+import type { ElementChange } from "../values/collection.ts";
 import type { Frozen, LeaveReason, Replica } from "./replica.ts";
-import type { ClassTypes } from "./schema.ts";
-import type { ElementChange } from "./values/collection.ts";
 
 /** Identifies an actor of the level data. */
 export interface PlacedAt {

@@ -1,6 +1,5 @@
 import { Listeners } from "../listeners.ts";
 import type { Reason } from "../reason.ts";
-import type { LeaveReason } from "../replica.ts";
 import type { Fault, Reporter } from "../reporter.ts";
 import type { Collection, ElementChange } from "../values/collection.ts";
 import { Form } from "../values/field.ts";
@@ -10,6 +9,7 @@ import { ClassCallbacks } from "./callbacks.ts";
 import type { Catalog } from "./catalog.ts";
 import type { ReplicaObject } from "./object.ts";
 import type { References } from "./references.ts";
+import type { LeaveReason } from "./replica.ts";
 
 /** Something that the game has yet to be told. */
 export type Note =

@@ -1,5 +1,4 @@
 import { Reason } from "../reason.ts";
-import type { LeaveReason } from "../replica.ts";
 import type { Reporter } from "../reporter.ts";
 import type { Channels } from "./channels.ts";
 import type { Notifier } from "./notifier.ts";
@@ -8,6 +7,7 @@ import { Placement } from "./placement.ts";
 import type { Reconciler } from "./reconcile.ts";
 import type { ReceivedCall } from "./records.ts";
 import type { Registry } from "./registry.ts";
+import type { LeaveReason } from "./replica.ts";
 
 const maxHeldBytes = 16 << 20;
 /** How many torn-off actors may wait to enter. More go unseen. */

@@ -1,5 +1,4 @@
 import { BitReader, Malformed } from "../bits/reader.ts";
-import type { LeaveReason } from "../replica.ts";
 import { codecFault, type Fault } from "../reporter.ts";
 import { Patch } from "../values/patch.ts";
 import type { Catalog } from "./catalog.ts";
@@ -16,6 +15,7 @@ import {
   StateRecord,
   StepKind,
 } from "./records.ts";
+import type { LeaveReason } from "./replica.ts";
 
 const maxArguments = (1 << 20) - 64;
 const leaveReasons: readonly LeaveReason[] = ["destroyed", "relevancy", "level unloaded", "torn off"];

@@ -1,10 +1,11 @@
 // What the server's payloads hold, once they are parsed. docs/protocol.md lays them out.
-import type { LeaveReason, Role } from "../replica.ts";
+
 import type { Fault } from "../reporter.ts";
 import { Patch } from "../values/patch.ts";
 import type { Struct } from "../values/plain.ts";
 import type { CallDefinition, ClassDefinition } from "./catalog.ts";
 import type { Definition } from "./glossary.ts";
+import type { LeaveReason, Role } from "./replica.ts";
 
 export const maxChannelBits = 22;
 

@@ -1,11 +1,11 @@
 import { Listeners, type Report } from "../listeners.ts";
-import type { LeaveReason } from "../replica.ts";
 import type { ElementChange } from "../values/collection.ts";
 import type { Field } from "../values/field.ts";
 import type { Layout } from "../values/layout.ts";
 import type { Changes, FieldChange } from "../values/mirror.ts";
 import type { Struct } from "../values/plain.ts";
 import type { ReplicaObject } from "./object.ts";
+import type { LeaveReason } from "./replica.ts";
 
 export type Wait = (replica: ReplicaObject) => PromiseLike<unknown> | boolean | undefined;
 

@@ -1,6 +1,5 @@
 import { Malformed } from "../bits/reader.ts";
 import { Reason } from "../reason.ts";
-import type { LeaveReason } from "../replica.ts";
 import { codecFault, type Reporter } from "../reporter.ts";
 import type { Changes } from "../values/mirror.ts";
 import type { Patch } from "../values/patch.ts";
@@ -20,6 +19,7 @@ import { Reconciler } from "./reconcile.ts";
 import { type Extension, type ObjectState, type Open, RecordKind, type StateRecord, type Step } from "./records.ts";
 import { References } from "./references.ts";
 import { Registry } from "./registry.ts";
+import type { LeaveReason } from "./replica.ts";
 
 /** A client's replicas. It applies records to them, and throws if the server contradicts itself. */
 export class World {

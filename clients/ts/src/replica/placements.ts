@@ -1,5 +1,3 @@
-import type { LeaveReason } from "../replica.ts";
-import type { PlacedAt } from "../replicas.ts";
 import { copy, type Struct } from "../values/plain.ts";
 import type { ClassDefinition } from "./catalog.ts";
 import { keyOf } from "./digests.ts";
@@ -10,6 +8,8 @@ import { type Level, type LevelData, levelDataOf, Placement } from "./placement.
 import type { Reconciler } from "./reconcile.ts";
 import type { ObjectState } from "./records.ts";
 import type { Registry } from "./registry.ts";
+import type { LeaveReason } from "./replica.ts";
+import type { PlacedAt } from "./replicas.ts";
 
 /** The game's copies of the level data, by key. It decides which replica serves each name. */
 export class Placements {
