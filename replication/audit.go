@@ -54,7 +54,7 @@ func (s *Server) auditWrites() {
 // auditObject has an unmarked write go out in the next frame. It reports only
 // an object's first.
 func (s *Server) auditObject(o *object) {
-	if o.is(dying | dirty) {
+	if o.is(dying|dirty) || o.store.def.polled { // a polled one's writes wait for its period
 		return
 	}
 	table := o.store.table

@@ -146,6 +146,8 @@ type pendingCall struct {
 	to map[graph.Conn]struct{} // nil for all
 }
 
+func (o *object) hasCalls() bool { return o.extras != nil && len(o.extras.calls) > 0 }
+
 // recipients has one of its fields set.
 type recipients struct {
 	all   bool

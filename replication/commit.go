@@ -51,7 +51,8 @@ func (s *Server) runHooks(o *object) {
 }
 
 // poll marks the objects of polled classes. A position decides relevancy, so it
-// is looked at in every frame; and the driver never calls a sleeping actor due.
+// is looked at in every frame; and the driver never calls a sleeping actor due,
+// nor one with a call to a single connection.
 func (s *Server) poll() {
 	for _, st := range s.world.stores {
 		if !st.def.polled {
@@ -61,7 +62,7 @@ func (s *Server) poll() {
 			if o.is(dying) {
 				continue
 			}
-			if a := o.root().actor; st.positioned || s.driver.Due(a) || s.sleeps(a) {
+			if root := o.root(); st.positioned || s.driver.Due(root.actor) || s.sleeps(root.actor) || root.hasCalls() {
 				o.mark()
 			}
 		}

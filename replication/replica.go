@@ -1,6 +1,7 @@
 package replication
 
 import (
+	"cmp"
 	"iter"
 	"maps"
 	"reflect"
@@ -187,8 +188,15 @@ func (r AnyReplica) Subobjects() iter.Seq[AnyReplica] {
 		if r.r == nil {
 			return
 		}
-		for _, part := range r.r.actor().sortedParts() {
-			if part.parent == r.r && !yield(AnyReplica{part}) {
+		var children []*replica
+		for _, part := range r.r.actor().parts {
+			if part.parent == r.r {
+				children = append(children, part)
+			}
+		}
+		slices.SortFunc(children, func(a, b *replica) int { return cmp.Compare(a.id, b.id) })
+		for _, part := range children {
+			if !yield(AnyReplica{part}) {
 				return
 			}
 		}

@@ -145,7 +145,7 @@ func (s *Server) destroy(o *object) {
 	}
 	s.world.condemn(o)
 	// An actor with calls to deliver stays with the driver for one more step.
-	if o.extras == nil || len(o.extras.calls) == 0 {
+	if !o.hasCalls() {
 		s.lastMove(o)
 		s.remove(o)
 	}
@@ -170,6 +170,9 @@ func (s *Server) remove(o *object) {
 // condemn makes the handles of an object and its subobjects stale. Their state
 // lasts to the end of the frame, as a tear-off or a call may still need it.
 func (w *world) condemn(o *object) {
+	if o.store.def.polled {
+		o.mark() // no poll will see its last writes
+	}
 	o.generation++
 	o.flags |= dying
 	w.dying = append(w.dying, o)

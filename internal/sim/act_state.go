@@ -18,6 +18,7 @@ func stateActions() []action {
 		{"jump", 0, 3, (*run).jump},
 		{"teleport", Teleports, 3, (*run).teleport},
 		{"tear off", TearOffs, 2, (*run).tearOff},
+		{"write and end at once", Calls | TearOffs, 2, (*run).endWithLastState},
 		{"spawn a spark", TearOffs, 2, func(r *run, _ *actor, _ *session) bool { r.focus = r.spawn(r.sparks, nil); return true }},
 		{"destroy a torn-off actor", TearOffs, 2, (*run).destroyTornOff},
 		{"rename", Names, 6, (*run).rename},
@@ -107,6 +108,18 @@ func (r *run) destroy(a *actor, _ *session) bool {
 func (r *run) tearOff(a *actor, _ *session) bool {
 	a.tearing = true
 	return r.did(a, a.handle.TearOff(), "torn off")
+}
+
+// endWithLastState destroys an actor whose last write has yet to be sent.
+func (r *run) endWithLastState(a *actor, s *session) bool {
+	r.jump(a, s)
+	r.scribbleFields(&a.object, r.write(&a.object))
+	if r.has(TearOffs) && (!r.has(Calls) || r.flip()) {
+		r.tearOff(a, s)
+	} else {
+		r.callOnActor(a, s)
+	}
+	return r.destroy(a, s)
 }
 
 func (r *run) destroyTornOff(*actor, *session) bool {

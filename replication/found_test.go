@@ -1,0 +1,62 @@
+package replication_test
+
+import (
+	"testing"
+
+	"github.com/repgraph/repgraph/replication"
+)
+
+// These are cases that the simulator found.
+
+func TestPolledActorThatIsTornOffAndDestroyedSendsItsLastWrite(t *testing.T) {
+	w := newWorld(t, "")
+	sensor := sensors.Spawn(w.server, Sensor{})
+	kept := sensor.Edit()
+	client := w.join(here)
+	w.settle()
+	replica := replicaOf(client, sensor)
+
+	kept.Reading = 7
+	must(t, sensor.TearOff())
+	sensor.Destroy()
+	w.settle()
+
+	client.wantEvents("enter Sensor", "leave Sensor: torn off")
+	want(t, "its last reading", replica.Get().Reading, 7)
+}
+
+func TestCallToOneClientOnAPolledActorComesWithItsChanges(t *testing.T) {
+	schema := replication.NewSchema("polled")
+	gauges := replication.NewClass[Sensor](schema, "Gauge", replication.Polled())
+	alarms := replication.NewActorCall[Note](gauges, "Alarm", replication.Reliable)
+	w := newWorldWith(t, schema, replication.ServerConfig{Policy: parsePolicy(t, "defaults: {period_frames: 50}")})
+	gauge := gauges.Spawn(w.server, Sensor{})
+	kept := gauge.Edit()
+	client := w.join(here)
+	w.settle()
+	var shown []int32
+	alarms.Handle(client.Client, func(r replication.Replica[Sensor], _ Note) { shown = append(shown, r.Get().Reading) })
+
+	for i := range 2 { // at most one of these frames is the actor's turn
+		kept.Reading++
+		must(t, alarms.To(client.conn, gauge, Note{}))
+		w.until("the alarm has come", func() bool { return len(shown) > i })
+		want(t, "the reading as it comes", shown[i], kept.Reading)
+	}
+}
+
+func TestWriteThatWaitsForAPolledActorsPeriodIsNoFault(t *testing.T) {
+	w := newWorld(t, "defaults: {period_frames: 20}")
+	sensor := sensors.Spawn(w.server, Sensor{})
+	kept := sensor.Edit()
+	client := w.join(here)
+	for range 3 {
+		kept.Reading++
+		w.server.FindUnmarkedWrites()
+		w.step(1)
+	}
+	w.settle()
+
+	wantInSync(client, sensor)
+	want(t, "faults", len(w.faults), 0)
+}
