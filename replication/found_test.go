@@ -60,3 +60,26 @@ func TestWriteThatWaitsForAPolledActorsPeriodIsNoFault(t *testing.T) {
 	wantInSync(client, sensor)
 	want(t, "faults", len(w.faults), 0)
 }
+
+func TestNameThatIsForgottenAndPlacedAgainKeepsItsReplica(t *testing.T) {
+	w := newWorld(t, "")
+	at, state := replication.Placement{Name: "safe"}, Chest{Pos: near}
+	first := chests.Place(w.server, at, state)
+	client := w.newClient(replication.ClientConfig{})
+	replica, err := chests.PlaceReplica(client.Client, at, state)
+	must(t, err)
+	client.join(here)
+	w.settle()
+
+	client.down.mode = drop // so its close waits for this call to be resent
+	must(t, rings.ToAll(first, Note{}))
+	first.Destroy()
+	w.server.ForgetLevel("")
+	w.step(2)
+	client.heal()
+	second := chests.Place(w.server, at, state)
+	w.settle()
+
+	client.wantEvents("enter Chest", "call Ring", "leave Chest: destroyed", "enter Chest")
+	want(t, "it is the replica that was placed", replicaOf(client, second) == replica, true)
+}

@@ -20,8 +20,9 @@ type siteNews struct {
 	epoch        uint32
 	mustSearch   bool // some level has not been searched
 
-	// holders has the channel on which the client may have each name's actor.
-	holders map[*site]graph.Channel
+	// holders has the channel on which the client may have each name's actor. It
+	// goes by key, since a name that is forgotten and placed again has a new site.
+	holders map[placedKey]graph.Channel
 }
 
 func (n *siteNews) owe(st *site) {
@@ -137,7 +138,7 @@ func (c *Conn) waitsForName(ch *channel) bool {
 	if ch.extras == nil || ch.extras.site == nil {
 		return false
 	}
-	holder, held := c.siteNews.holders[ch.extras.site]
+	holder, held := c.siteNews.holders[ch.extras.site.key]
 	return held && c.channels[holder].extras.placedID != ch.extras.placedID
 }
 
@@ -149,9 +150,9 @@ func (c *Conn) announce(number graph.Channel) {
 		return
 	}
 	if c.siteNews.holders == nil {
-		c.siteNews.holders = map[*site]graph.Channel{}
+		c.siteNews.holders = map[placedKey]graph.Channel{}
 	}
-	c.siteNews.holders[ch.extras.site] = number
+	c.siteNews.holders[ch.extras.site.key] = number
 }
 
 // releaseName is for a channel whose client no longer has its actor.
@@ -160,8 +161,8 @@ func (c *Conn) releaseName(number graph.Channel) {
 	if x == nil || x.site == nil {
 		return
 	}
-	if c.siteNews.holders[x.site] == number {
-		delete(c.siteNews.holders, x.site)
+	if c.siteNews.holders[x.site.key] == number {
+		delete(c.siteNews.holders, x.site.key)
 	}
 	x.site = nil
 }

@@ -52,18 +52,25 @@ func (r *run) setAutonomous(a *actor, _ *session) bool {
 }
 
 func (r *run) setMember(_ *actor, s *session) bool {
-	group, member := r.anyGroup(), r.chance(0.6)
+	return r.setMemberOf(r.anyGroup(), s, r.chance(0.6))
+}
+
+func (r *run) setMemberOf(group groupSet, s *session, member bool) bool {
 	s.groups.set(group, member)
 	return r.didFor(s, r.graph.SetMember(s.conn.InGraph(), group.String(), member), "member of %v is %v", group, member)
 }
 
 func (r *run) share(a *actor, _ *session) bool {
+	if p := pickIf(r.dice, r.actors, func(a *actor) bool { return a.class == r.pawns && a.usable() }); p != nil && r.flip() {
+		a = p // it has fields for a group
+	}
 	a.sharedWith = pick(r.dice, 0, r.anyGroup(), r.anyGroup())
 	return r.did(a, a.handle.ShareWith(a.sharedWith.String()), "shared with %q", a.sharedWith)
 }
 
-// disband ends all that a group had, but for its vetoes.
-func (r *run) disband(*actor, *session) bool {
+// disband ends all that a group had, but for its vetoes. A session may join the
+// new group of that name at once.
+func (r *run) disband(_ *actor, joiner *session) bool {
 	group := r.anyGroup()
 	for _, a := range r.actors {
 		for _, s := range r.joined {
@@ -79,6 +86,9 @@ func (r *run) disband(*actor, *session) bool {
 	r.disturbedAt = r.frame
 	r.must(r.graph.RemoveGroup(group.String()))
 	r.must(r.graph.AddGroup(group.String()))
+	if joiner != nil && r.flip() {
+		r.setMemberOf(group, joiner, true)
+	}
 	return true
 }
 

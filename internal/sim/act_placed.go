@@ -75,7 +75,9 @@ func (r *run) forgetDestructions(*actor, *session) bool {
 	r.log("the server forgets %q", level)
 	r.server.ForgetLevel(level)
 	for _, sp := range r.spots {
-		sp.forgotten = sp.forgotten || sp.Level == level && sp.last().doomed
+		if a := sp.last(); sp.Level == level {
+			a.forgottenAt, sp.forgotten = r.frame, sp.forgotten || a.doomed
+		}
 	}
 	return true
 }

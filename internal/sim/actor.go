@@ -61,6 +61,7 @@ type actor struct {
 	disturbedAt uint64
 	linkedAt    uint64 // and when its parents last changed
 	pacedAt     uint64 // and its settings
+	forgottenAt uint64 // and when the server last forgot its level
 
 	// A doomed actor has been destroyed, but lasts for the frame if it has calls or
 	// a tear-off to deliver. Then it is dead.

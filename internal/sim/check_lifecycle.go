@@ -136,7 +136,7 @@ func (p *player) checkExit(st *stay, why replication.Reason) {
 		}
 		st.owesLastState = false
 		if c := p.copies[st.actor.spot]; c != nil && c.replica == st.replica {
-			delete(p.copies, st.actor.spot) // it is the game's own
+			c.replica = replication.AnyReplica{} // it is the game's own
 		}
 	}
 	for st.at < len(st.views) && st.views[st.at].from <= e.frame {

@@ -14,6 +14,9 @@ func (p *player) checkCopyEnters(st *stay) {
 	if c == nil || c.class != a.class {
 		return
 	}
+	if c.isTornOff() {
+		c.replica = st.replica
+	}
 	if p.reach("copy entered"); st.replica != c.replica {
 		p.fail(lifecycle, "%v enters as another replica than the one that was placed", st)
 	}
@@ -25,7 +28,8 @@ func (p *player) checkGone(replica replication.AnyReplica, why replication.Reaso
 	o := p.objects[replica.ID()]
 	misplaced := slices.ContainsFunc(p.spots, func(sp *spot) bool {
 		c := p.copies[sp]
-		return c != nil && c.replica == replica && slices.ContainsFunc(sp.actors, func(a *actor) bool { return a.class != c.class })
+		return c != nil && (c.replica == replica || c.isTornOff()) &&
+			slices.ContainsFunc(sp.actors, func(a *actor) bool { return a.class != c.class })
 	})
 	due := replica.Class() == p.gears.name || o != nil && o.actor.doomed || misplaced
 	if why != replication.Destroyed || !due {
@@ -51,7 +55,7 @@ func (p *player) copyDivergence(sp *spot) *Violation {
 		if present {
 			return p.violation(convergence, "%v is in a level that is not loaded, and its copy is present", st)
 		}
-	case sp.forgotten:
+	case sp.forgotten, c.isTornOff():
 	case p.standsFor(a):
 		if !present {
 			return p.violation(convergence, "%v lives, and its copy is not present", st)

@@ -18,8 +18,8 @@ type farewell struct {
 // hasTimeToLinger reports whether a session's last words are sure to get through.
 // A large backlog cannot be carried in two round trips.
 func (r *run) hasTimeToLinger(s *session) bool {
-	backlog := r.has(Bursts) || r.has(Latency|Stragglers|Budgets) && r.has(LargeState|LargeCalls)
-	return !r.has(Loss) && !backlog && !s.doomed && s.player.running()
+	backlog := r.has(Bursts) || r.has(Latency|Budgets) && r.has(LargeState|LargeCalls)
+	return !r.has(Loss) && !s.player.straggles() && !backlog && !s.doomed && s.player.running()
 }
 
 func (r *run) kick(a *actor, s *session) bool {

@@ -60,7 +60,7 @@ const (
 	Crowd
 	Marathon   // all in range of a short budget, for long enough that starvation shows
 	Throng     // 40 clients join at once
-	Stragglers // one client in twelve is on a long path
+	Stragglers // one client in twelve is on a long and lossy path
 	Horde      // enough actors move for workers to share the commit
 	Workers    // it is played again with 4 of them
 

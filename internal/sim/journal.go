@@ -20,6 +20,7 @@ type entry struct {
 type cast struct {
 	actors  []*actor
 	session *session
+	hasCall bool // there can be so many that they would hide an actor's lines
 }
 
 func castOf(args []any) (c cast) {
@@ -31,6 +32,8 @@ func castOf(args []any) (c cast) {
 			c.actors = append(c.actors, who.actor)
 		case *session:
 			c.session = who
+		case *call:
+			c.hasCall = true
 		case *stay:
 			c.actors, c.session = append(c.actors, who.actor), who.session
 		}
@@ -58,7 +61,7 @@ func (j *journal) about(args []any) (lines []string) {
 	for _, e := range j.entries {
 		sameActor := slices.ContainsFunc(e.actors, func(a *actor) bool { return slices.Contains(who.actors, a) })
 		sameSession := e.session == nil || who.session == nil || e.session == who.session
-		if sameSession && (sameActor || len(e.actors) == 0) {
+		if sameSession && (sameActor || len(e.actors) == 0 && (!e.hasCall || len(who.actors) == 0)) {
 			lines = append(lines, e.line)
 		}
 	}

@@ -62,12 +62,14 @@ func (r *run) reachOf(c *class, own []setting) float64 {
 // A placedCopy is what one client has placed at a spot.
 type placedCopy struct {
 	class   *class
-	replica replication.AnyReplica
+	replica replication.AnyReplica // zero from a tear-off until its successor enters
 	// held is the last actor that has entered as it since it last started from its
 	// placed state.
 	held *actor
 	late bool // it was placed while the client was connected
 }
+
+func (c *placedCopy) isTornOff() bool { return c.replica == replication.AnyReplica{} }
 
 func (p *player) place(sp *spot, data levelData) {
 	replica, err := data.class.placeReplica(p.client, replication.AnyReplica{}, sp.Placement, data.state)

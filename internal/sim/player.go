@@ -121,7 +121,7 @@ func (p *player) newConditions() (c netcore.Conditions) {
 		c.Reordering = pick(p.dice, 0.05, 0.25)
 	}
 	if p.straggles() {
-		c.Latency = 50*time.Millisecond + p.milliseconds(250)
+		c.Latency, c.Loss = 50*time.Millisecond+p.milliseconds(250), 0.2 // only a loss shows a wrong base
 	}
 	if c != (netcore.Conditions{}) {
 		p.longestTrip = max(p.longestTrip, 2*c.Latency+c.Jitter+100*time.Millisecond)
