@@ -96,7 +96,8 @@ func (p *publisher) commit(lag uint64, packetSize int) {
 }
 
 // poll marks the objects of polled classes. A position decides relevancy, so it
-// is looked at in every frame; and the driver never calls a sleeping actor due.
+// is looked at in every frame; and the driver never calls a sleeping actor due,
+// nor one with a call to a single connection.
 func (p *publisher) poll() {
 	for _, class := range p.world.Classes() {
 		if !class.Def().Polled {
@@ -106,7 +107,8 @@ func (p *publisher) poll() {
 			if o.IsDying() {
 				continue
 			}
-			if a := inDriver(o.Root()); class.HasPosition() || p.driver.Due(a) || p.driver.sleeps(a) {
+			root := o.Root()
+			if class.HasPosition() || p.driver.Due(inDriver(root)) || p.driver.sleeps(inDriver(root)) || len(root.Calls()) > 0 {
 				o.Mark()
 			}
 		}

@@ -1,6 +1,7 @@
 package replica
 
 import (
+	"cmp"
 	"maps"
 	"reflect"
 	"slices"
@@ -96,5 +97,12 @@ func (r *Object) Parent() *Object { return r.parent }
 
 // Children returns the subobjects that are attached directly to the object, oldest first.
 func (r *Object) Children() []*Object {
-	return slices.DeleteFunc(r.actor().sortedParts(), func(part *Object) bool { return part.parent != r })
+	var children []*Object
+	for _, part := range r.actor().parts {
+		if part.parent == r {
+			children = append(children, part)
+		}
+	}
+	slices.SortFunc(children, func(a, b *Object) int { return cmp.Compare(a.id, b.id) })
+	return children
 }

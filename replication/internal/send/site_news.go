@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/replication/internal/store"
 	"github.com/repgraph/repgraph/spatial"
 )
@@ -20,8 +21,9 @@ type siteNews struct {
 	epoch        uint32
 	mustSearch   bool // some level has not been searched
 
-	// holders has the channel on which the client may have each name's actor.
-	holders map[*store.Site]graph.Channel
+	// holders has the channel on which the client may have each name's actor. It
+	// goes by key, since a name that is forgotten and placed again has a new site.
+	holders map[wire.Key]graph.Channel
 }
 
 func (n *siteNews) owe(site *store.Site) {
@@ -133,7 +135,7 @@ func (c *Conn) waitsForName(ch *channel) bool {
 	if ch.extras == nil || ch.extras.site == nil {
 		return false
 	}
-	holder, held := c.siteNews.holders[ch.extras.site]
+	holder, held := c.siteNews.holders[ch.extras.site.Key()]
 	return held && c.channels[holder].extras.placedID != ch.extras.placedID
 }
 
@@ -145,9 +147,9 @@ func (c *Conn) announce(number graph.Channel) {
 		return
 	}
 	if c.siteNews.holders == nil {
-		c.siteNews.holders = map[*store.Site]graph.Channel{}
+		c.siteNews.holders = map[wire.Key]graph.Channel{}
 	}
-	c.siteNews.holders[ch.extras.site] = number
+	c.siteNews.holders[ch.extras.site.Key()] = number
 }
 
 // releaseName is for a channel whose client no longer has its actor.
@@ -156,7 +158,7 @@ func (c *Conn) releaseName(number graph.Channel) {
 	if x == nil || x.site == nil {
 		return
 	}
-	if c.siteNews.holders[x.site] == number {
+	if c.siteNews.holders[x.site.Key()] == number {
 		delete(c.siteNews.holders, x.site)
 	}
 	x.site = nil

@@ -49,7 +49,7 @@ func (w *World) Audit(everything bool) {
 // auditObject has an unmarked write go out in the next frame. It reports only
 // an object's first.
 func (w *World) auditObject(o *Object) {
-	if o.is(dying | dirty) {
+	if o.is(dying|dirty) || o.class.def.Polled { // a polled one's writes wait for its period
 		return
 	}
 	table := o.class.table

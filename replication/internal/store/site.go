@@ -33,6 +33,9 @@ type Site struct {
 // Serial tells the site from every other that the world has had.
 func (s *Site) Serial() uint64 { return s.serial }
 
+// Key returns what stands for it on the wire.
+func (s *Site) Key() wire.Key { return s.key }
+
 // Fate returns what has become of it.
 func (s *Site) Fate() wire.Fate { return wire.Fate{Key: s.key, ID: s.id, Gone: s.actor == nil} }
 

@@ -165,6 +165,9 @@ func (w *World) Destroy(o *Object) {
 }
 
 func (w *World) condemn(o *Object) {
+	if o.class.def.Polled {
+		o.Mark() // no poll will see its last writes
+	}
 	o.generation++
 	o.flags |= dying
 	w.dying = append(w.dying, o)
