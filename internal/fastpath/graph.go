@@ -26,6 +26,6 @@ const (
 )
 
 // Reordering has the fast paths that bear on the order of a plan's items, and so
-// on channel numbers and on which of two equal items a short budget takes first.
+// on channel numbers and on the frame in which an item that must wait is sent.
 // Plans keep every rule without them, but are not the same item for item.
 const Reordering = SteadyGather | DirectUpdates
