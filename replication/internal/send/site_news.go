@@ -159,7 +159,7 @@ func (c *Conn) releaseName(number graph.Channel) {
 		return
 	}
 	if c.siteNews.holders[x.site.Key()] == number {
-		delete(c.siteNews.holders, x.site)
+		delete(c.siteNews.holders, x.site.Key())
 	}
 	x.site = nil
 }
