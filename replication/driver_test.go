@@ -1,11 +1,14 @@
 package replication_test
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 	"testing"
 
 	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/nodes"
+	"github.com/repgraph/repgraph/replay"
 	"github.com/repgraph/repgraph/replication"
 	"github.com/repgraph/repgraph/spatial"
 )
@@ -140,4 +143,58 @@ func TestFramesPassTwoToTheThirtyTwoWithNothingTakenAsOld(t *testing.T) {
 	wantInSync(client, busy)
 	wantInSync(client, idle)
 	wantBetween(t, "the client's frame", client.Frame(), w.server.Frame()-second, w.server.Frame())
+}
+
+// A moveCounter wraps a graph.
+type moveCounter struct {
+	*graph.Graph
+	batched int
+}
+
+func (m *moveCounter) MoveAll(moves []graph.Move) (int, error) {
+	m.batched += len(moves)
+	return m.Graph.MoveAll(moves)
+}
+
+// planCounter is a probe.
+type planCounter struct{ plans int }
+
+func (*planCounter) Begin(graph.Phase)     {}
+func (p *planCounter) Planned(*graph.Plan) { p.plans++ }
+
+func TestAGraphGivenAsTheDriverLosesNothing(t *testing.T) {
+	g, err := graph.New(graph.Config{TickRate: 60})
+	must(t, err)
+	g.SetWorkers(1)
+	grid, err := nodes.NewGrid(g, nodes.GridConfig{})
+	must(t, errors.Join(err, g.SetNode("world", grid), g.SetClass("Door", graph.Class{Route: []string{"world"}})))
+	driver, probe := &moveCounter{Graph: g}, new(planCounter)
+	w := newWorldWith(t, game, replication.ServerConfig{Driver: driver})
+	w.server.SetProbe(probe)
+	var file bytes.Buffer
+	recorder, err := replay.Record(w.server, &file, replay.Config{})
+	must(t, err)
+	client := w.join(here)
+	door := doors.Spawn(w.server, Door{})
+	must(t, errors.Join(client.conn.SetViewers(replication.Viewer{}), door.SetOwner(client.conn)))
+
+	for range 10 {
+		door.Edit().Pos.X++
+		w.step(1)
+	}
+
+	wantInSync(client, door)
+	want(t, "the tick rate", client.TickRate(), 60)
+	want(t, "what the client owns", slices.Collect(client.conn.Owned()), []replication.AnyActor{door.AnyActor})
+	wantBetween(t, "moves in batches", driver.batched, 5, 10)
+	wantBetween(t, "plans that the probe saw", probe.plans, 10, 100)
+	must(t, recorder.Close())
+	player, err := replay.NewPlayer(bytes.NewReader(file.Bytes()))
+	must(t, err)
+	viewer := w.newClient(replication.ClientConfig{})
+	for range 20 {
+		w.now = w.now.Add(frameTime)
+		viewer.Receive(w.now, player)
+	}
+	want(t, "the replay's door", replicaOf(viewer, door).Get(), door.Get())
 }
