@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/repgraph/repgraph/graph"
-	"github.com/repgraph/repgraph/internal/backstage"
+	"github.com/repgraph/repgraph/internal/introspect"
 	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/replayfile"
 	"github.com/repgraph/repgraph/replication"
@@ -52,14 +52,12 @@ func Record(server *replication.Server, out io.Writer, config Config) (r *Record
 	}
 	var player graph.Conn
 	if c := config.Follow; c != nil {
-		player = c.InGraph()
-		if server.ConnOf(player) != c {
+		if player = c.InGraph(); server.ConnOf(player) != c {
 			return nil, errors.New("replay: the connection to follow has left, or is another server's")
 		}
 	}
 	r = &Recorder{out: out, config: config, data: map[layout.ID][]byte{}}
-	r.stop, err = backstage.Of(server).Tap((*serverRecorder)(r), player)
-	if err != nil {
+	if r.stop, err = server.Tools(introspect.Key{}).Record((*serverRecorder)(r), player); err != nil {
 		return nil, fmt.Errorf("replay: %w", err)
 	}
 	return r, nil

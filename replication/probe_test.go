@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/repgraph/repgraph/graph"
-	"github.com/repgraph/repgraph/internal/backstage"
+	"github.com/repgraph/repgraph/internal/introspect"
 	"github.com/repgraph/repgraph/netcore/memory"
 	"github.com/repgraph/repgraph/replication"
 )
@@ -24,10 +24,10 @@ func (w *weighingProbe) Begin(phase graph.Phase) { w.phases = append(w.phases, p
 func (w *weighingProbe) Planned(p *graph.Plan) {
 	add := func(field string, bits int) { w.bits[field] += bits }
 	for _, e := range p.Enters {
-		backstage.Of(w.server).Weigh(p, e.Actor, e.Channel, add)
+		w.server.Tools(introspect.Key{}).Weigh(p, e.Actor, e.Channel, add)
 	}
 	for _, u := range p.Updates {
-		backstage.Of(w.server).Weigh(p, u.Actor, u.Channel, add)
+		w.server.Tools(introspect.Key{}).Weigh(p, u.Actor, u.Channel, add)
 	}
 }
 
@@ -82,7 +82,8 @@ func TestAProbeHearsEachPhaseAndWeighsWhatWasSent(t *testing.T) {
 			t.Errorf("subobjects: %v", probe.bits)
 		}
 		delete(probe.bits, "(header)")
-		if delete(probe.bits, "(subobjects)"); !maps.Equal(probe.bits, want) {
+		delete(probe.bits, "(subobjects)")
+		if !maps.Equal(probe.bits, want) {
 			t.Errorf("got %v, want %v", probe.bits, want)
 		}
 		settle()

@@ -29,7 +29,7 @@ func (r Ref[T]) ID() ID { return r.id }
 
 // Actor returns the target on the server, if it is alive.
 func (r Ref[T]) Actor(s *Server) (Actor[T], bool) {
-	if o := s.world.byID[r.id]; o != nil && o.store.def.layout.Type == reflect.TypeFor[T]() {
+	if o := s.world.Find(r.id); o != nil && o.Class().Def().Layout.Type == reflect.TypeFor[T]() {
 		return actorOf[T](s, o), true
 	}
 	return actorOf[T](s, nil), false
@@ -37,7 +37,7 @@ func (r Ref[T]) Actor(s *Server) (Actor[T], bool) {
 
 // Replica returns the target on a client, if it is present there.
 func (r Ref[T]) Replica(c *Client) (Replica[T], bool) {
-	if target := c.world.present(r.id); target != nil && target.class.def.layout.Type == reflect.TypeFor[T]() {
+	if target := c.core.Find(r.id); target != nil && target.Class().Def().Layout.Type == reflect.TypeFor[T]() {
 		return replicaOf[T](target), true
 	}
 	return Replica[T]{}, false
@@ -49,10 +49,10 @@ func (r Ref[T]) MarshalText() ([]byte, error) { return strconv.AppendUint(nil, u
 // UnmarshalText reads what [Ref.MarshalText] wrote.
 func (r *Ref[T]) UnmarshalText(text []byte) error {
 	id, err := strconv.ParseUint(string(text), 10, 64)
-	if err != nil || ID(id) > layout.MaxID {
+	if err != nil || layout.ID(id) > layout.MaxID {
 		return fmt.Errorf("replication: %.40q is not a Ref, which is a whole number from 0 to %d", text, layout.MaxID)
 	}
-	r.id = ID(id)
+	r.id = layout.ID(id)
 	return nil
 }
 

@@ -1,0 +1,349 @@
+import type { Unsubscribe } from "../listeners.ts";
+import { Reason } from "../reason.ts";
+import { type Fault, Reporter } from "../reporter.ts";
+import type { CallTypes, Schema, SchemaTypes } from "../schema.ts";
+import type { Link } from "../transport/link.ts";
+import type { Struct } from "../values/plain.ts";
+import { maxCommandArguments } from "../values/weight.ts";
+import { Catalog } from "./catalog.ts";
+import { ReplicaClass } from "./class.ts";
+import { FrameClock, SteadyClock } from "./clock.ts";
+import type { Note } from "./notifier.ts";
+import { maxChannelBits } from "./records.ts";
+import type { LeaveReason, Replica } from "./replica.ts";
+import type { Replicas } from "./replicas.ts";
+import { Session } from "./session.ts";
+import type { Uplink } from "./uplink.ts";
+import { World } from "./world.ts";
+
+/** Times are in milliseconds. */
+export interface ClientOptions {
+  /** How far in the past `smooth` shows actors. About three of their periods rides out a lost packet. Off by default. */
+  interpolationDelay?: number;
+  /** How long the server may be silent. The default is 10,000. */
+  timeout?: number;
+  /** How long one `receive` may take, listeners included. The packets left wait for the next. No limit by default. */
+  timeLimit?: number;
+  /** How many actors and subobjects to hold. A server that sends more is left, with "overflow". The default is 4,194,304. */
+  maxReplicas?: number;
+  /** The clock, which may step either way. The default is `performance.now`. */
+  now?: () => number;
+  /** Gets what a listener throws, which is then no fault and is not passed on to the caller. */
+  onError?: (error: unknown) => void;
+}
+
+/** The counts of the present connection, or the last. Times are in milliseconds. */
+export interface ClientStats {
+  roundTrip: number;
+  jitter: number;
+  packetsSent: number;
+  bytesSent: number;
+  /** Those with reliable commands that had to be sent again. */
+  packetsLost: number;
+  packetsReceived: number;
+  bytesReceived: number;
+  duplicates: number;
+  malformed: number;
+  /** Of reliable commands that are not yet acked. */
+  queuedBytes: number;
+  /** Those that wait to be applied. */
+  queuedPackets: number;
+  replicas: number;
+}
+
+type Names<T> = keyof T & string;
+
+/** A replica of any class of a schema, or of some. Its `className` narrows it. */
+export type ReplicaOf<T extends SchemaTypes, Name = Names<T["classes"]>> =
+  Name extends Names<T["classes"]> ? Replica<T["classes"][Name]["state"], Name> : never;
+
+type ActorOf<T extends SchemaTypes, Call extends CallTypes> = [Call["actor"]] extends [undefined]
+  ? []
+  : [actor: ReplicaOf<T, Call["actor"]>];
+
+export type ClientEvent<T extends SchemaTypes = SchemaTypes> =
+  | { type: "connect" | "complete" }
+  | { type: "disconnect"; reason: Reason }
+  | { type: "level refused"; level: string }
+  | { type: "enter" | "change" | "stale"; replica: ReplicaOf<T> }
+  | { type: "leave"; replica: ReplicaOf<T>; reason: LeaveReason }
+  | {
+      [Name in Names<T["calls"]>]: {
+        type: "call";
+        name: Name;
+        args: T["calls"][Name]["args"];
+        replica: ReplicaOf<T> | undefined;
+      };
+    }[Names<T["calls"]>];
+
+/**
+ * Holds the part of a server's world that is relevant to it. It owns no socket and no timer: `connect` gives it
+ * both, or the game calls `attach`, `receive` and `flush` itself.
+ */
+export class Client<T extends SchemaTypes = SchemaTypes> {
+  /** Each class's replicas and events. */
+  readonly classes: { readonly [Name in Names<T["classes"]>]: Replicas<T["classes"][Name], Name> };
+
+  private readonly world: World;
+  private readonly timeout: number;
+  private readonly timeLimit: number;
+  private session: Session | undefined;
+  private lastSession: Session | undefined;
+  /** Those of closed connections that wait for their last commands to arrive. */
+  private lingering: Uplink[] = [];
+  private busy = false;
+
+  constructor(schema: Schema<T>, options: ClientOptions = {}) {
+    const {
+      interpolationDelay = 0,
+      timeout = 10_000,
+      timeLimit = Infinity,
+      maxReplicas = 2 ** maxChannelBits,
+      now = () => performance.now(),
+      onError,
+    } = options;
+    const limitsFit = timeout > 0 && timeLimit > 0 && maxReplicas > 0;
+    if (!(limitsFit && Number.isFinite(interpolationDelay) && interpolationDelay >= 0)) {
+      throw new RangeError(
+        "timeout, timeLimit and maxReplicas must be above zero, and interpolationDelay not below; leave one out for its default",
+      );
+    }
+    this.timeout = timeout;
+    this.timeLimit = timeLimit;
+    const catalog = new Catalog(schema);
+    const steady = new SteadyClock(now, timeout);
+    const clock = new FrameClock(steady.now, interpolationDelay);
+    this.world = new World(catalog, clock, new Reporter(steady.now, onError), maxReplicas);
+    const classes = catalog.classes.map((definition) => [definition.name, new ReplicaClass(this.world, definition)]);
+    this.classes = Object.fromEntries(classes);
+  }
+
+  /** Whether the server has welcomed the client, and the connection has not ended since. */
+  get connected(): boolean {
+    return this.session?.welcomed ?? false;
+  }
+
+  /** Whether all that was relevant when the client joined has arrived. */
+  get complete(): boolean {
+    return this.session?.complete ?? false;
+  }
+
+  /** Whether a closed connection still waits for its last commands to arrive. It waits for two seconds at most. */
+  get closing(): boolean {
+    return this.lingering.some((uplink) => !uplink.closed);
+  }
+
+  /** The replica of the actor that the client possesses, once it has entered. */
+  get pawn(): ReplicaOf<T> | undefined {
+    return this.world.registry.pawn as never;
+  }
+
+  /** Why the last connection ended, unless there has been none or it goes on. */
+  get reason(): Reason | undefined {
+    return this.session ? undefined : this.lastSession?.ending;
+  }
+
+  /** The name of the present link's transport. */
+  get transport(): string | undefined {
+    return this.session?.link.transport;
+  }
+
+  /** The newest server frame heard from, or 0. */
+  get frame(): number {
+    return this.session?.frame ?? 0;
+  }
+
+  /** The server's frames a second, or 30 until that is known. */
+  get tickRate(): number {
+    return this.world.clock.tickRate;
+  }
+
+  /** An estimate of the server's game time now, in milliseconds, or 0. It jumps only after a stall. */
+  get time(): number {
+    return this.session?.time ?? 0;
+  }
+
+  get stats(): ClientStats {
+    const { flow, uplink, counts, inbox } = this.lastSession ?? {};
+    return {
+      roundTrip: flow?.roundTrip.mean ?? 0,
+      jitter: flow?.roundTrip.deviation ?? 0,
+      packetsSent: flow?.sent ?? 0,
+      bytesSent: flow?.bytesSent ?? 0,
+      packetsLost: flow?.lost ?? 0,
+      ...(counts ?? { packetsReceived: 0, bytesReceived: 0, duplicates: 0, malformed: 0 }),
+      queuedBytes: uplink?.queuedBytes ?? 0,
+      queuedPackets: inbox?.packets.length ?? 0,
+      replicas: this.world.registry.entered.reduce((sum, replicas) => sum + replicas.size, 0),
+    };
+  }
+
+  /** Returns the replica with an ID, if it is present. */
+  replica(id: number): ReplicaOf<T> | undefined {
+    return this.world.registry.present(id) as never;
+  }
+
+  /** Yields every replica that has entered and not left, class by class. */
+  *replicas(): Generator<ReplicaOf<T>> {
+    for (const replicas of this.world.registry.entered) yield* replicas as Set<never>;
+  }
+
+  /** Listens to everything, in order, each after its own listeners. */
+  onEvent(listener: (event: ClientEvent<T>) => void): Unsubscribe {
+    return this.world.notifier.all.add((note) => listener(eventOf(note) as never));
+  }
+
+  onConnect(listener: () => void): Unsubscribe {
+    return this.world.notifier.session.add((note) => note.type === "connect" && listener());
+  }
+
+  /** Listens for the moment to take down a loading screen. */
+  onComplete(listener: () => void): Unsubscribe {
+    return this.world.notifier.session.add((note) => note.type === "complete" && listener());
+  }
+
+  /** The connection's replicas have left by then. */
+  onDisconnect(listener: (reason: Reason) => void): Unsubscribe {
+    return this.world.notifier.session.add((note) => note.type === "disconnect" && listener(note.reason));
+  }
+
+  /** Listens for levels that the server refuses or takes back. They are then unloaded. With no listener, that is a fault. */
+  onLevelRefused(listener: (level: string) => void): Unsubscribe {
+    return this.world.notifier.refused.add(listener);
+  }
+
+  /** Listens for faults. With no listener, they and any warnings go to the console, at most 20 of each in 10 s. */
+  onFault(listener: (fault: Fault) => void): Unsubscribe {
+    return this.world.reporter.listeners.add(listener);
+  }
+
+  onCall<Name extends Names<T["calls"]>>(
+    name: Name,
+    listener: (args: T["calls"][Name]["args"], ...actor: ActorOf<T, T["calls"][Name]>) => void,
+  ): Unsubscribe {
+    this.world.catalog.call(name, "call");
+    const run = listener as (args: unknown, actor: unknown) => void;
+    return this.world.notifier.session.add(
+      (note) => note.type === "call" && note.name === name && run(note.args, note.replica),
+    );
+  }
+
+  /**
+   * Queues a command for the next flush, and returns its number. Numbers count from 1 on each connection, and the
+   * server runs commands in that order. Up to the number in a pawn's `handled` field each has run or never will, and
+   * after it none has. It throws if there is no connection, an argument is outside its range, or the queue is full.
+   */
+  send<Name extends Names<T["commands"]>>(
+    name: Name,
+    args: T["commands"][Name]["args"],
+    ...on: ActorOf<T, T["commands"][Name]>
+  ): number {
+    const definition = this.world.catalog.call(name, "command");
+    const [actor] = on as [Replica?];
+    if (!this.session) throw new Error(`${name}: the client is not connected`);
+    if (definition.class && !(actor?.present && actor.className === definition.class)) {
+      throw new TypeError(`${name} needs a ${definition.class} that is present`);
+    }
+    const data = definition.layout.write(args as Struct);
+    if (data.length > maxCommandArguments) {
+      throw new RangeError(`${name}: ${data.length} bytes of arguments are above the limit of ${maxCommandArguments}`);
+    }
+    return this.session.uplink.addCommand(definition, actor?.id ?? 0, data);
+  }
+
+  /** Tells the server, now and on each later connection, that a level's replicas are placed and it is ready. */
+  loadLevel(name: string): void {
+    this.setLoaded(name, true);
+  }
+
+  /** The level's actors leave once the server has heard. Its placed replicas are kept for the next load. */
+  unloadLevel(name: string): void {
+    this.setLoaded(name, false);
+  }
+
+  /** Unloads a level, and lets go of the replicas that were placed in it. */
+  forgetLevel(name: string): void {
+    this.setLoaded(name, false);
+    this.world.placements.forgetLevel(name);
+  }
+
+  private setLoaded(name: string, loaded: boolean): void {
+    const level = this.world.setLoaded(name, loaded);
+    if (level) this.session?.tellLevel(level);
+  }
+
+  /** Starts a connection on a link. An earlier one is closed first. */
+  attach(link: Link): void {
+    if (this.busy) throw new Error("a listener cannot attach a link; use queueMicrotask");
+    this.runListeners(() => {
+      this.leave("the client has a new connection");
+      this.finishSession();
+      this.world.placements.restart();
+      this.session = this.lastSession = new Session(link, this.world, this.timeout);
+      link.listen(this.session);
+    });
+  }
+
+  /**
+   * Applies what has arrived, and runs the listeners. If one throws, it reports a fault, finishes its work, and then
+   * throws the same. A game that catches that can go on.
+   */
+  receive(): void {
+    this.runListeners(() => {
+      this.world.beginFrame();
+      this.session?.receive(this.timeLimit);
+      this.finishSession();
+    });
+  }
+
+  /** Sends the commands and the acks, as fast as the server allows. What does not fit waits for a later flush. */
+  flush(): void {
+    this.session?.flush();
+    for (const uplink of this.lingering) uplink.linger();
+    this.lingering = this.lingering.filter((uplink) => !uplink.closed);
+  }
+
+  /**
+   * Ends the connection, if there is one, and every replica leaves. Commands that were accepted get two seconds to
+   * arrive, so go on flushing while the client is `closing`. It can connect again at once.
+   */
+  close(text = ""): void {
+    this.leave(text);
+    this.runListeners(() => this.finishSession());
+  }
+
+  private leave(text: string): void {
+    if (this.session) this.session.ending ??= new Reason("left", text);
+  }
+
+  /** Empties the world if the connection has ended. */
+  private finishSession(): void {
+    const { session, world } = this;
+    const reason = session?.ending;
+    if (!reason) return;
+    this.session = undefined;
+    session.finish(reason);
+    if (!session.uplink.closed) this.lingering.push(session.uplink);
+    world.clear();
+    world.notifier.note({ type: "disconnect", reason });
+    world.dispatch();
+  }
+
+  /** Does work that may run listeners, unless one is running, and then passes on the first exception. */
+  private runListeners(work: () => void): void {
+    if (this.busy) return;
+    const { reporter } = this.world;
+    this.busy = true;
+    try {
+      work();
+    } catch (error) {
+      reporter.caught(error);
+    }
+    this.busy = false;
+    reporter.rethrow();
+  }
+}
+
+function eventOf(note: Note): object {
+  return note.type === "enter" || note.type === "change" ? { type: note.type, replica: note.replica } : note;
+}
