@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/repgraph/repgraph/benchmarks/workload"
 	"github.com/repgraph/repgraph/graph"
-	"github.com/repgraph/repgraph/internal/workload"
 	"github.com/repgraph/repgraph/replication"
 	"github.com/repgraph/repgraph/spatial"
 )

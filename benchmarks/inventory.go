@@ -5,7 +5,7 @@ import (
 	"maps"
 	"math/rand/v2"
 
-	"github.com/repgraph/repgraph/internal/workload"
+	"github.com/repgraph/repgraph/benchmarks/workload"
 	"github.com/repgraph/repgraph/replication"
 )
 

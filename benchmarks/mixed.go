@@ -6,8 +6,8 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/repgraph/repgraph/benchmarks/workload"
 	"github.com/repgraph/repgraph/graph"
-	"github.com/repgraph/repgraph/internal/workload"
 	"github.com/repgraph/repgraph/replication"
 	"github.com/repgraph/repgraph/spatial"
 )

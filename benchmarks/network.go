@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/repgraph/repgraph/benchmarks/workload"
 	"github.com/repgraph/repgraph/internal/flow"
-	"github.com/repgraph/repgraph/internal/workload"
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/replication"
 )

@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/repgraph/repgraph/internal/workload"
+	"github.com/repgraph/repgraph/benchmarks/workload"
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/policy"
 	"github.com/repgraph/repgraph/replication"

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/repgraph/repgraph/benchmarks/internal/reference"
-	"github.com/repgraph/repgraph/internal/workload"
+	"github.com/repgraph/repgraph/benchmarks/workload"
 )
 
 // scaledDown returns a workload at a size that takes a second or less. It keeps

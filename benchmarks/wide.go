@@ -3,7 +3,7 @@ package benchmarks
 import (
 	"fmt"
 
-	"github.com/repgraph/repgraph/internal/workload"
+	"github.com/repgraph/repgraph/benchmarks/workload"
 	"github.com/repgraph/repgraph/replication"
 	"github.com/repgraph/repgraph/spatial"
 )

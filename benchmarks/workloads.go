@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/repgraph/repgraph/benchmarks/workload"
 	"github.com/repgraph/repgraph/internal/suggest"
-	"github.com/repgraph/repgraph/internal/workload"
 )
 
 // A scenario is a world, the game that is played in it, and its policy.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/repgraph/repgraph/internal/api"
+	"github.com/repgraph/repgraph/checks/api"
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/netcore/memory"
 )

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/repgraph/repgraph/benchmarks"
+	"github.com/repgraph/repgraph/benchmarks/workload"
+	"github.com/repgraph/repgraph/checks/browsertest"
 	"github.com/repgraph/repgraph/graph"
-	"github.com/repgraph/repgraph/internal/browsertest"
-	"github.com/repgraph/repgraph/internal/workload"
 	"github.com/repgraph/repgraph/replication"
 )
 

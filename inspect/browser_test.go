@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/repgraph/repgraph/checks/browsertest"
 	"github.com/repgraph/repgraph/graph"
-	"github.com/repgraph/repgraph/internal/browsertest"
 	"github.com/repgraph/repgraph/netcore/memory"
 	"github.com/repgraph/repgraph/nodes"
 )

@@ -11,8 +11,8 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/repgraph/repgraph/checks/api"
 	"github.com/repgraph/repgraph/graph"
-	"github.com/repgraph/repgraph/internal/api"
 	"github.com/repgraph/repgraph/nodes"
 	"github.com/repgraph/repgraph/policy"
 )

@@ -1,4 +1,4 @@
-// The world of internal/workload, with the same random stream.
+// The world of benchmarks/workload, with the same random stream.
 const tickRate = 30;
 export const cullDistance = 150;
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/repgraph/repgraph/internal/workload"
+	"github.com/repgraph/repgraph/benchmarks/workload"
 )
 
 // The engines.

@@ -16,7 +16,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/repgraph/repgraph/benchmarks"
-	"github.com/repgraph/repgraph/internal/api"
+	"github.com/repgraph/repgraph/checks/api"
 	"github.com/repgraph/repgraph/policies"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/repgraph/repgraph/internal/arena"
+	"github.com/repgraph/repgraph/cmd/repgraph/arena"
 	"github.com/repgraph/repgraph/netcore"
 )
 

@@ -7,8 +7,8 @@ import (
 	"io"
 	"time"
 
+	"github.com/repgraph/repgraph/cmd/repgraph/arena"
 	"github.com/repgraph/repgraph/inspect"
-	"github.com/repgraph/repgraph/internal/arena"
 )
 
 // playInspected plays until ctx ends, which is then no failure, and serves the

@@ -8,7 +8,7 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/repgraph/repgraph/internal/tsgen"
+	"github.com/repgraph/repgraph/cmd/repgraph/tsgen"
 )
 
 type schemaCommand struct {

@@ -15,7 +15,7 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/repgraph/repgraph/internal/service"
+	"github.com/repgraph/repgraph/cmd/repgraph/internal/service"
 	"github.com/repgraph/repgraph/policy"
 )
 

@@ -28,7 +28,7 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
-	"github.com/repgraph/repgraph/internal/service/pb"
+	"github.com/repgraph/repgraph/cmd/repgraph/internal/service/pb"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/repgraph/repgraph/internal/sim"
+	"github.com/repgraph/repgraph/checks/sim"
 )
 
 type simCommand struct {

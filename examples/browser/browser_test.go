@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/repgraph/repgraph/internal/browsertest"
+	"github.com/repgraph/repgraph/checks/browsertest"
 	"github.com/repgraph/repgraph/replication"
 )
 

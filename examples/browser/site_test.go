@@ -10,7 +10,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/repgraph/repgraph/internal/tsgen"
+	"github.com/repgraph/repgraph/cmd/repgraph/tsgen"
 )
 
 func must[T any](value T, err error) T {

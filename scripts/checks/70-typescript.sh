@@ -16,7 +16,7 @@ for major in 20 22 24; do
 	echo "Node $major"
 	../../scripts/node "$major" --enable-source-maps --test --test-reporter=spec build/*.test.js | sed '/^ *✔/d'
 done
-REPGRAPH_REQUIRE_NODE=1 go test -vet=off -count=1 ../../internal/tsinterop
+REPGRAPH_REQUIRE_NODE=1 go test -vet=off -count=1 ../../checks/tsinterop
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

@@ -3,7 +3,7 @@ package reference
 import (
 	"math/bits"
 
-	"github.com/repgraph/repgraph/internal/workload"
+	"github.com/repgraph/repgraph/benchmarks/workload"
 )
 
 // A watch is what one connection remembers of one block.

@@ -3,7 +3,7 @@ package reference
 import (
 	"math/bits"
 
-	"github.com/repgraph/repgraph/internal/workload"
+	"github.com/repgraph/repgraph/benchmarks/workload"
 )
 
 // A block is 64 slots of one actor list, stored by column. Each mask has a bit a slot.

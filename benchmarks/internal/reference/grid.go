@@ -1,7 +1,7 @@
 package reference
 
 import (
-	"github.com/repgraph/repgraph/internal/workload"
+	"github.com/repgraph/repgraph/benchmarks/workload"
 )
 
 // A grid numbers the square cells of a world, row by row.

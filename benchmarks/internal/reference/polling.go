@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/repgraph/repgraph/internal/workload"
+	"github.com/repgraph/repgraph/benchmarks/workload"
 )
 
 // polling is the classic replication graph, with dormancy. Each actor is listed in every cell that

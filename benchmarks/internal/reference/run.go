@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/repgraph/repgraph/internal/workload"
+	"github.com/repgraph/repgraph/benchmarks/workload"
 )
 
 const (

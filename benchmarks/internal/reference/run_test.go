@@ -3,7 +3,7 @@ package reference
 import (
 	"testing"
 
-	"github.com/repgraph/repgraph/internal/workload"
+	"github.com/repgraph/repgraph/benchmarks/workload"
 )
 
 func small() workload.Size { return workload.Royale().Times(0.05) }

@@ -12,7 +12,7 @@ const diary: Codec<string> = {
 
 export const schema = withCodecs({ "Beast.Diary": diary });
 
-/** Returns a client of the zoo in internal/tsinterop, with its level data. What a listener throws fails the test. */
+/** Returns a client of the zoo in checks/tsinterop, with its level data. What a listener throws fails the test. */
 export function newClient(options: ClientOptions = {}) {
   const client = new Client(schema, { onError: fail, ...options });
   for (let i = 0; i < doorCount; i++) placeDoor(client, i);

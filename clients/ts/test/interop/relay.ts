@@ -1,4 +1,4 @@
-// The client's side of internal/tsinterop's relay: a Go server whose time passes only when the test says.
+// The client's side of checks/tsinterop's relay: a Go server whose time passes only when the test says.
 import { readSync, writeSync } from "node:fs";
 import { Reason } from "@repgraph/client";
 import { FakeLink } from "../playback.ts";

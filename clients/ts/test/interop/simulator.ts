@@ -1,4 +1,4 @@
-// Gives the client the packets of each recording from internal/sim, and checks its events against the Go client's.
+// Gives the client the packets of each recording from checks/sim, and checks its events against the Go client's.
 import assert from "node:assert/strict";
 import { Client, type ClientEvent, type Codec, type SchemaDescription } from "@repgraph/client";
 import { player } from "../playback.ts";

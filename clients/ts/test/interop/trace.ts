@@ -4,7 +4,7 @@ import { type Input, player } from "../playback.ts";
 import type { ShoutArgs } from "../zoo.gen.ts";
 import { doorCount, newClient, placeDoor } from "../zoo.ts";
 
-/** One frame of a Go client, as internal/tsinterop records it. */
+/** One frame of a Go client, as checks/tsinterop records it. */
 export interface Step extends Input {
   now: number;
   level?: boolean;
@@ -52,7 +52,7 @@ export function withBigInts(values: ShoutArgs): ShoutArgs {
   return { ...values, Signed: BigInt(values.Signed), Huge: BigInt(values.Huge), Fixed: BigInt(values.Fixed) };
 }
 
-/** Returns a client that is set up like the watcher in internal/tsinterop, and a function that has it take a step. */
+/** Returns a client that is set up like the watcher in checks/tsinterop, and a function that has it take a step. */
 export function newWatcher(prepare?: (packet: string) => Uint8Array) {
   let now = 0;
   const client = newClient({ now: () => now, interpolationDelay: 100 });
