@@ -7,8 +7,8 @@
 //   - A payload in each packet. It is never resent, but the sender learns
 //     whether it arrived.
 //   - Messages, which arrive exactly once and in order.
-//   - Fragmented messages, which are large, arrive exactly once in any order, and can be
-//     cancelled.
+//   - Fragmented messages, which are large, arrive exactly once in any order, and
+//     can be cancelled.
 //
 // A frame goes like this:
 //

@@ -174,7 +174,7 @@ func (c *Client[T]) Changed() string {
 	return strings.Join(names, " ")
 }
 
-// A pipe commits, encodes, parses and applies, reusing all its memory.
+// A Pipe commits, encodes, parses and applies, reusing all its memory.
 type Pipe[T any] struct {
 	*Client[T]
 	w bitio.Writer

@@ -24,4 +24,4 @@ func movesKernel(w *usualMoveArgs, items []BatchItem) int
 func stampsKernel(stamps *uint64, fours int, baseline, visible uint64) (mask, before, after uint64)
 
 // widthCodeBits lets the assembly see the constant.
-const widthCodeBits = layout.WidthCodeBits
+const widthCodeBits = layout.WidthCodeBits //nolint:unused // the linter does not read assembly

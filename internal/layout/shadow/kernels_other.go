@@ -1,9 +1,9 @@
 //go:build !amd64 || purego
 
-package layout
+package shadow
 
 const hasKernels = false
 
-func walkKernel(*walk, []RunItem) int { return 0 }
+func movesKernel(*usualMoveArgs, []BatchItem) int { return 0 }
 
 func stampsKernel(*uint64, int, uint64, uint64) (mask, before, after uint64) { return 0, 0, 0 }
