@@ -178,7 +178,7 @@ func (c *Conn) leave(l graph.Leave) {
 	if x := ch.extras; x != nil {
 		x.life++
 		if x.site != nil {
-			c.noteStray(x.site)
+			c.siteNews.altered.add(x.site) // its copy stays as it last was
 		}
 	}
 	if ch.is(announced) || ch.parcel() != nil {

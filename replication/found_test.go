@@ -83,3 +83,48 @@ func TestNameThatIsForgottenAndPlacedAgainKeepsItsReplica(t *testing.T) {
 	client.wantEvents("enter Chest", "call Ring", "leave Chest: destroyed", "enter Chest")
 	want(t, "it is the replica that was placed", replicaOf(client, second) == replica, true)
 }
+
+func TestCopyThatWasGoneReturnsThoughTheClientHasPlacedAnotherSince(t *testing.T) {
+	w := newWorld(t, "")
+	first := doors.Place(w.server, gateway, gatewayState)
+	client, replica := w.joinWithGateway(here)
+	w.settle()
+	first.Destroy()
+	w.settle()
+	client.moveTo(faraway)
+	_, err := doors.PlaceReplica(client.Client, replication.Placement{Name: "postern"}, gatewayState)
+	must(t, err)
+	w.settle()
+	want(t, "it is present while destroyed", replica.Present(), false)
+
+	doors.Place(w.server, gateway, gatewayState)
+	w.settle()
+
+	want(t, "it is present once placed again", replica.Present(), true)
+}
+
+func TestCopyReturnsThoughNewsOfItsDestructionCrossedAReloadOfItsLevel(t *testing.T) {
+	w := newWorld(t, "")
+	at := replication.Placement{Name: "gateway", Level: "cave"}
+	first := doors.Place(w.server, at, gatewayState)
+	client := w.newClient(replication.ClientConfig{})
+	replica, err := doors.PlaceReplica(client.Client, at, gatewayState)
+	must(t, err)
+	must(t, client.LoadLevel(at.Level))
+	client.join(here)
+	w.settle()
+
+	client.down.mode = drop
+	first.Destroy()
+	w.step(2)
+	client.moveTo(faraway)
+	client.UnloadLevel(at.Level)
+	must(t, client.LoadLevel(at.Level))
+	w.step(2)
+	client.heal()
+	w.settle()
+	doors.Place(w.server, at, gatewayState)
+	w.settle()
+
+	want(t, "it is present", replica.Present(), true)
+}

@@ -45,7 +45,6 @@ type loadedLevel struct {
 
 	searched bool    // for tombstones, from where the viewers are
 	told     siteSet // it knows, or is about to hear, that these are destroyed
-	strayed  siteSet // it has held these, so its copy may be away from home
 }
 
 func (c *Conn) takeLevel(r *bitio.Reader) {

@@ -17,8 +17,9 @@ import (
 // irrelevant, it enters and leaves at once.
 //
 // The replica stands for the name. It serves each actor that the server places
-// there, unless one is torn off. Placing the name again returns it, and has it
-// start from the new state if it has not entered.
+// there, unless one is torn off, or is still deferred with calls to deliver when
+// the next arrives. Placing the name again returns it, and has it start from the
+// new state if it has not entered.
 //
 // Place a level's replicas before [Client.LoadLevel], and those in no level
 // before connecting; otherwise their whole state is sent.

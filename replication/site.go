@@ -117,12 +117,16 @@ func (s *Server) ForgetLevel(name string) {
 	ss.forgetting[name] = s.world.lastID
 }
 
-func (ss *sites) forgetLevels() {
+func (s *Server) forgetLevels() {
+	ss := &s.world.sites
 	for level, lastID := range ss.forgetting {
 		for _, st := range slices.Collect(ss.tombstones.in(level)) {
 			if st.id <= lastID {
 				ss.tombstones.remove(st)
 				delete(ss.byKey, st.key)
+				for c := range s.Conns() {
+					c.forgetSite(st)
+				}
 			}
 		}
 	}

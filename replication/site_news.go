@@ -14,6 +14,10 @@ import (
 type siteNews struct {
 	owed   []*site // oldest first
 	isOwed siteSet
+	// altered has the sites whose copies may not be as they were placed: the client
+	// has held the actor, or heard that it is gone. That outlasts the loading of a
+	// level, since such news may arrive after it.
+	altered siteSet
 
 	// It last looked for tombstones from these points, in that epoch.
 	searchedFrom []graph.Viewpoint
@@ -51,24 +55,24 @@ func (w *sender) tellSites(c *Conn) {
 // noteChanged owes the client news of a site if it is near, or if what the client
 // believes of it would otherwise be wrong.
 func (c *Conn) noteChanged(st *site, viewers []graph.Viewpoint) {
+	n, gone := &c.siteNews, st.actor == nil
 	due := st.symbol != 0 && c.vocabulary.told.Contains(st.symbol-1)
 	level := c.levels.byName[st.Level]
-	if level == nil || !level.hasCopies {
-		if due {
-			c.siteNews.owe(st)
+	switch {
+	case !gone:
+		due = due || n.altered.has(st)
+		n.altered.remove(st)
+		if level != nil {
+			level.told.remove(st)
 		}
-		return
+	case level != nil && level.hasCopies:
+		due = due || n.altered.has(st) || c.server.world.sites.tombstones.isNear(st, viewers)
+		if due {
+			level.told.add(st)
+		}
 	}
-	gone := st.actor == nil
-	if !due && !level.told.has(st) && !level.strayed.has(st) && (!gone || !c.server.world.sites.tombstones.isNear(st, viewers)) {
-		return
-	}
-	c.siteNews.owe(st)
-	level.strayed.remove(st)
-	if gone {
-		level.told.add(st)
-	} else {
-		level.told.remove(st)
+	if due {
+		n.owe(st)
 	}
 }
 
@@ -114,6 +118,9 @@ func (c *Conn) sendOwedSites() {
 		st := n.owed[0]
 		n.owed = n.owed[1:]
 		n.isOwed.remove(st)
+		if st.actor == nil {
+			n.altered.add(st)
+		}
 		c.post(message(messageFate, func(w *bitio.Writer) {
 			st.key.write(w)
 			layout.WriteID(w, st.id)
@@ -125,10 +132,11 @@ func (c *Conn) sendOwedSites() {
 	}
 }
 
-// noteStray is for a placed actor that leaves a client, whose copy stays as it last was.
-func (c *Conn) noteStray(st *site) {
-	if level := c.levels.byName[st.Level]; level != nil && level.hasCopies {
-		level.strayed.add(st)
+// forgetSite drops what is known of the client's copy at a site that is forgotten.
+func (c *Conn) forgetSite(st *site) {
+	c.siteNews.altered.remove(st)
+	if level := c.levels.byName[st.Level]; level != nil {
+		level.told.remove(st)
 	}
 }
 

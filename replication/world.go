@@ -216,7 +216,7 @@ func (s *Server) endFrame() {
 		w.unshare(o)
 		o.store.give(o)
 	}
-	w.sites.forgetLevels()
+	s.forgetLevels()
 	w.newborn, w.called, w.dying = w.newborn[:0], w.called[:0], w.dying[:0]
 	if cap(w.newborn) > 1<<12 {
 		w.newborn = nil // as large as a whole level, once

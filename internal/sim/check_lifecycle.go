@@ -35,7 +35,7 @@ func (p *player) onEnter(replica replication.AnyReplica) {
 		earliest := st.at
 		st.entered, st.replica, st.changedAt = true, replica, [2]uint64{}
 		p.checkState(st)
-		p.checkCopyEnters(st)
+		p.noteHeld(st)
 		p.checkParent(st, st.views[earliest].from)
 	}
 }

@@ -7,20 +7,29 @@ import (
 	"github.com/repgraph/repgraph/replication"
 )
 
-// checkCopyEnters checks that a placed actor enters as the client's copy of it.
-func (p *player) checkCopyEnters(st *stay) {
-	a := st.actor
+// checkArrival checks that a placed actor arrives as the client's copy of it. The
+// game keeps a copy that was torn off, or that it still defers.
+func (p *player) checkArrival(a *actor, replica replication.AnyReplica) {
 	c := p.copies[a.spot]
 	if c == nil || c.class != a.class {
 		return
 	}
-	if c.isTornOff() {
-		c.replica = st.replica
+	if c.isTornOff() || slices.ContainsFunc(p.deferred, func(d deferral) bool { return d.replica == c.replica }) {
+		c.replica = replica
 	}
-	if p.reach("copy entered"); st.replica != c.replica {
-		p.fail(lifecycle, "%v enters as another replica than the one that was placed", st)
+	if p.reach("copy arrived"); replica != c.replica {
+		p.fail(lifecycle, "%v arrives as another replica than the one that was placed", p.session.stay(a))
 	}
-	c.held = a
+}
+
+// noteHeld is for an actor that enters.
+func (p *player) noteHeld(st *stay) {
+	if !p.has(Deferred) { // or its arrival has been seen
+		p.checkArrival(st.actor, st.replica)
+	}
+	if c := p.copies[st.actor.spot]; c != nil && c.replica == st.replica {
+		c.held = st.actor
+	}
 }
 
 // checkGone checks a placed object that entered only to leave.

@@ -186,11 +186,13 @@ func (p *player) drawMoreFrames() {
 
 // defers decides whether an actor that has arrived must wait to enter.
 func (p *player) defers(replica replication.AnyReplica) bool {
+	a := p.objects[replica.ID()].actor
+	p.checkArrival(a, replica)
 	if p.healing || p.chance(0.7) {
 		return false
 	}
 	p.reach("enter deferred")
-	p.log("%v: its enter is deferred", p.session.stay(p.objects[replica.ID()].actor))
+	p.log("%v: its enter is deferred", p.session.stay(a))
 	p.deferred = append(p.deferred, deferral{replica, p.frame + uint64(p.between(1, 25))})
 	return true
 }

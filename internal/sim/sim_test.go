@@ -42,7 +42,7 @@ func TestTheFirstSeedsKeepTheGuaranteesAndReachEverything(t *testing.T) {
 		"copy kept", "subobject entered", "dependent entered", "enter deferred", "placed object found gone", "polled",
 		"reference notified", "handled command checked", "secret found on the wire", "budget spent", "channel limit met",
 		"silent client dropped", "lateness checked", "period checked", "workers compared",
-		"copy entered", "far copy left standing", "another state placed", "another class placed", "copy left out", "level refused",
+		"copy arrived", "far copy left standing", "another state placed", "another class placed", "copy left out", "level refused",
 		"call as a client joins", "throng joined at once", "last calls checked", "last commands checked", "server closed",
 		"unmarked write found", "fast frame drawn", "names used past a sweep", "large call",
 	}
