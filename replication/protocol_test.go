@@ -167,9 +167,10 @@ func TestClientRefusesARecordThatSetsASubobjectTwice(t *testing.T) {
 				out.Uvarint(1) // Torch
 			}
 			layout.WriteID(&out, layout.ID(step[1]))
-			if step[0] == add {
+			switch step[0] {
+			case add:
 				out.Bits(0, 3) // not placed, and as the defaults
-			} else if step[0] == change {
+			case change:
 				out.Bits(0, 1) // no field
 			}
 		}

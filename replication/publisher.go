@@ -181,15 +181,20 @@ func (p *publisher) publishMoves(changes []store.Change) (done int) {
 	return done
 }
 
-// endFrame goes on to the next, and frees what was destroyed in this one.
-func (p *publisher) endFrame() {
+// endFrame goes on to the next, and frees what was destroyed in this one. It returns
+// the sites of the levels that were forgotten.
+func (p *publisher) endFrame() (forgotten []*store.Site) {
 	p.world.NextFrame()
-	for i := 0; i < len(p.world.Dying()); i++ { // the driver's observers may destroy more
-		if o := p.world.Dying()[i]; !o.Class().Def().Subobject {
-			p.destroyInDriver(o)
+	for done := 0; done < len(p.world.Dying()); { // the driver's observers may destroy more
+		batch := p.world.Dying()[done:]
+		done += len(batch)
+		for _, o := range batch {
+			if !o.Class().Def().Subobject {
+				p.destroyInDriver(o)
+			}
 		}
 	}
-	p.world.FreeDying()
+	return p.world.FreeDying()
 }
 
 // setUp changes the axis of height, which moves each actor that has two coordinates.

@@ -130,7 +130,7 @@ func (s *Server) Send(now time.Time, transports ...netcore.Transport) {
 	s.beginPhase(PhaseFlush)
 	s.roster.serveUnplanned()
 	s.sweepSymbols()
-	s.publisher.endFrame()
+	s.sender.ForgetSites(s.publisher.endFrame())
 	s.endStep()
 	for _, t := range transports {
 		t.Flush()

@@ -24,7 +24,6 @@ type loadedLevel struct {
 
 	searched bool    // for tombstones, from where the viewers are
 	told     siteSet // it knows, or is about to hear, that these are destroyed
-	strayed  siteSet // it has held these, so its copy may be away from home
 }
 
 // HasLevel reports whether the client has a level loaded.

@@ -15,6 +15,10 @@ import (
 type siteNews struct {
 	owed   []*store.Site // oldest first
 	isOwed siteSet
+	// altered has the sites whose copies may not be as they were placed: the client
+	// has held the actor, or heard that it is gone. That outlasts the loading of a
+	// level, since such news may arrive after it.
+	altered siteSet
 
 	// It last looked for tombstones from these points, in that epoch.
 	searchedFrom []spatial.Vec3
@@ -51,25 +55,25 @@ func (w *worker) tellSites(c *Conn, p *graph.Plan) {
 // noteChanged owes the client news of a site if it is near, or if what the client
 // believes of it would otherwise be wrong.
 func (c *Conn) noteChanged(site *store.Site, viewers []spatial.Vec3) {
+	n := &c.siteNews
 	symbol, isReferredTo := site.Symbol()
 	due := isReferredTo && c.vocabulary.told.Contains(symbol)
 	level := c.levels.byName[site.Level]
-	if level == nil || !level.hasCopies {
-		if due {
-			c.siteNews.owe(site)
+	switch {
+	case !site.Fate().Gone:
+		due = due || n.altered.has(site)
+		n.altered.remove(site)
+		if level != nil {
+			level.told.remove(site)
 		}
-		return
+	case level != nil && level.hasCopies:
+		due = due || n.altered.has(site) || c.sender.world.Sites().Tombstones().IsNear(site, viewers)
+		if due {
+			level.told.add(site)
+		}
 	}
-	gone := site.Fate().Gone
-	if !due && !level.told.has(site) && !level.strayed.has(site) && (!gone || !c.sender.world.Sites().Tombstones().IsNear(site, viewers)) {
-		return
-	}
-	c.siteNews.owe(site)
-	level.strayed.remove(site)
-	if gone {
-		level.told.add(site)
-	} else {
-		level.told.remove(site)
+	if due {
+		n.owe(site)
 	}
 }
 
@@ -115,6 +119,9 @@ func (c *Conn) sendOwedSites() {
 		site := n.owed[0]
 		n.owed = n.owed[1:]
 		n.isOwed.remove(site)
+		if site.Fate().Gone {
+			n.altered.add(site)
+		}
 		c.Post(site.Fate().Message(), "a destroyed placed actor")
 	}
 	if len(n.owed) == 0 {
@@ -122,10 +129,21 @@ func (c *Conn) sendOwedSites() {
 	}
 }
 
-// noteStray is for a placed actor that leaves a client, whose copy stays as it last was.
-func (c *Conn) noteStray(site *store.Site) {
-	if level := c.levels.byName[site.Level]; level != nil && level.hasCopies {
-		level.strayed.add(site)
+// ForgetSites drops what is known of the clients' copies at sites that the world has forgotten.
+func (s *Sender) ForgetSites(sites []*store.Site) {
+	for _, site := range sites {
+		for _, c := range s.conns {
+			if c != nil {
+				c.forgetSite(site)
+			}
+		}
+	}
+}
+
+func (c *Conn) forgetSite(site *store.Site) {
+	c.siteNews.altered.remove(site)
+	if level := c.levels.byName[site.Level]; level != nil {
+		level.told.remove(site)
 	}
 }
 

@@ -36,6 +36,9 @@ type commitState struct {
 // DisableFastPaths is for tests.
 func (w *World) DisableFastPaths(paths fastpath.Set) {
 	w.commit.disabled = paths
+	for _, class := range w.classes {
+		class.table.DisableFastPaths(paths)
+	}
 }
 
 // RunHooks gives each marked object to its class's hooks, with those that the hooks mark.

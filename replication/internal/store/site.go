@@ -137,14 +137,16 @@ func (w *World) ForgetLevel(name string) {
 	ss.forgetting[name] = w.lastID
 }
 
-func (ss *Sites) forgetLevels() {
+func (ss *Sites) forgetLevels() (forgotten []*Site) {
 	for level, lastID := range ss.forgetting {
 		for _, site := range slices.Collect(ss.tombstones.in(level)) {
 			if site.id <= lastID {
 				ss.tombstones.remove(site)
 				delete(ss.byKey, site.key)
+				forgotten = append(forgotten, site)
 			}
 		}
 	}
 	ss.forgetting = nil
+	return forgotten
 }

@@ -206,7 +206,8 @@ func (w *World) NextFrame() {
 }
 
 // FreeDying takes back the objects that have been destroyed, once the driver knows.
-func (w *World) FreeDying() {
+// It returns the sites that went with the levels that were forgotten in this frame.
+func (w *World) FreeDying() (forgotten []*Site) {
 	if len(w.dying) > 0 { // one marked since the commit would be listed twice once it is reused
 		w.dirty = slices.DeleteFunc(w.dirty, (*Object).IsDying)
 	}
@@ -218,6 +219,6 @@ func (w *World) FreeDying() {
 		w.unshare(o)
 		o.class.recycle(o)
 	}
-	w.sites.forgetLevels()
 	w.dying = w.dying[:0]
+	return w.sites.forgetLevels()
 }
