@@ -109,7 +109,7 @@ func ExampleClient_LastCommand() {
 	strides.Handle(server, func(c *replication.Conn, s Stride) { runners.Pawn(c).Edit().X += min(s.DX, 2) })
 	firstConn(server).Possess(runners.Spawn(server, Runner{}))
 	play()
-	me := slices.Collect(runners.Replicas(client))[0]
+	me := runners.PawnReplica(client)
 
 	pending := map[uint64]Stride{}
 	stride := func(s Stride) {
@@ -132,4 +132,39 @@ func ExampleClient_LastCommand() {
 	// Output:
 	// predicted: 3
 	// corrected: 2
+}
+
+func ExampleAnyReplica_Present() {
+	type Hero struct{ Health int }
+	schema := replication.NewSchema("quest")
+	heroes := replication.NewClass[Hero](schema, "Hero")
+	server, client, play := playLocally(schema, replication.ClientConfig{})
+	draw := func() {
+		if me := heroes.PawnReplica(client); me.Present() {
+			fmt.Println("health", me.Get().Health)
+		}
+	}
+
+	draw()
+	firstConn(server).Possess(heroes.Spawn(server, Hero{Health: 80}))
+	play()
+	draw()
+	// Output: health 80
+}
+
+func ExampleClass_OnField() {
+	type Hero struct{ Health int }
+	schema := replication.NewSchema("quest")
+	heroes := replication.NewClass[Hero](schema, "Hero", replication.Defaults(Hero{Health: 100}))
+	server, client, play := playLocally(schema, replication.ClientConfig{})
+
+	check(heroes.OnField(client, "Health", replication.NotifyOnChange, func(h replication.Replica[Hero], old Hero) {
+		fmt.Println("lost", old.Health-h.Get().Health)
+	}))
+
+	hero := heroes.Spawn(server, Hero{Health: 100})
+	play()
+	hero.Edit().Health -= 30
+	play()
+	// Output: lost 30
 }

@@ -60,28 +60,6 @@ func ExampleServer_OnFault() {
 	// Output: bad value in Sign Text
 }
 
-func ExampleAnyActor_SetCondition() {
-	type Hand struct {
-		Cards string `rep:"to=owner"`
-	}
-	schema := replication.NewSchema("poker")
-	hands := replication.NewClass[Hand](schema, "Hand")
-	server, client, play := playLocally(schema, replication.ClientConfig{})
-	hand := hands.Spawn(server, Hand{Cards: "AK"})
-	show := func() {
-		play()
-		r, _ := hand.Ref().Replica(client)
-		fmt.Printf("%q\n", r.Get().Cards)
-	}
-	show()
-
-	check(hand.SetCondition("Cards", "")) // the showdown: everyone sees this hand
-	show()
-	// Output:
-	// ""
-	// "AK"
-}
-
 func ExampleClass_Attach() {
 	type Ship struct{ Name string }
 	type Cannon struct{ Shots uint8 }
@@ -123,30 +101,6 @@ func ExampleRef() {
 	// Output: ridden by Red
 }
 
-func ExampleClass_Place() {
-	type Gate struct {
-		Open  bool
-		Model string
-	}
-	schema := replication.NewSchema("castle")
-	gates := replication.NewClass[Gate](schema, "Gate")
-	server, client, play := playLocally(schema, replication.ClientConfig{})
-
-	// Both sides read these from the level data.
-	at, state := replication.Placement{Name: "keep/gate", Level: "keep"}, Gate{Model: "portcullis"}
-
-	gate := gates.Place(server, at, state)
-
-	replica, err := gates.PlaceReplica(client, at, state)
-	check(err)
-	check(client.LoadLevel("keep"))
-
-	gate.Edit().Open = true
-	play()
-	fmt.Printf("%+v\n", replica.Get())
-	// Output: {Open:true Model:portcullis}
-}
-
 func ExampleAnyActor_TearOff() {
 	type Body struct{ Dead bool }
 	schema := replication.NewSchema("arena")
@@ -164,8 +118,51 @@ func ExampleAnyActor_TearOff() {
 	// Output: torn off: {Dead:true}
 }
 
-func ExampleServer_AllowLevel() {
-	server, err := replication.NewServer(replication.NewSchema("bank"), replication.ServerConfig{})
-	check(err)
-	server.AllowLevel(func(c *replication.Conn, level string) bool { return level != "vault" || c.Peer().Identity == "banker" })
+func ExampleAnyActor_Alive() {
+	type Wolf struct{ Health int }
+	schema := replication.NewSchema("forest")
+	wolves := replication.NewClass[Wolf](schema, "Wolf")
+	server, _, _ := playLocally(schema, replication.ClientConfig{})
+
+	target := wolves.Spawn(server, Wolf{})
+	for wolf := range wolves.All(server) {
+		if wolf.Get().Health <= 0 {
+			wolf.Destroy()
+		}
+	}
+	fmt.Println(target.Alive()) // false
+
+	// Output: false
+}
+
+func ExampleClass_Find() {
+	type Wolf struct{ Health int }
+	schema := replication.NewSchema("forest")
+	wolves := replication.NewClass[Wolf](schema, "Wolf")
+	server, _, _ := playLocally(schema, replication.ClientConfig{})
+	const entity = 7
+
+	check(wolves.Spawn(server, Wolf{Health: 40}).SetKey(entity))
+	if wolf, ok := wolves.Find(server, entity); ok {
+		fmt.Println(wolf.Get().Health)
+	}
+	// Output: 40
+}
+
+func ExampleServer_Report() {
+	type Wolf struct{ Health int }
+	schema := replication.NewSchema("forest")
+	wolves := replication.NewClass[Wolf](schema, "Wolf")
+	server, _, _ := playLocally(schema, replication.ClientConfig{})
+	server.OnFault(func(err error) { fmt.Println("a fault:", errors.Is(err, replication.ErrStale)) })
+	wolf := wolves.Spawn(server, Wolf{})
+
+	wolf.Destroy()
+	err := wolf.Teleport() // returns ErrStale, and reports nothing
+	wolf.Edit().Health = 1 // has no error result, so it reports a fault
+
+	server.Report(err)
+	// Output:
+	// a fault: true
+	// a fault: true
 }

@@ -61,6 +61,7 @@ func Example() {
 	for range 5 {
 		now = now.Add(time.Second / 30)
 		server.Receive(now, network)
+		// The game spawns, edits and destroys actors here.
 		server.Send(now, network)
 
 		client.Receive(now, link)
@@ -114,9 +115,16 @@ func ExampleSchema_MarshalJSON() {
 // playLocally returns a server, a client that has joined it, and a function that
 // runs both for a few frames.
 func playLocally(schema *replication.Schema, config replication.ClientConfig) (*replication.Server, *replication.Client, func()) {
-	server, err := replication.NewServer(schema, replication.ServerConfig{})
+	return playWith(schema, replication.ServerConfig{}, config)
+}
+
+// playWith is playLocally for a server with settings of its own.
+func playWith(
+	schema *replication.Schema, serverConfig replication.ServerConfig, clientConfig replication.ClientConfig,
+) (*replication.Server, *replication.Client, func()) {
+	server, err := replication.NewServer(schema, serverConfig)
 	check(err)
-	client, err := replication.NewClient(schema, config)
+	client, err := replication.NewClient(schema, clientConfig)
 	check(err)
 	network, now := memory.NewNetwork(1), time.Now()
 	link, err := network.Dial(memory.DialConfig{})

@@ -35,7 +35,7 @@ func newGame(random *rand.Rand) (*game, error) {
 	g := &game{server: server, random: random, lobby: lobbies.Spawn(server, lobby{})}
 	for i := range g.tables {
 		g.tables[i] = tables.Spawn(server, table{number: i})
-		err = errors.Join(err, server.Graph().AddGroup(group(i)), server.Graph().SetInGroup(g.tables[i].InGraph(), group(i), true))
+		err = errors.Join(err, server.AddGroup(group(i)), g.tables[i].SetInGroup(group(i), true))
 	}
 	sits.Handle(server, g.sit)
 	plays.Handle(server, g.play)
@@ -50,18 +50,16 @@ func (g *game) sit(c *replication.Conn, s sit) {
 	if c.Pawn().Alive() {
 		return
 	}
-	for i := range g.tables {
-		g.server.Report(g.server.Graph().SetMember(c.InGraph(), group(i), i == s.Table))
-	}
+	g.server.Report(c.JoinTeam(group(s.Table))) // it leaves the table that it was watching
 	t := g.tables[s.Table].Edit()
 	if len(t.seats) == 2 {
 		return
 	}
 	place := seats.Spawn(g.server, seat{Name: c.Peer().Identity, table: g.tables[s.Table]})
-	c.Possess(place) // a pawn needs no position
-	g.server.Report(g.server.Graph().SetInGroup(place.InGraph(), group(s.Table), true))
+	c.Possess(place) // a pawn needs no position, and joins its connection's team
 	g.lobby.Edit().Seated[s.Table]++
-	if t.seats = append(t.seats, place); len(t.seats) == 2 {
+	t.seats = append(t.seats, place)
+	if len(t.seats) == 2 {
 		g.deal(t)
 	}
 }

@@ -44,7 +44,8 @@ func (g *game) play(c *replication.Conn, p play) {
 	}
 	g.server.Report(tricks.ToAll(at, trick{Led: t.Led, Followed: p.Card, Taker: taker.Get().Name}))
 	t.Led, t.Turn = 0, taker.Ref()
-	if taker.Edit().Tricks++; taker.Get().Tricks == tricksToWin {
+	taker.Edit().Tricks++
+	if taker.Get().Tricks == tricksToWin {
 		g.finish(t, taker)
 	}
 }

@@ -53,11 +53,7 @@ func (g *game) join(c *replication.Conn) {
 	pawn := heroes.Spawn(g.server, hero{Name: name, bag: pack})
 	dog := pets.Spawn(g.server, pet{Master: pawn.Ref()})
 	c.Possess(pawn)
-	g.server.Report(errors.Join(
-		pack.SetOwner(c),
-		dog.SetOwner(c),
-		g.server.Graph().SetDependent(dog.InGraph(), pawn.InGraph(), true),
-	))
+	g.server.Report(errors.Join(pack.SetOwner(c), dog.SetOwner(c), dog.SetDependent(pawn, true)))
 }
 
 func (g *game) leave(c *replication.Conn, _ netcore.Reason) {

@@ -3,7 +3,7 @@ package main
 import (
 	"math"
 
-	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/replication"
 	"github.com/repgraph/repgraph/spatial"
 )
 
@@ -13,10 +13,10 @@ const (
 )
 
 // spotted is the policy's predicate: a client gets a soldier whom any of its team can see.
-func (g *game) spotted(world *graph.Graph, conn graph.Conn, target graph.Actor) bool {
-	team := soldiers.Pawn(g.server.ConnOf(conn)).Get().Team
+func (g *game) spotted(c *replication.Conn, target replication.Actor[soldier]) bool {
+	team := soldiers.Pawn(c).Get().Team
 	for mate := range soldiers.All(g.server) {
-		if mate.Get().Team == team && inSight(mate.Get().Pos, world.Position(target)) {
+		if mate.Get().Team == team && inSight(mate.Get().Pos, target.Get().Pos) {
 			return true
 		}
 	}

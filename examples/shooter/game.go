@@ -2,7 +2,6 @@ package main
 
 import (
 	_ "embed"
-	"errors"
 	"time"
 
 	"github.com/repgraph/repgraph/netcore"
@@ -27,11 +26,12 @@ type game struct {
 
 func newGame() (*game, error) {
 	g := &game{}
-	rules, err := policy.Parse("policy.yaml", policyFile, policy.WithPredicate("spotted", g.spotted))
+	rules, err := policy.Parse("policy.yaml", policyFile, soldiers.Predicate("spotted", g.spotted))
 	if err != nil {
 		return nil, err
 	}
-	if g.server, err = replication.NewServer(schema, replication.ServerConfig{Policy: rules}); err != nil {
+	g.server, err = replication.NewServer(schema, replication.ServerConfig{Policy: rules})
+	if err != nil {
 		return nil, err
 	}
 	g.match = matches.Spawn(g.server, match{Kills: map[string]int{"red": 0, "blue": 0}})
@@ -56,11 +56,7 @@ func (g *game) join(c *replication.Conn) {
 	pawn := soldiers.Spawn(g.server, soldier{Name: c.Peer().Identity, Team: team, Weapon: pistol})
 	pawn.Edit().respawn()
 	c.Possess(pawn)
-	g.server.Report(errors.Join(
-		g.server.Graph().SetMember(c.InGraph(), team, true),     // the client gets the team's actors,
-		g.server.Graph().SetInGroup(pawn.InGraph(), team, true), // of which this is one,
-		pawn.ShareWith(team), // and the team sees its to=group fields
-	))
+	g.server.Report(c.JoinTeam(team))
 }
 
 func (g *game) tick() {
@@ -85,7 +81,8 @@ func (g *game) fire(c *replication.Conn, f fire) {
 	}
 	shooter.Ammo--
 	shooter.readyAt = g.server.Time() + cooldown
-	if victim.Health -= shooter.Weapon.damage(); victim.Health > 0 {
+	victim.Health -= shooter.Weapon.damage()
+	if victim.Health > 0 {
 		return
 	}
 	victim.respawn()
