@@ -13,6 +13,9 @@
 // callbacks included, happens on the goroutine that calls them, and other
 // goroutines hand it work through Do.
 //
-// The manual is in docs: state.md, tags.md, calls.md and client.md, and
-// protocol.md for the wire.
+// A policy routes whole classes. For one actor or one client, use the methods of
+// [AnyActor] and [Conn], such as [AnyActor.SetHidden] and [Conn.JoinTeam].
+//
+// The manual is in the repository's docs directory. Start with tutorial.md and
+// concepts.md.
 package replication
