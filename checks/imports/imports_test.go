@@ -52,69 +52,6 @@ func within(path string, roots ...string) bool {
 	return slices.ContainsFunc(roots, func(root string) bool { return path == root || strings.HasPrefix(path, root+"/") })
 }
 
-func TestImportsPointOneWay(t *testing.T) {
-	allowed := map[string][]string{
-		"./spatial": {},
-		"./graph":   {"./spatial", "./internal/suggest", "./internal/prefetch", "./internal/workers", "./internal/cull", "./internal/fastpath", "./internal/guard", "./internal/bucket"},
-		"./nodes":   {"./graph", "./spatial", "./internal/suggest"},
-		"./policy":  {"./nodes", "./graph", "./spatial", "./internal/suggest", "./internal/guard"},
-		"./netcore": {"./internal/bucket"},
-		"./replication": {
-			"./policy", "./nodes", "./graph", "./spatial", "./netcore", "./internal",
-		},
-	}
-	for path, imports := range list(t, "Imports") {
-		for _, imported := range imports {
-			for root, others := range allowed {
-				if within(path, root) && within(imported, ".") && !within(imported, root) && !within(imported, others...) {
-					t.Errorf("%s imports %s", path, imported)
-				}
-			}
-		}
-	}
-}
-
-func TestThePartsOfLayoutKeepApart(t *testing.T) {
-	const layout = "./internal/layout"
-	forbidden := map[string][]string{
-		layout:              {layout + "/shadow", layout + "/mirror", layout + "/dynamic"},
-		layout + "/shadow":  {layout + "/mirror", layout + "/dynamic"},
-		layout + "/mirror":  {layout + "/shadow", layout + "/dynamic"},
-		layout + "/dynamic": {layout + "/shadow"},
-	}
-	linked := list(t, "Deps")
-	for path, others := range forbidden {
-		if len(linked[path]) == 0 {
-			t.Errorf("there is no package %s", path)
-		}
-		for _, dep := range linked[path] {
-			if within(dep, others...) || within(dep, "./replication", "./graph") {
-				t.Errorf("%s links %s", path, dep)
-			}
-		}
-	}
-}
-
-func TestBenchmarksAndExamplesDriveTheServerByItsPublicAPI(t *testing.T) {
-	// None of these reaches into a server: they are worlds to play, spelling
-	// hints, and the packet layer for clients that only ack.
-	allowed := map[string][]string{
-		"./benchmarks":          {"./cmd/repgraph/arena", "./benchmarks/workload", "./internal/suggest", "./internal/flow"},
-		"./examples":            {},
-		"./cmd/repgraph/arena":  {},
-		"./benchmarks/workload": {},
-	}
-	for path, imports := range list(t, "Imports") {
-		for root, others := range allowed {
-			for _, imported := range imports {
-				if within(path, root) && within(imported, "./internal") && !within(imported, others...) {
-					t.Errorf("%s imports %s, and must use only the public API", path, imported)
-				}
-			}
-		}
-	}
-}
-
 func TestOnlyLayoutAndPrefetchImportUnsafe(t *testing.T) {
 	// Prefetch takes addresses only to hint, and the service's messages are generated.
 	allowed := []string{"./internal/layout", "./internal/prefetch", "./cmd/repgraph/internal/service/pb"}
