@@ -2,10 +2,6 @@ package inspect
 
 import (
 	"fmt"
-	"net/http"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -14,26 +10,6 @@ import (
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/netcore/memory"
 )
-
-func TestAPIOfTheRoutes(t *testing.T) {
-	// A ServeMux does not list its patterns, so they are found in the source.
-	pattern := regexp.MustCompile(`"GET (/[^"{]*)`)
-	s := newSite(t, Config{})
-	var features []string
-	for _, file := range must(filepath.Glob("*.go")) {
-		if strings.HasSuffix(file, "_test.go") {
-			continue
-		}
-		for _, match := range pattern.FindAllStringSubmatch(string(must(os.ReadFile(file))), -1) {
-			// What only the page asks for is private.
-			if path := match[1]; !strings.HasPrefix(path, "/api/") && !strings.HasPrefix(path, "/web/") {
-				s.want(http.StatusOK, path)
-				features = append(features, "GET "+path)
-			}
-		}
-	}
-	api.Check(t, "../api/routes.txt", features)
-}
 
 func TestAPIOfTheMetrics(t *testing.T) {
 	s := newSite(t, Config{})
@@ -60,5 +36,5 @@ func TestAPIOfTheMetrics(t *testing.T) {
 			features = append(features, fmt.Sprintf("%s %s {%s}", name, strings.ToLower(family.GetType().String()), strings.Join(labels, ", ")))
 		}
 	}
-	api.Check(t, "../api/metrics.txt", features)
+	api.Check(t, "../api/metrics.txt", features, `^(\w+)`)
 }

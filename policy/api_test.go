@@ -94,7 +94,7 @@ func (f *format) describe(path string, s *schema) {
 }
 
 func TestAPIOfPolicyFiles(t *testing.T) {
-	api.Check(t, "../api/policy.txt", currentFormat().features)
+	api.CheckStored(t, "../api/policy.txt", currentFormat().features)
 }
 
 // These files stand for those that games have stored. They must never change.

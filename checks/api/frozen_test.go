@@ -16,5 +16,5 @@ func TestAPIOfTheFrozenFiles(t *testing.T) {
 	for _, path := range must(fs.Glob(tree, "*/testdata/format*")) {
 		sums = append(sums, fmt.Sprintf("%s has SHA-256 %x", path, sha256.Sum256(must(fs.ReadFile(tree, path)))))
 	}
-	Check(t, root+"/api/frozen.txt", sums)
+	CheckStored(t, root+"/api/frozen.txt", sums)
 }

@@ -1,90 +1,87 @@
 package api
 
 import (
-	"errors"
-	"fmt"
-	"io/fs"
-	"math/big"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 )
 
-// Check fails the test unless every line of the record at path is among the
-// features, and every feature is in the record. If REPGRAPH_UPDATE_API is set,
-// it adds those that are not. It never removes a line.
-//
-// A line that ends in ">= N" or "<= N" is a limit, which may be loosened: a
-// feature that differs only by a greater N, or for "<=" a lesser, keeps it.
-//
-// The test's name must start with TestAPI, for scripts/api to run it.
-func Check(t testing.TB, path string, features []string) {
+// Check fails the test for each line of the record at path that is not among the
+// features, unless an upgrade step in the changelog names it. A line's name is the
+// first group that the pattern captures in it, or else the whole line.
+func Check(t testing.TB, path string, features []string, namePattern string) {
 	t.Helper()
-	if err := compare(path, features, os.Getenv("REPGRAPH_UPDATE_API") != ""); err != nil {
+	var breakages []breakage
+	for _, line := range lostLines(t, path, features) {
+		breakages = append(breakages, breakage{nameIn(line, namePattern), "the last release had " + line})
+	}
+	changelog := readText(t, filepath.Join(filepath.Dir(path), "..", "CHANGELOG.md"))
+	if err := requireUpgradeSteps(changelog, breakages); err != nil {
 		t.Error(err)
 	}
 }
 
-func compare(path string, features []string, update bool) error {
-	name := "api/" + filepath.Base(path)
-	if len(features) == 0 {
-		return fmt.Errorf("found no features for %s", name)
+// CheckStored is [Check] for what users store, where no upgrade step excuses a loss.
+func CheckStored(t testing.TB, path string, features []string) {
+	t.Helper()
+	heading := "stored files rely on these lines of api/" + filepath.Base(path) + ", which no longer hold"
+	if err := list(heading, lostLines(t, path, features)); err != nil {
+		t.Error(err)
 	}
-	text, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	recorded := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
-	gone, added := missing(recorded, features), without(features, recorded)
-	if len(gone) > 0 {
-		// Nothing is added, or a mistake would be recorded beside what it broke.
-		return errors.Join(
-			list("incompatible change: "+name+" promises these, and they are gone (see docs/compatibility.md)", gone),
-			list("these are new, and may be what they became", added))
-	}
-	if !update || len(added) == 0 {
-		return list("not yet recorded in "+name+`; to promise these for ever, run "scripts/api update"`, added)
-	}
-	all := slices.Sorted(slices.Values(append(recorded, added...)))
-	return os.WriteFile(path, []byte(strings.Join(all, "\n")+"\n"), 0o666)
 }
 
-// missing returns the recorded lines that no feature keeps.
+// lostLines returns the lines of a record that no feature keeps. During
+// "scripts/api release", it then replaces the record by the features.
+func lostLines(t testing.TB, path string, features []string) []string {
+	t.Helper()
+	recorded := strings.Split(strings.TrimSpace(readText(t, path)), "\n")
+	if os.Getenv("REPGRAPH_RELEASE") != "" {
+		text := strings.Join(slices.Compact(slices.Sorted(slices.Values(features))), "\n") + "\n"
+		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return missing(recorded, features)
+}
+
 func missing(recorded, features []string) []string {
-	return slices.DeleteFunc(without(recorded, features), func(line string) bool {
-		return slices.ContainsFunc(features, func(feature string) bool { return loosens(feature, line) })
-	})
-}
-
-// without returns the lines that are not among the others, in order and once each.
-func without(lines, others []string) []string {
-	others = slices.Sorted(slices.Values(others))
-	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(lines))), func(line string) bool {
-		_, found := slices.BinarySearch(others, line)
-		return found
+	return slices.DeleteFunc(slices.Clone(recorded), func(line string) bool {
+		return slices.Contains(features, line) || slices.ContainsFunc(features, func(feature string) bool { return loosens(feature, line) })
 	})
 }
 
 var limit = regexp.MustCompile(`^(.* ([<>])=) (\S+)$`)
 
+// loosens reports whether two lines differ only in a limit, written ">= N" or "<= N"
+// at the end, and the feature's is the looser: a greater N, or for "<=" a lesser.
 func loosens(feature, recorded string) bool {
-	now, then := limit.FindStringSubmatch(feature), limit.FindStringSubmatch(recorded)
-	if now == nil || then == nil || now[1] != then[1] {
+	present, released := limit.FindStringSubmatch(feature), limit.FindStringSubmatch(recorded)
+	if present == nil || released == nil || present[1] != released[1] {
 		return false
 	}
-	var a, b big.Rat
-	_, okA := a.SetString(now[3])
-	_, okB := b.SetString(then[3])
-	return okA && okB && (a.Cmp(&b) > 0) == (now[2] == ">")
+	a, errA := strconv.ParseFloat(present[3], 64)
+	b, errB := strconv.ParseFloat(released[3], 64)
+	return errA == nil && errB == nil && (a > b) == (present[2] == ">")
 }
 
-// list returns an error that shows the lines, or nil if there are none.
-func list(heading string, lines []string) error {
-	if len(lines) == 0 {
-		return nil
+func nameIn(line, pattern string) string {
+	for i, group := range regexp.MustCompile(pattern).FindStringSubmatch(line) {
+		if i > 0 && group != "" {
+			return group
+		}
 	}
-	return fmt.Errorf("%s:\n\t%s", heading, strings.Join(lines, "\n\t"))
+	return line
+}
+
+func readText(t testing.TB, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.ReplaceAll(string(text), "\r\n", "\n")
 }

@@ -3,9 +3,9 @@ package api
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 )
 
 const root = "../.."
@@ -17,40 +17,68 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func TestARecordOnlyGrows(t *testing.T) {
-	const passes, broken, unrecorded = "<nil>", "incompatible change", "not yet recorded"
-	for _, c := range []struct {
-		name, record, features string
-		update                 bool
-		verdict, lists, after  string
-	}{
-		{"the same", "a\r\nb\r\n", "b,a,a", false, passes, "", "a\r\nb\r\n"},
-		{"a line is gone", "a\nb\n", "a", false, broken, "b", "a\nb\n"},
-		{"a line is new", "a\n", "a,b", false, unrecorded, "b", "a\n"},
-		{"there is no record", "", "a", false, unrecorded, "a", ""},
-		{"nothing is described", "", "", true, "found no features", "", ""},
-		{"an update starts a record", "", "b,a", true, passes, "", "a\nb\n"},
-		{"an update adds", "b\n", "c,b,a,c", true, passes, "", "a\nb\nc\n"},
-		{"an update accepts no break", "a\nb\n", "a,c", true, broken, "b", "a\nb\n"},
-		{"a raised limit is new", "max >= 9\n", "max >= 10", false, unrecorded, "max >= 10", "max >= 9\n"},
-		{"a raised limit is added", "max >= 9\n", "max >= 1e3", true, passes, "", "max >= 1e3\nmax >= 9\n"},
-		{"a limit cannot go back", "max >= 10\nmax >= 9\n", "max >= 9", false, broken, "max >= 10", "max >= 10\nmax >= 9\n"},
-		{"another limit is no stand-in", "a >= 1\n", "b >= 2", false, broken, "a >= 1", "a >= 1\n"},
-		{"a minimum may fall", "min <= 1\n", "min <= 0.5", false, unrecorded, "min <= 0.5", "min <= 1\n"},
-		{"a minimum may not rise", "min <= 1\n", "min <= 2", false, broken, "min <= 1", "min <= 1\n"},
+// writeTree returns a new directory with the files, which it takes by path.
+func writeTree(t *testing.T, files map[string]string) string {
+	dir, tree := t.TempDir(), fstest.MapFS{}
+	for path, text := range files {
+		tree[path] = &fstest.MapFile{Data: []byte(text)}
+	}
+	must(0, os.CopyFS(dir, tree))
+	return dir
+}
+
+// A spy keeps what would fail a test.
+type spy struct {
+	testing.TB
+	failure string
+}
+
+func (s *spy) Error(args ...any) { s.failure += fmt.Sprint(args...) }
+
+const unreleased = "# Changelog\n\n## Unreleased\n\n"
+
+func TestALostFeatureFailsUntilAnUpgradeStepNamesIt(t *testing.T) {
+	for changelog, passes := range map[string]bool{
+		"### Upgrading\n- `--bots` is gone.":                        true,
+		"### Upgrading: the command\r\n- Drop `demo --bots 3`.\r\n": true,
+		"":                                      false,
+		"### Upgrading\n- --bots is gone.":      false,
+		"### Upgrading\n- `--bots-max` is new.": false,
+		"### Upgrading\n\n### New\n- `--bots`":  false,
+		"## 1.0\n\n### Upgrading\n- `--bots`":   false,
 	} {
-		t.Run(c.name, func(t *testing.T) {
-			path := filepath.Join(t.TempDir(), "record.txt")
-			if c.record != "" {
-				must(0, os.WriteFile(path, []byte(c.record), 0o600))
-			}
-			got := fmt.Sprint(compare(path, strings.FieldsFunc(c.features, func(r rune) bool { return r == ',' }), c.update))
-			if !strings.HasPrefix(got, c.verdict) || c.lists != "" && !strings.Contains(got, ":\n\t"+c.lists) {
-				t.Errorf("got %q, want %q with the line %q", got, c.verdict, c.lists)
-			}
-			if after, _ := os.ReadFile(path); string(after) != c.after {
-				t.Errorf("the record is now %q, want %q", after, c.after)
-			}
-		})
+		dir := writeTree(t, map[string]string{"CHANGELOG.md": unreleased + changelog, "api/flags.txt": "demo --bots\r\ndemo --seed\r\n"})
+		got := &spy{TB: t}
+		Check(got, dir+"/api/flags.txt", []string{"demo --seed", "demo --new"}, `(--\w+)`)
+		if passes && got.failure != "" || !passes && !strings.HasSuffix(got.failure, ":\n\t`--bots`: the last release had demo --bots") {
+			t.Errorf("with the changelog %q, the failure is %q", changelog, got.failure)
+		}
+	}
+}
+
+func TestWhatStoredFilesRelyOnMayOnlyLoosen(t *testing.T) {
+	for features, passes := range map[string]bool{
+		"key,max >= 9,min <= 1":     true,
+		"key,max >= 1e3,min <= 0.5": true,
+		"max >= 9,min <= 1":         false,
+		"key,max >= 8,min <= 1":     false,
+		"key,max >= 9,min <= 2":     false,
+		"key,other >= 10,min <= 1":  false,
+	} {
+		dir := writeTree(t, map[string]string{"CHANGELOG.md": unreleased + "### Upgrading\n`key`", "api/keys.txt": "key\nmax >= 9\nmin <= 1\n"})
+		got := &spy{TB: t}
+		CheckStored(got, dir+"/api/keys.txt", strings.Split(features, ","))
+		if (got.failure == "") != passes {
+			t.Errorf("with the features %q, the failure is %q", features, got.failure)
+		}
+	}
+}
+
+func TestAReleaseReplacesARecord(t *testing.T) {
+	t.Setenv("REPGRAPH_RELEASE", "1")
+	path := writeTree(t, map[string]string{"keys.txt": "b\n"}) + "/keys.txt"
+	CheckStored(t, path, []string{"c", "b", "a", "c"})
+	if got := readText(t, path); got != "a\nb\nc\n" {
+		t.Errorf("the record is %q", got)
 	}
 }

@@ -3,7 +3,6 @@ package api
 import (
 	"io/fs"
 	"os"
-	"os/exec"
 	"path"
 	"regexp"
 	"slices"
@@ -13,19 +12,15 @@ import (
 )
 
 func TestAPIOfTheTypeScriptClient(t *testing.T) {
-	if os.Getenv("REPGRAPH_REQUIRE_NODE") == "" {
-		t.Skip("it needs Node; run scripts/api")
-	}
-	dependOnTheTree()
+	skipOutsideTheScript(t)
 	out := t.TempDir()
-	tsc := exec.CommandContext(t.Context(), "node", "node_modules/typescript/bin/tsc", "-p", "tsconfig.build.json",
+	run(t, root+"/clients/ts", "node", "node_modules/typescript/bin/tsc", "-p", "tsconfig.build.json",
 		"--emitDeclarationOnly", "--removeComments", "--newLine", "lf", "--outDir", out)
-	tsc.Dir = root + "/clients/ts"
-	if said, err := tsc.CombinedOutput(); err != nil {
-		t.Fatalf("tsc: %v\n%s", err, said)
-	}
-	Check(t, root+"/api/typescript.txt", typeScriptFeatures(os.DirFS(out)))
+	Check(t, root+"/api/typescript.txt", typeScriptFeatures(os.DirFS(out)), tsNameInLine)
 }
+
+// A member goes by its own name, and anything else by the declaration's.
+const tsNameInLine = `^(?:class|interface) \w+, (?:(?:readonly|get|set|static) )*(\w+)|^(?:(?:export|abstract|class|interface|type|function|const|enum) )+(\w+)`
 
 // These read declaration files as tsc lays them out: a statement starts at the
 // margin, a member four spaces in, and all else continues one of them.
@@ -111,7 +106,7 @@ func (p *tsPackage) declare(kind, name, text string) {
 		}
 	}
 	if kind == "interface" && !slices.Contains(tsResults, name) {
-		p.add("interface " + name + " requires { " + strings.Join(without(required, nil), ", ") + " }")
+		p.add("interface " + name + " requires { " + strings.Join(slices.Compact(slices.Sorted(slices.Values(required))), ", ") + " }")
 	}
 }
 

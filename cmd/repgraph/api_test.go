@@ -29,7 +29,7 @@ func TestAPIOfTheCommandLine(t *testing.T) {
 		features = append(features, "repgraph policy init --template takes "+name)
 	}
 	features = append(features, fmt.Sprintf("repgraph exits with %d, or %d for a failure, or %d for wrong usage", exitOK, exitFailed, exitUsage))
-	api.Check(t, "../../api/commands.txt", features)
+	api.Check(t, "../../api/commands.txt", features, `^[\w ]+ (--[\w-]+)|^(repgraph[\w ]*?) (?:<|requires|exits)`)
 }
 
 func describeCommand(command *kong.Node) (features []string) {
@@ -127,7 +127,7 @@ func TestAPIOfTheJSONOutput(t *testing.T) {
 			features = append(features, describeKeys("repgraph "+command+": ", reflect.ValueOf(result))...)
 		}
 	}
-	api.Check(t, "../../api/json.txt", features)
+	api.Check(t, "../../api/json.txt", features, `(\w+)(?:\[\])* is `)
 }
 
 // resultOf returns what a command would print with --json, before it is encoded,
@@ -200,8 +200,7 @@ func TestAPIOfWhatTheFrozenPoliciesMean(t *testing.T) {
 		meaning := invokeJSON(t, exitOK, "policy", "check", file, "--predicate", "visible")
 		delete(meaning, "file")
 		delete(meaning, "warnings")
-		// Twins in YAML and JSON share their lines, so if they differ, one is new.
-		flatten(strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))+": ", meaning)
+		flatten(filepath.Base(file)+": ", meaning)
 	}
-	api.Check(t, "../../api/policy-meanings.txt", features)
+	api.CheckStored(t, "../../api/policy-meanings.txt", features)
 }

@@ -1,2 +1,3 @@
-# Nothing that api/ records is gone, and nothing new is missing from it.
+# Each break since the last release has an upgrade step, what users stored still
+# means the same, and the released examples pass their tests.
 scripts/api

@@ -34,7 +34,7 @@ func TestAPIOfTheService(t *testing.T) {
 	})...)
 	features = append(features, describeEach(file.Messages(), describeMessage)...)
 	features = append(features, describeEach(file.Enums(), describeEnum)...)
-	api.Check(t, "../../../../../api/grpc.txt", features)
+	api.Check(t, "../../../../../api/grpc.txt", features, `(\w+)(?: = |\(|$)`)
 }
 
 func describeMethod(m protoreflect.MethodDescriptor) []string {
