@@ -128,3 +128,23 @@ func TestCopyReturnsThoughNewsOfItsDestructionCrossedAReloadOfItsLevel(t *testin
 
 	want(t, "it is present", replica.Present(), true)
 }
+
+func TestReferenceResolvesToACopyThatReplacesOneOfTheWrongClass(t *testing.T) {
+	w := newWorld(t, "")
+	door := doors.Place(w.server, gateway, gatewayState)
+	pets.Spawn(w.server, Pet{Pos: near, Guards: door.Ref()})
+	client := w.newClient(replication.ClientConfig{})
+	_, err := chests.PlaceReplica(client.Client, gateway, Chest{})
+	must(t, err)
+	client.join(here)
+	w.settle()
+	door.Edit().Pos = faraway
+	w.settle()
+
+	replica, err := doors.PlaceReplica(client.Client, gateway, gatewayState)
+	must(t, err)
+	w.settle()
+
+	found, _ := client.Replica(door.ID())
+	want(t, "the door's ID finds the copy", found == replica.AnyReplica, true)
+}

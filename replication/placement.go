@@ -177,6 +177,9 @@ func (w *replicaWorld) place(at Placement, data levelData) *replica {
 	} else if p.class != data.class {
 		w.disown(p)
 		p.replica, p.parts, p.bound = nil, nil, 0
+		if id := w.client.session.glossary.placed[key]; id >= p.id {
+			p.id, p.gone = id, false // it may have been gone only for being of another class
+		}
 	}
 	p.levelData = data
 	if p.replica == nil {

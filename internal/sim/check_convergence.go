@@ -164,12 +164,12 @@ func (p *player) stayDivergence(st *stay) *Violation {
 }
 
 // pawnDivergence checks which actor the client takes for its pawn. One that is not
-// relevant is as it last was.
+// relevant, or waits for a channel, is as it last was.
 func (p *player) pawnDivergence() *Violation {
 	s, shown := p.session, p.client.Pawn()
 	for _, a := range p.actors {
 		st := s.stay(a)
-		if !st.relevant || !st.entered {
+		if !st.relevant || !st.entered || st.status == graph.StatusWaiting {
 			continue
 		}
 		if isPawn := s.pawn == a && a.owningSession() == s; isPawn != (shown == st.replica) {

@@ -115,6 +115,7 @@ func (p *player) checkNotEarly(st *stay) {
 	unsteady := func(n node) bool { return n.limits || n.paces && len(route) > 1 } // the phase may change
 	st.changedAt = [2]uint64{p.frame, last[0]}
 	if p.has(linkFaults|Pauses|SlowClients|Budgets|Deferred|Dependents|Bursts|Horde) || p.straggles() ||
+		p.has(Placed) && p.has(Mismatches) || // a resend ignores the period
 		a.class != p.walkers || len(a.parts) > 0 ||
 		slices.ContainsFunc(route, unsteady) ||
 		max(st.since, a.disturbedAt, p.disturbedAt, p.swappedAt)+4 >= last[1] {
