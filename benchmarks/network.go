@@ -134,7 +134,8 @@ func (n *network) exchange(now time.Time) {
 			}
 		}
 		n.peers[from].answer(now, received, send)
-		if w.sent = w.sent[:0]; len(received) == 1 && len(received[0])+2 <= len(w.small) {
+		w.sent = w.sent[:0]
+		if len(received) == 1 && len(received[0])+2 <= len(w.small) {
 			w.sent = w.small[:0]
 		}
 	}

@@ -59,7 +59,8 @@ func helloOf(schema *replication.Schema) (hello []byte, err error) {
 		var server flow.Conn
 		var opened flow.Packet
 		server.Init(&flow.Config{}, 0)
-		if opened, err = server.Open(packet); err == nil {
+		opened, err = server.Open(packet)
+		if err == nil {
 			err = server.Accept(&opened, 0)
 			hello, _ = server.Next()
 		}
@@ -86,7 +87,8 @@ func (p *ackingPeer) answer(at time.Time, received [][]byte, send func([]byte)) 
 		_, ok = p.conn.NextFragmented()
 	}
 	_ = p.conn.Tick(now)
-	if p.conn.Release(p.conn.Settled()); p.conn.Due(now) || p.conn.Waiting() > 0 {
+	p.conn.Release(p.conn.Settled())
+	if p.conn.Due(now) || p.conn.Waiting() > 0 {
 		p.packet, _ = p.conn.Finish(p.conn.Start(p.packet[:0]), netcore.MaxPacket, now)
 		send(p.packet)
 	}

@@ -60,7 +60,8 @@ func newRig(config Config) (*rig, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.network.hello, err = helloOf(r.schema); err != nil {
+	r.network.hello, err = helloOf(r.schema)
+	if err != nil {
 		return nil, err
 	}
 	r.server.OnFault(r.note)
@@ -103,7 +104,8 @@ func (r *rig) dial(n int) error {
 		var client *replication.Client
 		if i%max(n/realClients, 1) == 0 {
 			var err error
-			if client, err = replication.NewClient(r.schema, replication.ClientConfig{}); err != nil {
+			client, err = replication.NewClient(r.schema, replication.ClientConfig{})
+			if err != nil {
 				return err
 			}
 			r.real[len(r.network.wires)] = client
@@ -120,7 +122,8 @@ func (r *rig) frame(moving bool, timed func(func())) {
 		r.world.Step()
 	}
 	timed(func() {
-		if r.server.Receive(r.now, r.transports...); moving {
+		r.server.Receive(r.now, r.transports...)
+		if moving {
 			r.game.play(r.world)
 		}
 		r.server.Send(r.now, r.transports...)

@@ -200,7 +200,8 @@ func (r *rig) storm(ctx context.Context, watch *stopwatch, result *Result) (err 
 		return err
 	}
 	watch.ms = watch.ms[:0]
-	if result.JoinFrames, err = r.join(ctx, watch.time); err == nil {
+	result.JoinFrames, err = r.join(ctx, watch.time)
+	if err == nil {
 		result.JoinFrameMax = slices.Max(watch.ms)
 	}
 	return err

@@ -49,7 +49,8 @@ func (g *wide) play(w *workload.World) {
 	g.frame++
 	for _, i := range w.Changed {
 		s := g.actors[i].Edit()
-		if s.Body.set(&w.Bodies[i]); int(i) < w.Movers {
+		s.Body.set(&w.Bodies[i])
+		if int(i) < w.Movers {
 			s.Stamina = g.frame
 		}
 	}

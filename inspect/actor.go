@@ -65,7 +65,8 @@ func actorOf(ctx context.Context, w *world, q *query) (any, error) {
 		if !g.Alive(a) {
 			return refuse(http.StatusNotFound, "%v is gone", a)
 		}
-		if view.describe(g, a); !g.Connected(c) {
+		view.describe(g, a)
+		if !g.Connected(c) {
 			c = nearestConn(g, a)
 		}
 		if e, err := g.Explain(a, c); err == nil { // it fails only if there is no connection
@@ -92,7 +93,8 @@ func (v *actorView) describe(g *graph.Graph, a graph.Actor) {
 		if g.Channel(a, c) == 0 {
 			continue
 		}
-		if v.HeldBy++; v.HeldBy <= maxHolders {
+		v.HeldBy++
+		if v.HeldBy <= maxHolders {
 			v.Holders = append(v.Holders, idOf(c))
 		}
 	}
@@ -103,14 +105,16 @@ func (v *actorView) describe(g *graph.Graph, a graph.Actor) {
 func (v *actorView) addObject(s introspect.Server, o replication.AnyActor, to graph.Conn, rows int) int {
 	view := objectView{ID: o.ID(), Class: o.Class()}
 	for f := range s.Fields(layout.ID(o.ID()), to) {
-		if rows--; rows < 0 {
+		rows--
+		if rows < 0 {
 			break
 		}
 		view.Fields = append(view.Fields, fieldView{f.Name, f.Condition, formatValue(f.Value), f.Visible})
 	}
 	v.Objects = append(v.Objects, view)
 	for sub := range o.Subobjects() {
-		if rows--; rows < 0 {
+		rows--
+		if rows < 0 {
 			break
 		}
 		rows = v.addObject(s, sub, to, rows)

@@ -73,7 +73,8 @@ func connectionsOf(ctx context.Context, w *world, q *query) (any, error) {
 			if text != "" && (notIndex != nil || uint64(c.Index) != index) && !w.peerHas(c, text) {
 				continue
 			}
-			if list.Matches++; list.Matches <= maxListed {
+			list.Matches++
+			if list.Matches <= maxListed {
 				list.Rows = append(list.Rows, w.connectionRow(c))
 			}
 		}
@@ -112,7 +113,8 @@ func connectionOf(ctx context.Context, w *world, q *query) (any, error) {
 func (v *connectionView) countHeld(g *graph.Graph, c graph.Conn) {
 	read := 0
 	for a, status := range g.Held(c) {
-		if read++; read > maxHeldRead {
+		read++
+		if read > maxHeldRead {
 			v.Partial = true
 			return
 		}
@@ -124,7 +126,8 @@ func (v *connectionView) countHeld(g *graph.Graph, c graph.Conn) {
 			held = new(holding)
 			v.Held[g.Class(a)] = held
 		}
-		if held.ByStatus[status]++; len(held.First) < maxHeldListed {
+		held.ByStatus[status]++
+		if len(held.First) < maxHeldListed {
 			held.First = append(held.First, idOf(a))
 		}
 	}

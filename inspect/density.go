@@ -45,7 +45,8 @@ func (d *density) add(dots []dot) {
 		column := min(max(int((float64(dot.X)-d.X)/d.Side), 0), d.Columns-1)
 		row := min(max(int((float64(dot.Y)-d.Y)/d.Side), 0), d.Rows-1)
 		b := &d.bins[row*d.Columns+column]
-		if b.count++; !dot.Asleep {
+		b.count++
+		if !dot.Asleep {
 			b.awake++
 		}
 		switch {

@@ -34,7 +34,8 @@ func newGuard(token string, hosts []string) (g guard, err error) {
 	if g.tokenIsMade {
 		g.secret = rand.Text()
 	}
-	if g.token, err = bearer.Parse(g.secret); err != nil {
+	g.token, err = bearer.Parse(g.secret)
+	if err != nil {
 		return guard{}, fmt.Errorf("inspect: %w", err)
 	}
 	return g, nil

@@ -137,7 +137,8 @@ func TestServeAnswersUntilItsContextEnds(t *testing.T) {
 	go func() { served <- s.Serve(ctx, listener) }()
 	answer, err := http.Get("http://" + listener.Addr().String() + "/healthz")
 	check(t, err)
-	if answer.Body.Close(); answer.StatusCode != http.StatusOK {
+	answer.Body.Close()
+	if answer.StatusCode != http.StatusOK {
 		t.Error(answer.Status)
 	}
 	stop()
@@ -175,7 +176,8 @@ func TestARemovedWorldIsNoLongerMeasured(t *testing.T) {
 	s.Remove("w")
 	w.step()
 	before := reads.Load()
-	if w.step(); reads.Load() != before {
+	w.step()
+	if reads.Load() != before {
 		t.Error("the clock is still read")
 	}
 }
@@ -239,7 +241,8 @@ func TestSlowVisitsAreSpreadOverTurns(t *testing.T) {
 		}
 		synctest.Wait()
 		for turn := 1; turn <= 3; turn++ {
-			if (<-turns)(); visited != turn {
+			(<-turns)()
+			if visited != turn {
 				t.Errorf("%d visits after turn %d", visited, turn)
 			}
 		}

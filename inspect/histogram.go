@@ -27,7 +27,8 @@ func (h *histogram) observe(d time.Duration) {
 func (h *histogram) metric(desc *prometheus.Desc, labels ...string) prometheus.Metric {
 	upTo, count := map[float64]uint64{}, uint64(0)
 	for i, n := range h.buckets {
-		if count += n; i < bucketCount {
+		count += n
+		if i < bucketCount {
 			upTo[(firstBucket << i).Seconds()] = count
 		}
 	}

@@ -81,7 +81,8 @@ func pictureOf(ctx context.Context, w *world, q *query) (any, error) {
 			if next == 0 {
 				p.nameClasses(g, q.values["hide"])
 			}
-			if next, more = p.scan(g, next); !more {
+			next, more = p.scan(g, next)
+			if !more {
 				p.Frame = g.Frame() - 1
 				p.addViewers(g, picked)
 				p.addHeld(g, picked)
@@ -113,11 +114,13 @@ func (p *picture) nameClasses(g *graph.Graph, hide []string) {
 func (p *picture) scan(g *graph.Graph, from uint32) (next uint32, more bool) {
 	area, up, read := p.Viewport.area(), g.Up(), 0
 	for a := range g.ActorsFrom(from) {
-		if read++; read > scanPerVisit {
+		read++
+		if read > scanPerVisit {
 			return a.Index, true
 		}
 		x, y := up.Ground(g.Position(a))
-		if p.Bounds = p.Bounds.including(x, y); area.contains(x, y) {
+		p.Bounds = p.Bounds.including(x, y)
+		if area.contains(x, y) {
 			p.dots = p.appendDot(p.dots, g, a, graph.StatusAbsent)
 		}
 	}
@@ -164,7 +167,8 @@ func (p *picture) addViewers(g *graph.Graph, picked graph.Conn) {
 func (p *picture) addHeld(g *graph.Graph, picked graph.Conn) {
 	area, read := p.Viewport.area(), 0
 	for a, status := range g.Held(picked) {
-		if read++; read > scanPerVisit || len(p.held) == maxDots {
+		read++
+		if read > scanPerVisit || len(p.held) == maxDots {
 			return
 		}
 		if area.contains(g.Up().Ground(g.Position(a))) {
@@ -183,7 +187,8 @@ func (p *picture) addShapes(g *graph.Graph, node graph.Node) {
 			r := groundOf(cell.Bounds, g.Up())
 			if size := r.MaxX - r.MinX; cell.Len > 0 && size >= leastPixels*p.Viewport.Scale && area.meets(r) && len(p.cells) < maxCells {
 				row := cellRow{Size: float32(size)}
-				if row.X, row.Y = p.Viewport.offset(r.MinX, r.MinY); cell.Still {
+				row.X, row.Y = p.Viewport.offset(r.MinX, r.MinY)
+				if cell.Still {
 					row.Still = 1
 				}
 				p.cells = append(p.cells, row)
@@ -210,7 +215,8 @@ func (p *picture) encode() ([]byte, error) {
 	}
 	data := append(binary.LittleEndian.AppendUint32(nil, uint32(len(header))), header...)
 	for _, table := range []any{p.dots, p.held, p.viewers, p.cells} {
-		if data, err = binary.Append(data, binary.LittleEndian, table); err != nil {
+		data, err = binary.Append(data, binary.LittleEndian, table)
+		if err != nil {
 			return nil, err
 		}
 	}

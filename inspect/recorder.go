@@ -139,7 +139,8 @@ func (r *recorder) Planned(p *graph.Plan) {
 func (r *recorder) endFrame() {
 	w := r.world
 	if w.isRemoved() {
-		if w.setProbe(nil); w.graph != nil {
+		w.setProbe(nil)
+		if w.graph != nil {
 			w.graph.TimeNodes(nil)
 		}
 		return

@@ -24,7 +24,8 @@ const (
 // bounded however large or circular that is, and it runs no code of the game's.
 func formatValue(value any) string {
 	var p valuePrinter
-	if p.print(reflect.ValueOf(value)); p.full() {
+	p.print(reflect.ValueOf(value))
+	if p.full() {
 		return strings.ToValidUTF8(p.String()[:maxValueText], "") + "…"
 	}
 	return p.String()
@@ -69,7 +70,8 @@ func (p *valuePrinter) printElements(n int, elements iter.Seq2[reflect.Value, re
 	fmt.Fprintf(p, "(%d) [", n)
 	separator := ""
 	for key, element := range elements {
-		if p.WriteString(separator); p.full() {
+		p.WriteString(separator)
+		if p.full() {
 			return
 		}
 		if keyed {

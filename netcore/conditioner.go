@@ -98,7 +98,8 @@ func (h *conditioningHandler) Connect(inner Link, peer Peer) Receiver {
 		out:   delay.NewLine(c.seed, c.streams+1),
 	}
 	c.streams += 2
-	if link.receiver = c.handler.Connect(link, peer); link.receiver == nil {
+	link.receiver = c.handler.Connect(link, peer)
+	if link.receiver == nil {
 		return nil
 	}
 	c.links = append(c.links, link)

@@ -63,7 +63,8 @@ type transformingHandler Transformer
 
 func (h *transformingHandler) Connect(inner Link, peer Peer) Receiver {
 	link := &transformedLink{Link: inner, owner: (*Transformer)(h), transform: h.newTransform()}
-	if link.Receiver = h.handler.Connect(link, peer); link.Receiver == nil {
+	link.Receiver = h.handler.Connect(link, peer)
+	if link.Receiver == nil {
 		return nil
 	}
 	return link

@@ -72,7 +72,8 @@ func parse(args []string, stderr io.Writer) (o options, err error) {
 		}
 		return nil
 	})
-	switch err = flags.Parse(args); {
+	err = flags.Parse(args)
+	switch {
 	case err != nil:
 		return o, err
 	case flags.NArg() > 0:
@@ -92,7 +93,8 @@ func compare(ctx context.Context, o options, stdout, stderr io.Writer) error {
 	var r report
 	var err error
 	if o.redraw {
-		if r, err = loadReport(o.out); err == nil {
+		r, err = loadReport(o.out)
+		if err == nil {
 			err = r.draw(o.out)
 		}
 	} else {
@@ -114,7 +116,8 @@ func measureAll(ctx context.Context, o options, progress io.Writer) (report, err
 	var node nodeProject
 	if slices.ContainsFunc(plan(o), func(j job) bool { return j.Engine == colyseus }) {
 		var err error
-		if node, err = installColyseus(ctx); err != nil {
+		node, err = installColyseus(ctx)
+		if err != nil {
 			fmt.Fprintln(progress, "Colyseus is skipped:", err)
 			r.Notes, o.skip = []string{"Colyseus was skipped, as it could not be installed."}, append(o.skip, colyseus)
 		} else {

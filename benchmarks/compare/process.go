@@ -64,10 +64,12 @@ func (j job) measure(ctx context.Context) (figures, error) {
 type nodeProject struct{ dir, version string }
 
 func installColyseus(ctx context.Context) (p nodeProject, err error) {
-	if p.version, err = output(ctx, "", "node", "--version"); err != nil {
+	p.version, err = output(ctx, "", "node", "--version")
+	if err != nil {
 		return p, err
 	}
-	if p.dir, err = output(ctx, "", "go", "list", "-f", "{{.Dir}}", "github.com/repgraph/repgraph/benchmarks"); err != nil {
+	p.dir, err = output(ctx, "", "go", "list", "-f", "{{.Dir}}", "github.com/repgraph/repgraph/benchmarks")
+	if err != nil {
 		return p, err
 	}
 	p.dir = filepath.Join(p.dir, "colyseus")

@@ -87,7 +87,8 @@ func (c botsCommand) Run(ctx context.Context) error {
 
 func (c botsCommand) dial(ctx context.Context, w world) (b *bot, err error) {
 	b = new(bot)
-	if b.client, err = replication.NewClient(w.schema, replication.ClientConfig{}); err == nil {
+	b.client, err = replication.NewClient(w.schema, replication.ClientConfig{})
+	if err == nil {
 		b.link, err = udp.Dial(ctx, c.Address, udp.DialConfig{ServerKey: c.Key})
 	}
 	return b, err

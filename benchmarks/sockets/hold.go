@@ -69,7 +69,8 @@ func (c holdCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err = printJSON(r); r.Shortfall != "" {
+	err = printJSON(r)
+	if r.Shortfall != "" {
 		return errors.New(r.Shortfall)
 	}
 	return err
@@ -142,7 +143,8 @@ func startBots(ctx context.Context, listener *udp.Listener, clients int, onExit 
 	command := exec.CommandContext(ctx, self, "bots",
 		"--address", listener.Addr().String(), "--key", listener.PublicKey().String(), "--clients", strconv.Itoa(clients))
 	command.Stdout, command.Stderr = &p.output, os.Stderr
-	if p.input, err = command.StdinPipe(); err != nil {
+	p.input, err = command.StdinPipe()
+	if err != nil {
 		return nil, err
 	}
 	if err := command.Start(); err != nil {

@@ -60,7 +60,8 @@ func (c soakCommand) Run(ctx context.Context) error {
 		return err
 	}
 	r, err := c.churn(ctx, a, file)
-	if err = errors.Join(err, a.Close()); err != nil {
+	err = errors.Join(err, a.Close())
+	if err != nil {
 		return err
 	}
 	time.Sleep(time.Second) // for the goroutines of other libraries to notice

@@ -68,7 +68,8 @@ func (c *benchCommand) Run(ctx context.Context, out *console) (err error) {
 	config, files := c.config(), c.Policy
 	policies := make([]*policy.Policy, max(len(files), 1))
 	for i, file := range files {
-		if policies[i], err = policy.Load(file); err != nil {
+		policies[i], err = policy.Load(file)
+		if err != nil {
 			return err
 		}
 	}
@@ -82,11 +83,13 @@ func (c *benchCommand) Run(ctx context.Context, out *console) (err error) {
 	}
 	results := make([]benchResult, len(policies))
 	for i := range results {
-		if config.Policy = policies[i]; config.Policy != nil {
+		config.Policy = policies[i]
+		if config.Policy != nil {
 			results[i].Policy = files[i]
 		}
 		fmt.Fprintf(out.stderr, "timing %d frames of %s\n", c.Frames, strings.TrimSpace(c.Workload+" "+results[i].Policy))
-		if results[i].Result, err = benchmarks.Run(ctx, config); err != nil {
+		results[i].Result, err = benchmarks.Run(ctx, config)
+		if err != nil {
 			return err
 		}
 	}
@@ -113,7 +116,8 @@ func printBench(w io.Writer, results []benchResult) {
 	row := func(name, format string, value func(benchResult) float64) {
 		fmt.Fprint(table, name)
 		for i, r := range results {
-			if fmt.Fprintf(table, "\t"+format, value(r)); i > 0 && value(first) != 0 {
+			fmt.Fprintf(table, "\t"+format, value(r))
+			if i > 0 && value(first) != 0 {
 				fmt.Fprintf(table, " (%+.0f%%)", 100*(value(r)/value(first)-1))
 			}
 		}

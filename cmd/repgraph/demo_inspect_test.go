@@ -42,7 +42,8 @@ func TestTheInspectedDemoServesUntilItIsInterrupted(t *testing.T) {
 	if body := askInspector(t, http.DefaultClient, link, "api/overview?world=arena"); !strings.Contains(body, `"Creature"`) {
 		t.Errorf("got %s", body)
 	}
-	if interrupt(); <-status != exitOK {
+	interrupt()
+	if <-status != exitOK {
 		t.Error("an interruption counted as a failure")
 	}
 }

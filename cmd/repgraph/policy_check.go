@@ -48,7 +48,8 @@ func (c policyCheckCommand) Run(out *console) error {
 		warning.Message = "warning: " + warning.Message
 		fmt.Fprintln(out.stderr, warning)
 	}
-	if verdict.resolvedPolicy, err = resolvePolicy(p, g); err != nil {
+	verdict.resolvedPolicy, err = resolvePolicy(p, g)
+	if err != nil {
 		return err
 	}
 	out.result(verdict, verdict.print)

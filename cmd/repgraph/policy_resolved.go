@@ -93,7 +93,8 @@ func resolveClass(class graph.Class, s graph.Settings) resolvedClass {
 		Dormancy:     class.Dormancy.String(),
 		AutoFlush:    s.AutoFlush,
 	}
-	if c.Route = c.Routes; len(c.Routes) == 1 {
+	c.Route = c.Routes
+	if len(c.Routes) == 1 {
 		c.Route = c.Routes[0]
 	}
 	if s.Keep {

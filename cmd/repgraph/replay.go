@@ -102,7 +102,8 @@ func (c replayInfoCommand) Run(ctx context.Context, out *console) error {
 					info.Calls[r.Schema.Calls[e.Call].Name]++
 				}
 			})
-			if err = errors.Join(err, ctx.Err()); err != nil {
+			err = errors.Join(err, ctx.Err())
+			if err != nil {
 				return err
 			}
 		}

@@ -71,7 +71,8 @@ func (c replayDumpCommand) Run(ctx context.Context, out *console) error {
 			err = errors.Join(err, readErr, ctx.Err())
 		}
 		if cut := r.Cut && r.AtEnd(); err == nil {
-			if err = encoder.Encode(dumpLine{Frame: r.World.Frame, Event: "end", CutShort: cut}); cut {
+			err = encoder.Encode(dumpLine{Frame: r.World.Frame, Event: "end", CutShort: cut})
+			if cut {
 				fmt.Fprintln(out.stderr, cutShort(r.Last.Frame))
 			}
 		}
@@ -87,7 +88,8 @@ func lineOf(w *replayfile.World, e replayfile.Event) dumpLine {
 	switch e.Kind {
 	case replayfile.Open, replayfile.Update:
 		line.Event, line.Fields = "change", w.Schema.Classes[o.Class].Shape.Values(&o.State, e.Fields, w)
-		if line.Owned = e.Kind == replayfile.Open && o.Owned; e.Entered {
+		line.Owned = e.Kind == replayfile.Open && o.Owned
+		if e.Entered {
 			line.Event, line.Parent = "enter", o.Parent
 		}
 	case replayfile.Teleport:
@@ -99,7 +101,8 @@ func lineOf(w *replayfile.World, e replayfile.Event) dumpLine {
 	case replayfile.Call:
 		line.Event, line.Call, line.Args = "call", w.Schema.Calls[e.Call].Name, e.Args
 	case replayfile.Data:
-		if line.Event, line.Data = "data", w.Data; o != nil {
+		line.Event, line.Data = "data", w.Data
+		if o != nil {
 			line.Data = o.Data
 		}
 	}

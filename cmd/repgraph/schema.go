@@ -55,7 +55,8 @@ func (c schemaCommand) read() ([]byte, error) {
 	file := os.Stdin
 	if c.File != "-" {
 		var err error
-		if file, err = os.Open(c.File); err != nil {
+		file, err = os.Open(c.File)
+		if err != nil {
 			return nil, err
 		}
 		defer file.Close()

@@ -104,7 +104,8 @@ func (c serveCommand) Run(ctx context.Context, out *console) error {
 	addresses := map[string]any{"address": service.Address(calls)}
 	var web net.Listener
 	if c.HTTP != "" {
-		if web, err = s.Listen(c.HTTP); err != nil {
+		web, err = s.Listen(c.HTTP)
+		if err != nil {
 			return fmt.Errorf("--http: %w", err)
 		}
 		addresses["http"] = service.Address(web)
@@ -139,7 +140,8 @@ func (c serveCommand) config(out *console) (config service.Config, err error) {
 		Workers: c.Workers, Token: c.Token, Hosts: c.HTTPHosts, Grace: c.Grace,
 		Logger: zerolog.New(logs).With().Timestamp().Logger(),
 	}
-	if config.SocketMode, err = c.socketMode(); err != nil {
+	config.SocketMode, err = c.socketMode()
+	if err != nil {
 		return config, err
 	}
 	if c.TokenFile != "" {
@@ -147,12 +149,14 @@ func (c serveCommand) config(out *console) (config service.Config, err error) {
 		if err != nil {
 			return config, fmt.Errorf("--token-file: %w", err)
 		}
-		if config.Token = strings.TrimSpace(string(text)); config.Token == "" {
+		config.Token = strings.TrimSpace(string(text))
+		if config.Token == "" {
 			return config, fmt.Errorf("--token-file: %s is empty; fill it with `openssl rand -hex 16`", c.TokenFile)
 		}
 	}
 	if c.TLSCert != "" {
-		if config.TLS, err = service.LoadTLS(c.TLSCert, c.TLSKey, config.Logger); err != nil {
+		config.TLS, err = service.LoadTLS(c.TLSCert, c.TLSKey, config.Logger)
+		if err != nil {
 			return config, fmt.Errorf("--tls-cert and --tls-key: %w", err)
 		}
 	}

@@ -62,7 +62,9 @@ func (s served) await(text string) string {
 		case line, ok := <-s.lines:
 			if strings.Contains(line, text) {
 				return line
-			} else if skipped = append(skipped, line); ok {
+			}
+			skipped = append(skipped, line)
+			if ok {
 				continue
 			}
 		case <-timeout:
@@ -162,7 +164,8 @@ func TestServeWithTLSAndATokenAnswersOnlyThoseWhoHaveBoth(t *testing.T) {
 		request.Header.Set("Authorization", header)
 		response, err := browser.Do(request)
 		s.check(err)
-		if response.Body.Close(); good != (response.StatusCode == http.StatusOK) {
+		response.Body.Close()
+		if good != (response.StatusCode == http.StatusOK) {
 			t.Errorf("%q gave %s", header, response.Status)
 		}
 	}

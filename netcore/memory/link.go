@@ -38,7 +38,8 @@ func (e *end) poll(now time.Time, h netcore.Handler, scratch []byte) []byte {
 	}
 	e.now = now
 	if e.receiver == nil && !e.closed {
-		if e.receiver = h.Connect(e, e.peer); e.receiver == nil {
+		e.receiver = h.Connect(e, e.peer)
+		if e.receiver == nil {
 			e.Close(netcore.Reason{Code: netcore.Refused})
 		}
 	}

@@ -67,7 +67,8 @@ func TestDeadLinkHealsAndItsTapSeesAll(t *testing.T) {
 	if client.SetConditions(netcore.Conditions{Loss: 20}) == nil || client.SetConditions(netcore.Conditions{}) != nil {
 		t.Error("SetConditions should refuse only the loss above 1")
 	}
-	if p.Exchange(t, "healed"); p.AtClient.Packets[0] != "healed" {
+	p.Exchange(t, "healed")
+	if p.AtClient.Packets[0] != "healed" {
 		t.Errorf("got %q", p.AtClient.Packets)
 	}
 }

@@ -22,7 +22,8 @@ func TestHookRefusesEachFlawByName(t *testing.T) {
 	hook := tt.Must(token.Hook("arena", retired, public))
 	sign := func(method jwt.SigningMethod, key any, claim string, value any) string {
 		claims := jwt.MapClaims{"sub": "player-1", "aud": "arena", "exp": time.Now().Add(time.Hour).Unix()}
-		if claims[claim] = value; value == nil {
+		claims[claim] = value
+		if value == nil {
 			delete(claims, claim)
 		}
 		return tt.Must(jwt.NewWithClaims(method, claims).SignedString(key))

@@ -93,7 +93,8 @@ func TestPathNeverOwesANewAddressMoreThanItSent(t *testing.T) {
 	if p.heard(moved, sealOverhead, now) || !p.heard(moved, sealOverhead, now) {
 		t.Error("the challenge should wait for the second empty packet")
 	}
-	if p.answered(moved, make([]byte, challengeSize)); p.route == moved {
+	p.answered(moved, make([]byte, challengeSize))
+	if p.route == moved {
 		t.Error("a wrong response moved the path")
 	}
 }

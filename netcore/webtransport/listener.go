@@ -70,12 +70,14 @@ func (l *Listener) start(socket net.PacketConn, config Config) (err error) {
 	if err := l.origins.Validate(); err != nil {
 		return err
 	}
-	if l.gate, err = gate.New(config.Admission, socket.LocalAddr(), config.Logger); err != nil {
+	l.gate, err = gate.New(config.Admission, socket.LocalAddr(), config.Logger)
+	if err != nil {
 		return err
 	}
 	secure := forHTTP3(config.TLS)
 	if config.TLS == nil {
-		if l.own, err = newRenewingCertificate(l.gate.Tally); err != nil {
+		l.own, err = newRenewingCertificate(l.gate.Tally)
+		if err != nil {
 			return err
 		}
 		secure.GetCertificate = l.own.get

@@ -188,7 +188,8 @@ func (l *bareLoop) schedule(frame uint32, c *bareConn, w *watch, now uint64, out
 		id := b.actor[slot]
 		number, open := c.byActor[id]
 		if !open {
-			if number = c.numbers.take(); int(number) == len(c.channels) {
+			number = c.numbers.take()
+			if int(number) == len(c.channels) {
 				c.channels = append(c.channels, bareChannel{})
 			}
 			c.byActor[id], c.channels[number] = number, bareChannel{actor: id, ackedOdometer: b.encoded[slot].odometer}

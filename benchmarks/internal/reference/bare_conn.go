@@ -89,7 +89,8 @@ func (c *bareConn) release(frame uint32, w *watch, slots uint64) {
 	for ; slots != 0; slots &= slots - 1 {
 		number := w.channel[bits.TrailingZeros64(slots)]
 		ch := &c.channels[number]
-		if ch.lists--; ch.lists == 0 {
+		ch.lists--
+		if ch.lists == 0 {
 			ch.closeAt = frame + closeFrames
 			due := &c.closing[int(ch.closeAt)%len(c.closing)]
 			*due = append(*due, number)

@@ -88,7 +88,8 @@ func TestHooksThatIgnoreTheirDeadlineStayBounded(t *testing.T) {
 			})
 		}
 		clients.Wait()
-		if g.Close(); started.Load() != 3 {
+		g.Close()
+		if started.Load() != 3 {
 			t.Errorf("%d hooks ran at once", started.Load())
 		}
 	})
@@ -99,7 +100,8 @@ func TestHandshakesUnderWayAreBounded(t *testing.T) {
 	for range MaxHandshakes + 1 {
 		g.Begin(someone)
 	}
-	if g.Finish(); !g.Begin(someone) || g.Rejections()[netcore.CauseBusy] != 1 {
+	g.Finish()
+	if !g.Begin(someone) || g.Rejections()[netcore.CauseBusy] != 1 {
 		t.Errorf("counted %v", g.Rejections())
 	}
 }

@@ -115,7 +115,8 @@ func hookRefuses(t *testing.T, listen Listen) {
 	WantReason(t, v.try(t.Context(), "other"), netcore.Unavailable, "try again")
 	WantRejected(t, v.listener, netcore.CauseRefused, 1)
 	WantRejected(t, v.listener, netcore.CauseHookFailed, 2)
-	if v.Step(time.Now()); len(v.Ends) > 0 {
+	v.Step(time.Now())
+	if len(v.Ends) > 0 {
 		t.Error("a refused client got a link")
 	}
 }
