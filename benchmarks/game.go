@@ -19,11 +19,11 @@ type game interface {
 	// play writes the changes of the world's last step. It is timed.
 	play(*workload.World)
 	// check compares what a player's client holds with the world.
-	check(w *workload.World, seat seat) error
+	check(w *workload.World, s checkedClient) error
 }
 
-// A seat is a real client, and what is expected of it.
-type seat struct {
+// A checkedClient is a real client, and what is expected of it.
+type checkedClient struct {
 	player int
 	client *replication.Client
 	// statuses says what the graph has given it. Under a workload's own policy,
@@ -52,15 +52,15 @@ func (p *pose) matches(b *workload.Body) bool {
 		math.Abs(math.Remainder(float64(p.Yaw-want.Yaw), 2*math.Pi)) <= math.Pi/256+1e-4
 }
 
-// A cast gives each body an actor whose state, a T, has a pose in it.
-type cast[T any] struct {
+// posedActors gives each body an actor whose state, a T, has a pose in it.
+type posedActors[T any] struct {
 	config                  Config
 	pawns, walkers, scenery *replication.Class[T]
 	actors                  []replication.Actor[T]
 	poseOf                  func(*T) *pose
 }
 
-func (c *cast[T]) declare(schema *replication.Schema) []string {
+func (c *posedActors[T]) declare(schema *replication.Schema) []string {
 	names := c.config.Classes
 	declared := map[string]*replication.Class[T]{}
 	class := func(name string) *replication.Class[T] {
@@ -73,7 +73,7 @@ func (c *cast[T]) declare(schema *replication.Schema) []string {
 	return []string{names.Pawn, names.Mover, names.Still}
 }
 
-func (c *cast[T]) spawn(server *replication.Server, w *workload.World, template T) {
+func (c *posedActors[T]) spawn(server *replication.Server, w *workload.World, template T) {
 	for i := range w.Bodies {
 		class := c.scenery
 		if i < w.Conns {
@@ -93,13 +93,13 @@ func (c *cast[T]) spawn(server *replication.Server, w *workload.World, template 
 	}
 }
 
-func (c *cast[T]) join(conn *replication.Conn, player int) error {
+func (c *posedActors[T]) join(conn *replication.Conn, player int) error {
 	conn.Possess(c.actors[player])
 	return nil
 }
 
 // checkBodies takes beyond, which says whether a body may be relevant at any distance.
-func (c *cast[T]) checkBodies(w *workload.World, s seat, beyond func(body int) bool) error {
+func (c *posedActors[T]) checkBodies(w *workload.World, s checkedClient, beyond func(body int) bool) error {
 	const (
 		near = workload.CullDistance - 0.02 // for quantizing
 		far  = workload.CullDistance + 2.5  // what two walkers can part by while a channel closes
@@ -126,22 +126,24 @@ func (c *cast[T]) checkBodies(w *workload.World, s seat, beyond func(body int) b
 
 func nobody(int) bool { return false }
 
-// walk is the game of the standard workloads.
-type walk struct{ cast[pose] }
+// standardGame is the game of the standard workloads.
+type standardGame struct{ posedActors[pose] }
 
-func newWalk(config Config) game {
-	return &walk{cast[pose]{config: config, poseOf: func(p *pose) *pose { return p }}}
+func newStandardGame(config Config) game {
+	return &standardGame{posedActors[pose]{config: config, poseOf: func(p *pose) *pose { return p }}}
 }
 
-func (g *walk) populate(server *replication.Server, w *workload.World) error {
+func (g *standardGame) populate(server *replication.Server, w *workload.World) error {
 	g.spawn(server, w, pose{})
 	return nil
 }
 
-func (g *walk) play(w *workload.World) {
+func (g *standardGame) play(w *workload.World) {
 	for _, i := range w.Changed {
 		g.actors[i].Edit().set(&w.Bodies[i])
 	}
 }
 
-func (g *walk) check(w *workload.World, s seat) error { return g.checkBodies(w, s, nobody) }
+func (g *standardGame) check(w *workload.World, s checkedClient) error {
+	return g.checkBodies(w, s, nobody)
+}

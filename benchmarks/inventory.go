@@ -65,7 +65,7 @@ func (g *inventory) play(*workload.World) {
 	}
 }
 
-func (g *inventory) check(_ *workload.World, s seat) error {
+func (g *inventory) check(_ *workload.World, s checkedClient) error {
 	own := g.bags[s.player]
 	r, _ := own.Ref().Replica(s.client)
 	if !maps.Equal(maps.Collect(r.Get().Items.All()), maps.Collect(own.Get().Items.All())) {

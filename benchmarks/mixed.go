@@ -40,10 +40,10 @@ const (
 
 type weapon struct{ Shots uint16 }
 
-// mixed adds to walk: teams that see each other anywhere, a weapon that depends
+// mixed adds to standardGame: teams that see each other anywhere, a weapon that depends
 // on each pawn, periods by distance, and huge actors.
 type mixed struct {
-	walk
+	standardGame
 	graph         *graph.Graph
 	weaponClass   *replication.Class[weapon]
 	landmarkClass *replication.Class[pose]
@@ -52,19 +52,21 @@ type mixed struct {
 	frame         int
 }
 
-func newMixed(config Config) game { return &mixed{walk: *newWalk(config).(*walk)} }
+func newMixed(config Config) game {
+	return &mixed{standardGame: *newStandardGame(config).(*standardGame)}
+}
 
 func (g *mixed) declare(schema *replication.Schema) []string {
 	g.weaponClass = replication.NewClass[weapon](schema, "Weapon")
 	g.landmarkClass = replication.NewClass[pose](schema, "Landmark")
-	return append(g.walk.declare(schema), "Weapon", "Landmark")
+	return append(g.standardGame.declare(schema), "Weapon", "Landmark")
 }
 
 func teamOf(player int) string { return "team " + strconv.Itoa(player/teamSize) }
 
 func (g *mixed) populate(server *replication.Server, w *workload.World) error {
 	g.graph = server.Graph()
-	errs := []error{g.walk.populate(server, w)}
+	errs := []error{g.standardGame.populate(server, w)}
 	for player, pawn := range g.actors[:w.Conns] {
 		held := g.weaponClass.Spawn(server, weapon{})
 		g.weapons = append(g.weapons, held)
@@ -83,19 +85,19 @@ func (g *mixed) populate(server *replication.Server, w *workload.World) error {
 }
 
 func (g *mixed) join(conn *replication.Conn, player int) error {
-	return errors.Join(g.walk.join(conn, player), g.graph.SetMember(conn.InGraph(), teamOf(player), true))
+	return errors.Join(g.standardGame.join(conn, player), g.graph.SetMember(conn.InGraph(), teamOf(player), true))
 }
 
 func (g *mixed) play(w *workload.World) {
 	const framesPerShot = 10
-	g.walk.play(w)
+	g.standardGame.play(w)
 	g.frame++
 	for i := g.frame % framesPerShot; i < len(g.weapons); i += framesPerShot {
 		g.weapons[i].Edit().Shots++
 	}
 }
 
-func (g *mixed) check(w *workload.World, s seat) error {
+func (g *mixed) check(w *workload.World, s checkedClient) error {
 	teammate := func(body int) bool { return body < w.Conns && body/teamSize == s.player/teamSize }
 	if err := g.checkBodies(w, s, teammate); err != nil || !s.ownPolicy {
 		return err

@@ -8,24 +8,26 @@ import (
 	"github.com/repgraph/repgraph/replication"
 )
 
-// A realPeer is a whole client, and is that client's transport and link.
+// A realPeer is a whole client, and is that client's transport.
 type realPeer struct {
 	client   *replication.Client
 	receiver netcore.Receiver
 	received [][]byte
-	send     func([]byte)
+	link     realLink
 }
 
-type realLink realPeer
+// A realLink hands a real client's packets to the network.
+type realLink struct{ send func([]byte) }
 
 func (l *realLink) Send(packet []byte) { l.send(packet) }
 func (*realLink) Close(netcore.Reason) {}
-func (*realPeer) Flush()               {}
-func (*realPeer) Close() error         { return nil }
+
+func (*realPeer) Flush()       {}
+func (*realPeer) Close() error { return nil }
 
 func (p *realPeer) Poll(_ time.Time, h netcore.Handler) {
 	if p.receiver == nil {
-		p.receiver = h.Connect((*realLink)(p), netcore.Peer{})
+		p.receiver = h.Connect(&p.link, netcore.Peer{})
 	}
 	for _, packet := range p.received {
 		p.receiver.Receive(packet)
@@ -33,7 +35,7 @@ func (p *realPeer) Poll(_ time.Time, h netcore.Handler) {
 }
 
 func (p *realPeer) answer(now time.Time, received [][]byte, send func([]byte)) {
-	p.received, p.send = received, send
+	p.received, p.link.send = received, send
 	p.client.Receive(now, p)
 	p.client.Send(now, p)
 }

@@ -170,7 +170,7 @@ func (r *rig) prompt() bool { return !r.paced && r.config.Loss == 0 && r.config.
 func (r *rig) check() error {
 	for _, player := range slices.Sorted(maps.Keys(r.real)) {
 		statuses := maps.Collect(r.server.Graph().Held(r.conns[player].InGraph()))
-		if err := r.game.check(r.world, seat{player, r.real[player], statuses, r.config.Policy == nil}); err != nil {
+		if err := r.game.check(r.world, checkedClient{player, r.real[player], statuses, r.config.Policy == nil}); err != nil {
 			return err
 		}
 	}

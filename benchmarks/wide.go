@@ -32,12 +32,12 @@ type soldier struct {
 
 // wide shows that the standard workloads' speed is not that of one small struct.
 type wide struct {
-	cast[soldier]
+	posedActors[soldier]
 	frame uint16
 }
 
 func newWide(config Config) game {
-	return &wide{cast: cast[soldier]{config: config, poseOf: func(s *soldier) *pose { return &s.Body }}}
+	return &wide{posedActors: posedActors[soldier]{config: config, poseOf: func(s *soldier) *pose { return &s.Body }}}
 }
 
 func (g *wide) populate(server *replication.Server, w *workload.World) error {
@@ -56,7 +56,7 @@ func (g *wide) play(w *workload.World) {
 	}
 }
 
-func (g *wide) check(w *workload.World, s seat) error {
+func (g *wide) check(w *workload.World, s checkedClient) error {
 	for _, class := range []*replication.Class[soldier]{g.pawns, g.walkers} {
 		for r := range class.Replicas(s.client) {
 			var want uint16

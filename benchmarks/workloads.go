@@ -32,16 +32,16 @@ func scenarios() []scenario {
 	idle := workload.Planet()
 	idle.Movers, idle.Edits = 0, 0
 	return []scenario{
-		{name: "royale", size: workload.Royale(), newGame: newWalk, policy: unlimited},
-		{name: "crowd", size: workload.Crowd(), newGame: newWalk, policy: unlimited},
-		{name: "mmo", size: workload.MMO(), newGame: newWalk, policy: unlimited},
-		{name: "planet", size: workload.Planet(), newGame: newWalk, policy: unlimited},
-		{name: "idle", size: idle, newGame: newWalk, policy: unlimited},
-		{name: "budget", size: workload.Crowd(), newGame: newWalk, policy: fmt.Sprintf(gridPolicy, "20kB/s"), paced: true},
+		{name: "royale", size: workload.Royale(), newGame: newStandardGame, policy: unlimited},
+		{name: "crowd", size: workload.Crowd(), newGame: newStandardGame, policy: unlimited},
+		{name: "mmo", size: workload.MMO(), newGame: newStandardGame, policy: unlimited},
+		{name: "planet", size: workload.Planet(), newGame: newStandardGame, policy: unlimited},
+		{name: "idle", size: idle, newGame: newStandardGame, policy: unlimited},
+		{name: "budget", size: workload.Crowd(), newGame: newStandardGame, policy: fmt.Sprintf(gridPolicy, "20kB/s"), paced: true},
 		{name: "mixed", size: workload.Royale(), newGame: newMixed, policy: mixedPolicy, paced: true},
 		{name: "wide", size: workload.Royale(), newGame: newWide, policy: unlimited},
 		{name: "inventory", size: workload.Size{Conns: 1000, Actors: 1000}, newGame: newInventory, policy: inventoryPolicy},
-		{name: "storm", size: workload.MMO(), newGame: newWalk, policy: unlimited, latecomers: 1000},
+		{name: "storm", size: workload.MMO(), newGame: newStandardGame, policy: unlimited, latecomers: 1000},
 	}
 }
 

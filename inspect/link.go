@@ -24,9 +24,9 @@ func (h *Handler) announce(page url.URL) {
 
 func printLink(link string) { fmt.Fprintln(os.Stderr, "The inspector is at", link) }
 
-// checkToken announces the link when it refuses a request, since only a request
+// requireToken announces the link when it refuses a request, since only a request
 // tells a mounted handler where it is.
-func (h *Handler) checkToken(r *http.Request) error {
+func (h *Handler) requireToken(r *http.Request) error {
 	err := h.guard.checkToken(r)
 	if err != nil {
 		h.announce(pageOf(r))

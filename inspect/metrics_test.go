@@ -68,7 +68,7 @@ func TestNodesAreTimedOnlyWhileSomeoneWatches(t *testing.T) {
 			t.Errorf("unwatched: %+v", got)
 		}
 		w.step()
-		time.Sleep(attentionSpan)
+		time.Sleep(watchedTime)
 		w.step()
 		if got := load(); got != (nodeLoad{PrepareMicros: 1000, GatherMicros: 2000}) {
 			t.Errorf("after one watched frame: %+v", got)

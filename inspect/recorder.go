@@ -15,8 +15,8 @@ const phaseInspector graph.Phase = "inspector"
 
 const (
 	phaseCount = 7
-	// attentionSpan is how long a world counts as watched after a request.
-	attentionSpan = 3 * time.Second
+	// watchedTime is how long a world counts as watched after a request.
+	watchedTime   = 3 * time.Second
 	historyFrames = 300
 )
 
@@ -37,7 +37,7 @@ type recorder struct {
 
 	mu      sync.Mutex
 	total   totals
-	history [historyFrames]frameRecord // by frame, around and around
+	history [historyFrames]frameSample // by frame, around and around
 }
 
 // totals are all that is known of a world as of its last frame.
@@ -60,7 +60,7 @@ type workerTally struct {
 	_ [104]byte // keeps two workers off one cache line
 }
 
-type frameRecord struct {
+type frameSample struct {
 	phases [phaseCount]time.Duration
 	bytes  float64
 }
@@ -110,7 +110,7 @@ func (r *recorder) watch() { r.askedAt.Store(new(r.now())) }
 
 func (r *recorder) beginStep() {
 	g, askedAt := r.world.graph, r.askedAt.Load()
-	watched := askedAt != nil && r.since.Sub(*askedAt) < attentionSpan
+	watched := askedAt != nil && r.since.Sub(*askedAt) < watchedTime
 	if watched {
 		g.TimeNodes(r.now)
 	} else {
@@ -125,7 +125,7 @@ func (r *recorder) beginStep() {
 // Planned implements [graph.Probe].
 func (r *recorder) Planned(p *graph.Plan) {
 	if p.Worker >= len(r.workers) {
-		return // it was hired, or the probe was set, during this step
+		return // the worker was added, or the probe was set, during this step
 	}
 	tally := &r.workers[p.Worker]
 	tally.enters += uint64(len(p.Enters))
@@ -171,7 +171,7 @@ func (r *recorder) endFrame() {
 		}
 	}
 	t.frameTime.observe(whole)
-	r.history[t.frames%historyFrames] = frameRecord{r.spent, t.bytes - before}
+	r.history[t.frames%historyFrames] = frameSample{r.spent, t.bytes - before}
 	t.frames, t.endedAt = t.frames+1, r.since
 	clear(r.spent[:])
 }
@@ -183,7 +183,7 @@ func (r *recorder) totals() totals {
 }
 
 // recent returns the last frames, oldest first.
-func (r *recorder) recent() []frameRecord {
+func (r *recorder) recent() []frameSample {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.total.frames < historyFrames {

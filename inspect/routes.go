@@ -59,7 +59,7 @@ func (h *Handler) newRoutes(metrics http.Handler) *http.ServeMux {
 		"GET /api/connection":  h.ask(connectionOf),
 		"GET /api/connections": h.ask(connectionsOf),
 	} {
-		routes.Handle(pattern, serve.after(h.checkToken).after(h.guard.checkOrigin))
+		routes.Handle(pattern, serve.after(h.requireToken).after(h.guard.checkOrigin))
 	}
 	return routes
 }

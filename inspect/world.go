@@ -20,8 +20,8 @@ const (
 	visitingTime = time.Millisecond
 )
 
-// A world is a server or a bare graph, and the door through which requests
-// reach it. Its server and graph may be used only in a visit, or by its probe.
+// A world is a server or a bare graph, and the queue of requests that wait to
+// read it. Its server and graph may be used only in a visit, or by its probe.
 type world struct {
 	name     string
 	server   *replication.Server // nil for a bare graph
@@ -31,11 +31,12 @@ type world struct {
 	removed  chan struct{} // closed when it is
 	requests atomic.Int32
 
-	mu      sync.Mutex
-	visits  []*visit
-	knocked bool // do has been given receive, which has yet to finish
+	mu        sync.Mutex
+	visits    []*visit
+	turnAsked bool // do has been given runVisits, which has yet to finish
 }
 
+// A visit is a request's reading of a world, on the world's goroutine.
 type visit struct {
 	look func()
 	done chan struct{}
@@ -80,7 +81,7 @@ func (w *world) visit(ctx context.Context, look func()) error {
 	v := &visit{look, make(chan struct{})}
 	w.mu.Lock()
 	w.visits = append(w.visits, v)
-	w.knock()
+	w.askForTurn()
 	w.mu.Unlock()
 	defer func() {
 		w.mu.Lock()
@@ -110,38 +111,38 @@ func (w *world) visitGraph(ctx context.Context, look func(*graph.Graph) error) e
 	return failure
 }
 
-// knock asks for a turn, with the lock held. As only one is asked for at a time,
+// askForTurn asks for a turn, with the lock held. As only one is asked for at a time,
 // nothing piles up before a world that has stopped. The goroutine ends when do
 // returns.
-func (w *world) knock() {
-	if !w.knocked && len(w.visits) > 0 {
-		w.knocked = true
-		go w.do(w.receive)
+func (w *world) askForTurn() {
+	if !w.turnAsked && len(w.visits) > 0 {
+		w.turnAsked = true
+		go w.do(w.runVisits)
 	}
 }
 
-// receive runs, on the world's goroutine, the visits that there is time for.
-func (w *world) receive() {
+// runVisits runs, on the world's goroutine, the visits that there is time for.
+func (w *world) runVisits() {
 	if !w.isRemoved() {
 		defer w.recorder.interrupt()()
 	}
 	start := w.recorder.now()
-	for v := w.next(true); v != nil; v = w.next(w.recorder.now().Sub(start) < visitingTime) {
+	for v := w.takeVisit(true); v != nil; v = w.takeVisit(w.recorder.now().Sub(start) < visitingTime) {
 		v.look()
 		close(v.done)
 	}
 }
 
-// next returns the oldest visit or, at the end of the turn, nil.
-func (w *world) next(inTime bool) *visit {
+// takeVisit removes and returns the oldest visit or, at the end of the turn, nil.
+func (w *world) takeVisit(inTime bool) *visit {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.isRemoved() {
 		return nil
 	}
 	if len(w.visits) == 0 || !inTime {
-		w.knocked = false
-		w.knock()
+		w.turnAsked = false
+		w.askForTurn()
 		return nil
 	}
 	v := w.visits[0]

@@ -16,20 +16,14 @@ import (
 // It has no timer: a packet that is due moves on at the next Poll or Flush.
 // Each link holds at most 4,096 packets each way, and drops the rest.
 type Conditioner struct {
-	inner   Transport
-	faults  atomic.Pointer[delay.Faults]
-	seed    uint64
-	streams uint64 // random streams handed out
-	now     time.Time
-	handler Handler
-	links   []*conditionedLink
-	scratch []byte
+	inner Transport
+	links conditionedLinks
 }
 
 // NewConditioner wraps a transport, which it then owns. The same seed and the
 // same traffic give the same faults.
 func NewConditioner(inner Transport, conditions Conditions, seed uint64) (*Conditioner, error) {
-	c := &Conditioner{inner: inner, seed: seed}
+	c := &Conditioner{inner: inner, links: conditionedLinks{seed: seed}}
 	if err := c.SetConditions(conditions); err != nil {
 		return nil, err
 	}
@@ -41,7 +35,7 @@ func (c *Conditioner) SetConditions(conditions Conditions) error {
 	if err := conditions.Validate(); err != nil {
 		return err
 	}
-	c.faults.Store(new(conditions.faults()))
+	c.links.faults.Store(new(conditions.faults()))
 	return nil
 }
 
@@ -51,46 +45,41 @@ func (c Conditions) faults() delay.Faults {
 
 // Poll implements [Transport].
 func (c *Conditioner) Poll(now time.Time, h Handler) {
-	if now.Before(c.now) {
-		for _, link := range c.links {
-			link.in.Rewind(now)
-			link.out.Rewind(now)
-		}
-	}
-	c.now, c.handler = now, h
-	c.inner.Poll(now, (*conditioningHandler)(c))
-	for _, link := range c.links {
-		link.deliver()
-	}
-	c.links = slices.DeleteFunc(c.links, func(l *conditionedLink) bool { return l.closed })
+	c.links.setTime(now)
+	c.links.handler = h
+	c.inner.Poll(now, &c.links)
+	c.links.deliver()
 	c.Flush()
 }
 
 // Flush implements [Transport].
 func (c *Conditioner) Flush() {
-	for _, link := range c.links {
-		link.release()
-	}
+	c.links.release()
 	c.inner.Flush()
 }
 
 // Close implements [Transport].
 func (c *Conditioner) Close() error {
-	for _, link := range c.links {
-		link.out.Drain(link.inner.Send)
-	}
-	c.links = nil
+	c.links.drain()
 	return c.inner.Close()
 }
 
 // Rejections returns the counts of the inner transport, if it keeps any.
 func (c *Conditioner) Rejections() Rejections { return rejectionsOf(c.inner) }
 
-// conditioningHandler is the face that a Conditioner shows to the inner transport.
-type conditioningHandler Conditioner
+// conditionedLinks holds a Conditioner's links, with the clock and the faults
+// that they share. It is the inner transport's [Handler].
+type conditionedLinks struct {
+	faults  atomic.Pointer[delay.Faults]
+	seed    uint64
+	streams uint64 // random streams handed out
+	now     time.Time
+	handler Handler // of the Poll under way
+	open    []*conditionedLink
+	scratch []byte
+}
 
-func (h *conditioningHandler) Connect(inner Link, peer Peer) Receiver {
-	c := (*Conditioner)(h)
+func (c *conditionedLinks) Connect(inner Link, peer Peer) Receiver {
 	link := &conditionedLink{
 		owner: c,
 		inner: inner,
@@ -102,13 +91,47 @@ func (h *conditioningHandler) Connect(inner Link, peer Peer) Receiver {
 	if link.receiver == nil {
 		return nil
 	}
-	c.links = append(c.links, link)
+	c.open = append(c.open, link)
 	return link
+}
+
+// setTime moves the clock. If it steps back, the delayed packets become due.
+func (c *conditionedLinks) setTime(now time.Time) {
+	if now.Before(c.now) {
+		for _, link := range c.open {
+			link.in.Rewind(now)
+			link.out.Rewind(now)
+		}
+	}
+	c.now = now
+}
+
+// deliver passes on the incoming packets that are due, and forgets closed links.
+func (c *conditionedLinks) deliver() {
+	for _, link := range c.open {
+		link.deliver()
+	}
+	c.open = slices.DeleteFunc(c.open, func(l *conditionedLink) bool { return l.closed })
+}
+
+// release sends the outgoing packets that are due.
+func (c *conditionedLinks) release() {
+	for _, link := range c.open {
+		link.release()
+	}
+}
+
+// drain sends every outgoing packet, due or not, and forgets all links.
+func (c *conditionedLinks) drain() {
+	for _, link := range c.open {
+		link.out.Drain(link.inner.Send)
+	}
+	c.open = nil
 }
 
 // A conditionedLink is a Link to the handler, and a Receiver to the inner transport.
 type conditionedLink struct {
-	owner    *Conditioner
+	owner    *conditionedLinks
 	inner    Link
 	receiver Receiver
 	in, out  *delay.Line

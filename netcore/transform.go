@@ -23,24 +23,20 @@ type Transform interface {
 // A Transformer is a [Transport] that passes the packets of another through a
 // [Transform]. Both sides of a link need one.
 type Transformer struct {
-	inner        Transport
-	newTransform func() Transform
-	handler      Handler
-	decoded      []byte
-	malformed    atomic.Uint64
-	unsent       atomic.Uint64
+	inner Transport
+	links transformedLinks
 }
 
 // NewTransformer wraps a transport, which it then owns. It calls newTransform
 // once for each link. Different links may encode at the same time.
 func NewTransformer(inner Transport, newTransform func() Transform) *Transformer {
-	return &Transformer{inner: inner, newTransform: newTransform}
+	return &Transformer{inner: inner, links: transformedLinks{newTransform: newTransform}}
 }
 
 // Poll implements [Transport].
 func (t *Transformer) Poll(now time.Time, h Handler) {
-	t.handler = h
-	t.inner.Poll(now, (*transformingHandler)(t))
+	t.links.handler = h
+	t.inner.Poll(now, &t.links)
 }
 
 // Flush implements [Transport].
@@ -53,17 +49,24 @@ func (t *Transformer) Close() error { return t.inner.Close() }
 // inner transport, if it keeps any.
 func (t *Transformer) Rejections() Rejections {
 	counts := rejectionsOf(t.inner)
-	counts[CauseMalformed] += t.malformed.Load()
-	counts[CauseUnsent] += t.unsent.Load()
+	counts[CauseMalformed] += t.links.malformed.Load()
+	counts[CauseUnsent] += t.links.unsent.Load()
 	return counts
 }
 
-// transformingHandler is the face that a Transformer shows to the inner transport.
-type transformingHandler Transformer
+// transformedLinks gives each new link its transform, and holds what the links
+// share. It is the inner transport's [Handler].
+type transformedLinks struct {
+	newTransform func() Transform
+	handler      Handler // of the Poll under way
+	decoded      []byte
+	malformed    atomic.Uint64
+	unsent       atomic.Uint64
+}
 
-func (h *transformingHandler) Connect(inner Link, peer Peer) Receiver {
-	link := &transformedLink{Link: inner, owner: (*Transformer)(h), transform: h.newTransform()}
-	link.Receiver = h.handler.Connect(link, peer)
+func (t *transformedLinks) Connect(inner Link, peer Peer) Receiver {
+	link := &transformedLink{Link: inner, owner: t, transform: t.newTransform()}
+	link.Receiver = t.handler.Connect(link, peer)
 	if link.Receiver == nil {
 		return nil
 	}
@@ -74,7 +77,7 @@ func (h *transformingHandler) Connect(inner Link, peer Peer) Receiver {
 type transformedLink struct {
 	Link
 	Receiver
-	owner     *Transformer
+	owner     *transformedLinks
 	transform Transform
 	encoded   []byte
 }

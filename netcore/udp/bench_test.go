@@ -37,7 +37,7 @@ func newCrowd(tb testing.TB, size int) *crowd {
 	c := &crowd{listener: l, socket: newProbe(tb, l)}
 	for id := range uint32(size) {
 		up, down := [32]byte(GenerateKey().bytes()), [32]byte(GenerateKey().bytes())
-		s := &session{socket: l.socket, role: &guest{listener: l}, keys: tt.Must(newKeys(id, down, up)), path: pathAlong(c.socket.route())}
+		s := &session{socket: l.socket, role: &acceptor{listener: l}, keys: tt.Must(newKeys(id, down, up)), path: pathAlong(c.socket.route())}
 		s.openLink(l.hub, "")
 		l.mu.Lock()
 		l.sessions[id] = s

@@ -87,7 +87,7 @@ func (d *dialer) sendToken() error {
 	s := d.session.Load()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.phase != greeting {
+	if s.phase != awaitingToken {
 		return nil
 	}
 	for _, body := range splitToken(d.config.Token) {
@@ -141,10 +141,10 @@ func (d *dialer) handle(s *session, m opened, _ route) bool {
 	switch m.kind {
 	case message.Challenge:
 		if len(m.body) == challengeSize {
-			s.say(message.Response, m.body, d.server)
+			s.sendNow(message.Response, m.body, d.server)
 		}
 	case message.Accept, message.Data: // data implies an acceptance, which may be lost
-		if s.phase == greeting {
+		if s.phase == awaitingToken {
 			s.openLink(d.hub, "")
 			offer(d.verdict, nil)
 		}
@@ -166,7 +166,7 @@ func (d *dialer) hangUp() error {
 	why := netcore.Reason{Code: netcore.Left}
 	d.hub.Shut(why)
 	if s := d.session.Load(); s != nil {
-		part(why, s)
+		closeAndWait(why, s)
 	}
 	return d.socket.close()
 }

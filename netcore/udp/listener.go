@@ -43,12 +43,12 @@ type Listener struct {
 	callers chan caller // proven hellos, waiting for their key exchange
 
 	// The reader's own.
-	cookies *cookieJar
+	cookies *cookieIssuer
 	retry   []byte
 
 	ctx     context.Context // done once Close begins
 	cancel  context.CancelFunc
-	workers sync.WaitGroup // the greeter, and admissions
+	workers sync.WaitGroup // exchangeKeys, and admissions
 	close   func() error
 
 	mu       sync.RWMutex // never held while locking a session
@@ -89,13 +89,13 @@ func Listen(address string, config Config) (*Listener, error) {
 		private:  config.Key,
 		public:   config.Key.Public(),
 		callers:  make(chan caller, gate.MaxHandshakes),
-		cookies:  newCookieJar(),
+		cookies:  newCookieIssuer(),
 		sessions: map[uint32]*session{},
 		welcomes: map[caller][]byte{},
 	}
 	l.ctx, l.cancel = context.WithCancel(context.Background())
 	l.close = sync.OnceValue(l.shutDown)
-	l.workers.Go(l.greet)
+	l.workers.Go(l.exchangeKeys)
 	l.socket.start(l.receive)
 	return l, nil
 }
@@ -126,7 +126,7 @@ func (l *Listener) shutDown() error {
 	l.mu.RLock()
 	sessions := slices.Collect(maps.Values(l.sessions))
 	l.mu.RUnlock()
-	part(why, sessions...)
+	closeAndWait(why, sessions...)
 	err := l.socket.close()
 	l.workers.Wait()
 	l.gate.Close()
@@ -179,8 +179,8 @@ func (l *Listener) receiveHello(datagram []byte, from route) netcore.Cause {
 	return ""
 }
 
-// greet does the key exchanges, which would keep the reader from open links' packets.
-func (l *Listener) greet() {
+// exchangeKeys does the key exchanges, which would keep the reader from open links' packets.
+func (l *Listener) exchangeKeys() {
 	for {
 		select {
 		case <-l.ctx.Done():
@@ -202,15 +202,15 @@ func (l *Listener) welcome(c caller) {
 		l.gate.Finish()
 		return
 	}
-	s := &session{socket: l.socket, role: &guest{listener: l, caller: c}, keys: keys, path: pathAlong(c.route)}
-	s.enter(greeting, message.HandshakeTimeout)
+	s := &session{socket: l.socket, role: &acceptor{listener: l, caller: c}, keys: keys, path: pathAlong(c.route)}
+	s.enter(awaitingToken, message.HandshakeTimeout)
 	l.mu.Lock()
 	l.sessions[id], l.welcomes[c] = s, datagram
 	l.mu.Unlock()
 	l.socket.send(datagram, c.route)
 }
 
-// unusedID stays right until the session is added, since only the greeter adds any.
+// unusedID stays right until the session is added, since only exchangeKeys adds any.
 func (l *Listener) unusedID() uint32 {
 	l.mu.RLock()
 	defer l.mu.RUnlock()

@@ -55,8 +55,8 @@ func (k *keys) seal(buffer []byte, kind message.Kind, body []byte) []byte {
 	datagram := binary.BigEndian.AppendUint32(append(buffer[:0], typeSealed), k.id)
 	datagram = binary.BigEndian.AppendUint64(datagram, k.sent)
 	datagram = append(append(datagram, byte(kind)), body...)
-	header, plain := datagram[:headerSize], datagram[headerSize:]
-	sealed := k.out.aead.Seal(plain[:0], k.out.nonceFor(k.sent), plain, header)
+	header, plaintext := datagram[:headerSize], datagram[headerSize:]
+	sealed := k.out.aead.Seal(plaintext[:0], k.out.nonceFor(k.sent), plaintext, header)
 	k.sent++
 	return append(header, sealed...)
 }
@@ -83,7 +83,7 @@ func (k *keys) open(datagram []byte) (opened, netcore.Cause) {
 	}
 	header, sealed := datagram[:headerSize], datagram[headerSize:]
 	counter := binary.BigEndian.Uint64(header[5:])
-	plain, err := k.in.aead.Open(sealed[:0], k.in.nonceFor(counter), sealed, header)
+	plaintext, err := k.in.aead.Open(sealed[:0], k.in.nonceFor(counter), sealed, header)
 	if err != nil {
 		return opened{}, netcore.CauseUnauthentic
 	}
@@ -91,5 +91,5 @@ func (k *keys) open(datagram []byte) (opened, netcore.Cause) {
 	if !k.received.admit(counter) {
 		return opened{}, netcore.CauseReplayed
 	}
-	return opened{message.Kind(plain[0]), plain[1:], newest}, ""
+	return opened{message.Kind(plaintext[0]), plaintext[1:], newest}, ""
 }

@@ -17,11 +17,11 @@ const resendInterval = 50 * time.Millisecond
 type phase uint8
 
 const (
-	greeting phase = iota // the token is on its way
-	judging               // the server's hook has the token
-	open                  // data flows
-	closing               // this side repeats its close notice
-	draining              // the peer has closed; its repeats are acknowledged
+	awaitingToken phase = iota // the token is on its way
+	admitting                  // the server's hook has the token
+	open                       // data flows
+	closing                    // this side repeats its close notice
+	draining                   // the peer has closed; its repeats are acknowledged
 	gone
 )
 
@@ -61,7 +61,7 @@ func (s *session) receive(datagram []byte, from route) netcore.Cause {
 	case cause != "":
 		return cause
 	case m.kind == message.Close && len(m.body) > 0:
-		s.say(message.CloseAck, nil, from) // shorter than the notice, so safe for any address
+		s.sendNow(message.CloseAck, nil, from) // shorter than the notice, so safe for any address
 		s.closedByPeer(message.DecodeReason(m.body))
 	case m.kind == message.CloseAck:
 		if s.phase == closing {
@@ -80,9 +80,9 @@ func (s *session) wake() {
 	}
 }
 
-// part closes those sessions that have no link for their hub to close, and
+// closeAndWait closes those sessions that have no link for their hub to close, and
 // waits a short while for the peers of all to acknowledge.
-func part(why netcore.Reason, sessions ...*session) {
+func closeAndWait(why netcore.Reason, sessions ...*session) {
 	for _, s := range sessions {
 		s.mu.Lock()
 		if s.phase < open {
@@ -106,8 +106,8 @@ func (s *session) peerKnows() bool {
 
 // The methods below need the session locked.
 
-// say sends a message at once. Data goes by way of the sender instead.
-func (s *session) say(kind message.Kind, body []byte, to route) {
+// sendNow sends a message at once. Data goes by way of the sender instead.
+func (s *session) sendNow(kind message.Kind, body []byte, to route) {
 	s.socket.send(s.keys.seal(make([]byte, 0, sealOverhead+len(body)), kind, body), to)
 }
 
@@ -126,7 +126,7 @@ func (s *session) openLink(h *hub.Hub, identity string) {
 func (s *session) close(why netcore.Reason) {
 	if s.phase < closing {
 		s.notice = message.EncodeReason(why)
-		s.say(message.Close, s.notice, s.path.route)
+		s.sendNow(message.Close, s.notice, s.path.route)
 		s.enter(closing, message.Linger)
 	}
 }
@@ -153,7 +153,7 @@ func (s *session) tick(now time.Time) bool {
 		}
 		s.end()
 	case s.phase == closing:
-		s.say(message.Close, s.notice, s.path.route)
+		s.sendNow(message.Close, s.notice, s.path.route)
 	}
 	return !s.deadline.IsZero()
 }

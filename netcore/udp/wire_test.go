@@ -76,7 +76,7 @@ func TestReplayWindowAdmitsEachRecentCounterOnce(t *testing.T) {
 
 func TestCookieExpires(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		jar, from, h := newCookieJar(), netip.MustParseAddrPort("192.0.2.1:5"), hello{}
+		jar, from, h := newCookieIssuer(), netip.MustParseAddrPort("192.0.2.1:5"), hello{}
 		h.cookie, _ = jar.check(h, from)
 		for _, want := range []bool{true, true, false} {
 			if _, ok := jar.check(h, from); ok != want {
@@ -141,7 +141,7 @@ func FuzzSession(f *testing.F) {
 	sink := newProbe(f, l).route()
 	e := newExample()
 	f.Fuzz(func(t *testing.T, script []byte) {
-		for _, r := range []role{&guest{listener: l}, newDialer(l.socket, sink.peer, DialConfig{})} {
+		for _, r := range []role{&acceptor{listener: l}, newDialer(l.socket, sink.peer, DialConfig{})} {
 			ours, theirs := *e.server, *e.client
 			s := &session{socket: l.socket, role: r, keys: &ours, path: pathAlong(sink)}
 			for line := range bytes.SplitSeq(script, []byte("\n")) {

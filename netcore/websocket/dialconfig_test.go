@@ -28,14 +28,14 @@ func TestBeyondLoopbackATokenNeedsTLS(t *testing.T) {
 	}
 }
 
-func TestNeitherADialNorARedirectTakesATokenToPlainWS(t *testing.T) {
+func TestNeitherADialNorARedirectTakesATokenToUnencryptedWS(t *testing.T) {
 	password := rand.Text()
 	l := tt.Must(Listen(tt.OwnAddress(t), Config{Admission: netcore.Admission{Hook: tt.Password(password)}}))
 	defer l.Close()
-	plain := "ws://" + l.Addr().String()
-	redirector := httptest.NewServer(http.RedirectHandler(plain, http.StatusFound))
+	unencrypted := "ws://" + l.Addr().String()
+	redirector := httptest.NewServer(http.RedirectHandler(unencrypted, http.StatusFound))
 	defer redirector.Close()
-	for _, address := range []string{plain, redirector.URL} {
+	for _, address := range []string{unencrypted, redirector.URL} {
 		if _, err := Dial(t.Context(), address, DialConfig{Token: password}); err == nil || !strings.Contains(err.Error(), "InsecureSendToken") {
 			t.Errorf("%s gave %v", address, err)
 		}

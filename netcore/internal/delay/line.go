@@ -25,13 +25,13 @@ type Faults struct {
 // on its seed and on the calls made to it. It is not safe for concurrent use.
 type Line struct {
 	random *rand.Rand
-	held   []parcel  // by due time, from head on
-	head   int       // held[:head] have left
-	latest time.Time // when the last packet that keeps its order is due
+	held   []heldPacket // by due time, from head on
+	head   int          // held[:head] have left
+	latest time.Time    // when the last packet that keeps its order is due
 	spare  [][]byte
 }
 
-type parcel struct {
+type heldPacket struct {
 	due    time.Time
 	packet []byte
 }
@@ -117,5 +117,5 @@ func (l *Line) hold(due time.Time, packet []byte) {
 	for at > l.head && l.held[at-1].due.After(due) {
 		at--
 	}
-	l.held = slices.Insert(l.held, at, parcel{due, append(buffer, packet...)})
+	l.held = slices.Insert(l.held, at, heldPacket{due, append(buffer, packet...)})
 }

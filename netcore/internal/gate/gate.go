@@ -25,8 +25,8 @@ type Gate struct {
 	admitsOutsiders bool
 	throttle        *throttle
 	handshakes      quota
-	seats           quota
-	judge           judge
+	connections     quota
+	hooks           hookRunner
 }
 
 // New returns the gate of a listener on the given address, which is nil if unknown.
@@ -45,8 +45,8 @@ func New(rules netcore.Admission, local net.Addr, log zerolog.Logger) (*Gate, er
 		admitsOutsiders: admitsOutsiders,
 		throttle:        newThrottle(cmp.Or(rules.HandshakesPerAddress, 50)),
 		handshakes:      quota{limit: MaxHandshakes},
-		seats:           quota{limit: int64(cmp.Or(rules.MaxConnections, 1<<14))},
-		judge:           newJudge(rules),
+		connections:     quota{limit: int64(cmp.Or(rules.MaxConnections, 1<<14))},
+		hooks:           newHookRunner(rules),
 	}, nil
 }
 
@@ -64,7 +64,7 @@ func Unmap(addr netip.AddrPort) netip.AddrPort {
 }
 
 // Sockets returns how many connections, admitted or not, a listener needs at most.
-func (g *Gate) Sockets() int { return int(min(g.seats.limit, 1<<30)) + MaxHandshakes }
+func (g *Gate) Sockets() int { return int(min(g.connections.limit, 1<<30)) + MaxHandshakes }
 
 // IsLocal reports whether a peer is on this machine. One with no IP address
 // has come over a Unix socket.
@@ -103,20 +103,20 @@ func (g *Gate) Begin(peer netip.AddrPort) bool {
 func (g *Gate) Finish() { g.handshakes.give() }
 
 // Admit judges a client, which may take as long as the hook's timeout. Unless
-// it is refused, the client has a seat until [Gate.Vacate].
+// it is refused, the client counts as a connection until [Gate.Release].
 func (g *Gate) Admit(ctx context.Context, token string, peer netip.AddrPort) (identity string, refusal *netcore.Reason) {
 	full := &netcore.Reason{Code: netcore.Full, Text: "the server has no room; try again later"}
-	if g.seats.spent() { // before the hook, which may use up a ticket
+	if g.connections.spent() { // before the hook, which may use up a ticket
 		g.Reject(netcore.CauseFull, peer)
 		return "", full
 	}
-	identity, err := g.judge.ask(ctx, netcore.Applicant{Token: token, Address: peer.String()})
+	identity, err := g.hooks.ask(ctx, netcore.Applicant{Token: token, Address: peer.String()})
 	switch {
 	case ctx.Err() != nil:
 		return "", &netcore.Reason{Code: netcore.Shutdown}
 	case err != nil:
 		return "", new(g.refusal(err, peer))
-	case !g.seats.take(): // only now, so that bad tokens never hold a seat
+	case !g.connections.take(): // only now, so that bad tokens never take up room
 		g.Reject(netcore.CauseFull, peer)
 		return "", full
 	}
@@ -137,13 +137,13 @@ func (g *Gate) refusal(err error, peer netip.AddrPort) netcore.Reason {
 	return netcore.Reason{Code: netcore.Unavailable, Text: "the server could not check the token; try again"}
 }
 
-// Vacate frees the seat of a client that was admitted.
-func (g *Gate) Vacate() { g.seats.give() }
+// Release frees the room of a client that was admitted.
+func (g *Gate) Release() { g.connections.give() }
 
 // Close waits for the hooks still running, whose contexts the listener has
 // cancelled. It gives up on those that ignore that.
 func (g *Gate) Close() {
-	if !g.judge.retire(message.Linger) {
+	if !g.hooks.stop(message.Linger) {
 		g.Alert().Msg("an admission hook still runs after Close; make it return when its context is done")
 	}
 }

@@ -37,7 +37,7 @@ type Hub struct {
 // seat is freed by the Poll that forgets its link, so that links cannot pile
 // up while the frame loop stalls.
 func ForServer(g *gate.Gate) *Hub {
-	return &Hub{tally: g.Tally, vacate: g.Vacate}
+	return &Hub{tally: g.Tally, vacate: g.Release}
 }
 
 // ForClient returns a hub for the one link of a client.

@@ -43,23 +43,23 @@ func Listeners(t *testing.T, listen Listen) {
 	}
 }
 
-type venue struct {
+type testServer struct {
 	*Side
 	listener netcore.Listener
 	dial     Dial
 }
 
-func open(t *testing.T, listen Listen, admission netcore.Admission) venue {
+func open(t *testing.T, listen Listen, admission netcore.Admission) testServer {
 	listener, dial, err := listen("127.0.0.1:0", admission)
-	return venue{Watch(t, Must(listener, err)), listener, dial}
+	return testServer{Watch(t, Must(listener, err)), listener, dial}
 }
 
-func (v venue) join(t *testing.T, token string) Pair {
+func (v testServer) join(t *testing.T, token string) Pair {
 	t.Helper()
 	return Join(t, v.Side, Must(v.dial(t.Context(), token)))
 }
 
-func (v venue) try(ctx context.Context, token string) error {
+func (v testServer) try(ctx context.Context, token string) error {
 	client, err := v.dial(ctx, token)
 	if err == nil {
 		client.Close()
@@ -150,7 +150,7 @@ func waitingHook(entered chan<- struct{}, release <-chan struct{}) netcore.Hook 
 	}
 }
 
-func (v venue) trySlow(t *testing.T, entered <-chan struct{}) <-chan error {
+func (v testServer) trySlow(t *testing.T, entered <-chan struct{}) <-chan error {
 	result := make(chan error, 1)
 	go func() { result <- v.try(t.Context(), "slow") }()
 	<-entered

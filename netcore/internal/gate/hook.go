@@ -13,9 +13,9 @@ import (
 
 var errTooSlow = errors.New("the admission hook gave no answer within Admission.HookTimeout")
 
-// A judge runs the game's admission hook, which may be slow, stuck or broken: only
+// A hookRunner runs the game's admission hook, which may be slow, stuck or broken: only
 // so many calls run at once, and none is waited for past its timeout.
-type judge struct {
+type hookRunner struct {
 	hook    netcore.Hook // nil admits anyone
 	timeout time.Duration
 	running chan struct{} // holds a value for each call
@@ -26,24 +26,24 @@ type verdict struct {
 	err      error
 }
 
-func newJudge(rules netcore.Admission) judge {
-	return judge{
+func newHookRunner(rules netcore.Admission) hookRunner {
+	return hookRunner{
 		hook:    rules.Hook,
 		timeout: cmp.Or(rules.HookTimeout, 5*time.Second),
 		running: make(chan struct{}, cmp.Or(rules.MaxHooks, 256)),
 	}
 }
 
-func (j judge) ask(ctx context.Context, applicant netcore.Applicant) (identity string, err error) {
-	if j.hook == nil {
+func (r hookRunner) ask(ctx context.Context, applicant netcore.Applicant) (identity string, err error) {
+	if r.hook == nil {
 		return "", nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, j.timeout)
+	ctx, cancel := context.WithTimeout(ctx, r.timeout)
 	defer cancel()
 	select {
-	case j.running <- struct{}{}:
+	case r.running <- struct{}{}:
 		answer := make(chan verdict, 1)
-		go j.run(ctx, applicant, answer)
+		go r.run(ctx, applicant, answer)
 		select {
 		case v := <-answer:
 			if ctx.Err() == nil {
@@ -57,24 +57,24 @@ func (j judge) ask(ctx context.Context, applicant netcore.Applicant) (identity s
 }
 
 // run calls the hook. A token that makes it panic must not stop the server.
-func (j judge) run(ctx context.Context, applicant netcore.Applicant, answer chan<- verdict) {
+func (r hookRunner) run(ctx context.Context, applicant netcore.Applicant, answer chan<- verdict) {
 	defer func() {
 		if problem := recover(); problem != nil {
 			answer <- verdict{err: fmt.Errorf("the admission hook panicked: %v\n%s", problem, debug.Stack())}
 		}
-		<-j.running
+		<-r.running
 	}()
-	identity, err := j.hook(ctx, applicant)
+	identity, err := r.hook(ctx, applicant)
 	answer <- verdict{identity, err}
 }
 
-// retire takes the place of each call as it ends, so that no other starts. It
+// stop takes the place of each call as it ends, so that no other starts. It
 // reports whether all ended in time.
-func (j judge) retire(patience time.Duration) bool {
+func (r hookRunner) stop(patience time.Duration) bool {
 	deadline := time.After(patience)
-	for range cap(j.running) {
+	for range cap(r.running) {
 		select {
-		case j.running <- struct{}{}:
+		case r.running <- struct{}{}:
 		case <-deadline:
 			return false
 		}
