@@ -9,6 +9,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/rs/zerolog"
+
 	"github.com/repgraph/repgraph/benchmarks"
 	"github.com/repgraph/repgraph/policy"
 )
@@ -87,7 +89,7 @@ func (c *benchCommand) Run(ctx context.Context, out *console) (err error) {
 		if config.Policy != nil {
 			results[i].Policy = files[i]
 		}
-		fmt.Fprintf(out.stderr, "timing %d frames of %s\n", c.Frames, strings.TrimSpace(c.Workload+" "+results[i].Policy))
+		fmt.Fprintf(out.messages(zerolog.InfoLevel), "timing %d frames of %s\n", c.Frames, strings.TrimSpace(c.Workload+" "+results[i].Policy))
 		results[i].Result, err = benchmarks.Run(ctx, config)
 		if err != nil {
 			return err

@@ -58,10 +58,10 @@ func (c demoCommand) Validate() error {
 }
 
 func (c demoCommand) Run(ctx context.Context, out *console) (err error) {
-	stderr := zerolog.SyncWriter(out.stderr)
+	progress := out.messages(zerolog.InfoLevel)
 	a, err := arena.Open(arena.Config{
 		Transport: c.Transport, Conditions: netcore.Conditions{Loss: c.Loss, Latency: c.Latency}, PolicyFile: c.Policy, Seed: c.Seed,
-		Logger: zerolog.New(zerolog.ConsoleWriter{Out: stderr, NoColor: true, PartsExclude: []string{zerolog.TimestampFieldName}}),
+		Logger: out.logger(zerolog.ConsoleWriter{PartsExclude: []string{zerolog.TimestampFieldName}}),
 	})
 	if err != nil {
 		return err
@@ -76,9 +76,9 @@ func (c demoCommand) Run(ctx context.Context, out *console) (err error) {
 		defer func() { err = errors.Join(err, finish()) }()
 	}
 	if c.Inspect != "" {
-		return c.playInspected(ctx, a, out, stderr)
+		return c.playInspected(ctx, a, out, progress)
 	}
-	report, err := c.play(ctx, a, stderr)
+	report, err := c.play(ctx, a, progress)
 	if ctx.Err() != nil {
 		return errors.New("interrupted before the bots were compared with the server")
 	} else if err != nil {

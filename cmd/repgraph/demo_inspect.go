@@ -7,6 +7,8 @@ import (
 	"io"
 	"time"
 
+	"github.com/rs/zerolog"
+
 	"github.com/repgraph/repgraph/cmd/repgraph/arena"
 	"github.com/repgraph/repgraph/inspect"
 )
@@ -14,7 +16,11 @@ import (
 // playInspected plays until ctx ends, which is then no failure, and serves the
 // inspector meanwhile.
 func (c demoCommand) playInspected(ctx context.Context, a *arena.Arena, out *console, progress io.Writer) error {
-	handler, err := inspect.New(inspect.Config{Token: c.InspectToken, Announce: func(string) {}}) // the link is printed below
+	handler, err := inspect.New(inspect.Config{
+		Token:    c.InspectToken,
+		Announce: func(string) {}, // the link is printed below
+		Logger:   out.logger(zerolog.ConsoleWriter{}),
+	})
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,8 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	"github.com/rs/zerolog"
+	"google.golang.org/grpc/grpclog"
 )
 
 // commandLine has a field for each command. A command is a struct of flags with
@@ -30,7 +32,7 @@ type commandLine struct {
 	Serve  serveCommand  `cmd:"" help:"Offer the relevancy engine over gRPC, to game servers in any language."`
 	Schema schemaCommand `cmd:"" help:"Turn a server's schema into TypeScript types."`
 
-	JSON    bool        `help:"Print one JSON object on standard output."`
+	JSON    bool        `help:"Print one JSON object on standard output, and JSON lines on standard error."`
 	Version versionFlag `help:"Print the version."`
 }
 
@@ -43,6 +45,10 @@ const (
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends a slow shutdown
+	if slices.Contains(os.Args[1:], "--json") {
+		// gRPC has one logger for the process, which prints its errors as text.
+		grpclog.SetLoggerV2(grpclog.NewLoggerV2(io.Discard, io.Discard, logWriter{jsonLogger(os.Stderr), zerolog.ErrorLevel}))
+	}
 	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
 }
 
@@ -50,7 +56,7 @@ func main() {
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	// The flag is looked for here too, since a line that does not parse must
 	// still be answered in JSON.
-	out := &console{stdout: stdout, stderr: stderr, json: slices.Contains(args, "--json")}
+	out := &console{stdout: stdout, stderr: zerolog.SyncWriter(stderr), json: slices.Contains(args, "--json")}
 	help := stdout
 	if out.json {
 		help = stderr

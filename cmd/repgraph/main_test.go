@@ -3,6 +3,8 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -34,7 +36,48 @@ func invokeJSON(t *testing.T, status int, args ...string) (object map[string]any
 	if err := json.Unmarshal([]byte(got.stdout), &object); err != nil || object == nil {
 		t.Fatalf("%q did not print one object: %v\n%s", args, err, got.stdout)
 	}
+	if !slices.Contains(args, "--help") {
+		logLines(t, got.stderr)
+	}
 	return object
+}
+
+type logLine struct{ Level, Message, Time string }
+
+// logLines parses what was printed on standard error, which must be JSON lines.
+func logLines(t *testing.T, stderr string) (lines []logLine) {
+	t.Helper()
+	for text := range strings.Lines(stderr) {
+		var line logLine
+		if err := json.Unmarshal([]byte(text), &line); err != nil || line.Level == "" || line.Time == "" {
+			t.Fatalf("%q is not a line of a JSON log: %v", text, err)
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func TestWithJSONEveryLineOnStandardErrorIsJSON(t *testing.T) {
+	badPolicy := filepath.Join(t.TempDir(), "bad.yaml")
+	if err := os.WriteFile(badPolicy, []byte("up: sideways\ntick_rate: fast\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct {
+		args        []string
+		status      int
+		level, text string
+	}{
+		{[]string{"polcy"}, exitUsage, "error", "--help"},
+		{[]string{"serve", "--policy", badPolicy}, exitFailed, "error", "sideways"},
+		{[]string{"policy", "check", badPolicy}, exitFailed, "error", "sideways"},
+		{[]string{"sim", "--runs", "1", "--trace"}, exitOK, "trace", "client 0 joins"},
+		{smallBench(), exitOK, "info", "timing"},
+	} {
+		lines := logLines(t, invoke(t, c.status, append(c.args, "--json")...).stderr)
+		if !slices.ContainsFunc(lines, func(l logLine) bool { return l.Level == c.level && strings.Contains(l.Message, c.text) }) {
+			t.Errorf("%q logged no %s with %q: %v", c.args, c.level, c.text, lines)
+		}
+	}
 }
 
 func TestEveryCommandsHelpHasAnExample(t *testing.T) {

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/rs/zerolog"
+
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/nodes"
 	"github.com/repgraph/repgraph/policy"
@@ -38,7 +40,7 @@ func (c policyCheckCommand) Run(out *console) error {
 	if problems, ok := errors.AsType[policy.Problems](err); ok {
 		verdict.Errors = problems
 		out.result(verdict, nil)
-		fmt.Fprintln(out.stderr, problems)
+		fmt.Fprintln(out.messages(zerolog.ErrorLevel), problems)
 		return fmt.Errorf("%s is not a valid policy", c.File)
 	} else if err != nil {
 		return err
@@ -46,7 +48,7 @@ func (c policyCheckCommand) Run(out *console) error {
 	for _, warning := range p.Warnings() {
 		verdict.Warnings = append(verdict.Warnings, warning)
 		warning.Message = "warning: " + warning.Message
-		fmt.Fprintln(out.stderr, warning)
+		fmt.Fprintln(out.messages(zerolog.WarnLevel), warning)
 	}
 	verdict.resolvedPolicy, err = resolvePolicy(p, g)
 	if err != nil {

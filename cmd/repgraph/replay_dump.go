@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/rs/zerolog"
+
 	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/replayfile"
 )
@@ -73,7 +75,7 @@ func (c replayDumpCommand) Run(ctx context.Context, out *console) error {
 		if cut := r.Cut && r.AtEnd(); err == nil {
 			err = encoder.Encode(dumpLine{Frame: r.World.Frame, Event: "end", CutShort: cut})
 			if cut {
-				fmt.Fprintln(out.stderr, cutShort(r.Last.Frame))
+				fmt.Fprintln(out.messages(zerolog.WarnLevel), cutShort(r.Last.Frame))
 			}
 		}
 		return errors.Join(err, buffered.Flush())

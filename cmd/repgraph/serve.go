@@ -129,16 +129,12 @@ func (c serveCommand) Run(ctx context.Context, out *console) error {
 
 // config reads the files that the flags name.
 func (c serveCommand) config(out *console) (config service.Config, err error) {
-	logs := zerolog.SyncWriter(out.stderr)
-	if !out.json {
-		logs = zerolog.ConsoleWriter{Out: logs, NoColor: true, TimeFormat: time.TimeOnly}
-	}
 	config = service.Config{
 		Limits: service.Limits{
 			Worlds: c.MaxWorlds, Actors: c.MaxActors, Connections: c.MaxConnections, Channels: c.MaxChannels, MessageBytes: c.MaxMessageBytes,
 		},
 		Workers: c.Workers, Token: c.Token, Hosts: c.HTTPHosts, Grace: c.Grace,
-		Logger: zerolog.New(logs).With().Timestamp().Logger(),
+		Logger: out.logger(zerolog.ConsoleWriter{TimeFormat: time.TimeOnly}),
 	}
 	config.SocketMode, err = c.socketMode()
 	if err != nil {

@@ -9,6 +9,8 @@ import (
 	"os"
 	"time"
 
+	"github.com/rs/zerolog"
+
 	"github.com/repgraph/repgraph/checks/sim"
 )
 
@@ -51,7 +53,7 @@ type simReport struct {
 func (c simCommand) Run(ctx context.Context, out *console) error {
 	config := sim.Config{Seed: c.Seed, With: c.With, Without: c.Without}
 	if c.Trace {
-		config.Trace = out.stderr
+		config.Trace = out.messages(zerolog.TraceLevel)
 	}
 	if c.Record != "" {
 		config.Record = new(sim.Recording)
@@ -60,7 +62,7 @@ func (c simCommand) Run(ctx context.Context, out *console) error {
 	summary := sim.New().RunMany(ctx, config, c.Runs, func(s *sim.Summary) {
 		if time.Since(shown) >= 2*time.Second {
 			shown = time.Now()
-			fmt.Fprintf(out.stderr, "%d of %d runs, %d violations\n", s.Runs, c.Runs, len(s.Violations))
+			fmt.Fprintf(out.messages(zerolog.InfoLevel), "%d of %d runs, %d violations\n", s.Runs, c.Runs, len(s.Violations))
 		}
 	})
 	report := simReport{summary.Runs, summary.Frames, len(summary.Violations), append([]*sim.Violation{}, summary.Violations...), summary.Reached}
