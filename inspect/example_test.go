@@ -11,6 +11,7 @@ import (
 
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/inspect"
+	"github.com/repgraph/repgraph/policy"
 	"github.com/repgraph/repgraph/replication"
 )
 
@@ -37,6 +38,31 @@ func Example() {
 	go func() { log.Print(server.WatchPolicy(ctx, "game.yaml")) }()
 
 	log.Print(server.Run(ctx, nil))
+}
+
+func Example_otherMachines() {
+	handler, err := inspect.New(inspect.Config{
+		Token: os.Getenv("INSPECT_TOKEN"), // at least 16 bytes
+		Hosts: []string{"game.example"},
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	log.Print(http.ListenAndServeTLS(":7070", "cert.pem", "key.pem", handler))
+}
+
+func Example_newPolicy() {
+	server, err := replication.NewServer(replication.NewSchema("arena"), replication.ServerConfig{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	newPolicy := policy.Default()
+
+	server.Do(func() {
+		if err := server.SetPolicy(newPolicy); err != nil {
+			log.Print(err)
+		}
+	})
 }
 
 func ExampleHandler_AddGraph() {
