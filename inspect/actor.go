@@ -7,7 +7,6 @@ import (
 
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/introspect"
-	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/replication"
 )
 
@@ -104,7 +103,7 @@ func (v *actorView) describe(g *graph.Graph, a graph.Actor) {
 // how many of those are left.
 func (v *actorView) addObject(s introspect.Server, o replication.AnyActor, to graph.Conn, rows int) int {
 	view := objectView{ID: o.ID(), Class: o.Class()}
-	for f := range s.Fields(layout.ID(o.ID()), to) {
+	for f := range s.Fields(o.ID(), to) {
 		rows--
 		if rows < 0 {
 			break
