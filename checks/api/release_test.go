@@ -10,6 +10,10 @@ import (
 
 const module = "github.com/repgraph/repgraph"
 
+// unoptimized saves time on the release's code, which no build cache has. It leaves
+// alone the packages that that code imports from other modules.
+const unoptimized = "-gcflags=-N -l -dwarf=false"
+
 // skipOutsideTheScript skips a test that needs the tools or the time of scripts/api.
 func skipOutsideTheScript(t *testing.T) {
 	t.Helper()
@@ -54,5 +58,5 @@ func TestAPIStillServesTheReleasedExamples(t *testing.T) {
 		must(0, os.WriteFile(filepath.Join(dir, name), must(os.ReadFile(filepath.Join(root, name))), 0o666))
 	}
 	run(t, dir, "go", "mod", "edit", "-module=example.com/released", "-require="+module+"@v0.0.0", "-replace="+module+"="+must(filepath.Abs(root)))
-	t.Log("\n" + run(t, dir, "go", "test", "-vet=off", "./..."))
+	t.Log("\n" + run(t, dir, "go", "test", "-vet=off", unoptimized, "./..."))
 }
