@@ -13,6 +13,8 @@ type group struct {
 	name   string
 	conns  bitmap.Bitmap
 	actors *List
+	key    nameKey
+	hidden actorSet // from it, since it was added
 }
 
 func (g *Graph) group(name string) (*group, error) {
@@ -28,7 +30,7 @@ func (g *Graph) AddGroup(name string) error {
 		return ErrBusy
 	}
 	if g.groups[name] == nil {
-		g.groups[name] = &group{name: name, actors: g.NewList(ListConfig{})}
+		g.groups[name] = &group{name: name, key: keyOf(name), actors: g.NewList(ListConfig{})}
 	}
 	return nil
 }
@@ -48,8 +50,8 @@ func (g *Graph) RemoveGroup(name string) error {
 	// It goes before the events, so that no observer can give it more.
 	var members []Conn
 	gr.conns.Range(func(index uint32) { members = append(members, g.conns[index].handle) })
+	g.keepHidden(gr, members)
 	for _, on := range members {
-		g.keepHidden(gr, g.conn(on))
 		g.setMember(g.conn(on), gr, false)
 	}
 	gr.actors.Clear()
@@ -120,4 +122,10 @@ func (g *Graph) SetInGroup(a Actor, groupName string, in bool) error {
 		gr.actors.Remove(a)
 	}
 	return nil
+}
+
+// IsInGroup reports whether an actor is in a group.
+func (g *Graph) IsInGroup(a Actor, groupName string) bool {
+	gr := g.groups[groupName]
+	return gr != nil && gr.actors.Has(a)
 }

@@ -11,7 +11,10 @@ func (g *Graph) Leftovers() map[string]int {
 	}
 	count("actors", int(g.actorSlots.used)-len(g.actorSlots.free))
 	count("levels", len(g.levels.byName))
-	count("group vetoes", len(g.hiddenFromGroup))
+	count("vetoes on removed groups", len(g.hiddenFromRemoved))
+	for _, gr := range g.groups {
+		count("group vetoes", len(gr.hidden))
+	}
 	count("limiters", len(g.pending.limiters))
 	count("changes", len(g.changes.alerts)+len(g.changes.boundsExits)+len(g.changes.tornOff)+len(g.changes.destroyed))
 	for _, slot := range g.pending.wheel {

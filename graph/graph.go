@@ -23,9 +23,9 @@ type Graph struct {
 	nodeTable
 	classes map[string]*class
 	groups  map[string]*group
-	// hiddenFromGroup is by name, whether or not there is such a group.
-	hiddenFromGroup map[string]actorSet
-	levels          levelTable
+	// hiddenFromRemoved are the actors with a veto that has outlasted its group.
+	hiddenFromRemoved actorSet
+	levels            levelTable
 
 	changes frameChanges
 	pending pendingChanges
@@ -38,7 +38,7 @@ type Graph struct {
 
 // New returns an empty graph, which uses as many workers as there are processors.
 func New(config Config) (*Graph, error) {
-	g := &Graph{frame: 1, classes: map[string]*class{}, groups: map[string]*group{}, hiddenFromGroup: map[string]actorSet{}}
+	g := &Graph{frame: 1, classes: map[string]*class{}, groups: map[string]*group{}}
 	g.SetWorkers(0)
 	if err := g.Configure(config); err != nil {
 		return nil, err
@@ -96,6 +96,9 @@ func (g *Graph) SetData(data any) { g.data = data }
 
 // Data returns what [Graph.SetData] was last given, or nil.
 func (g *Graph) Data() any { return g.data }
+
+// Underlying returns g. By it, a replication server finds the graph that a driver embeds.
+func (g *Graph) Underlying() *Graph { return g }
 
 // DisableFastPaths is for repgraph's own tests. It has the graph take the simple
 // path in place of each fast path in the set. Call it before adding any node.

@@ -70,7 +70,7 @@ func (g *Graph) veto(index uint32, c *conn) Veto {
 func (g *Graph) vetoesChanged(a Actor) {
 	x := g.details[a.Index].extras
 	_, hidden := x.hiddenFrom.Min()
-	g.actors[a.Index].set(vetoable, hidden || len(x.groupNames) > 0 || x.ownerOnly || x.scope != 0 || x.level != nil)
+	g.actors[a.Index].set(vetoable, hidden || x.hasGroupVetoes() || x.ownerOnly || x.scope != 0 || x.level != nil)
 	g.rewriteSlots(a.Index)
 	g.alert(a)
 }

@@ -1,23 +1,58 @@
 package graph
 
-import "slices"
+import (
+	"hash/maphash"
+	"slices"
+)
+
+// A nameKey is all that is kept of a removed group's name. The seed is random, so
+// nobody can choose names that have the same key.
+type nameKey uint64
+
+var nameSeed = maphash.MakeSeed()
+
+func keyOf(name string) nameKey { return nameKey(maphash.String(nameSeed, name)) }
+
+// A keySet is sorted, and so takes less memory than a map.
+type keySet []nameKey
+
+func (s keySet) has(key nameKey) bool {
+	_, found := slices.BinarySearch(s, key)
+	return found
+}
+
+func (s keySet) with(key nameKey) keySet {
+	if i, found := slices.BinarySearch(s, key); !found {
+		return slices.Insert(s, i, key)
+	}
+	return s
+}
+
+func (s keySet) without(key nameKey) keySet {
+	if i, found := slices.BinarySearch(s, key); found {
+		return slices.Delete(s, i, i+1)
+	}
+	return s
+}
 
 // groupVetoes are the groups that an actor is hidden from. A veto is on a name,
 // so it outlasts its group: only lifting it reveals the actor.
 type groupVetoes struct {
-	groupNames map[string]struct{}
-	// formerMembers has, for a connection, those of the names whose groups were
-	// removed while it was in them.
-	formerMembers map[Conn][]string
+	liveGroups    map[*group]struct{}
+	removedGroups keySet
+	// formerMembers has, for a connection, the removed groups that it was in.
+	formerMembers map[Conn]keySet
 }
 
+func (v *groupVetoes) hasGroupVetoes() bool { return len(v.liveGroups)+len(v.removedGroups) > 0 }
+
 func (v *groupVetoes) hidesFrom(c *conn) bool {
-	if len(v.groupNames) == 0 {
+	if !v.hasGroupVetoes() {
 		return false
 	}
 	return len(v.formerMembers[c.handle]) > 0 || slices.ContainsFunc(c.groups, func(gr *group) bool {
-		_, hidden := v.groupNames[gr.name]
-		return hidden
+		_, hidden := v.liveGroups[gr]
+		return hidden || v.removedGroups.has(gr.key)
 	})
 }
 
@@ -28,56 +63,80 @@ func (g *Graph) SetHiddenFromGroup(a Actor, groupName string, hidden bool) error
 	if err := g.writable(a); err != nil {
 		return err
 	}
-	if _, vetoed := g.hiddenFromGroup[groupName][a]; !vetoed {
-		if _, err := g.group(groupName); err != nil {
-			return err
-		}
+	x, key := g.extrasFor(a.Index), keyOf(groupName)
+	gr, err := g.group(groupName)
+	if err != nil && !x.removedGroups.has(key) {
+		return err
 	}
-	if x := g.extrasFor(a.Index); hidden {
-		if x.groupNames == nil {
-			x.groupNames = map[string]struct{}{}
-		}
-		x.groupNames[groupName] = struct{}{}
-		actors := g.hiddenFromGroup[groupName]
-		actors.add(a)
-		g.hiddenFromGroup[groupName] = actors
-	} else {
-		g.liftGroupVeto(a, groupName)
+	if gr != nil {
+		g.setLiveVeto(a, gr, hidden)
+	}
+	if !hidden {
+		g.liftRemovedVeto(a, key)
 	}
 	g.vetoesChanged(a)
 	return nil
 }
 
-func (g *Graph) liftGroupVeto(a Actor, groupName string) {
+func (g *Graph) setLiveVeto(a Actor, gr *group, hidden bool) {
 	x := g.details[a.Index].extras
-	delete(x.groupNames, groupName)
-	for on, names := range x.formerMembers {
-		x.formerMembers[on] = without(names, groupName)
+	if !hidden {
+		delete(x.liveGroups, gr)
+		delete(gr.hidden, a)
+		return
 	}
-	delete(g.hiddenFromGroup[groupName], a)
-	if len(g.hiddenFromGroup[groupName]) == 0 {
-		delete(g.hiddenFromGroup, groupName)
+	if x.liveGroups == nil {
+		x.liveGroups = map[*group]struct{}{}
+	}
+	x.liveGroups[gr] = struct{}{}
+	gr.hidden.add(a)
+}
+
+func (g *Graph) liftRemovedVeto(a Actor, key nameKey) {
+	x := g.details[a.Index].extras
+	x.removedGroups = x.removedGroups.without(key)
+	for on, keys := range x.formerMembers {
+		x.formerMembers[on] = keys.without(key)
+	}
+	if len(x.removedGroups) == 0 {
+		x.removedGroups, x.formerMembers = nil, nil
+		delete(g.hiddenFromRemoved, a)
 	}
 }
 
 // dropGroupVetoes forgets those of an actor that is being destroyed.
 func (g *Graph) dropGroupVetoes(a Actor) {
-	if x := g.details[a.Index].extras; x != nil {
-		x.formerMembers = nil
-		for name := range x.groupNames {
-			g.liftGroupVeto(a, name)
+	if x := g.details[a.Index].extras; x != nil && x.hasGroupVetoes() {
+		for gr := range x.liveGroups {
+			delete(gr.hidden, a)
 		}
+		delete(g.hiddenFromRemoved, a)
+		x.groupVetoes = groupVetoes{}
 	}
 }
 
-// keepHidden has a group's vetoes go on for a member, as the group is removed.
-func (g *Graph) keepHidden(gr *group, c *conn) {
-	for a := range g.hiddenFromGroup[gr.name] {
+// keepHidden has the vetoes on a group's name go on, as the group is removed.
+func (g *Graph) keepHidden(gr *group, members []Conn) {
+	for a := range gr.hidden {
 		x := g.details[a.Index].extras
-		if x.formerMembers == nil {
-			x.formerMembers = map[Conn][]string{}
+		delete(x.liveGroups, gr)
+		x.removedGroups = x.removedGroups.with(gr.key)
+		g.hiddenFromRemoved.add(a)
+	}
+	if len(members) == 0 {
+		return
+	}
+	for a := range g.hiddenFromRemoved { // an earlier group of the name may have left vetoes too
+		x := g.details[a.Index].extras
+		if !x.removedGroups.has(gr.key) {
+			continue
 		}
-		x.formerMembers[c.handle] = append(without(x.formerMembers[c.handle], gr.name), gr.name)
-		g.linkConn(a, c)
+		if x.formerMembers == nil {
+			x.formerMembers = map[Conn]keySet{}
+		}
+		for _, on := range members {
+			x.formerMembers[on] = x.formerMembers[on].with(gr.key)
+			g.linkConn(a, g.conn(on))
+		}
 	}
 }

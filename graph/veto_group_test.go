@@ -31,6 +31,38 @@ func TestANewGroupDoesNotSeeWhatWasHiddenFromItsNamesake(t *testing.T) {
 	w.want("enter spy")
 }
 
+func TestAVetoOutlastsANamesakeGroupToo(t *testing.T) {
+	w := newWorld(t)
+	spy := w.spawn("spy", 1)
+	w.must(errors.Join(w.AddGroup("red"), w.SetHiddenFromGroup(spy, "red", true), w.RemoveGroup("red")))
+	w.must(errors.Join(w.AddGroup("red"), w.SetMember(w.conn, "red", true), w.RemoveGroup("red")))
+	w.want("", "")
+	w.must(w.SetHiddenFromGroup(spy, "red", false))
+	w.want("enter spy")
+}
+
+func TestAVetoOnARemovedGroupTakesAFewBytesWhateverItsName(t *testing.T) {
+	const groups = 5000
+	w := newWorld(t)
+	spy, before := w.spawn("spy", 1), liveHeap()
+	for i := range groups {
+		name := fmt.Sprintf("%0200d", i)
+		w.must(errors.Join(w.AddGroup(name), w.SetMember(w.conn, name, true), w.SetHiddenFromGroup(spy, name, true), w.RemoveGroup(name)))
+		w.step()
+	}
+	if each := (liveHeap() - before) / groups; each > 32 {
+		t.Errorf("each takes %d bytes", each)
+	}
+	runtime.KeepAlive(w)
+}
+
+func liveHeap() int64 {
+	var m runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&m)
+	return int64(m.HeapAlloc)
+}
+
 func TestObserversHearThatAGroupsMembersLeftAndThenThatItIsGone(t *testing.T) {
 	w := newWorld(t)
 	w.must(errors.Join(w.AddGroup("red"), w.SetMember(w.conn, "red", true)))
@@ -62,10 +94,7 @@ func TestMemoryStaysFlatWhileNamesComeAndGo(t *testing.T) {
 			w.must(errors.Join(w.RemoveGroup(name), w.SetHiddenFromGroup(lasting, name, false), w.SetLevelLoaded(w.conn, name, false)))
 			w.must(errors.Join(w.Destroy(a), w.Disconnect(guest)))
 		}
-		var m runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&m)
-		return int64(m.HeapAlloc)
+		return liveHeap()
 	}
 	const lap = 1026 // the grid drops its empty cells once in so many rounds
 	if before, after := heapAfter(2*lap), heapAfter(5*lap); after-before > 50_000 {
