@@ -122,7 +122,7 @@ func (g *Graph) writable(a Actor) error {
 		return ErrBusy
 	}
 	if !g.canWrite(a) {
-		return fmt.Errorf("%v: %w", a, ErrStale)
+		return errorAbout(a, ErrStale)
 	}
 	return nil
 }

@@ -22,7 +22,7 @@ func (g *Graph) SetDependent(a, parent Actor, dependent bool) error {
 		return err
 	}
 	if g.dependsOn(parent, a, actorSet{}) {
-		return fmt.Errorf("%v cannot depend on %v: %w of dependents", a, parent, ErrCycle)
+		return &handleError{fmt.Sprintf("%v cannot depend on %v", a, parent), fmt.Errorf("%w of dependents", ErrCycle)}
 	}
 	x, px := g.extrasFor(a.Index), g.extrasFor(parent.Index)
 	if slices.Contains(x.parents, parent) || g.actors[a.Index].is(tornOff) || g.actors[parent.Index].is(tornOff) {

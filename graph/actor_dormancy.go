@@ -49,7 +49,7 @@ func (g *Graph) SetDormancy(a Actor, mode Dormancy) error {
 		return nil
 	}
 	if d.dormancy == NeverDormant && mode != Awake {
-		return fmt.Errorf("%v: %w: it is never dormant; set it Awake first", a, ErrInvalid)
+		return errorAbout(a, fmt.Errorf("%w: it is never dormant; set it Awake first", ErrInvalid))
 	}
 	if mode.asleep() != actor.is(sleeping) && !actor.settings.AutoFlush || d.dormancy == PartlyDormant || mode == PartlyDormant {
 		g.scheduleFor(a.Index).flushed = true
@@ -83,7 +83,7 @@ func (g *Graph) SetAsleep(a Actor, on Conn, asleep bool) error {
 		return err
 	}
 	if mode := g.details[a.Index].dormancy; mode != PartlyDormant {
-		return fmt.Errorf("%v: %w: its dormancy is %v; set it PartlyDormant first", a, ErrInvalid, mode)
+		return errorAbout(a, fmt.Errorf("%w: its dormancy is %v; set it PartlyDormant first", ErrInvalid, mode))
 	}
 	x := g.extrasFor(a.Index)
 	if x.asleepOn.Contains(on.Index) != asleep {

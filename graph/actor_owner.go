@@ -19,12 +19,17 @@ type ownership struct {
 }
 
 // SetOwner gives an actor to a connection or, with the zero Conn, to nobody.
+//
+// If the connection has gone, it returns [ErrStale]. An actor that has never had an
+// owner then counts as one whose owner has gone, so that strangers do not get what
+// was meant for one connection. [Graph.SetOwnerActor] and [Graph.SetPawn] do the same.
 func (g *Graph) SetOwner(a Actor, owner Conn) error {
 	if err := g.writable(a); err != nil {
 		return err
 	}
 	if owner != (Conn{}) && g.conn(owner) == nil {
-		return fmt.Errorf("%v: %w", owner, ErrStale)
+		g.markOwned(a)
+		return errorAbout(owner, ErrStale)
 	}
 	g.unlinkOwner(a)
 	g.extrasFor(a.Index).possessed = false
@@ -39,11 +44,12 @@ func (g *Graph) SetOwnerActor(a, owner Actor) error {
 		return err
 	}
 	if err := g.writable(owner); err != nil {
+		g.markOwned(a)
 		return err
 	}
 	for link := owner; link != (Actor{}); link = g.extrasFor(link.Index).ownerActor {
 		if link == a {
-			return fmt.Errorf("%v cannot be owned by %v: %w of owners", a, owner, ErrCycle)
+			return &handleError{fmt.Sprintf("%v cannot be owned by %v", a, owner), fmt.Errorf("%w of owners", ErrCycle)}
 		}
 	}
 	g.unlinkOwner(a)
@@ -85,7 +91,7 @@ func (g *Graph) unlinkOwner(a Actor) {
 	}
 }
 
-// markOwned notes that an actor has an owner, which may end its route.
+// markOwned notes that an actor has an owner, or was meant to, which may end its route.
 func (g *Graph) markOwned(a Actor) {
 	if x := g.extrasFor(a.Index); !x.everOwned {
 		route := g.routeOf(a)

@@ -27,7 +27,7 @@ func (g *Graph) SetExtents(a Actor, halfSize spatial.Vec3) error {
 		return err
 	}
 	if !spatial.Around(spatial.Vec3{}, halfSize).Valid() {
-		return fmt.Errorf("%v: %w: extents %v; use 0 to %g on each axis", a, ErrInvalid, halfSize, spatial.MaxCoordinate)
+		return errorAbout(a, fmt.Errorf("%w: extents %v; use 0 to %g on each axis", ErrInvalid, halfSize, spatial.MaxCoordinate))
 	}
 	g.extrasFor(a.Index).halfSize = halfSize
 	g.actors[a.Index].set(boxed, halfSize != spatial.Vec3{})

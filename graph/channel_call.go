@@ -1,7 +1,5 @@
 package graph
 
-import "fmt"
-
 // Call says that a call is being made on an actor. The next step lists it in
 // [Plan.Calls] for one connection or, with the zero Conn, for all, where it is
 // relevant; and its update is forced there. A connection where it still waits
@@ -23,7 +21,7 @@ func (g *Graph) Call(a Actor, to Conn, open bool) error {
 	}
 	c := g.conn(to)
 	if c == nil {
-		return fmt.Errorf("%v: %w", to, ErrStale)
+		return errorAbout(to, ErrStale)
 	}
 	if open {
 		c.startTracking()

@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"fmt"
 	"iter"
 	"slices"
 
@@ -80,7 +79,7 @@ func (g *Graph) writableConn(on Conn) (*conn, error) {
 	if c := g.conn(on); c != nil {
 		return c, nil
 	}
-	return nil, fmt.Errorf("%v: %w", on, ErrStale)
+	return nil, errorAbout(on, ErrStale)
 }
 
 func (g *Graph) writablePair(a Actor, on Conn) (*conn, error) {
@@ -132,7 +131,7 @@ func (g *Graph) Disconnect(on Conn) error {
 		return err
 	}
 	if c.leaving {
-		return fmt.Errorf("%v: %w", on, ErrStale)
+		return errorAbout(on, ErrStale)
 	}
 	c.leaving = true
 	g.emit(Event{Kind: Disconnecting, Conn: on})

@@ -103,15 +103,6 @@ func (g *Graph) Viewpoints(on Conn) []Viewpoint {
 	return nil
 }
 
-// AppendViewpoints is [Graph.Viewpoints] with no allocation. The function given
-// to Step may call it for its plan's connection.
-func (g *Graph) AppendViewpoints(dst []Viewpoint, on Conn) []Viewpoint {
-	if c := g.conn(on); c != nil {
-		return append(dst, c.viewpoints...)
-	}
-	return dst
-}
-
 // SetPawn gives a connection the actor that it plays, or with the zero Actor
 // none. The connection owns its pawn, gets it whatever the nodes say and before
 // anything else, and sees from it unless it has viewers. It goes on owning an
@@ -119,6 +110,9 @@ func (g *Graph) AppendViewpoints(dst []Viewpoint, on Conn) []Viewpoint {
 func (g *Graph) SetPawn(on Conn, pawn Actor) error {
 	c, err := g.writableConn(on)
 	if err != nil {
+		if g.canWrite(pawn) {
+			g.markOwned(pawn)
+		}
 		return err
 	}
 	if pawn != (Actor{}) {

@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"fmt"
 	"math"
 	"slices"
 )
@@ -53,9 +52,9 @@ func (g *Graph) Explain(a Actor, on Conn) (Explanation, error) {
 	c := g.conn(on)
 	switch {
 	case !g.Alive(a):
-		return Explanation{}, fmt.Errorf("%v: %w", a, ErrStale)
+		return Explanation{}, errorAbout(a, ErrStale)
 	case c == nil:
-		return Explanation{}, fmt.Errorf("%v: %w", on, ErrStale)
+		return Explanation{}, errorAbout(on, ErrStale)
 	}
 	d, ch := &g.details[a.Index], &c.channels[c.channelOf(a)]
 	e := Explanation{

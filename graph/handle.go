@@ -36,7 +36,8 @@ func (c Conn) String() string { return fmt.Sprintf("connection %d.%d", c.Index, 
 // connection for as long as that connection holds it.
 type Channel uint32
 
-// The kinds of error that a [Graph] returns. A call that fails changes nothing.
+// The kinds of error that a [Graph] returns. A call that fails changes nothing,
+// but for one that names an owner that has gone: see [Graph.SetOwner].
 var (
 	ErrStale   = errors.New("it is gone, or never existed")
 	ErrUnknown = errors.New("unknown name")
@@ -44,6 +45,21 @@ var (
 	ErrCycle   = errors.New("it would make a cycle")
 	ErrBusy    = errors.New("the graph cannot change while it plans a frame")
 )
+
+// A handleError names the actors or the connection that its cause is about.
+type handleError struct {
+	subject string
+	cause   error
+}
+
+func errorAbout(handle fmt.Stringer, cause error) error { return &handleError{handle.String(), cause} }
+
+func (e *handleError) Error() string { return e.subject + ": " + e.cause.Error() }
+
+func (e *handleError) Unwrap() error { return e.cause }
+
+// WithoutHandles is for a replication server, whose users know things by other names.
+func (e *handleError) WithoutHandles() error { return e.cause }
 
 // slots hands out indexes, reusing those given back.
 type slots struct {

@@ -10,8 +10,8 @@ import (
 	"github.com/repgraph/repgraph/replication/internal/store"
 )
 
-// ErrStale is the cause of an error about an actor that has been destroyed, or
-// about an empty handle. The server and its graph share the one error.
+// ErrStale is the cause of an error about an actor that has been destroyed, an empty
+// handle, or a connection that has gone. The server and its graph share the one error.
 var ErrStale = graph.ErrStale
 
 // An AnyActor is a handle to an actor or a subobject of any class. It goes stale
@@ -158,10 +158,7 @@ func (h AnyActor) Destroy() {
 // leaves each client's copy to that client. The actor lives on, unreplicated,
 // until it is destroyed.
 func (h AnyActor) TearOff() error {
-	if err := h.checkActor(); err != nil {
-		return err
-	}
-	return h.server().driver.TearOff(h.InGraph())
+	return h.drive("TearOff", (*driver).TearOff)
 }
 
 // Teleport says that this frame's move is a jump, which clients should not smooth.

@@ -1,8 +1,6 @@
 package replication
 
 import (
-	"errors"
-
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/layout"
 )
@@ -10,18 +8,28 @@ import (
 // SetOwner gives an actor to a connection or, with nil, to nobody. The owner
 // sees its to=owner fields and may send commands on it. [AnyActor.SetOwnerActor]
 // makes chains of owners.
+//
+// If the connection has gone, it returns [ErrStale]. An actor that has never had an
+// owner then counts as one whose owner has gone, so that strangers do not get it.
 func (h AnyActor) SetOwner(owner *Conn) error {
-	if err := h.checkActor(); err != nil {
-		return err
-	}
-	var handle graph.Conn
-	if owner != nil {
-		if owner.server != h.server() {
-			return h.o.Fault("", errors.New("the owner is a connection of another server"))
+	return h.drive("SetOwner", func(d *driver, a graph.Actor) error {
+		if owner == nil {
+			return d.SetOwner(a, graph.Conn{})
 		}
-		handle = owner.InGraph()
+		if err := h.server().checkConn(owner); err != nil {
+			h.loseOwner()
+			return err
+		}
+		return d.SetOwner(a, owner.InGraph())
+	})
+}
+
+// loseOwner tells the driver that the actor was meant for an owner that is not there.
+// A graph then keeps it from strangers, and leaves it any owner that it has.
+func (h AnyActor) loseOwner() {
+	if h.Alive() && h.server().driver.tuner != nil {
+		_ = h.server().driver.tuner.SetOwnerActor(h.InGraph(), graph.Actor{}) // it fails, as no actor has that handle
 	}
-	return h.server().driver.SetOwner(h.InGraph(), handle)
 }
 
 // Owner returns the connection that owns the actor, through any chain, or nil.
@@ -49,19 +57,24 @@ func (h AnyActor) SetAutonomous(autonomous bool) error {
 // to=group fields and subobjects. With "", none does. Removing the group ends the
 // sharing, so a later group of the same name sees nothing.
 func (h AnyActor) ShareWith(group string) error {
-	if err := h.checkActor(); err != nil {
-		return err
-	}
-	s := h.server()
-	if group != "" {
-		if _, err := s.driver.Members(group); err != nil {
-			return err
+	return h.drive("ShareWith", func(d *driver, _ graph.Actor) error {
+		if group != "" {
+			if _, err := d.Members(group); err != nil {
+				return withGroupHint(err)
+			}
 		}
-	}
+		if c := h.possessor(); c != nil {
+			c.team.sharedPawn = false // so that this outlasts the possession
+		}
+		h.shareWith(group)
+		return nil
+	})
+}
+
+func (h AnyActor) shareWith(group string) {
 	audience := h.o.Audience()
 	audience.Group = group
-	s.publisher.setAudience(h.o, audience)
-	return nil
+	h.server().publisher.setAudience(h.o, audience)
 }
 
 // SetCondition replaces the condition in a field's tag, for this object alone.

@@ -44,10 +44,14 @@ func NewCall[A any](in *Schema, name string, delivery Delivery) *Call[A] {
 	return c
 }
 
-// To sends the call to one client. With nil, it goes to none.
+// To sends the call to one client. With nil, it goes to none. It returns
+// [ErrStale] if the connection has been kicked, or has ended in any other way.
 func (c *Call[A]) To(conn *Conn, args A) error {
 	if conn == nil {
 		return nil
+	}
+	if err := conn.checkOpen(&c.def); err != nil {
+		return err
 	}
 	call, err := conn.server.encodeCall(&c.def, layout.PtrTo(&args))
 	if err == nil {
@@ -73,14 +77,14 @@ func (c *Call[A]) ToAll(s *Server, args A) error {
 func (c *Call[A]) ToGroup(s *Server, group string, args A) error {
 	members, err := s.driver.Members(group)
 	if err != nil {
-		return err
+		return fmt.Errorf("call %q: %w", c.def.Name, withGroupHint(err))
 	}
 	call, err := s.encodeCall(&c.def, layout.PtrTo(&args))
 	if err != nil {
 		return err
 	}
 	for member := range members {
-		if conn := s.ConnOf(member); conn != nil {
+		if conn := s.ConnOf(member); conn != nil && !conn.peer.isEnded() {
 			conn.sendCall(call)
 		}
 	}
@@ -92,11 +96,17 @@ func (c *Call[A]) Handle(client *Client, f func(args A)) {
 	client.core.HandleCall(&c.def, func(_ *replica.Object, args reflect.Value) { f(*args.Interface().(*A)) })
 }
 
-func (c *Conn) sendCall(call *store.Call) {
-	if !c.peer.isEnded() {
-		c.server.world.NoteCall(call, store.Handle(c.InGraph()))
-		c.peer.out.SendCall(call)
+// checkOpen returns an error if the connection takes no more calls.
+func (c *Conn) checkOpen(def *schema.Call) error {
+	if c.peer.isEnded() {
+		return fmt.Errorf("call %q: %w", def.Name, c.errorOf(ErrStale))
 	}
+	return nil
+}
+
+func (c *Conn) sendCall(call *store.Call) {
+	c.server.world.NoteCall(call, store.Handle(c.InGraph()))
+	c.peer.out.SendCall(call)
 }
 
 func (s *Server) encodeCall(def *schema.Call, args layout.Ptr) (*store.Call, error) {
@@ -120,12 +130,16 @@ func NewActorCall[A, T any](class *Class[T], name string, delivery Delivery) *Ac
 }
 
 // To sends the call to one client, such as the actor's owner. With nil, it goes to none.
+// It returns [ErrStale] if the connection has been kicked, or has ended in any other way.
 func (c *ActorCall[T, A]) To(conn *Conn, actor Actor[T], args A) error {
-	if err := actor.check(); err != nil || conn == nil || conn.peer.isEnded() {
+	if err := actor.check(); err != nil || conn == nil {
 		return err
 	}
 	if conn.server != actor.server() {
 		return errors.New("the connection is another server's")
+	}
+	if err := conn.checkOpen(&c.def); err != nil {
+		return err
 	}
 	return actor.call(&c.def, layout.PtrTo(&args), store.Recipients{store.Handle(conn.InGraph()): {}})
 }
@@ -142,7 +156,7 @@ func (c *ActorCall[T, A]) ToGroup(group string, actor Actor[T], args A) error {
 	}
 	members, err := actor.server().driver.Members(group)
 	if err != nil {
-		return err
+		return fmt.Errorf("call %q: %w", c.def.Name, withGroupHint(err))
 	}
 	to := store.Recipients{}
 	for member := range members {

@@ -118,7 +118,7 @@ func (c *Class[T]) Pawn(conn *Conn) Actor[T] {
 	if conn == nil {
 		return Actor[T]{}
 	}
-	if a, ok := c.Of(conn.pawn); ok {
+	if a, ok := c.Of(conn.Pawn()); ok {
 		return a
 	}
 	return actorOf[T](conn.server, nil)

@@ -14,13 +14,14 @@ import (
 // need only write the first eight.
 //
 // A driver may also be a [BatchMover], an [OwnerIndex], a [Prober], a [Ranger], a
-// [Recordable] or a [Tuner]. A graph is all of these, so one that is given as
-// [ServerConfig.Driver] loses nothing. To wrap a graph, embed it, and override
-// MoveAll if you override Move. docs/drivers.md has an example.
+// [Recordable] or a [Tuner]. A graph is all of these. To wrap one, embed it, and
+// override MoveAll if you override Move. A server that is given any driver, even a
+// graph, has no policy, so [Server.SetPolicy] fails. docs/drivers.md has examples.
 //
 // Actors' and connections' indexes must be small, and channel numbers below
 // 1<<22. An update's Waited must reach back to the first change that no earlier
-// plan has covered.
+// plan has sent. The server may leave out part of any plan: when send returns,
+// [graph.Plan.Unsent] lists those channels, and the driver must plan them again.
 type Driver interface {
 	Spawn(class string, position spatial.Vec3) (graph.Actor, error)
 	Destroy(graph.Actor) error

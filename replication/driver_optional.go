@@ -46,6 +46,7 @@ type Tuner interface {
 	RemoveGroup(name string) error
 	SetMember(on graph.Conn, group string, member bool) error
 	SetInGroup(a graph.Actor, group string, in bool) error
+	IsInGroup(a graph.Actor, group string) bool
 	SetHidden(a graph.Actor, from graph.Conn, hidden bool) error
 	SetHiddenFromGroup(a graph.Actor, group string, hidden bool) error
 	SetOwnerOnly(graph.Actor, bool) error
@@ -56,6 +57,7 @@ type Tuner interface {
 	SetExtents(graph.Actor, spatial.Vec3) error
 	Set(graph.Actor, ...graph.Setting) error
 	SetFor(graph.Actor, graph.Conn, ...graph.Setting) error
+	Settings(graph.Actor) graph.Settings
 	SetDormancy(graph.Actor, graph.Dormancy) error
 	Dormancy(graph.Actor) graph.Dormancy
 	SetAsleep(a graph.Actor, on graph.Conn, asleep bool) error

@@ -10,79 +10,10 @@ import (
 	"github.com/repgraph/repgraph/nodes"
 	"github.com/repgraph/repgraph/replay"
 	"github.com/repgraph/repgraph/replication"
-	"github.com/repgraph/repgraph/spatial"
 )
 
-// A broadcaster is the least that a driver can be: everything goes to everyone.
-type broadcaster struct {
-	replication.BasicDriver
-	frame   graph.Frame
-	actors  []graph.Actor // the zero value for one that is gone
-	changed map[graph.Actor]bool
-	conns   []*listener
-}
-
-type listener struct {
-	conn graph.Conn
-	has  map[graph.Channel]graph.Actor
-	lost map[graph.Channel]bool
-}
-
-func (b *broadcaster) Spawn(string, spatial.Vec3) (graph.Actor, error) {
-	a := graph.Actor{Index: uint32(len(b.actors)), Generation: 1}
-	b.actors = append(b.actors, a)
-	return a, nil
-}
-
-func (b *broadcaster) Destroy(a graph.Actor) error {
-	b.actors[a.Index] = graph.Actor{}
-	return nil
-}
-
-func (b *broadcaster) Move(a graph.Actor, _ spatial.Vec3) error { return b.Changed(a) }
-
-func (b *broadcaster) Changed(a graph.Actor) error {
-	b.changed[a] = true
-	return nil
-}
-
-func (b *broadcaster) Connect(graph.ConnConfig) (graph.Conn, error) {
-	conn := graph.Conn{Index: uint32(len(b.conns)), Generation: 1}
-	b.conns = append(b.conns, &listener{conn, map[graph.Channel]graph.Actor{}, map[graph.Channel]bool{}})
-	return conn, nil
-}
-
-func (b *broadcaster) Disconnect(graph.Conn) error { return nil }
-
-func (b *broadcaster) Lost(conn graph.Conn, channel graph.Channel, _ graph.Part) bool {
-	b.conns[conn.Index].lost[channel] = true
-	return true
-}
-
-func (b *broadcaster) Step(send func(*graph.Plan)) {
-	b.frame++
-	for _, l := range b.conns {
-		p := graph.Plan{Conn: l.conn, Frame: b.frame, Budget: graph.Unlimited, EnterBudget: graph.Unlimited}
-		for i, a := range b.actors {
-			switch channel := graph.Channel(i + 1); {
-			case a != l.has[channel] && a == graph.Actor{}:
-				p.Leaves = append(p.Leaves, graph.Leave{Actor: l.has[channel], Channel: channel, Reason: graph.Destroyed})
-			case a != l.has[channel]:
-				p.Enters = append(p.Enters, graph.Enter{Actor: a, Channel: channel})
-			case b.changed[a] || l.lost[channel]:
-				p.Updates = append(p.Updates, graph.Update{Actor: a, Channel: channel})
-			}
-			l.has[graph.Channel(i+1)] = a
-		}
-		clear(l.lost)
-		p.Complete = len(p.Enters) == 0
-		send(&p)
-	}
-	clear(b.changed)
-}
-
 func newBroadcastWorld(t *testing.T) *world {
-	return newWorldWith(t, game, replication.ServerConfig{Driver: &broadcaster{changed: map[graph.Actor]bool{}}})
+	return newWorldWith(t, game, replication.ServerConfig{Driver: &Broadcast{}})
 }
 
 func TestTrivialDriverTakesThePlaceOfTheGraph(t *testing.T) {
@@ -162,7 +93,7 @@ type planCounter struct{ plans int }
 func (*planCounter) Begin(graph.Phase)     {}
 func (p *planCounter) Planned(*graph.Plan) { p.plans++ }
 
-func TestAGraphGivenAsTheDriverLosesNothing(t *testing.T) {
+func TestAWrappedGraphKeepsItsOptionalAbilities(t *testing.T) {
 	g, err := graph.New(graph.Config{TickRate: 60})
 	must(t, err)
 	g.SetWorkers(1)
@@ -184,6 +115,7 @@ func TestAGraphGivenAsTheDriverLosesNothing(t *testing.T) {
 	}
 
 	wantInSync(client, door)
+	want(t, "the server has the graph", w.server.Graph() == g, true)
 	want(t, "the tick rate", client.TickRate(), 60)
 	want(t, "what the client owns", slices.Collect(client.conn.Owned()), []replication.AnyActor{door.AnyActor})
 	wantBetween(t, "moves in batches", driver.batched, 5, 10)

@@ -169,6 +169,24 @@ func ExampleAnyActor_SetDormancy() {
 	// [player rubble]
 }
 
+func ExampleAnyActor_Explain() {
+	type Chest struct {
+		Pos spatial.Vec3 `rep:"position"`
+	}
+	schema := replication.NewSchema("quest")
+	chests := replication.NewClass[Chest](schema, "Chest")
+	server, _, play := playLocally(schema, replication.ClientConfig{})
+	conn, chest := firstConn(server), chests.Spawn(server, Chest{Pos: spatial.Vec3{X: 75}})
+	check(conn.SetViewers(replication.Viewer{}))
+	check(chest.Configure(graph.CullDistance(60)))
+	play()
+
+	why, _ := chest.Explain(conn)
+	fmt.Println(why)
+	// Output:
+	// actor 1024 (Chest) is not relevant to connection "memory:1". Node "world" finds it out of range. It is 75 away, against a cull distance of 60.
+}
+
 func ExampleClass_Predicate() {
 	schema := replication.NewSchema("plaza")
 	figures := replication.NewClass[Figure](schema, "Figure")

@@ -17,10 +17,12 @@ func TestCallsMadeBeforeAnEndOnPurposeArriveThroughLoss(t *testing.T) {
 		client := w.join(here)
 		client.down.mode = drop
 
-		must(t, rings.ToAll(chests.Spawn(w.server, Chest{}), Note{}))
+		chest := chests.Spawn(w.server, Chest{})
+		must(t, rings.ToAll(chest, Note{}))
 		must(t, news.To(client.conn, Note{}))
 		end(client)
-		must(t, news.To(client.conn, Note{Text: "too late"}))
+		wantStale(t, news.To(client.conn, Note{Text: "too late"}), `call "News"`, client.name)
+		wantStale(t, rings.To(client.conn, chest, Note{Text: "too late"}), `call "Ring"`, client.name)
 		w.step(1)
 		want(t, "what the game has heard", client.leftFor.Code, code)
 		want(t, "it is closing", w.server.Closing(), true)

@@ -122,9 +122,14 @@ func (r *roster) observe(e graph.Event) {
 			p.conn.Kick("the game removed the connection from its graph")
 		}
 	case graph.GroupChanged: // as it is for each member of a group that is removed
-		if p := r.find(e.Conn); p != nil && p.conn.team == e.Group && !r.server.driver.IsMember(e.Conn, e.Group) {
-			p.conn.leaveTeamWith(p.conn.pawn)
-			p.conn.team = ""
+		if p := r.find(e.Conn); p != nil {
+			p.conn.followGroup(e)
+		}
+	case graph.GroupRemoved:
+		for _, p := range r.joined {
+			if p != nil {
+				p.conn.followGroup(e)
+			}
 		}
 	}
 }
@@ -187,7 +192,7 @@ func (r *roster) reapOne(p *peer) {
 		for _, f := range r.onLeave {
 			s.log.Run("OnLeave", func() { f(p.conn, p.reason) })
 		}
-		p.conn.leaveTeamWith(p.conn.pawn)
+		p.conn.leaveTeamWithPawn()
 		r.joined[p.handle.Index] = nil
 		r.count--
 		_ = s.driver.Disconnect(p.handle) // the game may have done so itself

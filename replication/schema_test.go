@@ -106,7 +106,7 @@ func TestBadConfigurationIsNamed(t *testing.T) {
 		"tick_rate": {TickRate: 60},
 		"negative":  {Workers: -1},
 		"Dragon":    {Policy: parsePolicy(t, "classes: {Dragon: {}}")},
-		"unused":    {Policy: policy.Default(), Driver: &broadcaster{}},
+		"unused":    {Policy: policy.Default(), Driver: &Broadcast{}},
 		"no map":    {Setup: func(*graph.Graph) error { return errors.New("no map") }},
 	} {
 		_, err := replication.NewServer(game, config)

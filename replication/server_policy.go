@@ -18,6 +18,7 @@ type graphLike interface {
 	Config() graph.Config
 	OnFault(func(error))
 	SetData(any)
+	Underlying() *graph.Graph
 }
 
 func newGraph(workers int) (*graph.Graph, error) {
@@ -54,12 +55,14 @@ func (s *Server) followCustomDriver() {
 	s.follow(config, policy.Connection{})
 }
 
-// Graph returns the graph that drives the server, or nil if its driver is something
-// else. Actors and connections have methods for what a game usually asks of it; for
+// Graph returns the graph that drives the server or that its driver embeds, or else
+// nil. Actors and connections have methods for what a game usually asks of it; for
 // the rest, [AnyActor.InGraph] and [Conn.InGraph] give the handles that it takes.
 func (s *Server) Graph() *graph.Graph {
-	g, _ := s.driver.Driver.(*graph.Graph)
-	return g
+	if g, ok := s.driver.Driver.(graphLike); ok {
+		return g.Underlying()
+	}
+	return nil
 }
 
 // SetPolicy applies a policy, or with nil the default one, from the next frame.

@@ -17,8 +17,10 @@ func audienceActions() []action {
 
 func (r *run) possess(s *session, a *actor) bool {
 	s.conn.Possess(a.handle)
-	if previous := a.owningSession(); previous != nil && previous != s && previous.pawn == a {
-		r.setPawn(previous, nil)
+	for _, previous := range r.joined {
+		if previous != s && previous.pawn == a {
+			r.setPawn(previous, nil)
+		}
 	}
 	if a.owningSession() != s {
 		a.owner, a.ownerActor = nil, nil

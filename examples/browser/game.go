@@ -72,7 +72,7 @@ func (g *game) populate() {
 	for range chestCount - 1 {
 		chests.Spawn(g.server, Chest{Pos: somewhere()})
 	}
-	cull := g.server.Graph().Settings(g.bots[0].InGraph()).CullDistance
+	cull := g.bots[0].Settings().CullDistance
 	g.meadow = meadows.Spawn(g.server, Meadow{Edge: edge, Stride: stride, Reach: reach, CullDistance: cull})
 }
 

@@ -51,6 +51,7 @@ type extras struct {
 	part       *part // if it is a subobject
 	calls      []PendingCall
 	key        any
+	possessor  Handle // a connection's, which need not be the owner
 }
 
 func (o *Object) more() *extras {
@@ -150,6 +151,17 @@ func (o *Object) Teleport() {
 func (o *Object) TeleportedAfter(frame uint64) bool {
 	return o.extras != nil && o.extras.teleportedAt > frame
 }
+
+// Possessor returns the connection whose pawn an actor is. It may have gone.
+func (o *Object) Possessor() Handle {
+	if o.extras == nil {
+		return Handle{}
+	}
+	return o.extras.possessor
+}
+
+// SetPossessor notes whose pawn an actor is or, with the zero Handle, that it is nobody's.
+func (o *Object) SetPossessor(conn Handle) { o.more().possessor = conn }
 
 // Fault returns an error that names the object, and a field if one is given.
 func (o *Object) Fault(field string, err error) error {
