@@ -11,6 +11,7 @@ import (
 
 // An arrangement is a policy fitted to one game's classes.
 type arrangement struct {
+	policy     *Policy
 	nodes      []*node // the file's, and then any implicit ones
 	placements []*placement
 }
@@ -18,13 +19,12 @@ type arrangement struct {
 // A placement is what a policy makes of one of the game's classes.
 type placement struct {
 	Class
-	listed bool
-	rules  *class  // its entry in the file, or the defaults
-	route  []*node // that of the rules, or else the fallback
+	rules *class  // its entry in the file, or the defaults
+	route []*node // that of the rules, or else the fallback
 }
 
 func (b *Binding) arrange(p *Policy, report *document.Report) *arrangement {
-	a, classes := &arrangement{nodes: slices.Clone(p.nodes)}, b.classesUnder(p)
+	a, classes := &arrangement{policy: p, nodes: slices.Clone(p.nodes)}, b.classesUnder(p)
 	for i, entry := range p.match(classes, report) {
 		c := cmp.Or(entry, p.defaults)
 		spatial, route := classes[i].Spatial, c.route
@@ -35,9 +35,28 @@ func (b *Binding) arrange(p *Policy, report *document.Report) *arrangement {
 			c.about(report).Addf(c.source.At("route"), "it has no position, but node %s goes by distance; route it to another, or give it a position",
 				document.Quote(route[0].name))
 		}
-		a.placements = append(a.placements, &placement{classes[i], entry != nil, c, route})
+		placed := &placement{classes[i], c, route}
+		placed.checkPredicates(p.predicateClasses, about(report, "class", placed.Name))
+		a.placements = append(a.placements, placed)
 	}
 	return a
+}
+
+// checkPredicates refuses a route through a filter whose predicate is for another
+// class, since that would keep this one from everyone.
+func (p *placement) checkPredicates(classOf map[string]string, d document.Decoder) {
+	at, how, fix := p.rules.at, "it is routed to", "route it to another node"
+	if p.rules.route == nil {
+		how, fix = "it has no route, so it would go to", "give it a route to another node"
+	}
+	for _, n := range p.route {
+		for _, name := range n.predicates() {
+			if class, typed := classOf[name]; typed && class != p.Name {
+				d.Addf(cmp.Or(at, n.at), "%s node %s, whose filter's predicate %s is only for class %s; %s, or use a predicate that takes any class",
+					how, document.Quote(n.name), document.Quote(name), document.Quote(class), fix)
+			}
+		}
+	}
 }
 
 func (p *placement) spec() graph.Class {

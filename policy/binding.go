@@ -52,8 +52,8 @@ func (b *Binding) Policy() *Policy { return b.policy }
 // error, which is [Problems] when the policy does not suit the game, nothing
 // has changed.
 //
-// A policy is refused if it would give a class to more connections by leaving
-// out the class or its route.
+// A policy is refused if it would give actors to more connections by leaving
+// out something that the one in force has, such as a route or a cull distance.
 //
 // Actors that stay relevant do not leave their clients. A node whose configuration is the
 // same is kept. Another is built anew, and [nodes.CarryOver] gives it what the

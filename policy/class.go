@@ -25,6 +25,21 @@ type class struct {
 	// These two include what is inherited. A nil route is left to the Binding.
 	route    []*node
 	settings settingsSection
+
+	parent  *class            // the class that it extends, or else the defaults, which have none
+	writers map[string]*class // the entry that gives it each of audienceKeys, if any does
+}
+
+// setParent notes whom the class inherits from, and so where its keys are written.
+func (c *class) setParent(parent *class) {
+	c.parent, c.writers = parent, map[string]*class{}
+	for _, key := range audienceKeys {
+		if c.source.Has(key) {
+			c.writers[key] = c
+		} else if parent != nil {
+			c.writers[key] = parent.writers[key]
+		}
+	}
 }
 
 func (c *class) about(report *document.Report) document.Decoder {
@@ -39,6 +54,7 @@ func (r *reader) readDefaults(source *document.Value) {
 	c.about(&r.errors).Decode(source, &c.own.settingsSection)
 	r.checkPeriod(c)
 	c.settings = c.own.settingsSection
+	c.setParent(nil)
 	r.defaults, r.config.Defaults = c, c.settings.list()
 }
 
@@ -103,6 +119,7 @@ func (r *reader) extend(classes []*class) {
 			resolve(parent)
 		}
 		c.settings, finished[c] = c.own.over(parent.settings), true
+		c.setParent(parent)
 		if c.route == nil {
 			c.route = parent.route
 		}

@@ -78,7 +78,7 @@ func (r *reader) readFile(root *document.Value) {
 		r.config.Up = spatial.UpY
 	}
 	r.connection = Connection{PacketSize: file.Connection.PacketSize, ReliableQueue: file.Connection.ReliableQueue}
-	r.groups = file.Groups
+	r.source, r.groups = root, file.Groups
 	r.readNodes(r.named(file.Nodes, "nodes", maxNodes))
 	r.readDefaults(cmp.Or(file.Defaults, &document.Value{}))
 	r.readClasses(r.named(file.Classes, "classes", maxClasses))

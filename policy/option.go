@@ -45,16 +45,26 @@ func WithPredicate(name string, allow func(*graph.Graph, graph.Conn, graph.Actor
 	}}
 }
 
+// WithClassPredicate is [WithPredicate] for a test that suits one class alone.
+// [Binding.Apply] refuses a policy that sends any other class through its filter.
+func WithClassPredicate(name, class string, allow func(*graph.Graph, graph.Conn, graph.Actor) bool) Option {
+	return Option{func(r *registry) error {
+		r.predicateClasses[name] = class
+		return WithPredicate(name, allow).register(r)
+	}}
+}
+
 // A registry holds the node types and predicates that a file may name.
 type registry struct {
-	types      []*nodeType
-	predicates map[string]predicate
+	types            []*nodeType
+	predicates       map[string]predicate
+	predicateClasses map[string]string
 }
 
 type predicate = func(*graph.Graph, graph.Conn, graph.Actor) bool
 
 func newRegistry(options []Option) (*registry, error) {
-	r := &registry{predicates: map[string]predicate{}}
+	r := &registry{predicates: map[string]predicate{}, predicateClasses: map[string]string{}}
 	r.types = builtinTypes()
 	var errs []error
 	for _, option := range options {

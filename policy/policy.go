@@ -15,6 +15,7 @@ import (
 // and goroutines can share one.
 type Policy struct {
 	name       string
+	source     *document.Value
 	config     graph.Config
 	connection Connection
 	groups     []string
@@ -23,6 +24,8 @@ type Policy struct {
 	classes    []*class // the abstract ones too
 	predicates map[string]predicate
 	warnings   Problems
+
+	predicateClasses map[string]string // of the predicates that are for one class
 }
 
 // Connection holds the limits of a connection that a graph has no use for, and
@@ -80,7 +83,7 @@ func Parse(name string, data []byte, options ...Option) (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := reader{registry: known, Policy: &Policy{name: name, predicates: known.predicates}}
+	r := reader{registry: known, Policy: &Policy{name: name, predicates: known.predicates, predicateClasses: known.predicateClasses}}
 	if root := document.Read(data, &r.errors); root != nil {
 		r.readFile(root)
 	}

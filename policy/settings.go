@@ -79,6 +79,16 @@ func (s settingsSection) reach() float64 {
 	return *s.CullDistance
 }
 
+// margin returns the hysteresis.
+func (s settingsSection) margin() float64 {
+	if s.Hysteresis == nil {
+		return 0
+	}
+	return *s.Hysteresis
+}
+
+func (s settingsSection) ignoresHeight() bool { return s.Cull2D != nil && *s.Cull2D }
+
 func (s settingsSection) dormancy() graph.Dormancy {
 	if s.Dormancy == nil {
 		return graph.Awake

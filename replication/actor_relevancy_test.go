@@ -133,6 +133,8 @@ func TestJoiningATeamIsOneCallThatFollowsThePawn(t *testing.T) {
 	want(t, "its team", player.conn.Team(), "")
 }
 
+const onlyChestsInFog = "{Chest: {route: fog}, Player: {route: world}, Pet: {route: world}, Door: {route: world}}"
+
 func newFogWorld(t *testing.T, classes string, predicate policy.Option) *world {
 	rules, err := policy.Parse("test.yaml", []byte("nodes: {world: grid, fog: {type: filter, predicate: sight}}\nclasses: "+classes), predicate)
 	must(t, err)
@@ -140,7 +142,7 @@ func newFogWorld(t *testing.T, classes string, predicate policy.Option) *world {
 }
 
 func TestATypedPredicateReadsTheConnectionAndTheActorEvenInItsLastFrame(t *testing.T) {
-	w := newFogWorld(t, "{Chest: {route: fog}}", chests.Predicate("sight", func(c *replication.Conn, chest replication.Actor[Chest]) bool {
+	w := newFogWorld(t, onlyChestsInFog, chests.Predicate("sight", func(c *replication.Conn, chest replication.Actor[Chest]) bool {
 		return chest.Get().Label == c.Peer().Identity
 	}))
 	chosen, other := w.join(here), w.join(here)
@@ -155,9 +157,10 @@ func TestATypedPredicateReadsTheConnectionAndTheActorEvenInItsLastFrame(t *testi
 }
 
 func TestATypedPredicateHidesAndReportsAnotherClass(t *testing.T) {
-	w := newFogWorld(t, "{Door: {route: fog}}", chests.Predicate("sight", func(*replication.Conn, replication.Actor[Chest]) bool { return true }))
+	w := newFogWorld(t, onlyChestsInFog, chests.Predicate("sight", func(*replication.Conn, replication.Actor[Chest]) bool { return true }))
 	client := w.join(here)
 
+	must(t, w.graph().SetClass("Door", graph.Class{Route: []string{"fog"}}))
 	doors.Spawn(w.server, Door{})
 	w.step(1)
 

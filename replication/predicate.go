@@ -11,7 +11,11 @@ import (
 // Predicate names a function for a policy's filter nodes. It is [policy.WithPredicate]
 // in a server's own terms, and says whether a connection may get an actor.
 func Predicate(name string, allow func(*Conn, AnyActor) bool) policy.Option {
-	return policy.WithPredicate(name, func(g *graph.Graph, conn graph.Conn, actor graph.Actor) bool {
+	return policy.WithPredicate(name, graphPredicate(name, allow))
+}
+
+func graphPredicate(name string, allow func(*Conn, AnyActor) bool) func(*graph.Graph, graph.Conn, graph.Actor) bool {
+	return func(g *graph.Graph, conn graph.Conn, actor graph.Actor) bool {
 		s, ok := g.Data().(*Server)
 		if !ok {
 			panic(fmt.Sprintf("the predicate %q is for a server's graph; use policy.WithPredicate", name))
@@ -19,17 +23,18 @@ func Predicate(name string, allow func(*Conn, AnyActor) bool) policy.Option {
 		c, o := s.ConnOf(conn), s.world.Actor(store.Handle(actor))
 		// One that was destroyed in this frame can still be read, for the sake of its last calls.
 		return c != nil && o != nil && allow(c, AnyActor{o, o.Generation()})
-	})
+	}
 }
 
-// Predicate is the function [Predicate] for a filter that gets only this class. An
-// actor of any other is kept from everyone, and is a fault.
+// Predicate is the function [Predicate] for a filter that gets only this class. A
+// policy that sends any other to the filter, by its route or for want of one, is
+// refused. An actor that gets there in another way is hidden by it, and is a fault.
 func (c *Class[T]) Predicate(name string, allow func(*Conn, Actor[T]) bool) policy.Option {
-	return Predicate(name, func(conn *Conn, h AnyActor) bool {
+	return policy.WithClassPredicate(name, c.Name(), graphPredicate(name, func(conn *Conn, h AnyActor) bool {
 		actor, ok := c.Of(h)
 		if !ok {
-			panic(fmt.Sprintf("the predicate %q is for class %q, and class %q routes to its filter", name, c.Name(), h.Class()))
+			panic(fmt.Sprintf("the predicate %q is for class %q, and its filter was given an actor of class %q", name, c.Name(), h.Class()))
 		}
 		return allow(conn, actor)
-	})
+	}))
 }

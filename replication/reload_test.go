@@ -9,6 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/repgraph/repgraph/policy"
 	"github.com/repgraph/repgraph/replication"
 )
 
@@ -43,4 +44,22 @@ func TestAWatchedPolicyIsAppliedAndABadOneIsReported(t *testing.T) {
 			t.Errorf("tick rate %d, faults %v", server.TickRate(), faults)
 		}
 	})
+}
+
+func TestAPolicyThatSendsAnotherClassToATypedPredicateIsRefused(t *testing.T) {
+	sight := chests.Predicate("sight", func(*replication.Conn, replication.Actor[Chest]) bool { return true })
+	const nodes = "nodes: {world: grid, fog: {type: spatial_frequency, inner: {type: filter, predicate: sight}}}\nclasses: "
+	w := newFogWorld(t, onlyChestsInFog, sight)
+	for door, fix := range map[string]string{
+		"":                            "give it a route to another node",
+		"Door: {priority: 1}":         "give it a route to another node",
+		"Door: {route: [world, fog]}": "route it to another node",
+		"Door: {extends: Chest}":      "route it to another node",
+	} {
+		rules, err := policy.Parse("test.yaml", []byte(nodes+strings.Replace(onlyChestsInFog, "Door: {route: world}", door, 1)), sight)
+		must(t, err)
+		_, err = replication.NewServer(game, replication.ServerConfig{Policy: rules})
+		wantError(t, err, `class "Door"`, `node "fog"`, `"sight" is only for class "Chest"`, fix)
+		wantError(t, w.server.SetPolicy(rules), `class "Door"`, fix)
+	}
 }

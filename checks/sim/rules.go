@@ -2,6 +2,7 @@ package sim
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -45,7 +46,7 @@ func (r *run) newPolicy() *policy.Policy {
 	fmt.Fprintf(&text, "tick_rate: %d\nup: %c\ngroups: [%s]\n", r.rules.tickRate, "xyz"[r.rules.up], allGroups)
 	r.writeLimits(&text)
 	r.writeNodes(&text, old)
-	r.writeClasses(&text)
+	r.writeClasses(&text, old)
 	r.log("the policy is\n        %s", strings.ReplaceAll(strings.TrimSpace(text.String()), "\n", "\n        "))
 	p, err := policy.Parse("sim.yaml", []byte(text.String()), policy.WithPredicate("fog", r.predicate))
 	r.must(err)
@@ -107,7 +108,7 @@ func (r *run) writeNodes(text *strings.Builder, old *rules) {
 	}
 }
 
-func (r *run) writeClasses(text *strings.Builder) {
+func (r *run) writeClasses(text *strings.Builder, old *rules) {
 	layer := r.newLayer(r.newCullDistance())
 	defaults := settings{period: 1, closeFrames: 4, autoFlush: true}.with(layer)
 	fmt.Fprintf(text, "defaults: {%s}\nclasses:\n", strings.Join(spell(layer), ", "))
@@ -117,6 +118,9 @@ func (r *run) writeClasses(text *strings.Builder) {
 		}
 		layer := r.newLayer()
 		class, keys := &classRules{settings: defaults.with(layer)}, spell(layer)
+		if old != nil {
+			keys = append(keys, spellWidening(old.classes[c].settings, class.settings, layer)...)
+		}
 		var names []string
 		for i, n := range r.rules.nodes {
 			if c != r.sparks && r.chance([]float64{0.8, 0.3, 0.12}[i]) && c.position >= 0 || c == r.scores && n.placeless() && r.chance(0.8) {
@@ -132,6 +136,24 @@ func (r *run) writeClasses(text *strings.Builder) {
 		r.rules.classes[c] = class
 		fmt.Fprintf(text, "  %s: {%s}\n", c.name, strings.Join(append(keys, "route: ["+strings.Join(names, ", ")+"]"), ", "))
 	}
+}
+
+// spellWidening returns the keys by which a class is seen from further off than
+// before, and which it only inherits. A reload may refuse it unless they are written.
+func spellWidening(before, after settings, own []setting) (keys []string) {
+	var cull any = after.cull
+	if math.IsInf(after.cull, 1) {
+		cull = "none"
+	}
+	add := func(wider bool, key string, value any) {
+		if wider && !slices.ContainsFunc(own, func(s setting) bool { return s.key == key }) {
+			keys = append(keys, setting{key: key, value: value}.String())
+		}
+	}
+	add(after.cull > before.cull, "cull_distance", cull)
+	add(after.hysteresis > before.hysteresis, "hysteresis", after.hysteresis)
+	add(after.flat && !before.flat, "cull_2d", true)
+	return keys
 }
 
 func (r *run) anyDormancy() graph.Dormancy {

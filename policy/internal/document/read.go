@@ -141,12 +141,13 @@ func (b *builder) entries(n *yaml.Node, depth int) (entries []Entry) {
 			seen[key.Text], merged = key.Position, b.merge(value)
 		default:
 			seen[key.Text], folded[Fold(key.Text)] = key.Position, true
-			entries = append(entries, Entry{key.Position, key.Text, value})
+			entries = append(entries, Entry{Position: key.Position, Key: key.Text, Value: value})
 		}
 	}
 	for _, e := range merged {
 		if !folded[Fold(e.Key)] {
 			folded[Fold(e.Key)] = true
+			e.merges++
 			entries = append(entries, e)
 		}
 	}

@@ -32,18 +32,34 @@ type Entry struct {
 	Position
 	Key   string
 	Value *Value
+
+	merges int // how many "<<" it came through
 }
 
 // Get returns the value of a key, however that is spelled, or nil. A nil Value
 // has no keys.
-func (v *Value) Get(key string) *Value {
+func (v *Value) Get(key string) *Value { return v.entry(key).Value }
+
+func (v *Value) entry(key string) Entry {
 	key = Fold(key)
 	for _, e := range v.Keyed() {
 		if Fold(e.Key) == key {
-			return e.Value
+			return e
 		}
 	}
-	return nil
+	return Entry{}
+}
+
+// Has reports whether a key is there with a value.
+func (v *Value) Has(key string) bool {
+	value := v.Get(key)
+	return value != nil && value.Kind != Null
+}
+
+// Lost reports whether a key that an earlier version of the mapping had is gone, or
+// has given way to one that it overrode through "<<".
+func (v *Value) Lost(earlier *Value, key string) bool {
+	return earlier.Has(key) && (!v.Has(key) || v.entry(key).merges > earlier.entry(key).merges)
 }
 
 // Keyed returns the entries of a value that may be nil.
