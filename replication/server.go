@@ -22,7 +22,9 @@ type Server struct {
 	sender     *send.Sender
 	roster     roster
 	recordings recording.Recordings
-	sendPlan   func(*graph.Plan) // kept, so that a step allocates nothing
+	// These two are kept, so that a step allocates nothing.
+	sendPlan   func(*graph.Plan)
+	classReach func(class string) float64
 
 	config   ServerConfig
 	catalog  *schema.Catalog
@@ -78,6 +80,7 @@ func (s *Server) assemble(given Driver) {
 	s.commands = newCommandRunner(s)
 	s.recordings = recording.Recordings{World: s.world, Clock: &s.clock, Log: &s.log}
 	s.recordings.Driver, _ = given.(recording.Driver)
+	s.classReach = s.driver.classReach
 	s.sendPlan = func(p *graph.Plan) {
 		s.sender.Send(p)
 		s.recordings.TakePlan(p)
@@ -139,7 +142,7 @@ func (s *Server) Send(now time.Time, transports ...netcore.Transport) {
 
 // step has the driver plan each connection, and the sender give it its packets.
 func (s *Server) step() {
-	s.world.GatherNews(s.driver.classReach)
+	s.world.GatherNews(s.classReach)
 	s.sender.BeginStep(s.time.now, s.driver.Workers())
 	if s.driver.prober == nil { // else it names its own phases
 		s.beginPhase(graph.PhaseConnections)
