@@ -198,3 +198,23 @@ func TestAWriteWithoutEditIsFoundSentAndReportedByDefault(t *testing.T) {
 		want(t, "the writes that arrived", got.Dust+got.Books[0]+uint8(box.Count), 1)
 	}
 }
+
+func TestAWriteInsideAListOfAPolledActorIsSent(t *testing.T) {
+	type Rack struct {
+		Shelves replication.List[int32, []int32]
+	}
+	schema := replication.NewSchema("racks")
+	racks := replication.NewClass[Rack](schema, "Rack", replication.Polled())
+	w := newWorldWith(t, schema, replication.ServerConfig{})
+	rack := racks.Spawn(w.server, Rack{})
+	shelf := []int32{1}
+	rack.Edit().Shelves.Set(0, shelf)
+	client := w.join(here)
+	w.settle()
+
+	shelf[0] = 2
+	w.settle()
+
+	got, _ := replicaOf(client, rack).Get().Shelves.Get(0)
+	want(t, "the client's copy of it", got[0], 2)
+}

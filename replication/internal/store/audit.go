@@ -49,10 +49,14 @@ func (w *World) Audit(everything bool) {
 // auditObject has an unmarked write go out in the next frame. It reports only
 // an object's first.
 func (w *World) auditObject(o *Object) {
-	if o.is(dying|dirty) || o.class.def.Polled { // a polled one's writes wait for its period
+	if o.is(dying | dirty) {
 		return
 	}
 	table := o.class.table
+	if o.class.def.Polled { // its next poll finds any write, if that looks inside its lists too
+		table.DistrustMarks(o.row)
+		return
+	}
 	field, differs := table.Differs(o.row, o.state)
 	if !differs {
 		return
