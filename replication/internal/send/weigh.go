@@ -19,6 +19,9 @@ func (s *Sender) Weigh(p *graph.Plan, a graph.Actor, number graph.Channel, add f
 		return // it is counted once, when it is frozen
 	}
 	w, traits, baseline := s.workers[p.Worker], c.Traits(o), c.baselineUsed(number, o)
+	if baseline == 0 && c.sharesLevelData(o) {
+		traits |= store.HasLevelData
+	}
 	enc := w.encode(o, traits, baseline)
 	if !enc.any {
 		return
