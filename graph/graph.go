@@ -101,7 +101,7 @@ func (g *Graph) Data() any { return g.data }
 func (g *Graph) Underlying() *Graph { return g }
 
 // DisableFastPaths is for repgraph's own tests. It has the graph take the simple
-// path in place of each fast path in the set. Call it before adding any node.
+// path in place of each fast path in the set. Call it before the first step.
 func (g *Graph) DisableFastPaths(paths fastpath.Set) { g.disabled = paths }
 
 // SetWorkers sets how many goroutines share the connections in a step. Less

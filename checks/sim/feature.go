@@ -58,14 +58,15 @@ const (
 	LargeCalls
 	Far // the world is 1,000 km from the origin
 	Crowd
-	Marathon   // all in range of a short budget, for long enough that starvation shows
-	Throng     // 40 clients join at once
-	Stragglers // one client in twelve is on a long and lossy path
-	Horde      // enough actors move for workers to share the commit
-	Workers    // it is played again with 4 of them
+	Marathon    // all in range of a short budget, for long enough that starvation shows
+	Throng      // 40 clients join at once
+	Stragglers  // one client in twelve is on a long and lossy path
+	Horde       // enough actors move for workers to share the commit
+	Workers     // it is played again with 4 of them
+	SimplePaths // and without the engine's fast paths
 
 	// All is every feature.
-	All = Workers<<1 - 1
+	All = SimplePaths<<1 - 1
 
 	// Heavy is the features that make a run many times longer.
 	Heavy = Crowd | Marathon | Throng | Stragglers | Horde
@@ -77,7 +78,8 @@ func featureNames() []string {
 	return strings.Fields(`loss duplication reordering latency pauses slow-clients churn small-packets budgets limits
 		swaps settings vetoes scopes levels groups dependents viewers extents dormancy tear-offs teleports owners conditions
 		collections large-state references subobjects placed polled deferred calls commands mismatches refusals disbanding
-		farewells panics unmarked bursts fast-clients clock-steps names large-calls far crowd marathon throng stragglers horde workers`)
+		farewells panics unmarked bursts fast-clients clock-steps names large-calls far crowd marathon throng stragglers horde workers
+		simple-paths`)
 }
 
 // String returns the names, joined by commas.
@@ -109,7 +111,7 @@ func (f *Features) UnmarshalText(text []byte) error {
 
 func pickFeatures(d dice) (f Features) {
 	density := pick(d, 0.15, 0.35, 0.6, 0.9)
-	for feature := Features(1); feature < All; feature <<= 1 {
+	for feature := Features(1); feature <= Workers; feature <<= 1 {
 		if d.chance(density) {
 			f |= feature
 		}
@@ -130,6 +132,14 @@ func pickFeatures(d dice) (f Features) {
 		f |= Workers
 	}
 	return withHeavy(d, f)
+}
+
+// pickTwins gives one seed in four the feature that changes nothing in its game.
+func pickTwins(seed uint64) Features {
+	if seed%4 == 0 {
+		return SimplePaths
+	}
+	return 0
 }
 
 // withHeavy adds a heavy feature for a few seeds, and takes out those that would hide

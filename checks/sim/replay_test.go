@@ -145,7 +145,7 @@ func TestARecordingOfARunPlaysBackTrueStatesAndSeeksToThem(t *testing.T) {
 	g := newGame()
 	for seed := range uint64(10) {
 		var witnesses []*witness
-		r := newRun(g, Config{Seed: seed, Without: Heavy | Farewells}, 2)
+		r := newRun(g, Config{Seed: seed, Without: Heavy | Farewells}, engine{workers: 2})
 		r.config.OnServer = func(*replication.Server) { witnesses = append(witnesses, newWitness(r, nil)) }
 		r.config.AfterFrame = func(*replication.Server) {
 			for _, w := range witnesses {

@@ -8,6 +8,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/introspect"
 	"github.com/repgraph/repgraph/netcore/memory"
 	"github.com/repgraph/repgraph/replication"
 )
@@ -21,7 +22,7 @@ type run struct {
 	dice
 	config   Config
 	features Features
-	workers  int
+	engine   engine
 	frame    uint64
 	now      time.Time
 	healing  bool
@@ -37,6 +38,7 @@ type run struct {
 
 	longestTrip time.Duration // that any packet can have taken
 	digests     []uint64      // of all packets, up to each frame
+	sights      []uint64      // of what the clients show after each frame, with SimplePaths
 	reached     map[string]int
 	journal     journal
 	failure     *Violation
@@ -62,13 +64,13 @@ type world struct {
 	swappedAt, disturbedAt uint64
 }
 
-func newRun(g *game, config Config, workers int) *run {
+func newRun(g *game, config Config, on engine) *run {
 	r := &run{
-		game: g, dice: newDice(config.Seed), config: config, workers: workers,
+		game: g, dice: newDice(config.Seed), config: config, engine: on,
 		now: time.Unix(1e9, 0), network: memory.NewNetwork(config.Seed), reached: map[string]int{},
 		world: world{objects: map[replication.ID]*object{}, byHandle: map[graph.Actor]*actor{}, secrets: map[uint64]string{}},
 	}
-	r.features = (pickFeatures(r.dice) | config.With) &^ config.Without
+	r.features = (pickFeatures(r.dice) | pickTwins(config.Seed) | config.With) &^ config.Without
 	return r
 }
 
@@ -120,7 +122,7 @@ func (r *run) start() {
 		r.centre = point{1e6, -1e6, 0}
 	}
 	config := replication.ServerConfig{
-		Policy: r.newPolicy(), Workers: r.workers, Timeout: timeout, ServerID: pick(r.dice, 0, 0, 1023),
+		Policy: r.newPolicy(), Workers: r.engine.workers, Timeout: timeout, ServerID: pick(r.dice, 0, 0, 1023),
 		Logger: zerolog.Nop(), // a random policy earns warnings
 	}
 	if r.has(Bursts) {
@@ -129,6 +131,7 @@ func (r *run) start() {
 	var err error
 	r.server, err = replication.NewServer(r.schema, config)
 	r.must(err)
+	r.server.Tools(introspect.Key{}).DisableFastPaths(r.engine.disabled)
 	r.graph = r.server.Graph()
 	r.server.OnFault(r.onFault)
 	r.server.OnJoin(r.onJoin)
@@ -219,6 +222,9 @@ func (r *run) step(game ...func()) {
 	r.afterSend()
 	for _, p := range r.players {
 		p.step()
+	}
+	if r.has(SimplePaths) {
+		r.sights = append(r.sights, r.hashSights())
 	}
 	if r.config.AfterFrame != nil {
 		r.config.AfterFrame(r.server)

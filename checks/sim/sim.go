@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"fmt"
 	"io"
 
 	"github.com/repgraph/repgraph/replication"
@@ -41,36 +40,17 @@ type Result struct {
 
 // Run plays one seed.
 func (s *Simulator) Run(config Config) Result {
-	r := newRun(s.game, config, 1)
+	r := newRun(s.game, config, usualEngine())
 	result := Result{Violation: r.play(), Frames: int(r.frame), Reached: r.reached}
-	bare := Config{Seed: config.Seed, With: config.With, Without: config.Without}
-	switch {
-	case result.Violation != nil:
-		// Keeping a journal is slow, so only a failure is played again for one.
-		again := newRun(s.game, bare, 1)
-		again.journal.keep = true
-		if v := again.play(); v != nil && v.Problem == result.Violation.Problem {
-			result.Violation.Account = v.Account
-		}
-	case r.has(Workers):
-		result.Violation = compareWorkers(r, newRun(s.game, bare, 4))
+	if result.Violation == nil {
+		result.Violation = r.compareTwins()
+		return result
+	}
+	// Keeping a journal is slow, so only a failure is played again for one.
+	again := r.twin(usualEngine())
+	again.journal.keep = true
+	if v := again.play(); v != nil && v.Problem == result.Violation.Problem {
+		result.Violation.Account = v.Account
 	}
 	return result
-}
-
-// compareWorkers plays a finished run's twin, which must send the same packets.
-func compareWorkers(done, twin *run) *Violation {
-	v := twin.play()
-	for i := range min(len(done.digests), len(twin.digests)) {
-		if done.digests[i] != twin.digests[i] {
-			v = twin.violation(determinism, "its packets differ from those with 1 worker")
-			v.Frame = uint64(i + 1)
-			break
-		}
-	}
-	if v != nil {
-		v.Problem = fmt.Sprintf("with %d workers, %s", twin.workers, v.Problem)
-	}
-	done.reach("workers compared")
-	return v
 }

@@ -41,7 +41,8 @@ func TestTheFirstSeedsKeepTheGuaranteesAndReachEverything(t *testing.T) {
 		"left for destroyed", "left for relevancy", "left for level unloaded", "left for torn off", "left for disconnected",
 		"copy kept", "subobject entered", "dependent entered", "enter deferred", "placed object found gone", "polled",
 		"reference notified", "handled command checked", "secret found on the wire", "budget spent", "channel limit met",
-		"silent client dropped", "lateness checked", "period checked", "workers compared",
+		"silent client dropped", "lateness checked", "period checked", "sights compared",
+		"compared with 4 workers", "compared with only the fast paths that change packets", "compared with no fast path",
 		"copy arrived", "far copy left standing", "another state placed", "another class placed", "copy left out", "level refused",
 		"call as a client joins", "throng joined at once", "last calls checked", "last commands checked", "server closed",
 		"unmarked write found", "fast frame drawn", "names used past a sweep", "large call",
@@ -75,6 +76,29 @@ func TestTheFirstSeedsKeepTheGuaranteesAndReachEverything(t *testing.T) {
 
 func TestEveryFeatureAtOnceKeepsTheGuarantees(t *testing.T) {
 	wantClean(t, New().RunMany(t.Context(), Config{Seed: 1, With: All, Without: Heavy}, 6, nil))
+}
+
+func TestClientsShowTheSameInEachFrameWithNoFastPath(t *testing.T) {
+	const runs = 12
+	summary := New().RunMany(t.Context(), Config{Seed: 1, With: SimplePaths, Without: unsteadying | Heavy | Workers}, runs, nil)
+	wantClean(t, summary)
+	if n := summary.Reached["sights compared"]; n != runs {
+		t.Errorf("%d of %d runs were compared", n, runs)
+	}
+}
+
+func TestTwinsThatPlayOtherGamesAreFoundToDiffer(t *testing.T) {
+	g := newGame()
+	var runs [2]*run
+	for i := range runs {
+		runs[i] = newRun(g, Config{Seed: uint64(i), With: SimplePaths, Without: unsteadying | Heavy}, usualEngine())
+		if v := runs[i].play(); v != nil {
+			t.Fatal(v)
+		}
+	}
+	if samePackets(runs[0], runs[1]) == nil || sameSights(runs[0], runs[1]) == nil {
+		t.Error("two seeds passed for the same")
+	}
 }
 
 func TestASeedAlwaysPlaysTheSameGame(t *testing.T) {
