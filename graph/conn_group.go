@@ -116,13 +116,20 @@ func (g *Graph) SetInGroup(a Actor, groupName string, in bool) error {
 	if err != nil {
 		return err
 	}
-	if in {
-		gr.actors.Add(a)
-	} else {
+	if !in {
 		gr.actors.Remove(a)
+		return nil
+	}
+	gr.actors.Add(a)
+	for _, f := range g.inGroupHooks {
+		f(groupName)
 	}
 	return nil
 }
+
+// OnInGroup has f called each time that [Graph.SetInGroup] has put an actor in a
+// group. It may change the graph, for example to add the node that serves the group.
+func (g *Graph) OnInGroup(f func(group string)) { g.inGroupHooks = append(g.inGroupHooks, f) }
 
 // IsInGroup reports whether an actor is in a group.
 func (g *Graph) IsInGroup(a Actor, groupName string) bool {

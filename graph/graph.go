@@ -23,6 +23,8 @@ type Graph struct {
 	nodeTable
 	classes map[string]*class
 	groups  map[string]*group
+	// inGroupHooks are those of OnInGroup.
+	inGroupHooks []func(group string)
 	// hiddenFromRemoved are the actors with a veto that has outlasted its group.
 	hiddenFromRemoved actorSet
 	levels            levelTable

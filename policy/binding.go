@@ -30,6 +30,8 @@ type Binding struct {
 	inForce *arrangement
 	// predicates are those that filters call. A reload can give one another function.
 	predicates map[string]*predicate
+	// groupsInUse says that the game has put an actor in a group.
+	groupsInUse bool
 }
 
 // A madeNode is a node that a Binding built, with what it was built from.
@@ -42,7 +44,9 @@ type madeNode struct {
 // classes are all that the game has. If none is given, they are those of the
 // file, and are taken to have a position.
 func Bind(g *graph.Graph, classes ...Class) *Binding {
-	return &Binding{graph: g, classes: slices.Clone(classes), inForce: new(arrangement), predicates: map[string]*predicate{}}
+	b := &Binding{graph: g, classes: slices.Clone(classes), inForce: new(arrangement), predicates: map[string]*predicate{}}
+	g.OnInGroup(b.useGroups)
+	return b
 }
 
 // Policy returns the policy in force, or nil before the first is applied.
@@ -168,7 +172,7 @@ func (b *Binding) commit(p *Policy, next *arrangement, kept, fresh map[string]ma
 		*b.predicate(name) = allow
 	}
 	b.policy, b.made, b.inForce = p, kept, next
-	return errors.Join(errs...)
+	return errors.Join(append(errs, b.addDefaultGroupNode())...)
 }
 
 // install puts a node in the graph, in the place of any that was built before.

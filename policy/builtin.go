@@ -31,7 +31,7 @@ func builtinTypes() []*nodeType {
 		leaf("volume", "Actors whose box a viewer is inside.", newVolume),
 		alwaysRelevantKind(),
 		unconfigured(perConnectionType, "A connection's own actors, and those that its viewers follow.", nodes.NewPerConnection),
-		leaf(groupType, "The actors of the groups that a connection is in.", newGroup),
+		groupKind(),
 		leaf("frequency_buckets", "Splits its actors over buckets, and updates one a frame.", newBuckets),
 		leaf("frequency_limiter", "Updates only a few changed actors a frame, in turn.", newLimiter),
 		unconfigured(tearOffType, "Sends each actor once to those in range, whose copies are then their own.", nodes.NewTearOff),
@@ -45,6 +45,10 @@ func builtinTypes() []*nodeType {
 }
 
 func gridKind() *nodeType { return leaf(gridType, "Actors in range, found by cell.", newGrid) }
+
+func groupKind() *nodeType {
+	return leaf(groupType, "The actors of the groups that a connection is in.", newGroup)
+}
 
 func alwaysRelevantKind() *nodeType {
 	return unconfigured(alwaysRelevantType, "Actors that every connection gets, at any distance.", nodes.NewAlwaysRelevant)

@@ -15,6 +15,7 @@ import (
 // and goroutines can share one.
 type Policy struct {
 	name       string
+	isDefault  bool
 	source     *document.Value
 	config     graph.Config
 	connection Connection
@@ -43,13 +44,16 @@ type Connection struct {
 
 // Default returns the policy of a game with no file. It has a grid "world" for
 // classes with a position, an always_relevant node "everyone" for the others
-// until they are owned, and a per_connection node "mine".
+// until they are owned, and a per_connection node "mine". It gains a group node
+// "groups" when an actor is first put in a group, unless the game has added nodes
+// of its own by then.
 func Default() *Policy {
 	const text = "nodes: {world: grid, everyone: always_relevant, mine: per_connection}"
 	p, err := Parse("default policy", []byte(text))
 	if err != nil {
 		panic(err)
 	}
+	p.isDefault = true
 	return p
 }
 

@@ -43,7 +43,23 @@ func (s *Server) setUpGraph() error {
 		}
 	}
 	s.binding = policy.Bind(s.Graph(), classes...)
+	s.warnOfUnservedGroups()
 	return s.SetPolicy(s.config.Policy)
+}
+
+// warnOfUnservedGroups logs, once, that an actor was put in a group that no node
+// serves. It is no fault: a game may want a team for its to=group fields alone.
+func (s *Server) warnOfUnservedGroups() {
+	warned := false
+	s.Graph().OnInGroup(func(group string) {
+		if warned || s.binding.HasGroupNode() {
+			return
+		}
+		warned = true
+		s.log.Logger().Warn().Str("group", group).Str("warning",
+			`an actor was put in a group, but the policy has no group node, so members get it only by its route; `+
+				`to send it to them at any distance, add "teams: group" under "nodes"`).Msg("policy")
+	})
 }
 
 func (s *Server) followCustomDriver() {
