@@ -54,6 +54,11 @@ export class Placements {
     this.disown(placement);
     placement.parts.clear();
     placement.bound = 0;
+    const id = this.glossary.idOf(placement.key);
+    if (id >= placement.id) {
+      placement.id = id;
+      placement.gone = false; // it may have been gone only for being of another class
+    }
     placement.adopt(this.newCopy(data));
     this.adoptArrival(placement);
   }
