@@ -1,5 +1,7 @@
 package graph
 
+import "math"
+
 // These are the graph's calls into the game's code. Each turns a panic into a
 // fault. Where code is called for every actor, one deferred call covers a whole
 // batch of them: see askSlots, paceSlots and callOnMove.
@@ -18,6 +20,20 @@ func (g *Graph) callCulls(e *entry) bool {
 	defer g.faults.catch(e.label)
 	culler, ok := e.Node.(Culler)
 	return ok && culler.Culls()
+}
+
+// callReach asks a node about some of its actors, or with none about any.
+func (g *Graph) callReach(e *entry, actors ...Actor) (reach float64) {
+	reach = math.Inf(1)
+	defer g.faults.catch(e.label)
+	bounded, ok := e.Node.(Bounded)
+	for _, a := range actors {
+		ok = ok && bounded.IsBounded(a)
+	}
+	if ok {
+		reach = bounded.Reach()
+	}
+	return reach
 }
 
 func (g *Graph) callPrepare(e *entry) {

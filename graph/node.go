@@ -10,7 +10,7 @@ import (
 // A Node decides which connections get the actors routed to it. It keeps them
 // in lists, and names in Gather the lists that a connection gets.
 //
-// A node may also be a [Preparer], an [Observer], a [Closer] or a [Culler].
+// A node may also be a [Preparer], an [Observer], a [Closer], a [Culler] or [Bounded].
 type Node interface {
 	// Add gives the node an actor of a class that routes to it.
 	Add(Actor)
@@ -33,8 +33,17 @@ type Closer interface{ Close() }
 
 // A Culler is a node that says whether it gives each connection exactly those of
 // its actors that pass the distance test and its filters. It is asked once, when
-// it is set. Other nodes are taken to reach any distance.
+// it is set. Other nodes are taken to reach any distance, unless they are [Bounded].
 type Culler interface{ Culls() bool }
+
+// A Bounded node does not cull, yet gives its actors only to viewers within some
+// distance of them over the ground. It is asked between steps, and may be in each frame.
+type Bounded interface {
+	// Reach returns that distance. A change is costly, so it should change seldom.
+	Reach() float64
+	// IsBounded reports whether Reach holds for one of its actors.
+	IsBounded(Actor) bool
+}
 
 // An entry is a node under its name.
 type entry struct {

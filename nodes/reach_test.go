@@ -9,7 +9,7 @@ import (
 	"github.com/repgraph/repgraph/nodes"
 )
 
-func TestReachIsBoundedOnlyWhereEveryNodeOfTheRouteCulls(t *testing.T) {
+func TestReachIsTheCullDistanceOnlyWhereEveryNodeOfTheRouteCulls(t *testing.T) {
 	others := []kind{
 		{"per connection", func(g *graph.Graph) graph.Node { return nodes.NewPerConnection(g) }},
 		{"group", func(g *graph.Graph) graph.Node { return must(nodes.NewGroup(g, nodes.GroupConfig{})) }},
@@ -19,6 +19,9 @@ func TestReachIsBoundedOnlyWhereEveryNodeOfTheRouteCulls(t *testing.T) {
 		}},
 	}
 	for _, k := range append(holding(), others...) {
+		if k.name == "volume" { // it has a bound of its own
+			continue
+		}
 		want := math.Inf(1)
 		if slices.ContainsFunc(culling(), func(c kind) bool { return c.name == k.name }) {
 			want = 42

@@ -76,6 +76,12 @@ func (s *split) holds(a graph.Actor) bool { return s.sideOf(a) != absent }
 // Culls implements [graph.Culler].
 func (s *split) Culls() bool { return s.resting.Culls() && s.active.Culls() }
 
+// Reach implements [graph.Bounded].
+func (s *split) Reach() float64 { return max(s.resting.Reach(), s.active.Reach()) }
+
+// IsBounded implements [graph.Bounded].
+func (s *split) IsBounded(a graph.Actor) bool { return s.resting.IsBounded(a) && s.active.IsBounded(a) }
+
 // Gather implements [graph.Node].
 func (s *split) Gather(v *graph.View) {
 	if resting, active := v.Gather(s.resting.inner), v.Gather(s.active.inner); resting && active {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/repgraph/repgraph/graph"
@@ -32,6 +33,7 @@ type Volume struct {
 	assigned   map[graph.Actor][]string
 	configured map[string]spatial.Box
 	successor  *Volume
+	reach      float64
 }
 
 type volume struct {
@@ -72,6 +74,9 @@ func (n *Volume) SetVolume(name string, box spatial.Box) error {
 	}
 	vol.box = box
 	n.tree.Set(vol, box)
+	if across := math.Hypot(n.graph.Up().Ground(box.Max.Sub(box.Min))); across > n.reach {
+		n.reach = 1.25 * across // with room to spare, for a volume that grows in every frame
+	}
 	for a := range n.actors.All() {
 		if n.belongs(a, vol) != vol.list.Has(a) {
 			n.place(a)
@@ -193,6 +198,12 @@ func (n *Volume) Remove(a graph.Actor) {
 }
 
 func (n *Volume) holds(a graph.Actor) bool { return n.memberships[a] != nil }
+
+// Reach implements [graph.Bounded]. It spans the largest volume that the node has had.
+func (n *Volume) Reach() float64 { return n.reach }
+
+// IsBounded implements [graph.Bounded]. An actor may be assigned to a volume at any distance.
+func (n *Volume) IsBounded(a graph.Actor) bool { return len(n.assigned[a]) == 0 }
 
 // Len returns how many actors the node holds, in a volume or not.
 func (n *Volume) Len() int { return len(n.memberships) }

@@ -72,3 +72,20 @@ func TestBadVolumeCallsChangeNothing(t *testing.T) {
 	c.wantHolds(a)
 	wantEqual(t, "the hall", maps.Collect(node.Volumes())["hall"], room(0))
 }
+
+func TestAnActorsReachSpansTheLargestVolumeUnlessItIsAssigned(t *testing.T) {
+	w := newWorld(t)
+	node := must(nodes.NewVolume(w.Graph, nodes.VolumeConfig{Volumes: map[string]spatial.Box{"vault": room(1000)}}))
+	w.ok(w.SetNode("rooms", node))
+	w.ok(w.SetClass("Thing", graph.Class{Route: []string{"rooms"}}))
+	a := w.spawn(at(0, 0))
+	for _, half := range []float64{200, 9000} {
+		w.ok(node.SetVolume("hall", spatial.Around(at(0, 0), at(half, half))))
+		across := 2 * math.Sqrt2 * half
+		for _, reach := range []float64{w.ActorReach(a), w.ClassReach("Thing")} {
+			wantEqual(t, fmt.Sprintf("%v just spans %v", reach, across), across <= reach && reach < 2*across, true)
+		}
+	}
+	w.ok(node.Assign(a, "vault"))
+	wantEqual(t, "its reach", w.ActorReach(a), math.Inf(1))
+}

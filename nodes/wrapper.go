@@ -1,6 +1,10 @@
 package nodes
 
-import "github.com/repgraph/repgraph/graph"
+import (
+	"math"
+
+	"github.com/repgraph/repgraph/graph"
+)
 
 // A wrapper passes on to an inner node all that the graph says to the outer one.
 type wrapper struct{ inner graph.Node }
@@ -63,4 +67,22 @@ func (w wrapper) filterDepth() int {
 		return n.filterDepth()
 	}
 	return 0
+}
+
+// Reach implements [graph.Bounded]. An inner node that culls adds nothing to its
+// actors' own reach, and one that is not bounded either makes it infinite.
+func (w wrapper) Reach() float64 {
+	if w.Culls() {
+		return 0
+	}
+	if n, ok := w.inner.(graph.Bounded); ok {
+		return n.Reach()
+	}
+	return math.Inf(1)
+}
+
+// IsBounded implements [graph.Bounded].
+func (w wrapper) IsBounded(a graph.Actor) bool {
+	n, ok := w.inner.(graph.Bounded)
+	return w.Culls() || ok && n.IsBounded(a)
 }
