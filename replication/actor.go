@@ -156,7 +156,8 @@ func (h AnyActor) Destroy() {
 
 // TearOff sends an actor's state one last time, at the end of this frame, and
 // leaves each client's copy to that client. The actor lives on, unreplicated,
-// until it is destroyed.
+// until it is destroyed. If it is placed, its name is free from the next frame,
+// and the clients that do not get its last state are told that it is destroyed.
 func (h AnyActor) TearOff() error {
 	return h.drive("TearOff", (*driver).TearOff)
 }

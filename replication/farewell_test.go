@@ -101,3 +101,31 @@ func TestAKickedClientsCommandsDoNotRun(t *testing.T) {
 
 	want(t, "commands", ran, 1)
 }
+
+func TestADeferredActorHandsOverWhatItOwesUnlessTheClientItselfLeaves(t *testing.T) {
+	for name, test := range map[string]struct {
+		end  func(*client)
+		want []string
+	}{
+		"kicked": {func(c *client) { c.conn.Kick("goodbye") }, []string{
+			"enter Chest", "call Ring", "enter Chest", "leave Chest: torn off", "leave Chest: disconnected",
+		}},
+		"left": {func(c *client) { c.Close() }, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, "")
+			client := w.join(here)
+			deferChests(client)
+			called, tornOff := chests.Spawn(w.server, Chest{}), chests.Spawn(w.server, Chest{})
+			chests.Spawn(w.server, Chest{}) // it owes nothing
+			w.settle()
+			must(t, errors.Join(rings.ToAll(called, Note{}), tornOff.TearOff()))
+			w.settle()
+
+			test.end(client)
+			w.settle()
+
+			client.wantEvents(test.want...)
+		})
+	}
+}

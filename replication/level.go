@@ -36,9 +36,9 @@ func (c *Conn) RefuseLevel(name string) {
 }
 
 // ForgetLevel drops the record of which of a level's placed actors have been
-// destroyed, those of this frame included. A client that loads the level later
-// keeps its copies of them, as [AnyReplica.Stale]. It is for a level that is over,
-// in a game that keeps making new ones.
+// destroyed or torn off, those of this frame included. A client that loads the level
+// later keeps its copies of them, as [AnyReplica.Stale]. It is for a level that is
+// over, in a game that keeps making new ones.
 func (s *Server) ForgetLevel(name string) { s.world.ForgetLevel(name) }
 
 // PlaceReplica is a client's half of [Class.Place], with the same placement and
@@ -79,7 +79,8 @@ func (c *Client) UnloadLevel(name string) { c.core.UnloadLevel(name) }
 func (c *Client) ForgetLevel(name string) { c.core.ForgetLevel(name) }
 
 // OnLevelRefused has f called when the server refuses a level, or takes it back.
-// The level is then unloaded. Without an f, a refusal is a fault.
+// The level is then unloaded. Without an f, a refusal is a fault. The refusal of a
+// load that the client has since undone is ignored.
 func (c *Client) OnLevelRefused(f func(level string)) {
 	hooks := c.core.Hooks()
 	hooks.LevelRefused = append(hooks.LevelRefused, f)

@@ -163,3 +163,60 @@ func TestTheClientKnowsItsPawnAmongOtherAutonomousActors(t *testing.T) {
 	want(t, "a pawn is present", players.PawnReplica(client.Client).Present(), false)
 	want(t, "what SetOwner gave is owned", replicaOf(client, drone).Owned(), true)
 }
+
+func TestARefusalDoesNotUndoALaterLoad(t *testing.T) {
+	w := newWorld(t, "")
+	paid, refusals := false, 0
+	w.server.AllowLevel(func(*replication.Conn, string) bool { return paid })
+	chats.Handle(w.server, func(*replication.Conn, Note) { paid = true })
+	client, chest := w.join(here), chests.Spawn(w.server, Chest{})
+	must(t, chest.SetLevel("vault"))
+	client.OnLevelRefused(func(string) { refusals++ })
+
+	must(t, client.LoadLevel("vault"))
+	client.UnloadLevel("vault")
+	must(t, chats.Send(client.Client, Note{}))
+	must(t, client.LoadLevel("vault"))
+	w.settle()
+
+	client.wantEvents("enter Chest")
+	want(t, "refusals", refusals, 0)
+}
+
+func TestALevelIsTakenBackThoughMoreWasPlacedInItMeanwhile(t *testing.T) {
+	w := newWorld(t, "")
+	client, refusals := w.join(here), 0
+	client.OnLevelRefused(func(string) { refusals++ })
+	must(t, client.LoadLevel("vault"))
+	w.settle()
+
+	client.down.mode = drop
+	client.conn.RefuseLevel("vault")
+	_, err := doors.PlaceReplica(client.Client, replication.Placement{Name: "gate", Level: "vault"}, Door{})
+	must(t, err)
+	w.step(3)
+	client.heal()
+	w.settle()
+
+	want(t, "refusals", refusals, 1)
+}
+
+func TestTombstonesInAVolumeNodeReachAsFarAsItsVolumesDo(t *testing.T) {
+	const volume = "{type: volume, volumes: {hall: {min: [-9, -9, -9], max: [%d, 9, 9]}}}"
+	for _, node := range []string{volume, "{type: dormancy, inner: " + volume + "}", "{type: spatial_frequency, inner: " + volume + "}"} {
+		rules := "nodes: {rooms: " + node + "}\nclasses: {Door: {route: rooms}}"
+		w := newWorld(t, fmt.Sprintf(rules, 9))
+		doors.Place(w.server, gateway, Door{Pos: at(5000, 0)}).Destroy()
+		client := w.newClient(replication.ClientConfig{})
+		copied, err := doors.PlaceReplica(client.Client, gateway, Door{Pos: at(5000, 0)})
+		must(t, err)
+		client.join(here)
+		w.settle()
+		client.wantEvents()
+
+		must(t, w.server.SetPolicy(parsePolicy(t, fmt.Sprintf(rules, 5000))))
+		w.settle()
+
+		want(t, "a ghost is in the viewer's volume", copied.Present(), false)
+	}
+}

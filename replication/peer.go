@@ -32,6 +32,8 @@ type peer struct {
 	handle graph.Conn
 	from   netcore.Peer
 	order  receive.Order
+	// levelsHeard counts its Level messages.
+	levelsHeard uint64
 	// deadline is for its hello and, once it lingers, for its last calls.
 	deadline  time.Duration
 	lastFrame uint64 // in which it still gets calls on actors, having been dismissed
@@ -193,6 +195,7 @@ func (p *peer) takeLevel(r *bitio.Reader) {
 	if !p.charge(r) {
 		return
 	}
+	p.levelsHeard++
 	if !level.Loaded {
 		p.unloadLevel(level.Name)
 		return
@@ -236,7 +239,7 @@ func (p *peer) unloadLevel(name string) {
 }
 
 func (p *peer) tellRefusal(name string) {
-	p.out.Post(wire.Refusal(name).Message(), "the refusal of a level")
+	p.out.Post(wire.Refusal{Level: name, Heard: p.levelsHeard}.Message(), "the refusal of a level")
 }
 
 func (p *peer) tellClock() { p.out.TellClock(p.roster.server.clock, p.roster.meter.Limits()) }

@@ -227,3 +227,39 @@ func TestPlacedReplicaForgetsItsIDWithItsServer(t *testing.T) {
 
 	want(t, "its ID", replica.ID(), 0)
 }
+
+func TestTornOffPlacedActorLeavesNoGhostForAClientThatComesLater(t *testing.T) {
+	w := newWorld(t, "")
+	door := doors.Place(w.server, gateway, gatewayState)
+	witness, _ := w.joinWithGateway(here)
+	traveller, _ := w.joinWithGateway(faraway)
+	w.settle()
+
+	must(t, door.TearOff())
+	w.settle()
+	latecomer, copied := w.joinWithGateway(here)
+	w.settle()
+	traveller.wantEvents()
+	traveller.moveTo(here)
+	w.settle()
+
+	want(t, "the copy is present", copied.Present(), false)
+	witness.wantEvents("enter Door", "leave Door: torn off")
+	latecomer.wantEvents("enter Door", "leave Door: destroyed")
+	traveller.wantEvents("enter Door", "leave Door: destroyed")
+}
+
+func TestTearOffFreesAPlacedNameForAnActorThatOutlivesTheFirst(t *testing.T) {
+	w := newWorld(t, "")
+	first := doors.Place(w.server, gateway, gatewayState)
+	must(t, first.TearOff())
+	w.step(1)
+
+	second := doors.Place(w.server, gateway, gatewayState)
+	first.Destroy()
+	client, copied := w.joinWithGateway(here)
+	w.settle()
+
+	client.wantEvents("enter Door")
+	want(t, "the copy's ID", copied.ID(), second.ID())
+}

@@ -63,11 +63,16 @@ func (p *publisher) destroy(o *store.Object) {
 }
 
 func (p *publisher) destroyInStore(o *store.Object) {
-	if site := o.Site(); site != nil {
-		site.SetReach(p.driver.actorReach(inDriver(o)))
-	}
+	p.vacate(o)
 	delete(p.refused, inDriver(o))
 	p.world.Destroy(o)
+}
+
+// vacate is for an actor that stops replicating. If it is placed, it leaves a tombstone.
+func (p *publisher) vacate(o *store.Object) {
+	if o.HoldsSite() {
+		p.world.Vacate(o, p.driver.actorReach(inDriver(o)))
+	}
 }
 
 func (p *publisher) destroyInDriver(o *store.Object) {
@@ -244,6 +249,8 @@ func (p *publisher) observe(e graph.Event) {
 	case o == nil:
 	case e.Kind == graph.OwnerChanged:
 		p.setOwner(o, p.driver.Owner(e.Actor))
+	case e.Kind == graph.ActorTornOff:
+		p.vacate(o)
 	case e.Kind == graph.ActorDestroyed:
 		o.NoteRemoved()
 		if !o.IsDying() {

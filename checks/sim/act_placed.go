@@ -11,7 +11,7 @@ func placedActions() []action {
 }
 
 func (r *run) placeAgain(*actor, *session) bool {
-	sp := pickIf(r.dice, r.spots, func(sp *spot) bool { return sp.last().doomed })
+	sp := pickIf(r.dice, r.spots, func(sp *spot) bool { return !sp.last().usable() })
 	if sp == nil {
 		return false
 	}
@@ -76,7 +76,7 @@ func (r *run) forgetDestructions(*actor, *session) bool {
 	r.server.ForgetLevel(level)
 	for _, sp := range r.spots {
 		if a := sp.last(); sp.Level == level {
-			a.forgottenAt, sp.forgotten = r.frame, sp.forgotten || a.doomed
+			a.forgottenAt, sp.forgotten = r.frame, sp.forgotten || !a.usable()
 		}
 	}
 	return true

@@ -92,8 +92,8 @@ func (r *run) register(o *object, state reflect.Value) {
 func (r *run) destroy(a *actor, _ *session) bool {
 	a.commit()
 	a.handle.Destroy()
-	if sp := a.spot; sp != nil {
-		sp.reach, sp.forgotten = r.reachOf(a.class, a.settings), sp.forgotten || a.forgottenAt == r.frame
+	if !a.tornOff {
+		r.vacate(a)
 	}
 	switch a.doomed = true; {
 	case len(a.calls) > 0:

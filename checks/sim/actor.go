@@ -127,6 +127,9 @@ func (r *run) endFrame() {
 	for _, a := range r.actors {
 		if a.calls = nil; a.tearing {
 			a.tearing, a.tornOff = false, true
+			if !a.doomed {
+				r.vacate(a)
+			}
 			r.withdraw(a)
 		}
 		if a.doomed {

@@ -115,7 +115,7 @@ func (p *player) onLeave(replica replication.AnyReplica, why replication.Reason)
 // checkExit checks that a leave was due, for that reason, and came after the calls.
 func (p *player) checkExit(st *stay, why replication.Reason) {
 	// A client that knows a placed actor to be gone says so, whatever closes it.
-	gone := st.actor.spot != nil && st.actor.doomed && why == replication.Destroyed
+	gone := st.actor.spot != nil && !st.actor.usable() && why == replication.Destroyed
 	i := slices.IndexFunc(st.exits[st.nextExit:], func(e exit) bool {
 		return !e.kept && e.frame >= st.views[st.at].from && (e.reason == why || gone)
 	})

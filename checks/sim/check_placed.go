@@ -40,7 +40,7 @@ func (p *player) checkGone(replica replication.AnyReplica, why replication.Reaso
 		return c != nil && (c.replica == replica || c.isTornOff()) &&
 			slices.ContainsFunc(sp.actors, func(a *actor) bool { return a.class != c.class })
 	})
-	due := replica.Class() == p.gears.name || o != nil && o.actor.doomed || misplaced
+	due := replica.Class() == p.gears.name || o != nil && !o.actor.usable() || misplaced
 	if why != replication.Destroyed || !due {
 		p.fail(lifecycle, "%v is told that placed %s %d left for %v", p.session, replica.Class(), replica.ID(), why)
 	}
@@ -69,11 +69,11 @@ func (p *player) copyDivergence(sp *spot) *Violation {
 		if !present {
 			return p.violation(convergence, "%v lives, and its copy is not present", st)
 		}
-	case !a.doomed || !present:
+	case a.usable() || !present:
 	case c.held == a:
-		return p.violation(convergence, "%v was held and destroyed, and its copy stays", st)
+		return p.violation(convergence, "%v was held and has gone, and its copy stays", st)
 	case p.isNear(sp):
-		return p.violation(convergence, "%v was destroyed near a viewer, and its copy stays", st)
+		return p.violation(convergence, "%v has gone near a viewer, and its copy stays", st)
 	default:
 		p.reach("far copy left standing")
 	}

@@ -100,7 +100,7 @@ func (p *player) checkLastCalls() {
 		p.fail(calls, "%v is disconnected before %v has arrived", s, c)
 	}
 	for _, st := range s.stays {
-		if st != nil && st.calls.firstOwed() != nil && !p.has(Deferred) {
+		if st != nil && st.calls.firstOwed() != nil {
 			p.fail(calls, "%v is disconnected before %v has arrived", st, st.calls.firstOwed())
 		}
 	}

@@ -18,6 +18,16 @@ type levelNews struct {
 	loaded      []string
 	allowed     map[string]bool // what the game last said of each
 	sent, heard uint32          // the last marks
+	// These have the last mark sent before each level's last load, and the last
+	// heard before its last refusal.
+	loadedAfter, refusedAfter map[string]uint32
+}
+
+func newLevelNews() levelNews {
+	return levelNews{
+		allowed: map[string]bool{}, loadedAfter: map[string]uint32{}, refusedAfter: map[string]uint32{},
+		sent: 1, // it tells its levels as it connects
+	}
 }
 
 // hearLevels brings a session's levels up to date. While news is on its way, only
@@ -44,6 +54,7 @@ func (r *run) hearLevels(s *session) {
 func (r *run) allowLevel(conn *replication.Conn, level string) bool {
 	s := conn.Data.(*session)
 	s.levels.allowed[level] = false
+	s.levels.refusedAfter[level] = s.levels.heard // if it is
 	r.mayPanic("AllowLevel")
 	s.levels.allowed[level] = !r.has(Refusals) || r.chance(0.7)
 	r.log("%v: %q is allowed: %v", s, level, s.levels.allowed[level])
@@ -56,6 +67,7 @@ func (r *run) refuseLevel(_ *actor, s *session) bool {
 		return false
 	}
 	s.levels.allowed[level] = false
+	s.levels.refusedAfter[level] = s.levels.heard
 	s.conn.RefuseLevel(level)
 	return r.didFor(s, nil, "%q is taken back", level)
 }
@@ -66,6 +78,7 @@ func (p *player) toggleLevel() bool {
 		p.unloaded(level)
 	} else {
 		p.levels = append(p.levels, level)
+		p.session.levels.loadedAfter[level] = p.session.levels.sent
 		p.must(p.client.LoadLevel(level))
 		p.restartCopies(level)
 		p.markLevels()
@@ -76,6 +89,9 @@ func (p *player) toggleLevel() bool {
 func (p *player) onLevelRefused(level string) {
 	if !p.has(Refusals|Panics) || !p.hasLoaded(level) {
 		p.fail(soundness, "%v is told that %q is refused", p.session, level)
+	}
+	if l := &p.session.levels; l.refusedAfter[level] < l.loadedAfter[level] {
+		p.fail(soundness, "%v loses %q to the refusal of an earlier load", p.session, level)
 	}
 	p.reach("level refused")
 	p.log("%v hears that %q is refused", p.session, level)

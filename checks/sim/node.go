@@ -2,6 +2,7 @@ package sim
 
 import (
 	"fmt"
+	"math"
 	"strings"
 )
 
@@ -19,6 +20,9 @@ type node struct {
 type box struct{ middle, half point }
 
 func (b box) contains(p point) bool { return within(b.middle, b.half, p, -1, 0) }
+
+// across returns its diagonal over the ground.
+func (b box) across(up int) float64 { return 2 * math.Hypot(b.half[(up+1)%3], b.half[(up+2)%3]) }
 
 func (b box) String() string {
 	m, h := b.middle, b.half

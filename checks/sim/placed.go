@@ -15,7 +15,7 @@ type spot struct {
 	levelData
 	actors []*actor // all that the server has placed there
 	home   point    // of the last of them
-	reach  float64  // how far off that one could be seen as it was destroyed
+	reach  float64  // how far off that one could be seen as it went
 	// forgotten says that the server was told to forget a destruction there.
 	forgotten bool
 }
@@ -52,11 +52,24 @@ func (r *run) newLevelData(c *class) levelData {
 // reachOf returns how far off an actor of a class is seen, with some settings of its own.
 func (r *run) reachOf(c *class, own []setting) float64 {
 	rules := r.rules.classes[c]
-	if len(rules.route) == 0 || slices.ContainsFunc(rules.route, func(n node) bool { return !n.culls }) {
+	if len(rules.route) == 0 || slices.ContainsFunc(rules.route, node.placeless) {
 		return math.Inf(1)
 	}
 	set := rules.settings.with(own)
-	return set.cull + set.hysteresis
+	reach := set.cull + set.hysteresis
+	for _, n := range rules.route {
+		for _, b := range n.volumes {
+			reach = max(reach, b.across(r.rules.up))
+		}
+	}
+	return reach
+}
+
+// vacate is for an actor as it is destroyed or torn off, whichever comes first.
+func (r *run) vacate(a *actor) {
+	if sp := a.spot; sp != nil {
+		sp.reach, sp.forgotten = r.reachOf(a.class, a.settings), sp.forgotten || a.forgottenAt == r.frame
+	}
 }
 
 // A placedCopy is what one client has placed at a spot.

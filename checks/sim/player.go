@@ -88,7 +88,7 @@ func (p *player) dial() {
 		p.session.commandsOwed = p.session.commandsOwed && !p.client.Closing()
 	}
 	s := &session{index: len(p.sessions), player: p, wire: wire{allowed: map[uint64]struct{}{}}}
-	s.levels = levelNews{allowed: map[string]bool{}, sent: 1} // it tells its levels as it connects
+	s.levels = newLevelNews()
 	p.sessions, p.session, p.redialled = append(p.sessions, s), s, true
 	conditions := p.newConditions()
 	if p.has(Throng) && p.frame == 0 { // so that all join in one frame

@@ -101,15 +101,23 @@ func ReadLevel(r *bitio.Reader) Level {
 }
 
 // A Refusal names a level that the client may not have.
-type Refusal string
+type Refusal struct {
+	Level string
+	// Heard counts the client's [Level] messages that the server has read. The
+	// refusal does not apply to a later load.
+	Heard uint64
+}
 
 // Message encodes it.
-func (level Refusal) Message() []byte {
-	return message(MessageRefusal, func(w *bitio.Writer) { w.Bytes([]byte(level)) })
+func (f Refusal) Message() []byte {
+	return message(MessageRefusal, func(w *bitio.Writer) {
+		w.Bytes([]byte(f.Level))
+		w.Uvarint(f.Heard)
+	})
 }
 
 // ReadRefusal reads the body of a [Refusal].
-func ReadRefusal(r *bitio.Reader) Refusal { return Refusal(readText(r, MaxNameLength)) }
+func ReadRefusal(r *bitio.Reader) Refusal { return Refusal{readText(r, MaxNameLength), r.Uvarint()} }
 
 // Lacks says that a client could not read a relative open of a placed actor.
 type Lacks struct{ Key Key }
@@ -120,7 +128,7 @@ func (l Lacks) Message() []byte { return message(MessageLacks, l.Key.write) }
 // ReadLacks reads the body of a [Lacks].
 func ReadLacks(r *bitio.Reader) Lacks { return Lacks{readKey(r)} }
 
-// A Fate says that a placed actor has been destroyed, or its name placed again.
+// A Fate says that a placed actor has been destroyed or torn off, or its name placed again.
 type Fate struct {
 	Key  Key
 	ID   layout.ID

@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setImmediate } from "node:timers/promises";
-import { Client } from "@repgraph/client";
+import { Client, Reason } from "@repgraph/client";
 import { BitWriter } from "../src/bits/writer.ts";
-import { doorId, doorMaskBits, joined } from "./server.ts";
+import { FromServer, startMessage } from "../src/replica/messages.ts";
+import { RecordKind } from "../src/replica/records.ts";
+import { callNumber, doorId, doorMaskBits, joined, startRecord } from "./server.ts";
 import { schema as rawSchema } from "./zoo.gen.ts";
 import { newClient } from "./zoo.ts";
 
@@ -64,6 +66,25 @@ test("an actor deferred by a promise enters when that settles, with its present 
   await setImmediate();
   client.receive();
   assert.deepEqual(entered, [7]);
+});
+
+test("a deferred actor hands over its calls as the connection ends, unless the client itself leaves", () => {
+  const eventsAfter = (end: (both: ReturnType<typeof joined>) => void) => {
+    const both = joined();
+    const { client, server } = both;
+    const events: string[] = [];
+    client.classes.Beast.deferEnter(() => true);
+    client.onEvent(({ type }) => events.push(type));
+    server.update((w) => startRecord(w, RecordKind.open).bool(false).uvar(0).id(doorId).bits(0, 5));
+    server.message(startMessage(FromServer.call).uvar(1).uvar(callNumber("Roar")).bytes(new Uint8Array(4)));
+    client.receive();
+    end(both);
+    client.receive();
+    return events;
+  };
+  const kicked = eventsAfter(({ server }) => server.receiver.closed(new Reason("kicked", "goodbye")));
+  const left = eventsAfter(({ client }) => client.close());
+  assert.deepEqual([kicked, left], [["enter", "call", "leave", "disconnect"], ["disconnect"]]);
 });
 
 test("what a listener throws goes to onError alone, and the others and the connection go on", () => {

@@ -127,9 +127,53 @@ test("a refused level that nothing listens for is a fault", () => {
   const faults: string[] = [];
   client.onFault(({ message }) => faults.push(message));
   client.loadLevel("cellar");
-  server.message(startMessage(FromServer.refusal).bytes(new TextEncoder().encode("cellar")));
+  client.flush();
+  server.refuse("cellar", server.heard("level").length);
   client.receive();
   assert.deepEqual(faults, ['the server refused the level "cellar"']);
+});
+
+test("a refusal does not undo a later load, but holds though more was placed meanwhile", () => {
+  const { client, server, doors } = joined();
+  const refused: string[] = [];
+  client.onLevelRefused((level) => refused.push(level));
+  client.loadLevel("cellar");
+  client.unloadLevel("cellar");
+  client.loadLevel("cellar");
+  const hatch = doors.place({ name: "hatch", level: "cellar" }, {});
+  client.flush();
+  server.refuse("cellar", 2); // the first told of the copies in no level
+  client.receive();
+  assert.deepEqual([refused.length, hatch.present], [0, true]);
+  server.refuse("cellar", 4);
+  client.receive();
+  assert.deepEqual([refused, hatch.present], [["cellar"], false]);
+});
+
+test("the news that a torn-off actor is gone is no second leave, whichever comes first", () => {
+  for (const newsFirst of [true, false]) {
+    const { client, server, doors } = joined();
+    doors.place({ name: "gate" }, {});
+    const events = eventsOf(client);
+    server.openDoor({ name: "gate" });
+    if (newsFirst) server.fate("gate", doorId, true);
+    server.closeDoor(Close.tornOff);
+    if (!newsFirst) server.fate("gate", doorId, true);
+    client.receive();
+    assert.deepEqual(events, ["enter", "torn off"]);
+  }
+});
+
+test("a reference resolves to a copy that replaces one of the wrong class", () => {
+  const { client, server, doors } = joined();
+  client.classes.Beast.place({ name: "gate" }, {});
+  server.message(startMessage(FromServer.symbol).uvar(0).bool(true).bits(keyOf("", "gate"), 64).id(doorId));
+  server.openDoor({ name: "gate" });
+  server.closeDoor(Close.relevancy);
+  client.receive();
+  const gate = doors.place({ name: "gate" }, {});
+  client.receive();
+  assert.equal(client.replica(doorId), gate);
 });
 
 test("the client keeps nothing of a forgotten level, or of a placed actor that has left and has no copy", async () => {

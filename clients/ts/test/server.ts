@@ -79,6 +79,11 @@ export class FakeServer extends FakeLink {
     this.message(startMessage(FromServer.fate).bits(keyOf("", name), 64).id(id).bool(gone));
   }
 
+  /** Refuses a level, having heard so many Level messages. */
+  refuse(level: string, heard: number): void {
+    this.message(startMessage(FromServer.refusal).bytes(utf8(level)).uvar(heard));
+  }
+
   /** Returns the next frame's payload, in which all but the last few frames are settled. */
   private payload(records: Write): Uint8Array {
     const writer = new BitWriter()

@@ -49,16 +49,20 @@ func (w *world) resumeDeferred() {
 	resumed := w.resumed
 	w.resumed = nil
 	for _, r := range resumed {
-		if r.phase != deferred {
-			continue
-		}
-		w.announce(r)
-		w.client.dispatch()
-		if why, ok := w.lingering[r]; ok {
-			w.close(r, why)
+		if r.phase == deferred {
+			w.resume(r)
 		}
 	}
 	w.client.dispatch()
+}
+
+// resume enters a deferred actor, which then leaves if its stay has ended.
+func (w *world) resume(r *Object) {
+	w.announce(r)
+	w.client.dispatch()
+	if why, ok := w.lingering[r]; ok {
+		w.close(r, why)
+	}
 }
 
 // A heldCall waits for its actor to enter.
@@ -83,6 +87,16 @@ func (w *world) linger(r *Object, why wire.Reason) bool {
 	}
 	w.lingering[r] = why
 	return true
+}
+
+// resumeOwed enters those deferred actors that have something to hand over. It
+// is for the end of the connection, after which they cannot wait to be resumed.
+func (w *world) resumeOwed() {
+	for _, r := range w.actors() {
+		if r.phase == deferred && (len(r.calls) > 0 || w.lingering[r] != 0) {
+			w.resume(r)
+		}
+	}
 }
 
 // deliver passes a call to the game, and reports false if its actor has not entered.

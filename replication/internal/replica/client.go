@@ -147,6 +147,9 @@ func (c *Client) finishSession() {
 	s.finish()
 	c.err = why
 	c.log.Logger().Info().AnErr("reason", why).Msg("disconnected")
+	if why.Code != netcore.Left { // a game that leaves wants no more
+		c.world.resumeOwed()
+	}
 	c.world.clear()
 	c.notifier.note(note{kind: EventDisconnect, reason: wire.Disconnected})
 	c.dispatch()

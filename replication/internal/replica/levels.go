@@ -20,7 +20,7 @@ func (c *Client) LoadLevel(name string) error {
 	}
 	level := ps.level(name)
 	c.world.setLoaded(level, true)
-	c.tellLevel(level)
+	c.tellLoad(level)
 	return nil
 }
 
@@ -44,16 +44,24 @@ func (c *Client) ForgetLevel(name string) {
 	c.world.forgetLevel(name)
 }
 
-func (c *Client) levelRefused(name string) {
-	if c.world.placements.isLoaded(name) {
-		c.UnloadLevel(name)
-		c.notifier.note(note{kind: EventLevelRefused, level: name})
+// levelRefused unloads a level, unless the server had yet to hear of its present load.
+func (c *Client) levelRefused(f wire.Refusal) {
+	ps := &c.world.placements
+	if ps.isLoaded(f.Level) && ps.levels[f.Level].loadMessage <= f.Heard {
+		c.UnloadLevel(f.Level)
+		c.notifier.note(note{kind: EventLevelRefused, level: f.Level})
 	}
+}
+
+func (c *Client) tellLoad(level *placedLevel) {
+	c.tellLevel(level)
+	level.loadMessage = c.session.levelsTold
 }
 
 func (c *Client) tellLevel(level *placedLevel) {
 	level.hasNews = false
 	if s := c.session; s.isOpen() {
+		s.levelsTold++
 		s.uplink.addMessage(wire.Level{Name: level.name, Loaded: level.loaded, HasCopies: len(level.copies) > 0}.Message())
 	}
 }
@@ -62,7 +70,7 @@ func (c *Client) tellLoadedLevels() {
 	levels := c.world.placements.levels
 	for _, name := range slices.Sorted(maps.Keys(levels)) {
 		if levels[name].loaded {
-			c.tellLevel(levels[name])
+			c.tellLoad(levels[name])
 		}
 	}
 }

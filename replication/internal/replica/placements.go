@@ -79,7 +79,7 @@ type placement struct {
 
 	// These are an actor's. The replica follows them when it is between stays.
 	id      layout.ID // of the last actor that the server has placed there
-	gone    bool      // that one is destroyed
+	gone    bool      // that one is destroyed or torn off
 	bound   layout.ID // of the actor that the replica stands for
 	leftAt  uint64    // the client's last frame in which the replica left
 	pending bool      // it is listed to be reconciled
@@ -91,6 +91,8 @@ type placedLevel struct {
 	loaded  bool
 	hasNews bool // it has copies that the server has not been told of
 	copies  []*placement
+	// loadMessage is the number of the Level message that told of its present load.
+	loadMessage uint64
 }
 
 // placements are all of a client's.

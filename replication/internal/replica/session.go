@@ -32,6 +32,7 @@ type session struct {
 
 	glossary    glossary
 	uplink      uplink
+	levelsTold  uint64 // counts its Level messages
 	lingerUntil time.Duration
 	malformed   uint64
 }
@@ -129,7 +130,7 @@ func (s *session) takeMessage(msg []byte) {
 	case wire.MessageFate:
 		s.takeFate(r)
 	case wire.MessageRefusal:
-		c.levelRefused(string(wire.ReadRefusal(r)))
+		c.levelRefused(wire.ReadRefusal(r))
 	case wire.MessageCall:
 		s.takeCall(r, len(msg))
 	case wire.MessageComplete:

@@ -331,8 +331,8 @@ func (w *world) leave(r *Object, why wire.Reason) {
 	}
 }
 
-// clear has every replica leave, as the connection has ended.
-func (w *world) clear() {
+// actors returns those that have entered or are deferred, by ID.
+func (w *world) actors() []*Object {
 	var actors []*Object
 	for _, r := range w.byID {
 		if r.root == nil && r.phase != absent {
@@ -340,7 +340,12 @@ func (w *world) clear() {
 		}
 	}
 	slices.SortFunc(actors, func(a, b *Object) int { return cmp.Compare(a.id, b.id) })
-	for _, r := range actors {
+	return actors
+}
+
+// clear has every replica leave, as the connection has ended.
+func (w *world) clear() {
+	for _, r := range w.actors() {
 		r.channel = 0
 		w.close(r, wire.Disconnected)
 	}

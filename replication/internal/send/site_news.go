@@ -11,7 +11,7 @@ import (
 )
 
 // siteNews is what one client has yet to hear of placed actors that it does not
-// hold: that one was destroyed, or that its name was placed again.
+// hold: that one was destroyed or torn off, or that its name was placed again.
 type siteNews struct {
 	owed   []*store.Site // oldest first
 	isOwed siteSet

@@ -17,7 +17,7 @@ type Site struct {
 	key    wire.Key
 	serial uint64    // counts up, so a level's sites make a dense set
 	id     layout.ID // of its last actor
-	actor  *Object   // nil once that is destroyed
+	actor  *Object   // nil once that is destroyed or torn off
 
 	// A client shows its copy at home, from as far as the actor could be seen.
 	home  spatial.Vec3
@@ -27,7 +27,7 @@ type Site struct {
 	// tombstone is its place in that list of its cell, or -1.
 	tombstone int
 	changed   bool   // it is listed so
-	symbol    uint32 // one more than that of references to its last destroyed actor, if any
+	symbol    uint32 // one more than that of references to its last actor that is gone, if any
 }
 
 // Serial tells the site from every other that the world has had.
@@ -39,11 +39,8 @@ func (s *Site) Key() wire.Key { return s.key }
 // Fate returns what has become of it.
 func (s *Site) Fate() wire.Fate { return wire.Fate{Key: s.key, ID: s.id, Gone: s.actor == nil} }
 
-// Symbol returns that of the references to its last destroyed actor, if there were any.
+// Symbol returns that of the references to its last actor that is gone, if there were any.
 func (s *Site) Symbol() (number uint32, ok bool) { return s.symbol - 1, s.symbol != 0 }
-
-// SetReach says from how far its actor can be seen, as that is about to be destroyed.
-func (s *Site) SetReach(reach float64) { s.reach = reach }
 
 // Sites are all the names that a server has placed.
 type Sites struct {
@@ -52,7 +49,8 @@ type Sites struct {
 	lastSerial uint64
 	tombstones Tombstones
 
-	changed    []*Site              // destroyed or placed again since the last step
+	vacated    []*Site              // in this frame
+	changed    []*Site              // vacated or placed again since the last step
 	news       []*Site              // those of the step under way
 	forgetting map[string]layout.ID // levels to forget, with the last ID at the time
 }
@@ -60,7 +58,7 @@ type Sites struct {
 // Find returns the site with a key, or nil.
 func (ss *Sites) Find(key wire.Key) *Site { return ss.byKey[key] }
 
-// News returns the sites whose actors were destroyed, or placed again, before this step.
+// News returns the sites whose actors went, or were placed again, before this step.
 func (ss *Sites) News() []*Site { return ss.news }
 
 // Tombstones returns the sites whose actors are gone.
@@ -85,7 +83,6 @@ func (ss *Sites) occupy(at wire.Placement, o *Object) (*Site, error) {
 		ss.noteChange(site)
 	}
 	site.id, site.actor, site.class, site.home = o.id, o, o.class.def.Name, o.Position()
-	site.reach = 0
 	ss.living[o.id] = site
 	return site, nil
 }
@@ -97,13 +94,22 @@ func (ss *Sites) noteChange(site *Site) {
 	}
 }
 
-// vacate frees the name of a placed actor that is being destroyed.
-func (w *World) vacate(site *Site) {
+// HoldsSite reports whether an object is a placed actor that has not vacated its site.
+func (o *Object) HoldsSite() bool {
+	site := o.Site()
+	return site != nil && site.actor == o
+}
+
+// Vacate frees the name of an actor that holds a site, as it is destroyed or torn
+// off. Reach is the distance from which it could be seen.
+func (w *World) Vacate(o *Object, reach float64) {
+	site := o.Site()
 	if number, ok := w.symbols.byPlaced[site.id]; ok {
 		site.symbol = number + 1
 	}
-	site.actor = nil
+	site.actor, site.reach = nil, reach
 	delete(w.sites.living, site.id)
+	w.sites.vacated = append(w.sites.vacated, site)
 }
 
 // GatherNews sets aside the changes of sites that this frame's step tells clients
@@ -120,12 +126,15 @@ func (w *World) GatherNews(classReach func(class string) float64) {
 // ConcernClients reports whether there can be anything to tell one.
 func (ss *Sites) ConcernClients() bool { return len(ss.news) > 0 || len(ss.tombstones.levels) > 0 }
 
-// leaveTombstone is for a destroyed actor, unless its name was placed again.
-func (ss *Sites) leaveTombstone(o *Object) {
-	if site := o.Site(); site != nil && site.id == o.id {
-		ss.tombstones.add(site)
-		ss.noteChange(site)
+// leaveTombstones is for the sites vacated in this frame, unless they were placed again.
+func (ss *Sites) leaveTombstones() {
+	for _, site := range ss.vacated {
+		if site.actor == nil && site.tombstone < 0 {
+			ss.tombstones.add(site)
+			ss.noteChange(site)
+		}
 	}
+	ss.vacated = nil
 }
 
 // ForgetLevel drops a level's tombstones as the frame ends, those of this frame included.

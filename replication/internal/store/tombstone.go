@@ -8,7 +8,7 @@ import (
 	"github.com/repgraph/repgraph/spatial"
 )
 
-// Tombstones files the sites of destroyed placed actors by level and place.
+// Tombstones files the sites of destroyed and torn-off placed actors by level and place.
 //
 // A client is told of one within noticeFactor times its actor's reach, and looks
 // around whenever a viewer has moved by a quarter of the shortest reach. So the news

@@ -177,8 +177,8 @@ func (w *World) condemn(o *Object) {
 		return
 	}
 	delete(o.class.byKey, x.key)
-	if site := o.Site(); site != nil {
-		w.vacate(site)
+	if o.HoldsSite() {
+		w.Vacate(o, 0) // abandoned, so nobody could see it
 	}
 	for child := x.firstChild; child != nil; child = child.extras.part.nextSibling {
 		w.condemn(child)
@@ -215,10 +215,10 @@ func (w *World) FreeDying() (forgotten []*Site) {
 		if w.Actor(o.handle) == o {
 			w.byIndex[o.handle.Index] = nil
 		}
-		w.sites.leaveTombstone(o)
 		w.unshare(o)
 		o.class.recycle(o)
 	}
 	w.dying = w.dying[:0]
+	w.sites.leaveTombstones()
 	return w.sites.forgetLevels()
 }

@@ -269,7 +269,7 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
 
   private setLoaded(name: string, loaded: boolean): void {
     const level = this.world.setLoaded(name, loaded);
-    if (level) this.session?.tellLevel(level);
+    if (level) this.session?.tellLoaded(level);
   }
 
   /** Starts a connection on a link. An earlier one is closed first. */
@@ -324,6 +324,7 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
     this.session = undefined;
     session.finish(reason);
     if (!session.uplink.closed) this.lingering.push(session.uplink);
+    if (reason.code !== "left") world.resumeOwed(); // a game that leaves wants no more
     world.clear();
     world.notifier.note({ type: "disconnect", reason });
     world.dispatch();

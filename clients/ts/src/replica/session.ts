@@ -39,6 +39,10 @@ export class Session implements Receiver {
   private settled = 0;
   /** The game's time, in milliseconds, at the frame in which the tick rate was last set. */
   private epoch = { frame: 0, time: 0 };
+  /** Counts its Level messages. */
+  private levelsTold = 0;
+  /** For each loaded level, the number of the message that told of its present load. */
+  private readonly loadMessages = new Map<string, number>();
 
   constructor(
     readonly link: Link,
@@ -49,7 +53,7 @@ export class Session implements Receiver {
     this.uplink = new Uplink(link, this.flow, world.clock.now);
     this.decoder = new Decoder(world.catalog, world.channels, world.glossary);
     this.uplink.addMessage(helloMessage(world.catalog.hash));
-    for (const level of world.levels.loaded()) this.tellLevel(level);
+    for (const level of world.levels.loaded()) this.tellLoaded(level);
   }
 
   get frame(): number {
@@ -216,7 +220,7 @@ export class Session implements Receiver {
         world.notifier.note({ type: "complete" });
         break;
       case FromServer.refusal:
-        this.takeRefusal(reader.text(maxName));
+        this.takeRefusal(reader.text(maxName), reader.uvar());
         break;
       default:
         throw new Malformed(`a message is of the unknown kind ${kind}`);
@@ -255,14 +259,24 @@ export class Session implements Receiver {
     this.world.placements.hear(key, id, gone);
   }
 
-  private takeRefusal(name: string): void {
+  /** Unloads a level, unless its present load came after the Level messages that the server had heard. */
+  private takeRefusal(name: string, heard: number): void {
+    if ((this.loadMessages.get(name) ?? 0) > heard) return;
     const level = this.world.setLoaded(name, false);
     if (!level) return;
-    this.tellLevel(level);
+    this.tellLoaded(level);
     this.world.notifier.note({ type: "level refused", level: name });
   }
 
-  tellLevel(level: Level): void {
+  /** Tells the server that a level has been loaded or unloaded. */
+  tellLoaded(level: Level): void {
+    this.tellLevel(level);
+    if (level.loaded) this.loadMessages.set(level.name, this.levelsTold);
+    else this.loadMessages.delete(level.name);
+  }
+
+  private tellLevel(level: Level): void {
+    this.levelsTold++;
     this.world.levels.withNewCopies.delete(level);
     this.uplink.addMessage(levelMessage(level.name, level.loaded, level.copies.length > 0));
   }

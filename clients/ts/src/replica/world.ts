@@ -53,13 +53,25 @@ export class World {
     this.registry.resumed.clear();
     this.reconciler.beginFrame();
     for (const actor of resumed) {
-      if (actor.phase !== "deferred") continue;
-      this.arrivals.announce(actor);
-      this.dispatch();
-      const reason = this.arrivals.lingering.get(actor);
-      if (reason) this.close(actor, reason);
+      if (actor.phase === "deferred") this.resume(actor);
     }
     this.dispatch();
+  }
+
+  /** Enters a deferred actor, which then leaves if its stay has ended. */
+  private resume(actor: ReplicaObject): void {
+    this.arrivals.announce(actor);
+    this.dispatch();
+    const reason = this.arrivals.lingering.get(actor);
+    if (reason) this.close(actor, reason);
+  }
+
+  /** Enters those deferred actors that have something to hand over, and cannot wait as the connection has ended. */
+  resumeOwed(): void {
+    for (const actor of this.actors()) {
+      const owed = actor.heldCalls.length > 0 || this.arrivals.lingering.has(actor);
+      if (actor.phase === "deferred" && owed) this.resume(actor);
+    }
   }
 
   /** Has the placed replicas follow the news, and then tells the game all that has been noted. */
@@ -255,10 +267,14 @@ export class World {
     if (!placement) registry.byId.delete(replica.id);
   }
 
+  /** Returns those that have entered or are deferred, by ID. */
+  private actors(): ReplicaObject[] {
+    return [...this.registry.byId.values()].filter(({ parent, phase }) => !parent && phase !== "absent").sort(byId);
+  }
+
   /** Has every replica leave, as the connection has ended. */
   clear(): void {
-    const actors = [...this.registry.byId.values()].filter(({ parent, phase }) => !parent && phase !== "absent");
-    for (const actor of actors.sort(byId)) {
+    for (const actor of this.actors()) {
       actor.channel = 0;
       this.close(actor, "disconnected");
     }
