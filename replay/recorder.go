@@ -52,12 +52,14 @@ func Record(server *replication.Server, out io.Writer, config Config) (r *Record
 	}
 	var player graph.Conn
 	if c := config.Follow; c != nil {
-		if player = c.InGraph(); server.ConnOf(player) != c {
+		player = c.InGraph()
+		if server.ConnOf(player) != c {
 			return nil, errors.New("replay: the connection to follow has left, or is another server's")
 		}
 	}
 	r = &Recorder{out: out, config: config, data: map[layout.ID][]byte{}}
-	if r.stop, err = server.Tools(introspect.Key{}).Record((*serverRecorder)(r), player); err != nil {
+	r.stop, err = server.Tools(introspect.Key{}).Record((*serverRecorder)(r), player)
+	if err != nil {
 		return nil, fmt.Errorf("replay: %w", err)
 	}
 	return r, nil

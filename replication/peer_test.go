@@ -29,7 +29,7 @@ const (
 )
 
 func (u unit) String() string {
-	return fmt.Sprintf("%s | `% x`", [...]string{"payload", "message", "parcel", "packet"}[u.kind], u.data)
+	return fmt.Sprintf("%s | `% x`", [...]string{"payload", "message", "fragmented", "packet"}[u.kind], u.data)
 }
 
 // A peer plays either side of a link by hand: it has the packet layer and

@@ -244,7 +244,7 @@ func TestDependentNeverEntersBeforeItsParentUnderLoss(t *testing.T) {
 	for lost := range 1 << 4 {
 		w := newWorld(t, "classes: {Pet: {route: []}}")
 		client := w.join(here)
-		pet, chest := pets.Spawn(w.server, Pet{}), chests.Spawn(w.server, Chest{Mesh: "one that needs a parcel"})
+		pet, chest := pets.Spawn(w.server, Pet{}), chests.Spawn(w.server, Chest{Mesh: "one that needs a snapshot"})
 		must(t, w.graph().SetDependent(pet.InGraph(), chest.InGraph(), true))
 		for frame := range 4 {
 			client.down.mode = []gateMode{pass, drop}[lost>>frame&1]

@@ -93,7 +93,7 @@ func TestLevelTravel(t *testing.T) {
 			if reconnect {
 				g.s.Close()
 			}
-			a = place(g, "harbour", iron) // both sides give the same state, as state.md asks
+			a = place(g, "harbour", iron) // both sides give the same state, as levels.md asks
 			if g.load("harbour", iron); reconnect {
 				g.join()
 			}

@@ -25,10 +25,10 @@ func (s *Simulator) RunMany(ctx context.Context, config Config, runs int, progre
 		summary = Summary{Reached: map[string]int{}}
 		mu      sync.Mutex
 		started atomic.Int64
-		crew    sync.WaitGroup
+		pool    sync.WaitGroup
 	)
 	for range min(runtime.GOMAXPROCS(0), runs) {
-		crew.Go(func() {
+		pool.Go(func() {
 			for n := started.Add(1); n <= int64(runs) && ctx.Err() == nil; n = started.Add(1) {
 				one := config
 				one.Seed += uint64(n - 1)
@@ -41,7 +41,7 @@ func (s *Simulator) RunMany(ctx context.Context, config Config, runs int, progre
 			}
 		})
 	}
-	crew.Wait()
+	pool.Wait()
 	slices.SortFunc(summary.Violations, func(a, b *Violation) int { return cmp.Compare(a.Seed, b.Seed) })
 	return summary
 }

@@ -66,7 +66,7 @@ func (r *run) patience(st *stay) uint64 {
 	}
 	large := (a.class == r.crates || a.class == r.pawns || a.class == r.doors) && r.has(Collections|SmallPackets)
 	if large || a.spot != nil || r.has(Calls|Farewells|Dependents|Subobjects) || r.has(Placed) && r.has(Mismatches) {
-		// This is for round trips. A parcel must be acked, and so must the close of a name's
+		// This is for round trips. A snapshot must be acked, and so must the close of a name's
 		// last actor; and a packet that builds on level data that the client lacks is lost.
 		frames += 30
 	}

@@ -66,13 +66,15 @@ func (h *Harness) Join(client *replication.Client, tick func(), config memory.Di
 // Step runs one frame: the server's, and then each client's.
 func (h *Harness) Step() {
 	h.now = h.now.Add(time.Second / time.Duration(h.server.TickRate()))
-	if h.server.Receive(h.now, h.network); h.tick != nil {
+	h.server.Receive(h.now, h.network)
+	if h.tick != nil {
 		h.tick()
 	}
 	h.server.FindUnmarkedWrites()
 	h.server.Send(h.now, h.network)
 	for _, p := range h.players {
-		if p.client.Receive(h.now, p.link); p.tick != nil && p.client.Connected() {
+		p.client.Receive(h.now, p.link)
+		if p.tick != nil && p.client.Connected() {
 			p.tick()
 		}
 		p.client.Send(h.now, p.link)

@@ -50,16 +50,19 @@ func Open(config Config) (a *Arena, err error) {
 	}
 	var rules *policy.Policy
 	if config.PolicyFile != "" {
-		if rules, err = policy.Load(config.PolicyFile); err != nil {
+		rules, err = policy.Load(config.PolicyFile)
+		if err != nil {
 			return nil, err
 		}
 	}
 	a = &Arena{config: config, stopWatching: func() {}}
 	quiet := config.Logger.Level(max(config.Logger.GetLevel(), zerolog.WarnLevel))
-	if a.Game, err = NewGame(rules, config.Seed, quiet); err != nil {
+	a.Game, err = NewGame(rules, config.Seed, quiet)
+	if err != nil {
 		return nil, err
 	}
-	if a.endpoint, err = listen(config.Transport, quiet); err != nil {
+	a.endpoint, err = listen(config.Transport, quiet)
+	if err != nil {
 		return nil, err
 	}
 	if config.PolicyFile != "" {
@@ -209,7 +212,8 @@ func (a *Arena) step(ctx context.Context) error {
 	case <-time.After(time.Until(a.next)):
 	}
 	now := time.Now()
-	if a.next = a.next.Add(a.interval()); a.next.Before(now) {
+	a.next = a.next.Add(a.interval())
+	if a.next.Before(now) {
 		a.next = now.Add(a.interval()) // time lost to a stall is given up
 	}
 	a.server.Receive(now, a.endpoint.Listener)

@@ -193,7 +193,8 @@ func sameYaw(a, b float64) bool {
 func (c *Check) longestWait() (frames int) {
 	for i := range c.actors {
 		a := &c.actors[i]
-		if frames = max(frames, a.PeriodFrames); a.CloseFrames != graph.NeverClose {
+		frames = max(frames, a.PeriodFrames)
+		if a.CloseFrames != graph.NeverClose {
 			frames = max(frames, a.CloseFrames)
 		}
 	}

@@ -51,12 +51,14 @@ type seat struct {
 // NewGame returns a game with no players. A nil policy means [DefaultPolicy].
 func NewGame(rules *policy.Policy, seed uint64, log zerolog.Logger) (g *Game, err error) {
 	if rules == nil {
-		if rules, err = policy.Parse("policy.yaml", []byte(DefaultPolicy)); err != nil {
+		rules, err = policy.Parse("policy.yaml", []byte(DefaultPolicy))
+		if err != nil {
 			return nil, err
 		}
 	}
 	g = &Game{schema: newSchema(), policy: rules, random: rand.New(rand.NewPCG(seed, 0)), seats: map[string]*seat{}}
-	if g.server, err = replication.NewServer(g.schema.Schema, replication.ServerConfig{Policy: rules, Logger: log}); err != nil {
+	g.server, err = replication.NewServer(g.schema.Schema, replication.ServerConfig{Policy: rules, Logger: log})
+	if err != nil {
 		return nil, err
 	}
 	g.server.OnJoin(g.join)
@@ -113,7 +115,8 @@ func (g *Game) Tick() {
 		if g.random.Float64() < seconds {
 			c.Yaw, c.Health = g.heading(), c.Health-1
 		}
-		if c.Pos = walk(c.Pos, c.Yaw, creatureSpeed*seconds); c.Health == 0 {
+		c.Pos = walk(c.Pos, c.Yaw, creatureSpeed*seconds)
+		if c.Health == 0 {
 			actor.Destroy()
 			g.spawnCreature(100)
 		}

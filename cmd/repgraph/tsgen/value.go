@@ -33,7 +33,8 @@ func (g *generator) members(fields []layout.FieldDescription, path string) (memb
 
 // typeOf returns the type to which the client decodes a value.
 func (g *generator) typeOf(t *layout.TypeDescription, path string) string {
-	switch t = cmp.Or(t, new(layout.TypeDescription)); t.Kind {
+	t = cmp.Or(t, new(layout.TypeDescription))
+	switch t.Kind {
 	case "bool":
 		return "boolean"
 	case "int":

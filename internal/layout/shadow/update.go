@@ -37,7 +37,7 @@ func (s *Span) narrow(stamp, baseline uint64) {
 func (t *Table) WriteUpdate(w *bitio.Writer, row Row, baseline uint64, visible layout.Mask, uses *[]uint32) (span Span, changed bool) {
 	n := len(t.slots)
 	if n > t.mostPacked {
-		return t.writeLargeUpdate(w, row, baseline, visible, uses)
+		return t.writeUnpackedUpdate(w, row, baseline, visible, uses)
 	}
 	r := t.data(row)
 	mask, span := r.changedAfter(n, baseline, visible[0], t.useKernels)
@@ -62,7 +62,7 @@ func (t *Table) WriteUpdate(w *bitio.Writer, row Row, baseline uint64, visible l
 	return span, mask != 0
 }
 
-func (t *Table) writeLargeUpdate(w *bitio.Writer, row Row, baseline uint64, visible layout.Mask, uses *[]uint32) (Span, bool) {
+func (t *Table) writeUnpackedUpdate(w *bitio.Writer, row Row, baseline uint64, visible layout.Mask, uses *[]uint32) (Span, bool) {
 	if t.mostPacked < 0 {
 		return t.writeSimpleUpdate(w, row, baseline, visible, uses)
 	}

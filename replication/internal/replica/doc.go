@@ -7,5 +7,5 @@
 // to the objects, and notifier.go then calls the game's callbacks. Commands leave
 // by uplink.go.
 //
-// The TypeScript client has the same files under the same names.
+// The TypeScript client has these files under the same names.
 package replica

@@ -7,8 +7,8 @@ import (
 	"github.com/repgraph/repgraph/internal/wire"
 )
 
-// serve is one connection's frame.
-func (w *worker) serve(c *Conn, p *graph.Plan) {
+// sendFrame is one connection's frame.
+func (w *worker) sendFrame(c *Conn, p *graph.Plan) {
 	if err := c.flow.Tick(w.sender.now); err != nil {
 		c.Fail(err)
 	}

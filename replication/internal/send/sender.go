@@ -105,7 +105,7 @@ func (s *Sender) Send(p *graph.Plan) {
 	}
 	w.prefetched = p.Next(fastpath.Key{})
 	if c := s.conn(p.Conn); c != nil {
-		w.serve(c, p)
+		w.sendFrame(c, p)
 		if c.failure != nil {
 			w.failed = append(w.failed, p.Conn)
 		}
@@ -114,7 +114,7 @@ func (s *Sender) Send(p *graph.Plan) {
 
 // SendUnplanned serves a connection that the driver does not know, after the plans.
 func (s *Sender) SendUnplanned(c *Conn, budget int) {
-	s.workers[0].serve(c, &graph.Plan{Budget: budget})
+	s.workers[0].sendFrame(c, &graph.Plan{Budget: budget})
 }
 
 // EndStep returns what the workers could not act on: the planned connections that

@@ -76,7 +76,7 @@ func (w *World) Commit() []Change {
 	if c.disabled.Has(fastpath.ParallelCommit) {
 		clear(c.changes)
 	} else {
-		w.commitNumbers()
+		w.commitInParallel()
 	}
 	for i := 0; i < len(w.dirty); i++ { //nolint:intrange // a subobject that changes adds its actor
 		if i == len(c.changes) {
@@ -108,7 +108,7 @@ func (w *World) commitOne(o *Object, found shadow.Change) Change {
 		w.subobjectChanged(o)
 		return Change{}
 	}
-	return w.describe(o, found, 0)
+	return w.encodeChange(o, found, 0)
 }
 
 func (w *World) commitRow(o *Object) shadow.Change {
@@ -124,9 +124,9 @@ func (w *World) reportBadField(field string, err error) {
 	w.log.Report(err)
 }
 
-// describe encodes an actor's change for the connections that will want it, and
+// encodeChange encodes an actor's change for the connections that will want it, and
 // returns what the driver needs to know.
-func (w *World) describe(o *Object, what shadow.Change, worker int) Change {
+func (w *World) encodeChange(o *Object, what shadow.Change, worker int) Change {
 	change := Change{Actor: o.handle, What: what, done: true}
 	if what&shadow.Moved != 0 {
 		change.To = o.Position()

@@ -12,8 +12,8 @@ import (
 // changed, a commit runs none of the game's code and touches only the object
 // itself. So the workers share that part, and do simple classes 64 actors at a time.
 
-// commitNumbers gives each dirty object a change, which is done unless it needs commitOne.
-func (w *World) commitNumbers() {
+// commitInParallel gives each dirty object a change, which is done unless it needs commitOne.
+func (w *World) commitInParallel() {
 	const (
 		step       = 4 * shadow.BatchSize
 		leastShare = 2048 // fewer are not worth waking a goroutine for
@@ -88,7 +88,7 @@ func (w *World) commitNumbersOf(o *Object, worker int) Change {
 	if what == 0 {
 		return Change{done: true}
 	}
-	return w.describe(o, what, worker)
+	return w.encodeChange(o, what, worker)
 }
 
 // takeItem deals with what a batch made of any one actor.
@@ -101,7 +101,7 @@ func (w *World) takeItem(it *shadow.BatchItem, o *Object, worker int, upright bo
 	case it.Change == 0:
 		return Change{done: true}
 	case it.Size > MaxInlineBits || !upright || !o.isOrdinarySince(w.shared.baseline):
-		return w.describe(o, it.Change, worker)
+		return w.encodeChange(o, it.Change, worker)
 	}
 	w.shared.keep(o, it)
 	return Change{Actor: o.handle, To: spatial.Vec3{X: it.X, Y: it.Y, Z: it.Z}, What: it.Change, Repriced: w.reprice(o, int(it.Size)), done: true}

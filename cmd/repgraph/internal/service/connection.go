@@ -27,7 +27,8 @@ func (c *connection) noteLevel(name string, loaded bool) {
 	if c.levels == nil {
 		c.levels = map[string]bool{}
 	}
-	if c.levels[name] = true; !loaded {
+	c.levels[name] = true
+	if !loaded {
 		delete(c.levels, name)
 	}
 }

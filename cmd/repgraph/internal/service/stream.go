@@ -67,7 +67,8 @@ func (st *stream) serve(ctx context.Context) (err error) {
 	}()
 	err = st.wire.Send(st.world.opened())
 	for request := new(pb.Request); err == nil; recycle(request) {
-		if err = st.wire.RecvMsg(request); err == nil {
+		err = st.wire.RecvMsg(request)
+		if err == nil {
 			err = st.answer(ctx, request.GetBatch())
 		}
 	}
@@ -93,7 +94,8 @@ func (st *stream) open() error {
 	}
 	st.name, st.policy = open.World, s.policy.Load()
 	st.log = s.config.Logger.With().Str("world", st.name).Logger()
-	if st.world, err = newWorld(st.policy, s.config.Limits, s.config.Workers); err != nil {
+	st.world, err = newWorld(st.policy, s.config.Limits, s.config.Workers)
+	if err != nil {
 		return status.Error(codes.Internal, err.Error())
 	}
 	return s.sessions.add(st.session, open.Replace)

@@ -73,7 +73,8 @@ func (t *transaction) viewers(r *pb.Viewers) table {
 	return table{"viewers", len(r.GetConnection()), func(i int) fault {
 		id, v := r.Connection[i], viewer(i)
 		if i == 0 || id != r.Connection[i-1] {
-			if first = i; checkOnce(id) != nil {
+			first = i
+			if checkOnce(id) != nil {
 				return refuse(duplicate, "connection %d is in an earlier row; put its viewers next to each other", id)
 			}
 		}
@@ -82,7 +83,8 @@ func (t *transaction) viewers(r *pb.Viewers) table {
 		}
 		return cmp.Or(t.checkConn(id), orNone(t.checkActor, cell(r.Target, i)), checkVector("position", v.Position), checkVector("direction", v.Direction))
 	}, func(i int) error {
-		if viewers = append(viewers, viewer(i)); cell(r.Connection, i+1) == r.Connection[i] {
+		viewers = append(viewers, viewer(i))
+		if cell(r.Connection, i+1) == r.Connection[i] {
 			return nil
 		}
 		err := t.graph.SetViewers(t.conn(r.Connection[i]), viewers...)

@@ -10,7 +10,8 @@ import (
 func (t *transaction) addGroups(names []string) table {
 	return table{"add_groups", len(names), func(i int) fault {
 		if !t.groups[names[i]] {
-			if t.newGroups[names[i]] = true; len(t.groups)+len(t.newGroups) > maxGroups {
+			t.newGroups[names[i]] = true
+			if len(t.groups)+len(t.newGroups) > maxGroups {
 				return refuse(overLimit, "a world can have %d groups; remove some in an earlier batch", maxGroups)
 			}
 		}

@@ -36,7 +36,8 @@ func (t *transaction) dependents(r *pb.Dependents) table {
 		}
 		lower, upper := t.linkTo(id), t.linkTo(parent)
 		parents := slices.DeleteFunc(t.parentsAbove(lower), func(p link) bool { return p == upper })
-		if t.parentsOf[lower] = parents; !r.On[i] {
+		t.parentsOf[lower] = parents
+		if !r.On[i] {
 			return nil
 		}
 		if len(parents) >= maxAncestors {

@@ -52,13 +52,15 @@ func settingsOf(key pb.Settings_Key, v float64) ([]graph.Setting, fault) {
 	case pb.Settings_KEY_FREQUENCY:
 		s = graph.Frequency(v)
 	case pb.Settings_KEY_CULL_DISTANCE:
-		if s = graph.NoCull(); !infinite {
+		s = graph.NoCull()
+		if !infinite {
 			s = graph.CullDistance(v)
 		}
 	case pb.Settings_KEY_HYSTERESIS:
 		s = graph.Hysteresis(v)
 	case pb.Settings_KEY_CLOSE_FRAMES:
-		if s = graph.CloseFrames(graph.NeverClose); !infinite {
+		s = graph.CloseFrames(graph.NeverClose)
+		if !infinite {
 			s = graph.CloseFrames(frames())
 		}
 	case pb.Settings_KEY_PRIORITY:

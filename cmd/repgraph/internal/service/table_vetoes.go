@@ -55,7 +55,8 @@ func (t *transaction) loadedLevels(r *pb.LoadedLevels) table {
 			loaded = c.levels
 		}
 		if r.On[i] && !loaded[r.Level[i]] {
-			if loading[id]++; len(loaded)+loading[id] > maxLoadedLevels {
+			loading[id]++
+			if len(loaded)+loading[id] > maxLoadedLevels {
 				return refuse(overLimit, "connection %d would have over %d levels loaded; unload some in an earlier batch", id, maxLoadedLevels)
 			}
 		}
