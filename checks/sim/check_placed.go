@@ -7,19 +7,24 @@ import (
 	"github.com/repgraph/repgraph/replication"
 )
 
-// checkArrival checks that a placed actor arrives as the client's copy of it. The
-// game keeps a copy that was torn off, or that it still defers.
+// checkArrival checks that a placed actor arrives as the client's copy of it.
 func (p *player) checkArrival(a *actor, replica replication.AnyReplica) {
 	c := p.copies[a.spot]
 	if c == nil || c.class != a.class {
 		return
 	}
-	if c.isTornOff() || slices.ContainsFunc(p.deferred, func(d deferral) bool { return d.replica == c.replica }) {
+	if p.mayBeRenewed(c) {
 		c.replica = replica
 	}
 	if p.reach("copy arrived"); replica != c.replica {
 		p.fail(lifecycle, "%v arrives as another replica than the one that was placed", p.session.stay(a))
 	}
+}
+
+// mayBeRenewed reports whether the client may have made a copy in the place of this
+// one. The game keeps a copy that was torn off, or that it still defers.
+func (p *player) mayBeRenewed(c *placedCopy) bool {
+	return c.isTornOff() || slices.ContainsFunc(p.deferred, func(d deferral) bool { return d.replica == c.replica })
 }
 
 // noteHeld is for an actor that enters.
@@ -37,7 +42,7 @@ func (p *player) checkGone(replica replication.AnyReplica, why replication.Reaso
 	o := p.objects[replica.ID()]
 	misplaced := slices.ContainsFunc(p.spots, func(sp *spot) bool {
 		c := p.copies[sp]
-		return c != nil && (c.replica == replica || c.isTornOff()) &&
+		return c != nil && (c.replica == replica || p.mayBeRenewed(c)) &&
 			slices.ContainsFunc(sp.actors, func(a *actor) bool { return a.class != c.class })
 	})
 	due := replica.Class() == p.gears.name || o != nil && !o.actor.usable() || misplaced
