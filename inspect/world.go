@@ -25,7 +25,7 @@ const (
 type world struct {
 	name     string
 	server   *replication.Server // nil for a bare graph
-	graph    *graph.Graph        // nil for a server with a custom driver
+	graph    *graph.Graph        // nil for a server whose driver has no graph
 	do       func(func())
 	recorder *recorder
 	removed  chan struct{} // closed when it is

@@ -32,7 +32,8 @@ func (r *run) possess(s *session, a *actor) bool {
 
 func (r *run) setOwner(a *actor, s *session) bool {
 	r.disturbedAt = r.frame
-	if a.owner, a.ownerActor, a.possessor = nil, nil, nil; s == nil || r.chance(0.25) {
+	a.owner, a.ownerActor, a.possessor = nil, nil, nil
+	if s == nil || r.chance(0.25) {
 		return r.did(a, a.handle.SetOwner(nil), "nobody owns it")
 	}
 	a.owner = s

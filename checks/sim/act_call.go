@@ -64,7 +64,8 @@ func (r *run) sendOnActor(c *call, m message) bool {
 
 // welcome makes a reliable call to a session on its new pawn.
 func (r *run) welcome(s *session) {
-	if r.reach("call as a client joins"); len(r.joined) == throng && r.frame <= 2 {
+	r.reach("call as a client joins")
+	if len(r.joined) == throng && r.frame <= 2 {
 		r.reach("throng joined at once")
 	}
 	c, m := r.newCall(s.pawn)
@@ -78,7 +79,8 @@ func (r *run) useUpNames(*actor, *session) bool {
 	const nobody = "nobody"
 	r.must(r.graph.AddGroup(nobody))
 	for range 350 {
-		if r.namesUsed++; r.namesUsed%1050 == 0 {
+		r.namesUsed++
+		if r.namesUsed%1050 == 0 {
 			r.reach("names used past a sweep")
 		}
 		r.must(r.calls[replication.Reliable].ToGroup(r.server, nobody, message{Sound: strconv.Itoa(r.namesUsed)}))

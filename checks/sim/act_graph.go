@@ -131,7 +131,8 @@ func (r *run) addFor(a *actor, s *session) bool {
 		return false
 	}
 	st, change := s.stay(a), mine.RemoveFor
-	if st.added = !st.added; st.added {
+	st.added = !st.added
+	if st.added {
 		change = mine.AddFor
 	}
 	return r.did(a, change(s.conn.InGraph(), a.inGraph), "added for %v is %v", s, st.added)
@@ -145,7 +146,8 @@ func (r *run) depend(a *actor, _ *session) bool {
 	if parent == nil {
 		return false
 	}
-	if a.parents = slices.DeleteFunc(a.parents, func(p *actor) bool { return p == parent }); on {
+	a.parents = slices.DeleteFunc(a.parents, func(p *actor) bool { return p == parent })
+	if on {
 		a.parents = append(a.parents, parent)
 	}
 	a.linkedAt = r.frame

@@ -78,7 +78,8 @@ func (r *run) spawn(c *class, sp *spot) *actor {
 
 // register starts the record of an object that was made with a state.
 func (r *run) register(o *object, state reflect.Value) {
-	if o.id = o.handle.ID(); r.objects[o.id] != nil || o.id == 0 || o.id >= 1<<53 {
+	o.id = o.handle.ID()
+	if r.objects[o.id] != nil || o.id == 0 || o.id >= 1<<53 {
 		r.fail(lifecycle, "a new %s has ID %d, which is taken or out of range", o.class.name, o.id)
 	}
 	r.objects[o.id], o.state = o, state
@@ -95,7 +96,8 @@ func (r *run) destroy(a *actor, _ *session) bool {
 	if !a.tornOff {
 		r.vacate(a)
 	}
-	switch a.doomed = true; {
+	a.doomed = true
+	switch {
 	case len(a.calls) > 0:
 	case a.tearing:
 		a.endedAt = new(r.whereIs(a))
@@ -160,7 +162,8 @@ func (r *run) scribbleFields(o *object, state reflect.Value) {
 	for range pick(r.dice, 1, 1, 2, 6) {
 		if i := r.IntN(len(o.class.fields)); i != o.class.position {
 			r.log("%v: %s is written", o, o.class.fields[i].name)
-			if r.scribble(state.Field(i), &o.class.fields[i]); r.chance(0.05) || o.class.fields[i].name == "Handled" {
+			r.scribble(state.Field(i), &o.class.fields[i])
+			if r.chance(0.05) || o.class.fields[i].name == "Handled" {
 				state.Field(i).SetZero()
 			}
 		}

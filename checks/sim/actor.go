@@ -125,7 +125,8 @@ func (r *run) bury(a *actor) {
 func (r *run) endFrame() {
 	r.actors = slices.DeleteFunc(r.actors, func(a *actor) bool { return a.dead })
 	for _, a := range r.actors {
-		if a.calls = nil; a.tearing {
+		a.calls = nil
+		if a.tearing {
 			a.tearing, a.tornOff = false, true
 			if !a.doomed {
 				r.vacate(a)
@@ -154,7 +155,8 @@ func (g groupSet) String() string {
 }
 
 func (g *groupSet) set(group groupSet, in bool) {
-	if *g &^= group; in {
+	*g &^= group
+	if in {
 		*g |= group
 	}
 }

@@ -34,7 +34,8 @@ func (s *Simulator) RunMany(ctx context.Context, config Config, runs int, progre
 				one.Seed += uint64(n - 1)
 				result := s.Run(one)
 				mu.Lock()
-				if summary.add(result); progress != nil {
+				summary.add(result)
+				if progress != nil {
 					progress(&summary)
 				}
 				mu.Unlock()

@@ -79,7 +79,8 @@ func excuseCommandsUpTo(s *session, serial uint32) {
 func (r *run) checkHandled(s *session) {
 	if a := s.pawn; s.handled != 0 && a != nil && a.class == r.pawns && !a.doomed && a.owningSession() == s {
 		r.reach("handled command checked")
-		if s.promised = uint64(a.state.Addr().Interface().(*pawn).Handled); s.promised < s.handled {
+		s.promised = uint64(a.state.Addr().Interface().(*pawn).Handled)
+		if s.promised < s.handled {
 			r.fail(calls, "%v has run command %d, and its pawn %v says %d", s, s.handled, a, s.promised)
 		}
 	}

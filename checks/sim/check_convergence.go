@@ -32,8 +32,10 @@ func (r *run) heal() {
 		if sent := r.server.Stats().Updates; v == nil && sent != updates {
 			v, updates = r.violation(bounds, "the server goes on sending state, though nothing changes"), sent
 		}
-		if calm++; v != nil {
-			if calm = 0; r.frame > start+limit {
+		calm++
+		if v != nil {
+			calm = 0
+			if r.frame > start+limit {
 				panic(v)
 			}
 		}

@@ -48,7 +48,8 @@ func (p *player) checkParent(st *stay, since uint64) {
 		return
 	}
 	if parent := st.session.stay(a.parents[0]); parent.relevant && parent.since <= since {
-		if p.reach("dependent entered"); !parent.entered {
+		p.reach("dependent entered")
+		if !parent.entered {
 			p.fail(lifecycle, "%v enters before %v, on which it depends", st, parent.actor)
 		}
 	}

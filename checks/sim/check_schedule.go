@@ -13,7 +13,8 @@ func (r *run) readStatuses(s *session) {
 	}
 	s.channels = 0
 	for handle, status := range r.graph.Held(s.conn.InGraph()) {
-		if s.stay(r.byHandle[handle]).status = status; status == graph.StatusOpen || status == graph.StatusClosing {
+		s.stay(r.byHandle[handle]).status = status
+		if status == graph.StatusOpen || status == graph.StatusClosing {
 			s.channels++
 		}
 	}
@@ -60,7 +61,8 @@ const starvation = 240
 func (r *run) patience(st *stay) uint64 {
 	a, frames := st.actor, r.settingsOn(st).period
 	for _, n := range r.rules.classes[a.class].route {
-		if frames = max(frames, n.period); n.limits {
+		frames = max(frames, n.period)
+		if n.limits {
 			frames += len(r.actors) * longestPeriod
 		}
 	}
@@ -95,12 +97,14 @@ func (p *player) checkNotLate() {
 		for st.views[due].from+patience > p.frame {
 			due--
 		}
-		switch p.reach("lateness checked"); {
+		p.reach("lateness checked")
+		switch {
 		case !st.entered:
 			p.fail(bounds, "%v has been relevant since frame %d, and has not entered", st, st.since)
 		case st.at < due:
 			shown := sightOf(st.replica)
-			if st.at = st.find(shown, due); st.at < 0 {
+			st.at = st.find(shown, due)
+			if st.at < 0 {
 				p.fail(bounds, "%v is over %d frames late. %s", st, patience, st.contrast(shown, due))
 			}
 		}
@@ -122,7 +126,8 @@ func (p *player) checkNotEarly(st *stay) {
 		return
 	}
 	if period := uint64(p.settingsOn(st).period); period > 1 {
-		if p.reach("period checked"); p.frame-last[0] < period {
+		p.reach("period checked")
+		if p.frame-last[0] < period {
 			p.fail(scheduling, "%v changes in frames %d and %d, with a period of %d", st, last[0], p.frame, period)
 		}
 	}

@@ -14,7 +14,8 @@ type wire struct {
 }
 
 func (w *wire) tap(direction memory.Direction, packet []byte) {
-	if w.digest = mixBytes(w.digest, packet); direction == memory.ToClient {
+	w.digest = mixBytes(w.digest, packet)
+	if direction == memory.ToClient {
 		w.bytes, w.largest = w.bytes+len(packet), max(w.largest, len(packet))
 		w.marked = appendMarked(w.marked, packet)
 	}
@@ -56,7 +57,8 @@ func (r *run) checkBudget(s *session) {
 	if !r.has(LargeState | Collections | LargeCalls) {
 		overrun = 1000
 	}
-	if w.credit = min(w.credit+perFrame, perFrame*float64(r.rules.burstFrames)) - float64(w.bytes); w.credit < 0 {
+	w.credit = min(w.credit+perFrame, perFrame*float64(r.rules.burstFrames)) - float64(w.bytes)
+	if w.credit < 0 {
 		r.reach("budget spent")
 	}
 	if w.credit < -overrun-perFrame*float64(r.rules.burstFrames)/2 {

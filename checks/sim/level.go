@@ -44,7 +44,8 @@ func (r *run) hearLevels(s *session) {
 	for _, level := range levelNames() {
 		if i := slices.IndexFunc(r.actors, func(a *actor) bool { return a.level == level && !a.dead && !a.tornOff }); i >= 0 {
 			why, err := r.graph.Explain(r.actors[i].inGraph, s.conn.InGraph())
-			if r.must(err); why.Veto != graph.VetoLevel {
+			r.must(err)
+			if why.Veto != graph.VetoLevel {
 				l.loaded = append(l.loaded, level)
 			}
 		}

@@ -60,7 +60,8 @@ func (r *run) newNode(kind string, depth int) node {
 	}
 	switch kind {
 	case "grid":
-		if keys = ", mode: " + pick(r.dice, "auto", "auto", "static", "dynamic", "dormancy"); r.flip() {
+		keys = ", mode: " + pick(r.dice, "auto", "auto", "static", "dynamic", "dormancy")
+		if r.flip() {
 			keys += fmt.Sprint(", cell_size: ", r.between(8, 64))
 		}
 	case "list":

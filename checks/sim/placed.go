@@ -86,7 +86,8 @@ func (c *placedCopy) isTornOff() bool { return c.replica == replication.AnyRepli
 
 func (p *player) place(sp *spot, data levelData) {
 	replica, err := data.class.placeReplica(p.client, replication.AnyReplica{}, sp.Placement, data.state)
-	if p.must(err); data.gear.IsValid() {
+	p.must(err)
+	if data.gear.IsValid() {
 		_, err = p.gears.placeReplica(p.client, replica, replication.Placement{Name: placedGear}, data.gear)
 		p.must(err)
 	}

@@ -153,7 +153,8 @@ func (p *player) step() {
 		p.markLevels()
 	}
 	p.checkCopies()
-	if p.redialled = false; p.has(References) {
+	p.redialled = false
+	if p.has(References) {
 		p.checkReferences()
 	}
 	if p.session.usable() {
@@ -177,7 +178,8 @@ func (p *player) drawMoreFrames() {
 	const each = time.Second / 540
 	for after := each; after < p.frameTime(); after += each {
 		p.reach("fast frame drawn")
-		if p.receive(after); p.active() {
+		p.receive(after)
+		if p.active() {
 			p.plainCommand(replication.Unreliable)
 		}
 		p.send(after)

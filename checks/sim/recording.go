@@ -75,7 +75,8 @@ func (rec *recorder) receive(p *player) {
 // plain returns a deep copy of a value that marshals to JSON. Structs, maps and
 // lists become objects, references their IDs, and custom codecs their bytes.
 func plain(v reflect.Value) any {
-	if v = reflect.Indirect(v); !v.IsValid() {
+	v = reflect.Indirect(v)
+	if !v.IsValid() {
 		return nil
 	}
 	object := map[string]any{}

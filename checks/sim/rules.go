@@ -97,7 +97,8 @@ func (r *run) writeNodes(text *strings.Builder, old *rules) {
 		}
 		fmt.Fprintf(text, "  n%d: %s\n", i, rs.nodes[i].text)
 	}
-	if rs.mine = r.chance(0.7); rs.mine {
+	rs.mine = r.chance(0.7)
+	if rs.mine {
 		r.reach("node per_connection")
 		text.WriteString("  mine: per_connection\n")
 	}

@@ -205,7 +205,8 @@ func (r *run) step(game ...func()) {
 	r.frame++
 	r.now = r.now.Add(r.frameTime())
 	r.server.Receive(r.now.Add(r.serverClock.offset), onTrueTime{r.network, r})
-	if r.stopIfFailed(); r.mishaps.tasks != 0 {
+	r.stopIfFailed()
+	if r.mishaps.tasks != 0 {
 		r.fail(soundness, "%d of the tasks given to Do have not run", r.mishaps.tasks)
 	}
 	for _, s := range r.joined {
@@ -216,7 +217,8 @@ func (r *run) step(game ...func()) {
 	}
 	r.beforeSend()
 	r.server.Send(r.now.Add(r.serverClock.offset), r.network)
-	if r.stopIfFailed(); r.mishaps.unreported != 0 {
+	r.stopIfFailed()
+	if r.mishaps.unreported != 0 {
 		r.fail(soundness, "%d of the game's panics have no fault with a stack", r.mishaps.unreported)
 	}
 	r.afterSend()

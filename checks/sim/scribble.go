@@ -28,11 +28,13 @@ func (r *run) scribble(v reflect.Value, f *field) {
 			*x = typed.Ref()
 		}
 	case *[]byte:
-		if *x = r.bytes(r.IntN(12)); r.has(LargeState) && r.chance(0.4) {
+		*x = r.bytes(r.IntN(12))
+		if r.has(LargeState) && r.chance(0.4) {
 			*x = r.bytes(r.between(150, pick(r.dice, 1300, 1300, 5000)))
 		}
 	case *string:
-		if *x = "a crate of many things"[:r.IntN(int(min(f.limit, 22))+1)]; f.symbol && r.chance(0.8) {
+		*x = "a crate of many things"[:r.IntN(int(min(f.limit, 22))+1)]
+		if f.symbol && r.chance(0.8) {
 			*x = fmt.Sprint("assets/", r.IntN(pick(r.dice, 3, 1000)))
 		}
 	case *quat:
@@ -57,7 +59,8 @@ func (r *run) scribbleKind(v reflect.Value, f *field) {
 		limit := int(cmp.Or(f.limit, pick(r.dice, 2.0, 1<<30)))
 		v.SetInt(int64(r.between(-limit, limit)))
 	case reflect.Float32, reflect.Float64:
-		if v.SetFloat(r.lattice(60) + r.noise()); f.angle {
+		v.SetFloat(r.lattice(60) + r.noise())
+		if f.angle {
 			v.SetFloat(float64(r.IntN(256)) * 360 / 256)
 		}
 	case reflect.Array:
@@ -65,7 +68,8 @@ func (r *run) scribbleKind(v reflect.Value, f *field) {
 	case reflect.Struct:
 		r.scribble(v.Field(r.IntN(v.NumField())), f)
 	case reflect.Pointer:
-		if v.SetZero(); r.flip() {
+		v.SetZero()
+		if r.flip() {
 			v.Set(r.scribbled(v.Type().Elem(), f).Addr())
 		}
 	case reflect.Slice:

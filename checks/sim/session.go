@@ -64,14 +64,16 @@ type viewer struct {
 func (r *run) look(s *session) {
 	for i := range s.viewers {
 		v := &s.viewers[i]
-		if v.at = v.offset; v.target != nil {
+		v.at = v.offset
+		if v.target != nil {
 			v.at = r.whereIs(v.target).plus(v.offset)
 		}
 	}
 }
 
 func (r *run) setViewers(s *session, viewers []viewer) {
-	if s.explicitViewers = len(viewers) > 0; !s.explicitViewers && s.pawn != nil && !s.pawn.dead {
+	s.explicitViewers = len(viewers) > 0
+	if !s.explicitViewers && s.pawn != nil && !s.pawn.dead {
 		viewers = []viewer{{target: s.pawn}}
 	}
 	s.viewers = viewers
@@ -81,7 +83,8 @@ func (r *run) setPawn(s *session, a *actor) {
 	if s.pawn != nil && s.pawn.possessor == s {
 		s.pawn.possessor = nil
 	}
-	if s.pawn = a; !s.explicitViewers {
+	s.pawn = a
+	if !s.explicitViewers {
 		r.setViewers(s, nil)
 	}
 }
@@ -118,7 +121,8 @@ func (r *run) onLeave(conn *replication.Conn, why netcore.Reason) {
 	if why.Code == netcore.TimedOut {
 		r.reach("silent client dropped")
 	}
-	if s.ended = true; s.kickedAt != r.frame {
+	s.ended = true
+	if s.kickedAt != r.frame {
 		r.setPawn(s, nil)
 	}
 	r.joined = slices.DeleteFunc(r.joined, func(o *session) bool { return o == s })

@@ -63,7 +63,8 @@ func (r *run) advance(st *stay) {
 	}
 	switch {
 	case st.relevant:
-		if r.show(st, st.since == r.frame); st.status != graph.StatusWaiting {
+		r.show(st, st.since == r.frame)
+		if st.status != graph.StatusWaiting {
 			st.open, st.kept = true, false
 		}
 	case !known && !st.reached:

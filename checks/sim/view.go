@@ -20,7 +20,8 @@ type objectView struct {
 func traitsOf(st *stay) traits {
 	a, s, t := st.actor, st.session, simulated
 	if a.owningSession() == s {
-		if t |= owner; a.autonomous || s.pawn == a {
+		t |= owner
+		if a.autonomous || s.pawn == a {
 			t = owner | autonomous
 		}
 	}

@@ -60,7 +60,7 @@ func (r *run) violation(guarantee, format string, args ...any) *Violation {
 // fail ends the run. The actors and sessions among args are whom the account is about.
 func (r *run) fail(guarantee, format string, args ...any) {
 	r.note(guarantee, format, args...)
-	r.stopIfFailed()
+	panic(r.failure)
 }
 
 // note keeps the run's first violation, since the engine recovers from a panic

@@ -25,7 +25,7 @@ export class Inbox {
    * Returns the frame up to which the waiting packets are better treated as lost: the server has made up for them, or
    * they trail the newest by half a second. So after a pause the client goes to the present, with no replay.
    */
-  staleFrame(tickRate: number): number {
+  obsoleteFrame(tickRate: number): number {
     // Once the link has ended, nothing will be sent again.
     const maxAge = this.closed ? Infinity : Math.floor(tickRate / 2) + 1;
     for (let i = this.packets.length - 1; i >= 0; i--) {

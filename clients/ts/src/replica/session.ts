@@ -87,14 +87,14 @@ export class Session implements Receiver {
     const limited = timeLimit < Infinity && !inbox.closed;
     this.flow.advance(start);
     clock.advance();
-    const stale = inbox.staleFrame(clock.tickRate);
+    const obsolete = inbox.obsoleteFrame(clock.tickRate);
     let done = 0;
-    // The time is not up before one packet is applied, or every frame could be spent on dropping stale ones.
+    // The time is not up before one packet is applied, or every frame could be spent on dropping obsolete ones.
     let applied = false;
     const timeUp = () => limited && applied && clock.now() - start >= timeLimit;
     try {
       while (done < inbox.packets.length && !this.ending && !timeUp()) {
-        if (this.apply(inbox.packets[done++], Math.max(stale, this.settled))) applied = true;
+        if (this.apply(inbox.packets[done++], Math.max(obsolete, this.settled))) applied = true;
       }
       this.ending ??= inbox.closed;
       this.flow.checkTimeout();
@@ -107,7 +107,7 @@ export class Session implements Receiver {
   }
 
   /** Parses a whole packet, or returns nothing if it is to be dropped. Its records are then the decoder's. */
-  private parse(bytes: Uint8Array, stale: number): { packet: Packet; number: number; header: Header } | undefined {
+  private parse(bytes: Uint8Array, obsolete: number): { packet: Packet; number: number; header: Header } | undefined {
     try {
       const packet = parsePacket(bytes);
       const number = this.flow.numberOf(packet);
@@ -118,7 +118,7 @@ export class Session implements Receiver {
       const reader = new BitReader(packet.payload);
       const header = packet.payload.length > 0 ? readHeader(reader) : noHeader;
       // The channel numbers in so old a packet may mean other actors.
-      if (header.frame > 0 && header.frame <= stale) return undefined;
+      if (header.frame > 0 && header.frame <= obsolete) return undefined;
       this.decoder.readPayload(reader, header.width);
       return { packet, number, header };
     } catch (error) {
@@ -151,8 +151,8 @@ export class Session implements Receiver {
   }
 
   /** Applies a packet whole and only then tells the game, or returns false. What it throws ends the session. */
-  private apply(bytes: Uint8Array, stale: number): boolean {
-    const parsed = this.parse(bytes, stale);
+  private apply(bytes: Uint8Array, obsolete: number): boolean {
+    const parsed = this.parse(bytes, obsolete);
     if (!parsed || !this.supplyBaselines(parsed.header.frame)) return false;
     const { packet, number, header } = parsed;
     const { world, flow } = this;
