@@ -29,7 +29,7 @@ func TestAnUnrealSetupAsAPolicy(t *testing.T) {
 			states := replication.NewClass[playerState](schema, "PlayerState")
 			infos := replication.NewClass[info](schema, "Info")
 			scripts := replication.NewClass[script](schema, "LevelScript")
-			w := startWith(t, schema, `
+			w := start(t, schema, `
 defaults: {cull_distance: 15000}
 nodes:
   still: {type: grid, mode: static, cell_size: 10000}
@@ -47,7 +47,7 @@ classes:
   Weapon: {route: []}
   PlayerController: {route: []}
   LevelScript: {route: []}
-`, clean, replication.ServerConfig{}, policy.WithPredicate("same_room", func(g *graph.Graph, c graph.Conn, a graph.Actor) bool {
+`, clean, policy.WithPredicate("same_room", func(g *graph.Graph, c graph.Conn, a graph.Actor) bool {
 				return (g.Position(a).Y < 0) == (g.Position(g.Viewers(c)[0].Target).Y < 0)
 			}))
 			me, far, behind := pawns.Spawn(w.server, body{}), pawns.Spawn(w.server, body{Pos: vec{X: -299_000}}), pawns.Spawn(w.server, body{Pos: vec{Y: -200}})

@@ -43,7 +43,10 @@ func (r *run) onCommand(conn *replication.Conn, on replication.ID, m message) {
 	c := r.take(&s.commands, s, on, m)
 	if c.actor == nil {
 		r.reach(deliveryNames()[c.delivery] + " command arrived")
-	} else if r.reach(deliveryNames()[c.delivery] + " actor command arrived"); c.actor.owningSession() != s {
+	} else {
+		r.reach(deliveryNames()[c.delivery] + " actor command arrived")
+	}
+	if c.actor != nil && c.actor.owningSession() != s {
 		r.fail(calls, "%v runs %v on %v, which it does not own", s, c, c.actor)
 	}
 	switch first := s.commands.firstOwed(); {

@@ -16,7 +16,8 @@ func (p *player) checkArrival(a *actor, replica replication.AnyReplica) {
 	if p.mayBeRenewed(c) {
 		c.replica = replica
 	}
-	if p.reach("copy arrived"); replica != c.replica {
+	p.reach("copy arrived")
+	if replica != c.replica {
 		p.fail(lifecycle, "%v arrives as another replica than the one that was placed", p.session.stay(a))
 	}
 }
