@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/repgraph/repgraph/graph"
@@ -120,11 +121,14 @@ type tally struct{ enters, updates, leaves int }
 
 // run steps the world, changing these actors in every frame.
 func (w *world) run(frames int, changing ...graph.Actor) (told tally) {
+	var mu sync.Mutex // plans come from several workers
 	for range frames {
 		for _, a := range changing {
 			check(w.Changed(a))
 		}
 		w.Step(func(p *graph.Plan) {
+			mu.Lock()
+			defer mu.Unlock()
 			told = tally{told.enters + len(p.Enters), told.updates + len(p.Updates), told.leaves + len(p.Leaves)}
 		})
 	}

@@ -1,5 +1,5 @@
 //go:build race
 
-package layout_test
+package shadow_test
 
 const raceEnabled = true
