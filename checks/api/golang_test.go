@@ -25,7 +25,7 @@ func TestAPIOfTheGoPackages(t *testing.T) {
 func goBreakages(t *testing.T, before, after string) (breakages []breakage) {
 	t.Helper()
 	apidiff, exports := os.Getenv("REPGRAPH_APIDIFF"), filepath.Join(t.TempDir(), "exports")
-	run(t, before, "env", "GOFLAGS='"+unoptimized+"'", apidiff, "-m", "-w", exports, module)
+	run(t, before, "env", "GOFLAGS="+os.Getenv("GOFLAGS")+" '"+unoptimized+"'", apidiff, "-m", "-w", exports, module)
 	for line := range strings.Lines(run(t, after, apidiff, "-m", "-incompatible", exports, module)) {
 		change := strings.TrimSpace(strings.TrimPrefix(line, "- "))
 		breakages = append(breakages, breakage{goName(change), change})

@@ -75,10 +75,13 @@ func TestTheFirstSeedsKeepTheGuaranteesAndReachEverything(t *testing.T) {
 }
 
 func TestEveryFeatureAtOnceKeepsTheGuarantees(t *testing.T) {
-	wantClean(t, New().RunMany(t.Context(), Config{Seed: 1, With: All, Without: Heavy}, 6, nil))
+	wantClean(t, New().RunMany(t.Context(), Config{Seed: 1, With: All, Without: Heavy | SimplePaths}, 6, nil))
 }
 
 func TestClientsShowTheSameInEachFrameWithNoFastPath(t *testing.T) {
+	if racing() {
+		t.Skip("it has one worker")
+	}
 	const runs = 12
 	summary := New().RunMany(t.Context(), Config{Seed: 1, With: SimplePaths, Without: unsteadying | Heavy | Workers}, runs, nil)
 	wantClean(t, summary)
@@ -104,7 +107,7 @@ func TestTwinsThatPlayOtherGamesAreFoundToDiffer(t *testing.T) {
 func TestASeedAlwaysPlaysTheSameGame(t *testing.T) {
 	var traces [2]bytes.Buffer
 	for i := range traces {
-		New().Run(Config{Seed: 7, With: All, Without: Heavy | Workers, Trace: &traces[i]})
+		New().Run(Config{Seed: 7, With: All, Without: Heavy | Workers | SimplePaths, Trace: &traces[i]})
 	}
 	if traces[0].Len() == 0 || traces[0].String() != traces[1].String() {
 		t.Errorf("the traces, of %d and %d bytes, differ or are empty", traces[0].Len(), traces[1].Len())

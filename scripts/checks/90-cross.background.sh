@@ -2,7 +2,7 @@
 # where an int has 32 bits; and what a client imports builds for a browser.
 
 # Nothing is run, so optimizing would only take time, as would linking every example.
-for target in linux/arm64 windows/amd64 linux/386; do
+for target in windows/arm64 linux/386; do
 	echo "$target"
 	export GOOS=${target%/*} GOARCH=${target#*/}
 	go list -export -gcflags='all=-N -l -dwarf=false' ./... >/dev/null
