@@ -40,6 +40,9 @@ func (g *Graph) MoveAll(moves []Move) (done int, err error) {
 		batch  = 16
 		cached = 1024 // so many blocks stay in the cache, and need no prefetching
 	)
+	if len(g.changes.touched.blocks) > cached {
+		g.prefetchMoves(moves[:min(batch, len(moves))])
+	}
 	for done < len(moves) {
 		end := len(moves)
 		if len(g.changes.touched.blocks) > cached {

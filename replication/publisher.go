@@ -178,7 +178,8 @@ func (p *publisher) publishMoves(changes []store.Change) (done int) {
 		if change.What&shadow.Moved == 0 || change.Repriced {
 			break
 		}
-		moves[done] = graph.Move{Actor: graph.Actor(change.Actor), To: change.To}
+		move := &moves[done]
+		move.Actor, move.To = graph.Actor(change.Actor), change.To
 	}
 	if done > 0 {
 		done, _ = p.driver.mover.MoveAll(moves[:done]) // publishOne meets the error again

@@ -15,23 +15,28 @@ import (
 // A Conn is what is known to have been sent to one client, and to have arrived.
 // Call [Sender.Open] first. It must not be copied.
 type Conn struct {
-	// What every frame reads comes first.
-	sender  *Sender
-	link    netcore.Link
-	handle  graph.Conn
-	origin  uint64 // the frame before its first
+	// What every packet from the client touches comes first.
 	failure error
-	joined  bool
-	left    bool // the driver no longer knows it
+	flow    flow.Conn
+
+	// Every frame reads these, and they are prefetched with those.
+	sender    *Sender
+	link      netcore.Link
+	handle    graph.Conn
+	origin    uint64 // the frame before its first
+	joined    bool
+	left      bool // the driver no longer knows it
+	owesSites bool // siteNews has some left to send
 	firstView
+	delivered     uint64 // the last message that the vocabulary knows to be acked
 	lastPayloadAt time.Duration
 	history       history
 	channelTable
 	snapshots  snapshotTable
 	unreliable []unreliableCall
 	lanes      callLanes
-	flow       flow.Conn
 
+	// A steady frame reads none of these.
 	vocabulary vocabulary
 	levels     loadedLevels
 	siteNews   siteNews

@@ -27,7 +27,10 @@ func (w *worker) takeAcks(c *Conn) {
 	if c.snapshots.count > 0 || len(c.lanes.all) > 0 {
 		c.finishSnapshots()
 	}
-	c.vocabulary.noteDelivered(c.flow.Delivered())
+	if delivered := c.flow.Delivered(); delivered != c.delivered {
+		c.delivered = delivered
+		c.vocabulary.noteDelivered(delivered)
+	}
 }
 
 // queueReliable hands the flow this frame's messages, and the snapshots that may start.
@@ -42,7 +45,7 @@ func (w *worker) queueReliable(c *Conn, p *graph.Plan) {
 	if len(c.lanes.all) > 0 {
 		w.advanceLanes(c)
 	}
-	if w.sender.world.Sites().ConcernClients() || len(c.siteNews.owed) > 0 {
+	if w.sender.world.Sites().ConcernClients() || c.owesSites {
 		w.tellSites(c, p)
 	}
 	if p.Complete && !c.complete {

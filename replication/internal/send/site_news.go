@@ -50,6 +50,7 @@ func (w *worker) tellSites(c *Conn, p *graph.Plan) {
 		c.searchTombstones(w.viewers)
 	}
 	c.sendOwedSites()
+	c.owesSites = len(c.siteNews.owed) > 0
 }
 
 // noteChanged owes the client news of a site if it is near, or if what the client

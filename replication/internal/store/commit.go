@@ -2,6 +2,7 @@ package store
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/repgraph/repgraph/internal/fastpath"
 	"github.com/repgraph/repgraph/internal/guard"
@@ -29,8 +30,9 @@ type commitState struct {
 	hasHooks bool
 	disabled fastpath.Set
 
-	pool workers.Pool
-	work func(worker, from, to int) // kept, so that a frame allocates nothing
+	pool       workers.Pool
+	work       func(worker, from, to int) // kept, so that a frame allocates nothing
+	unfinished atomic.Bool                // the workers have left some change for commitOne
 }
 
 // DisableFastPaths is for tests.
@@ -73,12 +75,13 @@ func (w *World) HasMarked() bool { return len(w.dirty) > 0 }
 func (w *World) Commit() []Change {
 	c := &w.commit
 	c.changes = slices.Grow(c.changes[:0], len(w.dirty))[:len(w.dirty)]
+	first := 0 // those before it are done
 	if c.disabled.Has(fastpath.ParallelCommit) {
 		clear(c.changes)
-	} else {
-		w.commitInParallel()
+	} else if w.commitInParallel() {
+		first = len(w.dirty)
 	}
-	for i := 0; i < len(w.dirty); i++ { //nolint:intrange // a subobject that changes adds its actor
+	for i := first; i < len(w.dirty); i++ { // a subobject that changes adds its actor
 		if i == len(c.changes) {
 			c.changes = append(c.changes, Change{})
 		}

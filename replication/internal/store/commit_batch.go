@@ -13,7 +13,8 @@ import (
 // itself. So the workers share that part, and do simple classes 64 actors at a time.
 
 // commitInParallel gives each dirty object a change, which is done unless it needs commitOne.
-func (w *World) commitInParallel() {
+// It reports whether all are done.
+func (w *World) commitInParallel() (allDone bool) {
 	const (
 		step       = 4 * shadow.BatchSize
 		leastShare = 2048 // fewer are not worth waking a goroutine for
@@ -21,12 +22,28 @@ func (w *World) commitInParallel() {
 	c := &w.commit
 	if c.work == nil {
 		c.work = func(worker, from, to int) {
+			done := true
 			for from < to {
-				from += w.commitBatch(w.dirty[from:to], c.changes[from:], worker)
+				n := w.commitBatch(w.dirty[from:to], c.changes[from:], worker)
+				done = done && areDone(c.changes[from:from+n]) // while they are in the cache
+				from += n
+			}
+			if !done {
+				c.unfinished.Store(true)
 			}
 		}
 	}
 	c.pool.Do(min(len(w.shared.workers), len(w.dirty)/leastShare), len(w.dirty), step, c.work)
+	return !c.unfinished.Swap(false)
+}
+
+func areDone(changes []Change) bool {
+	for i := range changes {
+		if !changes[i].done {
+			return false
+		}
+	}
+	return true
 }
 
 // commitBatch commits as many of the first objects as make a batch, or else the
