@@ -100,10 +100,16 @@ func (p *player) checkLastCalls() {
 		p.fail(calls, "%v is disconnected before %v has arrived", s, c)
 	}
 	for _, st := range s.stays {
-		if st != nil && st.calls.firstOwed() != nil {
+		if st != nil && st.calls.firstOwed() != nil && !p.waitsForParents(st) {
 			p.fail(calls, "%v is disconnected before %v has arrived", st, st.calls.firstOwed())
 		}
 	}
+}
+
+// waitsForParents reports whether a dependent has yet to enter over a slow link. Each
+// actor before it in the chain may take a round trip, which can outlast the link.
+func (p *player) waitsForParents(st *stay) bool {
+	return !st.entered && len(st.actor.parents) > 0 && p.has(Latency)
 }
 
 // checkLastCommands is for a session that the server is letting go of.
