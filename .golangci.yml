@@ -1,6 +1,8 @@
 version: "2"
 linters:
   default: standard
+  disable:
+    - govet # it has a step of its own
   enable:
     - bodyclose
     - copyloopvar

@@ -1,3 +1,3 @@
-# go vet finds nothing in the packages with assembly. The lint step runs its checks
-# on every package, but drops what they find outside Go files.
-go vet $(go list -f '{{if .SFiles}}{{.ImportPath}}{{end}}' ./...)
+# The code and its tests compile, and go vet finds nothing.
+go vet ./...
+go -C tools/protogen vet .

@@ -8,3 +8,5 @@ if [[ ! -x $prefix/bin/golangci-lint ]]; then
 	fi
 fi
 "$prefix/bin/golangci-lint" run --allow-parallel-runners ./...
+cd tools/protogen
+"$prefix/bin/golangci-lint" run --allow-parallel-runners .
