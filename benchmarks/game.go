@@ -16,10 +16,20 @@ type game interface {
 	declare(*replication.Schema) (classes []string)
 	populate(*replication.Server, *workload.World) error
 	join(conn *replication.Conn, player int) error
+	// step advances the world by a frame. It is not timed.
+	step(*workload.World)
 	// play writes the changes of the world's last step. It is timed.
 	play(*workload.World)
 	// check compares what a player's client holds with the world.
 	check(w *workload.World, s checkedClient) error
+}
+
+// A watchedGame follows its real clients from frame to frame.
+type watchedGame interface {
+	// watch is given a client before it connects.
+	watch(player int, client *replication.Client) error
+	// longestFreeze is the most frames for which a client was shown nothing new of an actor that it had wrong.
+	longestFreeze() int
 }
 
 // A checkedClient is a real client, and what is expected of it.
@@ -97,6 +107,8 @@ func (c *posedActors[T]) join(conn *replication.Conn, player int) error {
 	conn.Possess(c.actors[player])
 	return nil
 }
+
+func (*posedActors[T]) step(w *workload.World) { w.Step() }
 
 // checkBodies takes beyond, which says whether a body may be relevant at any distance.
 func (c *posedActors[T]) checkBodies(w *workload.World, s checkedClient, beyond func(body int) bool) error {

@@ -56,6 +56,8 @@ func (g *inventory) join(conn *replication.Conn, player int) error {
 	return g.bags[player].SetOwner(conn)
 }
 
+func (*inventory) step(*workload.World) {}
+
 func (g *inventory) play(*workload.World) {
 	for _, b := range g.bags {
 		items, slot := &b.Edit().Items, uint16(g.rng.IntN(inventorySlots))

@@ -2,6 +2,7 @@ package benchmarks
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"time"
 
@@ -17,8 +18,9 @@ import (
 type network struct {
 	wires   []wire
 	peers   []peer
-	dialled int // the wires that the server knows of
-	replies [workload.AckDelay]batch
+	dialled int     // the wires that the server knows of
+	replies []batch // a ring, by the frame in which they arrive
+	delays  []int   // the round trips in frames, which the wires take in turn
 	frame   int
 	loss    float64
 	rng     *rand.Rand
@@ -66,8 +68,15 @@ type batch struct {
 	from    []int32
 }
 
-func newNetwork(capacity int, loss float64) *network {
-	return &network{wires: make([]wire, 0, capacity), loss: loss, rng: rand.New(rand.NewPCG(3, 4))}
+func newNetwork(s scenario) *network {
+	delays := []int{workload.AckDelay}
+	if s.mixedRoundTrips {
+		delays = []int{1, 2, 3, 1, 2, 4, 2, 3, 5, 6, 8}
+	}
+	return &network{
+		wires: make([]wire, 0, s.size.Conns+s.latecomers), replies: make([]batch, slices.Max(delays)), delays: delays,
+		loss: s.loss, rng: rand.New(rand.NewPCG(3, 4)),
+	}
 }
 
 // Poll implements [netcore.Transport].
@@ -117,10 +126,11 @@ func (n *network) exchange(now time.Time) {
 	var (
 		received [][]byte
 		from     int
-		replies  = &n.replies[n.frame%len(n.replies)]
 	)
 	send := func(packet []byte) {
 		if n.rng.Float64() >= n.loss {
+			arrives := n.frame + n.delays[from%len(n.delays)]
+			replies := &n.replies[arrives%len(n.replies)]
 			replies.packets.add(packet)
 			replies.from = append(replies.from, int32(from))
 		}

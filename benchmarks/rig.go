@@ -46,7 +46,7 @@ func newRig(config Config) (*rig, error) {
 	}
 	r := &rig{
 		scenario: s, config: config, world: workload.New(s.size), game: s.newGame(config),
-		schema: replication.NewSchema(s.name), network: newNetwork(s.size.Conns+s.latecomers, config.Loss),
+		schema: replication.NewSchema(s.name), network: newNetwork(s),
 		now: time.Unix(0, 1), real: map[int]*replication.Client{}, conns: map[int]*replication.Conn{},
 	}
 	r.transports = []netcore.Transport{r.network}
@@ -108,7 +108,11 @@ func (r *rig) dial(n int) error {
 			if err != nil {
 				return err
 			}
-			r.real[len(r.network.wires)] = client
+			player := len(r.network.wires)
+			r.real[player] = client
+			if game, ok := r.game.(watchedGame); ok {
+				r.note(game.watch(player, client))
+			}
 		}
 		r.network.dial(client)
 	}
@@ -119,7 +123,7 @@ func (r *rig) dial(n int) error {
 func (r *rig) frame(moving bool, timed func(func())) {
 	r.now = r.now.Add(time.Second / time.Duration(r.server.TickRate()))
 	if moving {
-		r.world.Step()
+		r.game.step(r.world)
 	}
 	timed(func() {
 		r.server.Receive(r.now, r.transports...)
@@ -142,7 +146,7 @@ func (r *rig) join(ctx context.Context, timed func(func())) (int, error) {
 		if !slices.ContainsFunc(r.network.peers, func(p peer) bool { return !p.complete() }) {
 			return frames, nil
 		}
-		r.frame(true, timed)
+		r.frame(!r.lobby, timed)
 	}
 	return 0, fmt.Errorf("some clients had no first view after %d frames", patience)
 }
@@ -164,7 +168,7 @@ func (r *rig) warmUp(ctx context.Context) error {
 }
 
 // prompt reports whether clients should match the world after every frame.
-func (r *rig) prompt() bool { return !r.paced && r.config.Loss == 0 && r.config.Policy == nil }
+func (r *rig) prompt() bool { return !r.paced && r.loss == 0 && r.config.Policy == nil }
 
 // check compares each real client with the world.
 func (r *rig) check() error {

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"runtime"
 	"runtime/pprof"
 	"slices"
 	"time"
 
+	"github.com/repgraph/repgraph/benchmarks/workload"
 	"github.com/repgraph/repgraph/policy"
 	"github.com/repgraph/repgraph/replication"
 )
@@ -24,7 +26,8 @@ type Config struct {
 	Workers int
 	// Frames is how many are timed, after a warm-up. Zero means 300.
 	Frames int
-	// Loss is the share of packets that is lost in each direction.
+	// Loss is the share of packets that is lost in each direction. Zero means
+	// the workload's own, which is 1% for game and otherwise none.
 	Loss float64
 
 	// Scale multiplies the world's area and all that is in it. Zero means 1.
@@ -74,9 +77,14 @@ type Result struct {
 	Updates int     `json:"updates_per_frame"`
 	Packets int     `json:"packets_per_frame"`
 	Bytes   float64 `json:"bytes_per_connection_frame"`
-	Allocs  float64 `json:"allocs_per_frame"`
+	// BytesPerUpdate is all bytes sent, headers and calls included, over Updates.
+	BytesPerUpdate float64 `json:"bytes_per_update"`
+	Allocs         float64 `json:"allocs_per_frame"`
 	// LongestWait is the most frames that a due update waited for the budget.
 	LongestWait int `json:"longest_wait_frames"`
+	// LongestFreeze is the most frames for which a real client was shown nothing
+	// new of a unit that had moved. Only game and siege measure it.
+	LongestFreeze int `json:"longest_freeze_frames,omitempty"`
 	// PeakRSS is the whole process's, or zero where the system does not say.
 	PeakRSS float64 `json:"peak_rss_mib"`
 
@@ -176,15 +184,32 @@ func (r *rig) measure(ctx context.Context, watch *stopwatch) (Result, error) {
 	result.Updates = int(after.Updates-before.Updates) / frames
 	result.Packets = int(after.PacketsSent-before.PacketsSent) / frames
 	result.Bytes = float64(after.BytesSent-before.BytesSent) / float64(frames*r.size.Conns)
+	result.BytesPerUpdate = float64(after.BytesSent-before.BytesSent) / float64(max(after.Updates-before.Updates, 1))
+	if game, ok := r.game.(watchedGame); ok && r.config.Policy == nil {
+		result.LongestFreeze = game.longestFreeze()
+		return result, result.starvation()
+	}
 	return result, nil
+}
+
+// starvation returns an error if an update took more than five seconds.
+func (r Result) starvation() error {
+	const limit = 5 * workload.TickRate
+	if waited := max(r.LongestWait, r.LongestFreeze); waited > limit {
+		return fmt.Errorf("a client starved: an update waited %d frames, and the limit is %d", waited, limit)
+	}
+	return nil
 }
 
 // allocations counts those of some further frames. Reading the count stops the
 // program and cools its caches, so it cannot be done in the frames that are timed.
-func (r *rig) allocations(frames int) float64 {
+// It stops early once it has counted plenty, as such frames are slow.
+func (r *rig) allocations(most int) float64 {
+	const plenty = 200_000
 	var before, after runtime.MemStats
 	var total uint64
-	for range frames {
+	frames := 0
+	for ; frames < most && total < plenty; frames++ {
 		r.frame(true, func(f func()) {
 			runtime.ReadMemStats(&before)
 			f()

@@ -14,6 +14,7 @@ import (
 func scaledDown(name string) Config {
 	scale := cmp.Or(map[string]float64{
 		"crowd": 0.3, "budget": 0.3, "inventory": 0.25, "mmo": 0.1, "storm": 0.1, "planet": 0.02, "idle": 0.01,
+		"game": 0.15, "siege": 0.05,
 	}[name], 1)
 	if raceEnabled {
 		scale /= 10
@@ -51,8 +52,11 @@ func TestEveryWorkloadVerifiesWithinItsBytesAndAllocations(t *testing.T) {
 func wantFewAllocations(t *testing.T, result Result) {
 	t.Helper()
 	limit := float64(result.Conns) / 100
-	if result.Workload == "crowd" {
+	switch result.Workload {
+	case "crowd":
 		limit = 1
+	case "game", "siege": // they spawn actors and make calls
+		limit = 3 * float64(result.Conns)
 	}
 	if !raceEnabled && result.Allocs >= limit { // the race detector allocates
 		t.Errorf("%.2f allocations a frame, want under %.2f", result.Allocs, limit)

@@ -1,9 +1,11 @@
 package benchmarks
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
+	"github.com/repgraph/repgraph/benchmarks/internal/battle"
 	"github.com/repgraph/repgraph/benchmarks/workload"
 	"github.com/repgraph/repgraph/internal/suggest"
 )
@@ -18,6 +20,12 @@ type scenario struct {
 	paced bool
 	// latecomers join all at once, after the frames have been timed.
 	latecomers int
+	// lobby says that the world stands still until every client has its first view.
+	lobby bool
+	// loss is the share of packets lost, unless the run is given another.
+	loss float64
+	// mixedRoundTrips gives clients from 33 to 267 ms, where all would have 100.
+	mixedRoundTrips bool
 }
 
 const gridPolicy = `
@@ -42,6 +50,8 @@ func scenarios() []scenario {
 		{name: "wide", size: workload.Royale(), newGame: newWide, policy: unlimited},
 		{name: "inventory", size: workload.Size{Conns: 1000, Actors: 1000}, newGame: newInventory, policy: inventoryPolicy},
 		{name: "storm", size: workload.MMO(), newGame: newStandardGame, policy: unlimited, latecomers: 1000},
+		{name: "game", size: battle.Game().Size, newGame: newGame, policy: gamePolicy, paced: true, lobby: true, loss: 0.01, mixedRoundTrips: true},
+		{name: "siege", size: battle.Siege().Size, newGame: newSiege, policy: siegePolicy, paced: true, lobby: true},
 	}
 }
 
@@ -62,6 +72,7 @@ func scenarioFor(config Config) (scenario, error) {
 	if config.Scale != 0 {
 		s.size, s.latecomers = s.size.Times(config.Scale), int(float64(s.latecomers)*config.Scale)
 	}
+	s.loss = cmp.Or(config.Loss, s.loss)
 	if config.Conns != 0 {
 		s.size.Conns = config.Conns
 	}

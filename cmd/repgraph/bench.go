@@ -19,7 +19,7 @@ type benchCommand struct {
 	Workload string  `default:"royale" placeholder:"W" help:"The world to time."`
 	Workers  int     `placeholder:"N" help:"Goroutines that share the connections (default: one for each processor)."`
 	Frames   int     `default:"300" placeholder:"N" help:"Frames to time, after a warm-up."`
-	Loss     float64 `placeholder:"F" help:"The share of packets lost in each direction, up to 0.5."`
+	Loss     float64 `placeholder:"F" help:"The share of packets lost in each direction, up to 0.5 (default: 0.01 for game, and otherwise none)."`
 
 	Policy     []string `placeholder:"FILE" sep:"none" help:"A policy in place of the workload's. Give two to compare them."`
 	PawnClass  string   `default:"Player" placeholder:"NAME" help:"The policy's class for the connections' pawns."`
@@ -129,9 +129,13 @@ func printBench(w io.Writer, results []benchResult) {
 	row("frame, 99th percentile", "%.3f ms", func(r benchResult) float64 { return r.FrameP99 })
 	row("bytes a connection and frame", "%.1f", func(r benchResult) float64 { return r.Bytes })
 	row("updates a frame", "%.0f", func(r benchResult) float64 { return float64(r.Updates) })
+	row("bytes an update", "%.2f", func(r benchResult) float64 { return r.BytesPerUpdate })
 	row("packets a frame", "%.0f", func(r benchResult) float64 { return float64(r.Packets) })
 	row("allocations a frame", "%.2f", func(r benchResult) float64 { return r.Allocs })
 	row("longest wait", "%.0f frames", func(r benchResult) float64 { return float64(r.LongestWait) })
+	if first.LongestFreeze > 0 {
+		row("longest freeze on a client", "%.0f frames", func(r benchResult) float64 { return float64(r.LongestFreeze) })
+	}
 	if first.JoinFrames > 0 {
 		row("all joined within", "%.0f frames", func(r benchResult) float64 { return float64(r.JoinFrames) })
 		row("slowest frame meanwhile", "%.3f ms", func(r benchResult) float64 { return r.JoinFrameMax })
