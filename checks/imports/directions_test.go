@@ -30,7 +30,7 @@ var rules = []rule{
 	only("./graph", "./spatial", "./internal/suggest", "./internal/prefetch", "./internal/workers", "./internal/cull", "./internal/fastpath", "./internal/guard", "./internal/bucket"),
 	only("./nodes", "./graph", "./spatial", "./internal/suggest"),
 	only("./policy", "./nodes", "./graph", "./spatial", "./internal/suggest", "./internal/guard"),
-	only("./netcore", "./internal/bucket"),
+	only("./netcore", "./internal/bucket", "./internal/udpsock"),
 	only("./replication", "./policy", "./nodes", "./graph", "./spatial", "./netcore", "./internal"),
 
 	// The store, the sender and the replica are three programs over one wire.
@@ -43,8 +43,8 @@ var rules = []rule{
 	{paths("./replay", "./inspect", "./policies"), paths("./cmd", "./benchmarks"), nil},
 
 	// These drive a server by its public API. The benchmarks also take spelling
-	// hints, and the packet layer for clients that only ack.
-	{paths("./benchmarks"), paths("./internal"), paths("./internal/suggest", "./internal/flow")},
+	// hints, and the packet layer and sockets for clients that only ack.
+	{paths("./benchmarks"), paths("./internal"), paths("./internal/suggest", "./internal/flow", "./internal/udpsock")},
 	{paths("./examples", "./cmd/repgraph/arena", "./benchmarks/workload"), paths("./internal"), nil},
 }
 

@@ -47,7 +47,7 @@ func (a *acceptor) takeToken(s *session, body []byte) bool {
 
 func (a *acceptor) admit(s *session, token string) {
 	l := a.listener
-	identity, refusal := l.gate.Admit(l.ctx, token, a.caller.route.peer)
+	identity, refusal := l.gate.Admit(l.ctx, token, a.caller.route.Peer)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
@@ -63,7 +63,7 @@ func (a *acceptor) admit(s *session, token string) {
 }
 
 func (a *acceptor) unopened(_ *session, why netcore.Reason) {
-	a.listener.gate.Explain(netcore.CauseAbandoned, a.caller.route.peer, why)
+	a.listener.gate.Explain(netcore.CauseAbandoned, a.caller.route.Peer, why)
 }
 
 func (a *acceptor) forget(s *session) {
@@ -71,8 +71,6 @@ func (a *acceptor) forget(s *session) {
 	if s.link == nil {
 		l.gate.Finish()
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	delete(l.sessions, s.keys.id)
-	delete(l.welcomes, a.caller)
+	l.sessions.remove(s)
+	l.forgetWelcome(a.caller)
 }

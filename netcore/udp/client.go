@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/repgraph/repgraph/internal/udpsock"
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/netcore/internal/dialing"
 	"github.com/repgraph/repgraph/netcore/internal/hub"
@@ -48,7 +49,7 @@ func dialAny(ctx context.Context, servers []netip.AddrPort, config DialConfig) (
 		if err != nil {
 			return nil, fmt.Errorf("dial udp %v: %w", server, err)
 		}
-		d := newDialer(newSocket(conn, 1<<20, 4, nil), server, config)
+		d := newDialer(newSocket(udpsock.Plain(conn, 1<<20), 1, nil), server, config)
 		d.socket.start(d.receive)
 		if err := d.greet(ctx); err != nil {
 			discard(d)

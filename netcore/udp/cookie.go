@@ -21,8 +21,9 @@ type cookieIssuer struct {
 	scratch []byte
 }
 
-func newCookieIssuer() *cookieIssuer {
-	return &cookieIssuer{mac: hmac.New(sha256.New, GenerateKey().bytes()), start: time.Now()}
+// newCookieIssuer returns one that agrees with all others of the same secret and start.
+func newCookieIssuer(secret PrivateKey, start time.Time) *cookieIssuer {
+	return &cookieIssuer{mac: hmac.New(sha256.New, secret.bytes()), start: start}
 }
 
 // check returns the cookie that a hello should carry, and whether it has a good one.

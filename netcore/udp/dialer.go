@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/repgraph/repgraph/internal/udpsock"
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/netcore/internal/dialing"
 	"github.com/repgraph/repgraph/netcore/internal/hub"
@@ -42,7 +43,7 @@ func newDialer(s *socket, server netip.AddrPort, config DialConfig) *dialer {
 	return &dialer{
 		socket:    s,
 		hub:       hub.ForClient(),
-		server:    route{peer: server, local: s.local},
+		server:    route{Peer: server, Local: udpsock.LocalIP(s.conn)},
 		config:    config,
 		ephemeral: ephemeral,
 		progress:  make(chan struct{}, 1),
@@ -62,13 +63,13 @@ func (d *dialer) present(ctx context.Context) error { return d.repeat(ctx, d.sen
 func (d *dialer) repeat(ctx context.Context, send func() error, outcome <-chan error) error {
 	for wait := firstRepeat; ; {
 		if err := send(); err != nil {
-			return fmt.Errorf("dial udp %v: %w", d.server.peer, err)
+			return fmt.Errorf("dial udp %v: %w", d.server.Peer, err)
 		}
 		select {
 		case err := <-outcome:
 			return err
 		case <-ctx.Done():
-			return message.Unanswered(ctx, d.server.peer.String())
+			return message.Unanswered(ctx, d.server.Peer.String())
 		case <-d.progress:
 			wait = firstRepeat
 		case <-time.After(wait):
@@ -124,7 +125,7 @@ func (d *dialer) retry(version byte, c cookie) {
 }
 
 func (d *dialer) welcomed(k *keys, server PublicKey) {
-	s := &session{socket: d.socket, role: d, keys: k, path: pathAlong(d.server)}
+	s := &session{socket: d.socket, role: d, keys: k, path: path{route: d.server}}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	d.session.Store(s)

@@ -9,7 +9,8 @@
 // change of the client's address.
 //
 // Sealing and system calls happen on the transport's own goroutines. Packets
-// leave on Flush, on Linux in batches.
+// leave on Flush. On Linux a listener has a socket for each core, all on its one
+// port, and each reads and writes in batches.
 //
 // The wire format is in docs/protocol-transports.md.
 package udp

@@ -17,7 +17,7 @@ func TestSecretsAreNeverPrintedOrLogged(t *testing.T) {
 	tt.WantHidden(t, key, secret)
 	tt.WantHidden(t, Config{Key: key}, secret)
 	tt.WantHidden(t, struct{ unexported PrivateKey }{key}, secret)
-	tt.WantHidden(t, &Listener{private: l.private, public: l.public, cookies: l.cookies}, secret) // its fields that are safe to read
+	tt.WantHidden(t, &Listener{private: l.private, public: l.public}, secret) // its fields that are safe to read
 	tt.WantHidden(t, DialConfig{Token: "sesame"}, "sesame")
 }
 

@@ -66,11 +66,11 @@ func TestUnprovenAddressGetsFewerBytesAndCostsNoState(t *testing.T) {
 			t.Errorf("%d bytes were answered with %d", size, len(answer))
 		}
 	}
-	l.mu.RLock()
-	if len(l.sessions)+len(l.welcomes) > 0 {
+	l.mu.Lock()
+	if len(l.sessions.all())+len(l.welcomes) > 0 {
 		t.Error("the listener kept state")
 	}
-	l.mu.RUnlock()
+	l.mu.Unlock()
 
 	honest.send(h.encode())
 	if welcome := honest.next(); welcome[0] != typeWelcome || len(welcome) > helloSize {
@@ -183,13 +183,13 @@ func TestUnansweredDialTimesOut(t *testing.T) {
 func TestUnfinishedHandshakeIsForgotten(t *testing.T) {
 	l, _ := listen(t, Config{})
 	l.welcome(caller{newProbe(t, l).route(), GenerateKey().Public()})
-	for _, s := range l.sessions {
+	for _, s := range l.sessions.all() {
 		s.mu.Lock()
 		s.tick(time.Now().Add(message.HandshakeTimeout + time.Second))
 		s.mu.Unlock()
 	}
-	if len(l.sessions)+len(l.welcomes) > 0 || l.Rejections()[netcore.CauseAbandoned] != 1 {
-		t.Errorf("%d sessions remain, with counts %v", len(l.sessions), l.Rejections())
+	if len(l.sessions.all())+len(l.welcomes) > 0 || l.Rejections()[netcore.CauseAbandoned] != 1 {
+		t.Errorf("%d sessions remain, with counts %v", len(l.sessions.all()), l.Rejections())
 	}
 }
 

@@ -3,7 +3,6 @@ package udp
 import (
 	"crypto/rand"
 	"crypto/subtle"
-	"net"
 	"time"
 )
 
@@ -13,18 +12,11 @@ const challengeSize = 8
 // has answered a challenge, so a forged source cannot aim a stream at a victim.
 type path struct {
 	route route
-	// The same, as batches need it.
-	target  *net.UDPAddr
-	control []byte
 
 	candidate route
 	challenge [challengeSize]byte
 	credit    int // bytes from the candidate, less those sent to it
 	asked     time.Time
-}
-
-func pathAlong(r route) path {
-	return path{route: r, target: net.UDPAddrFromAddrPort(r.peer), control: r.control()}
 }
 
 // heard notes a datagram from an address other than the path's, and reports
@@ -46,6 +38,6 @@ func (p *path) heard(from route, size int, now time.Time) bool {
 // answered moves the path, if this is the candidate's response to its challenge.
 func (p *path) answered(from route, response []byte) {
 	if from == p.candidate && subtle.ConstantTimeCompare(response, p.challenge[:]) == 1 {
-		*p = pathAlong(from)
+		*p = path{route: from}
 	}
 }

@@ -13,8 +13,9 @@ import (
 	tt "github.com/repgraph/repgraph/netcore/internal/transporttest"
 )
 
+// listen opens several sockets, however few cores there are.
 func listen(t testing.TB, config Config) (*Listener, *tt.Side) {
-	l := tt.Must(Listen("127.0.0.1:0", config))
+	l := tt.Must(listenWith(4, "127.0.0.1:0", config))
 	return l, tt.Watch(t, l)
 }
 
@@ -33,7 +34,7 @@ func newProbe(t testing.TB, l *Listener) probe {
 
 // route is how the listener sees the probe.
 func (p probe) route() route {
-	return route{peer: gate.AddrPort(p.LocalAddr()), local: gate.AddrPort(p.RemoteAddr()).Addr()}
+	return route{Peer: gate.AddrPort(p.LocalAddr()), Local: gate.AddrPort(p.RemoteAddr()).Addr()}
 }
 
 func (p probe) send(datagram []byte) { tt.Must(p.Write(datagram)) }

@@ -4,6 +4,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/repgraph/repgraph/internal/udpsock"
 	"github.com/repgraph/repgraph/netcore/internal/hub"
 	"github.com/repgraph/repgraph/netcore/internal/message"
 )
@@ -11,7 +12,8 @@ import (
 // A sender seals and writes what the frame loop has queued, and keeps time for
 // sessions that are starting or ending.
 type sender struct {
-	batch   *batch
+	socket  *socket
+	batch   []udpsock.Datagram // sealed, and not yet written
 	packets hub.Queue
 	timed   map[*session]struct{} // those with a deadline
 	signal  chan struct{}
@@ -20,23 +22,27 @@ type sender struct {
 	woken []*session
 }
 
-func newSender(b *batch) *sender {
-	return &sender{batch: b, timed: map[*session]struct{}{}, signal: make(chan struct{}, 1)}
+func newSender(s *socket, batchSize int) *sender {
+	batch := udpsock.NewBatch(batchSize, maxDatagram)
+	return &sender{socket: s, batch: batch[:0], timed: map[*session]struct{}{}, signal: make(chan struct{}, 1)}
 }
 
 func (w *sender) enqueue(s *session) {
 	w.mu.Lock()
 	w.woken = append(w.woken, s)
+	first := len(w.woken) == 1
 	w.mu.Unlock()
-	offer(w.signal, struct{}{})
+	if first {
+		offer(w.signal, struct{}{})
+	}
 }
 
-func (w *sender) run(stop <-chan struct{}) {
+func (w *sender) run() {
 	var sessions []*session
 	var alarm <-chan time.Time // nil while no session is timed, so that an idle socket sleeps
 	for {
 		select {
-		case <-stop:
+		case <-w.socket.stop:
 			return
 		case <-alarm:
 			alarm = nil
@@ -48,7 +54,7 @@ func (w *sender) run(stop <-chan struct{}) {
 			for _, s := range sessions {
 				w.serve(s)
 			}
-			w.batch.flush()
+			w.flush()
 			clear(sessions)
 		}
 		if alarm == nil && len(w.timed) > 0 {
@@ -64,8 +70,8 @@ func (w *sender) serve(s *session) {
 	if s.phase == open {
 		closed := s.link.Take(&w.packets)
 		for packet := range w.packets.All() {
-			w.batch.add(s.keys.seal(w.batch.buffer(), message.Data, packet), &s.path)
-			if w.batch.full() {
+			w.seal(s, packet)
+			if len(w.batch) == cap(w.batch) {
 				w.flushUnlocked(s)
 			}
 		}
@@ -79,11 +85,24 @@ func (w *sender) serve(s *session) {
 	}
 }
 
+// seal adds a packet to the batch, which must have room.
+func (w *sender) seal(s *session, packet []byte) {
+	w.batch = w.batch[:len(w.batch)+1]
+	d := &w.batch[len(w.batch)-1]
+	d.Data, d.Route = s.keys.seal(d.Data, message.Data, packet), s.path.route
+}
+
+func (w *sender) flush() {
+	udpsock.WriteAll(w.socket.conn, w.batch, w.socket.countUnsent)
+	yieldAfter(len(w.batch))
+	w.batch = w.batch[:0]
+}
+
 // flushUnlocked writes the batch without making the reader wait for s meanwhile.
 func (w *sender) flushUnlocked(s *session) {
 	s.mu.Unlock()
 	defer s.mu.Lock()
-	w.batch.flush()
+	w.flush()
 }
 
 func (w *sender) tick(now time.Time) {

@@ -119,7 +119,7 @@ func (s *session) enter(p phase, limit time.Duration) {
 
 func (s *session) openLink(h *hub.Hub, identity string) {
 	s.phase, s.deadline = open, time.Time{}
-	s.link = h.Add(s.path.route.peer, identity, s.wake)
+	s.link = h.Add(s.path.route.Peer, identity, s.wake)
 }
 
 // close ends the session from this side.

@@ -3,10 +3,11 @@ package udp
 import (
 	"errors"
 	"net"
-	"net/netip"
+	"runtime"
 	"sync"
 	"time"
 
+	"github.com/repgraph/repgraph/internal/udpsock"
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/netcore/internal/gate"
 )
@@ -17,72 +18,69 @@ const (
 	longestReadPause = 250 * time.Millisecond
 )
 
+type route = udpsock.Route
+
 // A socket is a UDP socket with one goroutine that reads and one that sends.
 type socket struct {
-	conn    *net.UDPConn
-	local   netip.Addr // what it is bound to
-	control [128]byte  // the reader's room for control messages
-	tally   *gate.Tally
-	sender  *sender
-	stop    chan struct{}
-	running sync.WaitGroup
+	conn     udpsock.Conn
+	incoming []udpsock.Datagram // the reader's own
+	tally    *gate.Tally
+	sender   *sender
+	stop     chan struct{}
+	running  sync.WaitGroup
 }
 
-// newSocket takes over conn. The system may grant smaller buffers than asked for.
-func newSocket(conn *net.UDPConn, bufferSize, batchSize int, tally *gate.Tally) *socket {
-	for size := bufferSize; size >= 1<<18; size /= 2 { // some systems refuse where Linux caps
-		if conn.SetReadBuffer(size) == nil && conn.SetWriteBuffer(size) == nil {
-			break
-		}
-	}
-	return &socket{conn: conn, local: localAddr(conn), tally: tally, sender: newSender(newBatch(conn, batchSize, tally)), stop: make(chan struct{})}
+// newSocket takes over conn.
+func newSocket(conn udpsock.Conn, batchSize int, tally *gate.Tally) *socket {
+	s := &socket{conn: conn, incoming: udpsock.NewBatch(batchSize, maxDatagram+1), tally: tally, stop: make(chan struct{})}
+	s.sender = newSender(s, batchSize)
+	return s
 }
-
-func localAddr(conn *net.UDPConn) netip.Addr { return gate.AddrPort(conn.LocalAddr()).Addr() }
 
 // A receiver takes a datagram, and returns why it was rejected, if it was.
 type receiver func(datagram []byte, from route) netcore.Cause
 
 func (s *socket) start(receive receiver) {
-	s.running.Go(func() { s.sender.run(s.stop) })
-	s.running.Go(func() { s.readAll(s.read, receive) })
+	s.running.Go(s.sender.run)
+	s.running.Go(func() { s.readAll(receive) })
 }
 
-func (s *socket) readAll(read func(buffer []byte) (int, route, error), receive receiver) {
-	buffer := make([]byte, maxDatagram+1)
+func (s *socket) readAll(receive receiver) {
 	var pause time.Duration
 	for {
-		n, from, err := read(buffer)
+		n, err := s.conn.Read(s.incoming)
 		switch {
 		case errors.Is(err, net.ErrClosed):
 			return
-		case n > maxDatagram: // on Windows, with an error
-			s.tally.Reject(netcore.CauseOversized, from.peer)
 		case err != nil:
 			pause = s.backOff(pause, err)
 		default:
 			pause = 0
-			if cause := receive(buffer[:n], from); cause != "" {
-				s.tally.Reject(cause, from.peer)
-			}
+			s.deliver(s.incoming[:n], receive)
 		}
+		yieldAfter(n)
 	}
 }
 
-func (s *socket) read(buffer []byte) (int, route, error) {
-	if !s.local.IsUnspecified() {
-		n, peer, err := s.conn.ReadFromUDPAddrPort(buffer)
-		return n, route{peer: gate.Unmap(peer), local: s.local}, err
+// yieldAfter lets other goroutines run after a full batch, which means that more
+// work follows. There may be a reader and a sender for every core, and either
+// could otherwise keep the other, or the game, waiting for a whole time slice.
+func yieldAfter(datagrams int) {
+	if datagrams == udpsock.BatchSize {
+		runtime.Gosched()
 	}
-	n, controlSize, _, peer, err := s.conn.ReadMsgUDPAddrPort(buffer, s.control[:])
-	from := route{peer: gate.Unmap(peer), local: s.local}
-	if err != nil {
-		return n, from, err
+}
+
+func (s *socket) deliver(batch []udpsock.Datagram, receive receiver) {
+	for _, d := range batch {
+		cause := netcore.CauseOversized
+		if len(d.Data) <= maxDatagram {
+			cause = receive(d.Data, d.Route)
+		}
+		if cause != "" {
+			s.tally.Reject(cause, d.Peer)
+		}
 	}
-	if local, ok := destination(s.control[:controlSize]); ok {
-		from.local = local
-	}
-	return n, from, nil
 }
 
 // backOff pauses after a failed read, and returns the next pause. A lone
@@ -100,16 +98,18 @@ func (s *socket) backOff(pause time.Duration, cause error) time.Duration {
 }
 
 func (s *socket) write(datagram []byte, to route) error {
-	_, _, err := s.conn.WriteMsgUDPAddrPort(datagram, to.control(), to.peer)
+	_, err := s.conn.Write([]udpsock.Datagram{{Data: datagram, Route: to}})
 	return err
 }
 
 // send is write for a datagram that may be lost.
 func (s *socket) send(datagram []byte, to route) {
 	if err := s.write(datagram, to); err != nil {
-		s.tally.Explain(netcore.CauseUnsent, to.peer, err)
+		s.countUnsent(to, err)
 	}
 }
+
+func (s *socket) countUnsent(to route, err error) { s.tally.Explain(netcore.CauseUnsent, to.Peer, err) }
 
 func (s *socket) close() error {
 	close(s.stop)

@@ -10,26 +10,36 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/repgraph/repgraph/internal/udpsock"
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/netcore/internal/gate"
 )
 
+// A scriptedConn reads what a function says.
+type scriptedConn struct {
+	udpsock.Conn
+	read func() (int, error)
+}
+
+func (c scriptedConn) Read([]udpsock.Datagram) (int, error) { return c.read() }
+
 func TestALastingReadErrorIsReportedOnceAndDoesNotSpin(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var log strings.Builder
-		s, start := &socket{tally: gate.NewTally(zerolog.New(&log))}, time.Now()
+		start := time.Now()
 		reads, received := 0, 0
-		read := func([]byte) (int, route, error) {
+		read := func() (int, error) {
 			reads++
 			switch {
 			case received > 0 || reads > 1000:
-				return 0, route{}, net.ErrClosed
+				return 0, net.ErrClosed
 			case time.Since(start) < 10*time.Second:
-				return 0, route{}, errors.New("out of buffers")
+				return 0, errors.New("out of buffers")
 			}
-			return 1, route{}, nil
+			return 1, nil
 		}
-		s.readAll(read, func([]byte, route) netcore.Cause {
+		s := newSocket(scriptedConn{read: read}, 1, gate.NewTally(zerolog.New(&log)))
+		s.readAll(func([]byte, route) netcore.Cause {
 			received++
 			return ""
 		})

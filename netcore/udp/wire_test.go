@@ -76,7 +76,7 @@ func TestReplayWindowAdmitsEachRecentCounterOnce(t *testing.T) {
 
 func TestCookieExpires(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		jar, from, h := newCookieIssuer(), netip.MustParseAddrPort("192.0.2.1:5"), hello{}
+		jar, from, h := newCookieIssuer(GenerateKey(), time.Now()), netip.MustParseAddrPort("192.0.2.1:5"), hello{}
 		h.cookie, _ = jar.check(h, from)
 		for _, want := range []bool{true, true, false} {
 			if _, ok := jar.check(h, from); ok != want {
@@ -88,8 +88,8 @@ func TestCookieExpires(t *testing.T) {
 }
 
 func TestPathNeverOwesANewAddressMoreThanItSent(t *testing.T) {
-	p, now := pathAlong(route{peer: netip.MustParseAddrPort("192.0.2.1:5")}), time.Now()
-	moved := route{peer: netip.MustParseAddrPort("192.0.2.2:5")}
+	p, now := path{route: route{Peer: netip.MustParseAddrPort("192.0.2.1:5")}}, time.Now()
+	moved := route{Peer: netip.MustParseAddrPort("192.0.2.2:5")}
 	if p.heard(moved, sealOverhead, now) || !p.heard(moved, sealOverhead, now) {
 		t.Error("the challenge should wait for the second empty packet")
 	}
@@ -141,9 +141,9 @@ func FuzzSession(f *testing.F) {
 	sink := newProbe(f, l).route()
 	e := newExample()
 	f.Fuzz(func(t *testing.T, script []byte) {
-		for _, r := range []role{&acceptor{listener: l}, newDialer(l.socket, sink.peer, DialConfig{})} {
+		for _, r := range []role{&acceptor{listener: l}, newDialer(l.sockets[0], sink.Peer, DialConfig{})} {
 			ours, theirs := *e.server, *e.client
-			s := &session{socket: l.socket, role: r, keys: &ours, path: pathAlong(sink)}
+			s := &session{socket: l.sockets[0], role: r, keys: &ours, path: path{route: sink}}
 			for line := range bytes.SplitSeq(script, []byte("\n")) {
 				if len(line) == 0 {
 					continue

@@ -1,0 +1,10 @@
+//go:build !linux
+
+package udpsock
+
+import "net"
+
+// Share returns the one [Plain] socket, since only Linux spreads a port's datagrams over several.
+func Share(conn *net.UDPConn, _, bufferSize int) ([]Conn, error) {
+	return []Conn{Plain(conn, bufferSize)}, nil
+}
