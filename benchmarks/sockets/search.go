@@ -19,7 +19,7 @@ func (c searchCommand) Validate() error { return holdCommand{c.From, c.Duration}
 func (c searchCommand) Run(ctx context.Context) error {
 	var trials []holdReport
 	most, err := search(c.From, func(clients int) (bool, error) {
-		r, err := holdCommand{clients, c.Duration}.measure(ctx)
+		r, err := holdCommand{clients, c.Duration}.measure(ctx, newGameServer, 0)
 		if err != nil {
 			return false, err
 		}

@@ -2,13 +2,16 @@ package main
 
 import (
 	"math"
+	"time"
 
+	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/replication"
 	"github.com/repgraph/repgraph/spatial"
 )
 
 const (
-	tickRate = 30 // that of the default policy
+	tickRate  = 30 // that of the default policy
+	frameTime = time.Second / tickRate
 	// Players circle in parties that cannot see each other, so a packet is the same
 	// size however many clients there are.
 	partySize    = 25
@@ -42,8 +45,15 @@ func newWorld() world {
 	return world{schema, replication.NewClass[runner](schema, "Runner"), replication.NewCommand[input](schema, "Input", replication.Unreliable)}
 }
 
+// play is one frame of a real client.
+func (w world) play(client *replication.Client, link netcore.Transport, now time.Time) {
+	client.Receive(now, link)
+	_ = w.inputs.Send(client, input{Turn: 0.005}) // it fails only while the client is not connected
+	client.Send(now, link)
+}
+
 // serve sets the game up on a server, and returns its tick.
-func (w world) serve(server *replication.Server) (tick func()) {
+func (w world) serve(server *replication.Server, onInput func()) (tick func()) {
 	joined := 0
 	server.OnJoin(func(conn *replication.Conn) {
 		party := joined / partySize
@@ -52,7 +62,10 @@ func (w world) serve(server *replication.Server) (tick func()) {
 		conn.Possess(w.runners.Spawn(server, runner{Pos: c.centre, Yaw: float64(joined)}))
 		joined++
 	})
-	w.inputs.Handle(server, func(conn *replication.Conn, in input) { conn.Data.(*course).turn = in.Turn })
+	w.inputs.Handle(server, func(conn *replication.Conn, in input) {
+		conn.Data.(*course).turn = in.Turn
+		onInput()
+	})
 	return func() {
 		for conn := range server.Conns() {
 			c, r := conn.Data.(*course), w.runners.Pawn(conn).Edit()
