@@ -141,7 +141,7 @@ func (c *ActorCall[T, A]) To(conn *Conn, actor Actor[T], args A) error {
 	if err := conn.checkOpen(&c.def); err != nil {
 		return err
 	}
-	return actor.call(&c.def, layout.PtrTo(&args), store.Recipients{store.Handle(conn.InGraph()): {}})
+	return actor.call(&c.def, layout.PtrTo(&args), store.Recipients{store.Handle(conn.InGraph())})
 }
 
 // ToAll sends the call to every client.
@@ -160,7 +160,7 @@ func (c *ActorCall[T, A]) ToGroup(group string, actor Actor[T], args A) error {
 	}
 	to := store.Recipients{}
 	for member := range members {
-		to[store.Handle(member)] = struct{}{}
+		to = append(to, store.Handle(member))
 	}
 	return actor.call(&c.def, layout.PtrTo(&args), to)
 }
@@ -187,11 +187,11 @@ func (h AnyActor) call(def *schema.Call, args layout.Ptr, to store.Recipients) e
 	if to == nil {
 		err = s.driver.Call(h.InGraph(), graph.Conn{}, opens)
 	}
-	for conn := range to {
+	for _, conn := range to {
 		err = errors.Join(err, s.driver.Call(h.InGraph(), graph.Conn(conn), opens))
 	}
 	if err == nil {
-		o.AddCall(store.PendingCall{Call: call, To: to})
+		o.AddCall(store.AddressedCall{Call: call, To: to})
 	}
 	return err
 }

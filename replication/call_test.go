@@ -157,6 +157,29 @@ func TestCallsReachOnlyTheirRecipients(t *testing.T) {
 	wantError(t, rings.ToGroup("blue", chest, Note{}), "blue")
 }
 
+func TestCallsToOneAndToAllKeepTheirOrder(t *testing.T) {
+	w := newWorld(t, "groups: [red]")
+	red, plain := w.join(here), w.join(here)
+	chest := chests.Spawn(w.server, Chest{})
+	must(t, red.conn.SetMember("red", true))
+	var toRed, toPlain []uint32
+	rings.Handle(red.Client, func(_ replication.Replica[Chest], n Note) { toRed = append(toRed, n.N) })
+	rings.Handle(plain.Client, func(_ replication.Replica[Chest], n Note) { toPlain = append(toPlain, n.N) })
+
+	for range 2 {
+		must(t, rings.To(red.conn, chest, Note{N: 1}))
+		must(t, rings.ToAll(chest, Note{N: 2}))
+		must(t, rings.ToAll(chest, Note{N: 3}))
+		must(t, rings.To(plain.conn, chest, Note{N: 4}))
+		must(t, rings.ToGroup("red", chest, Note{N: 5}))
+		must(t, rings.ToAll(chest, Note{N: 6}))
+		w.settle()
+	}
+
+	want(t, "the calls to red", toRed, []uint32{1, 2, 3, 5, 6, 1, 2, 3, 5, 6})
+	want(t, "the calls to the other", toPlain, []uint32{2, 3, 4, 6, 2, 3, 4, 6})
+}
+
 func TestArgumentsCarryNamesAndReferences(t *testing.T) {
 	w := newWorld(t, "")
 	client := w.join(here)

@@ -53,7 +53,7 @@ func (p *publisher) destroy(o *store.Object) {
 	defer p.log.Release(p.log.Hold())
 	p.destroyInStore(o)
 	// An actor with calls to deliver stays with the driver for one more step.
-	if o.Class().Def().Subobject || len(o.Calls()) > 0 {
+	if o.Class().Def().Subobject || o.HasCalls() {
 		return
 	}
 	if to, moved := p.world.LastMove(o); moved {
@@ -113,7 +113,7 @@ func (p *publisher) poll() {
 				continue
 			}
 			root := o.Root()
-			if class.HasPosition() || p.driver.Due(inDriver(root)) || p.driver.sleeps(inDriver(root)) || len(root.Calls()) > 0 {
+			if class.HasPosition() || p.driver.Due(inDriver(root)) || p.driver.sleeps(inDriver(root)) || root.HasCalls() {
 				o.Mark()
 			}
 		}

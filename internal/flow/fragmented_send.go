@@ -55,6 +55,7 @@ func (c *Conn) NextDelivered() (id uint64, ok bool) {
 // A fragmentedMessage is a stream of one item.
 type fragmentedMessage struct {
 	stream
+	data       []byte
 	id         uint64
 	size       int
 	unacked    int
@@ -69,6 +70,15 @@ func (p *fragmentedMessage) large() bool { return p.size > smallFragmented }
 // head returns how the fragmented message's chunks of the given kind begin.
 func (p *fragmentedMessage) head(b []byte, kind byte) []byte {
 	return binary.AppendUvarint(append(b, kind, p.slot), p.generation)
+}
+
+// appendPart appends a part of its stream, which is its length and then its data.
+func (p *fragmentedMessage) appendPart(b []byte, part span) []byte {
+	var scratch [binary.MaxVarintLen64]byte
+	length := binary.AppendUvarint(scratch[:0], uint64(p.size))
+	dataAt := uint64(len(length))
+	b = append(b, length[min(part.start, dataAt):min(part.end, dataAt)]...)
+	return append(b, p.data[max(part.start, dataAt)-dataAt:max(part.end, dataAt)-dataAt]...)
 }
 
 func (p *fragmentedMessage) lost(part span) {
@@ -95,9 +105,8 @@ type fragmentedSender struct {
 
 func (s *fragmentedSender) add(data []byte) uint64 {
 	s.lastID++
-	p := &fragmentedMessage{id: s.lastID, size: len(data), unacked: len(data)}
-	p.window = fragmentedWindow
-	p.push(data)
+	p := &fragmentedMessage{id: s.lastID, data: data, size: len(data), unacked: len(data)}
+	p.stream = stream{window: fragmentedWindow, end: uint64(framedSize(len(data)))}
 	if s.byID == nil {
 		s.byID = make(map[uint64]*fragmentedMessage)
 	}
@@ -163,7 +172,7 @@ func (s *fragmentedSender) cancel(id uint64) {
 	delete(s.byID, id)
 	s.unacked -= p.unacked
 	started := p.next > 0
-	p.stream, p.cancelled = stream{}, true
+	p.stream, p.data, p.cancelled = stream{}, nil, true
 	switch {
 	case started:
 		p.cancelOwed = true
@@ -198,7 +207,8 @@ func (s *fragmentedSender) appendChunk(b []byte, limit int) ([]byte, *fragmented
 		p, start := s.open[at], len(b)
 		var part span
 		if p.waiting() > 0 {
-			b, part = p.appendChunk(b, p.head(scratch[:0], chunkFragmented), limit)
+			b, part = p.startChunk(b, p.head(scratch[:0], chunkFragmented), limit)
+			b = p.appendPart(b, part)
 		} else if !p.cancelOwed {
 			continue
 		} else if head := p.head(scratch[:0], chunkCancel); start+len(head) <= limit {
@@ -225,7 +235,7 @@ func (s *fragmentedSender) acked(p *fragmentedMessage, part span) {
 	n := int(max(part.end, lengthEnd) - max(part.start, lengthEnd))
 	p.unacked -= n
 	s.unacked -= n
-	if _, done := p.pop(); done {
+	if p.done == p.end {
 		delete(s.byID, p.id)
 		s.delivered.push(p.id)
 		s.freeSlot(p)

@@ -1,23 +1,25 @@
 package flow
 
-import "github.com/repgraph/repgraph/netcore"
+import (
+	"encoding/binary"
+
+	"github.com/repgraph/repgraph/netcore"
+)
 
 // Send queues a message, which the peer gets exactly once and in order, and
-// returns its number, counting from 1. It keeps msg and only reads it, so many
-// connections may share one. An error is an Overflow reason, and leaves the
-// queue as it was.
+// returns its number, counting from 1. It copies msg. An error is an Overflow
+// reason, and leaves the queue as it was.
 func (c *Conn) Send(msg []byte) (id uint64, err error) {
 	if limit := c.cfg.maxMessageOut(); len(msg) > limit {
 		return 0, reason(netcore.Overflow, "a message of %d bytes is above the limit of %d", len(msg), limit)
 	}
-	if limit := c.cfg.maxQueue(); c.queued+queueCost(msg) > limit {
+	if limit := c.cfg.maxQueue(); c.queued+queueCost(len(msg)) > limit {
 		return 0, reason(netcore.Overflow, "more than %d bytes of reliable messages are unacked", limit)
 	}
 	s := &c.ensureReliable().messagesOut
 	s.push(msg)
-	s.queued += queueCost(msg)
 	c.summarizeReliable()
-	return s.delivered + uint64(s.items.len()), nil
+	return s.last, nil
 }
 
 // Delivered returns the number up to which every message is acked.
@@ -47,20 +49,51 @@ func (c *Conn) popMessage() []byte {
 }
 
 // queueCost charges even for an empty message, so that their number is bounded.
-func queueCost(msg []byte) int { return max(len(msg), 1) }
+func queueCost(size int) int { return max(size, 1) }
 
+// A messageSender keeps its messages end to end, as they lie in the stream. So one
+// costs no allocation, and a chunk of many is one copy.
 type messageSender struct {
 	stream
-	delivered uint64
-	queued    int
+	framed          queue[byte] // those after delivered, each behind its length
+	delivered, last uint64
+	queued          int
 }
 
+func (s *messageSender) push(msg []byte) {
+	size := framedSize(len(msg))
+	room := s.framed.extend(size)
+	copy(room[binary.PutUvarint(room, uint64(len(msg))):], msg)
+	s.end += uint64(size)
+	s.queued += queueCost(len(msg))
+	s.last++
+}
+
+// start returns the offset in the stream of the first message that is kept.
+func (s *messageSender) start() uint64 { return s.end - uint64(s.framed.len()) }
+
+func (s *messageSender) appendChunk(b []byte, limit int) ([]byte, span) {
+	b, part := s.startChunk(b, []byte{chunkMessages}, limit)
+	if part.size() == 0 {
+		return b, part
+	}
+	return append(b, s.framed.items()[part.start-s.start():][:part.size()]...), part
+}
+
+// acked lets go of the messages that are now acked along with all before them.
 func (s *messageSender) acked(part span) {
 	s.ack(part)
-	for msg, ok := s.pop(); ok; msg, ok = s.pop() {
+	done, whole := s.framed.items()[:s.done-s.start()], 0
+	for {
+		size, n := binary.Uvarint(done[whole:])
+		if n == 0 || whole+n+int(size) > len(done) {
+			break
+		}
+		whole += n + int(size)
+		s.queued -= queueCost(int(size))
 		s.delivered++
-		s.queued -= queueCost(msg)
 	}
+	s.framed.discard(whole)
 }
 
 type messageReceiver struct {

@@ -87,7 +87,7 @@ func (m *reliableState) appendChunks(b []byte, limit int, seq Seq) []byte {
 			b, f.fragmented, f.part = m.fragmentedOut.appendChunk(b, limit)
 		}
 		if len(b) == start {
-			b, f.part = m.messagesOut.appendChunk(b, []byte{chunkMessages}, limit)
+			b, f.part = m.messagesOut.appendChunk(b, limit)
 		}
 		if len(b) == start && m.lead <= 0 {
 			b, f.fragmented, f.part = m.fragmentedOut.appendChunk(b, limit)

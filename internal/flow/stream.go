@@ -1,9 +1,6 @@
 package flow
 
-import (
-	"encoding/binary"
-	"sort"
-)
+import "encoding/binary"
 
 // How far past its first unacked byte a stream may be sent. The receiver holds
 // the sender to this, which bounds what one chunk can make it allocate.
@@ -12,10 +9,9 @@ const (
 	fragmentedWindow = 1 << 20
 )
 
-// A stream sends items reliably, as one sequence of bytes in which each item
-// follows its length. It refers to the items and never copies or changes them.
+// A stream sends bytes reliably. It knows which have been sent, lost and acked, and
+// leaves keeping them to its owner. They are items, each of which follows its length.
 type stream struct {
-	items  queue[item] // those not yet acked along with all before them
 	window uint64
 
 	done, next, end uint64 // all is acked before done, and was sent before next
@@ -24,35 +20,17 @@ type stream struct {
 	lostBytes       int
 }
 
-type item struct {
-	data []byte
-	end  uint64
-}
-
 // framedSize is how many bytes of a stream an item of n bytes takes.
 func framedSize(n int) int { return varintSize(uint64(n)) + n }
-
-func (s *stream) push(data []byte) {
-	s.end += uint64(framedSize(len(data)))
-	s.items.push(item{data, s.end})
-}
-
-// pop removes the oldest item, if it is wholly acked.
-func (s *stream) pop() ([]byte, bool) {
-	if s.items.len() == 0 || s.items.first().end > s.done {
-		return nil, false
-	}
-	return s.items.pop().data, true
-}
 
 func (s *stream) unsent() span { return span{s.next, min(s.end, s.done+s.window)} }
 
 func (s *stream) waiting() int { return s.lostBytes + s.unsent().size() }
 
-// appendChunk appends head and then the offset, length and bytes of the most
-// urgent span, without growing b past limit. It returns that span, which is
-// empty if nothing was appended.
-func (s *stream) appendChunk(b, head []byte, limit int) ([]byte, span) {
+// startChunk appends head and then the offset and length of the most urgent span
+// that fits in limit. It returns that span, whose bytes the caller must append. If
+// it is empty, nothing was appended.
+func (s *stream) startChunk(b, head []byte, limit int) ([]byte, span) {
 	part := s.unsent()
 	if len(s.lost) > 0 {
 		part = s.lost[0]
@@ -70,34 +48,7 @@ func (s *stream) appendChunk(b, head []byte, limit int) ([]byte, span) {
 		s.next = part.end
 	}
 	b = binary.AppendUvarint(append(b, head...), part.start)
-	return s.appendBytes(binary.AppendUvarint(b, uint64(n)), part), part
-}
-
-func (s *stream) appendBytes(b []byte, part span) []byte {
-	items := s.items.items()
-	i := sort.Search(len(items), func(i int) bool { return items[i].end > part.start })
-	for ; part.start < part.end; i++ {
-		it := items[i]
-		dataAt := it.end - uint64(len(it.data))
-		if part.start < dataAt {
-			var scratch [binary.MaxVarintLen64]byte
-			length := binary.AppendUvarint(scratch[:0], uint64(len(it.data)))
-			b = part.consume(b, length, dataAt)
-		}
-		if part.start < part.end {
-			b = part.consume(b, it.data, it.end)
-		}
-	}
-	return b
-}
-
-// consume appends as much of the front of s as lies in src, which ends at the
-// stream offset srcEnd, and takes that off s.
-func (s *span) consume(b, src []byte, srcEnd uint64) []byte {
-	src = src[len(src)-int(srcEnd-s.start):]
-	src = src[:min(len(src), s.size())]
-	s.start += uint64(len(src))
-	return append(b, src...)
+	return binary.AppendUvarint(b, uint64(n)), part
 }
 
 func (s *stream) ack(part span) {

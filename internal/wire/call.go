@@ -33,12 +33,11 @@ func ReadCall(r *bitio.Reader, catalog *schema.Catalog, on Channel, spare []byte
 	return Call{int(number), args}
 }
 
-// Message returns the message that makes the call on a channel or, with zero, on no actor.
-func (c Call) Message(on Channel) []byte {
-	return message(MessageCall, func(w *bitio.Writer) {
-		w.Uvarint(uint64(on))
-		c.Write(w)
-	})
+// WriteMessage writes the message that makes the call on a channel or, with zero, on no actor.
+func (c Call) WriteMessage(w *bitio.Writer, on Channel) {
+	w.Bits(uint64(MessageCall), 8)
+	w.Uvarint(uint64(on))
+	c.Write(w)
 }
 
 // ReadCallChannel reads the start of that message's body. The [Call] follows.

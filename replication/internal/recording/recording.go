@@ -171,10 +171,8 @@ func (r *recording) dropParts(st *stay, except map[layout.ID]bool, why graph.Rea
 
 func (r *recording) stateAndCalls(number graph.Channel, o *store.Object) {
 	r.state(number, o)
-	for _, call := range o.Calls() {
-		if call.To.Has(store.Handle(r.Handle)) {
-			r.call(o.ID(), call.Call)
-		}
+	for call := range o.CallsTo(store.Handle(r.Handle)) {
+		r.call(o.ID(), call)
 	}
 }
 

@@ -13,12 +13,35 @@ type unreliableCall struct {
 	channel graph.Channel
 }
 
-// SendCall sends a call on no actor.
-func (c *Conn) SendCall(call *store.Call) { c.sendCall(0, call) }
+// postedCalls has the numbers of the messages that carry a connection's last reliable calls.
+type postedCalls struct {
+	last      uint64
+	onChannel []uint64 // it reaches no further than the calls have
+}
+
+func (p *postedCalls) add(number graph.Channel, message uint64) {
+	if lacking := int(number) + 1 - len(p.onChannel); lacking > 0 {
+		p.onChannel = append(p.onChannel, make([]uint64, lacking)...)
+	}
+	p.last, p.onChannel[number] = message, message
+}
+
+// awaitsMessage reports whether a call in a message has yet to arrive on a channel.
+func (c *Conn) awaitsMessage(number graph.Channel) bool {
+	return int(number) < len(c.posted.onChannel) && c.posted.onChannel[number] > c.flow.Delivered()
+}
+
+// awaitsCalls reports whether any reliable call has yet to. The channel's close must wait for it.
+func (c *Conn) awaitsCalls(number graph.Channel) bool {
+	return c.awaitsMessage(number) || c.lanes.of(number) != nil
+}
+
+// SendCall sends a call on no actor. It is for the game's goroutine, between steps.
+func (c *Conn) SendCall(call *store.Call) { c.sender.workers[0].sendCall(c, 0, call) }
 
 // OwesCalls reports whether any call has yet to be sent or, if it is reliable, to arrive.
 func (c *Conn) OwesCalls() bool {
-	return len(c.unreliable) > 0 || len(c.lanes.all) > 0 || c.lastCall > c.flow.Delivered() || c.snapshots.essential > 0
+	return len(c.unreliable) > 0 || len(c.lanes.all) > 0 || c.posted.last > c.flow.Delivered() || c.snapshots.essential > 0
 }
 
 // deliverCalls sends a connection those of an actor's calls that are for it.
@@ -26,12 +49,9 @@ func (w *worker) deliverCalls(c *Conn, number graph.Channel, o *store.Object) {
 	if int(number) >= len(c.channels) {
 		return
 	}
-	for _, call := range o.Calls() {
-		if !call.To.Has(store.Handle(c.handle)) {
-			continue
-		}
-		if c.goesUnreliably(call.Call) || w.ensureOpen(c, number, o) {
-			c.sendCall(number, call.Call)
+	for call := range o.CallsTo(store.Handle(c.handle)) {
+		if c.goesUnreliably(call) || w.ensureOpen(c, number, o) {
+			w.sendCall(c, number, call)
 		}
 	}
 }
@@ -52,7 +72,7 @@ func (c *Conn) goesUnreliably(call *store.Call) bool {
 }
 
 // sendCall sends a call on a channel or, with zero, on no actor.
-func (c *Conn) sendCall(number graph.Channel, call *store.Call) {
+func (w *worker) sendCall(c *Conn, number graph.Channel, call *store.Call) {
 	if c.failure != nil {
 		return
 	}
@@ -60,24 +80,28 @@ func (c *Conn) sendCall(number graph.Channel, call *store.Call) {
 		c.unreliable = append(c.unreliable, unreliableCall{call, number})
 		return
 	}
-	c.postCall(number, call)
+	w.postCall(c, number, call)
 }
 
 // postCall sends a call reliably.
-func (c *Conn) postCall(number graph.Channel, call *store.Call) {
-	c.reach(number)
-	x := c.channels[number].more()
-	if x.lane != nil || len(call.Args) > largeCall {
+func (w *worker) postCall(c *Conn, number graph.Channel, call *store.Call) {
+	if len(call.Args) > largeCall || c.lanes.of(number) != nil {
 		c.queueInLane(number, call)
 	} else {
-		c.postCallMessage(number, call)
+		w.postCallMessage(c, number, call)
 	}
 }
 
-func (c *Conn) postCallMessage(number graph.Channel, call *store.Call) {
+func (w *worker) postCallMessage(c *Conn, number graph.Channel, call *store.Call) {
 	c.teach(call.Uses)
-	c.lastCall = c.Post(call.Message(wire.Channel(number)), call.String())
-	c.channels[number].extras.lastCall = c.lastCall
+	w.message.Reset()
+	call.WriteMessage(&w.message, wire.Channel(number))
+	message, err := c.flow.Send(w.message.Data())
+	if err != nil {
+		c.overflow(call.String(), err)
+		return
+	}
+	c.posted.add(number, message)
 }
 
 // AddSymbolsInUse adds those of the calls that have yet to be sent.
@@ -108,7 +132,7 @@ func (w *worker) writeCalls(c *Conn, budget int) {
 		defs := w.definitionsFor(call.Uses, c.vocabulary.known)
 		switch {
 		case !c.goesUnreliably(call.Call): // packets have shrunk since it was made
-			c.postCall(call.channel, call.Call)
+			w.postCall(c, call.channel, call.Call)
 		case w.used() >= end || !w.makeRoom(c, defs.bits+8*(len(call.Args)+wire.CallOverhead)):
 			end = 0
 		case defs.bits > 0 && !c.canTeach():

@@ -29,18 +29,29 @@ type callLanes struct {
 	bytes int // they count toward the reliable queue
 }
 
+// of returns a channel's lane, or nil. Each has a large call in the reliable queue, so they are few.
+func (l *callLanes) of(number graph.Channel) *callLane {
+	for _, lane := range l.all {
+		if lane.channel == number {
+			return lane
+		}
+	}
+	return nil
+}
+
 func (c *Conn) queueInLane(number graph.Channel, call *store.Call) {
-	l, x := &c.lanes, c.channels[number].extras
+	l := &c.lanes
 	if c.flow.Queued()+l.bytes+queueCost(call) > c.maxQueue {
 		text := fmt.Sprintf("no room for %s: more than %d bytes of reliable messages are unacked", call.String(), c.maxQueue)
 		c.Fail(netcore.Reason{Code: netcore.Overflow, Text: text})
 		return
 	}
-	if x.lane == nil {
-		x.lane = &callLane{channel: number}
-		l.all = append(l.all, x.lane)
+	lane := l.of(number)
+	if lane == nil {
+		lane = &callLane{channel: number}
+		l.all = append(l.all, lane)
 	}
-	x.lane.calls = append(x.lane.calls, call)
+	lane.calls = append(lane.calls, call)
 	l.bytes += queueCost(call)
 }
 
@@ -66,14 +77,12 @@ func (l *callLanes) delivered(fragmented uint64) {
 func (w *worker) advanceLanes(c *Conn) {
 	c.lanes.all = slices.DeleteFunc(c.lanes.all, func(lane *callLane) bool {
 		for len(lane.calls) > 0 && len(lane.calls[0].Args) <= largeCall {
-			c.postCallMessage(lane.channel, c.lanes.pop(lane))
+			w.postCallMessage(c, lane.channel, c.lanes.pop(lane))
 		}
-		x := c.channels[lane.channel].extras
 		if len(lane.calls) == 0 {
-			x.lane = nil
 			return true
 		}
-		if lane.fragmented == 0 && x.lastCall <= c.flow.Delivered() {
+		if lane.fragmented == 0 && !c.awaitsMessage(lane.channel) {
 			var out bitio.Writer
 			call := lane.calls[0]
 			width := w.startFragmented(c, &out, lane.channel, w.definitionsFor(call.Uses, nil))

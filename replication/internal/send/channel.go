@@ -65,7 +65,6 @@ func (ch *channel) is(anyOf channelFlags) bool { return ch.flags&anyOf != 0 }
 // channelExtras holds what most channels do without.
 type channelExtras struct {
 	snapshot *snapshot
-	lastCall uint64 // the message that its close must follow
 	// Its open must not arrive before that of the channel after, unless that
 	// number has since been given to another actor.
 	after     graph.Channel
@@ -73,7 +72,6 @@ type channelExtras struct {
 	life      uint32
 	site      *store.Site // if its actor is placed
 	placedID  layout.ID
-	lane      *callLane
 	oversized bool // that has been reported
 }
 

@@ -40,7 +40,7 @@ type Conn struct {
 	vocabulary vocabulary
 	levels     loadedLevels
 	siteNews   siteNews
-	lastCall   uint64 // the message of its last reliable call
+	posted     postedCalls
 	maxQueue   int
 	pawn       layout.ID
 }
@@ -77,6 +77,7 @@ func (c *Conn) Close(why netcore.Reason) {
 	c.link.Close(why)
 	c.history, c.channelTable, c.snapshots, c.vocabulary = history{}, channelTable{}, snapshotTable{}, vocabulary{}
 	c.unreliable, c.lanes, c.levels, c.siteNews = nil, callLanes{}, loadedLevels{}, siteNews{}
+	c.posted.onChannel = nil
 }
 
 // Flow returns the packet layer, to which the caller gives what the client sends.
@@ -121,12 +122,17 @@ func (c *Conn) Post(msg []byte, what string) uint64 {
 	}
 	number, err := c.flow.Send(msg)
 	if err != nil {
-		why := netcore.Reason{Code: netcore.Overflow}
-		errors.As(err, &why)
-		why.Text = "no room for " + what + ": " + why.Text
-		c.Fail(why)
+		c.overflow(what, err)
 	}
 	return number
+}
+
+// overflow fails the connection for something that the flow has refused.
+func (c *Conn) overflow(what string, err error) {
+	why := netcore.Reason{Code: netcore.Overflow}
+	errors.As(err, &why)
+	why.Text = "no room for " + what + ": " + why.Text
+	c.Fail(why)
 }
 
 // TellClock sends the welcome, or news of another tick rate.

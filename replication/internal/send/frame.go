@@ -121,7 +121,7 @@ func (w *worker) writeCloses(c *Conn, budget int) {
 	c.closes = slices.DeleteFunc(c.closes, func(number graph.Channel) bool {
 		ch := &c.channels[number]
 		if ch.is(closing) {
-			if x := ch.extras; x != nil && (x.snapshot != nil || x.lane != nil || x.lastCall > c.flow.Delivered()) {
+			if ch.snapshot() != nil || c.awaitsCalls(number) {
 				return false
 			}
 			if w.used()-start >= budget || !w.makeRoom(c, wire.RecordHeaderBits(w.width)+wire.ReasonBits) {

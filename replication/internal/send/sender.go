@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/fastpath"
 	"github.com/repgraph/repgraph/replication/internal/store"
 	"github.com/repgraph/repgraph/spatial"
@@ -56,6 +57,7 @@ type worker struct {
 	failed []graph.Conn
 
 	// These are only room to work in.
+	message bitio.Writer
 	missing channelSet
 	unknown []uint32
 	viewers []spatial.Vec3
@@ -63,7 +65,9 @@ type worker struct {
 
 // New returns a sender with no connections.
 func New(world *store.World, driver Driver) *Sender {
-	return &Sender{world: world, shared: world.Shared(), driver: driver}
+	s := &Sender{world: world, shared: world.Shared(), driver: driver}
+	s.workers = []*worker{{sender: s}}
+	return s
 }
 
 // PacketSize returns the most bytes in a packet.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/layout"
@@ -41,40 +42,16 @@ func (c *Call) String() string {
 }
 
 // Recipients are the connections that a call is for. Nil means all.
-type Recipients map[Handle]struct{}
+type Recipients []Handle
 
 // Has reports whether a connection is one of them.
-func (r Recipients) Has(conn Handle) bool {
-	_, listed := r[conn]
-	return listed || r == nil
-}
+func (r Recipients) Has(conn Handle) bool { return r == nil || slices.Contains(r, conn) }
 
-// A PendingCall waits on its actor until the driver says who has that actor.
-type PendingCall struct {
+// An AddressedCall is a call with those that it is for.
+type AddressedCall struct {
 	*Call
 	To Recipients
 }
-
-// AddCall keeps a call on an actor until the end of the frame.
-func (o *Object) AddCall(call PendingCall) {
-	w, x := o.World(), o.more()
-	if len(x.calls) == 0 {
-		w.called = append(w.called, o)
-	}
-	x.calls = append(x.calls, call)
-	w.feed.send(Event{Kind: Called, Frame: w.frame, Object: o, Call: call})
-}
-
-// Calls returns those made on an actor in this frame.
-func (o *Object) Calls() []PendingCall {
-	if o.extras == nil {
-		return nil
-	}
-	return o.extras.calls
-}
-
-// HasCalls reports whether any actor has had a call in this frame.
-func (w *World) HasCalls() bool { return len(w.called) > 0 }
 
 // NoteCall tells the feed of a call on no actor, to one connection or, with the
 // zero Handle, to all. Such a call waits for no driver, so the world does not keep it.
@@ -82,9 +59,9 @@ func (w *World) NoteCall(call *Call, to Handle) {
 	if !w.feed.isHeard() {
 		return
 	}
-	e := Event{Kind: Called, Frame: w.frame, Call: PendingCall{Call: call}}
+	e := Event{Kind: Called, Frame: w.frame, Call: AddressedCall{Call: call}}
 	if to != (Handle{}) {
-		e.Call.To = Recipients{to: {}}
+		e.Call.To = Recipients{to}
 	}
 	w.feed.send(e)
 }

@@ -16,7 +16,7 @@ type Event struct {
 	Frame uint64
 	// Object is what changed, as it now stands. It may be read only during the event.
 	Object *Object
-	Call   PendingCall
+	Call   AddressedCall
 }
 
 // An EventKind says what an [Event] is.
@@ -153,7 +153,7 @@ func (o *Object) copyConditions(from *Object) {
 }
 
 // applyCall encodes a call's arguments again, since each world numbers its own symbols.
-func (w *World) applyCall(on *Object, theirs PendingCall) error {
+func (w *World) applyCall(on *Object, theirs AddressedCall) error {
 	args := layout.PtrOf(reflect.New(theirs.Def.Layout.Type))
 	if err := theirs.Def.Layout.Read(bitio.NewReader(theirs.Args), args, namesOf{theirs.symbols}); err != nil {
 		return err
@@ -163,9 +163,9 @@ func (w *World) applyCall(on *Object, theirs PendingCall) error {
 		return err
 	}
 	if on != nil {
-		on.AddCall(PendingCall{call, theirs.To})
+		on.AddCall(AddressedCall{call, theirs.To})
 	} else {
-		w.feed.send(Event{Kind: Called, Frame: w.frame, Call: PendingCall{call, theirs.To}})
+		w.feed.send(Event{Kind: Called, Frame: w.frame, Call: AddressedCall{call, theirs.To}})
 	}
 	return nil
 }

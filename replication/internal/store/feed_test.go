@@ -102,7 +102,7 @@ func (g *game) act(t *testing.T, random *rand.Rand, catalog *schema.Catalog) {
 	case 6:
 		call, err := g.EncodeCall(catalog.Calls[0], 0, layout.PtrTo(&hail{strconv.Itoa(random.Int())}))
 		must(t, err)
-		root.AddCall(store.PendingCall{Call: call})
+		root.AddCall(store.AddressedCall{Call: call})
 	default:
 		state := layout.As[ship](root.State())
 		state.Pos.X, state.Cargo, state.Goal = random.Float64(), append(state.Cargo, 1), random.Int()
@@ -156,11 +156,12 @@ func wantSame(t *testing.T, o, copied *store.Object) {
 	if copied == nil || !reflect.DeepEqual(layout.As[ship](o.State()), layout.As[ship](copied.State())) || o.Audience() != copied.Audience() {
 		t.Fatalf("the copy of %d is missing, or has another state or audience", o.ID())
 	}
-	if len(o.Calls()) != len(copied.Calls()) {
-		t.Fatalf("the copy of %d has %d calls, and the source %d", o.ID(), len(copied.Calls()), len(o.Calls()))
+	calls, copies := slices.Collect(o.CallsTo(store.Handle{})), slices.Collect(copied.CallsTo(store.Handle{}))
+	if len(calls) != len(copies) {
+		t.Fatalf("the copy of %d has %d calls, and the source %d", o.ID(), len(copies), len(calls))
 	}
-	for i, call := range o.Calls() {
-		theirs, ours := o.World().Symbols().Get(call.Uses[0]), copied.World().Symbols().Get(copied.Calls()[i].Uses[0])
+	for i, call := range calls {
+		theirs, ours := o.World().Symbols().Get(call.Uses[0]), copied.World().Symbols().Get(copies[i].Uses[0])
 		if theirs.Text != ours.Text {
 			t.Fatalf("a call has the name %q in the copy, and %q in the source", ours.Text, theirs.Text)
 		}

@@ -48,8 +48,9 @@ type extras struct {
 
 	conditions *conditions
 	placed     *placed
-	part       *part // if it is a subobject
-	calls      []PendingCall
+	part       *part     // if it is a subobject
+	callsToAll callChain // in this frame
+	called     bool
 	key        any
 	possessor  Handle // a connection's, which need not be the owner
 }

@@ -110,10 +110,8 @@ func (w *World) SymbolsInUse() *Usage {
 	for _, class := range w.classes {
 		usage.Work += class.table.VisitSymbols(usage.Add)
 	}
-	for _, o := range w.called {
-		for _, call := range o.extras.calls {
-			usage.Add(call.Uses)
-		}
+	for _, link := range w.calls.links {
+		usage.Add(link.call.Uses)
 	}
 	return usage
 }

@@ -37,8 +37,9 @@ type World struct {
 	feed       feed
 	log        *fault.Reporter
 
-	newborn, called, dying []*Object // in this frame
-	nobody                 Object
+	newborn, dying []*Object // in this frame
+	calls          pendingCalls
+	nobody         Object
 }
 
 // NewWorld returns an empty world, in frame 1. The IDs that it gives end in serverID.
@@ -195,11 +196,8 @@ func (w *World) NextFrame() {
 	for _, o := range w.newborn {
 		o.flags &^= newborn
 	}
-	for _, o := range w.called {
-		clear(o.extras.calls)
-		o.extras.calls = o.extras.calls[:0]
-	}
-	w.newborn, w.called = w.newborn[:0], w.called[:0]
+	w.calls.reset()
+	w.newborn = w.newborn[:0]
 	if cap(w.newborn) > 1<<12 {
 		w.newborn = nil // as large as a whole level, once
 	}
