@@ -84,6 +84,7 @@ func (c *posedActors[T]) declare(schema *replication.Schema) []string {
 }
 
 func (c *posedActors[T]) spawn(server *replication.Server, w *workload.World, template T) {
+	c.actors = make([]replication.Actor[T], 0, len(w.Bodies))
 	for i := range w.Bodies {
 		class := c.scenery
 		if i < w.Conns {

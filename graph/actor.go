@@ -7,8 +7,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kelindar/bitmap"
-
 	"github.com/repgraph/repgraph/spatial"
 )
 
@@ -60,48 +58,6 @@ func (a *actor) set(f actorFlags, on bool) {
 	if on {
 		a.flags |= f
 	}
-}
-
-type actorDetails struct {
-	class     *class
-	extras    *actorExtras
-	schedule  *schedule
-	enterCost uint32
-	serial    uint32 // its place in its class, which spreads a class over a period
-	dormancy  Dormancy
-}
-
-// actorExtras holds what most actors do without.
-type actorExtras struct {
-	places      []place
-	halfSize    spatial.Vec3
-	settings    []Setting
-	overrides   map[Conn]*override
-	asleepOn    bitmap.Bitmap // by connection index
-	linkedConns bitmap.Bitmap // likewise: see linkConn
-	// subscribers are the connections that may hold it out of range indefinitely.
-	// They are few, and a bitmap would cost a bit for every connection.
-	subscribers []Conn
-	vetoes
-	ownership
-	parents    []Actor
-	dependents *List
-}
-
-func (g *Graph) extrasFor(index uint32) *actorExtras {
-	d := &g.details[index]
-	if d.extras == nil {
-		d.extras = new(actorExtras)
-	}
-	return d.extras
-}
-
-// extrasOf returns a living actor's extras, or nil.
-func (g *Graph) extrasOf(a Actor) *actorExtras {
-	if !g.Alive(a) {
-		return nil
-	}
-	return g.details[a.Index].extras
 }
 
 func (g *Graph) handle(index uint32) Actor { return Actor{index, g.actors[index].generation} }
@@ -172,7 +128,7 @@ func (g *Graph) Spawn(className string, position spatial.Vec3) (Actor, error) {
 		position: position, settings: c.resolved, generation: g.actors[index].generation + 1,
 		movedAt: uint32(g.frame) - math.MaxInt32/2, updateCost: defaultUpdateCost, flags: alive,
 	}
-	g.details[index] = actorDetails{class: c, enterCost: defaultEnterCost, serial: c.spawned, dormancy: c.Dormancy}
+	g.details[index] = actorDetails{particulars: c.usualParticulars(), enterCost: defaultEnterCost, serial: c.spawned}
 	g.actors[index].set(sleeping, c.Dormancy.asleep())
 	c.spawned++
 	c.alive++
@@ -229,7 +185,8 @@ func (g *Graph) unlist(a Actor) {
 // has seen them go. An index whose generations have run out is retired.
 func (g *Graph) freeDestroyed() {
 	for _, a := range g.changes.destroyed {
-		g.details[a.Index] = actorDetails{}
+		d := &g.details[a.Index]
+		d.particulars = d.class.usualParticulars()
 		if a.Generation < math.MaxUint32 {
 			g.actorSlots.give(a.Index)
 		}

@@ -31,6 +31,7 @@ type class struct {
 	name     string
 	route    route
 	resolved *Settings
+	usual    *particulars
 	spawned  uint32
 	alive    int
 }

@@ -57,7 +57,7 @@ func (g *Graph) SetDormancy(a Actor, mode Dormancy) error {
 	if d.dormancy == PartlyDormant && d.extras != nil {
 		d.extras.asleepOn = nil
 	}
-	d.dormancy = mode
+	g.ownParticulars(a.Index).dormancy = mode
 	actor.set(sleeping, mode.asleep())
 	g.reschedule(a.Index)
 	g.emit(Event{Kind: DormancyChanged, Actor: a})

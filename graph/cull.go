@@ -37,13 +37,6 @@ const (
 	leaveEdge             // that plus its hysteresis
 )
 
-func (c *columns) radii(e edge) *cull.Column {
-	if e == leaveEdge {
-		return &c.leave
-	}
-	return &c.enter
-}
-
 // within returns the slots that are inside an edge, moved outward by pad, for
 // any of a connection's viewers. The kernel answers for most. Very long distances,
 // per-connection settings and boxes just outside the edge are measured one by one.
@@ -66,7 +59,7 @@ func (g *Graph) within(b *block, c *conn, e edge, pad float32) uint64 {
 
 // pointsWithin is within, by the columns alone.
 func (g *Graph) pointsWithin(b *block, c *conn, e edge, pad float32) (mask uint64) {
-	n, radii := bits.Len64(b.live), b.columns.radii(e)
+	n, radii := bits.Len64(b.live), b.radii(e)
 	for i := range c.viewpoints {
 		mask |= g.probePoints(&b.columns.Points, radii, n, b.flat&b.live, c.viewpoints[i].Position.Sub(b.origin), pad)
 	}

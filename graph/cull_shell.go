@@ -177,7 +177,7 @@ func (c *conn) addToShell(watch int, near uint64, e edge, edges edgeSet, inside 
 	if near&(b.precise|b.boxes) != 0 {
 		return false
 	}
-	shift, radii := b.origin.Sub(c.anchor.shellOrigin()), b.columns.radii(e)
+	shift, radii := b.origin.Sub(c.anchor.shellOrigin()), b.radii(e)
 	for slot := range slotsOf(near) {
 		s, lane := c.anchor.shell.grow()
 		s.X[lane] = b.columns.X[slot] + float32(shift.X)

@@ -30,10 +30,11 @@ type block struct {
 	vetoable     uint64 // some veto may apply
 
 	origin  spatial.Vec3
-	flat    uint64 // height is ignored
-	precise uint64 // the columns cannot decide: see within
-	boxes   uint64 // nor can they within slack of an edge
-	loose   uint64 // there is hysteresis
+	flat    uint64       // height is ignored
+	precise uint64       // the columns cannot decide: see within
+	boxes   uint64       // nor can they within slack of an edge
+	loose   uint64       // there is hysteresis
+	leave   *cull.Column // the cull distance plus the hysteresis; nil until some actor has any
 	list    *List
 	id      uint32
 	slack   float32 // more than any box reaches from its position
@@ -44,7 +45,23 @@ type block struct {
 
 type columns struct {
 	cull.Points
-	enter, leave cull.Column // the cull distance, without and with hysteresis
+	enter cull.Column // the cull distance
+}
+
+// radii returns how far from each actor an edge lies.
+func (b *block) radii(e edge) *cull.Column {
+	if e == leaveEdge && b.leave != nil {
+		return b.leave
+	}
+	return &b.columns.enter
+}
+
+func (b *block) setRadii(slot uint8, s *Settings) {
+	if b.leave == nil && s.Hysteresis > 0 {
+		b.leave = new(b.columns.enter)
+	}
+	b.columns.enter[slot] = float32(s.CullDistance)
+	b.radii(leaveEdge)[slot] = float32(s.CullDistance + s.Hysteresis)
 }
 
 func newBlock(l *List) *block {
@@ -75,7 +92,7 @@ func (g *Graph) writeSlot(p place, a Actor) {
 		return
 	}
 	s := actor.settings
-	b.columns.enter[p.slot], b.columns.leave[p.slot] = float32(s.CullDistance), float32(s.CullDistance+s.Hysteresis)
+	b.setRadii(p.slot, s)
 	setBit(&b.flat, p.slot, s.Cull2D)
 	setBit(&b.loose, p.slot, s.Hysteresis > 0 || actor.is(overridden))
 	reach := s.CullDistance + s.Hysteresis

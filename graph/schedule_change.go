@@ -161,7 +161,7 @@ func (g *Graph) scheduleOf(index uint32) *schedule {
 }
 
 func (g *Graph) scheduleFor(index uint32) *schedule {
-	d := &g.details[index]
+	d := g.ownParticulars(index)
 	if d.schedule == nil {
 		d.schedule = &schedule{period: 1}
 		g.actors[index].set(scheduled, true)

@@ -72,7 +72,7 @@ func (w *worker) prefetchBlocks(j *job) {
 		}
 		prefetch.Before(b, &b.bounds)
 		if columns := wt.columns; columns != nil && (cullOnMove || j.anchored) {
-			prefetch.Before(columns, &columns.leave)
+			prefetch.Value(columns)
 		}
 	}
 	for _, x := range front(j.crossings) {

@@ -29,7 +29,7 @@ func (w *World) Audit(everything bool) {
 		}
 		return
 	}
-	a.credit = min(a.credit, 0) + leastWork + len(w.byID)/objectsPerUnit
+	a.credit = min(a.credit, 0) + leastWork + w.Len()/objectsPerUnit
 	for a.credit > 0 && a.class < len(w.classes) {
 		class := w.classes[a.class]
 		if a.place >= len(class.objects) {

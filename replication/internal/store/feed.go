@@ -80,7 +80,7 @@ func (w *World) Apply(e Event) error {
 	case from == nil:
 		return w.applyCall(nil, e.Call)
 	}
-	o := w.byID[from.id]
+	o := w.Find(from.id)
 	if o == nil {
 		if from.is(dying) {
 			return nil // the last word on one that this world has let go of
@@ -110,9 +110,9 @@ func (w *World) Apply(e Event) error {
 func (w *World) applyCreated(from *Object) error {
 	var parent *Object
 	if from.Parent() != nil {
-		parent = w.byID[from.Parent().id]
+		parent = w.Find(from.Parent().id)
 	}
-	if w.byID[from.id] != nil || (parent == nil) != (from.Parent() == nil) {
+	if w.Find(from.id) != nil || (parent == nil) != (from.Parent() == nil) {
 		return fmt.Errorf("the feed creates object %d twice, or before its parent", from.id)
 	}
 	o := w.classes[from.class.number].newUntyped(from.state)

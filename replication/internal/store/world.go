@@ -27,7 +27,7 @@ type World struct {
 	Host any
 
 	classes    []*Class // by number
-	byID       map[layout.ID]*Object
+	byID       idIndex
 	lastID     layout.ID
 	up         spatial.Up
 	symbols    Symbols
@@ -46,7 +46,7 @@ type World struct {
 func NewWorld(catalog *schema.Catalog, serverID int, log *fault.Reporter) *World {
 	w := &World{
 		frame: 1, log: log, lastID: layout.ID(serverID),
-		byID: map[layout.ID]*Object{}, sharedWith: map[string]map[*Object]struct{}{},
+		sharedWith: map[string]map[*Object]struct{}{},
 	}
 	w.symbols.sites = &w.sites
 	w.nobody = Object{class: &Class{world: w}, generation: 1}
@@ -66,7 +66,7 @@ func (w *World) SkipTo(frame uint64) { w.frame = frame }
 func (w *World) Classes() []*Class { return w.classes }
 
 // Len returns the number of living actors and subobjects.
-func (w *World) Len() int { return len(w.byID) }
+func (w *World) Len() int { return w.byID.len }
 
 // Symbols returns the table of the names in use.
 func (w *World) Symbols() *Symbols { return &w.symbols }
@@ -81,7 +81,7 @@ func (w *World) Shared() *SharedUpdates { return &w.shared }
 func (w *World) Nobody() *Object { return &w.nobody }
 
 // Find returns the living object with an ID, or nil.
-func (w *World) Find(id layout.ID) *Object { return w.byID[id] }
+func (w *World) Find(id layout.ID) *Object { return w.byID.get(id) }
 
 // Actor returns the actor with a handle, or nil. One that is destroyed is still
 // found until the end of its frame.
@@ -137,7 +137,7 @@ func (w *World) begin(o *Object) {
 		w.lastID += 1 << layout.ServerBits
 		o.id = w.lastID
 	}
-	w.byID[o.id] = o
+	w.byID.add(o)
 	w.commitRow(o)
 	if len(o.class.hooks) > 0 {
 		o.Mark()
@@ -172,7 +172,7 @@ func (w *World) condemn(o *Object) {
 	o.generation++
 	o.flags |= dying
 	w.dying = append(w.dying, o)
-	delete(w.byID, o.id)
+	w.byID.remove(o)
 	x := o.extras
 	if x == nil {
 		return
