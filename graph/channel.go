@@ -105,7 +105,7 @@ type channelTable struct {
 	closing   []closingChannel
 	channels  []channel
 	index     channelIndex
-	numbers   slots
+	numbers   channelNumbers
 	backlog   backlog
 	open      int // how many have entered
 }
@@ -115,10 +115,10 @@ func (t *channelTable) reserve(n int) {
 	if n == 0 {
 		return
 	}
-	n += n/8 + 16
+	n += n/8 + 2*runLength
 	t.channels, t.marks = slices.Grow(t.channels, n), slices.Grow(t.marks, n/64+1)
 	t.waiting, t.closing = slices.Grow(t.waiting, n), slices.Grow(t.closing, 16)
-	t.numbers.free = slices.Grow(t.numbers.free, n/4)
+	t.numbers.runs = slices.Grow(t.numbers.runs, n/runLength+1)
 	t.index.reserve(n)
 }
 
@@ -130,16 +130,16 @@ func (t *channelTable) channelOf(a Actor) Channel {
 }
 
 // channelFor returns an actor's channel, which it makes if need be.
-func (t *channelTable) channelFor(a Actor) Channel {
+func (t *channelTable) channelFor(a Actor, kind numberKind) Channel {
 	if number := t.channelOf(a); number != 0 {
 		return number
 	}
-	number := Channel(t.numbers.take() + 1)
-	if int(number) == len(t.channels) {
+	number := t.numbers.take(kind)
+	for int(number) >= len(t.channels) {
 		t.channels = append(t.channels, channel{})
-		if int(number/64) == len(t.marks) {
-			t.marks = append(t.marks, channelMarks{})
-		}
+	}
+	if int(number/64) == len(t.marks) {
+		t.marks = append(t.marks, channelMarks{})
 	}
 	// A reused number may still be listed; those lists skip what no longer applies.
 	t.channels[number] = channel{actor: a, flags: t.channels[number].flags & (inOwed | inWaiting)}
@@ -153,7 +153,7 @@ func (t *channelTable) freeIfUnused(number Channel) {
 	if ch.holds == 0 && !ch.is(relevant|known|unreleased|inReview) && ch.actor != (Actor{}) {
 		t.index.remove(ch.actor.Index, number)
 		ch.actor = Actor{}
-		t.numbers.give(uint32(number - 1))
+		t.numbers.give(number)
 	}
 }
 

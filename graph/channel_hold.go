@@ -4,7 +4,7 @@ package graph
 func (w *worker) hold(c *conn, wt *watch, slot uint8) {
 	a := wt.block.actors[slot]
 	actor := &w.g.actors[a.Index]
-	number := c.channelFor(a)
+	number := c.channelFor(a, w.g.numberKindOf(actor))
 	w.review(c, number)
 	ch := &c.channels[number]
 	if actor.is(tearingOff) {

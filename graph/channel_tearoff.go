@@ -28,7 +28,7 @@ func (w *worker) confirmTearOff(c *conn, number Channel) {
 	}
 	for a := range g.details[ch.actor.Index].extras.dependents.All() {
 		if g.actors[a.Index].is(tearingOff) && (c.SeesAll || g.veto(a.Index, c) == NoVeto) {
-			dependent := c.channelFor(a)
+			dependent := c.channelFor(a, forStill)
 			w.review(c, dependent)
 			w.confirmTearOff(c, dependent)
 		}

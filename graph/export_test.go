@@ -24,7 +24,7 @@ func (g *Graph) Leftovers() map[string]int {
 		for _, number := range c.confirmed {
 			c.confirmLeave(number) // as its next plan would
 		}
-		count("channels", int(c.numbers.used)-len(c.numbers.free))
+		count("channels", int(c.numbers.inUse))
 		count("indexed", c.index.len)
 		count("open", c.open)
 		count("owed", len(c.owed)+c.backlog.len)

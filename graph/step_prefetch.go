@@ -83,7 +83,7 @@ func (w *worker) prefetchBlocks(j *job) {
 		c.index.prefetch(c.channels[number].actor.Index)
 	}
 	if len(j.crossings) > 0 {
-		prefetch.Slice(c.numbers.free[max(len(c.numbers.free)-1, 0):])
+		prefetch.Slice(front(c.numbers.runs))
 	}
 }
 
@@ -127,8 +127,8 @@ func (g *Graph) prefetchChannels(j *job) {
 				continue
 			}
 			c.index.prefetch(index)
-			if len(c.numbers.free) > 0 {
-				prefetch.Value(&c.channels[c.numbers.free[len(c.numbers.free)-1]+1])
+			if next := c.numbers.likelyNext(b.still); int(next) < len(c.channels) {
+				prefetch.Value(&c.channels[next])
 			}
 		}
 	}
@@ -158,6 +158,18 @@ func (g *Graph) prefetchMoves(moves []Move) {
 			}
 		}
 	}
+}
+
+// likelyNext guesses the number that an actor from a still or a moving block will take.
+func (n *channelNumbers) likelyNext(still bool) Channel {
+	kind := forMovers
+	if still {
+		kind = forStill
+	}
+	if at, found := n.find(kind); found {
+		return Channel(at*runLength + bits.TrailingZeros16(^n.runs[at].taken) + 1)
+	}
+	return 0
 }
 
 func (x *channelIndex) prefetch(actor uint32) {
