@@ -52,9 +52,9 @@ func within(path string, roots ...string) bool {
 	return slices.ContainsFunc(roots, func(root string) bool { return path == root || strings.HasPrefix(path, root+"/") })
 }
 
-func TestOnlyLayoutAndPrefetchImportUnsafe(t *testing.T) {
-	// Prefetch takes addresses only to hint, and the service's messages are generated.
-	allowed := []string{"./internal/layout", "./internal/prefetch", "./cmd/repgraph/internal/service/pb"}
+func TestOnlyLayoutPrefetchAndSocketsImportUnsafe(t *testing.T) {
+	// Prefetch takes addresses only to hint, udpsock only to pass them to the kernel, and the service's messages are generated.
+	allowed := []string{"./internal/layout", "./internal/prefetch", "./internal/udpsock", "./cmd/repgraph/internal/service/pb"}
 	for path, imports := range list(t, "Imports") {
 		if slices.Contains(imports, "unsafe") && !within(path, allowed...) {
 			t.Errorf("%s imports unsafe", path)
