@@ -2,6 +2,7 @@
 //
 //	go run ./benchmarks/sockets hold --clients 1000 --duration 1m
 //	go run ./benchmarks/sockets compare
+//	go run ./benchmarks/sockets send --clients 4000
 //	go run ./benchmarks/sockets search
 //	go run ./benchmarks/sockets soak --duration 10m
 //
@@ -21,6 +22,7 @@ import (
 type commandLine struct {
 	Hold    holdCommand    `cmd:"" help:"Serve encrypted UDP clients in a second process, at 30 Hz."`
 	Compare compareCommand `cmd:"" help:"Compare the server with a bare encrypted socket, and sending on two cores with one."`
+	Send    sendCommand    `cmd:"" help:"Time only the sending, on one core and on two."`
 	Search  searchCommand  `cmd:"" help:"Find the most clients that the server holds."`
 	Soak    soakCommand    `cmd:"" help:"Run the demo's arena while clients come and go and the policy reloads."`
 	Bots    botsCommand    `cmd:"" hidden:""`

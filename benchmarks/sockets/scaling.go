@@ -10,12 +10,33 @@ import (
 	"time"
 
 	"github.com/repgraph/repgraph/internal/udpsock"
+	"github.com/repgraph/repgraph/netcore"
 )
 
 const (
 	scalingFrames = 100
 	scalingLimit  = time.Minute
 )
+
+type sendCommand struct {
+	Clients    int `default:"1000" help:"How many clients, rounded up to a multiple of 32."`
+	PacketSize int `default:"160" help:"The bytes in each packet."`
+}
+
+func (c sendCommand) Validate() error {
+	if c.Clients < 1 || c.Clients > maxClients || c.PacketSize < 0 || c.PacketSize > netcore.MaxPacket {
+		return fmt.Errorf("use 1 to %d clients, and packets of 0 to %d bytes", maxClients, netcore.MaxPacket)
+	}
+	return nil
+}
+
+func (c sendCommand) Run(ctx context.Context) error {
+	r, err := measureScaling(ctx, c.Clients, c.PacketSize)
+	if err != nil {
+		return err
+	}
+	return printJSON(r)
+}
 
 // A scalingReport has the wall time from a frame's first Send until its packets
 // have left, for each packet. Each is the median of frames that took turns.

@@ -42,7 +42,7 @@ type Listener struct {
 	// These share the port. A session sends from one for all its life, which keeps
 	// its packets in order. It receives on whichever the system picks for its address.
 	sockets  []*socket
-	sessions sessionTable
+	sessions *sessionTable
 	gate     *gate.Gate
 	hub      *hub.Hub
 	private  PrivateKey
@@ -85,6 +85,7 @@ func listenWith(sockets int, address string, config Config) (*Listener, error) {
 		config.Key = GenerateKey()
 	}
 	l := &Listener{
+		sessions: newSessionTable(),
 		gate:     g,
 		hub:      hub.ForServer(g),
 		private:  config.Key,
