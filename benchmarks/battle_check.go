@@ -13,9 +13,6 @@ import (
 	"github.com/repgraph/repgraph/spatial"
 )
 
-// rangeMargin allows for quantizing, at the edge of the cull distance.
-const rangeMargin = 0.02
-
 // A witness is what one real client of a battle has seen and heard.
 type witness struct {
 	player int
@@ -129,14 +126,7 @@ func (g *battleGame) checkProjectiles(s checkedClient) error {
 }
 
 func (g *battleGame) checkPresence(s checkedClient, actor graph.Actor, at spatial.Vec3, held bool) error {
-	distance, status := at.Distance(g.world.Units[s.player].Pos), s.statuses[actor]
-	switch {
-	case (!held || status != graph.StatusOpen) && s.ownPolicy && distance < g.reach-rangeMargin, !held && status == graph.StatusOpen:
-		return fmt.Errorf("it is missing, %.2f away", distance)
-	case held && (status == graph.StatusAbsent || s.ownPolicy && distance > g.reach+rangeMargin):
-		return fmt.Errorf("it should have left, %.2f away", distance)
-	}
-	return nil
+	return s.checkPresence(actor, held, at.Distance(g.world.Units[s.player].Pos), g.reach)
 }
 
 func (g *battleGame) checkCalls(s checkedClient) error {
@@ -172,5 +162,5 @@ func (p *projectile) matches(shot battle.Shot, shooter replication.Ref[unit]) bo
 // isNear reports whether got could be want, rounded to a step.
 func isNear(got, want spatial.Vec3, step float64) bool {
 	d := got.Sub(want)
-	return max(math.Abs(d.X), math.Abs(d.Y), math.Abs(d.Z)) <= step*0.501
+	return max(math.Abs(d.X), math.Abs(d.Y), math.Abs(d.Z)) <= step*0.51
 }

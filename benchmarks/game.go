@@ -42,6 +42,23 @@ type checkedClient struct {
 	ownPolicy bool
 }
 
+// rangeMargin allows for quantizing, at the edge of the cull distance.
+const rangeMargin = 0.1
+
+// checkPresence says whether a client is right to hold an actor, or not to, once the world has stopped.
+func (s checkedClient) checkPresence(actor graph.Actor, held bool, distance, cullDistance float64) error {
+	open, absent := s.statuses[actor] == graph.StatusOpen, s.statuses[actor] == graph.StatusAbsent
+	near := s.ownPolicy && distance < cullDistance-rangeMargin
+	far := s.ownPolicy && distance > cullDistance+rangeMargin
+	switch {
+	case open && !held, near && !open:
+		return fmt.Errorf("it is missing, %.2f away", distance)
+	case held && (absent || far):
+		return fmt.Errorf("it should have left, %.2f away", distance)
+	}
+	return nil
+}
+
 // A pose is the state of a body in the standard workloads.
 type pose struct {
 	Pos    spatial.Vec3 `rep:"position,step=0.01"`

@@ -27,7 +27,7 @@ type Config struct {
 	// Frames is how many are timed, after a warm-up. Zero means 300.
 	Frames int
 	// Loss is the share of packets that is lost in each direction. Zero means
-	// the workload's own, which is 1% for game and otherwise none.
+	// the workload's own, which is 1% for game and fleet, and otherwise none.
 	Loss float64
 
 	// Scale multiplies the world's area and all that is in it. Zero means 1.

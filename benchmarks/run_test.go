@@ -7,6 +7,7 @@ import (
 
 	"github.com/repgraph/repgraph/benchmarks/internal/reference"
 	"github.com/repgraph/repgraph/benchmarks/workload"
+	"github.com/repgraph/repgraph/graph"
 )
 
 // scaledDown returns a workload at a size that takes a second or less. It keeps
@@ -14,7 +15,7 @@ import (
 func scaledDown(name string) Config {
 	scale := cmp.Or(map[string]float64{
 		"crowd": 0.3, "budget": 0.3, "inventory": 0.25, "mmo": 0.1, "storm": 0.1, "planet": 0.02, "idle": 0.01,
-		"game": 0.15, "siege": 0.05,
+		"game": 0.1, "siege": 0.04, "fleet": 0.2,
 	}[name], 1)
 	if raceEnabled {
 		scale /= 10
@@ -55,7 +56,7 @@ func wantFewAllocations(t *testing.T, result Result) {
 	switch result.Workload {
 	case "crowd":
 		limit = 1
-	case "game", "siege": // they spawn actors and make calls
+	case "game", "siege", "fleet": // they spawn actors, make calls or grow collections
 		limit = 3 * float64(result.Conns)
 	}
 	if !raceEnabled && result.Allocs >= limit { // the race detector allocates
@@ -102,6 +103,19 @@ func must(tb testing.TB, err error) {
 	}
 }
 
+func battleOf(r *rig) *battleGame { return r.game.(*battleGame) }
+
+// The server's own count of waits misses this: the updates are never due.
+func TestARunInWhichUnitsStarveFails(t *testing.T) {
+	r := warmRig(t, Config{Workload: "siege", Workers: 1, Scale: 0.005})
+	for _, u := range battleOf(r).units {
+		must(t, u.Configure(graph.PeriodFrames(1_000_000)))
+	}
+	if _, err := r.measure(t.Context(), new(stopwatch)); err == nil || !strings.Contains(err.Error(), "starved") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestTheCheckRefusesAWrongWorld(t *testing.T) {
 	// body returns the last that is, or is not, in player 0's range.
 	body := func(w *workload.World, near bool) (found *workload.Body) {
@@ -123,6 +137,13 @@ func TestTheCheckRefusesAWrongWorld(t *testing.T) {
 		{"ghost", "royale", "should have left", func(r *rig) { body(r.world, true).X += 1000 }},
 		{"weapon", "mixed", "its weapon", func(r *rig) { r.game.(*mixed).weapons[0].Edit().Shots++ }},
 		{"item", "inventory", "wrong items", func(r *rig) { r.game.play(r.world) }},
+		{"buff", "game", "the client has", func(r *rig) { battleOf(r).world.Units[0].Buffs[7].Stacks++ }},
+		{"rotation", "game", "the client has", func(r *rig) { battleOf(r).world.Units[0].Rotation = [4]float32{1} }},
+		{"stamina", "game", "the client has", func(r *rig) { battleOf(r).world.Units[0].Stamina++ }},
+		{"reward", "game", "gold", func(r *rig) { battleOf(r).witnesses[0].goldDue++ }},
+		{"shout", "siege", "shouts", func(r *rig) { battleOf(r).shouted++ }},
+		{"cargo", "fleet", "the client has", func(r *rig) { r.game.(*fleet).ships[0].Edit().Cargo["rum"]++ }},
+		{"turret", "fleet", "its turret", func(r *rig) { r.game.(*fleet).turrets[0].Edit().Aim += 5 }},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			r := warmRig(t, Config{Workload: c.workload, Workers: 1, Scale: 0.05, Conns: 1})

@@ -39,6 +39,7 @@ func scenarios() []scenario {
 	unlimited := fmt.Sprintf(gridPolicy, "unlimited")
 	idle := workload.Planet()
 	idle.Movers, idle.Edits = 0, 0
+	sea := workload.Size{Conns: 100, Actors: 3000, Movers: 2000, Edits: 10, Side: 1000}
 	return []scenario{
 		{name: "royale", size: workload.Royale(), newGame: newStandardGame, policy: unlimited},
 		{name: "crowd", size: workload.Crowd(), newGame: newStandardGame, policy: unlimited},
@@ -52,6 +53,7 @@ func scenarios() []scenario {
 		{name: "storm", size: workload.MMO(), newGame: newStandardGame, policy: unlimited, latecomers: 1000},
 		{name: "game", size: battle.Game().Size, newGame: newGame, policy: gamePolicy, paced: true, lobby: true, loss: 0.01, mixedRoundTrips: true},
 		{name: "siege", size: battle.Siege().Size, newGame: newSiege, policy: siegePolicy, paced: true, lobby: true},
+		{name: "fleet", size: sea, newGame: newFleet, policy: fleetPolicy, paced: true, loss: 0.01, mixedRoundTrips: true},
 	}
 }
 

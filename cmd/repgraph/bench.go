@@ -19,7 +19,7 @@ type benchCommand struct {
 	Workload string  `default:"royale" placeholder:"W" help:"The world to time."`
 	Workers  int     `placeholder:"N" help:"Goroutines that share the connections (default: one for each processor)."`
 	Frames   int     `default:"300" placeholder:"N" help:"Frames to time, after a warm-up."`
-	Loss     float64 `placeholder:"F" help:"The share of packets lost in each direction, up to 0.5 (default: 0.01 for game, and otherwise none)."`
+	Loss     float64 `placeholder:"F" help:"The share of packets lost in each direction, up to 0.5 (default: 0.01 for game and fleet, and otherwise none)."`
 
 	Policy     []string `placeholder:"FILE" sep:"none" help:"A policy in place of the workload's. Give two to compare them."`
 	PawnClass  string   `default:"Player" placeholder:"NAME" help:"The policy's class for the connections' pawns."`
