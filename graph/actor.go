@@ -130,6 +130,7 @@ func (g *Graph) Spawn(className string, position spatial.Vec3) (Actor, error) {
 	}
 	g.details[index] = actorDetails{particulars: c.usualParticulars(), enterCost: defaultEnterCost, serial: c.spawned}
 	g.actors[index].set(sleeping, c.Dormancy.asleep())
+	g.revisions.outdated.Remove(index)
 	c.spawned++
 	c.alive++
 	g.alive++
@@ -138,9 +139,7 @@ func (g *Graph) Spawn(className string, position spatial.Vec3) (Actor, error) {
 	for _, n := range c.route.nodes {
 		g.addTo(n, a)
 	}
-	if g.everything != nil {
-		g.everything.Add(a)
-	}
+	g.everything.add(a)
 	return a, nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/repgraph/repgraph/internal/suggest"
 )
@@ -34,9 +35,43 @@ type class struct {
 	usual    *particulars
 	spawned  uint32
 	alive    int
+
+	// These are for a revision: see actor_revision.go.
+	former   route // of its outdated actors
+	tickRate int   // at which it was resolved
+	doubt    doubt
+	unmarked bool
 }
 
-func (c *class) resolve(g *Graph) { c.resolved = new(g.defaults.with(g.config.TickRate, c.Settings)) }
+// definition returns the settings and the route that a class's spec now stands for.
+func (c *class) definition(g *Graph) (Settings, route) {
+	next := route{untilOwned: c.RouteUntilOwned}
+	for _, name := range c.Route {
+		if n := g.entry(name); !slices.Contains(next.nodes, n) {
+			next.nodes = append(next.nodes, n)
+		}
+	}
+	return g.defaults.with(g.config.TickRate, c.Settings), next
+}
+
+func (c *class) isRedefined(g *Graph) bool {
+	settings, next := c.definition(g)
+	return settings != *c.resolved || c.tickRate != g.config.TickRate || !next.equals(c.route)
+}
+
+// resolve makes a class's definition the one that its actors are to catch up with.
+func (c *class) resolve(g *Graph) {
+	settings, next := c.definition(g)
+	if c.alive == 0 {
+		c.former = next
+	} else {
+		c.doubt = max(c.doubt, g.doubtOf(c, &settings, next))
+	}
+	if c.resolved == nil || settings != *c.resolved || c.tickRate != g.config.TickRate {
+		c.resolved = &settings
+	}
+	c.route, c.tickRate = next, g.config.TickRate
+}
 
 // SetClass defines a class, or redefines it for the actors it has already.
 // Those that stay relevant do not leave their clients, and each keeps its dormancy.
@@ -44,54 +79,36 @@ func (g *Graph) SetClass(name string, spec Class) error {
 	if g.busy {
 		return ErrBusy
 	}
-	nodes, err := g.checkClass(spec)
-	if err != nil {
+	if err := g.checkClass(spec); err != nil {
 		return fmt.Errorf("class %q: %w", name, err)
 	}
-	c := g.classes[name]
-	if c == nil {
-		c = &class{name: name}
-		g.classes[name] = c
-	}
 	spec.Route, spec.Settings = slices.Clone(spec.Route), slices.Clone(spec.Settings)
-	before := c.resolved
-	c.Class = spec
-	c.resolve(g)
-	if before != nil && *before == *c.resolved {
-		c.resolved = before
-	} else {
-		for a := range g.actorsOf(c) {
-			g.resolveSettings(a)
-		}
+	if c := g.classes[name]; c != nil {
+		c.Class = spec
+		g.revise(c)
+		return nil
 	}
-	g.reroute(c, route{nodes, spec.RouteUntilOwned})
+	c := &class{name: name, Class: spec}
+	c.resolve(g)
+	g.classes[name] = c
 	return nil
 }
 
-func (g *Graph) checkClass(spec Class) (nodes []*entry, err error) {
+func (g *Graph) checkClass(spec Class) error {
 	for _, name := range spec.Route {
-		n := g.entry(name)
-		if n == nil {
-			return nil, unknown("node", name, g.nodeNames())
-		}
-		if !slices.Contains(nodes, n) {
-			nodes = append(nodes, n)
+		if g.entry(name) == nil {
+			return unknown("node", name, g.nodeNames())
 		}
 	}
 	if err := spec.Dormancy.check(); err != nil {
-		return nil, err
+		return err
 	}
-	return nodes, checkSettings(spec.Settings, g.config.TickRate)
+	return checkSettings(spec.Settings, g.config.TickRate)
 }
 
-func (g *Graph) actorsOf(c *class) iter.Seq[Actor] {
-	return func(yield func(Actor) bool) {
-		for i := 0; i < len(g.actors) && c.alive > 0; i++ {
-			if g.details[i].class == c && g.actors[i].is(alive) && !yield(g.handle(uint32(i))) {
-				return
-			}
-		}
-	}
+// sortedClasses returns the classes in order of name.
+func (g *Graph) sortedClasses() []*class {
+	return slices.SortedFunc(maps.Values(g.classes), func(a, b *class) int { return strings.Compare(a.name, b.name) })
 }
 
 // Classes yields the classes in order of name.

@@ -24,6 +24,7 @@ func (g *Graph) SetDependent(a, parent Actor, dependent bool) error {
 	if g.dependsOn(parent, a, actorSet{}) {
 		return &handleError{fmt.Sprintf("%v cannot depend on %v", a, parent), fmt.Errorf("%w of dependents", ErrCycle)}
 	}
+	g.catchUp(parent.Index)
 	x, px := g.extrasFor(a.Index), g.extrasFor(parent.Index)
 	if slices.Contains(x.parents, parent) || g.actors[a.Index].is(tornOff) || g.actors[parent.Index].is(tornOff) {
 		return nil

@@ -69,6 +69,7 @@ func (g *Graph) settingsOn(index uint32, on Conn) *Settings {
 
 // resolveSettings works an actor's settings out afresh and acts on the result.
 func (g *Graph) resolveSettings(a Actor) {
+	g.catchUp(a.Index)
 	actor, d := &g.actors[a.Index], &g.details[a.Index]
 	actor.settings = d.class.resolved
 	if x := d.extras; x != nil {

@@ -16,21 +16,27 @@ func (r route) of(d *actorDetails) []*entry {
 	return r.nodes
 }
 
+func (r route) equals(o route) bool {
+	return slices.Equal(r.nodes, o.nodes) && r.untilOwned == o.untilOwned
+}
+
+// covers reports whether a route gives every actor to all the nodes that another does.
+func (r route) covers(o route) bool {
+	lost := slices.ContainsFunc(o.nodes, func(n *entry) bool { return !slices.Contains(r.nodes, n) })
+	return !lost && (o.untilOwned || !r.untilOwned)
+}
+
 func (g *Graph) routeOf(a Actor) []*entry {
 	d := &g.details[a.Index]
+	if g.revisions.outdated.Contains(a.Index) {
+		return d.class.former.of(d)
+	}
 	return d.class.route.of(d)
 }
 
-// reroute gives a class another route, and moves its actors.
-func (g *Graph) reroute(c *class, next route) {
-	old := c.route
-	if slices.Equal(old.nodes, next.nodes) && old.untilOwned == next.untilOwned {
-		return
-	}
-	c.route = next
-	for a := range g.actorsOf(c) {
-		g.followRoute(a, old.of(&g.details[a.Index]))
-	}
+// Routed reports whether the global node of that name has an actor because of its class's route.
+func (g *Graph) Routed(a Actor, node string) bool {
+	return g.Alive(a) && slices.ContainsFunc(g.routeOf(a), func(e *entry) bool { return e.name == node && !e.draining })
 }
 
 // followRoute moves an actor from the nodes that it had to those it should have.

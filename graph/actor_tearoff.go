@@ -8,6 +8,8 @@ func (g *Graph) TearOff(a Actor) error {
 	if err := g.writable(a); err != nil {
 		return err
 	}
+	g.catchUp(a.Index)
+	g.everything.add(a)
 	if actor := &g.actors[a.Index]; !actor.is(tearingOff | tornOff) {
 		actor.set(tearingOff, true)
 		g.changes.tornOff = append(g.changes.tornOff, a)
@@ -16,6 +18,9 @@ func (g *Graph) TearOff(a Actor) error {
 	}
 	return nil
 }
+
+// IsTornOff reports whether the step has passed that was an actor's last.
+func (g *Graph) IsTornOff(a Actor) bool { return g.Alive(a) && g.actors[a.Index].is(tornOff) }
 
 func (g *Graph) finishTearOffs() {
 	// An observer may tear off more, which belong to the next frame.

@@ -2,7 +2,6 @@ package graph
 
 import (
 	"iter"
-	"slices"
 
 	"github.com/kelindar/bitmap"
 )
@@ -18,6 +17,9 @@ type ConnConfig struct {
 	// SeesAll makes every actor relevant, whatever the nodes and vetoes say, with
 	// no budget and no limit on channels. It is for recording.
 	SeesAll bool
+	// Gradual, with SeesAll, makes the actors that are already there relevant over about
+	// 100 steps at most, in order of index, so that no step is long. See [Graph.Listing].
+	Gradual bool
 }
 
 type connTable struct {
@@ -26,8 +28,7 @@ type connTable struct {
 	connSlots   slots
 	order       []*conn // neighbours together
 	joining     []Conn
-	unsorted    int   // connections added since order was sorted
-	everything  *List // exists while some connection sees all
+	unsorted    int // connections added since order was sorted
 }
 
 // conn is all that the graph knows of a connection. The fields that every frame
@@ -113,16 +114,6 @@ func (g *Graph) Connect(config ConnConfig) (Conn, error) {
 	return c.handle, nil
 }
 
-func (g *Graph) seeAll(c *conn) {
-	c.stage, c.budget.bandwidth = admitted, Unlimited
-	if g.everything == nil {
-		g.everything = g.NewList(ListConfig{})
-		for a := range g.Actors() {
-			g.everything.Add(a)
-		}
-	}
-}
-
 // Disconnect removes a connection, its own nodes and all that refers to it. The
 // actors it owned live on, with no owner.
 func (g *Graph) Disconnect(on Conn) error {
@@ -142,9 +133,8 @@ func (g *Graph) Disconnect(on Conn) error {
 		gr.conns.Remove(on.Index)
 	}
 	c.levels.Range(func(id uint32) { g.levels.release(g.levels.byID[id]) })
-	if c.SeesAll && !slices.ContainsFunc(g.order, func(o *conn) bool { return o.SeesAll }) {
-		g.everything.Clear()
-		g.everything = nil
+	if c.SeesAll {
+		g.stopSeeingAll(on)
 	}
 	for _, a := range c.owned.sorted() {
 		if x := g.extrasOf(a); x != nil && x.owner == on {

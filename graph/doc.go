@@ -4,7 +4,7 @@
 //
 // # The files
 //
-//	actor*     actors, with their classes, positions, owners and settings
+//	actor*     actors, with their classes, positions, owners and settings, and revisions of classes
 //	conn*      connections, with their viewers and groups
 //	veto*      what keeps an actor from a connection, whatever the nodes say
 //	node*      the Node interface, gathering and filters

@@ -29,6 +29,9 @@ type Graph struct {
 	hiddenFromRemoved actorSet
 	levels            levelTable
 
+	revisions  revisions
+	everything everything
+
 	changes frameChanges
 	pending pendingChanges
 	pool    workerPool
@@ -59,14 +62,12 @@ func (g *Graph) Configure(config Config) error {
 		return err
 	}
 	defaults := defaultSettings().with(config.TickRate, config.Defaults)
-	changed := defaults != g.defaults || config.TickRate != g.config.TickRate || config.Up != g.config.Up
+	turned := config.Up != g.config.Up
 	g.config, g.defaults, g.perWait = config, defaults, 1/config.Weights.Wait
-	if changed {
-		for _, c := range g.classes {
-			c.resolve(g)
-		}
+	g.revise(g.sortedClasses()...)
+	if turned {
 		for a := range g.Actors() {
-			g.resolveSettings(a)
+			g.reshape(a)
 		}
 		for _, c := range g.order {
 			c.anchor.invalidate()

@@ -51,6 +51,8 @@ type entry struct {
 	name  string
 	label string // how a fault names it
 	culls bool
+	// draining says that it has lost its name, and gathers only for outdated actors.
+	draining bool
 	nodeTimes
 }
 
@@ -74,7 +76,7 @@ type nodeTable struct {
 }
 
 func (g *Graph) entry(name string) *entry {
-	if i := slices.IndexFunc(g.nodes, func(e *entry) bool { return e.name == name }); i >= 0 {
+	if i := slices.IndexFunc(g.nodes, func(e *entry) bool { return e.name == name && !e.draining }); i >= 0 {
 		return g.nodes[i]
 	}
 	return nil
@@ -83,7 +85,7 @@ func (g *Graph) entry(name string) *entry {
 func (g *Graph) nodeNames() iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for _, n := range g.nodes {
-			if !yield(n.name) {
+			if !n.draining && !yield(n.name) {
 				return
 			}
 		}
@@ -102,7 +104,7 @@ func (g *Graph) Node(name string) Node {
 func (g *Graph) Nodes() iter.Seq2[string, Node] {
 	return func(yield func(string, Node) bool) {
 		for _, n := range slices.Clone(g.nodes) {
-			if !yield(n.name, n.Node) {
+			if !n.draining && !yield(n.name, n.Node) {
 				return
 			}
 		}
@@ -123,16 +125,15 @@ func (g *Graph) SetNode(name string, node Node) error {
 	if old.is(node) {
 		return nil
 	}
-	var successor []*entry
-	g.nodes, successor = g.replaceEntry(g.nodes, old, name, node)
-	for className := range g.Classes() {
-		c := g.classes[className]
-		if i := slices.Index(c.route.nodes, old); i >= 0 {
-			g.reroute(c, route{slices.Replace(slices.Clone(c.route.nodes), i, i+1, successor...), c.RouteUntilOwned})
+	g.nodes = g.replaceEntry(g.nodes, old, name, node)
+	if old != nil {
+		routed := slices.DeleteFunc(g.sortedClasses(), func(c *class) bool { return !slices.Contains(c.Route, name) })
+		for _, c := range routed {
 			c.Route = slices.DeleteFunc(c.Route, func(n string) bool { return node == nil && n == name })
 		}
+		g.revise(routed...)
+		g.dismiss(old)
 	}
-	g.retire(old)
 	g.Regather()
 	return nil
 }
@@ -154,14 +155,15 @@ func (g *Graph) SetNodeFor(on Conn, name string, node Node) error {
 	if old.is(node) {
 		return nil
 	}
-	c.nodes, _ = g.replaceEntry(c.nodes, old, name, node)
+	c.nodes = g.replaceEntry(c.nodes, old, name, node)
 	g.retire(old)
 	g.RegatherFor(on)
 	return nil
 }
 
 // replaceEntry puts node, if any, in the place of old, if any.
-func (g *Graph) replaceEntry(entries []*entry, old *entry, name string, node Node) (all, added []*entry) {
+func (g *Graph) replaceEntry(entries []*entry, old *entry, name string, node Node) []*entry {
+	var added []*entry
 	if node != nil {
 		added = []*entry{{Node: node, name: name, label: fmt.Sprintf("node %q", name)}}
 		added[0].culls = g.callCulls(added[0])
@@ -173,9 +175,24 @@ func (g *Graph) replaceEntry(entries []*entry, old *entry, name string, node Nod
 		}
 	}
 	if i := slices.Index(entries, old); i >= 0 {
-		return slices.Replace(entries, i, i+1, added...), added
+		return slices.Replace(entries, i, i+1, added...)
 	}
-	return append(entries, added...), added
+	return append(entries, added...)
+}
+
+// dismiss retires a global node that has lost its name, or else leaves it to drain.
+func (g *Graph) dismiss(e *entry) {
+	r := &g.revisions
+	isLeaving := func(c *class) bool { return slices.Contains(c.former.nodes, e) && !slices.Contains(c.route.nodes, e) }
+	if slices.ContainsFunc(r.behind, isLeaving) {
+		g.catchUpSome(len(g.actors))
+	}
+	if slices.ContainsFunc(r.staged, func(c *class) bool { return c.alive > 0 && slices.Contains(c.route.nodes, e) }) {
+		e.draining = true
+		g.nodes = append(g.nodes, e)
+		return
+	}
+	g.retire(e)
 }
 
 func (g *Graph) retire(e *entry) {

@@ -15,7 +15,7 @@ func (w *worker) gather(c *conn, all bool) bool {
 		c.prefetchGathered()
 	}
 	if c.SeesAll {
-		v.Add(g.everything)
+		v.Add(g.everything.of(c.handle).list)
 	} else {
 		w.askNodes(c, all)
 		v.context = gatherContext{}

@@ -62,15 +62,16 @@ type NodeStats struct {
 // NodeStats describes the global nodes, in order. Its counts are summed over the
 // connections given, as of the last step.
 func (g *Graph) NodeStats(conns ...Conn) []NodeStats {
-	stats := make([]NodeStats, len(g.nodes))
-	for i, e := range g.nodes {
+	nodes := slices.DeleteFunc(slices.Clone(g.nodes), func(e *entry) bool { return e.draining })
+	stats := make([]NodeStats, len(nodes))
+	for i, e := range nodes {
 		stats[i] = NodeStats{Name: e.name, Prepare: time.Duration(e.preparing.Load()), Gather: time.Duration(e.gathering.Load())}
 	}
 	for _, on := range conns {
 		c := g.conn(on)
 		for w := 0; c != nil && w < len(c.watches); w++ {
 			wt := &c.watches[w]
-			if i := slices.Index(g.nodes, c.gathered[wt.listIndex].node); i >= 0 {
+			if i := slices.Index(nodes, c.gathered[wt.listIndex].node); i >= 0 {
 				stats[i].Blocks++
 				stats[i].Held += bits.OnesCount64(wt.held)
 			}

@@ -17,6 +17,7 @@ func (g *Graph) Step(send func(*Plan)) {
 	}
 	g.nested++
 	g.begin(PhasePrepare)
+	g.takeTurns()
 	g.prepareNodes()
 	g.reviewPawns()
 	g.publishDue()

@@ -42,6 +42,7 @@ type worker struct {
 	columnSlab            slab[channelColumn]
 
 	subscriptions []subscription
+	withheld      []uint32 // the indexes of actors
 	stats         Stats
 	sendPanic     any
 
@@ -124,6 +125,9 @@ func (w *worker) makePlan(j *job) {
 	j.contended = len(p.Updates) > 0 || c.backlog.len > 0
 	if !w.fit(c) {
 		j.direct = 0
+	}
+	if g.revisions.narrows {
+		w.withhold(j)
 	}
 }
 

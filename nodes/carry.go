@@ -17,17 +17,15 @@ type Inheritor interface {
 // replace: the actors that a built-in node holds, and all that an [Inheritor] takes.
 // It looks inside wrappers. Reloading a policy calls it for each rebuilt node.
 //
-// Take the old node out of every route first, or the new one keeps the routed
-// actors as if the game had added them.
+// An actor that the old node has by its class's route is left to that route. The
+// others are taken from it, so that it can go on gathering during [graph.Graph.Gradually].
+// With no new node, they are only taken.
 func CarryOver(g *graph.Graph, old, next graph.Node) {
 	olds, nexts := partsOf(old), partsOf(next)
-	for _, part := range olds {
-		if h, ok := part.(holder); ok && h.Len() > 0 {
-			for a := range g.Actors() {
-				if h.holds(a) {
-					next.Add(a)
-				}
-			}
+	for _, a := range givenByGame(g, old) {
+		old.Remove(a)
+		if next != nil {
+			next.Add(a)
 		}
 	}
 	for i, part := range nexts {
@@ -44,6 +42,32 @@ func CarryOver(g *graph.Graph, old, next graph.Node) {
 			successor.Inherit(predecessor)
 		}
 	}
+}
+
+// givenByGame returns the actors that a node holds by no route.
+func givenByGame(g *graph.Graph, n graph.Node) (given []graph.Actor) {
+	name, isGlobal := nameOf(g, n)
+	for _, part := range partsOf(n) {
+		h, ok := part.(holder)
+		if !ok || h.Len() == 0 {
+			continue
+		}
+		for a := range g.Actors() {
+			if h.holds(a) && (!isGlobal || !g.Routed(a, name)) {
+				given = append(given, a)
+			}
+		}
+	}
+	return given
+}
+
+func nameOf(g *graph.Graph, n graph.Node) (name string, found bool) {
+	for name, other := range g.Nodes() {
+		if reflect.ValueOf(other).Comparable() && other == n {
+			return name, true
+		}
+	}
+	return "", false
 }
 
 // A holder is a node that can say which actors it was given.

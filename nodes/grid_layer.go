@@ -71,7 +71,7 @@ func (l *layer) Prepare() {
 	for _, t := range l.tiers {
 		t.prepare()
 	}
-	l.tiers = slices.DeleteFunc(l.tiers, func(t *tier) bool { return len(t.cells) == 0 })
+	l.tiers = slices.DeleteFunc(l.tiers, func(t *tier) bool { return len(t.cells) == 0 && !t.filling })
 }
 
 // Close forgets the cells, which the grid has emptied.
@@ -83,7 +83,7 @@ func (l *layer) tierFor(a graph.Actor) *tier {
 	reach := reachOf(l.graph, a) + up.Flatten(l.graph.Extents(a)).Length()
 	_, order := math.Frexp(reach)
 	for _, t := range l.tiers {
-		if t.order == order && t.grid.Up == up {
+		if t.order == order && t.grid.Up == up && t.successor == nil {
 			if reach > t.reach {
 				t.reach = reach
 				l.graph.Regather()
@@ -91,6 +91,10 @@ func (l *layer) tierFor(a graph.Actor) *tier {
 			return t
 		}
 	}
+	return l.newTier(order, reach, up)
+}
+
+func (l *layer) newTier(order int, reach float64, up spatial.Up) *tier {
 	t := &tier{layer: l, order: order, reach: reach, grid: spatial.Grid{Up: up}, index: cellIndex{}}
 	l.tiers = append(l.tiers, t)
 	return t

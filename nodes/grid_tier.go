@@ -1,7 +1,6 @@
 package nodes
 
 import (
-	"math"
 	"slices"
 
 	"github.com/repgraph/repgraph/graph"
@@ -9,14 +8,6 @@ import (
 )
 
 const (
-	// actorsPerCell leaves most cells within one block of 64.
-	actorsPerCell = 44
-	// Cells are sized between these multiples of a tier's reach. A fixed size
-	// is held only to the last, which bounds the cells in a gather.
-	smallestCell, largestCell, smallestFixedCell = 0.5, 2.7, 0.125
-	// worthResizing is the ratio of sizes that repays inserting every actor again.
-	worthResizing = 1.4
-
 	// Making a cell has every connection gather again, so an empty one is kept
 	// for keepSeconds, unless the empty outnumber the occupied by spareCells.
 	keepSeconds = 60
@@ -35,9 +26,10 @@ type tier struct {
 	index      cellIndex
 	emptyCells int
 
-	len, tunedFor int
-	newcomers     []graph.Actor
-	insertOrder   []uint64 // scratch: a cell's ID above a newcomer's place
+	tuning
+	len         int
+	newcomers   []graph.Actor
+	insertOrder []uint64 // scratch: a cell's ID above a newcomer's place
 }
 
 // gather names each cell of one scope that some viewer could see into.
@@ -127,10 +119,7 @@ func (t *tier) newCell(key cellKey) *cell {
 }
 
 func (t *tier) prepare() {
-	if n := t.len + len(t.newcomers); n > 0 && (n >= 2*t.tunedFor || n <= t.tunedFor/2) {
-		t.tunedFor = n
-		t.tune()
-	}
+	t.tune()
 	t.insertNewcomers()
 
 	g := t.layer.graph
@@ -154,56 +143,4 @@ func (t *tier) dropCellsEmptiedBy(frame graph.Frame) {
 		t.emptyCells--
 		return true
 	})
-}
-
-// tune changes the cell size if it is far from the best, and then makes
-// newcomers of all the tier's actors.
-func (t *tier) tune() {
-	size := t.bestCellSize()
-	if similar(size, t.grid.CellSize) {
-		return
-	}
-	for _, c := range t.cells {
-		for a := range c.list.All() {
-			t.take(a, c)
-			t.newcomers = append(t.newcomers, a)
-		}
-	}
-	t.dropCellsEmptiedBy(t.layer.graph.Frame())
-	t.grid.CellSize = size
-}
-
-func similar(a, b float64) bool { return max(a, b) <= worthResizing*min(a, b) }
-
-// bestCellSize measures the occupied ground with the largest cells, and then
-// with ever smaller ones, which fit clusters more closely.
-func (t *tier) bestCellSize() float64 {
-	if fixed := t.layer.fixedSize; fixed > 0 {
-		return max(fixed, smallestFixedCell*t.reach)
-	}
-	// Below a quarter of the usual distance, the viewer's margin rivals the
-	// reach, and smaller cells would only cost memory.
-	largest := largestCell * max(t.reach, usualDistance(t.layer.graph)/4)
-	for size := largest; ; {
-		ideal := size * math.Sqrt(actorsPerCell*float64(t.occupied(size))/float64(t.tunedFor))
-		ideal = min(max(ideal, smallestCell*t.reach), size)
-		if similar(ideal, size) {
-			return ideal
-		}
-		size = ideal
-	}
-}
-
-// occupied counts the cells that the tier's actors would fill at a cell size.
-func (t *tier) occupied(size float64) int {
-	grid, seen := spatial.Grid{CellSize: size, Up: t.grid.Up}, map[cellKey]struct{}{}
-	for _, a := range t.newcomers {
-		seen[t.keyOf(a, grid)] = struct{}{}
-	}
-	for _, c := range t.cells {
-		for a := range c.list.All() {
-			seen[t.keyOf(a, grid)] = struct{}{}
-		}
-	}
-	return len(seen)
 }

@@ -70,6 +70,15 @@ func (p *placement) spec() graph.Class {
 	return spec
 }
 
+func (p *placement) tearsOff() bool {
+	return slices.ContainsFunc(p.route, func(n *node) bool { return n.has(tearOffType) })
+}
+
+// tearsOff reports whether a class is routed to a tear-off node.
+func (a *arrangement) tearsOff(class string) bool {
+	return slices.ContainsFunc(a.placements, func(p *placement) bool { return p.Name == class && p.tearsOff() })
+}
+
 // classesUnder returns the game's classes. If it gave none, they are the file's
 // and those of earlier files, whose actors may live on.
 func (b *Binding) classesUnder(p *Policy) []Class {

@@ -62,6 +62,8 @@ func (b *Binding) Policy() *Policy { return b.policy }
 // Actors that stay relevant do not leave their clients. A node whose configuration is the
 // same is kept. Another is built anew, and [nodes.CarryOver] gives it what the
 // game gave the old one. Nodes that the game added are left alone.
+//
+// In a large world the actors take the policy up over the next steps: see [graph.Graph.Gradually].
 func (b *Binding) Apply(p *Policy) error {
 	if p == nil || p.defaults == nil {
 		return errors.New("there is no policy to apply; get one from Load, Parse or Default")
@@ -75,12 +77,49 @@ func (b *Binding) Apply(p *Policy) error {
 	if report.Len() > 0 {
 		return problems(p.name, &report)
 	}
+	if !b.canSpread(next) {
+		return b.apply(next)
+	}
+	var err error
+	b.graph.Gradually(func() { err = b.apply(next) })
+	return err
+}
+
+// canSpread reports whether actors can go on as they are until their turns come. For that,
+// each outgoing node that has actors routed to it must be known to gather no others, and
+// no actor may be about to be torn off.
+func (b *Binding) canSpread(next *arrangement) bool {
+	if b.policy == nil {
+		return false
+	}
+	for _, was := range b.inForce.placements {
+		if b.graph.Count(was.Name) > 0 && slices.ContainsFunc(was.route, func(n *node) bool { return !b.keeps(next, n.name) && !n.drains() }) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(next.placements, func(c *placement) bool {
+		return b.graph.Count(c.Name) > 0 && c.tearsOff() && !b.inForce.tearsOff(c.Name)
+	})
+}
+
+// keeps reports whether the graph's node of that name goes on under an arrangement.
+func (b *Binding) keeps(next *arrangement, name string) bool {
+	if !b.owns(name) {
+		return true // it is the game's
+	}
+	i := slices.IndexFunc(next.nodes, func(n *node) bool { return n.name == name })
+	return i >= 0 && next.nodes[i].same(b.made[name].from) && !next.nodes[i].outdated(b.policy, next.policy)
+}
+
+func (b *Binding) apply(next *arrangement) error {
+	var report document.Report
+	p := next.policy
 	// Nodes read the graph's configuration as they are built, so it goes first.
 	before := b.graph.Config()
 	if err := b.graph.Configure(p.config); err != nil {
 		return err
 	}
-	kept, fresh := b.build(p, next.nodes, &report)
+	kept, fresh := b.build(next, &report)
 	if report.Len() > 0 {
 		for _, n := range next.nodes {
 			discard(fresh[n.name].Node)
@@ -119,15 +158,15 @@ func (b *Binding) checkNodes(all []*node, report *document.Report) {
 func (b *Binding) isGames(name string) bool { return b.graph.Node(name) != nil && !b.owns(name) }
 
 // build makes the nodes that cannot be kept, without adding them to the graph.
-func (b *Binding) build(p *Policy, all []*node, report *document.Report) (kept, fresh map[string]madeNode) {
+func (b *Binding) build(next *arrangement, report *document.Report) (kept, fresh map[string]madeNode) {
 	kept, fresh = map[string]madeNode{}, map[string]madeNode{}
 	// Only the game's types can still fail. They go first, as some of the others
 	// leave a mark: a group node makes its groups.
 	for _, custom := range []bool{true, false} {
-		for _, n := range all {
+		for _, n := range next.nodes {
 			switch old := b.made[n.name]; {
 			case n.is(providedType), n.core().kind.custom != custom, !custom && report.Len() > 0:
-			case b.owns(n.name) && n.same(old.from) && !n.outdated(b.policy, p):
+			case b.owns(n.name) && b.keeps(next, n.name):
 				kept[n.name] = old
 			default:
 				if built, err := n.build(b); err != nil {
@@ -165,6 +204,7 @@ func (b *Binding) commit(p *Policy, next *arrangement, kept, fresh map[string]ma
 	}
 	for _, name := range slices.Sorted(maps.Keys(b.made)) {
 		if _, stays := kept[name]; !stays && b.owns(name) {
+			nodes.CarryOver(b.graph, b.made[name].Node, nil)
 			errs = append(errs, b.graph.SetNode(name, nil))
 		}
 	}

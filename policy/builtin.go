@@ -164,6 +164,10 @@ func (n *node) testsDistance() bool {
 	return slices.ContainsFunc([]string{gridType, treeType, tearOffType, dormancyType}, n.core().is)
 }
 
+// drains reports whether the node is known to gather nothing but the actors that it
+// holds, and to hand on nothing else to its successor.
+func (n *node) drains() bool { return n.testsDistance() || n.reachesEveryone() }
+
 // reachesEveryone reports whether the node is known to gather all its actors for
 // every connection that its filters allow.
 func (n *node) reachesEveryone() bool {
