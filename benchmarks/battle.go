@@ -132,12 +132,9 @@ func (g *battleGame) spawn(i int) replication.Actor[unit] {
 // isPlaced reports whether a unit is among the tenth of the monsters that are in the level data.
 func (g *battleGame) isPlaced(unit int) bool { return unit >= g.world.Conns && unit%10 == 0 }
 
-// petOf returns the monster that a player owns, which a world of few monsters may lack.
-func (g *battleGame) petOf(player int) int { return g.world.Conns + player }
-
 func (g *battleGame) join(conn *replication.Conn, player int) error {
 	conn.Possess(g.units[player])
-	if pet := g.petOf(player); pet < len(g.units) {
+	if pet, ok := g.world.PetOf(player); ok {
 		return g.units[pet].SetOwner(conn)
 	}
 	return nil
@@ -165,7 +162,7 @@ func (g *battleGame) play(*workload.World) {
 		g.server.Report(g.units[i].Teleport())
 	}
 	for _, i := range w.Shouted {
-		g.server.Report(g.shouts.ToAll(g.units[i], shout{"To the gate!"}))
+		g.server.Report(g.shouts.ToAll(g.units[i], shout{battle.Cry}))
 	}
 	for _, shot := range w.Fired {
 		g.fire(shot)

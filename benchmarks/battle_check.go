@@ -91,7 +91,7 @@ func (g *battleGame) check(_ *workload.World, s checkedClient) error {
 func (g *battleGame) checkUnits(s checkedClient) error {
 	for i, actor := range g.units {
 		want := unitOf(&g.world.Units[i])
-		if i != s.player && i != g.petOf(s.player) {
+		if !g.world.Owns(s.player, i) {
 			want.Stamina = 0
 		}
 		replica, held := actor.Ref().Replica(s.client)

@@ -1,6 +1,7 @@
 // Times Colyseus on one world, and prints one line of JSON. "go run ./benchmarks/compare" runs it as:
 //
 //   node bench.mjs '{"Conns":100,"Actors":50000,"Movers":2000,"Edits":50,"Side":2000}' FRAMES
+import { printFigures } from "./figures.mjs";
 import { newRoom } from "./room.mjs";
 import { cullDistance, World } from "./world.mjs";
 
@@ -21,8 +22,6 @@ function check(world, room) {
   }
 }
 
-const percentile = (values, p) => values.toSorted((a, b) => a - b)[Math.floor((values.length * p) / 100)];
-
 const frames = Number(process.argv[3]);
 if (!(frames >= 1)) throw new Error("give a world's size as JSON, and a number of frames");
 const world = new World(JSON.parse(process.argv[2]));
@@ -40,11 +39,4 @@ for (let frame = 1; frame <= warmUp + frames; frame++) {
   room.decode();
   if (frame % 30 === 0 || frame === warmUp + frames) check(world, room);
 }
-console.log(
-  JSON.stringify({
-    frame_ms_p50: percentile(ms, 50),
-    frame_ms_p99: percentile(ms, 99),
-    grid_ms_p50: percentile(room.gridMs.slice(warmUp), 50),
-    bytes_per_connection_frame: bytes / frames / world.conns,
-  }),
-);
+printFigures(ms, room.gridMs.slice(warmUp), bytes / world.conns);

@@ -2,6 +2,7 @@
 // and Colyseus, and writes results.json, table.md, connections.svg and actors.svg.
 //
 //	go run ./benchmarks/compare --out results
+//	go run ./benchmarks/compare --only game,siege --rounds 1
 //
 // Each run has a process of its own, the engines take turns, and each figure is
 // the median over rounds. Colyseus needs Node and npm, and is left out without them.
@@ -23,7 +24,7 @@ type options struct {
 	out           string
 	rounds        int
 	quick, redraw bool
-	skip          []string
+	skip, only    []string
 }
 
 func main() {
@@ -59,19 +60,11 @@ func parse(args []string, stderr io.Writer) (o options, err error) {
 	flags := flag.NewFlagSet("compare", flag.ContinueOnError)
 	flags.SetOutput(stderr)
 	flags.StringVar(&o.out, "out", "benchmarks/results", "the `directory` to write to")
-	flags.IntVar(&o.rounds, "rounds", 3, "how often each engine runs; planet gets at most 2")
+	flags.IntVar(&o.rounds, "rounds", 3, "how often each engine runs; planet and siege get at most 2")
 	flags.BoolVar(&o.quick, "quick", false, "try it out, with one short round on worlds a tenth of the size")
 	flags.BoolVar(&o.redraw, "redraw", false, "measure nothing, and draw the table and plots from results.json")
-	known := strings.Join(skippable(), ",")
-	flags.Func("skip", "`names` to leave out, from "+known, func(names string) error {
-		for name := range strings.SplitSeq(names, ",") {
-			if !slices.Contains(skippable(), name) {
-				return fmt.Errorf("%q is not one of %s", name, known)
-			}
-			o.skip = append(o.skip, name)
-		}
-		return nil
-	})
+	namesFlag(flags, &o.skip, "skip", "`names` to leave out", skippable())
+	namesFlag(flags, &o.only, "only", "the `workloads` to run, with no plots", workloads())
 	err = flags.Parse(args)
 	switch {
 	case err != nil:
@@ -81,12 +74,26 @@ func parse(args []string, stderr io.Writer) (o options, err error) {
 	case o.rounds < 1:
 		err = errors.New("--rounds must be at least 1")
 	case len(plan(o)) == 0:
-		err = errors.New("--skip leaves nothing to run")
+		err = errors.New("--skip and --only leave nothing to run")
 	default:
 		return o, nil
 	}
 	fmt.Fprintln(stderr, err)
 	return o, err
+}
+
+// namesFlag defines a flag that takes known names, with commas between them.
+func namesFlag(flags *flag.FlagSet, into *[]string, flagName, usage string, known []string) {
+	choices := strings.Join(known, ",")
+	flags.Func(flagName, usage+", from "+choices, func(names string) error {
+		for name := range strings.SplitSeq(names, ",") {
+			if !slices.Contains(known, name) {
+				return fmt.Errorf("%q is not one of %s", name, choices)
+			}
+			*into = append(*into, name)
+		}
+		return nil
+	})
 }
 
 func compare(ctx context.Context, o options, stdout, stderr io.Writer) error {

@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -30,7 +31,7 @@ func TestWithoutNodeTheOtherEnginesRunAndTheTableSaysSo(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	t.Setenv("GORACE", "atexit_sleep_ms=0")
 	dir := t.TempDir()
-	table, progress := invoke(t, 0, "--out", dir, "--quick", "--skip", "royale,mmo,planet,plots")
+	table, progress := invoke(t, 0, "--out", dir, "--quick", "--only", "crowd")
 	for _, want := range []string{"| bare loop |", "| polling |", "| repgraph, 1 worker |", "| repgraph, 2 workers |", "Colyseus was skipped", "quick run"} {
 		if !strings.Contains(table, want) {
 			t.Errorf("the table lacks %q:\n%s", want, table)
@@ -75,6 +76,17 @@ func TestRedrawingGivesRatiosAndAPointForEachResult(t *testing.T) {
 	}
 }
 
+func TestOnlyRunsTheNamedWorkloadsOnTheEnginesThatCanPlayThem(t *testing.T) {
+	var got []string
+	for _, j := range plan(options{rounds: 1, only: []string{"game", "siege"}}) {
+		got = append(got, j.Workload+" "+j.Engine)
+	}
+	want := []string{"game repgraph", "game repgraph", "game polling", "game colyseus", "siege repgraph", "siege repgraph"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestOneSlowRoundDoesNotMoveAFigure(t *testing.T) {
 	if got := medians([]figures{{FrameP50: 90}, {FrameP50: 1}, {FrameP50: 2}}); got.FrameP50 != 2 {
 		t.Errorf("got %+v", got)
@@ -82,7 +94,7 @@ func TestOneSlowRoundDoesNotMoveAFigure(t *testing.T) {
 }
 
 func TestWrongUsageIsStatusTwo(t *testing.T) {
-	for _, args := range [][]string{{"--rounds", "0"}, {"--skip", "mmmo"}, {"--skip", "table,plots"}, {"--nope"}, {"royale"}} {
+	for _, args := range [][]string{{"--rounds", "0"}, {"--skip", "mmmo"}, {"--skip", "table,plots"}, {"--only", "plots"}, {"--only", "game", "--skip", "game"}, {"--nope"}, {"royale"}} {
 		if _, stderr := invoke(t, 2, args...); stderr == "" {
 			t.Errorf("%q was refused in silence", args)
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/repgraph/repgraph/benchmarks/internal/battle"
 	"github.com/repgraph/repgraph/benchmarks/workload"
 )
 
@@ -22,7 +23,7 @@ const (
 	againstActors      = "actors"
 )
 
-func workloads() []string { return []string{"royale", "crowd", "mmo", "planet"} }
+func workloads() []string { return []string{"royale", "crowd", "mmo", "planet", "game", "siege"} }
 
 func skippable() []string {
 	return append(workloads(), bareLoop, polling, colyseus, inTable, "plots")
@@ -71,11 +72,19 @@ func (j job) String() string {
 func (j job) size() workload.Size {
 	size := map[string]workload.Size{
 		"royale": workload.Royale(), "crowd": workload.Crowd(), "mmo": workload.MMO(), "planet": workload.Planet(),
+		"game": battle.Game().Size, "siege": battle.Siege().Size,
 	}[j.Workload].Times(j.Scale)
 	if j.Conns != 0 {
 		size.Conns = j.Conns
 	}
 	return size
+}
+
+// battle returns the rules of the workload game, at the job's size.
+func (j job) battle() battle.Rules {
+	rules := battle.Game()
+	rules.Size = j.size()
+	return rules
 }
 
 // worlds returns jobs that have no contender yet. The plots vary royale.
@@ -85,6 +94,8 @@ func worlds() []job {
 		{Part: inTable, Workload: "crowd", Scale: 1, Frames: 100},
 		{Part: inTable, Workload: "mmo", Scale: 1, Frames: 100},
 		{Part: inTable, Workload: "planet", Scale: 1, Frames: 60},
+		{Part: inTable, Workload: "game", Scale: 1, Frames: 300},
+		{Part: inTable, Workload: "siege", Scale: 1, Frames: 60},
 	}
 	for _, conns := range []int{10, 30, 100, 300, 1000} {
 		all = append(all, job{Part: againstConnections, Workload: "royale", Scale: 1, Conns: conns, Frames: 60})
@@ -97,15 +108,14 @@ func worlds() []job {
 
 // plan returns one round's jobs, in which the contenders take turns in each world.
 func plan(o options) (jobs []job) {
-	skipped := func(name string) bool { return slices.Contains(o.skip, name) }
 	for _, world := range worlds() {
-		if world.Part == inTable && (skipped(inTable) || skipped(world.Workload)) || world.Part != inTable && skipped("plots") {
+		if !o.wants(world) {
 			continue
 		}
 		for _, c := range contenders() {
 			j := world
 			j.contender, j.Rounds = c, o.rounds
-			if !skipped(c.Engine) && j.worthRunning() {
+			if !o.skips(c.Engine) && j.worthRunning() {
 				jobs = append(jobs, j.trimmed(o.quick))
 			}
 		}
@@ -113,9 +123,25 @@ func plan(o options) (jobs []job) {
 	return jobs
 }
 
-// worthRunning keeps Colyseus to crowd and to worlds no larger than royale, and
-// the plots to one core.
+func (o options) skips(name string) bool { return slices.Contains(o.skip, name) }
+
+func (o options) wants(world job) bool {
+	if world.Part != inTable {
+		return len(o.only) == 0 && !o.skips("plots")
+	}
+	chosen := len(o.only) == 0 || slices.Contains(o.only, world.Workload)
+	return chosen && !o.skips(inTable) && !o.skips(world.Workload)
+}
+
+// worthRunning keeps Colyseus to crowd, game and worlds no larger than royale, and the plots
+// to one core. The bare loop lacks game's types, and only repgraph has a budget, which siege is about.
 func (j job) worthRunning() bool {
+	switch j.Workload {
+	case "game":
+		return j.Engine != bareLoop
+	case "siege":
+		return j.Engine == repgraph
+	}
 	if size, most := j.size(), workload.Royale(); j.Engine == colyseus && j.Workload != "crowd" {
 		return size.Conns <= most.Conns && size.Actors <= most.Actors
 	}
@@ -124,10 +150,10 @@ func (j job) worthRunning() bool {
 
 // trimmed shortens the slow jobs, so that the whole takes a few minutes.
 func (j job) trimmed(quick bool) job {
-	if j.Engine == colyseus || j.Engine == polling && j.Workload != "royale" {
+	if j.Engine == colyseus || j.Engine == polling && j.Workload != "royale" && j.Workload != "game" {
 		j.Frames = 30
 	}
-	if j.Workload == "planet" {
+	if j.Workload == "planet" || j.Workload == "siege" {
 		j.Rounds = min(j.Rounds, 2)
 		if j.Engine == polling {
 			j.Rounds = 1

@@ -26,12 +26,17 @@ func (j job) spawn(ctx context.Context, node nodeProject) (got figures, err erro
 		return got, err
 	}
 	var out string
-	if j.Engine == colyseus {
-		size, _ := json.Marshal(j.size()) // plain numbers
-		out, err = output(ctx, node.dir, "node", "bench.mjs", string(size), strconv.Itoa(j.Frames))
-	} else {
+	switch {
+	case j.Engine != colyseus:
 		text, _ := json.Marshal(j) // plain numbers and strings
-		out, err = output(ctx, "", self, childCommand, string(text))
+		out, err = output(ctx, "", nil, self, childCommand, string(text))
+	case j.Workload == "game":
+		const warmUp = 60
+		script, _ := json.Marshal(writeScript(j.battle(), warmUp+j.Frames)) // finite numbers and strings
+		out, err = output(ctx, node.dir, script, "node", "battle.mjs", strconv.Itoa(j.Frames))
+	default:
+		size, _ := json.Marshal(j.size()) // plain numbers
+		out, err = output(ctx, node.dir, nil, "node", "bench.mjs", string(size), strconv.Itoa(j.Frames))
 	}
 	if err == nil {
 		err = json.Unmarshal([]byte(out), &got)
@@ -56,32 +61,39 @@ func (j job) measure(ctx context.Context) (figures, error) {
 		r, err := benchmarks.Run(ctx, benchmarks.Config{Workload: j.Workload, Workers: j.Workers, Frames: j.Frames, Scale: j.Scale, Conns: j.Conns})
 		return figures{FrameP50: r.FrameP50, FrameP99: r.FrameP99, Bytes: r.Bytes, Packets: float64(r.Packets), Allocs: r.Allocs, PeakRSS: r.PeakRSS}, err
 	}
-	r, err := reference.Run(ctx, reference.Engine(j.label()), j.size(), j.Frames)
+	r, err := j.runReference(ctx)
 	return figures{FrameP50: r.FrameP50, FrameP99: r.FrameP99, Bytes: r.Bytes, Packets: r.Packets}, err
+}
+
+func (j job) runReference(ctx context.Context) (reference.Result, error) {
+	if j.Workload == "game" {
+		return reference.RunBattle(ctx, j.battle(), j.Frames)
+	}
+	return reference.Run(ctx, reference.Engine(j.label()), j.size(), j.Frames)
 }
 
 // A nodeProject is benchmarks/colyseus, ready to run.
 type nodeProject struct{ dir, version string }
 
 func installColyseus(ctx context.Context) (p nodeProject, err error) {
-	p.version, err = output(ctx, "", "node", "--version")
+	p.version, err = output(ctx, "", nil, "node", "--version")
 	if err != nil {
 		return p, err
 	}
-	p.dir, err = output(ctx, "", "go", "list", "-f", "{{.Dir}}", "github.com/repgraph/repgraph/benchmarks")
+	p.dir, err = output(ctx, "", nil, "go", "list", "-f", "{{.Dir}}", "github.com/repgraph/repgraph/benchmarks")
 	if err != nil {
 		return p, err
 	}
 	p.dir = filepath.Join(p.dir, "colyseus")
-	_, err = output(ctx, p.dir, "npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline")
+	_, err = output(ctx, p.dir, nil, "npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline")
 	return p, err
 }
 
 // output runs a program. An error includes what the program said.
-func output(ctx context.Context, dir, program string, args ...string) (string, error) {
+func output(ctx context.Context, dir string, stdin []byte, program string, args ...string) (string, error) {
 	var stderr bytes.Buffer
 	command := exec.CommandContext(ctx, program, args...)
-	command.Dir, command.Stderr = dir, &stderr
+	command.Dir, command.Stdin, command.Stderr = dir, bytes.NewReader(stdin), &stderr
 	out, err := command.Output()
 	if err != nil && stderr.Len() > 0 {
 		err = fmt.Errorf("%w: %s", err, bytes.TrimSpace(stderr.Bytes()))

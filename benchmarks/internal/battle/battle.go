@@ -12,6 +12,9 @@ import (
 
 const second = workload.TickRate // frames
 
+// Cry is what a player shouts.
+const Cry = "To the gate!"
+
 // Rules describe a battle. The first Conns of its Actors are players, and the rest are monsters.
 type Rules struct {
 	workload.Size
@@ -30,6 +33,17 @@ func Game() Rules {
 // Siege is 2,000 players, no two of them more than 200 m apart.
 func Siege() Rules {
 	return Rules{Size: workload.Size{Conns: 2000, Actors: 2000, Side: 140}, ShoutEvery: 10 * second}
+}
+
+// PetOf returns the monster that a player owns, which a world of few monsters may lack.
+func (r *Rules) PetOf(player int) (unit int, ok bool) {
+	return r.Conns + player, r.Conns+player < r.Actors
+}
+
+// Owns reports whether a unit is a player's pawn or pet.
+func (r *Rules) Owns(player, unit int) bool {
+	pet, ok := r.PetOf(player)
+	return unit == player || ok && unit == pet
 }
 
 // A World is a battle under way.

@@ -1,7 +1,6 @@
 package reference
 
 import (
-	"encoding/binary"
 	"fmt"
 
 	"github.com/repgraph/repgraph/benchmarks/workload"
@@ -16,14 +15,10 @@ type replica struct {
 func newReplica() *replica { return &replica{map[uint16]uint32{}, map[uint32]state{}} }
 
 func (r *replica) apply(w *bitWriter) {
-	var at uint
-	get := func(n uint) uint32 {
-		v := binary.LittleEndian.Uint64(w.buf[at>>3:]) >> (at & 7) & (1<<n - 1)
-		at += n
-		return uint32(v)
-	}
+	in := bitReader{from: w}
+	get := func(n uint) uint32 { return uint32(in.get(n)) }
 	nearest := func(old uint32) uint32 { return old + uint32(int8(get(8)-old)) }
-	for at < w.bits {
+	for in.at < w.bits {
 		channel, kind := uint16(get(channelBits)), get(3)
 		actor := r.actorOf[channel]
 		s := r.states[actor]

@@ -14,6 +14,9 @@ const (
 	closeFrames  = workload.CloseFrames
 	ackDelay     = workload.AckDelay
 	packetBytes  = 1200
+	warmUp       = 60 // frames
+
+	maxActors, maxSide = 1 << 20, 20_000 // what the records can hold
 )
 
 // An Engine names one of the loops.
@@ -40,7 +43,6 @@ type Result struct {
 // Run times so many frames, after a warm-up. It fails if what connection 0
 // decodes does not match the world.
 func Run(ctx context.Context, engine Engine, size workload.Size, frames int) (Result, error) {
-	const maxActors, maxSide = 1 << 20, 20_000 // what the records can hold
 	if frames < 1 || size.Conns < 1 || size.Conns > size.Movers || size.Actors > maxActors || size.Side > maxSide {
 		return Result{}, fmt.Errorf("%s needs a frame, pawns that move, at most %d actors and a side of at most %d", engine, maxActors, maxSide)
 	}
@@ -55,7 +57,7 @@ func Run(ctx context.Context, engine Engine, size workload.Size, frames int) (Re
 }
 
 func measure(ctx context.Context, w *workload.World, l loop, frames int) (Result, error) {
-	const warmUp, framesPerCheck = 60, 30
+	const framesPerCheck = 30
 	_, sleepersStay := l.(*polling)
 	out, client := newSink(), newReplica()
 	var ms []float64
@@ -77,10 +79,16 @@ func measure(ctx context.Context, w *workload.World, l loop, frames int) (Result
 			ms, out.updates, out.bytes, out.packets = nil, 0, 0, 0
 		}
 	}
+	return out.result(ms, w.Conns), nil
+}
+
+// result takes the times of the frames that the sink has counted.
+func (s *sink) result(ms []float64, conns int) Result {
+	frames := len(ms)
 	slices.Sort(ms)
 	mean := func(total int) float64 { return float64(total) / float64(frames) }
 	return Result{
 		FrameP50: ms[frames/2], FrameP99: ms[frames*99/100],
-		Updates: mean(out.updates), Packets: mean(out.packets), Bytes: mean(out.bytes) / float64(w.Conns),
-	}, nil
+		Updates: mean(s.updates), Packets: mean(s.packets), Bytes: mean(s.bytes) / float64(conns),
+	}
 }

@@ -3,6 +3,7 @@ package reference
 import (
 	"testing"
 
+	"github.com/repgraph/repgraph/benchmarks/internal/battle"
 	"github.com/repgraph/repgraph/benchmarks/workload"
 )
 
@@ -58,6 +59,32 @@ func TestAnEngineThatFallsBehindGetsNoFigure(t *testing.T) {
 	w := workload.New(small())
 	if result, err := measure(t.Context(), w, stalling{newBareLoop(w)}, 1); err == nil {
 		t.Errorf("got %+v", result)
+	}
+}
+
+func smallBattle() battle.Rules {
+	rules := battle.Game()
+	rules.Size = rules.Times(0.05)
+	return rules
+}
+
+func TestThePollingGraphReplicatesABattle(t *testing.T) {
+	if result, err := RunBattle(t.Context(), smallBattle(), 120); err != nil || result.Updates == 0 {
+		t.Errorf("got %+v, %v", result, err)
+	}
+}
+
+func TestABattlesCheckRefusesAClientThatIsBehind(t *testing.T) {
+	w := battle.New(smallBattle())
+	p, out, client := newBattlePolling(w), newSink(), newBattleReplica(w.Actors)
+	p.frame(1, out)
+	client.apply(&out.first)
+	if err := client.check(p); err != nil {
+		t.Fatal(err)
+	}
+	w.Units[0].Buffs[7].Stacks++
+	if client.check(p) == nil {
+		t.Error("a change that was not sent went unnoticed")
 	}
 }
 

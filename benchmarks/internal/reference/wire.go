@@ -59,6 +59,18 @@ func (w *bitWriter) open(channel uint16, actor uint32, s state) {
 	w.pose(s)
 }
 
+type bitReader struct {
+	from *bitWriter
+	at   uint
+}
+
+// get takes the next n bits; n is at most 56.
+func (r *bitReader) get(n uint) uint64 {
+	v := binary.LittleEndian.Uint64(r.from.buf[r.at>>3:]) >> (r.at & 7) & (1<<n - 1)
+	r.at += n
+	return v
+}
+
 // A sink takes each connection's bits, counts them, and keeps connection 0's for checking.
 type sink struct {
 	bitWriter
