@@ -39,7 +39,7 @@ func (a *acceptor) takeToken(s *session, body []byte) bool {
 	}
 	if token, ok := a.token.whole(); ok {
 		a.token = tokenParts{}
-		s.phase, s.deadline = admitting, time.Time{}
+		s.enterUntimed(admitting)
 		a.listener.workers.Go(func() { a.admit(s, token) })
 	}
 	return true

@@ -49,7 +49,7 @@ func dialAny(ctx context.Context, servers []netip.AddrPort, config DialConfig) (
 		if err != nil {
 			return nil, fmt.Errorf("dial udp %v: %w", server, err)
 		}
-		d := newDialer(newSocket(udpsock.Plain(conn, 1<<20), 1, nil), server, config)
+		d := newDialer(newSocket(udpsock.Plain(conn, 1<<20), 1, newSendQueue(), nil), server, config)
 		d.socket.start(d.receive)
 		if err := d.greet(ctx); err != nil {
 			discard(d)

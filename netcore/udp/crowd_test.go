@@ -46,7 +46,7 @@ func newCrowd(tb testing.TB, sockets, size int) *crowd {
 			socket = newProbe(tb, l)
 		}
 		up, down := [32]byte(GenerateKey().bytes()), [32]byte(GenerateKey().bytes())
-		s := &session{socket: l.nextSocket(), role: &acceptor{listener: l}, keys: tt.Must(newKeys(id, down, up)), path: path{route: socket.route()}}
+		s := &session{socket: l.sockets[0], role: &acceptor{listener: l}, keys: tt.Must(newKeys(id, down, up)), path: path{route: socket.route()}}
 		s.openLink(l.hub, "")
 		l.sessions.add(s)
 		c.sessions = append(c.sessions, s)

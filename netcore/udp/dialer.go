@@ -169,7 +169,11 @@ func (d *dialer) hangUp() error {
 	if s := d.session.Load(); s != nil {
 		closeAndWait(why, s)
 	}
-	return d.socket.close()
+	err := d.socket.close()
+	if s := d.session.Load(); s != nil { // it may have begun meanwhile
+		abandon(s)
+	}
+	return err
 }
 
 // offer sends a value if the channel has room.

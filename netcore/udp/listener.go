@@ -39,8 +39,7 @@ type Config struct {
 
 // A Listener is a server's [netcore.Listener] over UDP.
 type Listener struct {
-	// These share the port. A session sends from one for all its life, which keeps
-	// its packets in order. It receives on whichever the system picks for its address.
+	// These share the port. The system picks the one that hears a client, and any may send to it.
 	sockets  []*socket
 	sessions *sessionTable
 	gate     *gate.Gate
@@ -48,8 +47,7 @@ type Listener struct {
 	private  PrivateKey
 	public   PublicKey
 
-	callers  chan caller // proven hellos, waiting for their key exchange
-	welcomed uint        // how many sessions exchangeKeys has made
+	callers chan caller // proven hellos, waiting for their key exchange
 
 	ctx     context.Context // done once Close begins
 	cancel  context.CancelFunc
@@ -93,8 +91,9 @@ func listenWith(sockets int, address string, config Config) (*Listener, error) {
 		callers:  make(chan caller, gate.MaxHandshakes),
 		welcomes: map[caller][]byte{},
 	}
+	queue := newSendQueue()
 	for _, conn := range conns {
-		l.sockets = append(l.sockets, newSocket(conn, udpsock.BatchSize, g.Tally))
+		l.sockets = append(l.sockets, newSocket(conn, udpsock.BatchSize, queue, g.Tally))
 	}
 	l.start()
 	return l, nil
@@ -145,6 +144,7 @@ func (l *Listener) shutDown() error {
 		err = errors.Join(err, s.close())
 	}
 	l.workers.Wait()
+	abandon(l.sessions.all()...)
 	l.gate.Close()
 	return err
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/flynn/noise"
 
-	"github.com/repgraph/repgraph/internal/udpsock"
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/netcore/internal/message"
 )
@@ -67,21 +66,15 @@ func (l *Listener) welcome(c caller) {
 		l.gate.Finish()
 		return
 	}
-	s := &session{socket: l.nextSocket(), role: &acceptor{listener: l, caller: c}, keys: keys, path: path{route: c.route}}
+	s := &session{socket: l.sockets[0], role: &acceptor{listener: l, caller: c}, keys: keys, path: path{route: c.route}}
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.enter(awaitingToken, message.HandshakeTimeout)
 	l.sessions.add(s)
 	l.mu.Lock()
 	l.welcomes[c] = datagram
 	l.mu.Unlock()
 	s.socket.send(datagram, c.route)
-}
-
-// nextSocket chooses the socket that sends for a new session. Each takes a
-// batch of sessions in turn, so that a small game wakes only one sender.
-func (l *Listener) nextSocket() *socket {
-	turn := l.welcomed / udpsock.BatchSize
-	l.welcomed++
-	return l.sockets[turn%uint(len(l.sockets))]
 }
 
 func (l *Listener) forgetWelcome(c caller) {

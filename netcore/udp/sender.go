@@ -1,87 +1,60 @@
 package udp
 
 import (
-	"sync"
-	"time"
-
 	"github.com/repgraph/repgraph/internal/udpsock"
 	"github.com/repgraph/repgraph/netcore/internal/hub"
 	"github.com/repgraph/repgraph/netcore/internal/message"
 )
 
-// A sender seals and writes what the frame loop has queued, and keeps time for
-// sessions that are starting or ending.
+// A sender seals what the frame loop has queued, and writes it to its own socket.
 type sender struct {
 	socket  *socket
-	batch   []udpsock.Datagram // sealed, and not yet written
+	turns   []turn
 	packets hub.Queue
-	timed   map[*session]struct{} // those with a deadline
-	signal  chan struct{}
-
-	mu    sync.Mutex
-	woken []*session
+	batch   []udpsock.Datagram // sealed, and not yet written
 }
 
 func newSender(s *socket, batchSize int) *sender {
-	batch := udpsock.NewBatch(batchSize, maxDatagram)
-	return &sender{socket: s, batch: batch[:0], timed: map[*session]struct{}{}, signal: make(chan struct{}, 1)}
-}
-
-func (w *sender) enqueue(s *session) {
-	w.mu.Lock()
-	w.woken = append(w.woken, s)
-	first := len(w.woken) == 1
-	w.mu.Unlock()
-	if first {
-		offer(w.signal, struct{}{})
-	}
+	return &sender{socket: s, turns: make([]turn, batchSize), batch: udpsock.NewBatch(batchSize, maxDatagram)[:0]}
 }
 
 func (w *sender) run() {
-	var sessions []*session
-	var alarm <-chan time.Time // nil while no session is timed, so that an idle socket sleeps
 	for {
 		select {
 		case <-w.socket.stop:
 			return
-		case <-alarm:
-			alarm = nil
-			w.tick(time.Now())
-		case <-w.signal:
-			w.mu.Lock()
-			sessions, w.woken = w.woken, sessions[:0]
-			w.mu.Unlock()
-			for _, s := range sessions {
-				w.serve(s)
-			}
-			w.flush()
-			clear(sessions)
-		}
-		if alarm == nil && len(w.timed) > 0 {
-			alarm = time.After(resendInterval)
+		case <-w.socket.queue.ready:
+			w.serveBatch()
 		}
 	}
 }
 
+func (w *sender) serveBatch() {
+	turns := w.socket.queue.take(w.turns)
+	for _, t := range turns {
+		w.serve(t.session)
+	}
+	w.flush()
+	w.socket.queue.finish(turns)
+}
+
 func (w *sender) serve(s *session) {
-	s.queued.Store(false)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.phase == open {
-		closed := s.link.Take(&w.packets)
-		for packet := range w.packets.All() {
-			w.seal(s, packet)
-			if len(w.batch) == cap(w.batch) {
-				w.flushUnlocked(s)
-			}
-		}
-		if closed != nil {
-			w.flushUnlocked(s) // the last packets go before the notice
-			s.close(*closed)
+	if s.phase != open {
+		return
+	}
+	s.socket = w.socket // so that a close notice follows the packets through the same buffer
+	closed := s.link.Take(&w.packets)
+	for packet := range w.packets.All() {
+		w.seal(s, packet)
+		if len(w.batch) == cap(w.batch) {
+			w.flushUnlocked(s)
 		}
 	}
-	if !s.deadline.IsZero() {
-		w.timed[s] = struct{}{}
+	if closed != nil {
+		w.flushUnlocked(s) // the last packets go before the notice
+		s.close(*closed)
 	}
 }
 
@@ -98,19 +71,9 @@ func (w *sender) flush() {
 	w.batch = w.batch[:0]
 }
 
-// flushUnlocked writes the batch without making the reader wait for s meanwhile.
+// flushUnlocked writes the batch without making a reader wait for s meanwhile.
 func (w *sender) flushUnlocked(s *session) {
 	s.mu.Unlock()
 	defer s.mu.Lock()
 	w.flush()
-}
-
-func (w *sender) tick(now time.Time) {
-	for s := range w.timed {
-		s.mu.Lock()
-		if !s.tick(now) {
-			delete(w.timed, s)
-		}
-		s.mu.Unlock()
-	}
 }

@@ -39,17 +39,18 @@ type role interface {
 
 // A session is one side of a link, from the moment that it has keys.
 type session struct {
-	socket *socket
-	role   role
-	queued atomic.Bool // it is on the sender's list
+	role  role
+	wakes atomic.Int32 // the [sendQueue]'s: calls for a sender that are not yet answered
 
 	mu       sync.Mutex
+	socket   *socket // for what is sent at once
 	keys     *keys
 	path     path
 	phase    phase
-	link     *hub.Link // from the open phase on
-	notice   []byte    // in the closing phase
-	deadline time.Time // of the phase; zero if it has none
+	link     *hub.Link   // from the open phase on
+	notice   []byte      // in the closing phase
+	deadline time.Time   // of the phase; zero if it has none
+	alarm    *time.Timer // calls tick; nil until there has been a deadline
 }
 
 // receive takes a sealed datagram, and returns why it was rejected, if it was.
@@ -73,13 +74,6 @@ func (s *session) receive(datagram []byte, from route) netcore.Cause {
 	return ""
 }
 
-// wake tells the sender that the session needs it. Any goroutine may call it.
-func (s *session) wake() {
-	if !s.queued.Swap(true) {
-		s.socket.sender.enqueue(s)
-	}
-}
-
 // closeAndWait closes those sessions that have no link for their hub to close, and
 // waits a short while for the peers of all to acknowledge.
 func closeAndWait(why netcore.Reason, sessions ...*session) {
@@ -98,6 +92,21 @@ func closeAndWait(why netcore.Reason, sessions ...*session) {
 	}
 }
 
+// abandon stops the alarms of sessions whose socket has closed.
+func abandon(sessions ...*session) {
+	for _, s := range sessions {
+		s.mu.Lock()
+		s.enterUntimed(gone)
+		s.mu.Unlock()
+	}
+}
+
+func (s *session) ring() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.tick(time.Now())
+}
+
 func (s *session) peerKnows() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -114,12 +123,34 @@ func (s *session) sendNow(kind message.Kind, body []byte, to route) {
 // enter begins a phase that ends the session if it lasts for the given time.
 func (s *session) enter(p phase, limit time.Duration) {
 	s.phase, s.deadline = p, time.Now().Add(limit)
-	s.wake()
+	s.setAlarm()
+}
+
+// enterUntimed begins a phase that may last for any time.
+func (s *session) enterUntimed(p phase) {
+	s.phase, s.deadline = p, time.Time{}
+	if s.alarm != nil {
+		s.alarm.Stop()
+	}
+}
+
+// setAlarm has tick called at the deadline, or sooner if there is a notice to repeat.
+func (s *session) setAlarm() {
+	wait := time.Until(s.deadline)
+	if s.phase == closing {
+		wait = min(wait, resendInterval)
+	}
+	if s.alarm == nil {
+		s.alarm = time.AfterFunc(wait, s.ring)
+	} else {
+		s.alarm.Reset(wait)
+	}
 }
 
 func (s *session) openLink(h *hub.Hub, identity string) {
-	s.phase, s.deadline = open, time.Time{}
-	s.link = h.Add(s.path.route.Peer, identity, s.wake)
+	s.enterUntimed(open)
+	queue := s.socket.queue
+	s.link = h.Add(s.path.route.Peer, identity, func() { queue.wake(s) })
 }
 
 // close ends the session from this side.
@@ -143,22 +174,22 @@ func (s *session) closedByPeer(why netcore.Reason) {
 	s.enter(draining, message.Linger)
 }
 
-// tick repeats or expires what is due, and reports whether to call it again.
-func (s *session) tick(now time.Time) bool {
+// tick repeats or expires what is due.
+func (s *session) tick(now time.Time) {
 	switch {
-	case s.deadline.IsZero():
-	case now.After(s.deadline):
+	case s.deadline.IsZero(): // the alarm was stopped too late
+	case !now.Before(s.deadline):
 		if s.phase < open {
 			s.role.unopened(s, netcore.Reason{Code: netcore.TimedOut})
 		}
 		s.end()
 	case s.phase == closing:
 		s.sendNow(message.Close, s.notice, s.path.route)
+		s.setAlarm()
 	}
-	return !s.deadline.IsZero()
 }
 
 func (s *session) end() {
-	s.phase, s.deadline = gone, time.Time{}
+	s.enterUntimed(gone)
 	s.role.forget(s)
 }

@@ -25,23 +25,21 @@ type socket struct {
 	conn     udpsock.Conn
 	incoming []udpsock.Datagram // the reader's own
 	tally    *gate.Tally
-	sender   *sender
+	queue    *sendQueue // shared by all the sockets of a port
 	stop     chan struct{}
 	running  sync.WaitGroup
 }
 
 // newSocket takes over conn.
-func newSocket(conn udpsock.Conn, batchSize int, tally *gate.Tally) *socket {
-	s := &socket{conn: conn, incoming: udpsock.NewBatch(batchSize, maxDatagram+1), tally: tally, stop: make(chan struct{})}
-	s.sender = newSender(s, batchSize)
-	return s
+func newSocket(conn udpsock.Conn, batchSize int, queue *sendQueue, tally *gate.Tally) *socket {
+	return &socket{conn: conn, incoming: udpsock.NewBatch(batchSize, maxDatagram+1), tally: tally, queue: queue, stop: make(chan struct{})}
 }
 
 // A receiver takes a datagram, and returns why it was rejected, if it was.
 type receiver func(datagram []byte, from route) netcore.Cause
 
 func (s *socket) start(receive receiver) {
-	s.running.Go(s.sender.run)
+	s.running.Go(newSender(s, len(s.incoming)).run)
 	s.running.Go(func() { s.readAll(receive) })
 }
 

@@ -38,7 +38,7 @@ func TestALastingReadErrorIsReportedOnceAndDoesNotSpin(t *testing.T) {
 			}
 			return 1, nil
 		}
-		s := newSocket(scriptedConn{read: read}, 1, gate.NewTally(zerolog.New(&log)))
+		s := newSocket(scriptedConn{read: read}, 1, nil, gate.NewTally(zerolog.New(&log)))
 		s.readAll(func([]byte, route) netcore.Cause {
 			received++
 			return ""
