@@ -94,20 +94,23 @@ func (ch *channel) set(f channelFlags, on bool) {
 // channelMarks let most changes be dealt with without reading their channels.
 type channelMarks struct {
 	slow   uint64 // it cannot simply be given every change as it comes
-	queued uint64 // it is in the backlog, and will go with whatever changes it has by then
+	queued uint64 // it is in the backlog or the enter queue, and will go with whatever changes it has by then
 }
 
 type channelTable struct {
 	marks     []channelMarks // for each 64 channels
 	confirmed []Channel      // given to Release since the last plan
 	owed      []Channel
-	waiting   []Channel // relevant, but yet to enter
+	waiting   []Channel // relevant, but yet to enter or to be queued
 	closing   []closingChannel
 	channels  []channel
 	index     channelIndex
 	numbers   channelNumbers
 	backlog   backlog
+	enters    enterQueue
 	open      int // how many have entered
+	// longestPace is the longest period for which a change has waited in a watch.
+	longestPace uint8
 }
 
 // reserve makes room for a first view of n actors at one go, and some to spare.

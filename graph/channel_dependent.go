@@ -20,7 +20,7 @@ func (w *worker) followParent(c *conn, number Channel) {
 		ch.set(followed, false)
 		c.dependents = slices.DeleteFunc(c.dependents, func(wt watch) bool {
 			if wt.parent == number {
-				w.drop(&wt)
+				w.drop(c, &wt)
 			}
 			return wt.parent == number
 		})

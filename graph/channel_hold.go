@@ -21,7 +21,7 @@ func (w *worker) hold(c *conn, wt *watch, slot uint8) {
 		w.parents = append(w.parents, number)
 	}
 	if actor.publishedAt == w.g.frame || ch.is(owed) {
-		w.offers = append(w.offers, offer{number, w.g.rateOfSlot(c, wt, slot, &w.paces)})
+		w.offers = append(w.offers, offer{number, w.g.rateOf(c, wt, slot, &w.paces)})
 	}
 }
 
@@ -102,6 +102,9 @@ func (t *channelTable) await(number Channel, since Frame) {
 }
 
 func (t *channelTable) enter(number Channel, frame Frame) {
+	if t.isQueued(number) {
+		t.unqueueEnter(number)
+	}
 	ch := &t.channels[number]
 	ch.flags = ch.flags&^(kept|unreleased|urgent) | entered | known
 	ch.sentAt = frame

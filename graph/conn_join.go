@@ -36,10 +36,13 @@ func (g *Graph) admitJoins() {
 // firstViewSent reports whether nothing that was relevant when a connection was
 // admitted still waits for its budget.
 func (w *worker) firstViewSent(c *conn) bool {
+	if c.open >= w.g.config.MaxChannels && !c.SeesAll {
+		return true
+	}
 	for _, number := range c.waiting {
-		if ch := &c.channels[number]; !ch.is(entered) && ch.since <= c.budget.startedAt {
-			return c.open >= w.g.config.MaxChannels && !c.SeesAll
+		if ch := &c.channels[number]; ch.status() == StatusWaiting && ch.since <= c.budget.startedAt {
+			return false
 		}
 	}
-	return true
+	return !c.queuedSince(c.budget.startedAt)
 }

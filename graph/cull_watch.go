@@ -9,6 +9,7 @@ type watch struct {
 	block     *block
 	columns   *columns       // the block's, so that both can be prefetched at once
 	channels  *channelColumn // of the held slots
+	pending   *pacedChanges  // if it is paced
 	held      uint64         // the slots that make their actors relevant
 	due       uint64         // held before this frame too, and dirty
 	inner     uint64         // within their cull distance
@@ -31,7 +32,7 @@ const (
 	// keyCullOnMove means that the block is culled whenever a viewer moves. A
 	// watch without it has no distance test, or relies on the shell.
 	keyCullOnMove watchKey = 1 << 31
-	// keyCrossed means that its masks have changed and it needs a visit.
+	// keyCrossed means that it needs a visit: its masks have changed, or changes wait in it.
 	keyCrossed watchKey = 1 << 30
 	// keyNew means that it has never been culled.
 	keyNew watchKey = 1 << 29
@@ -125,19 +126,28 @@ func (w *worker) visit(c *conn, wt *watch) {
 	if stayed == wt.held && stayed == now {
 		return
 	}
-	for slot := range slotsOf(wt.held &^ stayed) {
-		w.released = append(w.released, wt.channels[slot])
-	}
-	wt.held = stayed
+	w.letGo(c, wt, wt.held&^stayed)
 	for slot := range slotsOf(now &^ stayed) {
 		w.hold(c, wt, slot)
 	}
 }
 
-// drop releases all that a watch holds.
-func (w *worker) drop(wt *watch) {
-	for slot := range slotsOf(wt.held) {
+// letGo releases some of a watch's slots.
+func (w *worker) letGo(c *conn, wt *watch, slots uint64) {
+	for slot := range slotsOf(slots) {
 		w.released = append(w.released, wt.channels[slot])
+	}
+	if wt.pending != nil && slots != 0 {
+		w.handOver(c, wt, slots)
+	}
+	wt.held &^= slots
+}
+
+// drop releases all that a watch holds.
+func (w *worker) drop(c *conn, wt *watch) {
+	w.letGo(c, wt, wt.held)
+	if wt.pending != nil {
+		w.sparePending = append(w.sparePending, wt.pending)
 	}
 	if wt.channels != nil {
 		w.spareColumns = append(w.spareColumns, wt.channels)

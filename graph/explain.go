@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -72,11 +73,14 @@ func (g *Graph) Explain(a Actor, on Conn) (Explanation, error) {
 	if len(c.viewpoints) > 0 {
 		e.Distance = math.Sqrt(g.distanceSq(a.Index, e.Settings.Cull2D, c.viewpoints))
 	}
-	period := g.explainSources(&e, c)
+	period, pendingTurn := g.explainSources(&e, c)
 	switch e.Status {
 	case StatusOpen:
 		e.Changed = ch.is(owed) || c.isQueued(e.Channel) || d.schedule != nil && d.schedule.since != 0 && d.schedule.changedAt > ch.sentAt
 		e.NextDue = g.nextDue(c, ch, period)
+		if pendingTurn != never {
+			e.Changed, e.NextDue = true, min(cmp.Or(e.NextDue, never), pendingTurn)
+		}
 	case StatusWaiting:
 		e.Changed, e.NextDue = true, g.frame
 	case StatusClosing:
@@ -88,8 +92,9 @@ func (g *Graph) Explain(a Actor, on Conn) (Explanation, error) {
 }
 
 // explainSources also returns the shortest period of those that hold the actor,
-// or zero if they all wait for turns.
-func (g *Graph) explainSources(e *Explanation, c *conn) (period int) {
+// or zero if they all wait for turns; and the first turn of a change that waits in one.
+func (g *Graph) explainSources(e *Explanation, c *conn) (period int, pendingTurn Frame) {
+	pendingTurn = never
 	for p := range g.places(e.Actor.Index) {
 		for _, watches := range [][]watch{c.watches, c.dependents} {
 			for i := range watches {
@@ -108,13 +113,14 @@ func (g *Graph) explainSources(e *Explanation, c *conn) (period int) {
 					s.Own = p.block.list == c.own
 				}
 				e.Sources = append(e.Sources, s)
-				if r := g.rateOfSlot(c, wt, p.slot, new(paces)); s.Holds && !r.limited && (period == 0 || int(r.period) < period) {
+				pendingTurn = min(pendingTurn, wt.pendingTurn(p.slot, g.frame))
+				if r := g.rateOf(c, wt, p.slot, new(paceScratch)); s.Holds && !r.limited && (period == 0 || int(r.period) < period) {
 					period = max(int(r.period), 1)
 				}
 			}
 		}
 	}
-	return period
+	return period, pendingTurn
 }
 
 func (g *Graph) nextDue(c *conn, ch *channel, period int) Frame {
@@ -135,7 +141,7 @@ func (g *Graph) nextDue(c *conn, ch *channel, period int) Frame {
 		due = nextFrame(due, s.period, s.phase)
 	}
 	if period > 1 {
-		due = max(due, ch.nextTurn(g.frame, period))
+		due = max(due, g.nextTurn(ch, g.frame, period))
 	}
 	return due
 }

@@ -28,7 +28,7 @@ func (g *Graph) Leftovers() map[string]int {
 		count("indexed", c.index.len)
 		count("open", c.open)
 		count("owed", len(c.owed)+c.backlog.len)
-		count("waiting", len(c.waiting))
+		count("waiting", len(c.waiting)+c.enters.len)
 		count("closing", len(c.closing))
 		count("notices", len(c.notices))
 		count("dependents", len(c.dependents))

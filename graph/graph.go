@@ -10,13 +10,13 @@ import (
 
 // A Graph holds a world's actors, connections and nodes, and plans its frames.
 type Graph struct {
-	config   Config
-	defaults Settings
-	frame    Frame   // the one being built
-	perWait  float64 // the frames of waiting that a priority of 1 is worth
-	busy     bool    // whether Step is planning
-	disabled fastpath.Set
-	nested   int // how many steps and events are under way
+	config    Config
+	defaults  Settings
+	frame     Frame   // the one being built
+	waitWorth float64 // the weights of a frame's wait, summed over all frames
+	busy      bool    // whether Step is planning
+	disabled  fastpath.Set
+	nested    int // how many steps and events are under way
 
 	actorTable
 	connTable
@@ -63,7 +63,7 @@ func (g *Graph) Configure(config Config) error {
 	}
 	defaults := defaultSettings().with(config.TickRate, config.Defaults)
 	turned := config.Up != g.config.Up
-	g.config, g.defaults, g.perWait = config, defaults, 1/config.Weights.Wait
+	g.config, g.defaults = config, defaults
 	g.revise(g.sortedClasses()...)
 	if turned {
 		for a := range g.Actors() {

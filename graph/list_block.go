@@ -15,11 +15,13 @@ const maxOffset = 1 << 14
 // A block is 64 slots of one list. Each mask has a bit for each slot.
 type block struct {
 	live uint64
-	// These five describe the frame being built, and are cleared after it.
+	// These seven describe the frame being built, and are cleared after it.
 	dirty    uint64 // a change was published
 	special  uint64 // that change needs a look at each channel: see offer
+	periodic uint64 // that change has waited for the actor's own period
 	replaced uint64 // connections must judge the slot as if its actor were new
 	maxCost  uint32 // of any dirty slot
+	maxWait  uint32 // of any periodic slot
 	shifted  bool   // some position or radius changed
 
 	touched      bool
@@ -36,6 +38,7 @@ type block struct {
 	loose   uint64       // there is hysteresis
 	leave   *cull.Column // the cull distance plus the hysteresis; nil until some actor has any
 	list    *List
+	turns   blockTurns
 	id      uint32
 	slack   float32 // more than any box reaches from its position
 
@@ -85,6 +88,7 @@ func (g *Graph) writeSlot(p place, a Actor) {
 		b.origin = spatial.Vec3{X: math.Round(at.X), Y: math.Round(at.Y), Z: math.Round(at.Z)}
 	}
 	b.actors[p.slot] = a
+	b.turns.place(p.slot, a)
 	b.live |= 1 << p.slot
 	b.replaced |= 1 << p.slot
 	setBit(&b.vetoable, p.slot, actor.is(vetoable))

@@ -29,6 +29,7 @@ func (t *touchedBlocks) add(b *block) {
 func (t *touchedBlocks) reset() {
 	for _, b := range t.blocks {
 		b.dirty, b.special, b.replaced, b.maxCost, b.shifted, b.touched = 0, 0, 0, 0, false, false
+		b.periodic, b.maxWait = 0, 0
 		t.filter[b.id/64] = 0
 	}
 	clear(t.blocks)

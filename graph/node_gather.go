@@ -83,7 +83,7 @@ func (w *worker) rewatch(c *conn, gathered []gatheredList) {
 	}
 	for i := range old {
 		if old[i].block != nil {
-			w.drop(&old[i])
+			w.drop(c, &old[i])
 		}
 	}
 	clear(old)

@@ -22,6 +22,7 @@ type gatherContext struct {
 	node    *entry
 	filters [MaxFilters]*Filter
 	pacer   *Pacer
+	bands   *Bands // if the pacer is theirs
 }
 
 // A gatheredList is one list that a node gave a connection.
@@ -84,7 +85,14 @@ func (v *View) Gather(inner Node) (steady bool) {
 // pacer says for the most eager viewer. Of nested pacers, the innermost applies.
 func (v *View) Paced(pacer *Pacer, inner Node) (steady bool) {
 	defer func(outer gatherContext) { v.context = outer }(v.context)
-	v.context.pacer = pacer
+	v.context.pacer, v.context.bands = pacer, nil
+	return v.Gather(inner)
+}
+
+// Banded is [View.Paced] by bands, which is quicker than by a [Pacer].
+func (v *View) Banded(bands *Bands, inner Node) (steady bool) {
+	defer func(outer gatherContext) { v.context = outer }(v.context)
+	v.context.pacer, v.context.bands = &bands.pacer, bands
 	return v.Gather(inner)
 }
 

@@ -9,127 +9,149 @@ import (
 // A backlog is a connection's updates that are due but have not fitted.
 //
 // Waiting favours them all alike, so their order never changes. Each is ranked
-// once and put in the bucket for its rank. A frame then costs in proportion to
-// what is sent, and nothing for what waits.
+// once and put in the bucket for its rank. A bucket is a chain of chunks, which is
+// written and read in order. A frame then costs in proportion to what is sent, and
+// nothing for what waits.
 type backlog struct {
-	buckets   []rankBucket   // by rank
-	entries   []backlogEntry // by channel
 	len       int
-	withdrawn bool // some of the entries in the buckets no longer count
+	buckets   []rankBucket   // by rank
+	entries   []backlogEntry // in chunks
+	nextChunk []int32        // by chunk: the one after it in its bucket
+	spare     []int32        // the chunks that are in no bucket
+	places    []int32        // by channel: where its entry is
+	blanks    int            // how many entries in the buckets have been withdrawn
 }
 
-// A rankBucket is a chain of entries of one rank, oldest first.
+const chunkLength = 8
+
+// A rankBucket holds the entries of one rank, oldest first.
 type rankBucket struct {
-	rank        int64
-	first, last Channel
+	rank       int64
+	first, end int32 // in entries; end is zero if it is empty
 }
 
 // A backlogEntry is one update in a backlog. It stands for itself, so a channel that was
 // not slow is never read on its account.
 type backlogEntry struct {
-	since Frame
-	actor uint32
-	next  Channel
+	actor    uint32
+	channel  Channel // zero once it is withdrawn
+	queuedAt uint32  // the low bits of a frame
+	waited   uint32  // by then
 }
 
-// topRank is that of the pawn and the view targets.
-const topRank = math.MinInt64
+// late returns for how many frames an entry has been in the backlog.
+func (e *backlogEntry) late(frame Frame) Frame { return Frame(uint32(frame) - e.queuedAt) }
 
-// rankOf turns a priority into the frame in which waiting brings it to zero.
-// Unlike the priority, that stays the same from frame to frame.
-func (g *Graph) rankOf(priority float32) int64 {
-	const most = 1 << 40 // frames; adding it first also rounds down
-	switch frames := float64(priority) * g.perWait; {
-	case priority == topPriority:
-		return topRank
-	case frames > most:
-		return int64(g.frame) + 2*most
-	case frames < -most:
-		return int64(g.frame)
-	default:
-		return int64(g.frame) + int64(frames+most)
+func (e *backlogEntry) since(frame Frame) Frame { return frame - e.late(frame) - Frame(e.waited) }
+
+func (b *backlog) add(rank int64, e backlogEntry) {
+	in := b.bucketFor(rank)
+	if in.end%chunkLength == 0 {
+		b.lengthen(in)
 	}
+	b.entries[in.end], b.places[e.channel] = e, in.end
+	in.end++
+	b.len++
 }
 
-func (b *backlog) add(rank int64, number Channel, d backlogEntry) {
-	at := 0
+func (b *backlog) bucketFor(rank int64) *rankBucket {
 	if n := len(b.buckets); n > 0 {
-		at = n - 1 - int(b.buckets[n-1].rank-rank) // right if the ranks have no gaps
-	}
-	if uint(at) >= uint(len(b.buckets)) || b.buckets[at].rank != rank {
-		var found bool
-		at, found = b.find(rank)
-		if !found {
-			b.buckets = slices.Insert(b.buckets, at, rankBucket{rank: rank})
+		at := n - 1 - int(b.buckets[n-1].rank-rank) // right if the ranks have no gaps
+		if uint(at) < uint(n) && b.buckets[at].rank == rank {
+			return &b.buckets[at]
 		}
 	}
-	b.entries[number] = d
-	b.link(&b.buckets[at], number)
-}
-
-func (b *backlog) find(rank int64) (int, bool) {
-	return slices.BinarySearchFunc(b.buckets, rank, func(in rankBucket, rank int64) int { return cmp.Compare(in.rank, rank) })
-}
-
-func (b *backlog) link(in *rankBucket, number Channel) {
-	b.entries[number].next = 0
-	if in.first == 0 {
-		in.first = number
-	} else {
-		b.entries[in.last].next = number
+	at, found := slices.BinarySearchFunc(b.buckets, rank, func(in rankBucket, rank int64) int { return cmp.Compare(in.rank, rank) })
+	if !found {
+		b.buckets = slices.Insert(b.buckets, at, rankBucket{rank: rank})
 	}
-	in.last = number
-	b.len++
+	return &b.buckets[at]
+}
+
+// lengthen gives a bucket one more chunk.
+func (b *backlog) lengthen(in *rankBucket) {
+	chunk := int32(len(b.nextChunk))
+	if n := len(b.spare); n > 0 {
+		chunk, b.spare = b.spare[n-1], b.spare[:n-1]
+	} else {
+		b.entries = append(b.entries, make([]backlogEntry, chunkLength)...)
+		b.nextChunk = append(b.nextChunk, 0)
+	}
+	if in.end == 0 {
+		in.first = chunk * chunkLength
+	} else {
+		b.nextChunk[in.end/chunkLength-1] = chunk
+	}
+	in.end = chunk * chunkLength
+}
+
+// pop removes a bucket's first entry, which may be blank.
+func (b *backlog) pop(in *rankBucket) *backlogEntry {
+	e, chunk := &b.entries[in.first], in.first/chunkLength
+	in.first++
+	switch {
+	case in.first == in.end:
+		in.end = 0
+	case in.first%chunkLength == 0:
+		in.first = b.nextChunk[chunk] * chunkLength
+	default:
+		return e
+	}
+	b.spare = append(b.spare, chunk)
+	return e
+}
+
+// remove blanks a channel's entry, and returns the first frame of its changes.
+func (b *backlog) remove(number Channel, frame Frame) (since Frame) {
+	e := &b.entries[b.places[number]]
+	e.channel = 0
+	b.len--
+	b.blanks++
+	return e.since(frame)
+}
+
+// tidy bounds the blanks, and gives back the room of a long backlog that has emptied.
+func (b *backlog) tidy() {
+	const few, many = 256, 4096
+	if b.blanks <= b.len+few && (b.len > 0 || len(b.entries) < many) {
+		return
+	}
+	old := *b
+	*b = backlog{places: old.places}
+	for _, in := range old.buckets {
+		for in.end != 0 {
+			if e := old.pop(&in); e.channel != 0 {
+				b.add(in.rank, *e)
+			}
+		}
+	}
 }
 
 func (t *channelTable) isQueued(number Channel) bool {
 	return t.marks[number/64].queued>>(number%64)&1 != 0
 }
 
+func (t *channelTable) markQueued(number Channel) { t.marks[number/64].queued |= 1 << (number % 64) }
+
 func (t *channelTable) unqueue(number Channel) { t.marks[number/64].queued &^= 1 << (number % 64) }
 
-// withdraw takes a channel's entry, if any, out of the backlog. It stays owed.
+// withdraw takes a channel out of the queue that it waits in, if any, to be ranked again.
 func (t *channelTable) withdraw(number Channel, frame Frame) {
-	if t.isQueued(number) {
+	switch {
+	case !t.isQueued(number):
+	case t.channels[number].is(entered):
 		t.unqueue(number)
-		t.owe(number, t.backlog.entries[number].since, frame)
-		t.backlog.withdrawn = true
+		t.owe(number, t.backlog.remove(number, frame), frame)
+	default:
+		t.unqueueEnter(number)
 	}
-}
-
-// purge unlinks the entries that have been withdrawn.
-func (t *channelTable) purge() {
-	b := &t.backlog
-	b.len, b.withdrawn = 0, false
-	for i := range b.buckets {
-		in := &b.buckets[i]
-		number := in.first
-		in.first = 0
-		for number != 0 {
-			next := b.entries[number].next
-			if t.isQueued(number) {
-				b.link(in, number)
-			}
-			number = next
-		}
-	}
-	b.buckets = slices.DeleteFunc(b.buckets, func(in rankBucket) bool { return in.first == 0 })
 }
 
 // fitUpdates adds the plan's updates to the backlog, and refills the plan from
 // its front.
 func (w *worker) fitUpdates(c *conn) {
-	g, p, b := w.g, w.plan, &c.backlog
-	if b.withdrawn {
-		c.purge()
-	}
-	b.entries = slices.Grow(b.entries, len(c.channels)-len(b.entries))[:len(c.channels)]
-	for _, u := range p.Updates {
-		forced := c.isSlow(u.Channel) && c.channels[u.Channel].is(urgent)
-		priority := g.priority(c, u.Actor, Frame(u.Waited), forced, !c.budget.crowdedOut)
-		b.add(g.rankOf(priority), u.Channel, backlogEntry{since: g.frame - Frame(u.Waited), actor: u.Actor.Index})
-		c.marks[u.Channel/64].queued |= 1 << (u.Channel % 64)
-	}
+	p, b := w.plan, &c.backlog
+	w.queueUpdates(c)
 
 	// An enter that overran leaves the updates their half all the same.
 	room := p.Budget - min(p.Spent, p.Budget/2)
@@ -137,30 +159,52 @@ func (w *worker) fitUpdates(c *conn) {
 	p.Updates = p.Updates[:0]
 	for room > 0 && b.len > 0 {
 		in := &b.buckets[emptied]
-		for ; in.first != 0 && room > 0; in.first = b.entries[in.first].next {
-			room -= w.takeFromBacklog(c, in.first)
-			b.len--
+		for in.end != 0 && room > 0 {
+			room -= w.takeFromBacklog(c, b.pop(in))
 		}
 		c.budget.crowdedOut = in.rank == topRank && room <= 0 && b.len > 0
-		if in.first == 0 {
+		if in.end == 0 {
 			emptied++
 		}
 	}
 	b.buckets = slices.Delete(b.buckets, 0, emptied)
+	b.tidy()
 	w.stats.Waiting += b.len
 }
 
-// takeFromBacklog puts a channel's entry in the plan, and returns its cost.
-func (w *worker) takeFromBacklog(c *conn, number Channel) int {
-	g, p, d := w.g, w.plan, &c.backlog.entries[number]
-	since, actor := d.since, &g.actors[d.actor]
-	c.unqueue(number)
-	if !c.isSlow(number) {
-		w.stats.LongestWait = max(w.stats.LongestWait, int(g.frame-since))
-	} else if ch := &c.channels[number]; ch.is(owed) {
-		since, ch.due = min(since, ch.since), min(ch.due, g.frame)
+func (w *worker) queueUpdates(c *conn) {
+	g, b := w.g, &c.backlog
+	b.places = slices.Grow(b.places, len(c.channels)-len(b.places))[:len(c.channels)]
+	for _, u := range w.plan.Updates {
+		var waited Frame
+		var forced bool
+		if c.isSlow(u.Channel) {
+			ch := &c.channels[u.Channel]
+			waited, forced = g.frame-ch.since, ch.is(urgent)
+		}
+		priority := g.priority(c, u.Actor, waited, forced, !c.budget.crowdedOut)
+		b.add(g.rankOf(priority), backlogEntry{u.Actor.Index, u.Channel, uint32(g.frame), u.Waited})
+		c.markQueued(u.Channel)
 	}
-	p.Updates = append(p.Updates, Update{Actor{d.actor, actor.generation}, number, uint32(min(g.frame-since, math.MaxUint32))})
+}
+
+// takeFromBacklog puts an entry in the plan, and returns its cost.
+func (w *worker) takeFromBacklog(c *conn, e *backlogEntry) int {
+	if e.channel == 0 {
+		c.backlog.blanks--
+		return 0
+	}
+	g, p := w.g, w.plan
+	since, actor := e.since(g.frame), &g.actors[e.actor]
+	c.unqueue(e.channel)
+	c.backlog.len--
+	w.stats.LongestWait = max(w.stats.LongestWait, int(e.late(g.frame)))
+	if c.isSlow(e.channel) {
+		if ch := &c.channels[e.channel]; ch.is(owed) {
+			since, ch.due = min(since, ch.since), min(ch.due, g.frame)
+		}
+	}
+	p.Updates = append(p.Updates, Update{Actor{e.actor, actor.generation}, e.channel, uint32(min(g.frame-since, math.MaxUint32))})
 	p.Spent += int(actor.updateCost)
 	return int(actor.updateCost)
 }

@@ -69,62 +69,36 @@ const leaveCost = 4
 func (w *worker) fit(c *conn) (inOrder bool) {
 	g, p := w.g, w.plan
 	room := g.config.MaxChannels - c.open
-	if len(p.Enters) > room && c.SeesAll {
+	if len(p.Enters)+c.enters.len > room && c.SeesAll {
 		room = Unlimited
 	}
 	p.EnterBudget = p.Budget
-	if p.Budget == Unlimited && len(p.Enters) <= room && c.backlog.len == 0 {
+	if p.Budget == Unlimited && len(p.Enters) <= room && c.backlog.len+c.enters.len == 0 {
 		if w.hasDependents {
 			w.orderEnters(c, p.Enters)
 		}
 		return true
 	}
 	p.Spent = len(p.Leaves) * leaveCost
-	if len(p.Enters) > 0 {
+	if len(p.Enters)+c.enters.len > 0 {
 		w.fitEnters(c, room)
 	}
-	if p.Spent+w.costBound <= p.Budget && !c.budget.refused && c.backlog.len == 0 {
-		p.Spent += w.costBound
-		return true
+	if !c.budget.refused && c.backlog.len == 0 {
+		if w.costUnknown || p.Spent+w.costBound > p.Budget {
+			w.costBound = g.costOf(p.Updates)
+		}
+		if p.Spent+w.costBound <= p.Budget {
+			p.Spent += w.costBound
+			return true
+		}
 	}
 	w.fitUpdates(c)
 	return false
 }
 
-func (w *worker) fitEnters(c *conn, room int) {
-	g, p := w.g, w.plan
-	if len(p.Updates)+c.backlog.len > 0 && p.Budget != Unlimited {
-		p.EnterBudget = max(0, (p.Budget+1)/2-int(c.budget.enterDebt))
+func (g *Graph) costOf(updates []Update) (total int) {
+	for i := range updates {
+		total += int(g.actors[updates[i].Actor.Index].updateCost)
 	}
-	total := 0
-	for _, e := range p.Enters {
-		total += int(g.details[e.Actor.Index].enterCost)
-	}
-	if total > p.EnterBudget || len(p.Enters) > room || c.budget.refused {
-		w.ranker.reset()
-		for _, e := range p.Enters {
-			ch := &c.channels[e.Channel]
-			w.ranker.add(g.priority(c, e.Actor, g.frame-ch.since, ch.is(urgent), true))
-		}
-		p.Enters, w.spareEnters = arrange(w.spareEnters, p.Enters, w.ranker.rank(len(p.Enters))), p.Enters
-	}
-	if w.hasDependents {
-		w.orderEnters(c, p.Enters)
-	}
-	n := 0
-	for ; n < min(len(p.Enters), room) && p.SpentOnEnters < p.EnterBudget; n++ {
-		p.SpentOnEnters += int(g.details[p.Enters[n].Actor.Index].enterCost)
-	}
-	w.stats.Waiting += len(p.Enters) - n
-	p.Enters = p.Enters[:n]
-	p.Spent += p.SpentOnEnters
-}
-
-// arrange fills dst with the items picked by order.
-func arrange[T any](dst, items []T, order []int32) []T {
-	dst = dst[:0]
-	for _, i := range order {
-		dst = append(dst, items[i])
-	}
-	return dst
+	return total
 }

@@ -188,8 +188,15 @@ func (g *Graph) publish(index uint32, why cause) {
 	}
 	s.since, s.due, s.flushed = 0, 0, false
 	g.markAllDirty(index)
+	waited := g.frame - p.since
+	alike := p.cause == 0 && !actor.is(perConnPeriod) && waited < longestMaskedPeriod
 	for place := range g.places(index) {
-		place.block.special |= 1 << place.slot
+		if b := place.block; alike {
+			b.periodic |= 1 << place.slot
+			b.maxWait = max(b.maxWait, uint32(waited))
+		} else {
+			b.special |= 1 << place.slot
+		}
 	}
 }
 

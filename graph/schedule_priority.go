@@ -3,10 +3,10 @@ package graph
 import "math"
 
 // topPriority is the priority of what goes before everything else.
-const topPriority = -math.MaxFloat32
+const topPriority = -math.MaxFloat64
 
 // priority returns where an actor stands in a short budget. The lowest goes first.
-func (g *Graph) priority(c *conn, a Actor, waited Frame, forced, pawnFirst bool) float32 {
+func (g *Graph) priority(c *conn, a Actor, waited Frame, forced, pawnFirst bool) float64 {
 	if pawnFirst && c.isPawnOrTarget(a) {
 		return topPriority
 	}
@@ -30,5 +30,24 @@ func (g *Graph) priority(c *conn, a Actor, waited Frame, forced, pawnFirst bool)
 	if g.actors[a.Index].is(sleeping) && c.budget.complete {
 		p -= weights.Dormant
 	}
-	return float32(p)
+	return p
+}
+
+// standingOf adds to a priority all that waiting has been worth so far. Unlike the
+// priority, that stays the same from frame to frame.
+func (g *Graph) standingOf(priority float64) float64 { return priority + g.waitWorth }
+
+// topRank is that of the pawn and the view targets.
+const topRank = math.MinInt64
+
+// rankOf rounds a priority's standing to steps of 0.05.
+func (g *Graph) rankOf(priority float64) int64 {
+	const (
+		perUnit = 20
+		offset  = 1 << 26 // more than any priority but a long wait's, so that it rounds down
+	)
+	if priority == topPriority {
+		return topRank
+	}
+	return int64(g.standingOf(priority)*perUnit + offset)
 }

@@ -19,43 +19,59 @@ type offer struct {
 // takeChanges puts a watch's changes in the plan if nothing stands in their
 // way, and otherwise offers them to their channels.
 func (w *worker) takeChanges(c *conn, wt *watch) {
-	b, numbers := wt.block, wt.channels
-	offered, ready := wt.due&b.special, wt.due&^b.special
-	if wt.paced || w.g.disabled.Has(fastpath.DirectUpdates) {
-		offered, ready = wt.due, 0
+	b := wt.block
+	if offered := wt.due & b.special; offered != 0 {
+		w.offerChanges(c, wt, pace{slots: offered})
 	}
-	if c.backlog.len > 0 {
-		ready &^= queuedSlots(c.marks, numbers, ready)
+	w.takeSlots(c, wt, wt.due&^b.special, Frame(b.maxWait))
+}
+
+// takeSlots puts slots whose changes are due in the plan. Only the slow ones go
+// through their channels.
+func (w *worker) takeSlots(c *conn, wt *watch, slots uint64, waited Frame) {
+	b, numbers := wt.block, wt.channels
+	if slots != 0 && c.backlog.len+c.enters.len > 0 {
+		slots &^= queuedSlots(c.marks, numbers, slots)
+	}
+	if slots == 0 {
+		return
+	}
+	if w.g.disabled.Has(fastpath.DirectUpdates) {
+		w.oweSlots(c, wt, slots, waited)
+		return
 	}
 	if w.anySlow {
-		slow := slowSlots(c.marks, numbers, ready)
-		offered, ready = offered|slow, ready&^slow
+		if slow := slowSlots(c.marks, numbers, slots); slow != 0 {
+			w.oweSlots(c, wt, slow, waited)
+			slots &^= slow
+		}
 	}
-	n, taken := len(w.plan.Updates), bits.OnesCount64(ready)
+	n, taken := len(w.plan.Updates), bits.OnesCount64(slots)
 	w.plan.Updates = slices.Grow(w.plan.Updates, taken)[:n+taken]
-	fillUpdates(w.plan.Updates[n:], &b.actors, numbers, ready)
+	fillUpdates(w.plan.Updates[n:], &b.actors, numbers, slots, uint32(waited))
 	w.costBound += taken * int(b.maxCost)
-	if offered != 0 {
-		w.offerChanges(c, wt, offered)
+}
+
+// oweSlots is takeSlots by way of the channels.
+func (w *worker) oweSlots(c *conn, wt *watch, slots uint64, waited Frame) {
+	frame := w.g.frame
+	for slot := range slotsOf(slots) {
+		number := wt.channels[slot]
+		if ch := &c.channels[number]; w.g.mayLackChanges(ch) {
+			c.owe(number, max(frame-waited, ch.sentAt+1), frame)
+		}
 	}
 }
 
-func (w *worker) offerChanges(c *conn, wt *watch, slots uint64) {
-	b := wt.block
-	for slot := range slotsOf(slots &^ b.special) {
-		if ch := &c.channels[wt.channels[slot]]; ch.is(owed) && ch.due <= w.g.frame {
-			slots &^= 1 << slot // it is going as soon as it fits, with this change too
-		}
-	}
-	if wt.paced {
-		w.g.paceSlots(c, wt, slots, &w.paces)
-	}
-	for slot := range slotsOf(slots) {
-		var pace int32
-		if wt.paced {
-			pace = w.paces[slot]
-		}
-		w.consider(c, offer{wt.channels[slot], w.g.rateOf(c, wt, b.actors[slot].Index, pace)})
+// mayLackChanges reports false if a channel has yet to enter, or is known to have
+// been sent all that its actor has published.
+func (g *Graph) mayLackChanges(ch *channel) bool {
+	return ch.is(entered) && ch.sentAt < g.actors[ch.actor.Index].publishedAt
+}
+
+func (w *worker) offerChanges(c *conn, wt *watch, changed pace) {
+	for slot := range slotsOf(changed.slots) {
+		w.consider(c, offer{wt.channels[slot], w.g.rateAtPace(c, wt, slot, changed.period)})
 	}
 }
 
@@ -81,10 +97,10 @@ func slowSlots(marks []channelMarks, numbers *channelColumn, slots uint64) (slow
 }
 
 //go:noinline
-func fillUpdates(updates []Update, actors *[cull.Lanes]Actor, numbers *channelColumn, slots uint64) {
+func fillUpdates(updates []Update, actors *[cull.Lanes]Actor, numbers *channelColumn, slots uint64, waited uint32) {
 	for i := range updates {
 		slot := lowestSlot(slots)
-		updates[i] = Update{Actor: actors[slot], Channel: numbers[slot]}
+		updates[i] = Update{actors[slot], numbers[slot], waited}
 		slots &= slots - 1
 	}
 }
@@ -127,18 +143,22 @@ func (w *worker) consider(c *conn, o offer) {
 	case o.rate.limited && p.cause&(byTurn|byFlush) == 0:
 		due = never
 	case o.rate.period > 1:
-		due = max(due, ch.nextTurn(since, int(o.rate.period)))
+		due = max(due, g.nextTurn(ch, since, int(o.rate.period)))
 	}
 	c.owe(o.channel, since, due)
 }
 
-// nextTurn returns the first frame in which a period lets a change be sent.
-func (ch *channel) nextTurn(changedAt Frame, period int) Frame {
-	if ch.is(updated) {
+// nextTurn returns the first frame in which a period lets a change be sent. Where
+// publishing delays changes too, they could miss fixed turns, so the channel keeps
+// its own rhythm.
+func (g *Graph) nextTurn(ch *channel, changedAt Frame, period int) Frame {
+	switch {
+	case !g.actors[ch.actor.Index].is(delayed | perConnPeriod):
+		return turnAfter(g.frame, period, ch.actor)
+	case ch.is(updated):
 		return ch.sentAt + Frame(period)
 	}
-	// A channel's first update sets its rhythm, so those are spread out.
-	return nextFrame(changedAt, period, int(ch.actor.Index%MaxPeriod))
+	return turnAfter(changedAt, period, ch.actor)
 }
 
 // force has a channel send its actor's state now, ahead of others.
@@ -168,6 +188,8 @@ func (t *channelTable) owe(number Channel, since, due Frame) {
 // takeOwed adds to the plan the owed updates that are due and the enters.
 func (w *worker) takeOwed(c *conn) {
 	g, p := w.g, w.plan
+	// An update must also answer for any change that waits in a watch.
+	paced := longestWait(g.frame, max(int(c.longestPace), 1))
 	owing := c.owed[:0]
 	for _, number := range c.owed {
 		ch := &c.channels[number]
@@ -177,7 +199,7 @@ func (w *worker) takeOwed(c *conn) {
 		}
 		owing = append(owing, number)
 		if ch.due <= g.frame {
-			p.Updates = append(p.Updates, Update{ch.actor, number, uint32(min(g.frame-ch.since, math.MaxUint32))})
+			p.Updates = append(p.Updates, Update{ch.actor, number, uint32(min(max(g.frame-ch.since, paced), math.MaxUint32))})
 			w.costBound += int(g.actors[ch.actor.Index].updateCost)
 		}
 	}
@@ -189,13 +211,12 @@ func (w *worker) takeOwed(c *conn) {
 	waiting := c.waiting[:0]
 	for _, number := range c.waiting {
 		ch := &c.channels[number]
-		if ch.flags&(entered|relevant) != relevant {
+		if ch.flags&(entered|relevant) != relevant || c.isQueued(number) {
 			ch.set(inWaiting, false)
 			continue
 		}
 		waiting = append(waiting, number)
-		p.Enters = append(p.Enters, Enter{Actor: ch.actor, Channel: number})
-		w.hasDependents = w.hasDependents || g.actors[ch.actor.Index].is(hasParents)
+		w.addEnter(c, number)
 	}
 	c.waiting = waiting
 }

@@ -36,6 +36,7 @@ func (g *Graph) Step(send func(*Plan)) {
 	g.changes.touched.reset()
 	g.changes.clearAlerts()
 	g.frame++
+	g.waitWorth += g.config.Weights.Wait
 	g.freeDestroyed()
 	g.finishTearOffs()
 	g.nested--

@@ -99,9 +99,6 @@ func (wt *watch) prefetchSlot(slot uint8) {
 // prefetchChannels is for makePlan.
 func (g *Graph) prefetchChannels(j *job) {
 	c, left := j.conn, maxPrefetched
-	if b := &c.backlog; b.len > len(b.entries)/4 {
-		prefetch.Slice(b.entries[:min(len(b.entries), 16*maxPrefetched)])
-	}
 	for _, i := range front(j.active) {
 		wt := &c.watches[i]
 		b := wt.block
@@ -110,10 +107,8 @@ func (g *Graph) prefetchChannels(j *job) {
 				wt.prefetchSlot(slot)
 			}
 		}
-		if wt.paced {
-			for slot := range slotsOf(b.dirty & wt.held) {
-				prefetch.Value(&c.channels[wt.channels[slot]])
-			}
+		if pending := wt.pending; pending != nil {
+			prefetch.Value(pending)
 		}
 		for slot := range slotsOf((wt.inner&b.live&^wt.vetoed)&^wt.held | wt.held&^wt.outer) {
 			left--

@@ -30,16 +30,17 @@ type worker struct {
 	released, toReview, parents []Channel
 	offers                      []offer
 	tearOffMatches              []tearOffMatch
-	costBound                   int // no less than the cost of the plan's updates
+	costBound                   int  // no less than the cost of the plan's updates
+	costUnknown                 bool // the bound leaves some out
 	hasDependents, anySlow      bool
 	prefetched                  [256]*block // lately prefetched, by ID
 
-	ranker                ranker
-	paces                 paces
-	spareEnters, deferred []Enter
-	oldWatches            []watch
-	spareColumns          []*channelColumn
-	columnSlab            slab[channelColumn]
+	paces        paceScratch
+	sparePending []*pacedChanges
+	deferred     []Enter
+	oldWatches   []watch
+	spareColumns []*channelColumn
+	columnSlab   slab[channelColumn]
 
 	subscriptions []subscription
 	withheld      []uint32 // the indexes of actors
@@ -168,7 +169,7 @@ func (w *worker) updateRelevancy(j *job) {
 // updates came straight from their blocks.
 func (w *worker) collect(j *job) (direct int) {
 	c := j.conn
-	w.costBound, w.hasDependents = 0, false
+	w.costBound, w.costUnknown, w.hasDependents = 0, false, false
 	if len(c.notices) > 0 {
 		w.readNotices(c)
 	}
@@ -177,7 +178,12 @@ func (w *worker) collect(j *job) (direct int) {
 	}
 	w.offers, w.anySlow = w.offers[:0], len(j.active)+len(c.dependents) > 0 && c.anySlow()
 	for _, i := range j.active {
-		if wt := &c.watches[i]; wt.due != 0 {
+		switch wt := &c.watches[i]; {
+		case wt.paced:
+			if w.takePaced(c, wt) {
+				c.keys[i] |= keyCrossed
+			}
+		case wt.due != 0:
 			w.takeChanges(c, wt)
 		}
 	}

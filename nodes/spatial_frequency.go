@@ -1,14 +1,6 @@
 package nodes
 
-import (
-	"cmp"
-	"fmt"
-	"math"
-	"slices"
-
-	"github.com/repgraph/repgraph/graph"
-	"github.com/repgraph/repgraph/spatial"
-)
+import "github.com/repgraph/repgraph/graph"
 
 // A Band gives the period of actors up to some distance from a viewer.
 type Band struct {
@@ -41,66 +33,29 @@ type SpatialFrequencyConfig struct {
 // It never changes what is relevant, and never shortens an actor's own period.
 type SpatialFrequency struct {
 	wrapper
-	bands  []Band
-	minCos float64 // of the angle between a viewer's direction and an actor in view
-	pacer  graph.Pacer
+	bands *graph.Bands
 }
 
 // NewSpatialFrequency returns a node that paces another.
 func NewSpatialFrequency(g *graph.Graph, config SpatialFrequencyConfig) (*SpatialFrequency, error) {
-	if !(config.FieldOfView >= 0 && config.FieldOfView <= 360) {
-		return nil, fmt.Errorf("%w: a field of view of %g degrees; use up to 360", graph.ErrInvalid, config.FieldOfView)
+	var given []graph.Band
+	for _, b := range config.Bands {
+		given = append(given, graph.Band{Distance: b.Distance, Period: b.Period, OutOfViewPeriod: b.OutOfViewPeriod})
 	}
-	bands := slices.Clone(config.Bands)
-	if len(bands) == 0 {
+	if len(given) == 0 {
 		d := usualDistance(g)
-		bands = []Band{{Distance: d / 3, Period: 1}, {Distance: d * 2 / 3, Period: 2}, {Distance: d, Period: 4}}
+		given = []graph.Band{{Distance: d / 3, Period: 1}, {Distance: d * 2 / 3, Period: 2}, {Distance: d, Period: 4}}
 	}
-	nearer := 0.0
-	for i := range bands {
-		if err := bands[i].resolve(nearer); err != nil {
-			return nil, fmt.Errorf("band %d: %w", i+1, err)
-		}
-		nearer = bands[i].Distance
+	bands, err := graph.NewBands(config.FieldOfView, given...)
+	if err != nil {
+		return nil, err
 	}
-	n := &SpatialFrequency{wrapper: wrap(g, config.Inner), bands: bands, minCos: math.Inf(-1)}
-	if config.FieldOfView < 360 {
-		n.minCos = math.Cos(cmp.Or(config.FieldOfView, 120) / 2 * math.Pi / 180)
-	}
-	n.pacer = n.period
-	return n, nil
-}
-
-// resolve checks a band and fills in what it leaves out.
-func (b *Band) resolve(nearer float64) error {
-	b.Period = cmp.Or(b.Period, 1)
-	b.OutOfViewPeriod = cmp.Or(b.OutOfViewPeriod, min(2*b.Period, graph.MaxPeriod))
-	switch {
-	case !(b.Distance > nearer):
-		return fmt.Errorf("%w: a distance of %g; bands run from near to far, so use one above %g", graph.ErrInvalid, b.Distance, nearer)
-	case b.Period < 1 || b.Period > graph.MaxPeriod:
-		return fmt.Errorf("%w: a period of %d frames; use 1 to %d", graph.ErrInvalid, b.Period, graph.MaxPeriod)
-	case b.OutOfViewPeriod < b.Period || b.OutOfViewPeriod > graph.MaxPeriod:
-		return fmt.Errorf("%w: a period of %d frames out of view; use %d to %d", graph.ErrInvalid, b.OutOfViewPeriod, b.Period, graph.MaxPeriod)
-	}
-	return nil
-}
-
-func (n *SpatialFrequency) period(from graph.Viewpoint, actor spatial.Vec3) int {
-	offset := actor.Sub(from.Position)
-	distance, i := offset.Length(), 0
-	for i < len(n.bands)-1 && distance > n.bands[i].Distance {
-		i++
-	}
-	if from.Direction != (spatial.Vec3{}) && offset.Dot(from.Direction) < n.minCos*distance {
-		return n.bands[i].OutOfViewPeriod
-	}
-	return n.bands[i].Period
+	return &SpatialFrequency{wrap(g, config.Inner), bands}, nil
 }
 
 // Gather implements [graph.Node].
 func (n *SpatialFrequency) Gather(v *graph.View) {
-	if v.Paced(&n.pacer, n.inner) {
+	if v.Banded(n.bands, n.inner) {
 		v.Steady()
 	}
 }

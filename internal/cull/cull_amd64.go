@@ -14,6 +14,13 @@ func vector(points *Points, radii *Column, n int, from *Probe) uint64 {
 	return WithinPortable(points, radii, n, from)
 }
 
+func vectorRings(points *Points, n int, from *Cone, radiiSq []float32, masks []uint64) uint64 {
+	if cpu.X86.HasAVX2 {
+		return ringsAVX2(points, n, from, radiiSq, masks)
+	}
+	return RingsPortable(points, n, from, radiiSq, masks)
+}
+
 // The vector kernels round n up to a whole register, so they may set bits past it.
 
 //go:noescape
@@ -21,3 +28,6 @@ func cullAVX2(points *Points, radii *Column, n int, from *Probe) uint64
 
 //go:noescape
 func cullAVX512(points *Points, radii *Column, n int, from *Probe) uint64
+
+//go:noescape
+func ringsAVX2(points *Points, n int, from *Cone, radiiSq []float32, masks []uint64) uint64

@@ -1,0 +1,165 @@
+package graph
+
+import (
+	"container/heap"
+	"slices"
+)
+
+// An enterQueue is a connection's enters that have not fitted, by priority.
+//
+// As in a backlog, waiting does not change their order. But viewers move, so all are
+// ranked again whenever the frames since have done about as much work as that takes.
+// A short queue is then always fresh, and a long one costs no more than what it sends.
+type enterQueue struct {
+	heap   enterHeap // it may also have entries that are stale, or repeat others
+	len    int       // how many channels are in it
+	credit int       // how many entries may be ranked again
+}
+
+type queuedEnter struct {
+	standing float64
+	actor    uint32
+	channel  Channel
+}
+
+type enterHeap []queuedEnter
+
+func (h *enterHeap) Len() int      { return len(*h) }
+func (h *enterHeap) Swap(i, j int) { (*h)[i], (*h)[j] = (*h)[j], (*h)[i] }
+func (h *enterHeap) Push(any)      {} // the caller appends, as an argument would be allocated
+
+func (h *enterHeap) Pop() any {
+	*h = (*h)[:len(*h)-1]
+	return nil
+}
+
+func (h *enterHeap) Less(i, j int) bool {
+	a, b := &(*h)[i], &(*h)[j]
+	return a.standing < b.standing || a.standing == b.standing && a.channel < b.channel
+}
+
+// awaitsEnter reports whether an entry's actor is still in the queue.
+func (t *channelTable) awaitsEnter(e queuedEnter) bool {
+	ch := &t.channels[e.channel]
+	return t.isQueued(e.channel) && !ch.is(entered) && ch.actor.Index == e.actor
+}
+
+// unqueueEnter returns a channel to those that wait unranked.
+func (t *channelTable) unqueueEnter(number Channel) {
+	t.unqueue(number)
+	t.enters.len--
+	t.await(number, t.channels[number].since)
+}
+
+// queuedSince reports whether some enter in the queue has waited since a frame.
+func (t *channelTable) queuedSince(frame Frame) bool {
+	return slices.ContainsFunc(t.enters.heap, func(e queuedEnter) bool {
+		return t.awaitsEnter(e) && t.channels[e.channel].since <= frame
+	})
+}
+
+// fitEnters cuts the plan's enters to their budget, and to the room for channels.
+func (w *worker) fitEnters(c *conn, room int) {
+	g, p := w.g, w.plan
+	if len(p.Updates)+c.backlog.len > 0 && p.Budget != Unlimited {
+		p.EnterBudget = max(0, (p.Budget+1)/2-int(c.budget.enterDebt))
+	}
+	total := 0
+	for _, e := range p.Enters {
+		total += int(g.details[e.Actor.Index].enterCost)
+	}
+	if total > p.EnterBudget || len(p.Enters) > room || c.budget.refused || c.enters.len > 0 {
+		w.queueEnters(c)
+		w.takeEnters(c, room)
+	}
+	if w.hasDependents {
+		w.orderEnters(c, p.Enters)
+	}
+	n := 0
+	for ; n < min(len(p.Enters), room) && p.SpentOnEnters < p.EnterBudget; n++ {
+		p.SpentOnEnters += int(g.details[p.Enters[n].Actor.Index].enterCost)
+	}
+	w.stats.Waiting += len(p.Enters) - n + c.enters.len
+	p.Enters = p.Enters[:n]
+	p.Spent += p.SpentOnEnters
+}
+
+// queueEnters moves the plan's enters to the queue.
+func (w *worker) queueEnters(c *conn) {
+	const creditPerFrame = 64
+	p, q := w.plan, &c.enters
+	q.credit += creditPerFrame + len(p.Enters) + len(c.viewers)
+	if q.credit >= len(q.heap) {
+		for _, e := range q.heap {
+			if c.awaitsEnter(e) {
+				w.planEnter(c, e.channel)
+			}
+		}
+		q.heap, q.credit = q.heap[:0], 0
+	} else {
+		w.promote(c, c.pawn)
+		for i := range c.viewers {
+			w.promote(c, c.viewers[i].Target)
+		}
+	}
+	q.heap = slices.Grow(q.heap, len(p.Enters))
+	for _, e := range p.Enters {
+		w.rankEnter(c, e.Channel)
+		c.markQueued(e.Channel)
+	}
+	q.len += len(p.Enters)
+	p.Enters = p.Enters[:0]
+}
+
+// promote ranks a queued actor again, as it may have become the pawn or a target since.
+func (w *worker) promote(c *conn, a Actor) {
+	if number := c.channelOf(a); c.awaitsEnter(queuedEnter{actor: a.Index, channel: number}) {
+		w.rankEnter(c, number)
+	}
+}
+
+func (w *worker) rankEnter(c *conn, number Channel) {
+	g, ch, h := w.g, &c.channels[number], &c.enters.heap
+	priority := g.priority(c, ch.actor, g.frame-ch.since, ch.is(urgent), true)
+	*h = append(*h, queuedEnter{g.standingOf(priority), ch.actor.Index, number})
+	heap.Push(h, nil)
+}
+
+// takeEnters fills the plan from the front of the queue. It adds the parents that
+// those need, so some may yet be cut.
+func (w *worker) takeEnters(c *conn, room int) {
+	const creditPerEnter, mostKept = 4, 256
+	g, p, q := w.g, w.plan, &c.enters
+	for left := p.EnterBudget; q.len > 0; {
+		e := q.heap[0]
+		if (left <= 0 || len(p.Enters) >= room) && e.standing != topPriority {
+			break
+		}
+		heap.Pop(&q.heap)
+		if c.awaitsEnter(e) {
+			w.planEnter(c, e.channel)
+			left -= int(g.details[e.actor].enterCost)
+		}
+	}
+	for i := 0; i < len(p.Enters) && w.hasDependents; i++ {
+		if parent, ready := g.parentFor(c, p.Enters[i].Actor.Index); !ready && c.isQueued(parent) {
+			w.planEnter(c, parent)
+		}
+	}
+	q.credit += creditPerEnter * len(p.Enters)
+	if q.len == 0 && cap(q.heap) > mostKept {
+		*q = enterQueue{}
+	}
+}
+
+// planEnter moves an enter from the queue to the plan.
+func (w *worker) planEnter(c *conn, number Channel) {
+	c.unqueueEnter(number)
+	w.addEnter(c, number)
+}
+
+func (w *worker) addEnter(c *conn, number Channel) {
+	a := c.channels[number].actor
+	w.plan.Enters = append(w.plan.Enters, Enter{Actor: a, Channel: number})
+	w.hasDependents = w.hasDependents || w.g.actors[a.Index].is(hasParents)
+}
