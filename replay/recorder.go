@@ -116,6 +116,8 @@ func (s *serverRecorder) Write(f *replayfile.Frame, clock replayfile.Clock, has 
 	return stopped(s.writer.Write(f, clock))
 }
 
+func (s *serverRecorder) Backfill(f *replayfile.Frame, last bool) { s.writer.Backfill(f, last) }
+
 func (s *serverRecorder) Stop() {
 	s.stopped = true
 	s.writer.Finish()

@@ -42,7 +42,9 @@ func (r *run) swapPolicy(*actor, *session) bool {
 		return false
 	}
 	r.swappedAt = r.frame
+	old := r.rules
 	r.must(r.server.SetPolicy(r.newPolicy()))
+	r.noteOutdated(old)
 	for _, s := range r.joined {
 		for _, a := range r.actors {
 			s.stay(a).added = s.stay(a).added && r.rules.mine

@@ -34,6 +34,8 @@ func (o *object) String() string { return fmt.Sprintf("%s %d", o.class.name, o.i
 
 // An actor is the oracle's record of all that the game has done to one.
 type actor struct {
+	formerRules *classRules // while it waits for its turn at a reload
+
 	object
 	index   int // among all that the run has made
 	inGraph graph.Actor

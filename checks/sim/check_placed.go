@@ -88,7 +88,7 @@ func (p *player) copyDivergence(sp *spot) *Violation {
 
 // isNear reports whether the client must by now have heard of a destruction at a spot.
 func (p *player) isNear(sp *spot) bool {
-	notice := 1.75 * max(sp.reach, p.reachOf(sp.last().class, nil))
+	notice := 1.75 * max(sp.reach, p.reachOf(p.rules.classes[sp.last().class], nil))
 	return math.IsInf(notice, 1) || slices.ContainsFunc(p.session.viewers, func(v viewer) bool {
 		return within(sp.home, point{}, v.at, p.rules.up, notice)
 	})

@@ -50,8 +50,7 @@ func (r *run) newLevelData(c *class) levelData {
 }
 
 // reachOf returns how far off an actor of a class is seen, with some settings of its own.
-func (r *run) reachOf(c *class, own []setting) float64 {
-	rules := r.rules.classes[c]
+func (r *run) reachOf(rules *classRules, own []setting) float64 {
 	if len(rules.route) == 0 || slices.ContainsFunc(rules.route, node.placeless) {
 		return math.Inf(1)
 	}
@@ -68,7 +67,8 @@ func (r *run) reachOf(c *class, own []setting) float64 {
 // vacate is for an actor as it is destroyed or torn off, whichever comes first.
 func (r *run) vacate(a *actor) {
 	if sp := a.spot; sp != nil {
-		sp.reach, sp.forgotten = r.reachOf(a.class, a.settings), sp.forgotten || a.forgottenAt == r.frame
+		sp.reach = min(r.reachOf(r.rulesOf(a), a.settings), r.reachOf(r.rules.classes[a.class], a.settings))
+		sp.forgotten = sp.forgotten || a.forgottenAt == r.frame
 	}
 }
 

@@ -26,7 +26,7 @@ func (r *run) reaches(st *stay) bool {
 		return false
 	}
 	follows := func(v viewer) bool { return v.target == a }
-	route := r.rules.classes[a.class].route
+	route := r.rulesOf(a).route
 	if a.owningSession() == s && (len(route) == 0 || s.pawn == a) ||
 		r.rules.mine && (st.added || a.owningSession() == s || slices.ContainsFunc(s.viewers, follows)) ||
 		a.groups&s.groups&r.rules.served != 0 ||

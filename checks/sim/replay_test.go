@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/repgraph/repgraph/internal/fastpath"
 	replays "github.com/repgraph/repgraph/replay"
 	"github.com/repgraph/repgraph/replication"
 )
@@ -145,20 +146,28 @@ func TestARecordingOfARunPlaysBackTrueStatesAndSeeksToThem(t *testing.T) {
 	g := newGame()
 	for seed := range uint64(10) {
 		var witnesses []*witness
+		var late *witness
 		r := newRun(g, Config{Seed: seed, Without: Heavy | Farewells}, engine{workers: 2})
 		r.config.OnServer = func(*replication.Server) { witnesses = append(witnesses, newWitness(r, nil)) }
 		r.config.AfterFrame = func(*replication.Server) {
+			if late != nil {
+				late.note(r)
+			}
 			for _, w := range witnesses {
 				if w.follows == nil || w.follows.joined() {
 					w.note(r)
 				}
+			}
+			if r.frame == 20+seed {
+				r.graph.SetTurnSize(fastpath.Key{}, 1) // so that its first frame is written over many
+				late = newWitness(r, nil)
 			}
 			if len(witnesses) == 1 && r.frame > seed%30 && len(r.joined) > 0 && r.joined[0].usable() {
 				witnesses = append(witnesses, newWitness(r, r.joined[0]))
 			}
 		}
 		violation := r.play()
-		for _, w := range witnesses {
+		for _, w := range append(witnesses, late) {
 			err := w.recorder.Close()
 			if err == nil && violation == nil && len(w.allowed) > 0 {
 				err = w.check(r)

@@ -62,6 +62,9 @@ type world struct {
 	// These are when the policy was last swapped, and when something else last
 	// happened that may hasten any actor's update.
 	swappedAt, disturbedAt uint64
+	// reloadedAt is when the last swap began; swappedAt follows it until every actor has had its turn.
+	reloadedAt uint64
+	byNewRules bool
 }
 
 func newRun(g *game, config Config, on engine) *run {
@@ -133,6 +136,7 @@ func (r *run) start() {
 	r.must(err)
 	r.server.Tools(introspect.Key{}).DisableFastPaths(r.engine.disabled)
 	r.graph = r.server.Graph()
+	r.shortenTurns()
 	r.server.OnFault(r.onFault)
 	r.server.OnJoin(r.onJoin)
 	r.server.OnLeave(r.onLeave)
@@ -265,6 +269,7 @@ func (r *run) afterSend() {
 		}
 	}
 	r.admit()
+	r.followReload()
 	for _, s := range r.joined {
 		r.readStatuses(s)
 		r.judge(s)

@@ -83,7 +83,7 @@ func (s settings) with(layer []setting) settings {
 
 // settingsOn returns the settings of a stay's actor on its connection.
 func (r *run) settingsOn(st *stay) settings {
-	s := r.rules.classes[st.actor.class].settings
+	s := r.rulesOf(st.actor).settings
 	if len(st.actor.settings)+len(st.settings) > 0 {
 		s = s.with(st.actor.settings).with(st.settings)
 	}

@@ -20,6 +20,7 @@ type stay struct {
 
 	// The oracle works these out.
 	reached, relevant bool
+	withheld          bool   // it is relevant only by rules that have been replaced
 	since             uint64 // when relevant last changed
 	open, kept        bool   // the server may have a channel open, or have left a copy
 	views             []view
@@ -63,7 +64,13 @@ func (r *run) advance(st *stay) {
 	}
 	switch {
 	case st.relevant:
-		r.show(st, st.since == r.frame)
+		wasWithheld := st.withheld
+		st.withheld = r.withholds(st)
+		if st.withheld {
+			r.reach("actor withheld")
+		} else {
+			r.show(st, st.since == r.frame || wasWithheld)
+		}
 		if st.status != graph.StatusWaiting {
 			st.open, st.kept = true, false
 		}

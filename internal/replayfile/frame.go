@@ -107,6 +107,16 @@ func (f *Frame) Call(id layout.ID, number int, args []byte) {
 // Data adds the game's bytes for an object or, with zero, for the frame.
 func (f *Frame) Data(id layout.ID, data []byte) { f.begin(Data, id).Bytes(data) }
 
+func (f *Frame) append(more *Frame) { f.records.Append(more.records.Data(), more.records.Len()) }
+
+// move returns a copy of the frame, and empties it.
+func (f *Frame) move() *Frame {
+	moved := new(Frame)
+	moved.append(f)
+	f.records.Reset()
+	return moved
+}
+
 // take returns the frame as a block's payload, and empties it.
 func (f *Frame) take(clock Clock) []byte {
 	var w bitio.Writer

@@ -9,6 +9,9 @@ type Recorder interface {
 	// Write takes a frame, to which it may add data for the objects that has
 	// reports, and empties it. An error ends the recording.
 	Write(f *Frame, clock Clock, has func(layout.ID) bool) error
+	// Backfill takes records that go at the start of the first frame, and empties f. From
+	// a call before that frame's Write until the last, nothing can be written to the file.
+	Backfill(f *Frame, last bool)
 	// Stop says that no more frames will come.
 	Stop()
 }

@@ -16,16 +16,19 @@ type Writer struct {
 	changed sync.Cond
 	queue   []queuedFrame
 	queued  int // bytes, until they are written
-	closed  bool
-	err     error
+	// backfill goes before the first frame's records. While more may come, frames are
+	// held in the queue, and do not count towards its limit.
+	backfill []*Frame
+	holding  bool
+	closed   bool
+	err      error
 }
 
 type queuedFrame struct {
-	frame   uint64
-	payload []byte
+	clock   Clock
+	records *Frame
+	size    int // as counted in queued
 }
-
-func (q queuedFrame) size() int { return headerSize + len(q.payload) }
 
 // NewWriter starts a replay of a schema, given as its description. Checkpoints
 // are at least interval frames apart, and up to maxQueue bytes may wait for out.
@@ -43,17 +46,29 @@ func NewWriter(out io.Writer, description []byte, interval, maxQueue int) (*Writ
 // Write queues a frame and empties it. It never blocks. Once it has returned an
 // error, it takes no more.
 func (w *Writer) Write(f *Frame, clock Clock) error {
-	next := queuedFrame{clock.Frame, f.take(clock)}
+	next := queuedFrame{clock: clock, records: f.move()}
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if !w.holding {
+		next.size = headerSize + next.records.records.Len()/8
+	}
 	if w.err == nil && w.queued > w.maxQueue {
 		w.err = fmt.Errorf("over %d bytes wait to be written; use a faster disk, or a longer queue", w.maxQueue)
 	}
 	if w.err == nil {
-		w.queue, w.queued = append(w.queue, next), w.queued+next.size()
+		w.queue, w.queued = append(w.queue, next), w.queued+next.size
 		w.changed.Signal()
 	}
 	return w.err
+}
+
+// Backfill implements that method of [Recorder].
+func (w *Writer) Backfill(f *Frame, last bool) {
+	more := f.move()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.backfill, w.holding = append(w.backfill, more), !last
+	w.changed.Signal()
 }
 
 // Finish has the replay ended once its queue is written. It does not wait.
@@ -88,32 +103,45 @@ func (w *Writer) fail(err error) {
 
 // await notes that some bytes have been written, and returns the next frames.
 // It returns none when there will be no more.
-func (w *Writer) await(written int) (frames []queuedFrame) {
+func (w *Writer) await(written int) (backfill []*Frame, frames []queuedFrame) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for w.queued -= written; len(w.queue) == 0 && !w.closed; {
+	for w.queued -= written; (len(w.queue) == 0 || w.holding) && !w.closed; {
 		w.changed.Wait()
 	}
-	frames, w.queue = w.queue, nil
-	return frames
+	backfill, frames = w.backfill, w.queue
+	w.backfill, w.queue = nil, nil
+	return backfill, frames
+}
+
+func join(parts []*Frame) *Frame {
+	whole := new(Frame)
+	for _, part := range parts {
+		whole.append(part)
+	}
+	return whole
 }
 
 func (w *Writer) run(s *blockWriter) error {
 	if err := s.begin(); err != nil {
 		return err
 	}
-	for frames := w.await(0); len(frames) > 0; {
+	backfill, frames := w.await(0)
+	if len(frames) > 0 {
+		frames[0].records = join(append(backfill, frames[0].records))
+	}
+	for len(frames) > 0 {
 		written := 0
 		for _, q := range frames {
-			if err := s.frame(q.frame, q.payload); err != nil {
+			if err := s.frame(q.clock.Frame, q.records.take(q.clock)); err != nil {
 				return err
 			}
-			written += q.size()
+			written += q.size
 		}
 		if err := s.flush(); err != nil {
 			return err
 		}
-		frames = w.await(written)
+		_, frames = w.await(written)
 	}
 	if w.failure() != nil {
 		return nil // with no end, the file says that it was cut short

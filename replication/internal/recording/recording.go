@@ -23,7 +23,8 @@ type recording struct {
 	started, stopped bool
 
 	frame  replayfile.Frame
-	stays  []stay // by channel
+	fill   *backfill // nil once the first frame is whole
+	stays  []stay    // by channel or, if it sees all, by the index of the actor
 	named  bitmap.Bitmap
 	unsent bitmap.Bitmap
 	body   bitio.Writer
@@ -37,6 +38,7 @@ type stay struct {
 	parts    map[layout.ID]struct{}
 	version  uint32
 	traits   layout.Traits
+	entered  bool // a plan has said so
 }
 
 func (r *recording) seesAll() bool { return r.Traits == nil }
@@ -50,6 +52,9 @@ func (r *recording) stop() {
 	r.stopped = true
 	r.set(slices.DeleteFunc(slices.Clone(r.all), func(other *recording) bool { return other == r }))
 	r.unsubscribe()
+	if r.fill != nil {
+		r.finishFirstFrame()
+	}
 	r.disconnect()
 	r.sink.Stop()
 }
@@ -68,6 +73,8 @@ func (r *recording) takeEvent(e store.Event) {
 		r.call(0, e.Call.Call)
 	case e.Kind == store.FrameEnded:
 		r.endFrame(e.Frame)
+	case r.fill != nil && e.Object != nil:
+		r.noteNews(e.Object.Root())
 	}
 }
 
@@ -79,19 +86,27 @@ func (r *recording) endFrame(frame uint64) {
 	if !r.started {
 		r.catchUp()
 	}
+	if r.fill != nil {
+		r.writeNews()
+	}
 	clock := replayfile.Clock{Frame: frame, TickRate: r.Clock.TickRate, Time: r.Clock.At(float64(frame))}
 	if err := r.sink.Write(&r.frame, clock, r.has); err != nil {
 		r.stop()
 		r.Log.Report(err)
+	} else if r.fill != nil {
+		r.handOnBackfill()
 	}
 }
 
 // catchUp opens the actors that a player had before the recording began.
 func (r *recording) catchUp() {
 	r.started = true
+	if r.seesAll() {
+		return
+	}
 	for a, status := range r.Driver.Held(r.Handle) {
 		if o := r.actor(a); o != nil && status == graph.StatusOpen {
-			r.state(r.Driver.Channel(a, r.Handle), o)
+			r.state(r.stay(a, r.Driver.Channel(a, r.Handle)), o)
 		}
 	}
 }
@@ -102,17 +117,22 @@ func (r *recording) has(id layout.ID) bool {
 	if o == nil {
 		return false
 	}
-	st := r.stay(r.Driver.Channel(graph.Actor(o.Root().Handle()), r.Handle))
+	a := graph.Actor(o.Root().Handle())
+	st := r.stay(a, r.Driver.Channel(a, r.Handle))
+	if r.fill != nil && r.isMissing(st, o.Root()) {
+		r.backfill(st, o.Root())
+	}
 	_, isPart := st.parts[id]
 	return st.id == id || isPart
 }
 
 func (r *recording) takePlan(p *graph.Plan) {
 	for _, l := range p.Leaves {
+		st := r.stay(l.Actor, l.Channel)
 		if o := r.actor(l.Actor); l.Reason == graph.TornOff && o != nil {
-			r.stateAndCalls(l.Channel, o)
+			r.stateAndCalls(st, o)
 		}
-		r.leave(r.stay(l.Channel), l)
+		r.leave(st, l)
 	}
 	// An enter that was not sent is planned again, or else never gets a leave.
 	r.unsent.Clear()
@@ -121,26 +141,36 @@ func (r *recording) takePlan(p *graph.Plan) {
 	}
 	for _, e := range p.Enters {
 		if o := r.actor(e.Actor); o != nil && !r.unsent.Contains(uint32(e.Channel)) {
-			r.state(e.Channel, o)
+			st := r.stay(e.Actor, e.Channel)
+			r.state(st, o)
+			st.entered = true
 		}
 	}
 	for _, call := range p.Calls {
 		if o := r.actor(call.Actor); o != nil {
-			r.stateAndCalls(call.Channel, o)
+			st := r.stay(call.Actor, call.Channel)
+			r.stateAndCalls(st, o)
+			st.entered = true
 		}
 	}
 	for _, u := range p.Updates {
 		if o := r.actor(u.Actor); o != nil {
-			r.state(u.Channel, o)
+			r.state(r.stay(u.Actor, u.Channel), o)
 		}
 	}
 }
 
-func (r *recording) stay(number graph.Channel) *stay {
-	for int(number) >= len(r.stays) {
-		r.stays = append(r.stays, stay{})
+// stay returns an actor's, which lasts until the next call. A replay of every actor may
+// have one before it has a channel.
+func (r *recording) stay(a graph.Actor, number graph.Channel) *stay {
+	i := int(number)
+	if r.seesAll() {
+		i = int(a.Index)
 	}
-	return &r.stays[number]
+	if missing := i + 1 - len(r.stays); missing > 0 {
+		r.stays = append(r.stays, make([]stay, missing)...)
+	}
+	return &r.stays[i]
 }
 
 func (r *recording) leave(st *stay, l graph.Leave) {
@@ -169,8 +199,11 @@ func (r *recording) dropParts(st *stay, except map[layout.ID]bool, why graph.Rea
 	}
 }
 
-func (r *recording) stateAndCalls(number graph.Channel, o *store.Object) {
-	r.state(number, o)
+func (r *recording) stateAndCalls(st *stay, o *store.Object) {
+	r.state(st, o)
+	if r.fill != nil {
+		r.fill.served.Set(o.Handle().Index)
+	}
 	for call := range o.CallsTo(store.Handle(r.Handle)) {
 		r.call(o.ID(), call)
 	}
@@ -182,10 +215,14 @@ func (r *recording) call(id layout.ID, call *store.Call) {
 }
 
 func (r *recording) define(symbols []uint32) {
+	out := &r.frame
+	if r.fill != nil { // a record of the first frame may yet need the name
+		out = &r.fill.records
+	}
 	for _, number := range symbols {
 		if text := r.World.Symbols().Get(number).Text; text != "" && !r.named.Contains(number) {
 			r.named.Set(number)
-			r.frame.Name(number, text)
+			out.Name(number, text)
 		}
 	}
 }

@@ -47,8 +47,9 @@ type Recordings struct {
 // gets it or, with the zero Player, as a connection that sees every actor would.
 func (rs *Recordings) Start(sink replayfile.Recorder, description []byte, player Player) (stop func(), err error) {
 	r := &recording{Recordings: rs, sink: sink, Player: player}
+	lister, isLister := rs.Driver.(lister)
 	if r.seesAll() {
-		r.Handle, err = rs.Driver.Connect(graph.ConnConfig{SeesAll: true})
+		r.Handle, err = rs.Driver.Connect(graph.ConnConfig{SeesAll: true, Gradual: isLister})
 		if err != nil {
 			return nil, err
 		}
@@ -59,6 +60,9 @@ func (rs *Recordings) Start(sink replayfile.Recorder, description []byte, player
 	}
 	rs.set(append(slices.Clone(rs.all), r))
 	r.unsubscribe = rs.World.Subscribe(r.takeEvent)
+	if r.seesAll() && isLister {
+		r.startBackfill(lister)
+	}
 	return r.stop, nil
 }
 

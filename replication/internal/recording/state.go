@@ -12,33 +12,40 @@ import (
 )
 
 // state writes what the replay lacks of an actor and its subobjects.
-func (r *recording) state(number graph.Channel, o *store.Object) {
-	st, traits := r.stay(number), layout.Simulated|layout.Replay
+func (r *recording) state(st *stay, o *store.Object) {
+	if r.fill != nil && r.isMissing(st, o) && r.World.Frame() > r.fill.frame {
+		r.backfill(st, o)
+	}
+	r.write(&r.frame, st, o)
+}
+
+func (r *recording) write(out *replayfile.Frame, st *stay, o *store.Object) {
+	traits := layout.Simulated | layout.Replay
 	if !r.seesAll() {
 		traits = r.Traits(o) | layout.Replay
 	}
 	if st.baseline != 0 && o.TeleportedAfter(st.baseline) {
-		r.frame.Teleport(o.ID())
+		out.Teleport(o.ID())
 	}
 	if st.traits != traits || st.version != o.ConditionsVersion() {
 		st.baseline = 0
 	}
-	r.object(o, traits, st.baseline)
+	r.object(out, o, traits, st.baseline)
 	if !o.IsBare() {
-		r.parts(st, o, traits)
+		r.parts(out, st, o, traits)
 	}
 	st.id, st.baseline, st.traits, st.version = o.ID(), r.World.Frame(), traits, o.ConditionsVersion()
 }
 
 // object writes one object's changes after a baseline or, with zero, its open.
-func (r *recording) object(o *store.Object, traits layout.Traits, baseline uint64) {
+func (r *recording) object(out *replayfile.Frame, o *store.Object, traits layout.Traits, baseline uint64) {
 	table, row := o.Shadow()
 	r.body.Reset()
 	r.uses = r.uses[:0]
 	if baseline != 0 {
 		if table.WriteWithoutDeltas(&r.body, row, baseline, o.Visible(traits), &r.uses) {
 			r.define(r.uses)
-			r.frame.Update(o.ID(), &r.body)
+			out.Update(o.ID(), &r.body)
 		}
 		return
 	}
@@ -51,10 +58,10 @@ func (r *recording) object(o *store.Object, traits layout.Traits, baseline uint6
 	// The defaults and the level data may have changed by the time it is played.
 	table.WriteOpen(&r.body, row, shadow.ZeroRow, o.Visible(traits|layout.Initial), &r.uses)
 	r.define(r.uses)
-	r.frame.Open(who, &r.body)
+	out.Open(who, &r.body)
 }
 
-func (r *recording) parts(st *stay, o *store.Object, traits layout.Traits) {
+func (r *recording) parts(out *replayfile.Frame, st *stay, o *store.Object, traits layout.Traits) {
 	if st.baseline == 0 || o.LostPartAfter(st.baseline) {
 		staying := map[layout.ID]bool{}
 		for sub := range o.PartsChangedAfter(0) {
@@ -71,9 +78,9 @@ func (r *recording) parts(st *stay, o *store.Object, traits layout.Traits) {
 				st.parts = map[layout.ID]struct{}{}
 			}
 			st.parts[sub.ID()] = struct{}{}
-			r.object(sub, traits, 0)
+			r.object(out, sub, traits, 0)
 		case sub.IsShownTo(traits):
-			r.object(sub, traits, st.baseline)
+			r.object(out, sub, traits, st.baseline)
 		}
 	}
 }

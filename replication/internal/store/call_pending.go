@@ -61,6 +61,9 @@ func (o *Object) HasCalls() bool { return o.extras != nil && o.extras.called }
 // HasCalls reports whether any actor has had a call in this frame.
 func (w *World) HasCalls() bool { return len(w.calls.actors) > 0 }
 
+// Called returns the actors that have had a call in this frame.
+func (w *World) Called() []*Object { return w.calls.actors }
+
 // CallsTo yields those of an actor's calls of this frame that are for a connection, in order.
 func (o *Object) CallsTo(conn Handle) iter.Seq[*Call] {
 	return func(yield func(*Call) bool) {

@@ -73,6 +73,7 @@ func (w *World) HasMarked() bool { return len(w.dirty) > 0 }
 // changed. That lasts until the next call. The caller holds the reporter's faults
 // meanwhile, since no hook may see a row half committed.
 func (w *World) Commit() []Change {
+	w.feed.beforeChange(w.dirty...)
 	c := &w.commit
 	c.changes = slices.Grow(c.changes[:0], len(w.dirty))[:len(w.dirty)]
 	first := 0 // those before it are done

@@ -57,6 +57,7 @@ func (o *Object) SetCondition(field string, condition layout.Condition) (changed
 	if p.condition == condition {
 		return false, nil
 	}
+	o.World().feed.beforeChange(o)
 	p.condition = condition
 	o.World().feed.publish(ConditionsChanged, o)
 	if p.addedAt == o.World().frame {
@@ -87,6 +88,7 @@ func (o *Object) editConditions(name string, edit func(c *conditions, field int)
 	if err != nil {
 		return false, o.Fault("", err)
 	}
+	o.World().feed.beforeChange(o)
 	c := o.ownConditions()
 	for _, field := range fields {
 		changed = edit(c, field) || changed

@@ -34,7 +34,30 @@ const (
 	FrameEnded
 )
 
-type feed struct{ subscribers []*func(Event) }
+type feed struct {
+	subscribers []*func(Event)
+	preservers  []*func(*Object)
+}
+
+// BeforeChange has f called with an actor whose last commit is about to be lost, until
+// cancel is: it or a subobject is about to be committed, destroyed, attached or given
+// other conditions. It must not change the world.
+func (w *World) BeforeChange(f func(actor *Object)) (cancel func()) {
+	w.feed.preservers = append(slices.Clone(w.feed.preservers), &f)
+	return func() {
+		w.feed.preservers = slices.DeleteFunc(slices.Clone(w.feed.preservers), func(other *func(*Object)) bool { return other == &f })
+	}
+}
+
+func (f *feed) beforeChange(objects ...*Object) {
+	for _, preserve := range f.preservers {
+		for _, o := range objects {
+			if o.is(published) && !o.is(dying) {
+				(*preserve)(o.Root())
+			}
+		}
+	}
+}
 
 // Subscribe has f called with each later event, until cancel is. It must not
 // change the world. A world with no subscriber does no work for its feed.

@@ -155,6 +155,7 @@ func (w *World) Abandon(o *Object, err error) bool {
 // Destroy ends the life of an object and its subobjects. Their state lasts to the
 // end of the frame, as a tear-off or a call may still need it.
 func (w *World) Destroy(o *Object) {
+	w.feed.beforeChange(o)
 	if o.is(published) {
 		w.feed.publish(Destroyed, o)
 	}
