@@ -17,6 +17,7 @@ type revisions struct {
 	staged   []*class // by that call
 	behind   []*class // those that may have outdated actors
 	outdated bitmap.Bitmap
+	called   []Actor // in this frame
 	narrows  bool // some class that is behind does
 	// A sweep gives the outdated actors their turns, but the withheld ones go first.
 	sweeping  bool
@@ -111,7 +112,7 @@ func (g *Graph) markOutdated() {
 	r := &g.revisions
 	r.sweeping, r.cursor = true, 0
 	r.outdated.Grow(uint32(len(g.actors)))
-	urgent := slices.Clone(g.changes.tornOff)
+	urgent := slices.Concat(g.changes.tornOff, r.called)
 	for i := range g.details {
 		d := &g.details[i]
 		if !d.class.unmarked {
@@ -148,6 +149,12 @@ func (g *Graph) catchUp(index uint32) {
 	if g.Alive(a) && g.actors[index].settings != c.resolved {
 		g.resolveSettings(a)
 	}
+}
+
+// catchUpForCall sees to it that a call goes by the rules that are in force at its step.
+func (g *Graph) catchUpForCall(a Actor) {
+	g.catchUp(a.Index)
+	g.revisions.called = append(g.revisions.called, a)
 }
 
 // sweepOutdated has about so many actors catch up, and ends the revisions with the last.
@@ -214,5 +221,6 @@ func (g *Graph) takeTurns() {
 		g.gatherWithheld()
 		g.sweepOutdated(g.turnSize())
 	}
+	g.revisions.called = g.revisions.called[:0]
 	g.everything.takeTurn(g.turnSize())
 }

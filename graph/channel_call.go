@@ -10,7 +10,7 @@ func (g *Graph) Call(a Actor, to Conn, open bool) error {
 	if err := g.writable(a); err != nil {
 		return err
 	}
-	g.catchUp(a.Index)
+	g.catchUpForCall(a)
 	kind, why := noticeCall, byCall
 	if open {
 		kind, why = noticeOpeningCall, byOpeningCall

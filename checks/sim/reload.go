@@ -29,7 +29,7 @@ func (r *run) followReload() {
 		if a.formerRules == nil {
 			continue
 		}
-		r.swappedAt = r.frame
+		r.swappedAt = r.frame + 1 // what is withheld goes in the frame of its turn
 		if !r.graph.Outdated(a.inGraph) {
 			r.log("%v takes up the policy", a)
 			a.formerRules = nil
@@ -49,10 +49,9 @@ func (r *run) rulesOf(a *actor) *classRules {
 	return r.rules.classes[a.class]
 }
 
-// withholds reports whether an actor is relevant only by its former rules. Calls that
-// were made before the swap still bring its state.
+// withholds reports whether an actor is relevant only by its former rules.
 func (r *run) withholds(st *stay) bool {
-	if st.actor.formerRules == nil || len(st.actor.calls) > 0 {
+	if st.actor.formerRules == nil {
 		return false
 	}
 	r.byNewRules = true

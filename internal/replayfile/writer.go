@@ -50,7 +50,8 @@ func (w *Writer) Write(f *Frame, clock Clock) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if !w.holding {
-		next.size = headerSize + next.records.records.Len()/8
+		const clockSize = 12
+		next.size = headerSize + clockSize + next.records.records.Len()/8
 	}
 	if w.err == nil && w.queued > w.maxQueue {
 		w.err = fmt.Errorf("over %d bytes wait to be written; use a faster disk, or a longer queue", w.maxQueue)
