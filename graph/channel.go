@@ -120,7 +120,7 @@ func (t *channelTable) reserve(n int) {
 	}
 	n += n/8 + 2*runLength
 	t.channels, t.marks = slices.Grow(t.channels, n), slices.Grow(t.marks, n/64+1)
-	t.waiting, t.closing = slices.Grow(t.waiting, n), slices.Grow(t.closing, 16)
+	t.waiting = slices.Grow(t.waiting, n)
 	t.numbers.runs = slices.Grow(t.numbers.runs, n/runLength+1)
 	t.index.reserve(n)
 }

@@ -48,6 +48,9 @@ type conn struct {
 	watches    []watch
 	dependents []watch
 	notices    []notice
+	viewRoom   viewRoom
+	planRoom   planRoom
+	shellRoom  [1]shellBlock
 
 	ConnConfig
 	gathered     []gatheredList
@@ -102,7 +105,7 @@ func (g *Graph) Connect(config ConnConfig) (Conn, error) {
 	g.generations[index] = max(g.generations[index]+1, 1)
 	c := &conn{handle: Conn{index, g.generations[index]}, ConnConfig: config, epoch: g.epoch - 1}
 	c.channels = make([]channel, 1) // numbers start at 1
-	c.marks = make([]channelMarks, 1)
+	c.moveIntoRoom()
 	g.conns[index], g.order = c, append(g.order, c)
 	g.unsorted++
 	if config.SeesAll {

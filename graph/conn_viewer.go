@@ -27,15 +27,13 @@ type Viewpoint struct {
 	Position, Direction spatial.Vec3
 }
 
-// A viewerSet is a connection's viewers. The usual single one is stored in place.
+// A viewerSet is a connection's viewers.
 type viewerSet struct {
-	viewers      []Viewer
-	viewpoints   []Viewpoint
-	oneViewer    [1]Viewer
-	oneViewpoint [1]Viewpoint
-	jumped       bool // the viewers were replaced since the last step
-	explicit     bool // they came from SetViewers, not from the pawn
-	pawn         Actor
+	viewers    []Viewer
+	viewpoints []Viewpoint
+	jumped     bool // the viewers were replaced since the last step
+	explicit   bool // they came from SetViewers, not from the pawn
+	pawn       Actor
 }
 
 // SetViewers replaces a connection's viewers. With none, it sees from its pawn;
@@ -70,9 +68,6 @@ func (g *Graph) replaceViewers(c *conn, viewers []Viewer) {
 	retargeted := !slices.EqualFunc(c.viewers, viewers, func(a, b Viewer) bool { return a.Target == b.Target })
 	if len(viewers) != len(c.viewers) {
 		c.anchor.invalidate()
-	}
-	if cap(c.viewers) == 0 {
-		c.viewers, c.viewpoints = c.oneViewer[:0], c.oneViewpoint[:0]
 	}
 	c.viewers, c.viewpoints, c.jumped = append(c.viewers[:0], viewers...), c.viewpoints[:0], true
 	for _, v := range viewers {

@@ -31,7 +31,7 @@
 // Work follows change: a block that has not changed, seen by a viewer that has
 // not moved, costs one bit test. Package internal/fastpath lists such shortcuts,
 // each with the simple path that it stands for. A first reading can skip
-// cull_shell.go, step_batch.go and step_prefetch.go, which hold nothing else.
+// cull_shell.go, step_rest.go and step_prefetch.go, which hold nothing else.
 //
 // # Goroutines
 //

@@ -36,6 +36,7 @@ type Graph struct {
 	pending pendingChanges
 	pool    workerPool
 	faults  faultLog
+	rests   func(Conn) bool // see LetRest
 	probing
 
 	data any

@@ -22,6 +22,16 @@ func (p *workerPool) resize(g *Graph, n int) {
 	p.work = func(worker, from, to int) { p.workers[worker].serve(g.order[from:], to-from, p.send) }
 }
 
+// share returns how many connections a worker takes at a time: few enough that the
+// workers finish together, and otherwise several whole batches.
+func (p *workerPool) share(conns int) int {
+	each := conns / len(p.workers)
+	if each < 2*batchSize {
+		return each/2 + 1
+	}
+	return batchSize * min(each/(32*batchSize)+1, 8)
+}
+
 // serve runs every connection's frame. It returns the value with which send
 // panicked, if it did.
 func (p *workerPool) serve(conns int, send func(*Plan)) (sendPanic any) {
@@ -30,7 +40,7 @@ func (p *workerPool) serve(conns int, send func(*Plan)) (sendPanic any) {
 		clear(w.prefetched[:])
 	}
 	p.send = send
-	p.pool.Do(len(p.workers), conns, min(conns/(2*len(p.workers))+1, batchSize), p.work)
+	p.pool.Do(len(p.workers), conns, p.share(conns), p.work)
 	p.send = nil
 	for _, w := range p.workers {
 		if w.sendPanic != nil {

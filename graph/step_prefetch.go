@@ -18,41 +18,32 @@ const maxPrefetched = 64
 
 func front[T any](s []T) []T { return s[:min(len(s), maxPrefetched)] }
 
-// prefetchConns is for the next batch. Here that read is left in: idle worlds are
-// measurably quicker with it.
-func prefetchConns(conns []*conn) {
-	for _, c := range conns[:min(len(conns), batchSize)] {
-		prefetch.Before(c, &c.gathered)
+// prefetchAhead is for findWork on the connections that follow the first.
+func (g *Graph) prefetchAhead(conns []*conn) {
+	const far, near = 8, 4
+	if len(conns) > far && conns[far] != nil {
+		c := conns[far]
+		prefetch.Before(c, &c.planRoom)
 	}
-}
-
-// prefetchViews is for findWork.
-func (g *Graph) prefetchViews(c *conn) {
-	prefetch.Slice(front(c.keys))
-	if len(c.viewers) > 0 && c.viewers[0].Target.Generation != 0 {
-		prefetch.Value(&g.actors[c.viewers[0].Target.Index])
+	if len(conns) > near {
+		c := conns[near]
+		if len(c.viewers) > 0 && c.viewers[0].Target.Generation != 0 {
+			prefetch.Value(&g.actors[c.viewers[0].Target.Index])
+		}
+		if c.viewersMoved {
+			c.anchor.shell.prefetch()
+		}
 	}
-	if c.viewersMoved {
-		c.anchor.shell.prefetch()
-	}
-	prefetch.Slice(front(c.backlog.buckets))
-	prefetch.Slice(front(c.closing))
-	prefetch.Slice(front(c.confirmed))
 }
 
 // prefetchWatches is for applyCrossings.
 func (j *job) prefetchWatches() {
 	c := j.conn
+	prefetch.Value(&c.planRoom)
 	for _, i := range front(j.active) {
 		prefetch.Value(&c.watches[i])
 	}
-	if len(j.active) > 0 {
-		prefetch.Slice(front(c.marks))
-		prefetch.Next(c.waiting)
-	}
-	for _, number := range front(c.confirmed) {
-		prefetch.Value(&c.channels[number])
-	}
+	prefetch.Slice(front(c.backlog.buckets))
 }
 
 // prefetchBlocks is for cullActive.
@@ -80,7 +71,7 @@ func (w *worker) prefetchBlocks(j *job) {
 		wt.prefetchSlot(x.slot())
 	}
 	for _, number := range front(c.confirmed) {
-		c.index.prefetch(c.channels[number].actor.Index)
+		prefetch.Value(&c.channels[number])
 	}
 	if len(j.crossings) > 0 {
 		prefetch.Slice(front(c.numbers.runs))
@@ -126,6 +117,9 @@ func (g *Graph) prefetchChannels(j *job) {
 				prefetch.Value(&c.channels[next])
 			}
 		}
+	}
+	for _, number := range front(c.confirmed) {
+		c.index.prefetch(c.channels[number].actor.Index)
 	}
 	for _, l := range front(c.closing) {
 		if l.closeAt <= g.frame {

@@ -50,20 +50,59 @@ type worker struct {
 	_ [64]byte // keeps two workers off one cache line
 }
 
+// batchSize is how many connections a worker has in hand at once.
+//
+// A connection's frame is a chain of reads, each of which finds out where the next is,
+// and in a large world nearly all of them miss the cache. So a worker takes a batch
+// through the frame one stage at a time. Each stage ends by prefetching what the next
+// will read (see step_prefetch.go), which arrives while the rest have their turn.
+const batchSize = 8
+
 // serve runs the frames of the first n connections. The rest are likely to be next.
 func (w *worker) serve(conns []*conn, n int, send func(*Plan)) {
-	if !w.g.disabled.Has(fastpath.BatchedPlans) {
-		w.serveInBatches(conns, n, send)
-		return
+	size, jobs := batchSize, w.jobs[:0]
+	if w.g.disabled.Has(fastpath.BatchedPlans) {
+		size = 1
 	}
-	j := &w.jobs[0]
-	for _, c := range conns[:n] {
-		j.conn, j.plan.next = c, nil
+	for i, c := range conns[:n] {
+		w.g.prefetchAhead(conns[i:])
+		j := &w.jobs[len(jobs)]
+		j.conn = c
 		w.findWork(j)
-		j.applyCrossings()
-		w.cullActive(j)
-		w.makePlan(j)
-		w.deliver(w.jobs[:1], send)
+		if w.g.canRest(j) {
+			w.rest(c)
+			continue
+		}
+		j.prefetchWatches()
+		jobs = w.jobs[:len(jobs)+1]
+		if len(jobs) == size {
+			w.serveBatch(jobs, send)
+			jobs = jobs[:0]
+		}
+	}
+	w.serveBatch(jobs, send)
+	w.jobs[len(jobs)].conn = nil // it may have been one that rested
+}
+
+// serveBatch takes jobs from findWork to the end of their frames.
+func (w *worker) serveBatch(jobs []job, send func(*Plan)) {
+	for i := range jobs {
+		jobs[i].applyCrossings()
+		w.prefetchBlocks(&jobs[i])
+	}
+	for i := range jobs {
+		w.cullActive(&jobs[i])
+		w.g.prefetchChannels(&jobs[i])
+	}
+	for i := range jobs {
+		w.makePlan(&jobs[i])
+		jobs[i].plan.next = nil
+		if i > 0 {
+			jobs[i-1].plan.next = &jobs[i].plan
+		}
+	}
+	for len(jobs) > 0 {
+		jobs = w.deliver(jobs, send)
 	}
 }
 

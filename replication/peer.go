@@ -102,6 +102,9 @@ func (p *peer) Receive(data []byte) {
 		p.end(err)
 		return
 	}
+	if conn.Due(p.roster.server.time.now) {
+		p.out.Wake()
+	}
 	// The payload comes first, or a later reliable command would overtake its commands.
 	if len(packet.Payload) > 0 && p.joined {
 		p.takePayload(packet.Payload)

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/fastpath"
 	"github.com/repgraph/repgraph/internal/schema"
 	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/netcore"
@@ -88,6 +89,9 @@ func (s *Server) assemble(given Driver) {
 	if g, ok := given.(graphLike); ok {
 		g.OnFault(s.Report)
 		g.SetData(s)
+	}
+	if g, ok := given.(*graph.Graph); ok { // a wrapper sees every plan
+		g.LetRest(fastpath.Key{}, s.sender.Rests)
 	}
 }
 

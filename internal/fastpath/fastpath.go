@@ -20,6 +20,8 @@ const (
 	LateUpdates
 	// EncodingCache lets a worker reuse what it encoded for an earlier connection.
 	EncodingCache
+	// Resting gives no frame to a connection to which nothing has happened.
+	Resting
 )
 
 // All is every fast path.

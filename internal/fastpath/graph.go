@@ -11,8 +11,8 @@ const (
 	// SkipIdleBlocks passes over a block in which nothing has happened. Without it,
 	// worker.visit looks at every block in every frame.
 	SkipIdleBlocks
-	// BatchedPlans takes eight connections through each stage, and prefetches for
-	// the next. Without it, worker.serve finishes one connection at a time.
+	// BatchedPlans takes eight connections through each stage, so that what it
+	// prefetches has time to arrive. Without it, worker.serve finishes one connection at a time.
 	BatchedPlans
 	// InlineMoves lets MoveAll write most moves with no call. Without it,
 	// Graph.moveEach calls Move.

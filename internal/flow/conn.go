@@ -78,6 +78,18 @@ func (c *Conn) Writable() bool {
 // or to keep the connection alive.
 func (c *Conn) Due(now time.Duration) bool { return c.clock.advance(now)-c.sentAt >= c.pause }
 
+// QuietUntil returns the time before which a connection that is given nothing to send needs
+// no [Conn.Tick] and is not [Conn.Due], or zero if it has messages on their way. It holds
+// until a packet is accepted that makes it due.
+func (c *Conn) QuietUntil() time.Duration {
+	t := c.clock.now
+	if c.queued+c.fragmentedBytes > 0 || c.waiting > 0 || t-c.sentAt >= c.pause || t-c.receivedAt >= c.timeout {
+		return 0
+	}
+	// Half a step keeps the wait from passing for a stall.
+	return c.clock.seen + min(c.pause-(t-c.sentAt), c.timeout-(t-c.receivedAt), c.clock.maxStep/2).duration()
+}
+
 // Start appends a packet's header to buf, which must be empty. The caller may
 // add a payload, up to [netcore.MaxPacket] in all, and then either calls
 // [Conn.Finish] before the next [Conn.Accept] or drops the packet.

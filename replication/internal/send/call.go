@@ -37,7 +37,10 @@ func (c *Conn) awaitsCalls(number graph.Channel) bool {
 }
 
 // SendCall sends a call on no actor. It is for the game's goroutine, between steps.
-func (c *Conn) SendCall(call *store.Call) { c.sender.workers[0].sendCall(c, 0, call) }
+func (c *Conn) SendCall(call *store.Call) {
+	c.Wake()
+	c.sender.workers[0].sendCall(c, 0, call)
+}
 
 // OwesCalls reports whether any call has yet to be sent or, if it is reliable, to arrive.
 func (c *Conn) OwesCalls() bool {

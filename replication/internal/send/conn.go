@@ -55,17 +55,19 @@ func (s *Sender) Open(c *Conn, link netcore.Link, config *flow.Config, now time.
 func (c *Conn) Join(handle graph.Conn) {
 	s := c.sender
 	for int(handle.Index) >= len(s.conns) {
-		s.conns = append(s.conns, nil)
+		s.conns, s.resting.until = append(s.conns, nil), append(s.resting.until, 0)
 	}
 	s.conns[handle.Index] = c
 	c.handle, c.joined = handle, true
 	c.origin = s.world.Frame() - 1
 	c.history.settled = c.origin
+	c.Wake()
 }
 
 // Leave ends its plans. It can still be served, for the sake of its last calls.
 func (c *Conn) Leave() {
 	c.sender.conns[c.handle.Index], c.left = nil, true
+	c.restUntil(0)
 	for number := range c.channels {
 		c.abandonSnapshot(&c.channels[number])
 	}
@@ -87,6 +89,7 @@ func (c *Conn) Flow() *flow.Conn { return &c.flow }
 func (c *Conn) Fail(why error) {
 	if c.failure == nil {
 		c.failure = why
+		c.Wake()
 	}
 }
 
@@ -120,6 +123,7 @@ func (c *Conn) Post(msg []byte, what string) uint64 {
 	if c.failure != nil {
 		return 0
 	}
+	c.Wake()
 	number, err := c.flow.Send(msg)
 	if err != nil {
 		c.overflow(what, err)

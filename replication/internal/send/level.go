@@ -45,6 +45,7 @@ func (c *Conn) LoadLevel(name string, hasCopies bool) {
 	}
 	level.differs, level.searched, level.told = false, false, nil
 	c.siteNews.mustSearch = true
+	c.Wake()
 	if hasCopies && !level.hasCopies {
 		level.hasCopies = true
 		c.levels.placed = append(c.levels.placed, level)

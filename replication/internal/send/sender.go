@@ -32,6 +32,7 @@ type Sender struct {
 	shared     *store.SharedUpdates
 	driver     Driver
 	conns      []*Conn // those that have joined, by the driver's index
+	resting    resting
 	workers    []*worker
 	packetSize int
 	disabled   fastpath.Set
@@ -96,6 +97,7 @@ func (s *Sender) conn(handle graph.Conn) *Conn {
 // BeginStep readies the sender for a frame's plans, from up to so many workers.
 func (s *Sender) BeginStep(now time.Duration, workers int) {
 	s.frame, s.now = s.world.Frame(), now
+	s.reviewResting()
 	for len(s.workers) < workers {
 		s.workers = append(s.workers, &worker{sender: s})
 	}
@@ -108,8 +110,9 @@ func (s *Sender) Send(p *graph.Plan) {
 		w.prefetch(p)
 	}
 	w.prefetched = p.Next(fastpath.Key{})
-	if c := s.conn(p.Conn); c != nil {
+	if c := s.conn(p.Conn); c != nil && !w.restsThrough(c, p) {
 		w.sendFrame(c, p)
+		c.restIfDone()
 		if c.failure != nil {
 			w.failed = append(w.failed, p.Conn)
 		}

@@ -1,0 +1,27 @@
+package graph
+
+// A connection's small arrays start out inside its record, and move to the heap only if
+// they outgrow their room. In a large world nearly every read of a connection's frame
+// misses the cache, and those that are close together miss as one.
+
+// viewRoom is for the arrays that findWork reads.
+type viewRoom struct {
+	viewers    [1]Viewer
+	viewpoints [1]Viewpoint
+	keys       [28]watchKey
+}
+
+// planRoom is for those that makePlan reads.
+type planRoom struct {
+	marks           [8]channelMarks
+	closing         [8]closingChannel
+	confirmed, owed [8]Channel
+}
+
+func (c *conn) moveIntoRoom() {
+	view, plan := &c.viewRoom, &c.planRoom
+	c.viewers, c.viewpoints, c.keys = view.viewers[:0], view.viewpoints[:0], view.keys[:0]
+	c.marks, c.closing = plan.marks[:1], plan.closing[:0]
+	c.confirmed, c.owed = plan.confirmed[:0], plan.owed[:0]
+	c.anchor.shell.blocks = c.shellRoom[:0]
+}
