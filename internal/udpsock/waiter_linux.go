@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"syscall"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -54,9 +55,10 @@ func (w *waiter) arm(epoll uintptr) { w.err = watch(int(epoll), unix.EPOLL_CTL_M
 
 // take reports whether to stop waiting. Taking the event silences the instance.
 func (w *waiter) take(epoll uintptr) bool {
-	var events [1]unix.EpollEvent
-	n, err := unix.EpollWait(int(epoll), events[:], 0)
-	return n > 0 || err != nil
+	var event unix.EpollEvent
+	// The call does not block, and unix.EpollWait would wake the runtime's monitor thread.
+	n, _, errno := unix.RawSyscall6(unix.SYS_EPOLL_PWAIT, epoll, uintptr(unsafe.Pointer(&event)), 1, 0, 0, 0)
+	return n > 0 || errno != 0
 }
 
 func (w *waiter) close() error { return w.epoll.Close() }

@@ -36,9 +36,8 @@ type crowdClient struct {
 	socket probe
 }
 
-func newCrowd(tb testing.TB, sockets, size int) *crowd {
-	l := tt.Must(listenWith(sockets, "127.0.0.1:0", Config{}))
-	tt.Watch(tb, l)
+func newCrowd(tb testing.TB, size int) *crowd {
+	l, _ := listen(tb, Config{})
 	c := &crowd{listener: l}
 	var socket probe
 	for id := range uint32(size) {
@@ -92,5 +91,32 @@ func (c *crowd) receive(packet, buffer []byte) {
 	for c.received < want {
 		time.Sleep(time.Microsecond)
 		c.listener.Poll(time.Time{}, c)
+	}
+}
+
+func TestFrameOfTenThousandClientsFitsTheQueues(t *testing.T) {
+	c := newCrowd(t, 10_000)
+	c.send(make([]byte, netcore.MaxPacket))
+	for i, s := range c.sessions {
+		s.mu.Lock()
+		if s.keys.sent != 1 {
+			t.Errorf("client %d was sent %d packets", i, s.keys.sent)
+		}
+		s.mu.Unlock()
+	}
+	if unsent := c.listener.Rejections()[netcore.CauseUnsent]; unsent > 0 {
+		t.Errorf("%d packets were dropped", unsent)
+	}
+}
+
+func TestPacketsAllocateNothing(t *testing.T) {
+	const clients = 128
+	c, packet, buffer := newCrowd(t, clients), make([]byte, 200), make([]byte, maxDatagram)
+	allocations := testing.AllocsPerRun(20, func() {
+		c.send(packet)
+		c.receive(packet[:32], buffer)
+	})
+	if allocations > 0 {
+		t.Errorf("%v allocations for %d packets each way", allocations, clients)
 	}
 }

@@ -15,7 +15,7 @@ import (
 
 func TestEachClientsPacketsLeaveInOrderAndBeforeItsCloseNotice(t *testing.T) {
 	const clients, frames, workers = 256, 4, 4 // few enough frames for any socket's buffer
-	c := newCrowd(t, 4, clients)
+	c := newCrowd(t, clients)
 	for frame := range frames {
 		var running sync.WaitGroup
 		for links := range slices.Chunk(c.links, clients/workers) {
