@@ -116,7 +116,7 @@ func (g *Graph) Spawn(className string, position spatial.Vec3) (Actor, error) {
 	case g.busy:
 		return Actor{}, ErrBusy
 	case c == nil:
-		return Actor{}, unknown("class", className, maps.Keys(g.classes))
+		return Actor{}, g.unknownClass(className)
 	case !position.Valid():
 		return Actor{}, invalidPosition("position", position)
 	}

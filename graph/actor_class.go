@@ -97,7 +97,7 @@ func (g *Graph) SetClass(name string, spec Class) error {
 func (g *Graph) checkClass(spec Class) error {
 	for _, name := range spec.Route {
 		if g.entry(name) == nil {
-			return unknown("node", name, g.nodeNames())
+			return g.unknownNode(name)
 		}
 	}
 	if err := spec.Dormancy.check(); err != nil {
@@ -124,8 +124,16 @@ func (g *Graph) Classes() iter.Seq2[string, Class] {
 	}
 }
 
-func unknown(kind, name string, known iter.Seq[string]) error {
-	return fmt.Errorf("%w: there is no %s %q%s", ErrUnknown, kind, name, suggest.Hint(name, slices.Sorted(known)))
+func unknown(kind, name, hint string) error {
+	return fmt.Errorf("%w: there is no %s %q%s", ErrUnknown, kind, name, hint)
+}
+
+func (g *Graph) unknownClass(name string) error {
+	return unknown("class", name, suggest.HintFrom(name, g.classes))
+}
+
+func (g *Graph) unknownNode(name string) error {
+	return unknown("node", name, suggest.Hint(name, slices.Sorted(g.nodeNames())))
 }
 
 // Count returns how many living actors a class has.

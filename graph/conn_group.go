@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/kelindar/bitmap"
+
+	"github.com/repgraph/repgraph/internal/suggest"
 )
 
 // A group is a named set of connections and actors: a team, a party, a room.
@@ -21,7 +23,7 @@ func (g *Graph) group(name string) (*group, error) {
 	if gr := g.groups[name]; gr != nil {
 		return gr, nil
 	}
-	return nil, unknown("group", name, maps.Keys(g.groups))
+	return nil, unknown("group", name, suggest.HintFrom(name, g.groups))
 }
 
 // AddGroup makes an empty group, unless there is one of that name.

@@ -120,7 +120,7 @@ func (g *Graph) SetNode(name string, node Node) error {
 	}
 	old := g.entry(name)
 	if old == nil && node == nil {
-		return unknown("node", name, g.nodeNames())
+		return g.unknownNode(name)
 	}
 	if old.is(node) {
 		return nil

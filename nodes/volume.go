@@ -140,7 +140,7 @@ func (n *Volume) check(name string) error {
 	if n.byName[name] != nil {
 		return nil
 	}
-	return fmt.Errorf("%w: there is no volume %q%s", graph.ErrUnknown, name, suggest.Hint(name, slices.Sorted(maps.Keys(n.byName))))
+	return fmt.Errorf("%w: there is no volume %q%s", graph.ErrUnknown, name, suggest.HintFrom(name, n.byName))
 }
 
 func (n *Volume) belongs(a graph.Actor, vol *volume) bool {

@@ -3,7 +3,6 @@ package service
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"slices"
 
 	"github.com/repgraph/repgraph/cmd/repgraph/internal/service/pb"
@@ -22,7 +21,7 @@ func (t *transaction) spawns(r *pb.Spawns) table {
 		case old || fresh:
 			return refuse(duplicate, "actor %d exists; to use its ID again, destroy it in an earlier batch", id)
 		case !known:
-			return refuse(unknown, "the policy has no class %.256q%s", class, suggest.Hint(class, slices.Sorted(maps.Keys(t.classes))))
+			return refuse(unknown, "the policy has no class %.256q%s", class, suggest.HintFrom(class, t.classes))
 		case len(t.actors)+len(t.newActors) >= t.limits.Actors:
 			return refuse(overLimit, "a world can have %d actors; destroy some in an earlier batch, or raise --max-actors", t.limits.Actors)
 		}
