@@ -72,7 +72,8 @@ type nodeTable struct {
 	filters     int
 	wasFiltered bool // in the last step
 	// epoch counts the times that every connection was told to gather again.
-	epoch uint32
+	epoch    uint32
+	outdated []area // given to RegatherIn since the last step
 }
 
 func (g *Graph) entry(name string) *entry {
@@ -206,17 +207,6 @@ func (g *Graph) retire(e *entry) {
 
 func without[T comparable](s []T, v T) []T {
 	return slices.DeleteFunc(s, func(o T) bool { return o == v })
-}
-
-// Regather has every connection gather again in the next step. A node that
-// calls [View.Steady] calls it when the lists it would name have changed.
-func (g *Graph) Regather() { g.epoch++ }
-
-// RegatherFor is [Graph.Regather] for one connection.
-func (g *Graph) RegatherFor(on Conn) {
-	if c := g.conn(on); c != nil {
-		c.epoch = g.epoch - 1
-	}
 }
 
 func (g *Graph) prepareNodes() {

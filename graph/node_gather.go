@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/repgraph/repgraph/internal/fastpath"
@@ -59,33 +60,65 @@ func (w *worker) askNodes(c *conn, all bool) {
 // rewatch gives a connection one watch for each block of the lists named,
 // keeping those it has already.
 func (w *worker) rewatch(c *conn, gathered []gatheredList) {
-	old := append(w.oldWatches[:0], c.watches...)
-	c.watches, c.keys, w.oldWatches = c.watches[:0], c.keys[:0], old
-	next := 0 // lists mostly keep their order, so the search starts after the last match
+	old := &w.oldWatches
+	old.fill(c.watches)
+	c.watches, c.keys = c.watches[:0], c.keys[:0]
 	for i := range gathered {
 		n := &gathered[i]
 		for b := n.list.first; b != nil; b = b.next {
-			wt := newWatch(b)
-			wt.filtered, wt.paced = n.filters[0] != nil, n.pacer != nil
-			for tried := range old {
-				at := next + tried
-				if at >= len(old) {
-					at -= len(old)
-				}
-				if old[at].block == b && c.gathered[old[at].listIndex].gatherContext == n.gatherContext {
-					wt, old[at].block, next = old[at], nil, at+1
-					break
-				}
+			wt, kept := old.take(b, &n.gatherContext, c.gathered)
+			if !kept {
+				wt = newWatch(b)
+				wt.filtered, wt.paced = n.filters[0] != nil, n.pacer != nil
 			}
 			wt.listIndex, wt.tail = int32(i), b.next == nil
 			c.addWatch(wt)
 		}
 	}
-	for i := range old {
-		if old[i].block != nil {
-			w.drop(c, &old[i])
+	for i := range old.watches {
+		if wt := &old.watches[i]; wt.block != nil {
+			w.drop(c, wt)
 		}
 	}
-	clear(old)
+	clear(old.watches)
 	clear(c.watches[len(c.watches):cap(c.watches)])
+}
+
+// A watchTable is a hash table of a connection's former watches, by block.
+type watchTable struct {
+	watches []watch // with no block once taken
+	slots   []int32 // places in watches, counting from 1; at least half are 0
+}
+
+func (t *watchTable) fill(watches []watch) {
+	size := 2 << bits.Len(uint(len(watches)))
+	t.watches = append(t.watches[:0], watches...)
+	t.slots = append(t.slots[:0], make([]int32, size)...)
+	for i := range watches {
+		at := t.home(watches[i].block)
+		for t.slots[at] != 0 {
+			at = t.after(at)
+		}
+		t.slots[at] = int32(i + 1)
+	}
+}
+
+func (t *watchTable) home(b *block) int {
+	const golden = 0x9e3779b9
+	return int(uint64(b.id*golden) * uint64(len(t.slots)) >> 32)
+}
+
+func (t *watchTable) after(at int) int { return (at + 1) & (len(t.slots) - 1) }
+
+// take removes the watch that has a block by the same way. The watches were made from gathered.
+func (t *watchTable) take(b *block, by *gatherContext, gathered []gatheredList) (watch, bool) {
+	for at := t.home(b); t.slots[at] != 0; at = t.after(at) {
+		old := &t.watches[t.slots[at]-1]
+		if old.block == b && gathered[old.listIndex].gatherContext == *by {
+			found := *old
+			old.block = nil
+			return found, true
+		}
+	}
+	return watch{}, false
 }

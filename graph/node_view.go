@@ -63,8 +63,8 @@ func (v *View) Add(l *List) {
 }
 
 // Steady says that this answer holds until a viewer has moved by more than
-// Margin, the connection's scope or groups change, or [Graph.Regather] is
-// called. Until then the node is not asked again, and costs nothing.
+// Margin, the connection's scope or groups change, or [Graph.Regather] or its
+// like is called. Until then the node is not asked again, and costs nothing.
 func (v *View) Steady() { v.steady = true }
 
 // Margin returns how far a viewer can get from its present viewpoint before a

@@ -21,6 +21,7 @@ func (g *Graph) Step(send func(*Plan)) {
 	g.prepareNodes()
 	g.reviewPawns()
 	g.publishDue()
+	g.regatherAreas()
 	g.admitJoins()
 	g.sortConns()
 

@@ -38,7 +38,7 @@ type worker struct {
 	paces        paceScratch
 	sparePending []*pacedChanges
 	deferred     []Enter
-	oldWatches   []watch
+	oldWatches   watchTable
 	spareColumns []*channelColumn
 	columnSlab   slab[channelColumn]
 

@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// Making a cell has every connection gather again, so an empty one is kept
-	// for keepSeconds, unless the empty outnumber the occupied by spareCells.
+	// Making a cell has the connections near it gather again, so an empty one is
+	// kept for keepSeconds, unless the empty outnumber the occupied by spareCells.
 	keepSeconds = 60
 	spareCells  = 1024
 )
@@ -114,8 +114,15 @@ func (t *tier) newCell(key cellKey) *cell {
 	t.index.add(c)
 	t.cells = append(t.cells, c)
 	t.emptyCells++
-	l.graph.Regather()
+	l.graph.RegatherIn(t.inSightOf(key.Cell), graph.Scope(key.scope))
 	return c
+}
+
+// inSightOf returns a box that holds every viewer who could see into a cell.
+func (t *tier) inSightOf(at spatial.Cell) spatial.Box {
+	rounding := t.grid.CellSize / 512
+	box, height := t.grid.Bounds(at).Grow(t.reach+rounding), t.grid.Up.Vec(0, 0, boundless)
+	return spatial.Box{Min: box.Min.Sub(height), Max: box.Max.Add(height)}
 }
 
 func (t *tier) prepare() {
