@@ -21,7 +21,7 @@ func (g *Graph) SetDependent(a, parent Actor, dependent bool) error {
 	if err := g.writable(parent); err != nil {
 		return err
 	}
-	if g.dependsOn(parent, a, actorSet{}) {
+	if a == parent || g.actors[a.Index].is(hasDependents) && isUnder(parent, a, g.parentsOf, g.dependentsOf) {
 		return &handleError{fmt.Sprintf("%v cannot depend on %v", a, parent), fmt.Errorf("%w of dependents", ErrCycle)}
 	}
 	g.catchUp(parent.Index)
@@ -46,15 +46,6 @@ func (g *Graph) Parents(a Actor) []Actor {
 		return slices.Clone(x.parents)
 	}
 	return nil
-}
-
-func (g *Graph) dependsOn(a, ancestor Actor, visited actorSet) bool {
-	if _, seen := visited[a]; seen || a == ancestor {
-		return !seen
-	}
-	visited.add(a)
-	x := g.details[a.Index].extras
-	return x != nil && slices.ContainsFunc(x.parents, func(p Actor) bool { return g.dependsOn(p, ancestor, visited) })
 }
 
 func (g *Graph) unlinkDependent(a, parent Actor) {

@@ -47,10 +47,8 @@ func (g *Graph) SetOwnerActor(a, owner Actor) error {
 		g.markOwned(a)
 		return err
 	}
-	for link := owner; link != (Actor{}); link = g.extrasFor(link.Index).ownerActor {
-		if link == a {
-			return &handleError{fmt.Sprintf("%v cannot be owned by %v", a, owner), fmt.Errorf("%w of owners", ErrCycle)}
-		}
+	if a == owner || len(g.extrasFor(a.Index).owned) > 0 && isUnder(owner, a, g.ownersOf, g.ownedBy) {
+		return &handleError{fmt.Sprintf("%v cannot be owned by %v", a, owner), fmt.Errorf("%w of owners", ErrCycle)}
 	}
 	g.unlinkOwner(a)
 	g.extrasFor(a.Index).ownerActor = owner

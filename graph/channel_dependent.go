@@ -1,6 +1,37 @@
 package graph
 
-import "slices"
+// A dependentKey names the watch on one block of a parent's dependents.
+type dependentKey struct {
+	parent Channel
+	block  int32 // its place in their list
+}
+
+func (wt *watch) dependentKey() dependentKey { return dependentKey{wt.parent, wt.listIndex} }
+
+func (c *conn) addDependents(wt watch) {
+	if c.dependentAt == nil {
+		c.dependentAt = map[dependentKey]int32{}
+	}
+	c.dependentAt[wt.dependentKey()] = int32(len(c.dependents))
+	c.dependents = append(c.dependents, wt)
+}
+
+// dropDependents ends the watches on a parent's dependents.
+func (w *worker) dropDependents(c *conn, parent Channel) {
+	for key := (dependentKey{parent: parent}); ; key.block++ {
+		i, watched := c.dependentAt[key]
+		if !watched {
+			return
+		}
+		w.drop(c, &c.dependents[i])
+		last := len(c.dependents) - 1
+		c.dependentAt[c.dependents[last].dependentKey()] = i
+		delete(c.dependentAt, key)
+		c.dependents[i] = c.dependents[last]
+		c.dependents[last] = watch{}
+		c.dependents = c.dependents[:last]
+	}
+}
 
 // followParent starts or stops watching an actor's dependents, to match whether
 // the connection holds it.
@@ -10,20 +41,17 @@ func (w *worker) followParent(c *conn, number Channel) {
 	case wanted == ch.is(followed):
 	case wanted:
 		ch.set(followed, true)
+		var place int32
 		for b := w.g.details[ch.actor.Index].extras.dependents.first; b != nil; b = b.next {
-			wt := watch{block: b, parent: number, tail: b.next == nil}
+			wt := watch{block: b, parent: number, listIndex: place, tail: b.next == nil}
 			w.g.cull(c, &wt)
 			w.visit(c, &wt)
-			c.dependents = append(c.dependents, wt)
+			c.addDependents(wt)
+			place++
 		}
 	default:
 		ch.set(followed, false)
-		c.dependents = slices.DeleteFunc(c.dependents, func(wt watch) bool {
-			if wt.parent == number {
-				w.drop(c, &wt)
-			}
-			return wt.parent == number
-		})
+		w.dropDependents(c, number)
 	}
 }
 
@@ -39,7 +67,7 @@ func (w *worker) visitDependents(c *conn) {
 		w.visit(c, wt)
 		if next := wt.block.next; wt.tail && next != nil {
 			wt.tail = false
-			c.dependents = append(c.dependents, watch{block: next, parent: wt.parent, tail: true})
+			c.addDependents(watch{block: next, parent: wt.parent, listIndex: wt.listIndex + 1, tail: true})
 		}
 	}
 }

@@ -62,8 +62,9 @@ type conn struct {
 	owned        actorSet
 	own          *List // its pawn and property, where no node brings them; or nil
 	unsentLeaves []Leave
-	linkedActors actorSet // actors that hold something by its handle or index
-	reask        bool     // filters must be asked again
+	linkedActors actorSet               // actors that hold something by its handle or index
+	dependentAt  map[dependentKey]int32 // indexes of dependents
+	reask        bool                   // filters must be asked again
 	leaving      bool
 	viewUpdate   viewUpdate // by askFilters
 	sortKey      uint64

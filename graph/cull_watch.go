@@ -18,7 +18,7 @@ type watch struct {
 	tail      bool           // the block was the last of its list
 	filtered  bool
 	paced     bool
-	listIndex int32 // its index among the connection's gathered lists; or
+	listIndex int32 // its list's among those gathered; or with a parent, its block's in the list
 
 	parent         Channel // the channel whose dependents the block lists
 	asked, allowed uint64  // the filters' answers
