@@ -76,7 +76,7 @@ func (n *Tree) regionFor(f footprint) *region {
 	}
 	r := &region{f.box.Grow(f.slack), f.scope, n.graph.NewList(graph.ListConfig{Cull: true, OnMove: n.follow})}
 	n.regions.Set(r, r.box)
-	n.graph.Regather()
+	n.graph.RegatherIn(r.box, r.scope)
 	return r
 }
 

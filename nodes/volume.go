@@ -71,6 +71,8 @@ func (n *Volume) SetVolume(name string, box spatial.Box) error {
 	if vol == nil {
 		vol = &volume{name: name, list: n.graph.NewList(graph.ListConfig{})}
 		n.byName[name] = vol
+	} else {
+		n.graph.RegatherIn(vol.box, 0)
 	}
 	vol.box = box
 	n.tree.Set(vol, box)
@@ -82,7 +84,7 @@ func (n *Volume) SetVolume(name string, box spatial.Box) error {
 			n.place(a)
 		}
 	}
-	n.graph.Regather()
+	n.graph.RegatherIn(box, 0)
 	return nil
 }
 
@@ -99,7 +101,7 @@ func (n *Volume) RemoveVolume(name string) error {
 	for a := range vol.list.All() {
 		n.place(a)
 	}
-	n.graph.Regather()
+	n.graph.RegatherIn(vol.box, 0)
 	return nil
 }
 
