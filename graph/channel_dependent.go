@@ -90,24 +90,38 @@ func (g *Graph) parentFor(c *conn, index uint32) (parent Channel, ready bool) {
 	return parent, parent == 0
 }
 
-// orderEnters puts each dependent after its parent.
+// orderEnters puts each dependent after its parent. Those that came before theirs go last.
 func (w *worker) orderEnters(c *conn, enters []Enter) {
-	for done := 0; done < len(enters); {
-		w.deferred = w.deferred[:0]
-		for _, e := range enters[done:] {
-			var ready bool
-			e.After, ready = w.g.parentFor(c, e.Actor.Index)
-			if !ready {
-				w.deferred = append(w.deferred, e)
-				continue
-			}
-			c.channels[e.Channel].set(planned, true)
-			enters[done] = e
-			done++
-		}
-		copy(enters[done:], w.deferred)
-	}
+	ordered, early := enters[:0], w.deferred[:0]
 	for _, e := range enters {
+		if after, ready := w.g.parentFor(c, e.Actor.Index); ready {
+			ordered = append(ordered, c.planEnter(e.Channel, after))
+		} else {
+			early = append(early, e)
+		}
+	}
+	for _, e := range early {
+		ordered = w.appendWithParents(ordered, c, e.Channel)
+	}
+	for _, e := range ordered {
 		c.channels[e.Channel].set(planned, false)
 	}
+	w.deferred = early
+}
+
+// appendWithParents adds a channel's enter, unless that is planned already, after those that it waits for.
+func (w *worker) appendWithParents(enters []Enter, c *conn, number Channel) []Enter {
+	if c.channels[number].is(planned) {
+		return enters
+	}
+	after, ready := w.g.parentFor(c, c.channels[number].actor.Index)
+	if !ready {
+		enters = w.appendWithParents(enters, c, after)
+	}
+	return append(enters, c.planEnter(number, after))
+}
+
+func (t *channelTable) planEnter(number, after Channel) Enter {
+	t.channels[number].set(planned, true)
+	return Enter{Actor: t.channels[number].actor, Channel: number, After: after}
 }
