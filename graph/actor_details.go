@@ -45,7 +45,7 @@ type actorExtras struct {
 	places      []place
 	halfSize    spatial.Vec3
 	settings    []Setting
-	overrides   map[Conn]*override
+	overrides   *overrides    // nil unless it is overridden
 	asleepOn    bitmap.Bitmap // by connection index
 	linkedConns bitmap.Bitmap // likewise: see linkConn
 	// subscribers are the connections that may hold it out of range indefinitely.

@@ -1,11 +1,5 @@
 package graph
 
-// An override is what one connection changes of an actor's settings.
-type override struct {
-	settings []Setting
-	resolved Settings
-}
-
 // Set overrides some of an actor's settings, keeping its earlier overrides.
 // With no settings, it returns the actor to those of its class.
 func (g *Graph) Set(a Actor, settings ...Setting) error {
@@ -33,21 +27,29 @@ func (g *Graph) SetFor(a Actor, on Conn, settings ...Setting) error {
 	if err := checkSettings(settings, g.config.TickRate); err != nil {
 		return err
 	}
-	x := g.extrasFor(a.Index)
-	if len(settings) == 0 {
-		delete(x.overrides, on)
-	} else {
-		if x.overrides == nil {
-			x.overrides = map[Conn]*override{}
-		}
-		if x.overrides[on] == nil {
-			x.overrides[on] = new(override)
-		}
-		x.overrides[on].settings = merge(x.overrides[on].settings, settings)
+	if len(settings) > 0 {
 		g.linkConn(a, c)
 	}
-	g.resolveSettings(a)
+	g.override(a, on, settings)
 	return nil
+}
+
+// override adds to a connection's settings for an actor or, with none, removes them.
+func (g *Graph) override(a Actor, on Conn, settings []Setting) {
+	x := g.extrasFor(a.Index)
+	if x.overrides == nil {
+		x.overrides = &overrides{byConn: map[Conn]*override{}}
+	}
+	old := x.overrides.remove(on)
+	if len(settings) > 0 {
+		settings = merge(old, settings)
+		x.overrides.add(on, &override{settings, g.actors[a.Index].settings.with(g.config.TickRate, settings)})
+	}
+	if len(x.overrides.byConn) == 0 {
+		x.overrides = nil
+	}
+	g.actors[a.Index].set(overridden, x.overrides != nil)
+	g.followSettings(a)
 }
 
 // Settings returns an actor's settings, before any connection's overrides.
@@ -60,7 +62,7 @@ func (g *Graph) Settings(a Actor) Settings {
 
 func (g *Graph) settingsOn(index uint32, on Conn) *Settings {
 	if g.actors[index].is(overridden) {
-		if o := g.details[index].extras.overrides[on]; o != nil {
+		if o := g.details[index].extras.overrides.byConn[on]; o != nil {
 			return &o.resolved
 		}
 	}
@@ -76,11 +78,14 @@ func (g *Graph) resolveSettings(a Actor) {
 		if len(x.settings) > 0 {
 			actor.settings = new(actor.settings.with(g.config.TickRate, x.settings))
 		}
-		for _, o := range x.overrides {
-			o.resolved = actor.settings.with(g.config.TickRate, o.settings)
+		if x.overrides != nil {
+			x.overrides.resolve(actor.settings, g.config.TickRate)
 		}
-		actor.set(overridden, len(x.overrides) > 0)
 	}
+	g.followSettings(a)
+}
+
+func (g *Graph) followSettings(a Actor) {
 	g.reschedule(a.Index)
 	g.reshape(a)
 	g.alert(a)

@@ -12,9 +12,7 @@ func (g *Graph) Reach(a Actor) float64 {
 	}
 	reach := g.actors[a.Index].settings.reach()
 	if g.actors[a.Index].is(overridden) {
-		for _, o := range g.details[a.Index].extras.overrides {
-			reach = max(reach, o.resolved.reach())
-		}
+		reach = max(reach, g.details[a.Index].extras.overrides.reach.value)
 	}
 	return reach
 }

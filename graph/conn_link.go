@@ -29,8 +29,7 @@ func (g *Graph) forgetConn(a Actor, on Conn) {
 		x.hiddenFrom.Remove(on.Index)
 		g.vetoesChanged(a)
 	}
-	if x.overrides[on] != nil {
-		delete(x.overrides, on)
-		g.resolveSettings(a)
+	if x.overrides != nil && x.overrides.byConn[on] != nil {
+		g.override(a, on, nil)
 	}
 }

@@ -17,9 +17,7 @@ func (g *Graph) reschedule(index uint32) {
 	period, phase := 0, int(d.serial%MaxPeriod)
 	differ, limited, listed := d.dormancy == PartlyDormant || actor.is(overridden), false, false
 	if actor.is(overridden) {
-		for _, o := range d.extras.overrides {
-			own = min(own, o.resolved.PeriodFrames)
-		}
+		own = min(own, d.extras.overrides.shortestPeriod())
 	}
 	for p := range g.places(index) {
 		config := &p.block.list.config
