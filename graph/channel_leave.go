@@ -1,6 +1,9 @@
 package graph
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // A closingChannel is a channel that is counting its close frames.
 type closingChannel struct {
@@ -124,9 +127,20 @@ func (g *Graph) registerSubscribers() {
 	for _, w := range g.pool.workers {
 		for _, k := range w.subscriptions {
 			x := g.extrasFor(k.actor.Index)
-			x.subscribers = slices.DeleteFunc(x.subscribers, func(on Conn) bool { return on.Index == k.conn.Index })
-			x.subscribers = append(x.subscribers, k.conn)
+			x.subscribers = append(g.makeRoom(x.subscribers), k.conn)
 		}
 		w.subscriptions = w.subscriptions[:0]
 	}
+}
+
+// makeRoom rids a full list of subscribers of its repeats and of those that have gone.
+// It leaves as much room again, so that this is seldom needed.
+func (g *Graph) makeRoom(subscribers []Conn) []Conn {
+	if len(subscribers) < cap(subscribers) {
+		return subscribers
+	}
+	subscribers = slices.DeleteFunc(subscribers, func(on Conn) bool { return g.conn(on) == nil })
+	slices.SortFunc(subscribers, func(a, b Conn) int { return cmp.Compare(a.Index, b.Index) })
+	subscribers = slices.Compact(subscribers)
+	return slices.Grow(subscribers, len(subscribers))
 }

@@ -67,6 +67,7 @@ type conn struct {
 	reask        bool                   // filters must be asked again
 	leaving      bool
 	viewUpdate   viewUpdate // by askFilters
+	place        int        // in the order
 	sortKey      uint64
 }
 
@@ -107,8 +108,8 @@ func (g *Graph) Connect(config ConnConfig) (Conn, error) {
 	c := &conn{handle: Conn{index, g.generations[index]}, ConnConfig: config, epoch: g.epoch - 1}
 	c.channels = make([]channel, 1) // numbers start at 1
 	c.moveIntoRoom()
-	g.conns[index], g.order = c, append(g.order, c)
-	g.unsorted++
+	g.conns[index] = c
+	g.addToOrder(c)
 	if config.SeesAll {
 		g.seeAll(c)
 	} else {
@@ -132,7 +133,8 @@ func (g *Graph) Disconnect(on Conn) error {
 	g.emit(Event{Kind: Disconnecting, Conn: on})
 
 	// It goes before the events that follow, so that no observer can give it more.
-	g.conns[on.Index], g.order = nil, without(g.order, c)
+	g.conns[on.Index] = nil
+	g.removeFromOrder(c)
 	for _, gr := range c.groups {
 		gr.conns.Remove(on.Index)
 	}

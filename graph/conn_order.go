@@ -7,6 +7,20 @@ import (
 	"github.com/repgraph/repgraph/spatial"
 )
 
+func (t *connTable) addToOrder(c *conn) {
+	c.place = len(t.order)
+	t.order = append(t.order, c)
+	t.unsorted++
+}
+
+// removeFromOrder gives a connection's place to the last.
+func (t *connTable) removeFromOrder(c *conn) {
+	last := len(t.order) - 1
+	t.order[last].place = c.place
+	t.order[c.place] = t.order[last]
+	t.order = slices.Delete(t.order, last, last+1)
+}
+
 // sortConns now and then puts connections that look at the same blocks next to
 // each other, so that they find those blocks in the cache.
 func (g *Graph) sortConns() {
@@ -22,6 +36,9 @@ func (g *Graph) sortConns() {
 		}
 	}
 	slices.SortFunc(g.order, func(a, b *conn) int { return cmp.Compare(a.sortKey, b.sortKey) })
+	for i, c := range g.order {
+		c.place = i
+	}
 	g.unsorted = 0
 }
 

@@ -32,6 +32,8 @@ type peer struct {
 	handle graph.Conn
 	from   netcore.Peer
 	order  receive.Order
+	// greetingAt is its place in the roster until it joins.
+	greetingAt int
 	// levelsHeard counts its Level messages.
 	levelsHeard uint64
 	// deadline is for its hello and, once it lingers, for its last calls.

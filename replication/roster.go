@@ -61,6 +61,7 @@ func (r *roster) Connect(link netcore.Link, from netcore.Peer) netcore.Receiver 
 	p := &c.peer
 	p.roster, p.conn, p.from, p.deadline = r, c, from, s.time.now+s.config.Timeout
 	s.sender.Open(&p.out, link, r.flowConfig, s.time.now)
+	p.greetingAt = len(r.greeting)
 	r.greeting = append(r.greeting, p)
 	return p
 }
@@ -90,8 +91,12 @@ func (r *roster) join(p *peer) {
 	}
 }
 
+// stopGreeting gives a peer's place among those greeting to the last of them.
 func (r *roster) stopGreeting(p *peer) {
-	r.greeting = slices.DeleteFunc(r.greeting, func(other *peer) bool { return other == p })
+	last := len(r.greeting) - 1
+	r.greeting[last].greetingAt = p.greetingAt
+	r.greeting[p.greetingAt] = r.greeting[last]
+	r.greeting = slices.Delete(r.greeting, last, last+1)
 }
 
 func (r *roster) find(handle graph.Conn) *peer {
