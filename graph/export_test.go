@@ -11,7 +11,7 @@ func (g *Graph) Leftovers() map[string]int {
 	}
 	count("actors", int(g.actorSlots.used)-len(g.actorSlots.free))
 	count("levels", len(g.levels.byName))
-	count("vetoes on removed groups", len(g.hiddenFromRemoved))
+	count("vetoes on removed groups", len(g.outlasting.actors)+len(g.outlasting.counts))
 	for _, gr := range g.groups {
 		count("group vetoes", len(gr.hidden))
 	}

@@ -25,9 +25,8 @@ type Graph struct {
 	groups  map[string]*group
 	// inGroupHooks are those of OnInGroup.
 	inGroupHooks []func(group string)
-	// hiddenFromRemoved are the actors with a veto that has outlasted its group.
-	hiddenFromRemoved actorSet
-	levels            levelTable
+	outlasting   outlastingVetoes
+	levels       levelTable
 
 	revisions  revisions
 	everything everything

@@ -35,6 +35,24 @@ func (s keySet) without(key nameKey) keySet {
 	return s
 }
 
+// outlastingVetoes are those whose groups have been removed.
+type outlastingVetoes struct {
+	actors actorSet
+	// counts has how many there are on a name. To save memory it goes by half of the
+	// key, so a count may be too high.
+	counts map[uint32]int32
+}
+
+func (o *outlastingVetoes) count(key nameKey, change int32) {
+	if o.counts == nil {
+		o.counts = map[uint32]int32{}
+	}
+	o.counts[uint32(key)] += change
+	if o.counts[uint32(key)] == 0 {
+		delete(o.counts, uint32(key))
+	}
+}
+
 // groupVetoes are the groups that an actor is hidden from. A veto is on a name,
 // so it outlasts its group: only lifting it reveals the actor.
 type groupVetoes struct {
@@ -94,13 +112,17 @@ func (g *Graph) setLiveVeto(a Actor, gr *group, hidden bool) {
 
 func (g *Graph) liftRemovedVeto(a Actor, key nameKey) {
 	x := g.details[a.Index].extras
+	if !x.removedGroups.has(key) {
+		return
+	}
 	x.removedGroups = x.removedGroups.without(key)
+	g.outlasting.count(key, -1)
 	for on, keys := range x.formerMembers {
 		x.formerMembers[on] = keys.without(key)
 	}
 	if len(x.removedGroups) == 0 {
 		x.removedGroups, x.formerMembers = nil, nil
-		delete(g.hiddenFromRemoved, a)
+		delete(g.outlasting.actors, a)
 	}
 }
 
@@ -110,23 +132,33 @@ func (g *Graph) dropGroupVetoes(a Actor) {
 		for gr := range x.liveGroups {
 			delete(gr.hidden, a)
 		}
-		delete(g.hiddenFromRemoved, a)
+		for _, key := range x.removedGroups {
+			g.outlasting.count(key, -1)
+		}
+		delete(g.outlasting.actors, a)
 		x.groupVetoes = groupVetoes{}
 	}
 }
 
 // keepHidden has the vetoes on a group's name go on, as the group is removed.
 func (g *Graph) keepHidden(gr *group, members []Conn) {
+	affected := gr.hidden
+	if g.outlasting.counts[uint32(gr.key)] > 0 { // an earlier group of the name may have left vetoes too
+		affected = g.outlasting.actors
+	}
 	for a := range gr.hidden {
 		x := g.details[a.Index].extras
 		delete(x.liveGroups, gr)
-		x.removedGroups = x.removedGroups.with(gr.key)
-		g.hiddenFromRemoved.add(a)
+		if !x.removedGroups.has(gr.key) {
+			x.removedGroups = x.removedGroups.with(gr.key)
+			g.outlasting.count(gr.key, 1)
+			g.outlasting.actors.add(a)
+		}
 	}
 	if len(members) == 0 {
 		return
 	}
-	for a := range g.hiddenFromRemoved { // an earlier group of the name may have left vetoes too
+	for a := range affected {
 		x := g.details[a.Index].extras
 		if !x.removedGroups.has(gr.key) {
 			continue

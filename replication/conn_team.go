@@ -6,9 +6,9 @@ import "github.com/repgraph/repgraph/graph"
 // gave is taken back: what the game has set itself, before or since, stays.
 type team struct {
 	group        string
-	addedPawn    bool   // to the group
-	sharedPawn   bool   // with the group
-	sharedBefore string // the group that the game had shared the pawn with
+	addedPawn    bool      // to the group
+	sharedPawn   bool      // with the group
+	sharedBefore *groupRef // the group that the game had shared the pawn with
 }
 
 // JoinTeam makes the connection a member of a group, and has it leave its team
@@ -48,7 +48,7 @@ func (c *Conn) joinTeamWithPawn() error {
 		t.addedPawn = true
 	}
 	if before := pawn.o.Audience().Group; before != t.group {
-		t.sharedPawn, t.sharedBefore = true, before
+		t.sharedPawn, t.sharedBefore = true, c.server.roster.groupRefs.to(before)
 		pawn.shareWith(t.group)
 	}
 	return nil
@@ -64,17 +64,34 @@ func (c *Conn) leaveTeamWithPawn() {
 		_ = c.server.driver.tuner.SetInGroup(pawn.InGraph(), t.group, false) // it fails if the group was removed
 	}
 	if t.sharedPawn {
-		pawn.shareWith(t.sharedBefore)
+		pawn.shareWith(t.sharedBefore.name)
 	}
 }
 
-// followGroup is for a change in the connection's groups, or the removal of any group.
+// followGroup is for a change in the connection's groups.
 func (c *Conn) followGroup(e graph.Event) {
-	if e.Kind == graph.GroupRemoved && c.team.sharedBefore == e.Group {
-		c.team.sharedBefore = "" // a later group of that name must see nothing
-	}
 	if c.team.group == e.Group && !c.server.driver.IsMember(c.InGraph(), e.Group) {
 		c.leaveTeamWithPawn()
 		c.team.group = ""
+	}
+}
+
+// A groupRef has a group's name until that group is removed, and then "". So a later
+// group of the same name is never taken for it.
+type groupRef struct{ name string }
+
+type groupRefs map[string]*groupRef
+
+func (refs groupRefs) to(group string) *groupRef {
+	if refs[group] == nil {
+		refs[group] = &groupRef{group}
+	}
+	return refs[group]
+}
+
+func (refs groupRefs) remove(group string) {
+	if ref := refs[group]; ref != nil {
+		ref.name = ""
+		delete(refs, group)
 	}
 }

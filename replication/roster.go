@@ -33,6 +33,8 @@ type roster struct {
 	ending    []*peer
 	lingering []*peer
 
+	groupRefs groupRefs
+
 	onJoin  []func(*Conn)
 	onLeave []func(*Conn, netcore.Reason)
 	onLevel []func(*Conn, string) bool
@@ -43,7 +45,7 @@ type roster struct {
 func newRoster(s *Server) roster {
 	c := &s.config
 	limits := wire.NewRateLimits(c.PacketsPerSecond, c.BytesPerSecond, c.CommandsPerSecond)
-	return roster{server: s, meter: receive.NewMeter(limits, c.Timeout)}
+	return roster{server: s, groupRefs: groupRefs{}, meter: receive.NewMeter(limits, c.Timeout)}
 }
 
 // Connect implements [netcore.Handler].
@@ -131,11 +133,7 @@ func (r *roster) observe(e graph.Event) {
 			p.conn.followGroup(e)
 		}
 	case graph.GroupRemoved:
-		for _, p := range r.joined {
-			if p != nil {
-				p.conn.followGroup(e)
-			}
-		}
+		r.groupRefs.remove(e.Group)
 	}
 }
 
