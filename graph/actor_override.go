@@ -36,6 +36,7 @@ func (g *Graph) SetFor(a Actor, on Conn, settings ...Setting) error {
 
 // override adds to a connection's settings for an actor or, with none, removes them.
 func (g *Graph) override(a Actor, on Conn, settings []Setting) {
+	g.catchUp(a.Index)
 	x := g.extrasFor(a.Index)
 	if x.overrides == nil {
 		x.overrides = &overrides{byConn: map[Conn]*override{}}

@@ -95,7 +95,7 @@ func (w *worker) orderEnters(c *conn, enters []Enter) {
 	ordered, early := enters[:0], w.deferred[:0]
 	for _, e := range enters {
 		if after, ready := w.g.parentFor(c, e.Actor.Index); ready {
-			ordered = append(ordered, c.planEnter(e.Channel, after))
+			ordered = append(ordered, c.placeEnter(e.Channel, after))
 		} else {
 			early = append(early, e)
 		}
@@ -118,10 +118,10 @@ func (w *worker) appendWithParents(enters []Enter, c *conn, number Channel) []En
 	if !ready {
 		enters = w.appendWithParents(enters, c, after)
 	}
-	return append(enters, c.planEnter(number, after))
+	return append(enters, c.placeEnter(number, after))
 }
 
-func (t *channelTable) planEnter(number, after Channel) Enter {
+func (t *channelTable) placeEnter(number, after Channel) Enter {
 	t.channels[number].set(planned, true)
 	return Enter{Actor: t.channels[number].actor, Channel: number, After: after}
 }

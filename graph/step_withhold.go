@@ -37,7 +37,7 @@ func (g *Graph) inDoubt(index uint32, c *conn) bool {
 	if d.class.doubt != doubtOutOfRange {
 		return d.class.doubt == doubtAll
 	}
-	if x := d.extras; x != nil && len(x.settings)+len(x.overrides) > 0 {
+	if x := d.extras; x != nil && (len(x.settings) > 0 || x.overrides != nil) {
 		return true
 	}
 	s := d.class.resolved
