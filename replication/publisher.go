@@ -82,7 +82,7 @@ func (p *publisher) destroyInDriver(o *store.Object) {
 }
 
 // commit has the store find what the game changed in this frame, and tells the
-// driver. The shared updates will serve baselines up to lag frames old.
+// driver. Updates are priced from baselines that are lag frames old.
 func (p *publisher) commit(lag uint64, packetSize int) {
 	w := p.world
 	p.poll()
@@ -229,7 +229,7 @@ func (p *publisher) setOwner(o *store.Object, owner graph.Conn) {
 
 // republish is for an actor whose fields some connection may now see differently.
 func (p *publisher) republish(o *store.Object) {
-	if marked := o.Republish(); marked {
+	if isOut := o.Republish(); isOut {
 		_ = p.driver.Force(inDriver(o)) // without it, the change goes at the actor's period
 	}
 }

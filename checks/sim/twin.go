@@ -13,9 +13,9 @@ type engine struct {
 	disabled fastpath.Set
 }
 
-// reencoding has the fast paths that choose other baselines, another order or another frame
-// in which to judge a loss. They change the packets, but not what those say.
-const reencoding = fastpath.Reordering | fastpath.Resting | fastpath.SharedUpdates | fastpath.LateUpdates
+// reencoding has the fast paths that choose another order, or another frame in which to
+// judge a loss. They change the packets, but not what those say.
+const reencoding = fastpath.Reordering | fastpath.Resting
 
 // unsteadying has the features under which other packets may show a client other
 // things in a frame: another is lost, or waits, or meets a panic; or an actor whose

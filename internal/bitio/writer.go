@@ -156,9 +156,6 @@ func (w *Writer) Data() []byte {
 	return w.buf[:size]
 }
 
-// Word returns a stream of at most 64 bits as a number.
-func (w *Writer) Word() uint64 { return load(w.Data()) & (1<<w.n - 1) }
-
 // A Code is up to [MaxCode] bits, under a top byte that says how many.
 type Code uint64
 
@@ -173,6 +170,23 @@ func (c Code) Bits() uint64 { return uint64(c) & (1<<MaxCode - 1) }
 
 // Len returns how many bits the code has.
 func (c Code) Len() uint { return uint(c >> MaxCode) }
+
+// Then returns c followed by another code. Together they must fit in one.
+func (c Code) Then(next Code) Code {
+	return c + Code(next.Bits()<<(c.Len()&63)) + next>>MaxCode<<MaxCode
+}
+
+// Code writes one code.
+func (w *Writer) Code(c Code) { w.Bits(uint64(c), int(c.Len())) }
+
+// AppendCodes appends the stream to dst, as codes of at most size bits.
+func (w *Writer) AppendCodes(dst []Code, size uint) []Code {
+	for at := uint(0); at < w.n; at += size {
+		n := min(w.n-at, size)
+		dst = append(dst, NewCode(binary.LittleEndian.Uint64(w.buf[at>>3:])>>(at&7)&(1<<(n&63)-1), n))
+	}
+	return dst
+}
 
 // Codes writes many short values at once, far faster than Bits would.
 func (w *Writer) Codes(codes []Code) {

@@ -8,16 +8,12 @@ type Set uint32
 
 // The fast paths of replication.
 const (
-	// BatchedCommit commits actors of simple classes 64 at a time.
-	BatchedCommit Set = 1 << iota
 	// ParallelCommit commits positions and numbers on the workers.
-	ParallelCommit
+	ParallelCommit Set = 1 << iota
 	// BatchedMoves gives a frame's moves to the driver many at a time.
 	BatchedMoves
-	// SharedUpdates encodes an actor's update once, for most connections to copy.
-	SharedUpdates
-	// LateUpdates does the same for connections whose baseline is older.
-	LateUpdates
+	// RawComparison encodes only the fields whose memory has changed.
+	RawComparison
 	// EncodingCache lets a worker reuse what it encoded for an earlier connection.
 	EncodingCache
 	// Resting gives no frame to a connection to which nothing has happened.

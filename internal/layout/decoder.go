@@ -44,6 +44,7 @@ func (l *Layout) read(d Decoder, v Ptr) error {
 type Decoder struct {
 	Reader *bitio.Reader
 	Names  Names
+	Height Height // for the moves in an update
 	// Fault, for an object's state, takes a codec's panic in place of the reader.
 	Fault *CodecFault
 	// credit, for a command, is the weight that it may still decode to.

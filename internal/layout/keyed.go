@@ -121,6 +121,8 @@ type KeyedDictionary interface {
 	types() (key, elem reflect.Type)
 	// Marks returns the keys edited since a bookmark, in order, if it knows them.
 	Marks(p unsafe.Pointer, since Bookmark) (keys unsafe.Pointer, n int, known bool)
+	// IsUnedited reports whether the list is known to be as it was at a bookmark. It only reads.
+	IsUnedited(p unsafe.Pointer, since Bookmark) bool
 	// Drain forgets the edited keys, and returns a bookmark for the present.
 	Drain(p unsafe.Pointer) Bookmark
 }
@@ -186,6 +188,11 @@ func (keyedOps[K, V]) Marks(p unsafe.Pointer, since Bookmark) (unsafe.Pointer, i
 	slices.Sort(s.marks)
 	s.marks = slices.Compact(s.marks)
 	return unsafe.Pointer(unsafe.SliceData(s.marks)), len(s.marks), true
+}
+
+func (keyedOps[K, V]) IsUnedited(p unsafe.Pointer, since Bookmark) bool {
+	s := (*Keyed[K, V])(p).s
+	return s != nil && since == (Bookmark{unsafe.Pointer(s), s.era}) && len(s.marks) == 0
 }
 
 func (keyedOps[K, V]) Drain(p unsafe.Pointer) Bookmark {

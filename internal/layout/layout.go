@@ -17,6 +17,10 @@ type Layout struct {
 	Type reflect.Type
 	// Fields are the replicated fields, flattened, in order of declaration.
 	Fields []Field
+	// Groups divides them for updates.
+	Groups []FieldGroup
+	// Motions is the number of motion fields.
+	Motions int
 
 	Whole    *Node // the struct as one value, whose members are the fields
 	Zero     unsafe.Pointer
@@ -47,6 +51,8 @@ type Field struct {
 	Offset   uintptr
 	Node     *Node
 	Form     Form
+	Motion   int            // its index among the motion fields, if it is one
+	Rotation RotationFormat // of an angle or a quat
 }
 
 // A Form is how a field is kept in a row and sent in an update.
@@ -55,11 +61,17 @@ type Form uint8
 // The forms.
 const (
 	FormScalar     Form = iota // a code in the row
-	FormPosition               // a track in the row
+	FormPosition               // steps in the row, sent as a move
+	FormVector                 // likewise
+	FormRotation               // a code in the row, sent as a move
 	FormWhole                  // encoded bits, in a cell
+	FormArray                  // encoded bits and a stamp for each element, in a cell
 	FormCollection             // stamped elements, in a cell
 	FormChain                  // encoded bits and the latest deltas, in a cell
 )
+
+// IsMotion reports whether an update can carry the field as a [Move].
+func (f Form) IsMotion() bool { return f >= FormPosition && f <= FormRotation }
 
 // In returns the address of the field within the struct at v.
 func (f *Field) In(v unsafe.Pointer) unsafe.Pointer { return unsafe.Add(v, f.Offset) }
@@ -82,6 +94,7 @@ func Compile(t reflect.Type) (*Layout, error) {
 		return nil, fmt.Errorf("%s has %d fields, and the most is %d; tag some nested structs atomic", t, len(l.Fields), MaxFields)
 	}
 	l.weight = l.Whole.fixedWeight()
+	l.Groups = groupFields(l.Fields)
 	for traits := range allTraits + 1 {
 		l.visible[traits] = l.maskFor(traits)
 	}
@@ -153,8 +166,14 @@ func (l *Layout) add(f Field, options *tag) (err error) {
 		return fmt.Errorf("%s is the position already; tag this one vector", l.Fields[l.position].Name)
 	case n.Kind == KindPosition:
 		f.Form, l.position = FormPosition, len(l.Fields)
+	case n.Kind == KindVector:
+		f.Form = FormVector
+	case n.Kind == KindAngle || n.Kind == KindQuat:
+		f.Form, f.Rotation = FormRotation, rotationFormat(n)
 	case n.Kind.isScalar():
 		f.Form = FormScalar
+	case n.Kind == KindArray:
+		f.Form = FormArray
 	case atomic:
 	case n.Kind == KindSlice:
 		f.Form, f.Key, f.Elem = FormCollection, reflect.TypeFor[int](), n.Elem.Type
@@ -162,6 +181,10 @@ func (l *Layout) add(f Field, options *tag) (err error) {
 		f.Form, f.Key, f.Elem = FormCollection, n.Key.Type, n.Elem.Type
 	case n.Kind == KindCustom && n.Codec.hasDelta():
 		f.Form = FormChain
+	}
+	if f.Form.IsMotion() {
+		f.Motion = l.Motions
+		l.Motions++
 	}
 	l.Fields = append(l.Fields, f)
 	l.Whole.Members = append(l.Whole.Members, Member{f.Name, f.Offset, n})

@@ -80,12 +80,18 @@ func (m Mask) Write(w *bitio.Writer, n int) {
 
 // ReadMask decodes a mask over n fields, reusing the memory of m.
 func ReadMask(r *bitio.Reader, m Mask, n int) Mask {
-	m = m.emptied(n)
+	m = m.Emptied(n)
+	m.read(r, n)
+	return m
+}
+
+// read decodes into an empty mask.
+func (m Mask) read(r *bitio.Reader, n int) {
 	if n <= MaxDenseMask || r.Bool() {
 		for i := range m {
 			m[i] = r.Bits(min(64, n-64*i))
 		}
-		return m
+		return
 	}
 	for next := 0; r.Bool(); {
 		field := int(r.Bits(bits.Len(uint(n - 1))))
@@ -96,11 +102,10 @@ func ReadMask(r *bitio.Reader, m Mask, n int) Mask {
 		m.Set(field)
 		next = field + 1
 	}
-	return m
 }
 
-// emptied returns an empty mask over n fields, reusing the memory of m.
-func (m Mask) emptied(n int) Mask {
+// Emptied returns an empty mask over n fields, reusing the memory of m.
+func (m Mask) Emptied(n int) Mask {
 	m = slices.Grow(m[:0], MaskWords(n))[:MaskWords(n)]
 	clear(m)
 	return m

@@ -1,7 +1,9 @@
 package layout
 
 import (
+	"math/bits"
 	"reflect"
+	"slices"
 	"sync"
 	"unsafe"
 )
@@ -85,11 +87,16 @@ func (n *Node) Alloc() unsafe.Pointer { return reflect.New(n.Type).UnsafePointer
 // Index returns the i'th of the values that start at p.
 func (n *Node) Index(p unsafe.Pointer, i int) unsafe.Pointer { return unsafe.Add(p, uintptr(i)*n.Size) }
 
-// Elements returns where the elements of an array, vector, slice or optional
+// ByteNode returns the node of the elements of bytes.
+func ByteNode() *Node {
+	return &Node{Kind: KindInt, Type: reflect.TypeFor[byte](), Size: 1, flat: true}
+}
+
+// Elements returns where the elements of an array, vector, slice, bytes or optional
 // value start, and their number.
 func (n *Node) Elements(p unsafe.Pointer) (unsafe.Pointer, int) {
 	switch n.Kind {
-	case KindSlice:
+	case KindSlice, KindBytes:
 		return SliceAt(p).Data, SliceAt(p).Len
 	case KindOptional:
 		if target := *(*unsafe.Pointer)(p); target != nil {
@@ -99,6 +106,23 @@ func (n *Node) Elements(p unsafe.Pointer) (unsafe.Pointer, int) {
 	}
 	return p, n.Length
 }
+
+// IsShallow reports whether two values with the same bytes are sure to be the same: all
+// that replicates is in those bytes, or in strings.
+func (n *Node) IsShallow() bool {
+	switch n.Kind {
+	case KindStruct:
+		return !slices.ContainsFunc(n.Members, func(m Member) bool { return !m.IsShallow() })
+	case KindArray:
+		return n.Elem.IsShallow()
+	case KindBytes, KindOptional, KindSlice, KindMap, KindList, KindCustom:
+		return false
+	}
+	return true
+}
+
+// IndexBits returns the size of an index into an array.
+func (n *Node) IndexBits() int { return bits.Len(uint(max(n.Length, 1) - 1)) }
 
 // absorb takes on the properties of a node within n.
 func (n *Node) absorb(inner *Node) {

@@ -8,7 +8,7 @@ import (
 )
 
 // A Point is a position in quanta. In two dimensions its z is 0.
-type Point struct{ X, Y, Z int32 }
+type Point [3]int32
 
 // LoadAxes returns the 2 or 3 floats at p.
 func LoadAxes(p unsafe.Pointer, axes uint8, wide bool) (x, y, z float64) {
@@ -33,30 +33,31 @@ func (n *Node) QuantizePoint(p unsafe.Pointer) (Point, bool) {
 	return Point{int32(qx), int32(qy), int32(qz)}, ok
 }
 
-func (n *Node) units(q Point) [3]float64 {
-	return [3]float64{n.Scalar.units(int64(q.X)), n.Scalar.units(int64(q.Y)), n.Scalar.units(int64(q.Z))}
+// Units returns a position in the game's units.
+func (n *Node) Units(q *Point) (x, y, z float64) {
+	s := &n.Scalar
+	return s.units(int64(q[0])), s.units(int64(q[1])), s.units(int64(q[2]))
 }
 
 // StorePoint writes q, in the game's units, to the position at p.
 func (n *Node) StorePoint(p unsafe.Pointer, q Point) {
-	v := n.units(q)
-	for i := range n.Length {
-		StoreFloat(p, i, n.Scalar.Wide(), v[i])
+	for i, axis := range q[:n.Length] {
+		StoreFloat(p, i, n.Scalar.Wide(), n.Scalar.units(int64(axis)))
 	}
 }
 
 // WritePoint encodes a whole position.
 func (n *Node) WritePoint(w *bitio.Writer, q Point) {
-	w.Varint(int64(q.X))
-	w.Varint(int64(q.Y))
+	w.Varint(int64(q[0]))
+	w.Varint(int64(q[1]))
 	if n.Length == 3 {
-		w.Varint(int64(q.Z))
+		w.Varint(int64(q[2]))
 	}
 }
 
 // ReadPoint reads the low width bits of each axis, or whole axes if width is 0.
 func (n *Node) ReadPoint(r *bitio.Reader, width uint) Point {
-	var q [3]int32
+	var q Point
 	for i := range n.Length {
 		if width != 0 {
 			q[i] = int32(r.Bits(int(width)))
@@ -68,7 +69,7 @@ func (n *Node) ReadPoint(r *bitio.Reader, width uint) Point {
 		}
 		q[i] = int32(v)
 	}
-	return Point{q[0], q[1], q[2]}
+	return q
 }
 
 // Nearest returns the point closest to q that has the given low bits on each axis.
@@ -77,23 +78,5 @@ func (q Point) Nearest(low Point, width uint) Point {
 		return low
 	}
 	axis := func(from, low int32) int32 { return from + (low-from)<<(32-width)>>(32-width) }
-	return Point{axis(q.X, low.X), axis(q.Y, low.Y), axis(q.Z, low.Z)}
-}
-
-// LowWidth returns the bits per axis of a width code: 4, 5, 6, 7, 8, 10, 13, or 0
-// for whole.
-func LowWidth(code uint) uint { return 0x0da87654 >> (4 * code & 31) & 15 }
-
-const (
-	// WidthCodeBits is the size of the code that says how a position travels in an update.
-	WidthCodeBits = 3
-	// WholeCode is the width code of a whole position.
-	WholeCode = 7
-)
-
-// LowBits returns the low width bits of each axis, x first.
-func (q Point) LowBits(width uint) uint64 {
-	width &= 15
-	mask := uint64(1)<<width - 1
-	return uint64(q.X)&mask | (uint64(q.Y)&mask|(uint64(q.Z)&mask)<<width)<<width
+	return Point{axis(q[0], low[0]), axis(q[1], low[1]), axis(q[2], low[2])}
 }

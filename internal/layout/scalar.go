@@ -22,6 +22,7 @@ type Scalar struct {
 	Bits         uint8 // the width of a code
 	Varying      bool  // travels as a varint of the number, not as the code's bits
 	signed       bool
+	wholeScale   bool
 	OverflowsInt bool // the range is wider than the Go type, as for an int in a 32-bit program
 	Lo, Span     uint64
 	Scale        float64 // quanta per unit
@@ -73,7 +74,7 @@ func (s *Scalar) quanta(v float64) int64 { return Quanta(v, s.Scale) }
 // units undoes quanta. Dividing by a whole scale gives 7/100 = 0.07, where
 // 7×0.01 would not.
 func (s *Scalar) units(q int64) float64 {
-	if s.Scale == math.Trunc(s.Scale) {
+	if s.wholeScale {
 		return float64(q) / s.Scale
 	}
 	return float64(q) * s.Step
@@ -167,9 +168,8 @@ func (s *Scalar) Write(w *bitio.Writer, code uint64) {
 	}
 }
 
-// Read decodes a value to p, and fails r if it is out of range.
-func (s *Scalar) Read(r *bitio.Reader, p unsafe.Pointer) {
-	var code uint64
+// readCode undoes [Scalar.Write], and fails r if the code is out of range.
+func (s *Scalar) readCode(r *bitio.Reader) (code uint64) {
 	switch {
 	case !s.Varying:
 		code = r.Bits(int(s.Bits))
@@ -178,8 +178,17 @@ func (s *Scalar) Read(r *bitio.Reader, p unsafe.Pointer) {
 	default:
 		code = r.Uvarint() - s.Lo
 	}
+	if code > s.Span {
+		r.Fail(errRange)
+	}
+	return code
+}
+
+// Read decodes a value to p, and fails r if it is out of range.
+func (s *Scalar) Read(r *bitio.Reader, p unsafe.Pointer) {
+	code := s.readCode(r)
 	s.store(p, code)
-	if code > s.Span || s.isRaw() && !s.admits(LoadFloat(p, 0, s.Wide())) {
+	if s.isRaw() && !s.admits(LoadFloat(p, 0, s.Wide())) {
 		r.Fail(errRange)
 	}
 	if v := code + s.Lo; strconv.IntSize == 32 && s.OverflowsInt && !s.fits32(v) {
@@ -319,6 +328,7 @@ func unboundedSteps(t reflect.Type, options *tag, limit int64) Scalar {
 		options.failf("step=%v is not valid; use a number from %v to %v", s.Step, minStep, maxStep)
 	}
 	s.Scale = 1 / s.Step
+	s.wholeScale = s.Scale == math.Trunc(s.Scale)
 	s.setRange(uint64(-limit), uint64(limit))
 	return s
 }

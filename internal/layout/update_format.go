@@ -16,5 +16,5 @@ const MaxDeltas = 16
 // that its reader holds, which a correct server never brings about.
 var ErrMismatch = errors.New("the update does not follow the state last received")
 
-// ErrIndex is the cause of an error when an update sets an element that its slice lacks.
-var ErrIndex = errors.New("an index is beyond the end of its slice")
+// ErrIndex is the cause of an error when an update sets an element that its slice or array lacks.
+var ErrIndex = errors.New("an index is beyond the end of its slice or array")

@@ -18,6 +18,22 @@ func (n *Node) Assign(dst, src unsafe.Pointer) {
 	}
 }
 
+// AllocMany returns the first of some new zero values.
+func (n *Node) AllocMany(count int) unsafe.Pointer {
+	return reflect.MakeSlice(reflect.SliceOf(n.Type), count, count).UnsafePointer()
+}
+
+// AssignMany is [Node.Assign] for some values in a row.
+func (n *Node) AssignMany(dst, src unsafe.Pointer, count int) {
+	if n.flat {
+		copy(bytesAt(dst, n.Size*uintptr(count)), bytesAt(src, n.Size*uintptr(count)))
+		return
+	}
+	for i := range count {
+		n.Assign(n.Index(dst, i), n.Index(src, i))
+	}
+}
+
 // Clear sets the value at p to zero.
 func (n *Node) Clear(p unsafe.Pointer) {
 	if n.flat {

@@ -81,7 +81,7 @@ func (f *Frame) Open(who Identity, state *bitio.Writer) {
 	w.Append(state.Data(), state.Len())
 }
 
-// Update adds what [layout.Table.WriteWithoutDeltas] wrote.
+// Update adds what shadow.Table.WriteReplayUpdate wrote.
 func (f *Frame) Update(id layout.ID, changes *bitio.Writer) {
 	f.begin(Update, id).Append(changes.Data(), changes.Len())
 }

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/repgraph/repgraph/internal/bitio"
+	"github.com/repgraph/repgraph/internal/layout"
 )
 
 // A Channel is the small number that stands for an actor on one connection.
@@ -15,6 +16,7 @@ type Header struct {
 	Frame   uint64
 	Settled uint64 // no packet of this frame or before is still awaited
 	Width   int    // of a channel number, in bits
+	Height  layout.Height
 }
 
 // MaxHeader is the most bytes that a [Header] takes.
@@ -25,7 +27,7 @@ const widthBits = 5
 func (h Header) Write(w *bitio.Writer) {
 	w.Uvarint(h.Frame)
 	w.Uvarint(h.Frame - h.Settled)
-	w.Bits(uint64(h.Width), widthBits)
+	w.Bits(uint64(h.Width)|uint64(h.Height)<<widthBits, widthBits+1)
 }
 
 // ReadHeader reads what [Header.Write] wrote.
@@ -34,7 +36,7 @@ func ReadHeader(r *bitio.Reader) Header {
 	if lag == 0 || lag > frame || width == 0 || width > MaxChannelBits {
 		r.Fail(ErrMalformed)
 	}
-	return Header{frame, frame - lag, width}
+	return Header{frame, frame - lag, width, layout.Height(r.Bits(1))}
 }
 
 // WidthFor returns the width that holds the channels up to one.
@@ -54,46 +56,44 @@ type RecordKind uint8
 
 // The kinds of record.
 const (
-	RecordUpdate   RecordKind = iota // the changed fields; it has no kind on the wire
+	RecordUpdate   RecordKind = iota // the changed fields
 	RecordOpen                       // an [Ownership], an [Identity], an [Origin], the state, and perhaps an extension
 	RecordExtended                   // an update, and an extension
 	RecordClose                      // a [Reason]
 	RecordKeep                       // nothing
 	RecordCall                       // a [Call]
 	RecordSymbol                     // a [Symbol], for the rest of its payload; it has no channel
+	RecordRun                        // updates, each after a [Gap]; it has their count in place of a channel
 )
 
 const recordKindBits = 3
 
-// WriteRecordHeader starts a record. An update starts with its channel; any other
-// starts with zero, and goes on with its kind.
+// WriteRecordHeader starts a record.
 func WriteRecordHeader(w *bitio.Writer, kind RecordKind, number Channel, width int) {
-	if kind != RecordUpdate {
-		w.Bits(uint64(kind)<<width, width+recordKindBits)
+	if kind == RecordSymbol {
+		width = 0
 	}
-	if kind != RecordSymbol {
-		w.Bits(uint64(number), width)
-	}
+	w.Bits(uint64(kind)|uint64(number)<<recordKindBits, recordKindBits+width)
 }
 
-// ReadRecordHeader reads what [WriteRecordHeader] wrote.
+// ReadRecordHeader reads what [WriteRecordHeader] or [WriteRunHeader] wrote.
 func ReadRecordHeader(r *bitio.Reader, width int) (RecordKind, Channel) {
-	if number := r.Bits(width); number != 0 {
-		return RecordUpdate, Channel(number)
-	}
 	kind := RecordKind(r.Bits(recordKindBits))
 	if kind == RecordSymbol {
 		return kind, 0
 	}
 	number := r.Bits(width)
-	if kind == RecordUpdate || kind > RecordCall || number == 0 && kind != RecordCall {
+	if number == 0 && kind != RecordCall {
 		r.Fail(ErrMalformed)
 	}
 	return kind, Channel(number)
 }
 
 // RecordHeaderBits returns the most that a record's header takes.
-func RecordHeaderBits(width int) int { return 2*width + recordKindBits }
+func RecordHeaderBits(width int) int { return recordKindBits + width }
+
+// MaxRecordHeaderBits is the most that comes before any record's body, as the first of a run.
+const MaxRecordHeaderBits = recordKindBits + 3*MaxChannelBits
 
 // A Reason says why an actor leaves. Its values are those of graph.Reason.
 type Reason uint8

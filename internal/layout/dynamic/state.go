@@ -58,7 +58,7 @@ func (s *Shape) ReadOpen(r *bitio.Reader, v *State, names layout.Names) {
 	s.read(layout.Decoder{Reader: r, Names: names}, v, nil, true)
 }
 
-// ReadUpdate applies what shadow.Table.WriteWithoutDeltas wrote, and returns the fields
+// ReadUpdate applies what shadow.Table.WriteReplayUpdate wrote, and returns the fields
 // that it carried, in the memory of sent. An error fails r, and spoils v.
 func (s *Shape) ReadUpdate(r *bitio.Reader, v *State, names layout.Names, sent layout.Mask) layout.Mask {
 	return s.read(layout.Decoder{Reader: r, Names: names}, v, sent, false)

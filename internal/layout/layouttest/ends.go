@@ -54,6 +54,7 @@ type Server[T any] struct {
 	Baseline shadow.Row
 	Frame    uint64
 	Traits   layout.Traits
+	Height   layout.Height
 	Reports  []string
 }
 
@@ -76,6 +77,7 @@ func NewServer[T any](t Failer, defaults T) *Server[T] {
 // Commit commits the value in a new frame.
 func (s *Server[T]) Commit() shadow.Change {
 	s.Frame++
+	s.Table.SetHeight(s.Height)
 	return s.Table.Commit(s.Row, layout.PtrTo(&s.Value), s.Frame)
 }
 
@@ -85,7 +87,6 @@ type Message struct {
 	Data []byte
 	Bits int
 	Uses []uint32
-	Span shadow.Span
 }
 
 // Open encodes the whole object.
@@ -101,7 +102,7 @@ func (s *Server[T]) Open() Message {
 func (s *Server[T]) Update(baseline uint64) Message {
 	var w bitio.Writer
 	var m Message
-	m.Span, _ = s.Table.WriteUpdate(&w, s.Row, baseline, s.Layout.Visible(s.Traits), &m.Uses)
+	s.Table.WriteUpdate(&w, s.Row, baseline, s.Layout.Visible(s.Traits), &m.Uses)
 	m.Data, m.Bits = w.Data(), w.Len()
 	return m
 }
@@ -132,12 +133,16 @@ func (s *Server[T]) Join() *Client[T] {
 func (c *Client[T]) Try(m Message) error {
 	c.Patches.Reset()
 	c.Changes.Reset()
-	read := c.Patches.ReadUpdate
+	r, names := bitio.NewReader(m.Data), &SentNames{c.Server.symbols, m.Uses}
+	var (
+		p   *mirror.Patch
+		err error
+	)
 	if m.Open {
-		read = c.Patches.ReadOpen
+		p, err = c.Patches.ReadOpen(r, c.Server.Layout, names)
+	} else {
+		p, err = c.Patches.ReadUpdate(r, c.Server.Layout, names, c.Server.Height)
 	}
-	r := bitio.NewReader(m.Data)
-	p, err := read(r, c.Server.Layout, &SentNames{c.Server.symbols, m.Uses})
 	if err != nil {
 		return err
 	}
@@ -198,7 +203,7 @@ func (p *Pipe[T]) Pump() {
 	p.r.Reset(p.w.Data())
 	p.Patches.Reset()
 	p.Changes.Reset()
-	patch, err := p.Patches.ReadUpdate(&p.r, s.Layout, nil)
+	patch, err := p.Patches.ReadUpdate(&p.r, s.Layout, nil, s.Height)
 	if err == nil {
 		err = p.Mirror.Apply(patch, layout.PtrTo(&p.Value), layout.Ptr{}, &p.Changes)
 	}

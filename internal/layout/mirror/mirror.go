@@ -11,7 +11,7 @@ import (
 type Mirror struct {
 	layout   *layout.Layout
 	received unsafe.Pointer
-	point    layout.Point
+	steps    []layout.Steps // of each motion field
 	opened   bool
 	versions map[int]uint64 // of the fields with deltas
 }
@@ -21,7 +21,7 @@ func (m *Mirror) Reset() {
 	if m.opened {
 		m.layout.Whole.Clear(m.received)
 	}
-	m.opened, m.point = false, layout.Point{}
+	m.opened = false
 	clear(m.versions)
 }
 
@@ -129,7 +129,7 @@ func (m *Mirror) applyOpen(p *Patch, value, baseline unsafe.Pointer, changes *Ch
 	}
 	if first {
 		if m.layout != l {
-			m.layout, m.received = l, l.Whole.Alloc()
+			m.layout, m.received, m.steps = l, l.Whole.Alloc(), make([]layout.Steps, l.Motions)
 		}
 		if baseline == nil {
 			baseline = l.Zero
@@ -153,9 +153,8 @@ func (m *Mirror) applyOpen(p *Patch, value, baseline unsafe.Pointer, changes *Ch
 func (m *Mirror) applyFirst(p *Patch, i int, value unsafe.Pointer, changes *Changes) (differs bool) {
 	f := &p.layout.Fields[i]
 	n, next, held := f.Node, f.In(p.value), f.In(value)
-	if f.Form == layout.FormPosition {
-		m.point = p.point
-		n.StorePoint(next, p.point)
+	if f.Form.IsMotion() {
+		m.steps[f.Motion] = p.moves[f.Motion].Steps
 	}
 	differs = !n.Equal(held, next, &p.fault)
 	if f.Form == layout.FormCollection {
@@ -173,13 +172,21 @@ func (m *Mirror) applyFirst(p *Patch, i int, value unsafe.Pointer, changes *Chan
 func (m *Mirror) applyField(p *Patch, i int, part *part, value unsafe.Pointer, changes *Changes) (changed, differs bool) {
 	f := &p.layout.Fields[i]
 	n, next, last, held := f.Node, f.In(p.value), f.In(m.received), f.In(value)
-	switch f.Form {
-	case layout.FormCollection:
+	switch {
+	case f.Form == layout.FormCollection:
 		merge := merger{node: n, field: i, last: last, held: held, arena: p.arena, fault: &p.fault}
 		return merge.merge(part, next, changes)
-	case layout.FormPosition:
-		m.point = m.point.Nearest(p.point, p.width)
-		n.StorePoint(next, m.point)
+	case f.Form.IsMotion():
+		move, steps := &p.moves[f.Motion], &m.steps[f.Motion]
+		move.ApplyTo(steps)
+		if move.Partial {
+			f.StoreSteps(next, steps)
+		}
+	case f.Form == layout.FormArray && part != nil:
+		n.Assign(next, last)
+		for _, edit := range part.edits {
+			n.Elem.Assign(n.Elem.Index(next, edit.index), edit.value)
+		}
 	}
 	if n.Equal(last, next, &p.fault) {
 		return false, false

@@ -18,9 +18,8 @@ type Patch struct {
 	sent   layout.Mask
 	zeroed layout.Mask    // of an open
 	value  unsafe.Pointer // a struct that holds the fields that came whole
-	point  layout.Point   // the position's low bits, or all of it if width is 0
-	width  uint
-	parts  []part // in the order of their fields
+	moves  []layout.Move  // for each motion field
+	parts  []part         // in the order of their fields
 
 	fault  layout.CodecFault // of the field at hand
 	faults []*layout.FieldError
@@ -56,18 +55,18 @@ func (p *Patch) drop(chain *part) {
 	chain.version = noVersion
 }
 
-// A part is a collection that came by element, or a field with deltas.
+// A part is a collection or an array that came by element, or a field with deltas.
 type part struct {
 	field   int
 	length  int           // of a slice
-	edits   []elementEdit // of a collection
+	edits   []elementEdit // of a collection or an array
 	version uint64
 	deltas  [][]byte // those that lead up to version; nil if the value came whole
 }
 
 // An elementEdit sets an element, or removes it if value is nil.
 type elementEdit struct {
-	index      int            // in a slice
+	index      int            // in a slice or an array
 	key, value unsafe.Pointer // key is for a dictionary
 }
 
@@ -135,135 +134,14 @@ func (ps *Patches) keep(n *layout.Node, p unsafe.Pointer) unsafe.Pointer {
 	return kept
 }
 
-// ReadOpen parses what shadow.Table.WriteOpen wrote. An error also fails r.
-func (ps *Patches) ReadOpen(r *bitio.Reader, l *layout.Layout, names layout.Names) (*Patch, error) {
-	return ps.read(layout.Decoder{Reader: r, Names: names}, l, true)
-}
-
-// ReadUpdate parses what shadow.Table.WriteUpdate wrote. An error also fails r.
-func (ps *Patches) ReadUpdate(r *bitio.Reader, l *layout.Layout, names layout.Names) (*Patch, error) {
-	return ps.read(layout.Decoder{Reader: r, Names: names}, l, false)
-}
-
-func (ps *Patches) read(d layout.Decoder, l *layout.Layout, open bool) (*Patch, error) {
-	if ps.used == len(ps.patches) {
-		ps.patches = append(ps.patches, &Patch{arena: ps})
-	}
-	p := ps.patches[ps.used]
-	ps.used++
-	p.layout, p.open, p.value = l, open, ps.take(l.Whole)
-	p.parts, p.zeroed = p.parts[:0], p.zeroed[:0]
-	p.faults, p.fault.Err, d.Fault = nil, nil, &p.fault
-	if open && d.Reader.Bool() {
-		p.zeroed = layout.ReadMask(d.Reader, p.zeroed, len(l.Fields))
-	}
-	p.sent = layout.ReadMask(d.Reader, p.sent, len(l.Fields))
-	if d.Reader.Err() != nil {
-		return nil, d.Reader.Err()
-	}
-	for i := range p.sent.All() {
-		p.readField(d, i)
-		if d.Reader.Err() != nil {
-			return nil, layout.InField(l.Fields[i].Name, d.Reader.Err())
-		}
-		if p.fault.Err != nil {
-			p.abandon(i)
-		}
-	}
-	return p, nil
-}
-
-// abandon deals with the field just read, whose codec has panicked. A collection
-// stays in the patch, since later updates build on its other elements.
-func (p *Patch) abandon(field int) {
-	switch p.layout.Fields[field].Form {
-	case layout.FormChain:
-		p.drop(&p.parts[len(p.parts)-1])
-	case layout.FormWhole:
-		p.sent.Clear(field)
-	}
-	p.takeFault(field)
-}
-
-func (p *Patch) readField(d layout.Decoder, i int) {
-	f := &p.layout.Fields[i]
-	switch f.Form {
-	case layout.FormScalar:
-		f.Node.Scalar.Read(d.Reader, f.In(p.value))
-	case layout.FormPosition:
-		p.width = 0
-		if !p.open {
-			p.width = layout.LowWidth(uint(d.Reader.Bits(layout.WidthCodeBits)))
-		}
-		p.point = f.Node.ReadPoint(d.Reader, p.width)
-	case layout.FormChain:
-		p.parts = append(p.parts, p.readChain(d, i))
-	default:
-		if f.Form == layout.FormCollection && !p.open && d.Reader.Bool() {
-			p.parts = append(p.parts, p.arena.readEdits(d, i, f.Node))
-		} else {
-			d.Decode(f.Node, f.In(p.value))
-		}
-	}
-}
-
-func (p *Patch) readChain(d layout.Decoder, i int) part {
-	f := &p.layout.Fields[i]
-	byDelta := !p.open && d.Reader.Bool()
-	chain := part{field: i, version: d.Reader.Uvarint()}
-	if !byDelta {
-		d.Decode(f.Node, f.In(p.value))
-		return chain
-	}
-	chain.deltas = make([][]byte, d.Reader.Count(layout.MaxDeltas, layout.MinVarintBits))
-	for k := range chain.deltas {
-		b := d.Reader.Bytes(nil, f.Node.Limit)
-		chain.deltas[k] = b[:len(b):len(b)]
-	}
-	return chain
-}
-
-func (ps *Patches) readEdits(d layout.Decoder, field int, n *layout.Node) part {
-	start, length := len(ps.edits), 0
-	if n.Kind == layout.KindSlice {
-		length = d.Reader.Count(n.Limit, 0)
-	} else {
-		for left := d.Reader.Count(n.Limit+layout.SpareRemovals, n.Key.MinBits); left > 0 && d.Reader.Err() == nil; left-- {
-			ps.edits = append(ps.edits, elementEdit{key: ps.decode(d, n.Key)})
-		}
-	}
-	for left := d.Reader.Count(n.Limit, layout.MinVarintBits+n.Elem.MinBits); left > 0 && d.Reader.Err() == nil; left-- {
-		var edit elementEdit
-		if n.Kind != layout.KindSlice {
-			edit.key = ps.decode(d, n.Key)
-		} else if index := d.Reader.Uvarint(); index < uint64(length) {
-			edit.index = int(index)
-		} else {
-			d.Reader.Fail(layout.ErrIndex)
-		}
-		edit.value = ps.decode(d, n.Elem)
-		ps.edits = append(ps.edits, edit)
-	}
-	return part{field: field, length: length, edits: ps.edits[start:]}
-}
-
-func (ps *Patches) decode(d layout.Decoder, n *layout.Node) unsafe.Pointer {
-	p := ps.take(n)
-	d.Decode(n, p)
-	return p
-}
-
 // complete gives an open a field that it did not carry: the baseline's value,
 // quantized as the server has it, or zero if the field is hidden.
 func (p *Patch) complete(i int, baseline unsafe.Pointer) {
 	f, ps := &p.layout.Fields[i], p.arena
 	n, dst := f.Node, f.In(p.value)
 	fromBaseline := baseline != nil && !p.zeroed.Has(i)
-	if f.Form == layout.FormPosition {
-		p.point, p.width = layout.Point{}, 0
-		if fromBaseline {
-			p.point, _ = n.QuantizePoint(f.In(baseline))
-		}
+	if f.Form.IsMotion() {
+		p.completeMotion(f, baseline, fromBaseline)
 		return
 	}
 	// A zero value survives the trip, so it need not make it.
@@ -282,10 +160,23 @@ func (p *Patch) complete(i int, baseline unsafe.Pointer) {
 	n.Clear(dst)
 }
 
+func (p *Patch) completeMotion(f *layout.Field, baseline unsafe.Pointer, fromBaseline bool) {
+	move, dst := &p.moves[f.Motion], f.In(p.value)
+	*move = layout.Move{}
+	f.Node.Clear(dst)
+	if !fromBaseline {
+		return
+	}
+	if steps, ok := f.QuantizeSteps(f.In(baseline)); ok {
+		move.Steps = steps
+		f.StoreSteps(dst, &steps)
+	}
+}
+
 // NewPatch returns an open or an update without fields, for a caller that has
 // values and not bits.
 func (ps *Patches) NewPatch(l *layout.Layout, open bool) *Patch {
-	return &Patch{layout: l, arena: ps, open: open, sent: layout.NewMask(len(l.Fields)), value: ps.take(l.Whole)}
+	return &Patch{layout: l, arena: ps, open: open, sent: layout.NewMask(len(l.Fields)), value: ps.take(l.Whole), moves: make([]layout.Move, l.Motions)}
 }
 
 // Set adds a whole field to a patch from [Patches.NewPatch]. Store must write the
@@ -297,9 +188,11 @@ func (p *Patch) Set(field int, store func(dst unsafe.Pointer) error) error {
 	}
 	p.sent.Set(field)
 	if f.Form == layout.FormPosition {
-		if q, ok := f.Node.QuantizePoint(f.In(p.value)); ok {
-			p.point = q
+		q, ok := f.Node.QuantizePoint(f.In(p.value))
+		if !ok {
+			q = layout.Point{}
 		}
+		f.Node.StorePoint(f.In(p.value), q)
 	}
 	return nil
 }

@@ -1,52 +1,18 @@
 package shadow
 
 import (
-	"bytes"
 	"unsafe"
 
-	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/layout"
 )
 
-// A blob is the encoding of one whole value, and the symbols that it depends on.
-type blob struct {
-	data []byte
-	bits int
-	uses []uint32
-}
-
-// holds reports whether b is what e has just encoded.
-func (b *blob) holds(e *layout.Encoder) bool {
-	return b.bits == e.Writer.Len() && bytes.Equal(b.data, e.Writer.Data())
-}
-
-// set copies what e has just encoded.
-func (b *blob) set(e *layout.Encoder) {
-	const small = 64
-	data := e.Writer.Data()
-	if cap(b.data) > 4*len(data)+small {
-		b.data = nil
-	}
-	b.data, b.bits, b.uses = append(b.data[:0], data...), e.Writer.Len(), append(b.uses[:0], e.Uses...)
-}
-
-func (b *blob) equal(other *blob) bool {
-	return b.bits == other.bits && bytes.Equal(b.data, other.data)
-}
-
-func (b *blob) write(w *bitio.Writer, uses *[]uint32) {
-	w.Append(b.data, b.bits)
-	if uses != nil && len(b.uses) > 0 {
-		*uses = append(*uses, b.uses...)
-	}
-}
-
 // A cell is the shadow of a field that has no fixed size.
 type cell struct {
-	blob
-	text       string      // a string as last seen, which the raw copy needs kept alive
+	raw        rawValues   // as last seen, if its slot has a shallow part
 	collection *collection // in place of the blob
-	history    *history    // for a codec with its own equality or deltas
+	blob
+	history *history     // for a codec with its own equality or deltas
+	array   *arrayStamps // for an array that has changed
 }
 
 func (t *Table) blankCell(c *cell, s *slot, frame uint64) {
@@ -62,14 +28,35 @@ func (t *Table) blankCell(c *cell, s *slot, frame uint64) {
 	}
 }
 
+// isUntouched reports whether the field at p is sure to be as it was at its last good
+// commit. It only reads, and runs none of the game's code.
+func (c *cell) isUntouched(s *slot, p unsafe.Pointer) bool {
+	if s.shallow != nil {
+		return c.raw.holds(s, p)
+	}
+	list, isList := s.node.Dict.(layout.KeyedDictionary)
+	return isList && c.collection != nil && list.IsUnedited(p, c.collection.seen)
+}
+
 // commitCell brings a cell up to date with the field at p, and reports whether it changed.
-func (t *Table) commitCell(c *cell, s *slot, p unsafe.Pointer, frame uint64) (bool, error) {
+func (t *Table) commitCell(row Row, s *slot, p unsafe.Pointer, frame uint64) (changed bool, err error) {
+	c := t.cell(row, s)
 	if s.form == layout.FormCollection {
-		return c.collection.commit(s.node, p, frame, &t.pending, &t.encoder)
+		changed, err = c.collection.commit(s.node, p, frame, &t.pending, &t.encoder)
+	} else {
+		changed, err = t.commitBlob(c, s, p, frame)
 	}
-	if s.node.Kind == layout.KindString || s.node.Kind == layout.KindName {
-		c.text = *(*string)(p)
+	if err != nil || s.shallow == nil {
+		return changed, err
 	}
+	if changed && s.form == layout.FormArray {
+		c.stampElements(s.node, p, t.data(row).stamp(s.index), frame, &t.encoder)
+	}
+	c.raw.set(s, p)
+	return changed, nil
+}
+
+func (t *Table) commitBlob(c *cell, s *slot, p unsafe.Pointer, frame uint64) (changed bool, err error) {
 	e := &t.encoder
 	if !c.encodeAndCompare(s.node, p, e) {
 		return false, e.Err

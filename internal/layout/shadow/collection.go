@@ -1,7 +1,6 @@
 package shadow
 
 import (
-	"math"
 	"unsafe"
 
 	"github.com/repgraph/repgraph/internal/bitio"
@@ -59,14 +58,9 @@ func (q *queue) unlink(e *element) {
 	q.length--
 }
 
-// since returns the oldest element stamped after baseline and the number of such
-// elements, and narrows span to the baselines that give the same.
-func (q *queue) since(baseline uint64, span *Span) (first *element, count int) {
-	for e := q.newest; e != nil; e = e.older {
-		span.narrow(e.stamp, baseline)
-		if e.stamp <= baseline {
-			break
-		}
+// since returns the oldest element stamped after baseline, and the number of such elements.
+func (q *queue) since(baseline uint64) (first *element, count int) {
+	for e := q.newest; e != nil && e.stamp > baseline; e = e.older {
 		first, count = e, count+1
 	}
 	return first, count
@@ -158,30 +152,24 @@ func (c *collection) writeWhole(w *bitio.Writer, uses *[]uint32) {
 }
 
 // writeUpdate writes the changes after baseline, or the whole if they are forgotten
-// or touch every element. It returns the baselines that give the same bits.
-func (c *collection) writeUpdate(w *bitio.Writer, slice bool, baseline uint64, uses *[]uint32) Span {
-	if baseline < c.floor {
-		w.Bool(false)
+// or touch every element.
+func (c *collection) writeUpdate(w *bitio.Writer, slice bool, baseline uint64, uses *[]uint32) {
+	firstSet, sets := c.live.since(baseline)
+	byElement := baseline >= c.floor && sets < c.live.length
+	w.Bool(byElement)
+	if !byElement {
 		c.writeWhole(w, uses)
-		return Span{0, c.floor - 1}
-	}
-	span := Span{c.floor, math.MaxUint64}
-	firstSet, sets := c.live.since(baseline, &span)
-	w.Bool(sets < c.live.length)
-	if sets == c.live.length {
-		c.writeWhole(w, uses)
-		return span
+		return
 	}
 	if slice {
 		w.Uvarint(uint64(len(c.items)))
 	} else {
-		first, removals := c.removed.since(baseline, &span)
+		first, removals := c.removed.since(baseline)
 		w.Uvarint(uint64(removals))
 		writeElements(w, first, uses) // their values are empty
 	}
 	w.Uvarint(uint64(sets))
 	writeElements(w, firstSet, uses)
-	return span
 }
 
 // writeElements writes the key and value of first and of all that are newer.

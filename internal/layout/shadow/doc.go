@@ -3,18 +3,13 @@
 // stamp, which is the frame of its last change. Opens and updates are encoded from
 // rows alone, never from the game's structs.
 //
-// The simple path is three files. In commit.go, [Table.Commit] brings a row up to
-// date. In open.go, [Table.WriteOpen] writes all of it. In simple_update.go, an
-// update is the fields that were stamped after a baseline frame.
+// In commit.go, [Table.Commit] brings a row up to date, and encodes each field that
+// has changed. In open.go, [Table.WriteOpen] joins the bits of all the fields. In
+// update.go, [Table.WriteUpdate] joins those that were stamped after a baseline frame.
 //
-// Each fast path gives the same results as that. The caller chooses two of them:
+// Numbers lie in the row itself, and motion.go has those that change a little at a
+// time. A field of any other kind has a cell, beside the row.
 //
-//   - batch.go commits and encodes many rows of a small layout at once.
-//   - numeric.go commits positions and numbers on several goroutines.
-//
-// The table chooses the others, unless [Table.DisableFastPaths] forbids them:
-//
-//   - raw_copy.go skips the fields whose memory has not changed.
-//   - update.go packs an update's short fields in a register.
-//   - The assembly files commit short moves and scan stamps.
+// There is one shortcut, in raw_copy.go: a field whose memory has not changed is not
+// encoded again.
 package shadow

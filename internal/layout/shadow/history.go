@@ -1,7 +1,6 @@
 package shadow
 
 import (
-	"math"
 	"slices"
 	"unsafe"
 
@@ -67,30 +66,24 @@ func (h *history) writeWhole(w *bitio.Writer, whole *blob) {
 }
 
 // writeUpdate writes the deltas after baseline or, if they are gone or no shorter,
-// the whole value. It returns the baselines that give the same bits.
-func (h *history) writeUpdate(w *bitio.Writer, whole *blob, baseline uint64) Span {
-	span := Span{h.floor, math.MaxUint64}
+// the whole value.
+func (h *history) writeUpdate(w *bitio.Writer, whole *blob, baseline uint64) {
 	count, size := 0, 0
 	for _, d := range h.deltas {
-		span.narrow(d.frame, baseline)
 		if d.frame > baseline {
 			count++
 			size += bitio.UvarintLen(uint64(len(d.data))) + 8*len(d.data)
 		}
 	}
-	if baseline < h.floor {
-		span = Span{0, h.floor - 1}
-	}
-	if baseline < h.floor || size >= whole.bits {
-		w.Bool(false)
+	byDelta := baseline >= h.floor && size < whole.bits
+	w.Bool(byDelta)
+	if !byDelta {
 		h.writeWhole(w, whole)
-		return span
+		return
 	}
-	w.Bool(true)
 	w.Uvarint(h.version)
 	w.Uvarint(uint64(count))
 	for _, d := range h.deltas[len(h.deltas)-count:] {
 		w.Bytes(d.data)
 	}
-	return span
 }

@@ -1,6 +1,8 @@
 package shadow
 
 import (
+	"slices"
+
 	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/layout"
 )
@@ -59,11 +61,16 @@ func (t *Table) opens(s *slot, row, baseline Row, unknown layout.Mask) bool {
 
 func (t *Table) writeWhole(w *bitio.Writer, row Row, s *slot, uses *[]uint32) {
 	switch s.form {
-	case layout.FormScalar:
+	case layout.FormScalar, layout.FormRotation:
 		s.node.Scalar.Write(w, t.data(row).code(s))
 	case layout.FormPosition:
-		s.node.WritePoint(w, t.data(row).track(s).Point)
-	case layout.FormWhole:
+		s.node.WritePoint(w, t.data(row).position(s).point)
+	case layout.FormVector:
+		scalar := &s.node.Elem.Scalar
+		for _, axis := range t.data(row).axes(s) {
+			scalar.Write(w, uint64(axis)-scalar.Lo)
+		}
+	case layout.FormWhole, layout.FormArray:
 		t.cell(row, s).write(w, uses)
 	case layout.FormCollection:
 		t.cell(row, s).collection.writeWhole(w, uses)
@@ -76,10 +83,12 @@ func (t *Table) writeWhole(w *bitio.Writer, row Row, s *slot, uses *[]uint32) {
 // same reports whether two rows have the same value in a field.
 func (t *Table) same(s *slot, a, b Row) bool {
 	switch s.form {
-	case layout.FormScalar:
+	case layout.FormScalar, layout.FormRotation:
 		return t.data(a).code(s) == t.data(b).code(s)
 	case layout.FormPosition:
-		return t.data(a).track(s).Point == t.data(b).track(s).Point
+		return t.data(a).position(s).point == t.data(b).position(s).point
+	case layout.FormVector:
+		return slices.Equal(t.data(a).axes(s), t.data(b).axes(s))
 	}
 	return t.cell(a, s).equal(t.cell(b, s))
 }

@@ -1,92 +1,104 @@
 package shadow
 
 import (
+	"bytes"
 	"encoding/binary"
 	"unsafe"
+
+	"github.com/repgraph/repgraph/internal/layout"
 )
 
-// A rawCopy spares a commit from quantizing fields that the game did not touch.
-// The row keeps a copy of the struct's raw words, and a field needs a look only
-// if one of its bytes differs. A class that fits one cache line, or is committed
-// in batches, has no raw copy: the copy would cost it more than it saves.
-//
-// A string is judged by its address and length. That is sound because its cell
-// keeps it alive, so no other text can come to lie at that address.
-type rawCopy struct {
-	words  []uint32     // the offsets in the struct of the words that are copied
-	parts  [][]wordPart // for each of those words, the fields within it
-	always []*slot      // the fields that can change behind a pointer
-	start  int          // the index of the copy in a row
+// This file spares a commit from encoding what the game did not touch, by keeping a
+// copy of its raw memory. The same bytes are sure to give the same bits.
+
+// A rawWord is eight bytes of the game's struct, and the scalars that lie in them. A
+// layout with few scalars has none: the copy would cost it more than it saves.
+type rawWord struct {
+	offset  uintptr
+	at      int // the index of its copy in a row
+	scalars []*slot
 }
 
-// A wordPart is the bits of a word that belong to one field.
-type wordPart struct {
-	bits uint64
-	slot *slot
-}
-
-// newRawCopy returns a raw copy for a struct of size bytes, whose copy is at index
-// start of a row. It has no words if there is nothing to compare.
-func newRawCopy(slots []*slot, size uintptr, start int) rawCopy {
-	const maxFieldSize = 1024 // a larger field would bloat every row
-	s := rawCopy{start: start}
-	for _, f := range slots {
-		if f.node.Indirect || f.node.Size > maxFieldSize || size < 8 {
-			s.always = append(s.always, f)
-			continue
-		}
-		for b := f.offset; b < f.offset+f.node.Size; b++ {
-			word := min(b&^7, size-8) // the last word must not reach past the struct
-			if n := len(s.words); n == 0 || s.words[n-1] != uint32(word) {
-				s.words, s.parts = append(s.words, uint32(word)), append(s.parts, nil)
+// rawWordsOf returns the words that hold some scalars of a struct of size bytes. Their
+// copies start at an index in the row.
+func rawWordsOf(scalars []*slot, size uintptr, at int) (words []rawWord) {
+	const fewScalars = 8
+	if len(scalars) <= fewScalars {
+		return nil
+	}
+	for _, s := range scalars {
+		for b := s.offset &^ 7; b < s.offset+s.node.Size; b += 8 {
+			offset := min(b, size-8) // the last word must not reach past the struct
+			if len(words) == 0 || words[len(words)-1].offset != offset {
+				words = append(words, rawWord{offset: offset, at: at + len(words)})
 			}
-			s.claim(f, b-word)
+			last := &words[len(words)-1]
+			last.scalars = append(last.scalars, s)
 		}
 	}
-	return s
+	return words
 }
 
-// claim gives one byte of the last word to a field.
-func (s *rawCopy) claim(field *slot, offset uintptr) {
-	parts := &s.parts[len(s.parts)-1]
-	if n := len(*parts); n == 0 || (*parts)[n-1].slot != field {
-		*parts = append(*parts, wordPart{slot: field})
+// refresh brings a row's copy of the word up to date with v, and reports whether it differed.
+func (w *rawWord) refresh(r rowData, v unsafe.Pointer) bool {
+	word := binary.NativeEndian.Uint64((*[8]byte)(unsafe.Add(v, w.offset))[:])
+	if word == *r.word(w.at) {
+		return false
 	}
-	var bytes [8]byte
-	bytes[offset] = 0xff
-	(*parts)[len(*parts)-1].bits |= binary.NativeEndian.Uint64(bytes[:])
+	*r.word(w.at) = word
+	return true
 }
 
-func rawWord(v unsafe.Pointer, offset uint32) uint64 {
-	return binary.NativeEndian.Uint64((*[8]byte)(unsafe.Add(v, offset))[:])
+// spoil has a row's copy differ from the word that it has just taken.
+func (w *rawWord) spoil(r rowData) { *r.word(w.at) = ^*r.word(w.at) }
+
+// A rawValues is a cell's copy of its field, or of the elements that its field points to.
+// It has their Go type, and so keeps their strings alive: no other text can come to
+// lie at the same address.
+type rawValues struct {
+	first       unsafe.Pointer
+	count, room int32
 }
 
-// refresh brings a row's copy up to date with v, and appends to dst the fields that
-// need a look.
-func (s *rawCopy) refresh(dst []*slot, r rowData, v unsafe.Pointer) []*slot {
-	copied := unsafe.Slice(r.word(s.start), len(s.words))
-	var last *slot
-	for i := s.next(0, copied, v); i < len(copied); i = s.next(i+1, copied, v) {
-		word := rawWord(v, s.words[i])
-		difference := word ^ copied[i]
-		copied[i] = word
-		for _, part := range s.parts[i] {
-			if part.bits&difference != 0 && part.slot != last {
-				dst, last = append(dst, part.slot), part.slot
-			}
-		}
+// shallowPart returns the type of the raw values of a field, or nil if its memory is
+// not enough to judge it by.
+func shallowPart(n *layout.Node) *layout.Node {
+	switch {
+	case n.IsShallow():
+		return n
+	case n.Kind == layout.KindBytes:
+		return layout.ByteNode()
+	case (n.Kind == layout.KindSlice || n.Kind == layout.KindOptional) && n.Elem.IsShallow():
+		return n.Elem
 	}
-	if len(s.always) > 0 {
-		dst = append(dst, s.always...)
-	}
-	return dst
+	return nil
 }
 
-// next returns the first word, from i on, in which v differs from the copy.
-func (s *rawCopy) next(i int, copied []uint64, v unsafe.Pointer) int {
-	offsets := s.words[:len(copied)]
-	for uint(i) < uint(len(copied)) && rawWord(v, offsets[i]) == copied[i] {
-		i++
+// rawValuesAt returns the values that stand for the field at p.
+func (s *slot) rawValuesAt(p unsafe.Pointer) (first unsafe.Pointer, count int) {
+	if s.shallow == s.node {
+		return p, 1
 	}
-	return i
+	return s.node.Elements(p)
+}
+
+func memory(first unsafe.Pointer, n *layout.Node, count int) []byte {
+	return unsafe.Slice((*byte)(first), uintptr(count)*n.Size)
+}
+
+// holds reports whether the field at p has the same memory as the copy.
+func (c *rawValues) holds(s *slot, p unsafe.Pointer) bool {
+	first, count := s.rawValuesAt(p)
+	return count == int(c.count) && bytes.Equal(memory(first, s.shallow, count), memory(c.first, s.shallow, count))
+}
+
+// set copies the field at p, whose value is good.
+func (c *rawValues) set(s *slot, p unsafe.Pointer) {
+	first, count := s.rawValuesAt(p)
+	if count > int(c.room) || count < int(c.room)/4 {
+		room := count + count/8
+		c.first, c.room = s.shallow.AllocMany(room), int32(room)
+	}
+	c.count = int32(count)
+	s.shallow.AssignMany(c.first, first, count)
 }

@@ -1,7 +1,6 @@
 package shadow
 
 import (
-	"math/bits"
 	"unsafe"
 
 	"github.com/repgraph/repgraph/internal/layout"
@@ -16,87 +15,72 @@ func (r rowData) word(i int) *uint64 { return (*uint64)(unsafe.Add(r.p, 8*i)) }
 // stamp returns the frame of a field's last change, which is 0 before the first commit.
 func (r rowData) stamp(field int) uint64 { return *r.word(field) }
 
-func (r rowData) track(s *slot) *track { return (*track)(unsafe.Add(r.p, 8*s.at)) }
+// restamp stamps a field, and returns the frames since its last change.
+func (r rowData) restamp(s *slot, frame uint64) (gap uint64) {
+	gap = frame - r.stamp(s.index)
+	*r.word(s.index) = frame
+	return gap
+}
 
 func (r rowData) code(s *slot) uint64 { return *r.word(s.at) >> (s.shift & 63) & s.mask }
 
-// setCode stores a scalar's code and, if that is a change, stamps it.
-func (r rowData) setCode(s *slot, code, frame uint64) Change {
+func (r rowData) setCode(s *slot, code uint64) {
 	word := r.word(s.at)
-	difference := (code ^ *word>>(s.shift&63)) & s.mask
-	if difference == 0 {
-		return 0
-	}
-	*word ^= difference << (s.shift & 63)
-	*r.word(s.index) = frame
-	return Changed
+	*word ^= (code ^ *word>>(s.shift&63)) & s.mask << (s.shift & 63)
+}
+
+func (r rowData) position(s *slot) *positionData {
+	return (*positionData)(unsafe.Pointer(r.word(s.trackAt)))
+}
+
+func (r rowData) track(s *slot) *track { return (*track)(unsafe.Pointer(r.word(s.trackAt))) }
+
+func (r rowData) axes(s *slot) []int64 {
+	return unsafe.Slice((*int64)(unsafe.Pointer(r.word(s.at))), s.axes)
+}
+
+func (r rowData) rotation(s *slot) *speedBound {
+	return (*speedBound)(unsafe.Pointer(r.word(s.trackAt)))
 }
 
 // A slot is a field as commits and encoders need it, in one place.
 type slot struct {
-	form   layout.Form
-	load   load
-	shift  uint8 // of a scalar's code in its word
-	width  uint8 // of a scalar on the wire, or 0 if that is not fixed
-	axes   uint8 // of a position
-	index  int   // of the field, and so of its stamp
-	at     int   // the index in the row of a scalar's word, a track or a cell
-	offset uintptr
-	mask   uint64 // of a scalar's code, before the shift
-
-	// With a load, a good value is from lo to lo+span, and its code is the
-	// masked distance from lo.
-	lo, span uint64
-	scale    float64
-
-	node *layout.Node
+	form    layout.Form
+	shift   uint8 // of a code in its word
+	width   uint8 // of a scalar or an axis on the wire, or anyWidth
+	axes    uint8 // of a position or a vector
+	limits  stepLimits
+	index   int // of the field, and so of its stamp
+	at      int // the index in the row of a code's word or a vector's axes; or that of a cell
+	trackAt int // the index in the row of a motion field's speeds
+	offset  uintptr
+	mask    uint64 // of a code, before the shift
+	node    *layout.Node
+	field   *layout.Field
+	shallow *layout.Node // the type of what a cell keeps a raw copy of, if it can
 }
 
-// A load is how a commit gets a number out of a field without making a call.
-type load uint8
-
-const (
-	noLoad load = iota
-	load8
-	load16
-	load32
-	load64
-	loadFloat32 // and scale it
-	loadFloat64
-)
+// anyWidth is the width of a varint.
+const anyWidth = 255
 
 func newSlot(f *layout.Field, index int) slot {
-	n, scalar := f.Node, &f.Node.Scalar
-	s := slot{form: f.Form, index: index, offset: f.Offset, lo: scalar.Lo, span: scalar.Span, scale: scalar.Scale, node: n}
-	if f.Form == layout.FormPosition {
-		s.load, s.axes = floatLoad(scalar), uint8(n.Length)
-	}
-	if f.Form != layout.FormScalar {
+	s := slot{form: f.Form, index: index, offset: f.Offset, node: f.Node, field: f, width: anyWidth}
+	scalar := &f.Node.Scalar
+	switch f.Form {
+	case layout.FormScalar:
+	case layout.FormRotation:
+		s.limits = rotationLimits(&f.Rotation)
+	case layout.FormPosition:
+		s.axes = uint8(f.Node.Length)
+	case layout.FormVector:
+		s.axes, scalar = uint8(f.Node.Length), &f.Node.Elem.Scalar
+	default:
+		s.shallow = shallowPart(f.Node)
 		return s
 	}
 	s.mask = ^uint64(0) >> (64 - scalar.Bits)
 	if !scalar.Varying {
 		s.width = scalar.Bits
 	}
-	if scalar.OverflowsInt || scalar.IsFineAngle() {
-		return s // only Scalar.Quantize gets these right
-	}
-	switch n.Kind {
-	case layout.KindBool, layout.KindInt:
-		s.load = load8 + load(bits.TrailingZeros(uint(n.Size)))
-	case layout.KindStepped:
-		s.load = floatLoad(scalar)
-	case layout.KindAngle:
-		// lo is a whole number of turns, so the mask wraps the angle.
-		s.load, s.span = floatLoad(scalar), 2*layout.MaxQuanta
-		s.lo -= layout.MaxQuanta
-	}
 	return s
-}
-
-func floatLoad(s *layout.Scalar) load {
-	if s.Wide() {
-		return loadFloat64
-	}
-	return loadFloat32
 }

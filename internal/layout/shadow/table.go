@@ -21,34 +21,32 @@ const lineWords = 8 // the words in a cache line
 // A Table is the server's shadow of all objects of one layout: their values as
 // last committed, quantized, and for each field the frame of its last change.
 //
-// WriteOpen, WriteUpdate and Position only read, so any number may run at once.
-// Every other method needs the table to itself.
+// The methods that write bits or return a position only read, so any number may run at
+// once. Every other method needs the table to itself, unless it says otherwise.
 type Table struct {
-	// A row is stride words: a stamp for each field, then the position's track and
-	// the scalars' packed codes, then the raw copy if there is one.
-	words      []uint64
-	stride     int
-	slots      []slot
-	raw        rawCopy
-	position   *slot // or nil
-	hasHistory bool
-	useKernels bool // the processor has what the assembly needs
-	mostPacked int  // the most fields of an update that starts in a packer
-	canBatch   bool
-	moves      usualMoveArgs
-	others     []*slot // all but the position
-	touched    []*slot // room for the raw comparison's result
+	// A row is stride words: a stamp for each field, then the numbers and their speeds,
+	// then the raw copy if there is one.
+	words  []uint64
+	stride int
+	layout *layout.Layout
+	height layout.Height
+	// restStampAt is the index in a row of the latest stamp outside the motion fields.
+	restStampAt int
+	motion      layout.Mask
 
-	cells     []cell // for the fields that have no fixed size
-	cellCount int    // per row
+	slots              []slot
+	position           *slot // or nil
+	vectors, rotations []*slot
+	scalars, cellSlots []*slot
+	rawWords           []rawWord
+	skipsUntouched     bool
 
-	faults map[Row]layout.Mask // the fields whose latest value was bad
-	failed layout.Mask         // those found bad by the commit under way
-	report func(field string, err error)
+	cells []cell // for each row, one for each of cellSlots
 
-	zeroFaults layout.Mask // the fields whose zero value is bad
+	faults     map[Row]layout.Mask // the fields whose latest value was bad
+	zeroFaults layout.Mask         // the fields whose zero value is bad
+	report     func(field string, err error)
 
-	layout  *layout.Layout
 	rows    int
 	free    []Row
 	encoder layout.Encoder
@@ -58,9 +56,10 @@ type Table struct {
 // NewTable returns an empty table. With nil symbols, names travel as ordinary
 // strings. Report, if not nil, is told when a field's value turns bad.
 func NewTable(l *layout.Layout, symbols layout.Symbols, report func(field string, err error)) *Table {
-	t := &Table{layout: l, faults: map[Row]layout.Mask{}, encoder: layout.Encoder{Writer: new(bitio.Writer), Symbols: symbols}}
-	t.failed = layout.NewMask(len(l.Fields))
-	t.useKernels, t.mostPacked = hasKernels, 64
+	t := &Table{
+		layout: l, motion: layout.NewMask(len(l.Fields)), skipsUntouched: true,
+		faults: map[Row]layout.Mask{}, encoder: layout.Encoder{Writer: new(bitio.Writer), Symbols: symbols},
+	}
 	t.arrange()
 	t.Commit(t.Add(), layout.PtrAt(l.Zero), 1)
 	t.zeroFaults = t.faults[ZeroRow]
@@ -73,38 +72,47 @@ func NewTable(l *layout.Layout, symbols layout.Symbols, report func(field string
 func (t *Table) arrange() {
 	fields := t.layout.Fields
 	size := len(fields)
-	codes, used := 0, uint8(64) // the word that scalars are filling, and its bits taken
+	take := func(words int) int {
+		size += words
+		return size - words
+	}
+	codes, used := 0, uint8(64) // the word that codes are filling, and its bits taken
+	pack := func(s *slot) {
+		if used+s.node.Scalar.Bits > 64 {
+			codes, used = take(1), 0
+		}
+		s.at, s.shift = codes, used
+		used += s.node.Scalar.Bits
+	}
+	t.slots = make([]slot, len(fields))
 	for i := range fields {
-		s := newSlot(&fields[i], i)
+		s := &t.slots[i]
+		*s = newSlot(&fields[i], i)
 		switch s.form {
 		case layout.FormPosition:
-			s.at, size = size, size+trackWords
+			t.position, s.trackAt = s, take(positionWords)
+		case layout.FormVector:
+			t.vectors, s.trackAt, s.at = append(t.vectors, s), take(vectorWords), take(int(s.axes))
+		case layout.FormRotation:
+			t.rotations, s.trackAt = append(t.rotations, s), take(rotationWords)
+			pack(s)
 		case layout.FormScalar:
-			if used+s.node.Scalar.Bits > 64 {
-				codes, size, used = size, size+1, 0
-			}
-			s.at, s.shift = codes, used
-			used += s.node.Scalar.Bits
+			t.scalars = append(t.scalars, s)
+			pack(s)
 		default:
-			s.at = t.cellCount
-			t.cellCount++
-			t.hasHistory = t.hasHistory || s.form != layout.FormWhole
+			t.cellSlots, s.at = append(t.cellSlots, s), len(t.cellSlots)
 		}
-		t.slots = append(t.slots, s)
-	}
-	for i := range t.slots {
-		if s := &t.slots[i]; s.form == layout.FormPosition {
-			t.position, t.moves = s, newUsualMoveArgs(s)
+		if s.form.IsMotion() {
+			t.motion.Set(i)
 		} else {
-			t.others = append(t.others, s)
+			t.restStampAt = i
 		}
 	}
-	t.canBatch = t.suitsBatches()
-	if !t.canBatch && (size > lineWords || t.cellCount > 0) {
-		t.raw = newRawCopy(t.others, t.layout.Type.Size(), size)
-		t.touched = make([]*slot, 0, len(fields))
-		size += len(t.raw.words)
+	if len(fields)-t.layout.Motions > 1 { // a lone field's own stamp will do
+		t.restStampAt = take(1)
 	}
+	t.rawWords = rawWordsOf(t.scalars, t.layout.Type.Size(), size)
+	take(len(t.rawWords))
 	// No row straddles more cache lines than it must.
 	t.stride = (size + lineWords - 1) / lineWords * lineWords
 	if size < lineWords {
@@ -130,21 +138,21 @@ func (t *Table) Add() Row {
 		copy(words, t.words)
 		t.words = words
 	}
-	t.cells = append(t.cells, make([]cell, t.cellCount)...)
+	t.cells = append(t.cells, make([]cell, len(t.cellSlots))...)
 	return Row(t.rows - 1)
 }
 
 // Free gives a row back, and drops all that it held.
 func (t *Table) Free(row Row) {
 	clear(t.words[int(row)*t.stride:][:t.stride])
-	clear(t.cells[int(row)*t.cellCount:][:t.cellCount])
+	clear(t.cellsOf(row))
 	delete(t.faults, row)
 	t.free = append(t.free, row)
 }
 
 func (t *Table) data(row Row) rowData { return rowData{unsafe.Pointer(&t.words[int(row)*t.stride])} }
 
-func (t *Table) cell(row Row, s *slot) *cell { return &t.cells[int(row)*t.cellCount+s.at] }
+func (t *Table) cell(row Row, s *slot) *cell { return &t.cells[int(row)*len(t.cellSlots)+s.at] }
 
 // Position returns a row's position as clients will see it, before any rounding
 // to float32. Axes that the layout lacks are 0.
@@ -152,37 +160,10 @@ func (t *Table) Position(row Row) (x, y, z float64) {
 	if t.position == nil {
 		return 0, 0, 0
 	}
-	q := t.data(row).track(t.position)
-	return t.moves.units(q.X), t.moves.units(q.Y), t.moves.units(q.Z)
+	return t.position.node.Units(&t.data(row).position(t.position).point)
 }
-
-// HasHistory reports whether an update can hold more than present values: the
-// keys removed from a collection, or a codec's deltas.
-func (t *Table) HasHistory() bool { return t.hasHistory }
-
-// IsSmall reports whether a row is all in one cache line.
-func (t *Table) IsSmall() bool { return t.stride <= lineWords && t.cellCount == 0 }
 
 // Prefetch starts loading a row.
 func (t *Table) Prefetch(row Row) {
 	prefetch.Slice(t.words[int(row)*t.stride:][:min(t.stride, 16*lineWords)])
-}
-
-// ChangedSince reports whether a visible field changed after frame baseline.
-func (t *Table) ChangedSince(row Row, baseline uint64, visible layout.Mask) bool {
-	r := t.data(row)
-	for field := range visible.All() {
-		if field < len(t.slots) && r.stamp(field) > baseline {
-			return true
-		}
-	}
-	return false
-}
-
-// faultsOf returns the fields whose value at the row's last commit was bad.
-func (t *Table) faultsOf(row Row) layout.Mask {
-	if row == ZeroRow {
-		return t.zeroFaults
-	}
-	return t.faults[row]
 }

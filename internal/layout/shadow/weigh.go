@@ -13,12 +13,12 @@ func (t *Table) WeighUpdate(scratch *bitio.Writer, row Row, baseline uint64, vis
 		if !visible.Has(i) || r.stamp(i) <= baseline {
 			continue
 		}
-		var move move
-		if s := &t.slots[i]; s.form == layout.FormPosition {
-			move, _ = r.move(s, baseline)
-		}
 		scratch.Reset()
-		t.writeRest(scratch, row, t.slots[i:], 1, baseline, move, nil)
+		if code := t.shortChange(r, &t.slots[i], baseline); code != 0 {
+			scratch.Code(code)
+		} else {
+			t.writeLongChange(scratch, row, &t.slots[i], baseline, nil)
+		}
 		add(i, scratch.Len())
 	}
 }

@@ -43,7 +43,7 @@ func (r *recording) object(out *replayfile.Frame, o *store.Object, traits layout
 	r.body.Reset()
 	r.uses = r.uses[:0]
 	if baseline != 0 {
-		if table.WriteWithoutDeltas(&r.body, row, baseline, o.Visible(traits), &r.uses) {
+		if table.WriteReplayUpdate(&r.body, row, baseline, o.Visible(traits), &r.uses) {
 			r.define(r.uses)
 			out.Update(o.ID(), &r.body)
 		}

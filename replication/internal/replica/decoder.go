@@ -25,6 +25,7 @@ type decoder struct {
 	args    []byte
 	reader  bitio.Reader
 	names   scope
+	height  layout.Height
 }
 
 type payload struct {
@@ -80,14 +81,28 @@ func (d *decoder) payload(c *Client, data []byte, obsolete uint64) (payload, err
 		return payload{}, errSuperseded
 	}
 	d.names.reset(&c.session.glossary)
+	d.height = h.Height
 	for !wire.AtEnd(r) {
 		kind, number := wire.ReadRecordHeader(r, h.Width)
+		if kind == wire.RecordRun {
+			d.run(c, r, int(number), h.Width)
+			continue
+		}
 		rec := d.record(c, r, kind, number)
 		if kind == wire.RecordCall && r.Err() == nil && c.catalog.Calls[rec.call.number].Reliable {
 			r.Fail(wire.ErrMalformed)
 		}
 	}
 	return payload{h, d.records[first:]}, r.Err()
+}
+
+// run parses the updates of a run, each as a record of its own.
+func (d *decoder) run(c *Client, r *bitio.Reader, count, width int) {
+	var number wire.Channel
+	for ; count > 0 && r.Err() == nil; count-- {
+		number = wire.ReadGap(r, number, width)
+		d.record(c, r, wire.RecordUpdate, number)
+	}
 }
 
 // fragmented parses a fragmented message: definitions and then a call, or a
@@ -97,6 +112,7 @@ func (d *decoder) fragmented(c *Client, data []byte) (payload, error) {
 	r.Reset(data)
 	h, first := wire.ReadHeader(r), len(d.records)
 	d.names.reset(nil)
+	d.height = h.Height
 	kind, number := wire.ReadRecordHeader(r, h.Width)
 	for ; kind == wire.RecordSymbol && r.Err() == nil; kind, number = wire.ReadRecordHeader(r, h.Width) {
 		// The message cannot be refused, so these may take effect as they are read.
@@ -105,6 +121,9 @@ func (d *decoder) fragmented(c *Client, data []byte) (payload, error) {
 		if symbol.Placed != 0 && r.Err() == nil {
 			c.world.placements.hear(symbol.Key, symbol.Placed, false)
 		}
+	}
+	if kind == wire.RecordRun {
+		r.Fail(wire.ErrMalformed)
 	}
 	if r.Err() == nil && kind != wire.RecordCall && h.Frame <= c.world.channels.peek(number).frame {
 		return payload{}, errSuperseded
@@ -129,7 +148,7 @@ func (d *decoder) record(c *Client, r *bitio.Reader, kind wire.RecordKind, numbe
 			r.Fail(wire.ErrMalformed)
 			return rec
 		}
-		rec.patch, _ = d.patches.ReadUpdate(r, rec.class.def.Layout, &d.names) // an error fails r too
+		rec.patch, _ = d.patches.ReadUpdate(r, rec.class.def.Layout, &d.names, d.height) // an error fails r too
 		if kind == wire.RecordExtended {
 			d.extension(c, r, rec)
 		}
@@ -162,7 +181,7 @@ func (d *decoder) object(c *Client, r *bitio.Reader, subobject, open bool) objec
 		s.Origin = wire.ReadOrigin(r)
 		s.patch, _ = d.patches.ReadOpen(r, s.class.def.Layout, &d.names)
 	} else {
-		s.patch, _ = d.patches.ReadUpdate(r, s.class.def.Layout, &d.names)
+		s.patch, _ = d.patches.ReadUpdate(r, s.class.def.Layout, &d.names, d.height)
 	}
 	return s
 }

@@ -1,8 +1,6 @@
 package send
 
 import (
-	"math"
-
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/replication/internal/store"
@@ -10,61 +8,67 @@ import (
 
 // A channel's life, on the sender's side:
 //
-//	          enter             an open is acked            until is acked
-//	  free ──────────▶ opening ─────────────────▶ behind ─────────────────▶ in step
-//	   ▲                 ▲ ▲                       │  ▲                       │ │
-//	   │                 │ │                       │  └── a loss, a long wait ┘ │
-//	   │                 │ └───── its audience changes ◀────────────────────────┘
-//	   │           enter │
-//	   │                 │     leave, from any of those three
-//	   └─────────────  closing ◀──────────────────────────────
-//	  the close is       │ ▲
-//	  acked              ▼ │ leave
-//	                     kept      a Keep is acked; an enter opens it again
+//	        enter             an open is acked
+//	free ──────────▶ opening ─────────────────▶ steady
+//	 ▲                 ▲ ▲                       │ │
+//	 │                 │ └─ its audience changes ┘ │
+//	 │           enter │                           │
+//	 │                 │     leave, from either    │
+//	 └─────────────  closing ◀─────────────────────┘
+//	the close is       │ ▲
+//	acked              ▼ │ leave
+//	                   kept      a Keep is acked; an enter opens it again
 //
-// Opening, every update is an open. Behind, it has a baseline of its own, which
-// acks move. In step, it shares its connection's, and neither sending nor acking
-// touches it: that is most channels, most of the time. One that sees private fields
-// stays behind. Closing, it sends no new state, and its close waits for its calls
-// and its snapshot. A channel that the client never heard of skips closing.
+// Opening, every update is an open. Steady, each starts from its baseline, which acks
+// move. Closing, it sends no new state, and its close waits for its calls and its
+// snapshot. A channel that the client never heard of skips closing.
 //
 // The package's comment explains the baselines.
-
-const never uint64 = math.MaxUint64
-
 type channel struct {
-	// baseline is that of its updates while it is behind. While it is opening or
-	// closing, it is the frame in which that began. No ack from before it counts.
+	// baseline is that of its updates. While it is opening or closing, it is the frame
+	// in which that began. No ack from before it counts.
 	baseline uint64
-	// until is the frame whose ack, or a later one's, puts it back in step.
-	until   uint64
-	extras  *channelExtras
-	version uint32 // of the actor's conditions, when it was opened
-	flags   channelFlags
-	traits  layout.Traits
-	reason  graph.Reason
+	sentAt   uint32 // the low bits of the last frame in which it had state to send
+	flags    channelFlags
+	traits   layout.Traits // its audience: what the connection was to the actor when it opened
+	reason   graph.Reason
+	extras   *channelExtras
 }
 
 type channelFlags uint16
 
 const (
-	active      channelFlags = 1 << iota // the driver has it entered
-	opening                              // every update is an open, until one is acked
-	confirmed                            // the client is known to have the actor
-	announced                            // the client may have it, or a call on it
-	private                              // it cannot use the shared updates
-	closing                              // its close is not yet acked
-	keeping                              // that close leaves a stale copy
-	inCloses                             // it is in the queue of closes
-	inFirstView                          // the client's first view waits for it
-	inPacket                             // its open is in the packet being written
+	active       channelFlags = 1 << iota // the driver has it entered
+	opening                               // every update is an open, until one is acked
+	confirmed                             // the client is known to have the actor
+	announced                             // the client may have it, or a call on it
+	openInFlight                          // its last record is an open, which is not known to be lost
+	frozen                                // it has a snapshot
+	closing                               // its close is not yet acked
+	keeping                               // that close leaves a stale copy
+	inCloses                              // it is in the queue of closes
+	inFirstView                           // the client's first view waits for it
+	inPacket                              // its open is in the packet being written
 )
 
 func (ch *channel) is(anyOf channelFlags) bool { return ch.flags&anyOf != 0 }
 
+func (ch *channel) isSteady() bool { return ch.flags&(active|opening|frozen) == active }
+
+// beginUpdate returns the baseline for a steady channel's update, whose oldest change has
+// waited so many frames.
+func (ch *channel) beginUpdate(frame uint64, waited uint32) (baseline uint64) {
+	if allAcked := uint32(ch.baseline) == ch.sentAt; allAcked && frame-ch.baseline > uint64(waited) {
+		ch.baseline = frame - uint64(waited) - 1
+	}
+	ch.sentAt = uint32(frame)
+	return ch.baseline
+}
+
 // channelExtras holds what most channels do without.
 type channelExtras struct {
 	snapshot *snapshot
+	version  uint32 // of the actor's conditions, when it was opened
 	// Its open must not arrive before that of the channel after, unless that
 	// number has since been given to another actor.
 	after     graph.Channel
@@ -89,15 +93,14 @@ func (ch *channel) snapshot() *snapshot {
 	return ch.extras.snapshot
 }
 
-// A channelSet has a bit for each channel.
-type channelSet []uint64
-
-func (s channelSet) has(number graph.Channel) bool { return s[number/64]&(1<<(number%64)) != 0 }
-func (s channelSet) add(number graph.Channel)      { s[number/64] |= 1 << (number % 64) }
-func (s channelSet) remove(number graph.Channel)   { s[number/64] &^= 1 << (number % 64) }
+func (ch *channel) version() uint32 {
+	if ch.extras == nil {
+		return 0
+	}
+	return ch.extras.version
+}
 
 type channelTable struct {
-	behind   channelSet
 	channels []channel
 	closes   []graph.Channel // to be sent, or sent again
 }
@@ -106,17 +109,6 @@ type channelTable struct {
 func (t *channelTable) reach(number graph.Channel) {
 	for int(number) >= len(t.channels) {
 		t.channels = append(t.channels, channel{})
-		if len(t.channels) > 64*len(t.behind) {
-			t.behind = append(t.behind, 0)
-		}
-	}
-}
-
-// fallBehind gives a channel that was in step a baseline of its own.
-func (t *channelTable) fallBehind(number graph.Channel, baseline uint64) {
-	if !t.behind.has(number) {
-		t.behind.add(number)
-		t.channels[number].baseline = baseline
 	}
 }
 
@@ -145,12 +137,10 @@ func (c *Conn) enter(number, after graph.Channel, o *store.Object, inFirst bool)
 
 // reopen has a channel send its actor's whole state, until that is acked.
 func (c *Conn) reopen(number graph.Channel, o *store.Object, traits layout.Traits) {
-	c.fallBehind(number, 0)
 	ch := &c.channels[number]
-	ch.baseline, ch.until, ch.traits, ch.version = c.sender.frame, never, traits, o.ConditionsVersion()
-	ch.flags = ch.flags&^private | opening
-	if !o.IsPublicTo(traits) {
-		ch.flags |= private
+	ch.baseline, ch.traits, ch.flags = c.sender.frame, traits, ch.flags&^openInFlight|opening
+	if version := o.ConditionsVersion(); version != ch.version() {
+		ch.more().version = version
 	}
 	c.abandonSnapshot(ch)
 }
@@ -172,27 +162,24 @@ func (c *Conn) holdForParent(ch *channel, samePacket channelFlags) (held bool) {
 // whether it will come. It will not if it was lost and its actor has since gone out
 // of range. Nothing may wait for such a one.
 func (c *Conn) chaseOpen(number graph.Channel) (coming bool) {
-	if ch := &c.channels[number]; ch.until != never || ch.snapshot() != nil {
+	if ch := &c.channels[number]; ch.is(openInFlight | frozen) {
 		return true
 	}
 	return c.replan(number)
 }
 
-// refresh opens a channel again if its connection now sees other fields, and
-// returns what the connection is to the actor.
-func (c *Conn) refresh(number graph.Channel, o *store.Object) layout.Traits {
+// refresh opens a channel again if its connection now sees other fields.
+func (c *Conn) refresh(number graph.Channel, o *store.Object) {
 	ch, traits := &c.channels[number], c.Traits(o)
-	if traits != ch.traits || o.ConditionsVersion() != ch.version {
+	if traits != ch.traits || o.ConditionsVersion() != ch.version() {
 		c.reopen(number, o, traits)
 	}
-	return traits
 }
 
 // leave ends an actor's stay. New state stops at once, and the close is sent
 // when the calls before it have arrived.
 func (c *Conn) leave(l graph.Leave) {
 	c.reach(l.Channel)
-	c.fallBehind(l.Channel, 0)
 	ch := &c.channels[l.Channel]
 	c.abandonSnapshot(ch)
 	c.leaveFirstView(ch)
@@ -235,27 +222,11 @@ func (c *Conn) closed(number graph.Channel) {
 	}
 }
 
-// arrived notes that the client has a channel's state as of a frame.
+// arrived notes that the client has a channel's open or snapshot of a frame.
 func (c *Conn) arrived(number graph.Channel, frame uint64) {
 	ch := &c.channels[number]
-	if !ch.is(active) || !c.behind.has(number) || frame < ch.baseline {
-		return
+	if ch.is(active) && frame >= ch.baseline {
+		ch.baseline, ch.flags = frame, ch.flags&^opening|confirmed
+		c.leaveFirstView(ch)
 	}
-	ch.baseline, ch.flags = frame, ch.flags&^opening|confirmed
-	c.leaveFirstView(ch)
-	if frame >= ch.until && !ch.is(private) && ch.snapshot() == nil {
-		c.behind.remove(number)
-	}
-}
-
-// missed notes that a channel's state in a packet was lost, and has the driver
-// plan it again.
-func (c *Conn) missed(number graph.Channel, p *sentPacket) {
-	ch := &c.channels[number]
-	if !ch.is(active) || c.behind.has(number) && p.frame < ch.baseline {
-		return
-	}
-	c.fallBehind(number, p.baseline())
-	ch.until = never
-	c.replan(number)
 }

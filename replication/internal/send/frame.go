@@ -15,6 +15,7 @@ func (w *worker) sendFrame(c *Conn, p *graph.Plan) {
 	if c.failure != nil {
 		return
 	}
+	w.beginCaches()
 	w.takeLeaves(c, p) // first, so that the ack of an earlier close does not pass for theirs
 	w.takeAcks(c)
 	w.queueReliable(c, p)
@@ -133,7 +134,7 @@ func (w *worker) writeCloses(c *Conn, budget int) {
 				wire.WriteRecordHeader(&w.out, wire.RecordClose, wire.Channel(number), w.width)
 				wire.Reason(ch.reason).Write(&w.out)
 			}
-			c.history.tracked.push(number | closeMark)
+			c.history.noteOne(sentClose, number)
 		}
 		ch.flags &^= inCloses
 		return true
@@ -158,7 +159,7 @@ func (w *worker) writeEnters(c *Conn, p *graph.Plan, budget int) {
 			continue
 		}
 		c.enter(e.Channel, e.After, o, !p.Complete)
-		if !w.writeState(c, e.Channel, o, c.channels[e.Channel].traits, 0) {
+		if !w.writeState(c, e.Channel, o) {
 			c.replan(e.Channel)
 		}
 	}

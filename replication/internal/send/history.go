@@ -1,11 +1,10 @@
 package send
 
 import (
-	"slices"
+	"math/bits"
 
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/flow"
-	"github.com/repgraph/repgraph/replication/internal/store"
 )
 
 // A history is the sent-packet history: it remembers which channels were in each packet that is in flight.
@@ -13,136 +12,129 @@ type history struct {
 	// settled is the last frame whose packets have all been acked, or found lost
 	// and made up for.
 	settled uint64
-	// baseline is that of the channels in step. It is settled, or earlier while
-	// packets with updates that waited a few frames are in flight.
-	baseline uint64
-	lateAt   uint64 // the last frame that had such a packet
-	packets  ring[sentPacket]
-	inStep   ring[graph.Channel] // those that were in step; read only after a loss
-	tracked  ring[graph.Channel] // those that wait for the ack; closes have closeMark
+	packets ring[sentPacket]
+	records ring[sentRecords]
+	shipped uint32 // the records from here on are those of the packet being written
 }
-
-const closeMark graph.Channel = 1 << 31
 
 type sentPacket struct {
-	seq                   flow.Seq
-	frame                 uint64
-	inStepEnd, trackedEnd uint32
-	waited                uint32 // the longest that any of its updates in step did
+	seq        flow.Seq
+	frame      uint64
+	recordsEnd uint32
 }
 
-// baseline returns a frame whose state the client has, of every channel in step in
-// the packet, even if the packet is lost.
-func (p *sentPacket) baseline() uint64 { return p.frame - uint64(p.waited) - 1 }
+// sentRecords are those of one kind, on some of 64 neighbouring channels.
+type sentRecords struct {
+	channels uint64
+	word     uint32
+	kind     sentKind
+}
 
-func (h *history) add(seq flow.Seq, frame uint64, waited uint32) {
-	h.packets.push(sentPacket{seq, frame, h.inStep.tail, h.tracked.tail, waited})
-	if waited > 0 {
-		h.lateAt = frame
+type sentKind uint8
+
+const (
+	sentUpdate sentKind = iota
+	sentOpen
+	sentClose
+)
+
+func (r sentRecords) all(yield func(graph.Channel) bool) {
+	for rest := r.channels; rest != 0; rest &= rest - 1 {
+		if !yield(graph.Channel(64*r.word) + graph.Channel(bits.TrailingZeros64(rest))) {
+			return
+		}
 	}
 }
 
-func (h *history) setSettled(frame uint64) {
-	h.settled, h.baseline = frame, frame
-	for at := h.packets.head; h.lateAt > frame && at != h.packets.tail; at++ {
-		h.baseline = min(h.baseline, h.packets.at(at).baseline())
+// note adds to the packet being written.
+func (h *history) note(kind sentKind, word uint32, channels uint64) {
+	if h.records.tail != h.shipped {
+		if last := h.records.at(h.records.tail - 1); last.kind == kind && last.word == word {
+			last.channels |= channels
+			return
+		}
 	}
+	h.records.push(sentRecords{channels, word, kind})
 }
 
-// baselineFor returns the baseline of an actor's channel, if that is in step.
-func (h *history) baselineFor(o *store.Object) uint64 {
-	if o.HasHistory() { // its updates that waited are never in step
-		return h.settled
-	}
-	return h.baseline
+func (h *history) noteOne(kind sentKind, number graph.Channel) {
+	h.note(kind, uint32(number/64), 1<<(number%64))
 }
 
-// settle acts on the verdicts of the packets in flight, a whole frame at a time.
+// ship ends that packet.
+func (h *history) ship(seq flow.Seq, frame uint64) {
+	h.shipped = h.records.tail
+	h.packets.push(sentPacket{seq, frame, h.shipped})
+}
+
+// settle acts on the verdicts of the packets in flight. It takes a whole frame at a time,
+// so that a channel's number is not reused while a packet from its last frame may yet count.
 func (w *worker) settle(c *Conn) {
 	h, verdicts := &c.history, c.flow.Settled()
 	for !h.packets.empty() {
-		frame, end := h.packets.at(h.packets.head).frame, h.packets.head+1
-		for end != h.packets.tail && h.packets.at(end).frame == frame {
+		first, end := h.packets.at(h.packets.head), h.packets.head+1
+		for end != h.packets.tail && h.packets.at(end).frame == first.frame {
 			end++
 		}
 		if h.packets.at(end-1).seq > verdicts {
-			h.setSettled(frame - 1)
-			c.flow.Release(h.packets.at(h.packets.head).seq - 1)
+			h.settled = first.frame - 1
+			c.flow.Release(first.seq - 1)
 			return
 		}
 		for ; h.packets.head != end; h.packets.head++ {
-			p := h.packets.at(h.packets.head)
-			if c.flow.Acked(p.seq) {
-				c.acked(p)
-			} else {
-				w.lost(c, p, end)
-			}
-			h.inStep.head, h.tracked.head = p.inStepEnd, p.trackedEnd
+			w.settlePacket(c, h.packets.at(h.packets.head))
 		}
 	}
-	h.setSettled(w.sender.frame - 1)
+	h.settled = w.sender.frame - 1
 	c.flow.Release(verdicts)
 }
 
-func (c *Conn) acked(p *sentPacket) {
-	for at := c.history.tracked.head; at != p.trackedEnd; at++ {
-		if number := *c.history.tracked.at(at); number&closeMark == 0 {
-			c.arrived(number, p.frame)
-		} else if ch := &c.channels[number&^closeMark]; ch.is(closing) && p.frame >= ch.baseline {
-			c.closed(number &^ closeMark)
+func (w *worker) settlePacket(c *Conn, p *sentPacket) {
+	records, acked := &c.history.records, c.flow.Acked(p.seq)
+	if !acked {
+		w.stats.PacketsLost++
+	}
+	for ; records.head != p.recordsEnd; records.head++ {
+		if acked {
+			c.acked(*records.at(records.head), p.frame)
+		} else {
+			c.lost(*records.at(records.head), p.frame)
 		}
 	}
 }
 
-// lost makes up for a packet. A channel that is also in a later packet that has
-// arrived needs nothing, since that one carried the same changes.
-func (w *worker) lost(c *Conn, p *sentPacket, later uint32) {
-	h := &c.history
-	w.stats.PacketsLost++
-	missing := w.uncovered(c, p, later)
-	for at := h.inStep.head; at != p.inStepEnd; at++ {
-		if number := *h.inStep.at(at); missing.has(number) {
-			c.missed(number, p)
+func (c *Conn) acked(records sentRecords, frame uint64) {
+	switch channels := c.channels; records.kind {
+	case sentUpdate:
+		for number := range records.all {
+			ch := &channels[number]
+			ch.baseline = max(ch.baseline, frame)
 		}
-	}
-	for at := h.tracked.head; at != p.trackedEnd; at++ {
-		switch number := *h.tracked.at(at); {
-		case number&closeMark != 0:
-			if c.channels[number&^closeMark].is(closing) {
-				c.queueClose(number &^ closeMark)
+	case sentOpen:
+		for number := range records.all {
+			c.arrived(number, frame)
+		}
+	case sentClose:
+		for number := range records.all {
+			if ch := &channels[number]; ch.is(closing) && frame >= ch.baseline {
+				c.closed(number)
 			}
-		case missing.has(number):
-			c.missed(number, p)
 		}
 	}
 }
 
-func (s channelSet) empty() bool {
-	return !slices.ContainsFunc(s, func(word uint64) bool { return word != 0 })
-}
-
-// mark sets to 1 or 0 the bits of the channels, but not the closes, in a stretch of a ring.
-func (s channelSet) mark(r *ring[graph.Channel], from, to uint32, on uint64) {
-	for at := from; at != to; at++ {
-		if number := *r.at(at); number&closeMark == 0 {
-			s[number/64] = s[number/64]&^(1<<(number%64)) | on<<(number%64)
+// lost makes up for some records. A channel that has sent again since needs nothing, as
+// the later record carries the same changes.
+func (c *Conn) lost(records sentRecords, frame uint64) {
+	for number := range records.all {
+		switch ch := &c.channels[number]; {
+		case records.kind == sentClose:
+			if ch.is(closing) {
+				c.queueClose(number)
+			}
+		case ch.is(active) && ch.sentAt == uint32(frame) && frame >= ch.baseline:
+			ch.flags &^= openInFlight
+			c.replan(number)
 		}
 	}
-}
-
-// uncovered returns the channels whose state was in a lost packet, and in none that
-// has arrived of those from position later on.
-func (w *worker) uncovered(c *Conn, p *sentPacket, later uint32) channelSet {
-	const lookAhead = 16 // a few frames' packets settle nearly every case, and bound the work
-	h, set := &c.history, append(w.missing[:0], make(channelSet, len(c.behind))...)
-	w.missing = set
-	set.mark(&h.inStep, h.inStep.head, p.inStepEnd, 1)
-	set.mark(&h.tracked, h.tracked.head, p.trackedEnd, 1)
-	for at := later; at != h.packets.tail && at-later < lookAhead && !set.empty(); at++ {
-		if before, next := h.packets.at(at-1), h.packets.at(at); c.flow.Acked(next.seq) {
-			set.mark(&h.inStep, before.inStepEnd, next.inStepEnd, 0)
-			set.mark(&h.tracked, before.trackedEnd, next.trackedEnd, 0)
-		}
-	}
-	return set
 }

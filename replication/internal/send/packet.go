@@ -19,7 +19,6 @@ type packet struct {
 	largest    int // the most bits of a record's body that any packet takes
 	width      int
 	spent      int             // bytes sent in this frame
-	waited     uint32          // the longest that an update in step in the packet did
 	defined    []uint32        // the symbols that the packet defines
 	opened     []graph.Channel // those with an open in the packet
 }
@@ -28,7 +27,7 @@ func (w *worker) begin(c *Conn) {
 	w.spent, w.headerSize, w.data = 0, 0, w.data[:0]
 	w.out.Reset()
 	w.width = wire.WidthFor(wire.Channel(max(len(c.channels), 1) - 1))
-	w.largest = 8*(w.sender.packetSize-flow.MaxHeader-wire.MaxHeader) - wire.RecordHeaderBits(wire.MaxChannelBits)
+	w.largest = 8*(w.sender.packetSize-flow.MaxHeader-wire.MaxHeader) - wire.MaxRecordHeaderBits
 }
 
 // used returns the bytes of this frame so far, once it has a record.
@@ -59,7 +58,7 @@ func (w *worker) makeRoom(c *Conn, bits int) bool {
 
 // header returns that of a payload or a snapshot of this frame.
 func (c *Conn) header(width int) wire.Header {
-	return wire.Header{Frame: c.sender.frame - c.origin, Settled: c.history.settled - c.origin, Width: width}
+	return wire.Header{Frame: c.sender.frame - c.origin, Settled: c.history.settled - c.origin, Width: width, Height: c.sender.world.Height()}
 }
 
 func (w *worker) start(c *Conn) {
@@ -74,7 +73,7 @@ func (w *worker) ship(c *Conn, room int) {
 	w.data = append(w.data, w.out.Data()...)
 	data, seq := c.flow.Finish(w.data, min(room, s.packetSize-len(w.data)), s.now)
 	if w.out.Len() > 0 {
-		c.history.add(seq, s.frame, w.waited)
+		c.history.ship(seq, s.frame)
 		c.lastPayloadAt = s.now
 	}
 	c.link.Send(data)
@@ -85,7 +84,7 @@ func (w *worker) ship(c *Conn, room int) {
 	for _, number := range w.opened {
 		c.channels[number].flags &^= inPacket
 	}
-	w.data, w.headerSize, w.opened, w.defined, w.waited = data[:0], 0, w.opened[:0], w.defined[:0], 0
+	w.data, w.headerSize, w.opened, w.defined = data[:0], 0, w.opened[:0], w.defined[:0]
 	w.out.Reset()
 }
 

@@ -69,7 +69,7 @@ func (c *Conn) restUntil(t time.Duration) {
 }
 
 // hasRecords reports whether a packet in flight has any that its loss would send again.
-func (h *history) hasRecords() bool { return !h.inStep.empty() || !h.tracked.empty() }
+func (h *history) hasRecords() bool { return !h.records.empty() }
 
 func (c *Conn) hasWorkLeft() bool {
 	return c.failure != nil || !c.complete || c.owesSites || c.snapshots.count > 0 ||

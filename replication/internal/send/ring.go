@@ -33,10 +33,3 @@ func (r *ring[T]) push(item T) {
 	*r.at(r.tail) = item
 	r.tail++
 }
-
-// pushAll is for items that there is room for.
-func (r *ring[T]) pushAll(items []T) {
-	n := copy(r.items[r.tail&uint32(len(r.items)-1):], items)
-	copy(r.items, items[n:])
-	r.tail += uint32(len(items))
-}

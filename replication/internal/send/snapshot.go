@@ -59,8 +59,6 @@ func (w *worker) sendAsSnapshot(c *Conn, number graph.Channel, o *store.Object, 
 	if enc.size <= w.largest {
 		c.teach(defs.numbers) // so that its next update fits
 	}
-	c.fallBehind(number, baseline)
-	c.channels[number].until = never
 	if !c.hasRoomToFreeze(enc) {
 		return false
 	}
@@ -79,7 +77,7 @@ func (w *worker) freeze(c *Conn, number graph.Channel, o *store.Object, baseline
 		if !x.oversized {
 			w.faults = append(w.faults, o.Fault("", fmt.Errorf("its state takes %d bytes; the limit is %d", size, wire.MaxState)))
 		}
-		x.oversized, ch.until = true, never
+		x.oversized = true
 		return false
 	}
 	c.dropSnapshot(ch)
@@ -93,7 +91,8 @@ func (w *worker) freeze(c *Conn, number graph.Channel, o *store.Object, baseline
 	if essential {
 		t.makeEssential(s)
 	}
-	x.snapshot, x.oversized, ch.until = s, false, frame
+	x.snapshot, x.oversized = s, false
+	ch.sentAt, ch.flags = uint32(frame), ch.flags&^openInFlight|frozen
 	t.waiting, t.count, t.bytes = append(t.waiting, s), t.count+1, t.bytes+len(s.data)+snapshotOverhead
 	if t.bytes > maxEssentialBytes {
 		c.Fail(netcore.Reason{Code: netcore.Overflow, Text: "no room for the state of " + o.Class().Def().Name})
@@ -137,7 +136,7 @@ func (c *Conn) dropSnapshot(ch *channel) {
 	if s.essential {
 		t.essential--
 	}
-	ch.extras.snapshot, s.data = nil, nil
+	ch.extras.snapshot, ch.flags, s.data = nil, ch.flags&^frozen, nil
 }
 
 // startSnapshots hands to the flow the snapshots that the client is ready for.
@@ -172,7 +171,6 @@ func (c *Conn) finishSnapshots() {
 		ch := &c.channels[s.channel]
 		c.dropSnapshot(ch)
 		if (s.overtaken || s.frame < ch.baseline) && ch.is(active) {
-			ch.until = never
 			c.replan(s.channel)
 		}
 		c.arrived(s.channel, s.frame)

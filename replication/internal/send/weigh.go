@@ -5,7 +5,6 @@ import (
 
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/wire"
-	"github.com/repgraph/repgraph/replication/internal/store"
 )
 
 // Weigh calls add with the bits that each field took in one enter or update of a
@@ -18,35 +17,19 @@ func (s *Sender) Weigh(p *graph.Plan, a graph.Actor, number graph.Channel, add f
 	if snapshot := c.channels[number].snapshot(); snapshot != nil && snapshot.frame != s.frame {
 		return // it is counted once, when it is frozen
 	}
-	w, traits, baseline := s.workers[p.Worker], c.Traits(o), c.baselineUsed(number, o)
-	if baseline == 0 && c.sharesLevelData(o) {
-		traits |= store.HasLevelData
-	}
+	w := s.workers[p.Worker]
+	traits, baseline := c.viewOf(&c.channels[number], o)
 	enc := w.encode(o, traits, baseline)
 	if !enc.any {
 		return
 	}
-	e := &w.cache.encoder
-	e.Reset()
-	wire.WriteRecordHeader(&e.Out, enc.kind, wire.Channel(number), w.width)
-	rest := e.Out.Len() + enc.size
+	e, rest := &w.encoder, enc.size+wire.RecordHeaderBits(w.width)
+	if enc.kind == wire.RecordUpdate {
+		rest = enc.size + typicalGapBits
+	}
 	e.Weigh(o, traits, baseline, func(field string, bits int) {
 		add(field, bits)
 		rest -= bits
 	})
 	add("(header)", rest)
-}
-
-// baselineUsed returns that of a channel's update in this frame.
-func (c *Conn) baselineUsed(number graph.Channel, o *store.Object) uint64 {
-	s := c.sender
-	switch {
-	case c.isOpening(number):
-		return 0
-	case c.behind.has(number):
-		return c.channels[number].baseline
-	case !o.HasHistory() && s.shared.ByIndex()[o.Handle().Index].Validity.IsFor(s.frame):
-		return max(min(c.history.baseline, s.shared.Baseline()), 1)
-	}
-	return c.history.baselineFor(o)
 }

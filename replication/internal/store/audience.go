@@ -59,17 +59,16 @@ func (o *Object) ConditionsVersion() uint32 {
 	return o.extras.version
 }
 
-// Republish is for an actor whose audience or conditions have changed, so that no
-// shared update will do. If any client can have it yet, it is marked as changed,
-// and Republish returns true.
-func (o *Object) Republish() (marked bool) {
+// Republish is for an actor whose audience or conditions have changed, so that each of its
+// channels must be looked at. It marks the actor, and reports whether any client can have it yet.
+func (o *Object) Republish() (isOut bool) {
 	// A change can come after the frame's packets, as when a torn-off owner goes.
 	o.more().changedAt = o.World().frame + 1
-	if o.is(removed | newborn) {
+	if o.is(removed) {
 		return false
 	}
 	o.markNews()
-	return true
+	return !o.is(newborn)
 }
 
 // Visible returns the fields that a connection with those traits sees.
@@ -78,11 +77,6 @@ func (o *Object) Visible(traits layout.Traits) layout.Mask {
 		return o.extras.conditions.masks[int(traits)%conditionTraits]
 	}
 	return o.class.def.Layout.Visible(traits)
-}
-
-// IsPublicTo reports whether a connection with those traits can take an actor's shared update.
-func (o *Object) IsPublicTo(traits layout.Traits) bool {
-	return traits == layout.Simulated || !o.class.conditional && (o.extras == nil || o.extras.conditions == nil)
 }
 
 // SharedWith returns the actors whose to=group fields a group sees, oldest first.

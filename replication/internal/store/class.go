@@ -12,13 +12,9 @@ import (
 
 // A Class holds one world's objects of one class.
 type Class struct {
-	table *shadow.Table
-	// public is the fields in an update to a connection that is nothing special
-	// to the actor; conditional says whether any connection can see others.
-	public      layout.Mask
-	conditional bool
-	positioned  bool
-	world       *World
+	table                   *shadow.Table
+	positioned, isSubobject bool
+	world                   *World
 
 	def      *schema.Class
 	number   int
@@ -33,12 +29,9 @@ func newClass(w *World, def *schema.Class, number int) *Class {
 	l := def.Layout
 	c := &Class{
 		def: def, number: number, world: w,
-		public: l.Visible(layout.Simulated), positioned: l.HasPosition() && !def.Subobject,
+		isSubobject: def.Subobject, positioned: l.HasPosition() && !def.Subobject,
 	}
 	c.table = shadow.NewTable(l, &w.symbols, w.reportBadField)
-	for t := range layout.Traits(conditionTraits) {
-		c.conditional = c.conditional || !l.Visible(t&^layout.Initial).Equal(c.public)
-	}
 	if !def.Defaults.Elem().IsZero() {
 		c.defaults = c.table.Add()
 		c.table.Commit(c.defaults, layout.PtrOf(def.Defaults), 1)

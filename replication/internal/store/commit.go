@@ -2,7 +2,6 @@ package store
 
 import (
 	"slices"
-	"sync/atomic"
 
 	"github.com/repgraph/repgraph/internal/fastpath"
 	"github.com/repgraph/repgraph/internal/guard"
@@ -18,21 +17,26 @@ type Change struct {
 	What  shadow.Change // zero if nothing has changed
 	// Repriced says that its updates no longer cost about what they did.
 	Repriced bool
-
-	done bool // false while the batched commit has left work for commitOne
 }
 
 // commitState is what the commits of a world share.
 type commitState struct {
-	changes  []Change // one for each dirty object
-	current  *Object  // whose row is being committed
-	maxCost  uint
+	changes []Change // one for each dirty object
+	current *Object  // whose row is being committed
+	pricing
 	hasHooks bool
 	disabled fastpath.Set
 
-	pool       workers.Pool
-	work       func(worker, from, to int) // kept, so that a frame allocates nothing
-	unfinished atomic.Bool                // the workers have left some change for commitOne
+	pool    workers.Pool
+	workers []*commitWorker
+	work    func(worker, from, to int) // kept, so that a frame allocates nothing
+}
+
+// A commitWorker is what one goroutine needs for its share of a commit.
+type commitWorker struct {
+	encoder    Encoder
+	unfinished []int32 // the places of the dirty objects that it has left to commitOne
+	_          [64]byte
 }
 
 // DisableFastPaths is for tests.
@@ -58,13 +62,19 @@ func (w *World) RunHooks() {
 	}
 }
 
-// BeginCommits readies a frame's commits. Its shared updates will serve baselines
-// up to lag frames old, and no record will be priced above packetSize.
+// BeginCommits readies a frame's commits. Updates will be priced from baselines that are
+// lag frames old, and no record above packetSize.
 func (w *World) BeginCommits(lag uint64, workers, packetSize int) {
-	w.shared.begin(w.frame, lag, workers)
-	w.shared.count = len(w.dirty)
-	w.commit.maxCost = uint(packetSize)
+	c := &w.commit
+	c.pricing = pricing{baseline: w.frame - min(lag, w.frame), maxCost: packetSize}
+	for len(c.workers) < workers {
+		c.workers = append(c.workers, new(commitWorker))
+	}
+	c.workers = c.workers[:workers]
 }
+
+// Committed returns how many objects the last commit had.
+func (w *World) Committed() int { return len(w.commit.changes) }
 
 // HasMarked reports whether any object waits for a commit.
 func (w *World) HasMarked() bool { return len(w.dirty) > 0 }
@@ -74,25 +84,58 @@ func (w *World) HasMarked() bool { return len(w.dirty) > 0 }
 // meanwhile, since no hook may see a row half committed.
 func (w *World) Commit() []Change {
 	w.feed.beforeChange(w.dirty...)
-	c := &w.commit
-	c.changes = slices.Grow(c.changes[:0], len(w.dirty))[:len(w.dirty)]
-	first := 0 // those before it are done
-	if c.disabled.Has(fastpath.ParallelCommit) {
-		clear(c.changes)
-	} else if w.commitInParallel() {
-		first = len(w.dirty)
+	c, marked := &w.commit, len(w.dirty)
+	c.changes = slices.Grow(c.changes[:0], marked)[:marked]
+	for _, i := range w.commitInParallel() {
+		c.changes[i] = w.commitOne(w.dirty[i], c.changes[i].What)
 	}
-	for i := first; i < len(w.dirty); i++ { // a subobject that changes adds its actor
-		if i == len(c.changes) {
-			c.changes = append(c.changes, Change{})
-		}
-		if !c.changes[i].done {
-			c.changes[i] = w.commitOne(w.dirty[i], c.changes[i].What)
-		}
+	for i := marked; i < len(w.dirty); i++ { // a subobject that changes adds its actor
+		c.changes = append(c.changes, w.commitOne(w.dirty[i], 0))
 	}
 	w.feed.publishEdits(w.dirty)
 	w.dirty = w.dirty[:0]
 	return c.changes
+}
+
+// commitInParallel has the workers commit the actors in which only numbers have changed.
+// That runs none of the game's code, and touches nothing but the actor. It returns the
+// places of the other dirty objects, in order.
+func (w *World) commitInParallel() (unfinished []int32) {
+	const step, leastShare = 256, 2048 // fewer are not worth waking a goroutine for
+	c := &w.commit
+	if c.work == nil {
+		c.work = w.commitShare
+	}
+	for _, worker := range c.workers {
+		worker.unfinished = worker.unfinished[:0]
+	}
+	c.pool.Do(min(len(c.workers), len(w.dirty)/leastShare), len(w.dirty), step, c.work)
+	first := c.workers[0]
+	for _, worker := range c.workers[1:] {
+		first.unfinished = append(first.unfinished, worker.unfinished...)
+	}
+	slices.Sort(first.unfinished)
+	return first.unfinished
+}
+
+func (w *World) commitShare(worker, from, to int) {
+	own, changes := w.commit.workers[worker], w.commit.changes[from:to]
+	off := w.commit.disabled.Has(fastpath.ParallelCommit)
+	for i, o := range w.dirty[from:to] {
+		change, done := &changes[i], false
+		*change = Change{}
+		if !o.is(hasNews|dying) && !o.class.isSubobject && !off {
+			change.What, done = o.class.table.TryCommit(o.row, o.state, w.frame)
+		}
+		if !done {
+			own.unfinished = append(own.unfinished, int32(from+i))
+			continue
+		}
+		o.flags &^= dirty
+		if change.What != 0 {
+			w.describe(change, o, &own.encoder)
+		}
+	}
 }
 
 // commitOne commits any object, going on from what has been found already.
@@ -102,7 +145,7 @@ func (w *World) commitOne(o *Object, found shadow.Change) Change {
 	}
 	found |= w.commitRow(o)
 	if o.is(hasNews) {
-		found |= shadow.Changed
+		found |= shadow.Changed | shadow.Resized
 	}
 	o.flags &^= dirty | hasNews
 	switch {
@@ -112,7 +155,9 @@ func (w *World) commitOne(o *Object, found shadow.Change) Change {
 		w.subobjectChanged(o)
 		return Change{}
 	}
-	return w.encodeChange(o, found, 0)
+	change := Change{What: found}
+	w.describe(&change, o, &w.commit.workers[0].encoder)
+	return change
 }
 
 func (w *World) commitRow(o *Object) shadow.Change {
@@ -128,15 +173,15 @@ func (w *World) reportBadField(field string, err error) {
 	w.log.Report(err)
 }
 
-// encodeChange encodes an actor's change for the connections that will want it, and
-// returns what the driver needs to know.
-func (w *World) encodeChange(o *Object, what shadow.Change, worker int) Change {
-	change := Change{Actor: o.handle, What: what, done: true}
-	if what&shadow.Moved != 0 {
+// describe fills in what the driver needs to know of an actor that has changed.
+func (w *World) describe(change *Change, o *Object, scratch *Encoder) {
+	change.Actor = o.handle
+	if change.What&shadow.Moved != 0 {
 		change.To = o.Position()
 	}
-	change.Repriced = w.reprice(o, w.shared.encode(o, worker))
-	return change
+	if o.priceIsOld(w.frame) || change.What&shadow.Resized != 0 {
+		change.Repriced = w.reprice(o, scratch)
+	}
 }
 
 // LastMove commits an actor that has just been destroyed, and returns where it

@@ -3,6 +3,7 @@ package store
 import (
 	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/prefetch"
 	"github.com/repgraph/repgraph/internal/wire"
 )
 
@@ -34,7 +35,7 @@ func (e *Encoder) Open(o *Object, traits layout.Traits) {
 // Update writes what changed in an actor after a baseline, and returns the kind
 // of record that this makes. It reports false if there is nothing to send.
 func (e *Encoder) Update(o *Object, traits layout.Traits, baseline uint64) (wire.RecordKind, bool) {
-	_, changed := o.class.table.WriteUpdate(&e.Out, o.row, baseline, o.Visible(traits), &e.Uses)
+	changed := o.class.table.WriteUpdate(&e.Out, o.row, baseline, o.Visible(traits), &e.Uses)
 	if o.extras == nil || o.extras.extendedAt <= baseline {
 		return wire.RecordUpdate, changed
 	}
@@ -45,6 +46,31 @@ func (e *Encoder) Update(o *Object, traits layout.Traits, baseline uint64) (wire
 	}
 	e.Out.Truncate(fieldsEnd)
 	return wire.RecordUpdate, changed
+}
+
+// OrdinaryUpdate is [Encoder.Update] for most updates: those that have only fields, need no
+// symbols, and are for an audience that has not changed since the baseline. For any other it
+// reports false, and the encoder's contents are undefined.
+func (e *Encoder) OrdinaryUpdate(o *Object, traits layout.Traits, baseline uint64) bool {
+	if x := o.extras; x != nil && max(x.extendedAt, x.changedAt) > baseline {
+		return false
+	}
+	return o.class.table.WriteUpdate(&e.Out, o.row, baseline, o.Visible(traits), &e.Uses) && len(e.Uses) == 0
+}
+
+// PrefetchRows starts loading what the actors with some indexes are encoded from.
+func (w *World) PrefetchRows(indexes []uint32) {
+	for _, index := range indexes {
+		if int(index) < len(w.byIndex) {
+			prefetch.Value(w.byIndex[index])
+		}
+	}
+	for _, index := range indexes {
+		if int(index) < len(w.byIndex) && w.byIndex[index] != nil {
+			o := w.byIndex[index]
+			o.class.table.Prefetch(o.row)
+		}
+	}
 }
 
 // whole writes the identity and the state of one actor or subobject.

@@ -23,6 +23,7 @@ type Object struct {
 	flags      flags
 	cost       uint16 // of an update in bytes, as the driver knows it
 	enterCost  uint16
+	pricedIn   uint8 // the spell in which that was last worked out
 }
 
 type flags uint16
@@ -94,12 +95,6 @@ func (o *Object) copyState(dst, src layout.Ptr) {
 
 // Shadow returns the object's state as last committed.
 func (o *Object) Shadow() (*shadow.Table, shadow.Row) { return o.class.table, o.row }
-
-// Prefetch starts loading that.
-func (o *Object) Prefetch() { o.class.table.Prefetch(o.row) }
-
-// HasHistory reports whether its updates can hold more than present values, as a collection's do.
-func (o *Object) HasHistory() bool { return o.class.table.HasHistory() }
 
 // IsDying reports whether the object has been destroyed.
 func (o *Object) IsDying() bool { return o.is(dying) }

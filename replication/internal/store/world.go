@@ -20,7 +20,6 @@ type World struct {
 	frame   uint64 // the one being built
 	dirty   []*Object
 	byIndex []*Object // actors, by their handles
-	shared  SharedUpdates
 	commit  commitState
 
 	// Host is whatever the world's maker wants to find from an object.
@@ -74,9 +73,6 @@ func (w *World) Symbols() *Symbols { return &w.symbols }
 // Sites returns the names that have been placed.
 func (w *World) Sites() *Sites { return &w.sites }
 
-// Shared returns this frame's shared updates.
-func (w *World) Shared() *SharedUpdates { return &w.shared }
-
 // Nobody returns an object that is never alive, for a failed look-up to point to.
 func (w *World) Nobody() *Object { return &w.nobody }
 
@@ -101,7 +97,20 @@ func (w *World) Actors() []*Object { return w.byIndex }
 func (w *World) Up() spatial.Up { return w.up }
 
 // SetUp changes the axis of height, and so the position of each actor that has only two coordinates.
-func (w *World) SetUp(up spatial.Up) { w.up = up }
+func (w *World) SetUp(up spatial.Up) {
+	w.up = up
+	for _, class := range w.classes {
+		class.table.SetHeight(w.Height())
+	}
+}
+
+// Height returns the axis of height as updates know it.
+func (w *World) Height() layout.Height {
+	if w.up == spatial.UpY {
+		return layout.HeightY
+	}
+	return layout.HeightZ
+}
 
 // Spawn makes an actor of an object from [New], placed if at is not nil. It reports
 // a fault and returns false if it cannot. The caller then gets the actor a handle,
@@ -122,9 +131,9 @@ func (w *World) Spawn(o *Object, at *wire.Placement) bool {
 // Bind gives a new actor its handle.
 func (w *World) Bind(o *Object, h Handle) {
 	for int(h.Index) >= len(w.byIndex) {
-		w.byIndex, w.shared.byIndex = append(w.byIndex, nil), append(w.shared.byIndex, SharedUpdate{})
+		w.byIndex = append(w.byIndex, nil)
 	}
-	w.byIndex[h.Index], w.shared.byIndex[h.Index] = o, SharedUpdate{}
+	w.byIndex[h.Index] = o
 	o.handle = h
 	o.flags |= newborn | published
 	w.newborn = append(w.newborn, o)
