@@ -154,10 +154,10 @@ func TestClientRefusesARecordThatSetsASubobjectTwice(t *testing.T) {
 		out.Uvarint(2) // the frame
 		out.Uvarint(1) // its lag
 		out.Bits(1, 5) // the width of a channel
-		out.Bits(0, 1)
+		out.Bits(0, 1) // z is up
 		out.Bits(2, 3) // Extended
 		out.Bits(1, 1) // on channel 1,
-		out.Bits(0, 3) // with neither field, and no teleport
+		out.Bits(0, 4) // with neither field, and no teleport
 		for _, step := range steps {
 			out.Bits(step[0], 2)
 			if step[0] == add {

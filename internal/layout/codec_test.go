@@ -145,12 +145,12 @@ func TestACodecThatPanicsOnAClientFaultsOnlyItsField(t *testing.T) {
 			reader := s.Join()
 			s.Value = diaryOf("b", 2)
 			s.Commit()
-			m, read := s.Update(reader.Frame), reader.Patches.ReadUpdate
+			m := s.Update(reader.Frame)
 			if c.open {
-				m, read = s.Open(), reader.Patches.ReadOpen
+				m = s.Open()
 			}
 			breakMethod(t, c.method)
-			p, err := read(bitio.NewReader(m.Data), s.Layout, nil)
+			p, err := reader.Parse(m)
 			layouttest.Want(t, "parsing", err, nil)
 			layouttest.Want(t, "applying", reader.Mirror.Apply(p, layout.PtrTo(&reader.Value), layout.Ptr{}, nil), nil)
 			brokenMethod = ""

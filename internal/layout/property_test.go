@@ -62,11 +62,6 @@ func TestEditsConvergeFromAnyBaseAndAnyStateSince(t *testing.T) {
 			}
 			base := acked + r.Uint64N(c.Frame-acked+1)
 			m := s.Update(base)
-			for _, other := range []uint64{m.Span.From, m.Span.To} {
-				if !m.Span.Contains(base) || !m.Same(s.Update(other)) {
-					t.Fatalf("bases %d and %d of span %v give different bits", base, other, m.Span)
-				}
-			}
 			if r.IntN(15) == 0 {
 				s.Traits ^= layout.Owner
 				m, acked = s.Open(), s.Frame
@@ -143,9 +138,6 @@ func TestLowBitsFixThePositionFromEveryBaseAndState(t *testing.T) {
 			if want := math.RoundToEven(s.Value.Pos.X*100) / 100; c.Value.Pos.X != want {
 				t.Fatalf("from frame %d with base %d: got %v, want %v", held.frame, base, c.Value.Pos.X, want)
 			}
-			if !m.Span.Contains(base) || !m.Same(s.Update(m.Span.From)) || !m.Same(s.Update(m.Span.To)) {
-				t.Fatalf("span %v of base %d is wrong", m.Span, base)
-			}
 		}
 	})
 }
@@ -192,14 +184,14 @@ func TestAnyNumberOfFieldsReplicates(t *testing.T) {
 			}
 			table.Commit(row, layout.PtrOf(in), frame)
 			var w bitio.Writer
-			read := patches.ReadUpdate
+			var p *mirror.Patch
 			if frame == 1 {
 				table.WriteOpen(&w, row, shadow.ZeroRow, l.Visible(0), nil)
-				read = patches.ReadOpen
+				p, err = patches.ReadOpen(bitio.NewReader(w.Data()), l, nil)
 			} else {
 				table.WriteUpdate(&w, row, frame-1, l.Visible(0), nil)
+				p, err = patches.ReadUpdate(bitio.NewReader(w.Data()), l, nil, layout.HeightZ)
 			}
-			p, err := read(bitio.NewReader(w.Data()), l, nil)
 			if err == nil {
 				err = copied.Apply(p, layout.PtrOf(out), layout.Ptr{}, nil)
 			}

@@ -129,25 +129,27 @@ func (s *Server[T]) Join() *Client[T] {
 	return c
 }
 
-// Try parses and applies a message.
-func (c *Client[T]) Try(m Message) error {
+// Parse reads a message, which must have no bits left over.
+func (c *Client[T]) Parse(m Message) (p *mirror.Patch, err error) {
 	c.Patches.Reset()
-	c.Changes.Reset()
 	r, names := bitio.NewReader(m.Data), &SentNames{c.Server.symbols, m.Uses}
-	var (
-		p   *mirror.Patch
-		err error
-	)
 	if m.Open {
 		p, err = c.Patches.ReadOpen(r, c.Server.Layout, names)
 	} else {
 		p, err = c.Patches.ReadUpdate(r, c.Server.Layout, names, c.Server.Height)
 	}
+	if err == nil && m.Bits != 0 && r.Pos() != m.Bits {
+		c.Server.T.Fatalf("read %d bits of %d", r.Pos(), m.Bits)
+	}
+	return p, err
+}
+
+// Try parses and applies a message.
+func (c *Client[T]) Try(m Message) error {
+	c.Changes.Reset()
+	p, err := c.Parse(m)
 	if err != nil {
 		return err
-	}
-	if m.Bits != 0 && r.Pos() != m.Bits {
-		c.Server.T.Fatalf("read %d bits of %d", r.Pos(), m.Bits)
 	}
 	return c.Mirror.Apply(p, layout.PtrTo(&c.Value), layout.PtrTo(&c.Server.Defaults), &c.Changes)
 }

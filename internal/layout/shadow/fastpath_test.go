@@ -13,43 +13,25 @@ import (
 	"github.com/repgraph/repgraph/internal/layout/shadow"
 )
 
-func TestTheBitsAreTheSameWithoutEachFastPath(t *testing.T) {
-	type mover struct {
-		Pos    layouttest.Vec3 `rep:"position"`
-		Health uint8
-	}
-	for name, paths := range map[string]fastpath.Set{
-		"kernels": fastpath.AssemblyKernels, "raw comparison": fastpath.RawComparison,
-		"packed updates": fastpath.PackedUpdates, "all": fastpath.All,
-	} {
-		t.Run(name, func(t *testing.T) {
-			every := layouttest.Everything{Rank: 1}
-			compareWithout(t, paths, reflect.ValueOf(&every), every.Edit)
+func TestTheBitsAreTheSameWithoutRawComparison(t *testing.T) {
+	every := layouttest.Everything{Rank: 1}
+	compareWithout(t, fastpath.RawComparison, reflect.ValueOf(&every), every.Edit)
 
-			var m mover
-			compareWithout(t, paths, reflect.ValueOf(&m), func(rng *rand.Rand) {
-				m.Pos.X, m.Health = sometimes(rng, m.Pos.X), uint8(rng.IntN(2))
-			})
-
-			var fields []reflect.StructField
-			for i := range 150 {
-				fields = append(fields, reflect.StructField{Name: fmt.Sprint("F", i), Type: reflect.TypeFor[uint16]()})
-			}
-			many := reflect.New(reflect.StructOf(fields))
-			compareWithout(t, paths, many, func(rng *rand.Rand) {
-				for range rng.IntN(9) {
-					many.Elem().Field(rng.IntN(len(fields))).SetUint(rng.Uint64N(9))
-				}
-			})
-		})
+	var fields []reflect.StructField
+	for i := range 150 {
+		fields = append(fields, reflect.StructField{Name: fmt.Sprint("F", i), Type: reflect.TypeFor[uint16](), Tag: `rep:"max=7"`})
 	}
+	many := reflect.New(reflect.StructOf(fields))
+	compareWithout(t, fastpath.RawComparison, many, func(rng *rand.Rand) {
+		for range rng.IntN(9) {
+			many.Elem().Field(rng.IntN(len(fields))).SetUint(rng.Uint64N(9)) // of which 8 is bad
+		}
+	})
 }
 
 // An outcome is all that a table says of one frame.
 type outcome struct {
 	Change  shadow.Change
-	Batched shadow.Encoding
-	Span    shadow.Span
 	Changed bool
 	Bits    int
 	Data    []byte
@@ -68,15 +50,15 @@ func compareWithout(t *testing.T, paths fastpath.Set, value reflect.Value, edit 
 	row, v, visible := fast.Add(), layout.PtrOf(value), l.Visible(layout.Simulated)
 	simple.Add()
 	step := func(table *shadow.Table, frame, baseline uint64) (o outcome) {
-		if frame > 1 && table.CanBatch() && !table.HasFault(row) {
-			var batch shadow.Batch
-			table.AddToBatch(&batch, row, v)
-			table.CommitBatch(&batch, frame, baseline, visible)
-			o.Batched = batch.Items[0].Encoding
+		done := false
+		if frame > 1 && frame%2 == 0 {
+			o.Change, done = table.TryCommit(row, v, frame)
 		}
-		o.Change = table.Commit(row, v, frame)
+		if !done {
+			o.Change |= table.Commit(row, v, frame)
+		}
 		var w bitio.Writer
-		o.Span, o.Changed = table.WriteUpdate(&w, row, baseline, visible, &o.Uses)
+		o.Changed = table.WriteUpdate(&w, row, baseline, visible, &o.Uses)
 		table.WriteOpen(&w, row, shadow.ZeroRow, visible, &o.Uses)
 		o.Bits, o.Data = w.Len(), w.Data()
 		return o

@@ -1,10 +1,13 @@
 package shadow_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
+	"regexp"
 	"runtime"
 	"strings"
 	"sync"
@@ -34,7 +37,8 @@ func wantBits(t *testing.T, m layouttest.Message, pairs ...int) {
 	}
 }
 
-func TestWalkerTakes35BitsFromItsFirstFramesOn(t *testing.T) {
+// This is the example at the end of docs/protocol-values.md.
+func TestWalkerTakes26BitsFromItsFirstFramesOn(t *testing.T) {
 	for _, start := range []uint64{0, 30, 1 << 32} {
 		s := layouttest.NewServer(t, layouttest.Walker{})
 		s.Frame, s.Value = start, layouttest.Walker{Pos: layouttest.Vec3{X: 10, Y: -1, Z: 0}, Health: 100}
@@ -42,14 +46,30 @@ func TestWalkerTakes35BitsFromItsFirstFramesOn(t *testing.T) {
 		wantBits(t, s.Open(), 0, 1, 0b101, 3, 0b100, 3, 2000, 12, 0b10, 2, 199, 8, 1, 1, 0, 4, 100, 16)
 		for range 3 {
 			s.Value.Pos.X += 0.2
-			s.Value.Yaw += math.Pi / 8
+			s.Value.Yaw += 2 * math.Pi * 4 / 256
 			s.Commit()
 		}
-		m := s.Update(s.Frame - 3)
-		wantBits(t, m, 0b011, 3, 3, 3, 1060, 7, -100, 7, 0, 7, 48, 8)
-		layouttest.Want(t, "span", m.Span, shadow.Span{From: s.Frame - 3, To: s.Frame - 2})
-		wantBits(t, s.Update(s.Frame), 0, 3)
+		wantBits(t, s.Update(s.Frame-3), pagesUpdate(t)...)
+		layouttest.Want(t, "bits", s.Update(s.Frame-3).Bits, 26)
+		wantBits(t, s.Update(s.Frame), 0, 1, 0, 1, 0, 3) // not the usual fields, not the position alone, but none
 	}
+}
+
+// pagesUpdate returns the values and widths in the last table of docs/protocol-values.md.
+func pagesUpdate(t *testing.T) (pairs []int) {
+	t.Helper()
+	page, err := os.ReadFile("../../../docs/protocol-values.md")
+	layouttest.Want(t, "reading the page", err, nil)
+	table := string(page[bytes.LastIndex(page, []byte("| bits | value |")):])
+	for _, row := range regexp.MustCompile("(?m)^\\| `u\\((\\d+)\\)`[^|]*\\| ([^|]+) \\|").FindAllStringSubmatch(table, -1) {
+		for value := range strings.SplitSeq(row[2], ", ") {
+			var pair [2]int
+			_, err := fmt.Sscan(value+" "+row[1], &pair[0], &pair[1])
+			layouttest.Want(t, "reading "+row[0], err, nil)
+			pairs = append(pairs, pair[:]...)
+		}
+	}
+	return pairs
 }
 
 func TestMovesAreShortAfterARestAndSoonAfterATeleport(t *testing.T) {
@@ -57,10 +77,12 @@ func TestMovesAreShortAfterARestAndSoonAfterATeleport(t *testing.T) {
 	s.Commit()
 	s.Frame += 1000
 	c := s.Join()
+	const fields, widthCode, heightCode = 2, 3, 2
+	const short, whole = fields + widthCode + heightCode + 4 + 4, fields + widthCode + 25 + 5 + 5
 	for _, move := range []struct {
 		by   float64
 		bits int
-	}{{0.05, 3 + 3 + 12}, {5000, 3 + 3 + 25 + 5 + 5}, {0.05, 3 + 3 + 12}} {
+	}{{0.05, short}, {5000, whole}, {0.05, short}} {
 		s.Value.Pos.X += move.by
 		layouttest.Want(t, fmt.Sprint("bits for ", move.by), c.Sync().Bits, move.bits)
 	}
@@ -87,7 +109,7 @@ func TestBitsOfASparseMaskAndOfEditedLists(t *testing.T) {
 	w.Commit()
 	w.Value.Ammo, w.Value.Target = 9, layouttest.RefTo(5<<10|3)
 	w.Commit()
-	wantBits(t, w.Update(1), 0, 1, 1, 1, 3, 6, 1, 1, 39, 6, 0, 1, 9, 8, 1, 1, 5, 4, 1, 1, 3, 10)
+	wantBits(t, w.Update(1), 0, 2, 0, 1, 1, 1, 3, 6, 1, 1, 39, 6, 0, 1, 9, 8, 1, 1, 5, 4, 1, 1, 3, 10)
 	layouttest.Want(t, "uses", w.Update(1).Uses, []uint32{layouttest.PlacedSymbol})
 
 	s := layouttest.NewServer(t, layouttest.FullBag(200))
