@@ -289,7 +289,7 @@ func TestCustomEqualityDecidesOnTheServerAlone(t *testing.T) {
 	for _, step := range []struct {
 		level  uint32
 		change shadow.Change
-	}{{6, 0}, {12, shadow.Changed}, {1, shadow.Changed}} {
+	}{{6, 0}, {12, shadow.Changed | shadow.Resized}, {1, shadow.Changed | shadow.Resized}} {
 		s.Value.Level.Rgb = step.level
 		layouttest.Want(t, "change", s.Commit(), step.change)
 	}
