@@ -1,0 +1,129 @@
+package shadow_test
+
+import (
+	"math"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/layout/layouttest"
+	"github.com/repgraph/repgraph/internal/layout/shadow"
+)
+
+type shelf struct {
+	Items  []layouttest.Item `rep:"count=4"`
+	Frozen []layouttest.Item `rep:"atomic"`
+	Data   []byte
+	Texts  []string
+	Maybe  *layouttest.Stats
+	Nested [][]uint16
+	Label  string `rep:"max=32"`
+}
+
+func fullShelf() shelf {
+	return shelf{
+		Items: make([]layouttest.Item, 3), Frozen: make([]layouttest.Item, 3), Data: []byte{1, 2},
+		Texts: []string{"a"}, Maybe: &layouttest.Stats{}, Nested: [][]uint16{{1}},
+	}
+}
+
+func TestWriteInPlaceBehindAnUnchangedHeaderIsFound(t *testing.T) {
+	s := layouttest.NewServer(t, fullShelf())
+	s.Commit()
+	c := s.Join()
+	for i, write := range []func(*shelf){
+		func(v *shelf) { v.Items[2].Count++ },
+		func(v *shelf) { v.Frozen[2].Count++ },
+		func(v *shelf) { v.Data[1]++ },
+		func(v *shelf) { v.Texts[0] += "b" },
+		func(v *shelf) { v.Maybe.Level++ },
+		func(v *shelf) { v.Nested[0][0]++ },
+	} {
+		for range 2 {
+			write(&s.Value)
+			c.Sync()
+			layouttest.Want(t, "changed", c.Changed(), s.Layout.Fields[i].Name)
+			layouttest.Want(t, "client", c.Value, s.Value)
+		}
+	}
+}
+
+func TestEqualValueInOtherMemoryIsNoChange(t *testing.T) {
+	s := layouttest.NewServer(t, fullShelf())
+	s.Value.Label = "oak"
+	s.Commit()
+	s.Value = fullShelf()
+	s.Value.Label = strings.Clone("oak")
+	layouttest.Want(t, "change", s.Commit(), 0)
+}
+
+// A collected string's address may be given to the next of its size.
+func TestStringReplacedAfterACollectionIsFound(t *testing.T) {
+	s := layouttest.NewServer(t, shelf{Texts: []string{""}})
+	s.Commit()
+	c := s.Join()
+	for _, letter := range strings.Split("abcdef", "") {
+		s.Value.Label, s.Value.Texts[0] = "", ""
+		runtime.GC()
+		s.Value.Label, s.Value.Texts[0] = strings.Repeat(letter, 24), strings.Repeat(letter, 24)
+		c.Sync()
+		layouttest.Want(t, "changed", c.Changed(), "Texts Label")
+	}
+}
+
+func TestGoodValueAfterABadOneArrivesWhateverItsMemory(t *testing.T) {
+	s := layouttest.NewServer(t, fullShelf())
+	s.Commit()
+	c := s.Join()
+	s.Value.Items = append(s.Value.Items, layouttest.Item{Kind: 1}, layouttest.Item{Kind: 2})
+	c.Sync()
+	s.Value.Items = s.Value.Items[:4]
+	c.Sync()
+	layouttest.Want(t, "shelf", c.Value.Items, s.Value.Items)
+
+	type dials struct {
+		A, B, C, D, E, F, G, H, I uint64 `rep:"max=9"`
+	}
+	d := layouttest.NewServer(t, dials{})
+	d.Commit()
+	reader := d.Join()
+	for _, step := range [][2]uint64{{^uint64(5), 0}, {^uint64(5), 0}, {5, 5}, {10, 5}, {5, 5}, {6, 6}} {
+		d.Value.B = step[0]
+		reader.Sync()
+		layouttest.Want(t, "dial", reader.Value.B, step[1])
+	}
+	layouttest.Want(t, "reports", len(d.Reports), 2)
+}
+
+func TestTryCommitFinishesOnlyGoodNumbersAndCommitDoesTheRest(t *testing.T) {
+	for name, c := range map[string]struct {
+		edit    func(*wide)
+		done    bool
+		changed string
+		reports int
+	}{
+		"numbers":      {func(w *wide) { w.U7++ }, true, "Walker.Pos U7", 0},
+		"a string":     {func(w *wide) { w.Clan = "elk" }, false, "Walker.Pos Clan", 0},
+		"a bad scalar": {func(w *wide) { w.F0, w.F1 = -1, 1 }, false, "Walker.Pos F1", 1},
+		"a bad vector": {func(w *wide) { w.Vel.X = math.NaN() }, false, "Walker.Pos", 1},
+	} {
+		s := layouttest.NewServer(t, wide{})
+		s.Commit()
+		reader := s.Join()
+		s.Frame++
+		s.Value.Pos.X = 0.05
+		c.edit(&s.Value)
+
+		change, done := s.Table.TryCommit(s.Row, layout.PtrTo(&s.Value), s.Frame)
+		layouttest.Want(t, name+": done, with no report", [2]bool{done, s.Reports == nil}, [2]bool{c.done, true})
+		if !done {
+			change |= s.Table.Commit(s.Row, layout.PtrTo(&s.Value), s.Frame)
+		}
+
+		reader.Receive(s.Update(1))
+		layouttest.Want(t, name+": change", change&^shadow.Resized, shadow.Changed|shadow.Moved)
+		layouttest.Want(t, name+": fields", reader.Changed(), c.changed)
+		layouttest.Want(t, name+": reports", len(s.Reports), c.reports)
+	}
+}
