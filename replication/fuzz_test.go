@@ -84,6 +84,19 @@ func serverSeeds(f *testing.F) (seeds [][]byte) {
 				door.Destroy()
 			}
 		},
+		func(w *world, step func()) {
+			var crowd []replication.Actor[Player]
+			for range 9 {
+				crowd = append(crowd, players.Spawn(w.server, Player{}))
+			}
+			for stride := range 3 {
+				step()
+				for i := 0; i < len(crowd); i += 1 + stride {
+					crowd[i].Edit().Pos.Z += float64(i)
+					crowd[i].Edit().Yaw += float64(2 * stride)
+				}
+			}
+		},
 	} {
 		w := newWorld(f, "defaults: {on_leave: keep, close_frames: 1}")
 		client := w.dialPeer()

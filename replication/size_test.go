@@ -71,8 +71,8 @@ func TestAssetPathOfAThousandSpawnsTravelsOnlyUntilItIsAcked(t *testing.T) {
 	}
 	w.until("all have entered", func() bool { return client.Stats().Replicas == 1000 })
 
-	want(t, "copies of the path, one in each packet of the first frame and one in a message", client.down.count(path), 8)
-	want(t, "bytes", client.down.bytes(), 7561)
+	want(t, "copies of the path, one in each packet of the first frame and one in a message", client.down.count(path), 7)
+	want(t, "bytes", client.down.bytes(), 6243)
 	for r := range chests.Replicas(client.Client) {
 		want(t, "the mesh", r.Get().Mesh, path)
 	}

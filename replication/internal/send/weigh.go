@@ -25,11 +25,21 @@ func (s *Sender) Weigh(p *graph.Plan, a graph.Actor, number graph.Channel, add f
 	}
 	e, rest := &w.encoder, enc.size+wire.RecordHeaderBits(w.width)
 	if enc.kind == wire.RecordUpdate {
-		rest = enc.size + typicalGapBits
+		rest = enc.size + c.gapBits(number)
 	}
 	e.Weigh(o, traits, baseline, func(field string, bits int) {
 		add(field, bits)
 		rest -= bits
 	})
 	add("(header)", rest)
+}
+
+// gapBits returns what a channel's place in this frame's run took, if the nearest channel
+// below it that had state to send was in the run too.
+func (c *Conn) gapBits(number graph.Channel) int {
+	last := number - 1
+	for last > 0 && c.channels[last].sentAt != uint32(c.sender.frame) {
+		last--
+	}
+	return int(wire.Gap(uint32(number - last)).Len())
 }
