@@ -131,6 +131,17 @@ func (s *Server) Send(now time.Time, transports ...netcore.Transport) {
 	s.beginPhase(PhaseCommit)
 	s.roster.reap()
 	s.publisher.commit(s.sender.Lag(), s.sender.PacketSize())
+	s.sendCommitted()
+	s.endStep()
+	for _, t := range transports {
+		t.Flush()
+	}
+}
+
+// sendCommitted sends the frame, and goes on to the next. Fault hooks wait until then, as
+// what they changed would bear this frame's number and yet miss its plans.
+func (s *Server) sendCommitted() {
+	defer s.log.Release(s.log.Hold())
 	s.auditWrites()
 	s.step()
 
@@ -138,10 +149,6 @@ func (s *Server) Send(now time.Time, transports ...netcore.Transport) {
 	s.roster.serveUnplanned()
 	s.sweepSymbols()
 	s.sender.ForgetSites(s.publisher.endFrame())
-	s.endStep()
-	for _, t := range transports {
-		t.Flush()
-	}
 }
 
 // step has the driver plan each connection, and the sender give it its packets.
