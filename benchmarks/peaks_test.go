@@ -94,3 +94,12 @@ func BenchmarkPeak(b *testing.B) {
 		})
 	}
 }
+
+func TestMuchOfTheMemoryOfAMassSpawnIsGivenBack(t *testing.T) {
+	r := warmRig(t, Config{Workload: "storm", Scale: 0.05, Workers: 1})
+	before, at, after := r.heapsAround(t, massSpawn)
+	if kept := (after - before) / (at - before); kept > 0.85 {
+		t.Errorf("the heap was %.1f MiB, %.1f at the peak, and is still %.1f", before, at, after)
+	}
+	must(t, r.verify(t.Context()))
+}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/repgraph/repgraph/internal/scratch"
 	"github.com/repgraph/repgraph/spatial"
 )
 
@@ -190,7 +191,7 @@ func (g *Graph) freeDestroyed() {
 			g.actorSlots.give(a.Index)
 		}
 	}
-	g.changes.destroyed = g.changes.destroyed[:0]
+	g.changes.destroyed = scratch.Emptied(g.changes.destroyed, g.frame)
 }
 
 // Class returns the name of an actor's class, or "" if it is gone.

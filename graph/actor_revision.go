@@ -6,6 +6,7 @@ import (
 	"github.com/kelindar/bitmap"
 
 	"github.com/repgraph/repgraph/internal/fastpath"
+	"github.com/repgraph/repgraph/internal/scratch"
 )
 
 // A revision is a change to a class's settings or route. It leaves the class's actors
@@ -18,7 +19,7 @@ type revisions struct {
 	behind   []*class // those that may have outdated actors
 	outdated bitmap.Bitmap
 	called   []Actor // in this frame
-	narrows  bool // some class that is behind does
+	narrows  bool    // some class that is behind does
 	// A sweep gives the outdated actors their turns, but the withheld ones go first.
 	sweeping  bool
 	cursor    uint32
@@ -221,6 +222,6 @@ func (g *Graph) takeTurns() {
 		g.gatherWithheld()
 		g.sweepOutdated(g.turnSize())
 	}
-	g.revisions.called = g.revisions.called[:0]
+	g.revisions.called = scratch.Emptied(g.revisions.called, g.frame)
 	g.everything.takeTurn(g.turnSize())
 }

@@ -1,6 +1,9 @@
 package graph
 
-import "github.com/repgraph/repgraph/spatial"
+import (
+	"github.com/repgraph/repgraph/internal/scratch"
+	"github.com/repgraph/repgraph/spatial"
+)
 
 // isOutOfBounds reports whether the block's list must hear of a move to a position.
 func (b *block) isOutOfBounds(p spatial.Vec3) bool {
@@ -22,12 +25,12 @@ func (g *Graph) reportBoundsExits() {
 			}
 		}
 	}
-	g.changes.boundsExits = g.changes.boundsExits[:0]
+	g.changes.boundsExits = scratch.Emptied(g.changes.boundsExits, g.frame)
 	for rest := g.changes.exitScratch; len(rest) > 0; {
 		rest = g.callOnMove(rest)
 	}
 	clear(g.changes.exitScratch)
-	g.changes.exitScratch = g.changes.exitScratch[:0]
+	g.changes.exitScratch = scratch.Emptied(g.changes.exitScratch, g.frame)
 }
 
 // A boundsExit is an actor's move out of one list's bounds.

@@ -1,6 +1,10 @@
 package graph
 
-import "github.com/kelindar/bitmap"
+import (
+	"github.com/kelindar/bitmap"
+
+	"github.com/repgraph/repgraph/internal/scratch"
+)
 
 // Step plans one frame, and calls send with the plan of each connection, even
 // an empty one. With several workers, send runs for several connections at
@@ -35,7 +39,8 @@ func (g *Graph) Step(send func(*Plan)) {
 
 	g.registerSubscribers()
 	g.changes.touched.reset()
-	g.changes.clearAlerts()
+	g.changes.clearAlerts(g.frame)
+	g.tidyConns()
 	g.frame++
 	g.waitWorth += g.config.Weights.Wait
 	g.freeDestroyed()
@@ -81,9 +86,9 @@ func (g *Graph) alert(a Actor) {
 	}
 }
 
-func (f *frameChanges) clearAlerts() {
+func (f *frameChanges) clearAlerts(frame Frame) {
 	for _, a := range f.alerts {
 		f.alerted.Remove(a.Index)
 	}
-	f.alerts = f.alerts[:0]
+	f.alerts = scratch.Emptied(f.alerts, frame)
 }

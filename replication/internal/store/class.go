@@ -16,13 +16,15 @@ type Class struct {
 	positioned, isSubobject bool
 	world                   *World
 
-	def      *schema.Class
-	number   int
-	defaults shadow.Row
-	objects  []*Object
-	free     []*Object
-	byKey    map[any]*Object
-	hooks    []func(*Object)
+	def       *schema.Class
+	number    int
+	defaults  shadow.Row
+	objects   []*Object
+	free      []*Object
+	slabs     []slab
+	leastFree int // since slabs were last released
+	byKey     map[any]*Object
+	hooks     []func(*Object)
 }
 
 func newClass(w *World, def *schema.Class, number int) *Class {
@@ -64,21 +66,6 @@ func New[T any](c *Class, state *T) *Object {
 		refill[T](c)
 	}
 	return c.take(layout.PtrTo(state))
-}
-
-// refill adds free objects, each next to its state, where both stay for good.
-func refill[T any](c *Class) {
-	const slabBytes = 128 << 10
-	type slot struct {
-		Object
-		value T
-	}
-	most := max(slabBytes/int(reflect.TypeFor[slot]().Size()), 1)
-	slab := make([]slot, min(max(len(c.objects), 4), most))
-	for i := len(slab) - 1; i >= 0; i-- {
-		slab[i].class, slab[i].state = c, layout.PtrTo(&slab[i].value)
-		c.free = append(c.free, &slab[i].Object)
-	}
 }
 
 // newUntyped is [New] for a caller that lacks the Go type.

@@ -35,6 +35,7 @@ const (
 	removed         // the driver has been told so
 	newborn         // it was spawned in this frame
 	published       // the feed has had its creation
+	released        // its class has let go of its memory
 	suspect         // an unmarked write to it has been reported
 )
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/schema"
+	"github.com/repgraph/repgraph/internal/scratch"
 	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/replication/internal/fault"
 	"github.com/repgraph/repgraph/spatial"
@@ -226,7 +227,10 @@ func (w *World) FreeDying() (forgotten []*Site) {
 		w.unshare(o)
 		o.class.recycle(o)
 	}
-	w.dying = w.dying[:0]
+	w.dying = scratch.Emptied(w.dying, w.frame)
+	if w.frame%scratch.Interval == 0 {
+		w.giveMemoryBack()
+	}
 	w.sites.leaveTombstones()
 	return w.sites.forgetLevels()
 }
