@@ -17,7 +17,7 @@ func (g *Graph) tidyConns() {
 }
 
 func (t *channelTable) tidy() {
-	t.waiting, t.closing = scratch.Fitted(t.waiting), scratch.Fitted(t.closing)
+	t.closing = scratch.Fitted(t.closing)
 	t.confirmed, t.owed = scratch.Fitted(t.confirmed), scratch.Fitted(t.owed)
 	if t.backlog.len+t.enters.len > 0 {
 		return // they may list any number
@@ -25,6 +25,7 @@ func (t *channelTable) tidy() {
 	end := 1 + int(t.highestInUse())
 	if fitted := scratch.Fitted(t.channels[:end]); cap(fitted) < cap(t.channels) {
 		t.channels, t.backlog, t.enters = fitted, backlog{}, enterQueue{}
+		t.waiting = scratch.Fitted(t.waiting)
 		t.index.fit()
 	}
 }
