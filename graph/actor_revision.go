@@ -6,7 +6,6 @@ import (
 	"github.com/kelindar/bitmap"
 
 	"github.com/repgraph/repgraph/internal/fastpath"
-	"github.com/repgraph/repgraph/internal/scratch"
 )
 
 // A revision is a change to a class's settings or route. It leaves the class's actors
@@ -18,8 +17,7 @@ type revisions struct {
 	staged   []*class // by that call
 	behind   []*class // those that may have outdated actors
 	outdated bitmap.Bitmap
-	called   []Actor // in this frame
-	narrows  bool    // some class that is behind does
+	narrows  bool // some class that is behind does
 	// A sweep gives the outdated actors their turns, but the withheld ones go first.
 	sweeping  bool
 	cursor    uint32
@@ -113,7 +111,7 @@ func (g *Graph) markOutdated() {
 	r := &g.revisions
 	r.sweeping, r.cursor = true, 0
 	r.outdated.Grow(uint32(len(g.actors)))
-	urgent := slices.Concat(g.changes.tornOff, r.called)
+	urgent := slices.Concat(g.changes.tornOff, g.changes.called)
 	for i := range g.details {
 		d := &g.details[i]
 		if !d.class.unmarked {
@@ -155,7 +153,7 @@ func (g *Graph) catchUp(index uint32) {
 // catchUpForCall sees to it that a call goes by the rules that are in force at its step.
 func (g *Graph) catchUpForCall(a Actor) {
 	g.catchUp(a.Index)
-	g.revisions.called = append(g.revisions.called, a)
+	g.changes.called = append(g.changes.called, a)
 }
 
 // sweepOutdated has about so many actors catch up, and ends the revisions with the last.
@@ -222,6 +220,5 @@ func (g *Graph) takeTurns() {
 		g.gatherWithheld()
 		g.sweepOutdated(g.turnSize())
 	}
-	g.revisions.called = scratch.Emptied(g.revisions.called, g.frame)
 	g.everything.takeTurn(g.turnSize())
 }

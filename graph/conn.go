@@ -27,6 +27,7 @@ type connTable struct {
 	generations []uint32
 	connSlots   slots
 	order       []*conn // neighbours together
+	suspended   []Conn  // in the order of their turns
 	joining     []Conn
 	unsorted    int // connections added since order was sorted
 }
@@ -68,6 +69,7 @@ type conn struct {
 	leaving      bool
 	viewUpdate   viewUpdate // by askFilters
 	place        int        // in the order
+	suspendedAt  Frame      // the first frame that it has missed, or zero: see conn_suspend.go
 	sortKey      uint64
 }
 

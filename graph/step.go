@@ -22,11 +22,15 @@ func (g *Graph) Step(send func(*Plan)) {
 	g.nested++
 	g.begin(PhasePrepare)
 	g.takeTurns()
+	if g.isMassMove() {
+		g.suspendJumpers()
+	}
 	g.prepareNodes()
 	g.reviewPawns()
 	g.publishDue()
 	g.regatherAreas()
 	g.admitJoins()
+	g.resumeSome()
 	g.sortConns()
 
 	g.begin(PhaseConnections)
@@ -40,6 +44,7 @@ func (g *Graph) Step(send func(*Plan)) {
 	g.registerSubscribers()
 	g.changes.touched.reset()
 	g.changes.clearAlerts(g.frame)
+	g.changes.called = scratch.Emptied(g.changes.called, g.frame)
 	g.tidyConns()
 	g.frame++
 	g.waitWorth += g.config.Weights.Wait
@@ -64,6 +69,7 @@ type frameChanges struct {
 	alerts    []Actor
 	tornOff   []Actor
 	destroyed []Actor
+	called    []Actor
 	// openingCall says that a call to all may open channels.
 	openingCall bool
 }

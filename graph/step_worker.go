@@ -132,6 +132,9 @@ func (w *worker) updateView(c *conn, s *viewUpdate) {
 	s.moved, s.dropped = g.followViewers(c), s.dropped[:0]
 	s.anchored = !c.anchor.set || s.moved && c.anchor.drift(c) > c.anchor.margin
 	if s.anchored {
+		if c.suspendedAt != 0 {
+			w.resume(c)
+		}
 		c.anchor.place(g, c)
 	}
 	if all := s.anchored || c.epoch != g.epoch; all || c.unsteady {
@@ -157,7 +160,10 @@ func (w *worker) makePlan(j *job) {
 	p.Leaves, p.Enters, p.Updates, p.Calls, p.Unsent = p.Leaves[:0], p.Enters[:0], p.Updates[:0], p.Calls[:0], p.Unsent[:0]
 	p.Budget, p.Spent, p.SpentOnEnters, p.PathRate = c.budget.refill(&g.config), 0, 0, 0
 	if c.stage == idle {
-		c.notices, p.EnterBudget, j.direct, j.contended = c.notices[:0], p.Budget, 0, false
+		p.EnterBudget, j.direct, j.contended = p.Budget, 0, false
+		if c.suspendedAt == 0 {
+			c.notices = c.notices[:0]
+		}
 		return
 	}
 	w.updateRelevancy(j)

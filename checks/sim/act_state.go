@@ -17,6 +17,7 @@ func stateActions() []action {
 		{"steer", 0, 6, func(r *run, a *actor, _ *session) bool { return r.steer(a) }},
 		{"jump", 0, 3, (*run).jump},
 		{"teleport", Teleports, 3, (*run).teleport},
+		{"teleport every pawn", Teleports, 2, (*run).teleportPawns},
 		{"tear off", TearOffs, 2, (*run).tearOff},
 		{"write and end at once", Calls | TearOffs, 2, (*run).endWithLastState},
 		{"spawn a spark", TearOffs, 2, func(r *run, _ *actor, _ *session) bool { r.focus = r.spawn(r.sparks, nil); return true }},

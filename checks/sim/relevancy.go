@@ -75,6 +75,11 @@ func (r *run) judge(s *session) {
 		st := s.stay(a)
 		st.reached = r.reaches(st)
 	}
+	if r.graph.Suspended(s.conn.InGraph()) {
+		r.judgeSuspended(s)
+		return
+	}
+	s.framesSuspended = 0
 	for _, a := range r.actors {
 		r.advance(s.stay(a))
 		if s.joined() {

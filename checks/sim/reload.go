@@ -6,9 +6,9 @@ import "github.com/repgraph/repgraph/internal/fastpath"
 // turn has come, and judges it by its class's former rules until then. What a client may
 // be shown meanwhile is judged by the new rules too.
 
-// shortenTurns makes a small world take as many frames over a reload as a large one.
+// shortenTurns makes a small world take as many frames over a reload or a mass teleport as a large one.
 func (r *run) shortenTurns() {
-	if r.has(Swaps) && !r.has(Horde) && r.chance(0.7) {
+	if r.has(Swaps|Teleports) && !r.has(Horde) && r.chance(0.7) {
 		r.graph.SetTurnSize(fastpath.Key{}, r.between(1, 3))
 	}
 }

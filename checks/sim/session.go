@@ -12,6 +12,8 @@ import (
 
 // A session is the oracle's record of one connection, from its dial to its end.
 type session struct {
+	framesSuspended int // in a row
+
 	index  int
 	player *player
 	conn   *replication.Conn // nil until the server has heard its hello

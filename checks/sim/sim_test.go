@@ -45,7 +45,7 @@ func TestTheFirstSeedsKeepTheGuaranteesAndReachEverything(t *testing.T) {
 		"compared with 4 workers", "compared with only the fast paths that change packets", "compared with no fast path",
 		"copy arrived", "far copy left standing", "another state placed", "another class placed", "copy left out", "level refused",
 		"call as a client joins", "throng joined at once", "last calls checked", "last commands checked", "server closed",
-		"unmarked write found", "fast frame drawn", "names used past a sweep", "large call", "actor outdated", "actor withheld",
+		"unmarked write found", "fast frame drawn", "names used past a sweep", "large call", "actor outdated", "actor withheld", "session suspended",
 	}
 	for _, in := range []string{"OnJoin", "OnLeave", "AllowLevel", "BeforeReplicate", "a command's handler", "a task", "a predicate", "a client's callback"} {
 		want = append(want, "panic in "+in)
