@@ -33,7 +33,7 @@ func TestASuspendedConnectionGetsNothingOfWhereItWasAndMissesNoChange(t *testing
 	w.must(w.Changed(old))
 	w.must(w.Changed(global))
 
-	w.want("", "", "leave old (relevancy), enter new, update global", "")
+	w.want("", "", "", "leave old (relevancy), enter new, update global", "")
 }
 
 func TestACallWhereASuspendedConnectionNowIsResumesIt(t *testing.T) {
