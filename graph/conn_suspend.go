@@ -12,7 +12,7 @@ const (
 	// their cells in one frame before the graph looks for viewers that have jumped.
 	exitsPerTurn = 8
 	// channelsPerTurn is how many channels resume in a frame, for each actor of a turn.
-	channelsPerTurn = 4
+	channelsPerTurn = 3
 )
 
 // Suspended reports whether a connection waits for its turn after a mass teleport. Its
