@@ -26,7 +26,7 @@ func (g *Graph) SetDependent(a, parent Actor, dependent bool) error {
 	}
 	g.catchUp(parent.Index)
 	x, px := g.extrasFor(a.Index), g.extrasFor(parent.Index)
-	if slices.Contains(x.parents, parent) || g.actors[a.Index].is(tornOff) || g.actors[parent.Index].is(tornOff) {
+	if px.dependents != nil && px.dependents.Has(a) || g.actors[a.Index].is(tornOff) || g.actors[parent.Index].is(tornOff) {
 		return nil
 	}
 	if px.dependents == nil {
@@ -61,9 +61,11 @@ func (g *Graph) dropDependencies(a Actor) {
 	if x == nil {
 		return
 	}
-	for len(x.parents) > 0 {
-		g.unlinkDependent(a, x.parents[0])
+	for _, parent := range x.parents {
+		g.details[parent.Index].extras.dependents.Remove(a)
 	}
+	x.parents = nil
+	g.actors[a.Index].set(hasParents, false)
 	if x.dependents != nil {
 		for dependent := range x.dependents.All() {
 			g.unlinkDependent(dependent, a)

@@ -42,7 +42,7 @@ func (g *Graph) ownParticulars(index uint32) *particulars {
 
 // actorExtras holds what most actors do without.
 type actorExtras struct {
-	places      []place
+	places      morePlaces
 	halfSize    spatial.Vec3
 	settings    []Setting
 	overrides   *overrides    // nil unless it is overridden

@@ -82,9 +82,11 @@ func (g *Graph) SetMember(on Conn, groupName string, member bool) error {
 
 func (g *Graph) setMember(c *conn, gr *group, member bool) {
 	setMember(&gr.conns, c.handle.Index, member)
-	c.groups = without(c.groups, gr)
 	if member {
 		c.groups = append(c.groups, gr)
+	} else {
+		i := slices.Index(c.groups, gr)
+		c.groups = slices.Delete(c.groups, i, i+1)
 	}
 	c.recheck = true
 	g.RegatherFor(c.handle)

@@ -3,7 +3,6 @@ package graph
 import (
 	"iter"
 	"math/bits"
-	"slices"
 
 	"github.com/repgraph/repgraph/spatial"
 )
@@ -41,12 +40,6 @@ type List struct {
 	turns       turnQueue
 }
 
-// A place is an actor's slot in one list.
-type place struct {
-	block *block
-	slot  uint8
-}
-
 // NewList returns an empty list.
 func (g *Graph) NewList(config ListConfig) *List {
 	config.Period = min(max(config.Period, 1), MaxPeriod)
@@ -78,17 +71,6 @@ func (l *List) Culls() bool { return l.config.Cull }
 // Has reports whether the list holds an actor.
 func (l *List) Has(a Actor) bool { return l.find(a).block != nil }
 
-func (l *List) find(a Actor) place {
-	if g := l.graph; g.Alive(a) {
-		for p := range g.places(a.Index) {
-			if p.block.list == l {
-				return p
-			}
-		}
-	}
-	return place{}
-}
-
 // Add puts an actor in the list. It does nothing if the actor is there already,
 // or is destroyed or torn off, or while the graph is planning.
 func (l *List) Add(a Actor) {
@@ -106,15 +88,7 @@ func (l *List) Add(a Actor) {
 		l.withRoom = l.withRoom[:len(l.withRoom)-1]
 	}
 	l.len++
-
-	if actor := &g.actors[a.Index]; actor.block == nil {
-		actor.block, actor.slot = p.block, p.slot
-	} else {
-		x := g.extrasFor(a.Index)
-		x.places = append(x.places, p)
-		actor.set(inManyLists, true)
-	}
-	g.reschedule(a.Index)
+	g.addPlace(a.Index, p)
 }
 
 // Remove takes an actor out of the list, if it is there.
@@ -129,19 +103,7 @@ func (l *List) Remove(a Actor) {
 	p.block.live &^= 1 << p.slot
 	g.changes.touched.add(p.block)
 	l.len--
-
-	if actor := &g.actors[a.Index]; !actor.is(inManyLists) {
-		actor.block = nil
-	} else {
-		x := g.details[a.Index].extras
-		if actor.block == p.block {
-			p = x.places[0]
-			actor.block, actor.slot = p.block, p.slot
-		}
-		x.places = without(x.places, p)
-		actor.set(inManyLists, len(x.places) > 0)
-	}
-	g.reschedule(a.Index)
+	g.removePlace(a.Index, p)
 }
 
 // Clear empties the list.
@@ -160,16 +122,6 @@ func (l *List) All() iter.Seq[Actor] {
 					return
 				}
 			}
-		}
-	}
-}
-
-// places yields an actor's slot in each of its lists.
-func (g *Graph) places(index uint32) iter.Seq[place] {
-	return func(yield func(place) bool) {
-		a := &g.actors[index]
-		if a.block != nil && yield(place{a.block, a.slot}) && a.is(inManyLists) {
-			slices.Values(g.details[index].extras.places)(yield)
 		}
 	}
 }
