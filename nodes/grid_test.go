@@ -150,3 +150,12 @@ func TestGridRefusesABadConfig(t *testing.T) {
 		wantError(t, errorOf(nodes.NewGrid(g, nodes.GridConfig{CellSize: size})), graph.ErrInvalid, "cell size")
 	}
 }
+
+func TestSparseActorsOfShortReachShareLargeCells(t *testing.T) {
+	w, grid := gridWorld(t, nodes.GridConfig{})
+	for i := range 400 {
+		w.ok(w.Set(w.spawn(at(float64(i%20)*100, float64(i/20)*100)), graph.CullDistance(5)))
+	}
+	w.step()
+	wantEqual(t, "the cells' sizes", fmt.Sprint(cellSizes(grid)), "[405]")
+}

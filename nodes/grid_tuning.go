@@ -99,9 +99,9 @@ func (t *tier) bestCellSize(exactly bool) float64 {
 	if exactly {
 		occupied = t.occupied
 	}
-	// Below a quarter of the usual distance, the viewer's margin rivals the
-	// reach, and smaller cells would only cost memory.
-	largest := largestCell * max(t.reach, usualDistance(t.layer.graph)/4)
+	// A connection pays for a block whether it is full or not. So actors of short reach
+	// get cells as large as the usual ones, if they are too few to fill smaller.
+	largest := largestCell * max(t.reach, usualDistance(t.layer.graph))
 	for size := largest; ; {
 		ideal := size * math.Sqrt(actorsPerCell*float64(occupied(size))/float64(t.tunedFor))
 		ideal = min(max(ideal, smallestCell*t.reach), size)
