@@ -192,9 +192,11 @@ func (r *run) steer(a *actor) bool {
 	return a.class.position >= 0
 }
 
-// drift moves an actor by its velocity, which turns back at the world's edge.
+// drift moves and turns an actor by its velocity, which turns back at the world's edge.
 func (r *run) drift(a *actor) {
-	position := r.write(&a.object).Field(a.class.position)
+	state := r.write(&a.object)
+	a.class.turn(state, a.velocity)
+	position := state.Field(a.class.position)
 	to := readPosition(position).plus(a.velocity)
 	for axis := range to {
 		if out := to[axis] - r.centre[axis]; math.Abs(out) > worldSize {

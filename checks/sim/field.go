@@ -14,9 +14,10 @@ type field struct {
 	// step is what its floats are rounded to, and limit bounds its numbers and
 	// texts. Zero means none.
 	step, limit float64
-	// It is tagged angle or name, or is a [secret].
-	angle, symbol, secret bool
-	zero                  uint64 // the fingerprint of its zero value
+	notch       float64 // of an angle: its least change, in degrees
+	// It is tagged vector or name, or is a [secret].
+	vector, symbol, secret bool
+	zero                   uint64 // the fingerprint of its zero value
 }
 
 func fieldsOf(t reflect.Type) (fields []field) {
@@ -32,8 +33,11 @@ func fieldsOf(t reflect.Type) (fields []field) {
 				f.step, _ = strconv.ParseFloat(value, 64) // the engine has checked the tag
 			case "max":
 				f.limit, _ = strconv.ParseFloat(value, 64)
-			case "angle":
-				f.angle = true
+			case "bits": // only angles say so
+				bits, _ := strconv.Atoi(value)
+				f.notch = 360 / float64(int(1)<<bits)
+			case "vector":
+				f.vector = true
 			case "name":
 				f.symbol = true
 			}

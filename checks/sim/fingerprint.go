@@ -67,6 +67,8 @@ func fingerprintParts(v reflect.Value, step float64) (h uint64) {
 		for _, part := range x {
 			h = mix(h, uint64(math.Round(8*math.Abs(float64(part)))))
 		}
+	case *attitude:
+		return x.fingerprint()
 	case *items:
 		for key, it := range x.All() {
 			h = mix(h, uint64(key)<<32|uint64(it.Kind)<<16|uint64(it.Count))

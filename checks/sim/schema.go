@@ -8,19 +8,21 @@ import (
 	"github.com/repgraph/repgraph/spatial"
 )
 
-// A mote is so small that the server commits it in runs, its fastest path. That
-// leaves no room for a secret.
+// A mote has only numbers, so workers commit it. That leaves no room for a secret.
 type mote struct {
-	Pos    spatial.Vec3 `rep:"position,step=0.25"`
-	Yaw    float32      `rep:"angle,bits=8,degrees"`
-	Health uint16       `rep:"max=1000"`
-	Mood   uint8        `rep:"to=owner"`
+	Pos      spatial.Vec3 `rep:"position,step=0.25"`
+	Yaw      float32      `rep:"angle,bits=8,degrees"`
+	Pitch    float64      `rep:"angle,bits=5,degrees"`
+	Velocity [3]float32   `rep:"vector,step=0.25,min=-64,max=64"`
+	Health   uint16       `rep:"max=1000"`
+	Mood     uint8        `rep:"to=owner"`
 }
 
 // A walker has only public fields, so all its updates can be shared.
 type walker struct {
 	Pos    spatial.Vec3 `rep:"position,step=0.25"`
-	Yaw    float32      `rep:"angle,bits=8,degrees"`
+	Yaw    float32      `rep:"angle,bits=10,degrees"`
+	Turn   attitude     `rep:"quat"`
 	Health uint16       `rep:"max=1000"`
 	Mana   uint8
 	Tag    secret
@@ -32,18 +34,19 @@ type pawn struct {
 	Handled        uint32       `rep:"handled"`
 	Link           replication.ID
 	Tag            secret
-	Birth          secret `rep:"once"`
-	Ammo           secret `rep:"to=owner"`
-	Rumour         secret `rep:"skip=owner"`
-	Pose           secret `rep:"to=simulated"`
-	Input          secret `rep:"to=autonomous"`
-	Loadout        secret `rep:"to=initial|owner"`
-	Highlight      secret `rep:"to=replay"`
-	Live           secret `rep:"skip=replay"`
-	Aim            secret `rep:"to=replay|owner"`
-	Ping           secret `rep:"to=group"`
-	Cheat          secret `rep:"to=never"`
-	Pockets        items  `rep:"to=owner|group"`
+	Birth          secret     `rep:"once"`
+	Ammo           secret     `rep:"to=owner"`
+	Rumour         secret     `rep:"skip=owner"`
+	Pose           secret     `rep:"to=simulated"`
+	Input          secret     `rep:"to=autonomous"`
+	Loadout        secret     `rep:"to=initial|owner"`
+	Highlight      secret     `rep:"to=replay"`
+	Live           secret     `rep:"skip=replay"`
+	Aim            secret     `rep:"to=replay|owner"`
+	Ping           secret     `rep:"to=group"`
+	Cheat          secret     `rep:"to=never"`
+	Pockets        items      `rep:"to=owner|group"`
+	Recoil         [4]float32 `rep:"vector,step=0.25,to=owner"`
 	Armour, Shield uint8
 }
 
@@ -64,6 +67,8 @@ type crate struct {
 	Mesh     string     `rep:"name"`
 	Blob     []byte
 	Dials    [3]uint8
+	Stamps   [5]int64
+	Decals   [4]string `rep:"name"`
 	Stats    item
 	Seal     item `rep:"atomic"`
 	Prize    *item
@@ -108,6 +113,7 @@ type spark struct {
 // A gear is a subobject.
 type gear struct {
 	Wear  uint8
+	Bolts [6]uint16
 	Link  replication.ID
 	Mods  map[uint8]uint16
 	Tag   secret

@@ -39,6 +39,8 @@ func (r *run) scribble(v reflect.Value, f *field) {
 		}
 	case *quat:
 		*x = pick(r.dice, quat{}, quat{0, 0, 0, 1}, quat{1, 0, 0, 0}, quat{0.5, 0.5, 0.5, 0.5})
+	case *attitude:
+		*x = attitudeAt(r.IntN(notches))
 	case *time.Time:
 		*x = time.Unix(int64(r.Uint32()), 0).UTC()
 	case *path:
@@ -60,8 +62,8 @@ func (r *run) scribbleKind(v reflect.Value, f *field) {
 		v.SetInt(int64(r.between(-limit, limit)))
 	case reflect.Float32, reflect.Float64:
 		v.SetFloat(r.lattice(60) + r.noise())
-		if f.angle {
-			v.SetFloat(float64(r.IntN(256)) * 360 / 256)
+		if f.notch != 0 {
+			v.SetFloat(float64(r.IntN(int(360/f.notch))) * f.notch)
 		}
 	case reflect.Array:
 		r.scribble(v.Index(r.IntN(v.Len())), f)
