@@ -69,7 +69,7 @@ func (r *rig) heapsAround(tb testing.TB, p peak) (before, at, after float64) {
 	}
 	before = heapAfter(100)
 	end := p(tb, r)
-	at = heapAfter(2)
+	at = heapAfter(40)
 	end()
 	return before, at, heapAfter(600)
 }
