@@ -63,7 +63,7 @@ func record(follow func(*rig) *replication.Conn) func(*testing.B, *rig) func() {
 
 // teleport scatters some of the bodies afresh.
 func (r *rig) teleport(from, to int) {
-	actors, rng := r.game.(*standardGame).actors, rand.New(rand.NewPCG(3, uint64(r.server.Frame())))
+	actors, rng := r.game.(*standardGame).actors, rand.New(rand.NewPCG(3, r.server.Frame()))
 	for i := from; i < to; i++ {
 		body := &r.world.Bodies[i]
 		body.X, body.Y = rng.Float32()*r.size.Side, rng.Float32()*r.size.Side

@@ -10,7 +10,7 @@ import (
 func (g *Graph) tidyConns() {
 	for i := int(g.frame % scratch.Interval); i < len(g.conns); i += scratch.Interval {
 		if c := g.conns[i]; c != nil && c.budget.complete {
-			c.channelTable.tidy()
+			c.tidy()
 			c.watches, c.keys, c.gathered = scratch.Fitted(c.watches), scratch.Fitted(c.keys), scratch.Fitted(c.gathered)
 		}
 	}
