@@ -24,7 +24,7 @@
 //  1. asks the nodes which lists the connection gets (node_gather.go),
 //  2. culls the lists' blocks (cull.go), and finds what came and went (cull_watch.go),
 //  3. opens and closes channels for those (channel_hold.go, channel_leave.go),
-//  4. collects the changes that are due (schedule_update.go),
+//  4. collects the changes that are due (schedule_update.go, schedule_pace.go),
 //  5. fits them to the connection's budget (schedule_budget.go), and
 //  6. hands the plan over, and notes what was sent (step_deliver.go).
 //

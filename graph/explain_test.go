@@ -83,10 +83,11 @@ func TestExplainNamesNoVetoForAConnectionThatSeesAll(t *testing.T) {
 
 func TestUpdateComesInTheFrameThatExplainSaid(t *testing.T) {
 	for name, pace := range map[string]func(w *world, a graph.Actor){
-		"every frame":           func(*world, graph.Actor) {},
-		"its own period":        func(w *world, a graph.Actor) { w.must(w.Set(a, graph.PeriodFrames(7))) },
-		"a connection's period": func(w *world, a graph.Actor) { w.must(w.SetFor(a, w.conn, graph.PeriodFrames(5))) },
-		"a list's period":       func(w *world, _ graph.Actor) { w.route(graph.ListConfig{Period: 4, Phase: 1}) },
+		"every frame":            func(*world, graph.Actor) {},
+		"its own period":         func(w *world, a graph.Actor) { w.must(w.Set(a, graph.PeriodFrames(7))) },
+		"a connection's period":  func(w *world, a graph.Actor) { w.must(w.SetFor(a, w.conn, graph.PeriodFrames(5))) },
+		"a list's period":        func(w *world, _ graph.Actor) { w.route(graph.ListConfig{Period: 4, Phase: 1}) },
+		"a pacer's period alone": func(w *world, _ graph.Actor) { w.pace() },
 		"a pacer's period": func(w *world, a graph.Actor) {
 			w.must(w.Set(a, graph.PeriodFrames(3)))
 			w.must(w.SetNode("world", pacedNode{listNode{w.NewList(graph.ListConfig{})}, new(graph.Pacer(paceByDistance))}))

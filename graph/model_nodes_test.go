@@ -97,6 +97,7 @@ type node struct {
 	volatile bool
 	blinks   bool // it gathers only in some frames
 	pacer    *graph.Pacer
+	bands    *graph.Bands // if set, they stand in for the pacer
 	filter   *graph.Filter
 }
 
@@ -117,6 +118,11 @@ func (m *model) newNode() *node {
 	}
 	if m.oneIn(5) {
 		n.pacer = new(graph.Pacer(paceByDistance))
+		if m.oneIn(2) {
+			var err error
+			n.bands, err = graph.NewBands(0, graph.Band{Distance: 6}, graph.Band{Distance: 12, Period: 3, OutOfViewPeriod: longestPace})
+			m.must(err)
+		}
 	}
 	if m.oneIn(5) {
 		n.filter = m.g.NewFilter(func(c graph.Conn, a graph.Actor) bool { return !m.blocked[pair{a, c}] }, pick(m, []int{0, 1, 2, graph.OnlyOnRecheck}))
@@ -138,7 +144,9 @@ func (n *node) Gather(v *graph.View) {
 		return
 	}
 	inner := n.Node
-	if n.pacer != nil {
+	if n.bands != nil {
+		inner = bandedNode{inner, n.bands}
+	} else if n.pacer != nil {
 		inner = pacedNode{inner, n.pacer}
 	}
 	var steady bool
@@ -176,6 +184,17 @@ type pacedNode struct {
 
 func (n pacedNode) Gather(v *graph.View) {
 	if v.Paced(n.pacer, n.Node) {
+		v.Steady()
+	}
+}
+
+type bandedNode struct {
+	graph.Node
+	bands *graph.Bands
+}
+
+func (n bandedNode) Gather(v *graph.View) {
+	if v.Banded(n.bands, n.Node) {
 		v.Steady()
 	}
 }

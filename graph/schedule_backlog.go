@@ -55,10 +55,14 @@ func (b *backlog) add(rank int64, e backlogEntry) {
 }
 
 func (b *backlog) bucketFor(rank int64) *rankBucket {
-	if n := len(b.buckets); n > 0 {
-		at := n - 1 - int(b.buckets[n-1].rank-rank) // right if the ranks have no gaps
-		if uint(at) < uint(n) && b.buckets[at].rank == rank {
-			return &b.buckets[at]
+	const mostGaps = 8
+	if n := len(b.buckets); n > 0 && rank != topRank {
+		// It is here if the ranks have no gaps, and one further on for each gap.
+		guess := int(min(max(int64(n-1)-(b.buckets[n-1].rank-rank), 0), int64(n)))
+		for at := guess; at < min(guess+mostGaps, n); at++ {
+			if b.buckets[at].rank == rank {
+				return &b.buckets[at]
+			}
 		}
 	}
 	at, found := slices.BinarySearchFunc(b.buckets, rank, func(in rankBucket, rank int64) int { return cmp.Compare(in.rank, rank) })

@@ -1,6 +1,10 @@
 package graph_test
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/repgraph/repgraph/graph"
+)
 
 func TestPawnThatTakesTheWholeBudgetDoesNotStarveTheRest(t *testing.T) {
 	w := newWorld(t)
@@ -33,4 +37,26 @@ func TestUpdateThatWaitsWhileItsActorIsOutOfRangeGoesOnItsReturn(t *testing.T) {
 	if w.plan.Updates[0].Waited != 2 {
 		t.Fatalf("its oldest change waited %d frames, want 2", w.plan.Updates[0].Waited)
 	}
+}
+
+func TestUpdatesThatAreForcedOverAndOverWhileTheyWaitGoOnce(t *testing.T) {
+	const crowd = 200
+	w := newWorld(t)
+	for range crowd {
+		w.spawn("", 1)
+	}
+	w.step()
+	w.must(w.SetBandwidth(w.conn, 1))
+	for range 10 {
+		for a := range w.Actors() {
+			w.must(w.Force(a))
+		}
+		w.want("")
+	}
+	w.must(w.SetBandwidth(w.conn, graph.Unlimited))
+	w.step()
+	if got := w.plan.Updates; len(got) != crowd || got[0].Waited != 10 {
+		t.Fatalf("got %+v", got)
+	}
+	w.want("")
 }

@@ -6,7 +6,8 @@ import "fmt"
 // marking the actor's slots dirty; then each connection that holds the actor
 // takes it. Whatever delays a change for every connection alike (a period, a
 // limiter's turn, dormancy) delays the publishing, and so costs them nothing.
-// Only what differs between connections is left to their channels: see offer.
+// Only what differs between connections is left to their watches (see
+// pacedChanges) or to their channels (see offer).
 
 // A schedule is the state of an actor whose changes are not simply published
 // in the frame in which they are made.

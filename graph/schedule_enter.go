@@ -87,48 +87,62 @@ func (w *worker) fitEnters(c *conn, room int) {
 // queueEnters moves the plan's enters to the queue.
 func (w *worker) queueEnters(c *conn) {
 	const creditPerFrame = 64
-	p, q := w.plan, &c.enters
-	q.credit += creditPerFrame + len(p.Enters) + len(c.viewers)
-	if q.credit >= len(q.heap) {
-		for _, e := range q.heap {
-			if c.awaitsEnter(e) {
-				w.planEnter(c, e.channel)
-			}
-		}
-		q.heap, q.credit = q.heap[:0], 0
-	} else {
-		w.promote(c, c.pawn)
-		for i := range c.viewers {
-			w.promote(c, c.viewers[i].Target)
-		}
-	}
-	q.heap = slices.Grow(q.heap, len(p.Enters))
+	g, p, q := w.g, w.plan, &c.enters
 	for _, e := range p.Enters {
-		w.rankEnter(c, e.Channel)
 		c.markQueued(e.Channel)
 	}
 	q.len += len(p.Enters)
+	q.credit += creditPerFrame + len(p.Enters) + len(c.viewers)
+	if q.credit >= len(q.heap) {
+		g.rankAllEnters(c)
+	} else {
+		for _, e := range p.Enters {
+			g.pushEnter(c, e.Channel)
+		}
+		g.promote(c, c.pawn)
+		for i := range c.viewers {
+			g.promote(c, c.viewers[i].Target)
+		}
+	}
 	p.Enters = p.Enters[:0]
 }
 
+// rankAllEnters makes the heap anew. It goes by number, which reads memory in order.
+func (g *Graph) rankAllEnters(c *conn) {
+	q := &c.enters
+	q.heap, q.credit = slices.Grow(q.heap[:0], q.len), 0
+	for i, marks := range c.marks {
+		for bit := range slotsOf(marks.queued & marks.slow) { // all that wait to enter are slow
+			if number := Channel(64*i + int(bit)); !c.channels[number].is(entered) {
+				q.heap = append(q.heap, g.rankEnter(c, number))
+			}
+		}
+	}
+	heap.Init(&q.heap)
+}
+
 // promote ranks a queued actor again, as it may have become the pawn or a target since.
-func (w *worker) promote(c *conn, a Actor) {
+func (g *Graph) promote(c *conn, a Actor) {
 	if number := c.channelOf(a); c.awaitsEnter(queuedEnter{actor: a.Index, channel: number}) {
-		w.rankEnter(c, number)
+		g.pushEnter(c, number)
 	}
 }
 
-func (w *worker) rankEnter(c *conn, number Channel) {
-	g, ch, h := w.g, &c.channels[number], &c.enters.heap
+func (g *Graph) pushEnter(c *conn, number Channel) {
+	c.enters.heap = append(c.enters.heap, g.rankEnter(c, number))
+	heap.Push(&c.enters.heap, nil)
+}
+
+func (g *Graph) rankEnter(c *conn, number Channel) queuedEnter {
+	ch := &c.channels[number]
 	priority := g.priority(c, ch.actor, g.frame-ch.since, ch.is(urgent), true)
-	*h = append(*h, queuedEnter{g.standingOf(priority), ch.actor.Index, number})
-	heap.Push(h, nil)
+	return queuedEnter{g.standingOf(priority), ch.actor.Index, number}
 }
 
 // takeEnters fills the plan from the front of the queue. It adds the parents that
 // those need, so some may yet be cut.
 func (w *worker) takeEnters(c *conn, room int) {
-	const creditPerEnter, mostKept = 4, 256
+	const creditPerEnter, mostKept = 2, 256
 	g, p, q := w.g, w.plan, &c.enters
 	for left := p.EnterBudget; q.len > 0; {
 		e := q.heap[0]

@@ -185,6 +185,9 @@ func (t *channelTable) owe(number Channel, since, due Frame) {
 	t.slowDown(number)
 }
 
+// mostRoomToWait is as much room as an empty list of enters keeps. A first view takes more.
+const mostRoomToWait = 128
+
 // takeOwed adds to the plan the owed updates that are due and the enters.
 func (w *worker) takeOwed(c *conn) {
 	g, p := w.g, w.plan
@@ -219,4 +222,7 @@ func (w *worker) takeOwed(c *conn) {
 		w.addEnter(c, number)
 	}
 	c.waiting = waiting
+	if len(waiting) == 0 && cap(waiting) > mostRoomToWait {
+		c.waiting = make([]Channel, 0, mostRoomToWait/8)
+	}
 }

@@ -90,6 +90,9 @@ func (wt *watch) prefetchSlot(slot uint8) {
 // prefetchChannels is for makePlan.
 func (g *Graph) prefetchChannels(j *job) {
 	c, left := j.conn, maxPrefetched
+	if c.backlog.len > 0 {
+		c.backlog.prefetch()
+	}
 	for _, i := range front(j.active) {
 		wt := &c.watches[i]
 		b := wt.block
@@ -100,6 +103,9 @@ func (g *Graph) prefetchChannels(j *job) {
 		}
 		if pending := wt.pending; pending != nil {
 			prefetch.Value(pending)
+		}
+		for slot := range slotsOf(b.special & wt.held) {
+			c.prefetchChannel(wt.channels[slot])
 		}
 		for slot := range slotsOf((wt.inner&b.live&^wt.vetoed)&^wt.held | wt.held&^wt.outer) {
 			left--
@@ -126,6 +132,23 @@ func (g *Graph) prefetchChannels(j *job) {
 			prefetch.Value(&c.channels[l.channel])
 			prefetch.Value(&g.actors[l.actor])
 		}
+	}
+}
+
+func (t *channelTable) prefetchChannel(number Channel) {
+	prefetch.Value(&t.channels[number])
+	if int(number) < len(t.backlog.places) {
+		prefetch.Value(&t.backlog.places[number])
+	}
+}
+
+// prefetch is for the buckets that are likely to be read.
+func (b *backlog) prefetch() {
+	const read = 4
+	prefetch.Slice(front(b.spare))
+	prefetch.Slice(b.nextChunk[:min(len(b.nextChunk), 4*maxPrefetched)])
+	for _, in := range b.buckets[:min(len(b.buckets), read)] {
+		prefetch.Slice(b.entries[in.first:min(int(in.first)+chunkLength, len(b.entries))])
 	}
 }
 

@@ -1,4 +1,4 @@
-// Package cull is the kernel that tests 64 distances at once, in Go and in assembly.
+// Package cull has the kernels that test 64 distances at once, in Go and in assembly.
 package cull
 
 // Lanes is how many points one call of [Within] tests.

@@ -21,7 +21,7 @@ const (
 	// worker.askNodes asks every node in every frame.
 	SteadyGather
 	// DirectUpdates copies changes from a block's mask into the plan. Without it,
-	// worker.consider takes each through its channel.
+	// worker.oweSlots takes each through its channel.
 	DirectUpdates
 )
 
