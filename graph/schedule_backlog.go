@@ -22,7 +22,7 @@ type backlog struct {
 	blanks    int            // how many entries in the buckets have been withdrawn
 }
 
-const chunkLength = 8
+const chunkLength = 16
 
 // A rankBucket holds the entries of one rank, oldest first.
 type rankBucket struct {
@@ -44,14 +44,17 @@ func (e *backlogEntry) late(frame Frame) Frame { return Frame(uint32(frame) - e.
 
 func (e *backlogEntry) since(frame Frame) Frame { return frame - e.late(frame) - Frame(e.waited) }
 
-func (b *backlog) add(rank int64, e backlogEntry) {
+// add returns a channel's new entry, for the caller to fill. Copying one that has
+// just been written would stall.
+func (b *backlog) add(rank int64, number Channel) *backlogEntry {
 	in := b.bucketFor(rank)
 	if in.end%chunkLength == 0 {
 		b.lengthen(in)
 	}
-	b.entries[in.end], b.places[e.channel] = e, in.end
+	b.places[number] = in.end
 	in.end++
 	b.len++
+	return &b.entries[in.end-1]
 }
 
 func (b *backlog) bucketFor(rank int64) *rankBucket {
@@ -89,20 +92,27 @@ func (b *backlog) lengthen(in *rankBucket) {
 	in.end = chunk * chunkLength
 }
 
-// pop removes a bucket's first entry, which may be blank.
-func (b *backlog) pop(in *rankBucket) *backlogEntry {
-	e, chunk := &b.entries[in.first], in.first/chunkLength
-	in.first++
+// front returns the entries of a bucket's first chunk. Some may be blank.
+func (b *backlog) front(in *rankBucket) []backlogEntry {
+	if chunk := in.first / chunkLength; chunk != (in.end-1)/chunkLength {
+		return b.entries[in.first : (chunk+1)*chunkLength]
+	}
+	return b.entries[in.first:in.end]
+}
+
+// discard removes the first n entries of a bucket's front, which is at least one.
+func (b *backlog) discard(in *rankBucket, n int) {
+	chunk := in.first / chunkLength
+	in.first += int32(n)
 	switch {
 	case in.first == in.end:
 		in.end = 0
 	case in.first%chunkLength == 0:
 		in.first = b.nextChunk[chunk] * chunkLength
 	default:
-		return e
+		return
 	}
 	b.spare = append(b.spare, chunk)
-	return e
 }
 
 // remove blanks a channel's entry, and returns the first frame of its changes.
@@ -124,9 +134,13 @@ func (b *backlog) tidy() {
 	*b = backlog{places: old.places}
 	for _, in := range old.buckets {
 		for in.end != 0 {
-			if e := old.pop(&in); e.channel != 0 {
-				b.add(in.rank, *e)
+			entries := old.front(&in)
+			for _, e := range entries {
+				if e.channel != 0 {
+					*b.add(in.rank, e.channel) = e
+				}
 			}
+			old.discard(&in, len(entries))
 		}
 	}
 }
@@ -164,7 +178,10 @@ func (w *worker) fitUpdates(c *conn) {
 	for room > 0 && b.len > 0 {
 		in := &b.buckets[emptied]
 		for in.end != 0 && room > 0 {
-			room -= w.takeFromBacklog(c, b.pop(in))
+			taken, cost := w.takeFromBacklog(c, b.front(in), room)
+			b.discard(in, taken)
+			room -= cost
+			p.Spent += cost
 		}
 		c.budget.crowdedOut = in.rank == topRank && room <= 0 && b.len > 0
 		if in.end == 0 {
@@ -176,39 +193,56 @@ func (w *worker) fitUpdates(c *conn) {
 	w.stats.Waiting += b.len
 }
 
+// queueUpdates ranks all before it queues any, so that no branch waits for a square root.
 func (w *worker) queueUpdates(c *conn) {
-	g, b := w.g, &c.backlog
-	b.places = slices.Grow(b.places, len(c.channels)-len(b.places))[:len(c.channels)]
-	for _, u := range w.plan.Updates {
+	g, b, updates := w.g, &c.backlog, w.plan.Updates
+	w.ranks = slices.Grow(w.ranks[:0], len(updates))[:len(updates)]
+	for i := range updates {
+		u := &updates[i]
 		var waited Frame
 		var forced bool
 		if c.isSlow(u.Channel) {
 			ch := &c.channels[u.Channel]
 			waited, forced = g.frame-ch.since, ch.is(urgent)
 		}
-		priority := g.priority(c, u.Actor, waited, forced, !c.budget.crowdedOut)
-		b.add(g.rankOf(priority), backlogEntry{u.Actor.Index, u.Channel, uint32(g.frame), u.Waited})
+		w.ranks[i] = g.rankOf(g.priority(c, u.Actor, waited, forced, !c.budget.crowdedOut))
+	}
+	b.places = slices.Grow(b.places, len(c.channels)-len(b.places))[:len(c.channels)]
+	for i, rank := range w.ranks {
+		u := &updates[i]
+		e := b.add(rank, u.Channel)
+		e.actor, e.channel, e.queuedAt, e.waited = u.Actor.Index, u.Channel, uint32(g.frame), u.Waited
 		c.markQueued(u.Channel)
 	}
 }
 
-// takeFromBacklog puts an entry in the plan, and returns its cost.
-func (w *worker) takeFromBacklog(c *conn, e *backlogEntry) int {
-	if e.channel == 0 {
-		c.backlog.blanks--
-		return 0
-	}
-	g, p := w.g, w.plan
-	since, actor := e.since(g.frame), &g.actors[e.actor]
-	c.unqueue(e.channel)
-	c.backlog.len--
-	w.stats.LongestWait = max(w.stats.LongestWait, int(e.late(g.frame)))
-	if c.isSlow(e.channel) {
-		if ch := &c.channels[e.channel]; ch.is(owed) {
-			since, ch.due = min(since, ch.since), min(ch.due, g.frame)
+// takeFromBacklog puts entries in the plan until they fill the room. It returns how
+// many it has passed, and their cost.
+func (w *worker) takeFromBacklog(c *conn, entries []backlogEntry, room int) (taken, cost int) {
+	frame, actors, before := w.g.frame, w.g.actors, len(w.plan.Updates)
+	updates := slices.Grow(w.plan.Updates, len(entries))
+	var latest Frame
+	for ; taken < len(entries) && cost < room; taken++ {
+		e := &entries[taken]
+		if e.channel == 0 {
+			continue
 		}
+		since, actor := e.since(frame), &actors[e.actor]
+		c.unqueue(e.channel)
+		if c.isSlow(e.channel) {
+			if ch := &c.channels[e.channel]; ch.is(owed) {
+				since, ch.due = min(since, ch.since), min(ch.due, frame)
+			}
+		}
+		updates = updates[:len(updates)+1]
+		u := &updates[len(updates)-1]
+		u.Actor.Index, u.Actor.Generation, u.Channel, u.Waited = e.actor, actor.generation, e.channel, uint32(min(frame-since, math.MaxUint32))
+		latest = max(latest, e.late(frame))
+		cost += int(actor.updateCost)
 	}
-	p.Updates = append(p.Updates, Update{Actor{e.actor, actor.generation}, e.channel, uint32(min(g.frame-since, math.MaxUint32))})
-	p.Spent += int(actor.updateCost)
-	return int(actor.updateCost)
+	sent := len(updates) - before
+	c.backlog.len -= sent
+	c.backlog.blanks -= taken - sent
+	w.plan.Updates, w.stats.LongestWait = updates, max(w.stats.LongestWait, int(latest))
+	return taken, cost
 }

@@ -10,12 +10,16 @@ func (g *Graph) priority(c *conn, a Actor, waited Frame, forced, pawnFirst bool)
 	if pawnFirst && c.isPawnOrTarget(a) {
 		return topPriority
 	}
-	weights, s := g.config.Weights, g.settingsOn(a.Index, c.handle)
-	p := s.Priority - float64(float64(waited)*weights.Wait)
+	weights, actor := g.config.Weights, &g.actors[a.Index]
+	s := actor.settings
+	if actor.is(overridden) {
+		s = g.settingsOn(a.Index, c.handle)
+	}
+	p := s.Priority - float64(float64(int64(waited))*weights.Wait)
 	if len(c.viewpoints) > 0 {
-		d := g.actors[a.Index].position.Sub(c.viewpoints[0].Position)
+		d := actor.position.Sub(c.viewpoints[0].Position)
 		distanceSq := d.Dot(d)
-		if len(c.viewpoints) > 1 || s.Cull2D || g.actors[a.Index].is(boxed) {
+		if len(c.viewpoints) > 1 || s.Cull2D || actor.is(boxed) {
 			distanceSq = g.distanceSq(a.Index, s.Cull2D, c.viewpoints)
 		}
 		share := math.Sqrt(distanceSq) / s.CullDistance
@@ -27,7 +31,7 @@ func (g *Graph) priority(c *conn, a Actor, waited Frame, forced, pawnFirst bool)
 	if forced {
 		p -= weights.Forced
 	}
-	if g.actors[a.Index].is(sleeping) && c.budget.complete {
+	if actor.is(sleeping) && c.budget.complete {
 		p -= weights.Dormant
 	}
 	return p

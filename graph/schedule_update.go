@@ -185,9 +185,6 @@ func (t *channelTable) owe(number Channel, since, due Frame) {
 	t.slowDown(number)
 }
 
-// mostRoomToWait is as much room as an empty list of enters keeps. A first view takes more.
-const mostRoomToWait = 128
-
 // takeOwed adds to the plan the owed updates that are due and the enters.
 func (w *worker) takeOwed(c *conn) {
 	g, p := w.g, w.plan
@@ -222,7 +219,4 @@ func (w *worker) takeOwed(c *conn) {
 		w.addEnter(c, number)
 	}
 	c.waiting = waiting
-	if len(waiting) == 0 && cap(waiting) > mostRoomToWait {
-		c.waiting = make([]Channel, 0, mostRoomToWait/8)
-	}
 }

@@ -147,8 +147,8 @@ func (b *backlog) prefetch() {
 	const read = 4
 	prefetch.Slice(front(b.spare))
 	prefetch.Slice(b.nextChunk[:min(len(b.nextChunk), 4*maxPrefetched)])
-	for _, in := range b.buckets[:min(len(b.buckets), read)] {
-		prefetch.Slice(b.entries[in.first:min(int(in.first)+chunkLength, len(b.entries))])
+	for i := range min(len(b.buckets), read) {
+		prefetch.Slice(b.front(&b.buckets[i]))
 	}
 }
 

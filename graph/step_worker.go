@@ -36,6 +36,7 @@ type worker struct {
 	prefetched                  [256]*block // lately prefetched, by ID
 
 	paces        paceScratch
+	ranks        []int64
 	sparePending []*pacedChanges
 	deferred     []Enter
 	oldWatches   watchTable
