@@ -48,7 +48,6 @@ const (
 	destroying               // it is being destroyed, or will be once it is torn off
 	sleeping                 // it is dormant on every connection
 	scheduled                // it has a schedule
-	outOfBounds              // it is among the frame's bounds exits
 	boxed                    // it has extents
 )
 

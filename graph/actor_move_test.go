@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/repgraph/repgraph/graph"
-	"github.com/repgraph/repgraph/internal/fastpath"
 	"github.com/repgraph/repgraph/spatial"
 )
 
@@ -48,17 +47,7 @@ func TestMoveAllIsMoveForEachInTurn(t *testing.T) {
 }
 
 func TestMoveAllStopsAtTheFirstBadMove(t *testing.T) {
-	wantMoveAllToStop(t, newWorld(t))
-}
-
-func TestMoveAllStopsAtTheFirstBadMoveOnItsSimplePath(t *testing.T) {
 	w := newWorld(t)
-	w.DisableFastPaths(fastpath.InlineMoves)
-	wantMoveAllToStop(t, w)
-}
-
-func wantMoveAllToStop(t *testing.T, w *world) {
-	t.Helper()
 	a, gone := w.spawn("a", 0), w.spawn("gone", 0)
 	w.must(w.Destroy(gone))
 	for bad, cause := range map[graph.Move]error{
@@ -101,5 +90,28 @@ func TestWorkersCannotChangeWithinAStep(t *testing.T) {
 	w.step()
 	if w.Workers() != 1 {
 		t.Errorf("there are %d workers", w.Workers())
+	}
+}
+
+func TestWorkersThatShareTheMovesFileThemAll(t *testing.T) {
+	w, bounds, heard := newWorld(t), spatial.Around(spatial.Vec3{}, at(10)), map[graph.Actor]int{}
+	w.SetWorkers(4)
+	const lists = 1200
+	for i := range lists {
+		a := w.spawnAs("loose", strconv.Itoa(i), 0)
+		w.NewList(graph.ListConfig{Cull: true, Bounds: &bounds, OnMove: func(a graph.Actor) { heard[a]++ }}).Add(a)
+		w.must(w.Move(a, at(float64(5+i%2*10))))
+	}
+
+	w.step()
+	w.step()
+
+	for a, times := range heard {
+		if w.Position(a) != at(15) || times != 1 {
+			t.Fatalf("the list heard %d times of a move to %v", times, w.Position(a))
+		}
+	}
+	if len(heard) != lists/2 {
+		t.Errorf("the lists heard of %d actors, want %d", len(heard), lists/2)
 	}
 }

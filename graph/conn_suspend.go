@@ -23,7 +23,7 @@ func (g *Graph) Suspended(on Conn) bool {
 }
 
 // isMassMove reports whether enough has moved in this frame to be a mass teleport.
-func (g *Graph) isMassMove() bool { return len(g.changes.boundsExits) > g.turnSize()/exitsPerTurn }
+func (g *Graph) isMassMove() bool { return g.changes.moves.countExits() > g.turnSize()/exitsPerTurn }
 
 // suspendJumpers suspends the connections whose viewers have followed an actor a long way.
 func (g *Graph) suspendJumpers() {

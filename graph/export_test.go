@@ -16,7 +16,7 @@ func (g *Graph) Leftovers() map[string]int {
 		count("group vetoes", len(gr.hidden))
 	}
 	count("limiters", len(g.pending.limiters))
-	count("changes", len(g.changes.alerts)+len(g.changes.boundsExits)+len(g.changes.tornOff)+len(g.changes.destroyed))
+	count("changes", len(g.changes.alerts)+len(g.changes.moves.blocks)+len(g.changes.tornOff)+len(g.changes.destroyed))
 	for _, slot := range g.pending.wheel {
 		count("scheduled", len(slot))
 	}

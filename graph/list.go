@@ -101,6 +101,7 @@ func (l *List) Remove(a Actor) {
 		l.withRoom = append(l.withRoom, p.block)
 	}
 	p.block.live &^= 1 << p.slot
+	p.block.moved &^= 1 << p.slot
 	g.changes.touched.add(p.block)
 	l.len--
 	g.removePlace(a.Index, p)

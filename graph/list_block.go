@@ -27,6 +27,8 @@ type block struct {
 	touched      bool
 	still        bool
 	reportsMoves bool
+	hasMoves     bool     // it is among the moved blocks
+	moved        uint64   // since the nodes were last prepared
 	columns      *columns // nil if the list has no distance test
 	next         *block
 	vetoable     uint64 // some veto may apply
@@ -36,6 +38,7 @@ type block struct {
 	precise uint64       // the columns cannot decide: see within
 	boxes   uint64       // nor can they within slack of an edge
 	loose   uint64       // there is hysteresis
+	exited  uint64       // the moved slots that are out of bounds, once they are filed
 	leave   *cull.Column // the cull distance plus the hysteresis; nil until some actor has any
 	list    *List
 	turns   blockTurns

@@ -22,6 +22,7 @@ func (g *Graph) Step(send func(*Plan)) {
 	g.nested++
 	g.begin(PhasePrepare)
 	g.takeTurns()
+	g.fileMoves()
 	if g.isMassMove() {
 		g.suspendJumpers()
 	}
@@ -32,6 +33,7 @@ func (g *Graph) Step(send func(*Plan)) {
 	g.admitJoins()
 	g.resumeSome()
 	g.sortConns()
+	g.fileMoves() // those that the nodes have made
 
 	g.begin(PhaseConnections)
 	g.busy = true
@@ -60,9 +62,8 @@ func (g *Graph) Step(send func(*Plan)) {
 
 // frameChanges holds what has happened since the last step.
 type frameChanges struct {
-	touched     touchedBlocks
-	boundsExits []Actor // those whose moves some list has asked to hear of
-	exitScratch []boundsExit
+	touched touchedBlocks
+	moves   movedBlocks
 	// alerted holds the actors whose channels may have to close, even on
 	// connections that no longer have them in range.
 	alerted   bitmap.Bitmap

@@ -2,11 +2,12 @@ package graph
 
 import "github.com/repgraph/repgraph/internal/workers"
 
-// A workerPool shares a frame's connections among workers.
+// A workerPool shares a frame's moves and connections among workers.
 type workerPool struct {
 	workers []*worker
 	pool    workers.Pool
 	work    func(worker, from, to int) // kept, so that a step allocates nothing
+	file    func(worker, from, to int) // likewise
 	send    func(*Plan)
 }
 
@@ -20,6 +21,19 @@ func (p *workerPool) resize(g *Graph, n int) {
 		p.workers[i] = w
 	}
 	p.work = func(worker, from, to int) { p.workers[worker].serve(g.order[from:], to-from, p.send) }
+	p.file = func(_, from, to int) {
+		blocks := g.changes.moves.blocks
+		for i, b := range blocks[from:to] {
+			g.prefetchMoves(blocks[from+i:])
+			b.fileMoves(g.actors)
+		}
+	}
+}
+
+// fileMoves shares out so many moved blocks, if they are enough to repay waking a worker.
+func (p *workerPool) fileMoves(blocks int) {
+	const share, leastEach = 32, 256
+	p.pool.Do(min(len(p.workers), blocks/leastEach), blocks, share, p.file)
 }
 
 // share returns how many connections a worker takes at a time: few enough that the

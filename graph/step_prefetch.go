@@ -158,16 +158,16 @@ func (c *conn) prefetchGathered() {
 	prefetch.Slice(front(c.watches))
 }
 
-// prefetchMoves is for moveInline.
-func (g *Graph) prefetchMoves(moves []Move) {
-	for i := range moves {
-		if index := moves[i].Actor.Index; int(index) < len(g.actors) {
-			actor := &g.actors[index]
-			if b := actor.block; b != nil {
-				if columns := b.columns; columns != nil {
-					prefetch.Strided(&columns.X[actor.slot&63], len(columns.X), 3)
-				}
-			}
+// prefetchMoves is for fileMoves on the blocks that follow the first.
+func (g *Graph) prefetchMoves(blocks []*block) {
+	if len(blocks) > 2 {
+		prefetch.Value(blocks[2])
+	}
+	if len(blocks) > 1 {
+		b := blocks[1]
+		prefetch.Indexed(g.actors, b.actors[bits.TrailingZeros64(b.moved)&63:max(bits.Len64(b.moved), 1)])
+		if columns := b.columns; columns != nil {
+			prefetch.Value(&columns.Points)
 		}
 	}
 }

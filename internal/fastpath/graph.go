@@ -14,9 +14,6 @@ const (
 	// BatchedPlans takes eight connections through each stage, so that what it
 	// prefetches has time to arrive. Without it, worker.serve finishes one connection at a time.
 	BatchedPlans
-	// InlineMoves lets MoveAll write most moves with no call. Without it,
-	// Graph.moveEach calls Move.
-	InlineMoves
 	// SteadyGather reuses the lists that a steady node has named. Without it,
 	// worker.askNodes asks every node in every frame.
 	SteadyGather

@@ -19,19 +19,6 @@ loop:
 	JB   loop
 	RET
 
-// func strided(p unsafe.Pointer, stride uintptr, n int)
-TEXT ·strided(SB), NOSPLIT, $0-24
-	MOVQ p+0(FP), AX
-	MOVQ stride+8(FP), BX
-	MOVQ n+16(FP), CX
-
-loop:
-	PREFETCHT1 (AX)
-	ADDQ BX, AX
-	DECQ CX
-	JG   loop
-	RET
-
 // func indexed(base unsafe.Pointer, size uintptr, records unsafe.Pointer, stride uintptr, n int)
 TEXT ·indexed(SB), NOSPLIT, $0-40
 	MOVQ base+0(FP), AX

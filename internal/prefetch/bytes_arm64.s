@@ -16,19 +16,6 @@ loop:
 	BLO  loop
 	RET
 
-// func strided(p unsafe.Pointer, stride uintptr, n int)
-TEXT ·strided(SB), NOSPLIT, $0-24
-	MOVD p+0(FP), R0
-	MOVD stride+8(FP), R1
-	MOVD n+16(FP), R2
-
-loop:
-	PRFM (R0), PLDL1KEEP
-	ADD  R1, R0
-	SUBS $1, R2
-	BGT  loop
-	RET
-
 // func indexed(base unsafe.Pointer, size uintptr, records unsafe.Pointer, stride uintptr, n int)
 TEXT ·indexed(SB), NOSPLIT, $0-40
 	MOVD base+0(FP), R0

@@ -10,7 +10,4 @@ import "unsafe"
 func bytes(p unsafe.Pointer, n uintptr)
 
 //go:noescape
-func strided(p unsafe.Pointer, stride uintptr, n int)
-
-//go:noescape
 func indexed(base unsafe.Pointer, size uintptr, records unsafe.Pointer, stride uintptr, n int)

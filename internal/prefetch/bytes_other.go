@@ -6,6 +6,4 @@ import "unsafe"
 
 func bytes(unsafe.Pointer, uintptr) {}
 
-func strided(unsafe.Pointer, uintptr, int) {}
-
 func indexed(unsafe.Pointer, uintptr, unsafe.Pointer, uintptr, int) {}

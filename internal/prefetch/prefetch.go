@@ -27,11 +27,6 @@ func Before[T, F any](p *T, end *F) {
 	bytes(unsafe.Pointer(p), uintptr(unsafe.Pointer(end))-uintptr(unsafe.Pointer(p)))
 }
 
-// Strided prefetches n values, from *p on, that lie so many elements apart.
-func Strided[T any](p *T, stride, n int) {
-	strided(unsafe.Pointer(p), uintptr(stride)*unsafe.Sizeof(*p), n)
-}
-
 // Indexed prefetches, for each of some records, the element of s that is picked
 // by the uint32 at the start of that record.
 func Indexed[T, R any](s []T, records []R) {
