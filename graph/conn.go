@@ -35,12 +35,11 @@ type connTable struct {
 // conn is all that the graph knows of a connection. The fields that every frame
 // reads come first.
 type conn struct {
-	handle       Conn
-	epoch        uint32 // the graph's, when it last gathered
-	stage        joinStage
-	recheck      bool // its side of some veto has changed
-	viewersMoved bool // its viewers moved in its last frame
-	unsteady     bool // some node gathers for it every frame
+	handle   Conn
+	epoch    uint32 // the graph's, when it last gathered
+	stage    joinStage
+	recheck  bool // its side of some veto has changed
+	unsteady bool // some node gathers for it every frame
 	viewerSet
 	anchor anchor
 	keys   []watchKey

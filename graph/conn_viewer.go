@@ -143,7 +143,6 @@ func (g *Graph) followViewers(c *conn) bool {
 			}
 		}
 	}
-	c.viewersMoved = moved
 	return moved
 }
 

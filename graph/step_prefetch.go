@@ -30,9 +30,6 @@ func (g *Graph) prefetchAhead(conns []*conn) {
 		if len(c.viewers) > 0 && c.viewers[0].Target.Generation != 0 {
 			prefetch.Value(&g.actors[c.viewers[0].Target.Index])
 		}
-		if c.viewersMoved {
-			c.anchor.shell.prefetch()
-		}
 	}
 }
 
@@ -187,20 +184,5 @@ func (n *channelNumbers) likelyNext(still bool) Channel {
 func (x *channelIndex) prefetch(actor uint32) {
 	if x.len > 0 {
 		prefetch.Value(&x.entries[x.home(actor)])
-	}
-}
-
-func (s *shell) prefetch() {
-	for i := range front(s.blocks) {
-		b := &s.blocks[i]
-		if n := s.len - 64*i; n > 32 {
-			prefetch.Value(b)
-		} else {
-			prefetch.Before(b, &b.X[n])
-			prefetch.Slice(b.Y[:n])
-			prefetch.Slice(b.Z[:n])
-			prefetch.Slice(b.radii[:n])
-			prefetch.Slice(b.points[:n])
-		}
 	}
 }
