@@ -90,7 +90,7 @@ func (g *Graph) askFilters() {
 func (g *Graph) ask(c *conn, i int) {
 	c.extend(i)
 	wt := &c.watches[i]
-	b, filters := wt.block, &c.gathered[wt.listIndex].filters
+	b, filters := wt.block, c.gathered[wt.listIndex].wrapping().filters
 	if c.viewUpdate.moved || b.touched || c.keys[i]&keyCrossed != 0 {
 		g.cull(c, wt)
 	}
@@ -117,7 +117,7 @@ func (g *Graph) ask(c *conn, i int) {
 // them panics, the slots that are left to ask about.
 func (g *Graph) askSlots(c *conn, wt *watch, slots uint64) (allowed, rest uint64) {
 	defer g.faults.catch("a filter's predicate")
-	filters := &c.gathered[wt.listIndex].filters
+	filters := c.gathered[wt.listIndex].wrapping().filters
 	for rest = slots; rest != 0; {
 		slot := lowestSlot(rest)
 		rest &= rest - 1

@@ -26,6 +26,7 @@ func (w *worker) gather(c *conn, all bool) bool {
 	if slices.Equal(v.gathered, c.gathered) {
 		return false
 	}
+	c.reserveWatches(len(v.gathered))
 	w.rewatch(c, v.gathered)
 	c.gathered = append(c.gathered[:0], v.gathered...)
 	clear(c.gathered[len(c.gathered):cap(c.gathered)])
@@ -69,7 +70,8 @@ func (w *worker) rewatch(c *conn, gathered []gatheredList) {
 			wt, kept := old.take(b, &n.gatherContext, c.gathered)
 			if !kept {
 				wt = newWatch(b)
-				wt.filtered, wt.paced = n.filters[0] != nil, n.pacer != nil
+				around := n.wrapping()
+				wt.filtered, wt.paced = around.filters[0] != nil, around.pacer != nil
 			}
 			wt.listIndex, wt.tail = int32(i), b.next == nil
 			c.addWatch(wt)

@@ -3,6 +3,7 @@ package graph
 import (
 	"iter"
 	"slices"
+	"unique"
 
 	"github.com/repgraph/repgraph/spatial"
 )
@@ -16,10 +17,21 @@ type View struct {
 	steady   bool
 }
 
-// A gatherContext is how a list reached a connection: from which node, and
-// through which filters and pacer.
+// A gatherContext is how a list reached a connection: from which node, and through what.
 type gatherContext struct {
 	node    *entry
+	wrapped unique.Handle[wrapping] // many lists share one; zero for none
+}
+
+func (c gatherContext) wrapping() wrapping {
+	if c.wrapped == (unique.Handle[wrapping]{}) {
+		return wrapping{}
+	}
+	return c.wrapped.Value()
+}
+
+// A wrapping is the filters and the pacer around a node.
+type wrapping struct {
 	filters [MaxFilters]*Filter
 	pacer   *Pacer
 	bands   *Bands // if the pacer is theirs
@@ -84,26 +96,28 @@ func (v *View) Gather(inner Node) (steady bool) {
 // Paced is [View.Gather], with the inner node's actors sent no more often than
 // pacer says for the most eager viewer. Of nested pacers, the innermost applies.
 func (v *View) Paced(pacer *Pacer, inner Node) (steady bool) {
-	defer func(outer gatherContext) { v.context = outer }(v.context)
-	v.context.pacer, v.context.bands = pacer, nil
-	return v.Gather(inner)
+	return v.gatherWithin(wrapping{v.context.wrapping().filters, pacer, nil}, inner)
 }
 
 // Banded is [View.Paced] by bands, which is quicker than by a [Pacer].
 func (v *View) Banded(bands *Bands, inner Node) (steady bool) {
-	defer func(outer gatherContext) { v.context = outer }(v.context)
-	v.context.pacer, v.context.bands = &bands.pacer, bands
-	return v.Gather(inner)
+	return v.gatherWithin(wrapping{v.context.wrapping().filters, &bands.pacer, bands}, inner)
 }
 
 // Filtered is [View.Gather], with only those of the inner node's actors that
 // filter allows. A node inside more than [MaxFilters] filters gathers nothing.
 func (v *View) Filtered(filter *Filter, inner Node) (steady bool) {
-	depth := slices.Index(v.context.filters[:], nil)
+	around := v.context.wrapping()
+	depth := slices.Index(around.filters[:], nil)
 	if depth < 0 {
 		return true
 	}
+	around.filters[depth] = filter
+	return v.gatherWithin(around, inner)
+}
+
+func (v *View) gatherWithin(around wrapping, inner Node) (steady bool) {
 	defer func(outer gatherContext) { v.context = outer }(v.context)
-	v.context.filters[depth] = filter
+	v.context.wrapped = unique.Make(around)
 	return v.Gather(inner)
 }

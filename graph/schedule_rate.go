@@ -48,7 +48,7 @@ func (g *Graph) findPaces(c *conn, wt *watch, slots uint64, s *paceScratch) []pa
 	if len(c.viewpoints) == 0 {
 		return nil
 	}
-	b, from := wt.block, &c.gathered[wt.listIndex]
+	b, from := wt.block, c.gathered[wt.listIndex].wrapping()
 	slots &^= g.favouredSlots(c, b)
 	if from.bands != nil && b.columns != nil {
 		g.measureBands(from.bands, b, slots&^b.precise, c.viewpoints, s)

@@ -60,11 +60,11 @@ func (l *layer) Notify(e graph.Event) {
 }
 
 func (l *layer) Prepare() {
-	for _, a := range l.arrivals {
+	for i, a := range l.arrivals {
 		if l.graph.Alive(a) && l.homes.get(a) == arriving {
 			l.homes.set(a, nowhere) // so that it counts once, however often it arrived
 			t := l.tierFor(a)
-			t.newcomers = append(t.newcomers, a)
+			t.newcomers = append(slices.Grow(t.newcomers, len(l.arrivals)-i), a) // most go to one tier
 		}
 	}
 	l.arrivals = emptied(l.arrivals)

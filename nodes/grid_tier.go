@@ -70,6 +70,7 @@ func (t *tier) cellFor(a graph.Actor) *cell {
 
 // insertNewcomers goes cell by cell, so that each cell's memory is fetched once.
 func (t *tier) insertNewcomers() {
+	t.insertOrder = slices.Grow(t.insertOrder, len(t.newcomers))
 	for i, a := range t.newcomers {
 		t.insertOrder = append(t.insertOrder, uint64(t.cellFor(a).id)<<32|uint64(i))
 	}
