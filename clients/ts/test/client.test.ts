@@ -5,7 +5,7 @@ import { Client, Reason } from "@repgraph/client";
 import { BitWriter } from "../src/bits/writer.ts";
 import { FromServer, startMessage } from "../src/replica/messages.ts";
 import { RecordKind } from "../src/replica/records.ts";
-import { callNumber, doorId, doorMaskBits, joined, startRecord } from "./server.ts";
+import { callNumber, doorId, doorMask, joined, startRecord } from "./server.ts";
 import { schema as rawSchema } from "./zoo.gen.ts";
 import { newClient } from "./zoo.ts";
 
@@ -114,7 +114,7 @@ test("a packet that is malformed at its end changes nothing", (t) => {
   t.mock.method(console, "warn", () => {});
   const { client, server, doors } = joined();
   server.openDoor();
-  server.update((w) => w.bits(1, 4).bits(2, doorMaskBits).bool(true).bits(9, 4).bits(0xff, 8));
+  server.update((w) => startRecord(doorMask(startRecord(w, RecordKind.update), 2).bool(true), RecordKind.update, 9).bits(0xff, 8));
   client.receive();
   assert.deepEqual([[...doors][0].state.Open, client.stats.malformed, client.connected], [false, 1, true]);
 });

@@ -5,7 +5,7 @@ import { Client, type Codec, type Fault, type SchemaDescription } from "@repgrap
 import { BitWriter } from "../src/bits/writer.ts";
 import { FromServer, startMessage } from "../src/replica/messages.ts";
 import { RecordKind } from "../src/replica/records.ts";
-import { callNumber, channelBits, doorId, FakeServer, joined, startRecord, utf8 } from "./server.ts";
+import { callNumber, doorId, FakeServer, joined, startRecord, utf8 } from "./server.ts";
 import { schema } from "./zoo.ts";
 
 /** Returns a client that has no `onError`, as a game's has by default. */
@@ -139,7 +139,7 @@ function reading() {
   server.update((w) => startRecord(w, RecordKind.open).bool(false).uvar(0).id(doorId).bits(0, 7));
   client.receive();
   const update = (mask: number, fields: (w: BitWriter) => unknown) => {
-    server.update((w) => fields(w.bits(1, channelBits).bits(mask, 4)));
+    server.update((w) => fields(startRecord(w, RecordKind.update).bits(mask, 4)));
     client.receive();
   };
   const blamed = () => faults.map(({ className, field, id, cause }) => [className, field, id, cause]);

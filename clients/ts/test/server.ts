@@ -11,7 +11,7 @@ import { newClient, schema } from "./zoo.ts";
 
 export const channelBits = 4;
 /** One for each field of a door. */
-export const doorMaskBits = 4;
+const doorMaskBits = 4;
 export const doorId = 1024;
 
 type Write = (writer: BitWriter) => unknown;
@@ -20,7 +20,10 @@ export const utf8 = (text: string) => new TextEncoder().encode(text);
 export const callNumber = (name: string) => schema.description.calls.findIndex((call) => call.name === name);
 
 export const startRecord = (w: BitWriter, kind: number, channel = 1) =>
-  w.bits(0, channelBits).bits(kind, 3).bits(channel, channelBits);
+  w.bits(kind, 3).bits(channel, channelBits);
+
+/** Starts an update of a door that has other fields than its usual one, the position. */
+export const doorMask = (w: BitWriter, mask: number) => w.bool(false).bits(mask, doorMaskBits);
 
 export interface DoorOpen {
   channel?: number;
@@ -46,6 +49,7 @@ function writeDoor(w: BitWriter, { channel, id = doorId, control, name, checksum
 /** Writes packets by hand, for a client of the zoo. */
 export class FakeServer extends FakeLink {
   frame = 0;
+  yUp = false;
   private number = 0;
   private offset = 0;
   private generation = 0;
@@ -89,7 +93,8 @@ export class FakeServer extends FakeLink {
     const writer = new BitWriter()
       .uvar(++this.frame)
       .uvar(Math.min(this.frame, 4))
-      .bits(channelBits, 5);
+      .bits(channelBits, 5)
+      .bool(this.yUp);
     records(writer);
     return writer.data;
   }
@@ -117,7 +122,7 @@ export class FakeServer extends FakeLink {
   /** Gives the door a subobject for each ID, in one record. */
   attachGear(...ids: number[]): void {
     this.update((w) => {
-      startRecord(w, RecordKind.extended).bits(0, doorMaskBits + 1);
+      doorMask(startRecord(w, RecordKind.extended), 0).bool(false);
       for (const id of ids) w.bits(StepKind.open, 2).bool(false).uvar(2).id(id).bits(0, 4);
       w.bits(StepKind.end, 2);
     });
@@ -125,9 +130,7 @@ export class FakeServer extends FakeLink {
 
   moveDoor(x: number): void {
     this.update((w) =>
-      w
-        .bits(1, channelBits)
-        .bits(1, doorMaskBits)
+      startRecord(w, RecordKind.update).bool(true)
         .bits(7, 3)
         .svar(4 * x)
         .svar(0),

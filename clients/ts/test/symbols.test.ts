@@ -4,7 +4,7 @@ import { Client, type SchemaDescription } from "@repgraph/client";
 import { BitWriter } from "../src/bits/writer.ts";
 import { FromServer, startMessage } from "../src/replica/messages.ts";
 import { RecordKind } from "../src/replica/records.ts";
-import { channelBits, FakeServer, startRecord, utf8 } from "./server.ts";
+import { FakeServer, startRecord, utf8 } from "./server.ts";
 
 const description: SchemaDescription = {
   hash: "0".repeat(32),
@@ -15,7 +15,7 @@ const description: SchemaDescription = {
 
 const symbol = 5;
 const define = (w: BitWriter, text: string) => w.uvar(symbol).bool(false).bytes(utf8(text));
-const withDefinition = (w: BitWriter, text: string) => define(w.bits(0, channelBits).bits(RecordKind.symbol, 3), text);
+const withDefinition = (w: BitWriter, text: string) => define(w.bits(RecordKind.symbol, 3), text);
 const fire = (w: BitWriter) =>
   startRecord(w, RecordKind.call, 0)
     .uvar(0)

@@ -98,6 +98,13 @@ export class BitReader {
     return count;
   }
 
+  /** Reads the index that follows `last` in a rising list of indexes below `size`. */
+  index(last: number, size: number): number {
+    const index = this.wide(32 - Math.clz32(Math.max(size, 1) - 1));
+    if (index <= last || index >= size) throw new Malformed("an index is out of order or too large");
+    return index;
+  }
+
   /** Returns a copy, which the caller may keep. */
   bytes(limit: number): Uint8Array {
     const bytes = new Uint8Array(this.uvar(Math.min(limit, (this.end - this.at) >>> 3)));

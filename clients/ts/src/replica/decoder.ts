@@ -1,5 +1,6 @@
 import { BitReader, Malformed } from "../bits/reader.ts";
 import { codecFault, type Fault } from "../reporter.ts";
+import type { Height } from "../values/motion.ts";
 import { Patch } from "../values/patch.ts";
 import type { Catalog } from "./catalog.ts";
 import type { Channels } from "./channels.ts";
@@ -25,7 +26,24 @@ export function readHeader(reader: BitReader): Header {
   const lag = reader.uvar(frame);
   const width = reader.bits(5);
   if (lag === 0 || width === 0 || width > maxChannelBits) throw new Malformed("a payload's header is wrong");
-  return { frame, settled: frame - lag, width };
+  return { frame, settled: frame - lag, width, height: reader.bool() ? 1 : 2 };
+}
+
+/** Reads what follows a record's kind. A symbol has no channel, and a run has its count in that place. */
+function readChannel(reader: BitReader, kind: number, width: number): number {
+  if (kind === RecordKind.symbol) return 0;
+  const channel = reader.bits(width);
+  if (channel === 0 && kind !== RecordKind.call) throw new Malformed("a record has no channel");
+  return channel;
+}
+
+/** Reads a gap, and returns the channel that lies so far past another. */
+function readGap(reader: BitReader, last: number, width: number): number {
+  let digits = 0;
+  while (digits < width && !reader.bool()) digits++;
+  const channel = last + (1 << digits) + reader.bits(digits);
+  if (channel >= 1 << width) throw new Malformed("a run goes past the last channel");
+  return channel;
 }
 
 /** What a fragmented message holds: a snapshot, which is a record frozen at its frame, or a large call. */
@@ -42,6 +60,7 @@ export class Decoder {
   readonly records: StateRecord[] = [];
   count = 0;
   private names = new Scope();
+  private height: Height = 2;
 
   constructor(
     private readonly catalog: Catalog,
@@ -49,12 +68,18 @@ export class Decoder {
     private readonly glossary: Glossary,
   ) {}
 
-  readPayload(reader: BitReader, width: number): void {
+  readPayload(reader: BitReader, { width, height }: Header): void {
     this.names = new Scope(this.glossary);
-    for (this.count = 0; !reader.done; this.count++) {
-      if (this.count === this.records.length) this.records.push(new StateRecord());
-      const record = this.records[this.count];
-      this.readStart(reader, width, record);
+    this.height = height;
+    this.count = 0;
+    while (!reader.done) {
+      const kind = reader.bits(3);
+      const channel = readChannel(reader, kind, width);
+      if (kind === RecordKind.run) {
+        this.readRun(reader, channel, width);
+        continue;
+      }
+      const record = this.addRecord(kind, channel);
       this.readBody(reader, record);
       if (record.kind === RecordKind.call && record.call?.definition.reliable)
         throw new Malformed("a reliable call is in a payload");
@@ -64,15 +89,15 @@ export class Decoder {
   readLargeRecord(reader: BitReader): LargeRecord {
     this.names = new Scope();
     const header = readHeader(reader);
+    this.height = header.height;
     const symbols: Definition[] = [];
     const record = new StateRecord();
-    this.readStart(reader, header.width, record);
-    while (record.kind === RecordKind.symbol) {
+    for (record.kind = reader.bits(3); record.kind === RecordKind.symbol; record.kind = reader.bits(3)) {
       symbols.push(this.readSymbol(reader));
-      this.readStart(reader, header.width, record);
     }
-    if (record.kind === RecordKind.close || record.kind === RecordKind.keep)
-      throw new Malformed("a snapshot holds no state");
+    record.channel = readChannel(reader, record.kind, header.width);
+    if (record.kind === RecordKind.close || record.kind === RecordKind.keep || record.kind === RecordKind.run)
+      throw new Malformed("a snapshot is not one actor's state");
     if (record.kind !== RecordKind.call && header.frame <= this.channels.frameOf(record.channel))
       return { header, symbols, record: undefined };
     this.readBody(reader, record);
@@ -87,18 +112,22 @@ export class Decoder {
     return { channel, call: this.readCall(reader, channel) };
   }
 
-  private readStart(reader: BitReader, width: number, record: StateRecord): void {
-    record.kind = RecordKind.update;
-    record.extension = undefined;
-    record.channel = reader.bits(width);
-    if (record.channel !== 0) return;
-    const kind = reader.bits(3);
-    record.kind = kind;
-    if (kind === RecordKind.symbol) return;
-    record.channel = reader.bits(width);
-    if (kind === RecordKind.update || kind > RecordKind.call || (record.channel === 0 && kind !== RecordKind.call)) {
-      throw new Malformed("a record is of no known kind");
+  /** Parses the updates of a run, each as a record of its own. */
+  private readRun(reader: BitReader, count: number, width: number): void {
+    let channel = 0;
+    for (let left = count; left > 0; left--) {
+      channel = readGap(reader, channel, width);
+      this.readBody(reader, this.addRecord(RecordKind.update, channel));
     }
+  }
+
+  private addRecord(kind: number, channel: number): StateRecord {
+    if (this.count === this.records.length) this.records.push(new StateRecord());
+    const record = this.records[this.count++];
+    record.kind = kind;
+    record.channel = channel;
+    record.extension = undefined;
+    return record;
   }
 
   private readBody(reader: BitReader, record: StateRecord): void {
@@ -107,7 +136,7 @@ export class Decoder {
       case RecordKind.extended:
         record.definition = this.channels.peek(record.channel)?.definition;
         if (!record.definition) throw new Malformed("an update is for a channel that was never opened");
-        record.patch.read(reader, record.definition.layout, false, this.names);
+        record.patch.readUpdate(reader, record.definition.layout, this.names, this.height);
         if (record.kind === RecordKind.extended) record.extension = this.readExtension(reader, undefined);
         break;
       case RecordKind.open: {
@@ -144,7 +173,8 @@ export class Decoder {
     if (id === 0 || definition.subobject !== subobject) throw new Malformed("an object has the wrong class or no ID");
     const key = open && reader.bool() ? readKey(reader) : undefined;
     const checksum = key !== undefined && reader.bool() ? reader.wide(32) : undefined;
-    patch.read(reader, definition.layout, open, this.names);
+    if (open) patch.readOpen(reader, definition.layout, this.names);
+    else patch.readUpdate(reader, definition.layout, this.names, this.height);
     return { definition, id, patch, key, checksum, baseline: undefined };
   }
 

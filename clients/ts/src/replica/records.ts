@@ -1,6 +1,7 @@
 // What the server's payloads hold, once they are parsed. docs/protocol.md lays them out.
 
 import type { Fault } from "../reporter.ts";
+import type { Height } from "../values/motion.ts";
 import { Patch } from "../values/patch.ts";
 import type { Struct } from "../values/plain.ts";
 import type { CallDefinition, ClassDefinition } from "./catalog.ts";
@@ -9,7 +10,7 @@ import type { LeaveReason, Role } from "./replica.ts";
 
 export const maxChannelBits = 22;
 
-export const RecordKind = { update: 0, open: 1, extended: 2, close: 3, keep: 4, call: 5, symbol: 6 } as const;
+export const RecordKind = { update: 0, open: 1, extended: 2, close: 3, keep: 4, call: 5, symbol: 6, run: 7 } as const;
 export const StepKind = { end: 0, open: 1, update: 2, remove: 3 } as const;
 
 /** Its frames count from the start of the connection. */
@@ -19,6 +20,7 @@ export interface Header {
   readonly settled: number;
   /** The bits of a channel number. */
   readonly width: number;
+  readonly height: Height;
 }
 
 /** An open or an update of an actor or a subobject, with what names it. */

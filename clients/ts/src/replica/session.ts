@@ -17,7 +17,7 @@ import type { World } from "./world.ts";
 
 const maxTickRate = 1000;
 /** Stands in for the header of a packet with no payload. */
-const noHeader: Header = { frame: 0, settled: 0, width: 0 };
+const noHeader: Header = { frame: 0, settled: 0, width: 0, height: 2 };
 
 /** One connection of a client. Nothing in it outlives the link, so nothing from an old server is trusted. */
 export class Session implements Receiver {
@@ -119,7 +119,7 @@ export class Session implements Receiver {
       const header = packet.payload.length > 0 ? readHeader(reader) : noHeader;
       // The channel numbers in so old a packet may mean other actors.
       if (header.frame > 0 && header.frame <= obsolete) return undefined;
-      this.decoder.readPayload(reader, header.width);
+      this.decoder.readPayload(reader, header);
       return { packet, number, header };
     } catch (error) {
       this.counts.malformed++;

@@ -1,5 +1,5 @@
 import { type BitReader, Malformed } from "../bits/reader.ts";
-import type { CollectionType } from "./containers.ts";
+import type { ArrayType, CollectionType } from "./containers.ts";
 import { copy, equal } from "./plain.ts";
 import type { Names, ValueType } from "./type.ts";
 
@@ -77,6 +77,28 @@ export class Edits {
       map.set(key, value);
     }
     return changes;
+  }
+}
+
+/** The elements of an array that an update sets. */
+export class ArrayEdits {
+  private readonly set: [index: number, value: unknown][] = [];
+
+  static read(reader: BitReader, { length, elem }: ArrayType, names: Names): ArrayEdits {
+    const edits = new ArrayEdits();
+    let index = -1;
+    while (reader.bool()) {
+      index = reader.index(index, length);
+      edits.set.push([index, elem.read(reader, names)]);
+    }
+    return edits;
+  }
+
+  /** Returns an edited copy. */
+  apply(items: readonly unknown[]): unknown[] {
+    const edited = [...items];
+    for (const [index, value] of this.set) edited[index] = value;
+    return edited;
   }
 }
 

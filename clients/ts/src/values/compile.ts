@@ -30,7 +30,7 @@ function build(type: TypeDescription, path: string, codecs: Codecs) {
     case "position":
       return new Position(type);
     case "vector":
-      return vector(type, inner("elem"));
+      return vector(type);
     case "string":
       return string(limit);
     case "bytes":

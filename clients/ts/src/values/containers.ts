@@ -54,8 +54,16 @@ function refsOfItems(elem: ValueType): ValueType<unknown[]>["refs"] {
   };
 }
 
-export function array(length: number, elem: ValueType): ValueType<unknown[]> {
+/** An array, with what is needed to read it by element. */
+export interface ArrayType extends ValueType<unknown[]> {
+  readonly length: number;
+  readonly elem: ValueType;
+}
+
+export function array(length: number, elem: ValueType): ArrayType {
   return {
+    length,
+    elem,
     zero: () => Array.from({ length }, () => elem.zero()),
     read: (reader, names) => Array.from({ length }, () => elem.read(reader, names)),
     write(writer, items) {

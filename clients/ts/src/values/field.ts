@@ -4,7 +4,15 @@ import type { Struct } from "./plain.ts";
 import type { ValueType } from "./type.ts";
 
 /** How a field's changes travel. */
-export const Form = { whole: 0, position: 1, elements: 2, deltas: 3 } as const;
+export const Form = { whole: 0, position: 1, vector: 2, rotation: 3, array: 4, elements: 5, deltas: 6 } as const;
+
+const formsByKind: Record<string, number | undefined> = {
+  position: Form.position,
+  vector: Form.vector,
+  angle: Form.rotation,
+  quat: Form.rotation,
+  array: Form.array,
+};
 
 /** Whether a clause of a condition, such as "to=initial|owner", is met by all to whom an object is new. */
 function admitsInitial(clause: string): boolean {
@@ -24,6 +32,10 @@ export class Field {
   readonly key: string;
   /** Whether every client gets it when its object enters. Any other field may be secret. */
   readonly isPublic: boolean;
+  /** Whether an update can carry it as a move. */
+  readonly isMotion: boolean;
+  /** Whether it is a motion field that everyone sees. */
+  readonly isUsual: boolean;
 
   constructor(
     readonly index: number,
@@ -41,7 +53,9 @@ export class Field {
     this.isPublic = !condition || condition.split(",").every(admitsInitial);
     this.outer = names.slice(0, -1);
     if (update === "elements" || update === "deltas") this.form = Form[update];
-    else this.form = type.kind === "position" ? Form.position : Form.whole;
+    else this.form = formsByKind[type.kind] ?? Form.whole;
+    this.isMotion = this.form >= Form.position && this.form <= Form.rotation;
+    this.isUsual = this.isMotion && !condition;
   }
 
   /** Returns the object that holds the field. */

@@ -3,12 +3,14 @@ import { BitWriter } from "../bits/writer.ts";
 import type { Codecs, FieldDescription } from "../schema.ts";
 import { within } from "./containers.ts";
 import { Field, Form } from "./field.ts";
+import { type FieldGroup, groupFields } from "./fieldgroup.ts";
 import { equal, type Struct } from "./plain.ts";
 import { pad, weigh } from "./weight.ts";
 
 /** The fields of a class's state, or of a call's arguments. */
 export class Layout {
   readonly fields: readonly Field[];
+  readonly groups: readonly FieldGroup[];
   readonly position: Field | undefined;
   readonly hasRefs: boolean;
   /** The objects within a state that updates write to in place. */
@@ -20,6 +22,7 @@ export class Layout {
     codecs: Codecs,
   ) {
     this.fields = fields.map((field, i) => new Field(i, field, name, codecs));
+    this.groups = groupFields(this.fields);
     this.position = this.fields.find((field) => field.form === Form.position);
     this.hasRefs = this.fields.some((field) => field.type.refs);
     for (const field of this.fields) {

@@ -1,11 +1,12 @@
 import { Malformed } from "../bits/reader.ts";
-import { type Collection, Edits, type ElementChange, repeat } from "./collection.ts";
+import { ArrayEdits, type Collection, Edits, type ElementChange, repeat } from "./collection.ts";
 import type { CollectionType } from "./containers.ts";
 import { type Field, Form } from "./field.ts";
 import type { Layout } from "./layout.ts";
+import type { MotionType, Move, Steps } from "./motion.ts";
 import type { Patch, Versioned } from "./patch.ts";
 import { copy, equal, type Struct } from "./plain.ts";
-import type { Point, Position, Vector } from "./vectors.ts";
+import type { Position, Vector } from "./vectors.ts";
 
 export interface FieldChange {
   readonly field: Field;
@@ -24,13 +25,12 @@ export interface Changes {
 /** The version of a field with deltas that has missed a change. It ignores deltas until it is sent whole. */
 const noVersion = -1;
 
-/** One object's state as last received, and the game's copy of it. As a point, it is the position. */
-export class Mirror implements Point {
+/** One object's state as last received, and the game's copy of it. */
+export class Mirror {
   /** The same object as `state` until the game edits that, so only predicted objects pay for two. */
   received: Struct;
-  x = 0;
-  y = 0;
-  z = 0;
+  /** The numbers of each motion field, by its index. Every open sets them. */
+  private readonly steps: Steps[] = [];
   private versions: Map<Field, number> | undefined = undefined;
 
   constructor(
@@ -58,13 +58,14 @@ export class Mirror implements Point {
   }
 
   update(patch: Patch, changes: Changes | undefined): void {
-    const { fields } = this.layout;
     for (let i = 0; i < patch.count; i++) {
-      const field = fields[patch.fields[i]];
-      if (field.form === Form.position) this.move(field, patch, patch.width, changes);
-      else if (field.form === Form.whole) this.replace(field, patch.values[i], changes);
-      else if (field.form === Form.elements) this.merge(field, patch.values[i] as Edits | Collection, changes);
-      else this.follow(field, patch, patch.values[i] as Versioned, changes);
+      const field = patch.fields[i];
+      const value = patch.values[i];
+      if (field.isMotion) this.move(field, value as Move, changes);
+      else if (field.form === Form.elements) this.merge(field, value as Edits | Collection, changes);
+      else if (field.form === Form.deltas) this.follow(field, patch, value as Versioned, changes);
+      else if (value instanceof ArrayEdits) this.replace(field, value.apply(field.get(this.received) as unknown[]), changes);
+      else this.replace(field, value, changes);
     }
     if (!patch.faults) return;
     for (const { field } of patch.faults) {
@@ -77,29 +78,30 @@ export class Mirror implements Point {
     const sent = new Set(patch.fields.slice(0, patch.count));
     const zeroed = new Set(patch.zeroed);
     for (const field of this.layout.fields) {
-      if (sent.has(field.index)) continue;
-      const value = zeroed.has(field.index) ? field.type.zero() : copy(field.get(baseline));
-      if (field.form === Form.position) {
-        const [x, y, z = 0] = (field.type as Position).stepsOf(value as Vector);
-        this.move(field, { x: x | 0, y: y | 0, z: z | 0 }, 0, changes);
-      } else if (field.form === Form.elements) {
-        this.merge(field, value as Collection, changes);
-      } else {
-        this.replace(field, value, changes);
-      }
+      if (sent.has(field)) continue;
+      const value = zeroed.has(field) ? field.type.zero() : copy(field.get(baseline));
+      if (field.isMotion) this.steps[field.index] = (field.type as MotionType).quantize(value);
+      if (field.form === Form.position) this.storePosition(field, changes);
+      else if (field.form === Form.elements) this.merge(field, value as Collection, changes);
+      else this.replace(field, value, changes);
     }
     this.update(patch, changes);
   }
 
-  private move(field: Field, low: Point, width: number, changes: Changes | undefined): void {
-    // Shifting up and back extends the sign of the difference in the low bits. With a width of 0, all bits count.
-    const spare = 32 - width;
-    this.x = (this.x + (((low.x - this.x) << spare) >> spare)) | 0;
-    this.y = (this.y + (((low.y - this.y) << spare) >> spare)) | 0;
-    this.z = (this.z + (((low.z - this.z) << spare) >> spare)) | 0;
+  private move(field: Field, move: Move, changes: Changes | undefined): void {
+    this.steps[field.index] ??= [0, 0, 0, 0];
+    const steps = this.steps[field.index];
+    move.applyTo(steps, field.form === Form.vector);
+    if (field.form === Form.position) this.storePosition(field, changes);
+    else this.replace(field, (field.type as MotionType).value(steps), changes);
+  }
+
+  /** A position changes in place, as it does so in most updates. */
+  private storePosition(field: Field, changes: Changes | undefined): void {
     const position = field.type as Position;
-    if (!position.store(this, field.get(this.received) as Vector)) return;
-    const differs = this.received === this.state || position.store(this, field.get(this.state) as Vector);
+    const steps = this.steps[field.index];
+    if (!position.store(steps, field.get(this.received) as Vector)) return;
+    const differs = this.received === this.state || position.store(steps, field.get(this.state) as Vector);
     changes?.fields.push({ field, differs, elements: undefined });
   }
 

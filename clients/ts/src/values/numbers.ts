@@ -1,5 +1,6 @@
 import { Malformed } from "../bits/reader.ts";
 import type { TypeDescription } from "../schema.ts";
+import { type MotionType, rotationWidths, wrap } from "./motion.ts";
 import { check, type ValueType } from "./type.ts";
 
 export const bool: ValueType<boolean> = {
@@ -16,7 +17,7 @@ export function integer(type: TypeDescription): ValueType<number> | ValueType<bi
   return [type.min, type.max].every((end) => Number.isSafeInteger(Number(end))) ? smallInteger(type) : bigInteger(type);
 }
 
-function smallInteger(type: TypeDescription): ValueType<number> {
+export function smallInteger(type: TypeDescription): ValueType<number> {
   const { bits, signed } = type;
   const [min, max] = [Number(type.min), Number(type.max)];
   const big = bigInteger(type);
@@ -84,7 +85,7 @@ export function round(value: number): number {
 }
 
 /** Converts between a float and its number of steps, with the server's arithmetic. */
-export class Steps {
+export class Quantizer {
   private readonly step: number;
   private readonly scale: number;
   private readonly divides: boolean;
@@ -102,9 +103,13 @@ export class Steps {
     return this.narrow ? Math.fround(value) : value;
   }
 
+  nearest(value: number): number {
+    return round((this.narrow ? Math.fround(value) : value) * this.scale);
+  }
+
   /** Throws unless the result is from `min` to `max`. */
   of(value: number, min: number, max: number): number {
-    const steps = round((this.narrow ? Math.fround(value) : value) * this.scale);
+    const steps = this.nearest(value);
     if (typeof value !== "number" || !(steps >= min && steps <= max)) {
       check(false, value, `a number from ${this.value(min)} to ${this.value(max)}`);
     }
@@ -113,12 +118,12 @@ export class Steps {
 }
 
 export function stepped(type: TypeDescription): ValueType<number> {
-  const steps = new Steps(type);
+  const quantizer = new Quantizer(type);
   const count = smallInteger(type);
   return {
     zero: () => 0,
-    read: (reader) => steps.value(count.read(reader, undefined)),
-    write: (writer, value) => count.write(writer, steps.of(value, Number(type.min), Number(type.max))),
+    read: (reader) => quantizer.value(count.read(reader, undefined)),
+    write: (writer, value) => count.write(writer, quantizer.of(value, Number(type.min), Number(type.max))),
   };
 }
 
@@ -126,24 +131,27 @@ export function turnOf(angle: TypeDescription): number {
   return angle.degrees ? 360 : 2 * Math.PI;
 }
 
-export function angle(type: TypeDescription): ValueType<number> {
+export function angle(type: TypeDescription): MotionType<number> {
   const { bits = 0 } = type;
   const codes = 2 ** bits;
   const step = turnOf(type) / codes;
   const narrow = type.float === 32;
   const stepsOf = (value: number) => round((narrow ? Math.fround(value) : value) * (codes / turnOf(type)));
-  const wrap = (steps: number) => ((steps % codes) + codes) % codes;
+  const decode = (code: number) => (narrow ? Math.fround(code * step) : code * step);
+  // A 32-bit float cannot tell all codes of a fine angle apart, so this is the code of the one that will arrive.
+  const encode = (value: number) => wrap(stepsOf(decode(wrap(stepsOf(value), bits))), bits);
   return {
     zero: () => 0,
-    read(reader) {
-      const value = reader.wide(bits) * step;
-      return narrow ? Math.fround(value) : value;
-    },
+    read: (reader) => decode(reader.wide(bits)),
     write(writer, value) {
-      const steps = stepsOf(value);
-      check(typeof value === "number" && Math.abs(steps) <= 2 ** 50, value, "an angle");
-      // A 32-bit float cannot tell all codes of a fine angle apart, so this is the code of the one that will arrive.
-      writer.bits(wrap(stepsOf(wrap(steps) * step)), bits);
+      check(typeof value === "number" && Math.abs(stepsOf(value)) <= 2 ** 50, value, "an angle");
+      writer.bits(encode(value), bits);
     },
+    readWhole(reader, steps) {
+      steps[0] = reader.wide(bits);
+    },
+    readWidths: rotationWidths(1, bits),
+    quantize: (value) => [encode(value)],
+    value: (steps) => decode(wrap(steps[0], bits)),
   };
 }

@@ -1,9 +1,10 @@
 import { type BitReader, Malformed } from "../bits/reader.ts";
 import type { BitWriter } from "../bits/writer.ts";
 import type { TypeDescription } from "../schema.ts";
-import { Steps } from "./numbers.ts";
+import { type Height, type MotionType, readAxisWidths, rotationWidths, type Steps, wrap } from "./motion.ts";
+import { Quantizer, smallInteger, stepped } from "./numbers.ts";
 import { QuatCoder } from "./quat.ts";
-import { check, type ValueType } from "./type.ts";
+import { check } from "./type.ts";
 
 /** An object with a number for each axis, or an array. */
 export type Vector = Record<string | number, number>;
@@ -30,53 +31,68 @@ export class Axes {
   }
 }
 
-export function vector(type: TypeDescription, elem: ValueType): ValueType<Vector> {
+export function vector(type: TypeDescription): MotionType<Vector> {
+  const { length = 0, elem = { kind: "stepped" } } = type;
   const axes = new Axes(type);
+  const axis = stepped(elem);
+  const count = smallInteger(elem);
+  const quantizer = new Quantizer(elem);
+  const [min, max] = [Number(elem.min), Number(elem.max)];
   return {
     zero: () => axes.make(() => 0),
-    read: (reader) => axes.make(() => elem.read(reader, undefined) as number),
+    read: (reader) => axes.make(() => axis.read(reader, undefined)),
     write(writer, value) {
-      for (const component of axes.list(value)) elem.write(writer, component);
+      for (const component of axes.list(value)) axis.write(writer, component);
     },
+    readWhole(reader, steps) {
+      for (let i = 0; i < length; i++) steps[i] = count.read(reader, undefined);
+    },
+    readWidths: (reader, height, widths) => readAxisWidths(reader, length, height, widths),
+    quantize: (value) => axes.list(value).map((component) => quantizer.nearest(component)),
+    value: (steps) => axes.make((i) => quantizer.value(Math.min(Math.max(steps[i], min), max))),
   };
 }
 
-export function quat(type: TypeDescription): ValueType<Vector> {
+export function quat(type: TypeDescription): MotionType<Vector> {
   const axes = new Axes(type);
   const { bits = 0 } = type;
   const coder = new QuatCoder(type);
+  const decode = (code: readonly number[]) => {
+    const components = coder.decode(code);
+    return axes.make((i) => components[i]);
+  };
   return {
     zero: () => axes.make(() => 0),
-    read(reader) {
-      const components = coder.decode([reader.bits(2), reader.bits(bits), reader.bits(bits), reader.bits(bits)]);
-      return axes.make((i) => components[i]);
-    },
+    read: (reader) => decode([reader.bits(2), reader.bits(bits), reader.bits(bits), reader.bits(bits)]),
     write(writer, value) {
       const [omitted, ...numbers] = coder.encode(axes.list(value));
       writer.bits(omitted, 2);
       for (const number of numbers) writer.bits(number, bits);
     },
+    readWhole(reader, steps) {
+      steps[3] = reader.bits(2);
+      for (let i = 0; i < 3; i++) steps[i] = reader.bits(bits);
+    },
+    readWidths: rotationWidths(3, bits),
+    quantize(value) {
+      const [omitted, ...numbers] = coder.encode(axes.list(value));
+      return [...numbers, omitted];
+    },
+    value: (steps) => decode([steps[3], wrap(steps[0], bits), wrap(steps[1], bits), wrap(steps[2], bits)]),
   };
-}
-
-/** A position in steps. In two dimensions, z is 0. */
-export interface Point {
-  x: number;
-  y: number;
-  z: number;
 }
 
 const maxSteps = 2 ** 31 - 1;
 
-export class Position implements ValueType<Vector> {
+export class Position implements MotionType<Vector> {
   readonly axes: Axes;
-  private readonly steps: Steps;
+  private readonly quantizer: Quantizer;
   private readonly solid: boolean;
   private readonly isVec3: boolean;
 
   constructor(type: TypeDescription) {
     this.axes = new Axes(type);
-    this.steps = new Steps(type);
+    this.quantizer = new Quantizer(type);
     this.solid = type.length === 3;
     this.isVec3 = type.axes?.join() === "X,Y,Z";
   }
@@ -86,29 +102,34 @@ export class Position implements ValueType<Vector> {
   }
 
   read(reader: BitReader): Vector {
-    return this.axes.make(() => this.steps.value(wholeAxis(reader)));
+    return this.axes.make(() => this.quantizer.value(wholeAxis(reader)));
   }
 
   write(writer: BitWriter, value: Vector): void {
-    for (const steps of this.stepsOf(value)) writer.svar(steps);
+    for (const axis of this.axes.list(value)) writer.svar(this.quantizer.of(axis, -maxSteps, maxSteps));
   }
 
-  stepsOf(value: Vector): number[] {
-    return this.axes.list(value).map((axis) => this.steps.of(axis, -maxSteps, maxSteps));
+  readWhole(reader: BitReader, steps: Steps): void {
+    for (let i = 0; i < this.axes.keys.length; i++) steps[i] = wholeAxis(reader);
   }
 
-  /** Reads the low `width` bits of each axis, or whole axes if that is 0. */
-  readPoint(reader: BitReader, width: number, point: Point): void {
-    point.x = width ? reader.bits(width) : wholeAxis(reader);
-    point.y = width ? reader.bits(width) : wholeAxis(reader);
-    point.z = !this.solid ? 0 : width ? reader.bits(width) : wholeAxis(reader);
+  readWidths(reader: BitReader, height: Height, widths: number[]): boolean {
+    return readAxisWidths(reader, this.axes.keys.length, height, widths);
   }
 
-  /** Stores a point in a vector, and returns whether that changed it. */
-  store(point: Point, vector: Vector): boolean {
-    const x = this.steps.value(point.x);
-    const y = this.steps.value(point.y);
-    const z = this.steps.value(point.z);
+  quantize(value: Vector): Steps {
+    return this.axes.list(value).map((axis) => this.quantizer.nearest(axis) | 0);
+  }
+
+  value(steps: Steps): Vector {
+    return this.axes.make((i) => this.quantizer.value(steps[i]));
+  }
+
+  /** Stores the value of some steps in a vector, and returns whether that changed it. */
+  store(steps: Steps, vector: Vector): boolean {
+    const x = this.quantizer.value(steps[0]);
+    const y = this.quantizer.value(steps[1]);
+    const z = this.solid ? this.quantizer.value(steps[2]) : 0;
     if (this.isVec3) {
       // The usual shape is spelled out, as engines are much quicker with fixed names than with computed ones.
       const changed = vector.X !== x || vector.Y !== y || vector.Z !== z;
