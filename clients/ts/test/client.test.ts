@@ -114,7 +114,9 @@ test("a packet that is malformed at its end changes nothing", (t) => {
   t.mock.method(console, "warn", () => {});
   const { client, server, doors } = joined();
   server.openDoor();
-  server.update((w) => startRecord(doorMask(startRecord(w, RecordKind.update), 2).bool(true), RecordKind.update, 9).bits(0xff, 8));
+  server.update((w) =>
+    startRecord(doorMask(startRecord(w, RecordKind.update), 2).bool(true), RecordKind.update, 9).bits(0xff, 8),
+  );
   client.receive();
   assert.deepEqual([[...doors][0].state.Open, client.stats.malformed, client.connected], [false, 1, true]);
 });

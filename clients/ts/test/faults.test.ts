@@ -116,6 +116,7 @@ const description: SchemaDescription = {
         { name: "Text", type: custom, update: "deltas" },
         { name: "Notes", type: { kind: "slice", limit: 9, elem: custom }, update: "elements" },
         { name: "Open", type: { kind: "bool" } },
+        { name: "Covers", type: { kind: "array", length: 2, elem: custom } },
       ],
     },
   ],
@@ -130,16 +131,17 @@ function decode(bytes: Uint8Array): string {
 /** Returns a client that holds a book, and whose codecs throw for the text "bad". */
 function reading() {
   const codec: Codec<string> = { zero: () => "", decode, applyDelta: (old, delta) => old + decode(delta) };
-  const codecs = { "Book.Title": codec, "Book.Text": codec, "Book.Notes": codec, "Quote.Line": codec };
+  const paths = ["Book.Title", "Book.Text", "Book.Notes", "Book.Covers", "Quote.Line"];
+  const codecs = Object.fromEntries(paths.map((path) => [path, codec]));
   const client = new Client({ description, codecs });
   const faults = faultsOf(client);
   const server = new FakeServer();
   client.attach(server);
   server.welcome();
-  server.update((w) => startRecord(w, RecordKind.open).bool(false).uvar(0).id(doorId).bits(0, 7));
+  server.update((w) => startRecord(w, RecordKind.open).bool(false).uvar(0).id(doorId).bits(0, 8));
   client.receive();
   const update = (mask: number, fields: (w: BitWriter) => unknown) => {
-    server.update((w) => fields(startRecord(w, RecordKind.update).bits(mask, 4)));
+    server.update((w) => fields(startRecord(w, RecordKind.update).bits(mask, 5)));
     client.receive();
   };
   const blamed = () => faults.map(({ className, field, id, cause }) => [className, field, id, cause]);
@@ -157,6 +159,12 @@ test("an element whose codec throws is zero, and the others arrive", () => {
   const { update, blamed, state } = reading();
   update(0b0100, (w) => w.bool(false).uvar(2).bytes(utf8("bad")).bytes(utf8("good")));
   assert.deepEqual([state.Notes, blamed()], [["", "good"], [["Book", "Notes", doorId, oops]]]);
+});
+
+test("an array's element whose codec throws is zero, and the others arrive", () => {
+  const { update, blamed, state } = reading();
+  update(0b10000, (w) => w.bool(false).bytes(utf8("bad")).bytes(utf8("good")));
+  assert.deepEqual([state.Covers, blamed()], [["", "good"], [["Book", "Covers", doorId, oops]]]);
 });
 
 test("a field that has missed a delta is one fault, and ignores deltas until it is sent whole", () => {

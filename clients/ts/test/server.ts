@@ -19,8 +19,7 @@ type Write = (writer: BitWriter) => unknown;
 export const utf8 = (text: string) => new TextEncoder().encode(text);
 export const callNumber = (name: string) => schema.description.calls.findIndex((call) => call.name === name);
 
-export const startRecord = (w: BitWriter, kind: number, channel = 1) =>
-  w.bits(kind, 3).bits(channel, channelBits);
+export const startRecord = (w: BitWriter, kind: number, channel = 1) => w.bits(kind, 3).bits(channel, channelBits);
 
 /** Starts an update of a door that has other fields than its usual one, the position. */
 export const doorMask = (w: BitWriter, mask: number) => w.bool(false).bits(mask, doorMaskBits);
@@ -49,7 +48,6 @@ function writeDoor(w: BitWriter, { channel, id = doorId, control, name, checksum
 /** Writes packets by hand, for a client of the zoo. */
 export class FakeServer extends FakeLink {
   frame = 0;
-  yUp = false;
   private number = 0;
   private offset = 0;
   private generation = 0;
@@ -94,7 +92,7 @@ export class FakeServer extends FakeLink {
       .uvar(++this.frame)
       .uvar(Math.min(this.frame, 4))
       .bits(channelBits, 5)
-      .bool(this.yUp);
+      .bool(false);
     records(writer);
     return writer.data;
   }
@@ -130,7 +128,8 @@ export class FakeServer extends FakeLink {
 
   moveDoor(x: number): void {
     this.update((w) =>
-      startRecord(w, RecordKind.update).bool(true)
+      startRecord(w, RecordKind.update)
+        .bool(true)
         .bits(7, 3)
         .svar(4 * x)
         .svar(0),

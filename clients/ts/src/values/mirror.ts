@@ -64,7 +64,8 @@ export class Mirror {
       if (field.isMotion) this.move(field, value as Move, changes);
       else if (field.form === Form.elements) this.merge(field, value as Edits | Collection, changes);
       else if (field.form === Form.deltas) this.follow(field, patch, value as Versioned, changes);
-      else if (value instanceof ArrayEdits) this.replace(field, value.apply(field.get(this.received) as unknown[]), changes);
+      else if (value instanceof ArrayEdits)
+        this.replace(field, value.apply(field.get(this.received) as unknown[]), changes);
       else this.replace(field, value, changes);
     }
     if (!patch.faults) return;
