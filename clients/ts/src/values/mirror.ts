@@ -3,7 +3,7 @@ import { ArrayEdits, type Collection, Edits, type ElementChange, repeat } from "
 import type { CollectionType } from "./containers.ts";
 import { type Field, Form } from "./field.ts";
 import type { Layout } from "./layout.ts";
-import type { MotionType, Move, Steps } from "./motion.ts";
+import { type MotionType, type Move, Steps } from "./motion.ts";
 import type { Patch, Versioned } from "./patch.ts";
 import { copy, equal, type Struct } from "./plain.ts";
 import type { Position, Vector } from "./vectors.ts";
@@ -90,7 +90,7 @@ export class Mirror {
   }
 
   private move(field: Field, move: Move, changes: Changes | undefined): void {
-    this.steps[field.index] ??= [0, 0, 0, 0];
+    this.steps[field.index] ??= new Steps();
     const steps = this.steps[field.index];
     move.applyTo(steps, field.form === Form.vector);
     if (field.form === Form.position) this.storePosition(field, changes);

@@ -4,8 +4,33 @@
 import type { BitReader } from "../bits/reader.ts";
 import type { ValueType } from "./type.ts";
 
-/** A motion field's numbers: its axes, its angle, or a quat's three components and then the index of its fourth. */
-export type Steps = number[];
+/**
+ * A motion field's numbers: its axes, its angle as x, or a quat's three components and then the index of its fourth.
+ * They are no array, as one flat object takes the fewest loads from memory.
+ */
+export class Steps {
+  constructor(
+    public x = 0,
+    public y = 0,
+    public z = 0,
+    public w = 0,
+  ) {}
+
+  list(): number[] {
+    return [this.x, this.y, this.z, this.w];
+  }
+
+  /** Reads the first two, three or four numbers. */
+  readAxes(axes: number, read: () => number): void {
+    this.x = read();
+    this.y = read();
+    this.z = axes > 2 ? read() : 0;
+    this.w = axes > 3 ? read() : 0;
+  }
+}
+
+/** How many low bits a move has of each number. */
+export type Widths = Readonly<Steps>;
 
 /** The index of the axis that points up. Of three axes it tends to change least, so it has a width of its own. */
 export type Height = 1 | 2;
@@ -14,8 +39,8 @@ export type Height = 1 | 2;
 export interface MotionType<T = unknown> extends ValueType<T> {
   /** Reads the numbers of a whole value. */
   readWhole(reader: BitReader, steps: Steps): void;
-  /** Reads the start of a move, and sets the width of each number. It returns false if the whole value follows. */
-  readWidths(reader: BitReader, height: Height, widths: number[]): boolean;
+  /** Reads the start of a move. It returns nothing if the whole value follows. */
+  readWidths(reader: BitReader, height: Height): Widths | undefined;
   /** Returns the numbers of a value that was once read, or is zero. */
   quantize(value: T): Steps;
   /** Undoes `quantize`. Whatever the numbers, the value is in range. */
@@ -23,36 +48,44 @@ export interface MotionType<T = unknown> extends ValueType<T> {
 }
 
 /** What an open or an update says of a motion field. Moves are reused. */
-export class Move {
-  private readonly steps: Steps = [0, 0, 0, 0];
-  /** Whether `steps` holds only low bits, so many of each as `widths` says. */
-  private partial = false;
-  private readonly widths = [0, 0, 0, 0];
+export class Move extends Steps {
+  /** Unset if the numbers are whole. */
+  widths: Widths | undefined = undefined;
 
   readWhole(reader: BitReader, type: MotionType): void {
-    this.partial = false;
-    type.readWhole(reader, this.steps);
+    this.widths = undefined;
+    type.readWhole(reader, this);
   }
 
   read(reader: BitReader, type: MotionType, height: Height): void {
-    const { steps, widths } = this;
-    this.partial = type.readWidths(reader, height, widths);
-    if (!this.partial) {
-      type.readWhole(reader, steps);
+    const widths = type.readWidths(reader, height);
+    if (!widths) {
+      this.readWhole(reader, type);
       return;
     }
-    for (let i = 0; i < 4; i++) {
-      if (widths[i] > 0) steps[i] = reader.wide(widths[i]);
-    }
+    this.widths = widths;
+    this.x = readLow(reader, widths.x);
+    this.y = readLow(reader, widths.y);
+    this.z = readLow(reader, widths.z);
+    this.w = readLow(reader, widths.w);
   }
 
-  /** Turns the numbers last received into the new ones. Only a vector's can need more than 32 bits. */
+  /** Turns the numbers last received into the new ones. Only a vector's are wide: the others wrap at 32 bits. */
   applyTo(steps: Steps, wide: boolean): void {
-    for (let i = 0; i < steps.length; i++) {
-      const next = this.partial ? nearest(steps[i], this.steps[i], this.widths[i]) : this.steps[i];
-      steps[i] = wide ? next : next | 0;
-    }
+    const { widths } = this;
+    const x = widths ? nearest(steps.x, this.x, widths.x) : this.x;
+    const y = widths ? nearest(steps.y, this.y, widths.y) : this.y;
+    const z = widths ? nearest(steps.z, this.z, widths.z) : this.z;
+    steps.x = wide ? x : x | 0;
+    steps.y = wide ? y : y | 0;
+    steps.z = wide ? z : z | 0;
+    steps.w = widths ? nearest(steps.w, this.w, widths.w) : this.w;
   }
+}
+
+function readLow(reader: BitReader, width: number): number {
+  if (width === 0) return 0;
+  return width <= 24 ? reader.bits(width) : reader.wide(width);
 }
 
 /** Returns the number nearest to `last` that has the given low bits. */
@@ -63,37 +96,46 @@ function nearest(last: number, low: number, width: number): number {
   return last + (((low - last) << spare) >> spare);
 }
 
-/** The bits of each axis, by code. With 0 the value is whole. */
-const lowWidths = [4, 5, 6, 7, 8, 10, 13, 0];
-
-/** Is {@link MotionType.readWidths} for a position or a vector with so many axes. */
-export function readAxisWidths(reader: BitReader, axes: number, height: Height, widths: number[]): boolean {
-  const width = lowWidths[reader.bits(3)];
-  if (width === 0) return false;
-  setWidths(widths, axes, width);
-  if (axes === 3) widths[height] = heightWidth(reader.bits(2), width);
-  return true;
+function evenWidths(numbers: number, width: number): Widths {
+  return new Steps(...Array<number>(numbers).fill(width));
 }
 
-function heightWidth(code: number, width: number): number {
-  if (code === 0) return width;
-  return code === 3 ? 0 : width - 1 - code;
+/** The bits of each axis, by code. The code after them means whole. */
+const lowWidths = [4, 5, 6, 7, 8, 10, 13];
+
+/** Returns the widths of three axes, by that code and then by the code of the height. */
+function solidWidths(up: "y" | "z"): Widths[][] {
+  return lowWidths.map((width) =>
+    [width, width - 2, width - 3, 0].map((heightWidth) =>
+      up === "y" ? new Steps(width, heightWidth, width) : new Steps(width, width, heightWidth),
+    ),
+  );
+}
+
+const yUpWidths = solidWidths("y");
+const zUpWidths = solidWidths("z");
+
+function readSolidWidths(reader: BitReader, height: Height): Widths | undefined {
+  const code = reader.bits(3);
+  if (code === lowWidths.length) return undefined;
+  return (height === 1 ? yUpWidths : zUpWidths)[code][reader.bits(2)];
+}
+
+/** Returns a reader of the code for one of some widths, which all numbers share. The code after them means whole. */
+function codedWidths(numbers: number, codeBits: number, widths: readonly number[]): MotionType["readWidths"] {
+  const byCode = [...widths.map((width) => evenWidths(numbers, width)), undefined];
+  return (reader) => byCode[reader.bits(codeBits)];
+}
+
+/** Returns {@link MotionType.readWidths} for a position or a vector with so many axes. */
+export function axisWidths(axes: number): MotionType["readWidths"] {
+  return axes === 3 ? readSolidWidths : codedWidths(axes, 3, lowWidths);
 }
 
 /** Returns {@link MotionType.readWidths} for an angle or a quat, which has so many numbers of so many bits. */
 export function rotationWidths(numbers: number, bits: number): MotionType["readWidths"] {
-  const codeBits = bits <= 8 ? 1 : 2;
-  const byCode = bits <= 8 ? [Math.max(bits - 3, 0)] : [bits - 6, bits - 4, bits - 2];
-  return (reader, _height, widths) => {
-    const code = reader.bits(codeBits);
-    if (code === byCode.length) return false;
-    setWidths(widths, numbers, byCode[code]);
-    return true;
-  };
-}
-
-function setWidths(widths: number[], numbers: number, width: number): void {
-  for (let i = 0; i < 4; i++) widths[i] = i < numbers ? width : 0;
+  if (bits <= 8) return codedWidths(numbers, 1, [Math.max(bits - 3, 0)]);
+  return codedWidths(numbers, 2, [bits - 6, bits - 4, bits - 2]);
 }
 
 /** Returns a number modulo 2^`bits`, for 1 to 32 bits. */

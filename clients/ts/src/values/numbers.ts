@@ -1,6 +1,6 @@
 import { Malformed } from "../bits/reader.ts";
 import type { TypeDescription } from "../schema.ts";
-import { type MotionType, rotationWidths, wrap } from "./motion.ts";
+import { type MotionType, rotationWidths, Steps, wrap } from "./motion.ts";
 import { check, type ValueType } from "./type.ts";
 
 export const bool: ValueType<boolean> = {
@@ -148,10 +148,10 @@ export function angle(type: TypeDescription): MotionType<number> {
       writer.bits(encode(value), bits);
     },
     readWhole(reader, steps) {
-      steps[0] = reader.wide(bits);
+      steps.x = reader.wide(bits);
     },
     readWidths: rotationWidths(1, bits),
-    quantize: (value) => [encode(value)],
-    value: (steps) => decode(wrap(steps[0], bits)),
+    quantize: (value) => new Steps(encode(value)),
+    value: (steps) => decode(wrap(steps.x, bits)),
   };
 }

@@ -1,7 +1,7 @@
 import { type BitReader, Malformed } from "../bits/reader.ts";
 import type { BitWriter } from "../bits/writer.ts";
 import type { TypeDescription } from "../schema.ts";
-import { type Height, type MotionType, readAxisWidths, rotationWidths, type Steps, wrap } from "./motion.ts";
+import { axisWidths, type MotionType, rotationWidths, Steps, wrap } from "./motion.ts";
 import { Quantizer, smallInteger, stepped } from "./numbers.ts";
 import { QuatCoder } from "./quat.ts";
 import { check } from "./type.ts";
@@ -44,12 +44,13 @@ export function vector(type: TypeDescription): MotionType<Vector> {
     write(writer, value) {
       for (const component of axes.list(value)) axis.write(writer, component);
     },
-    readWhole(reader, steps) {
-      for (let i = 0; i < length; i++) steps[i] = count.read(reader, undefined);
+    readWhole: (reader, steps) => steps.readAxes(length, () => count.read(reader, undefined)),
+    readWidths: axisWidths(length),
+    quantize: (value) => new Steps(...axes.list(value).map((component) => quantizer.nearest(component))),
+    value(steps) {
+      const numbers = steps.list();
+      return axes.make((i) => quantizer.value(Math.min(Math.max(numbers[i], min), max)));
     },
-    readWidths: (reader, height, widths) => readAxisWidths(reader, length, height, widths),
-    quantize: (value) => axes.list(value).map((component) => quantizer.nearest(component)),
-    value: (steps) => axes.make((i) => quantizer.value(Math.min(Math.max(steps[i], min), max))),
   };
 }
 
@@ -70,15 +71,16 @@ export function quat(type: TypeDescription): MotionType<Vector> {
       for (const number of numbers) writer.bits(number, bits);
     },
     readWhole(reader, steps) {
-      steps[3] = reader.bits(2);
-      for (let i = 0; i < 3; i++) steps[i] = reader.bits(bits);
+      const omitted = reader.bits(2);
+      steps.readAxes(3, () => reader.bits(bits));
+      steps.w = omitted;
     },
     readWidths: rotationWidths(3, bits),
     quantize(value) {
-      const [omitted, ...numbers] = coder.encode(axes.list(value));
-      return [...numbers, omitted];
+      const [omitted, x, y, z] = coder.encode(axes.list(value));
+      return new Steps(x, y, z, omitted);
     },
-    value: (steps) => decode([steps[3], wrap(steps[0], bits), wrap(steps[1], bits), wrap(steps[2], bits)]),
+    value: ({ x, y, z, w }) => decode([w, wrap(x, bits), wrap(y, bits), wrap(z, bits)]),
   };
 }
 
@@ -86,12 +88,14 @@ const maxSteps = 2 ** 31 - 1;
 
 export class Position implements MotionType<Vector> {
   readonly axes: Axes;
+  readonly readWidths: MotionType["readWidths"];
   private readonly quantizer: Quantizer;
   private readonly solid: boolean;
   private readonly isVec3: boolean;
 
   constructor(type: TypeDescription) {
     this.axes = new Axes(type);
+    this.readWidths = axisWidths(this.axes.keys.length);
     this.quantizer = new Quantizer(type);
     this.solid = type.length === 3;
     this.isVec3 = type.axes?.join() === "X,Y,Z";
@@ -110,26 +114,24 @@ export class Position implements MotionType<Vector> {
   }
 
   readWhole(reader: BitReader, steps: Steps): void {
-    for (let i = 0; i < this.axes.keys.length; i++) steps[i] = wholeAxis(reader);
-  }
-
-  readWidths(reader: BitReader, height: Height, widths: number[]): boolean {
-    return readAxisWidths(reader, this.axes.keys.length, height, widths);
+    steps.readAxes(this.axes.keys.length, () => wholeAxis(reader));
   }
 
   quantize(value: Vector): Steps {
-    return this.axes.list(value).map((axis) => this.quantizer.nearest(axis) | 0);
+    return new Steps(...this.axes.list(value).map((axis) => this.quantizer.nearest(axis) | 0));
   }
 
   value(steps: Steps): Vector {
-    return this.axes.make((i) => this.quantizer.value(steps[i]));
+    const vector = this.zero();
+    this.store(steps, vector);
+    return vector;
   }
 
   /** Stores the value of some steps in a vector, and returns whether that changed it. */
   store(steps: Steps, vector: Vector): boolean {
-    const x = this.quantizer.value(steps[0]);
-    const y = this.quantizer.value(steps[1]);
-    const z = this.solid ? this.quantizer.value(steps[2]) : 0;
+    const x = this.quantizer.value(steps.x);
+    const y = this.quantizer.value(steps.y);
+    const z = this.quantizer.value(steps.z);
     if (this.isVec3) {
       // The usual shape is spelled out, as engines are much quicker with fixed names than with computed ones.
       const changed = vector.X !== x || vector.Y !== y || vector.Z !== z;

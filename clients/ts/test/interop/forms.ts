@@ -5,7 +5,7 @@ import { ArrayEdits } from "../../src/values/collection.ts";
 import { type Field, Form } from "../../src/values/field.ts";
 import { FieldGroup } from "../../src/values/fieldgroup.ts";
 import { Mirror } from "../../src/values/mirror.ts";
-import { Move } from "../../src/values/motion.ts";
+import { Move, type Widths } from "../../src/values/motion.ts";
 import { turnOf } from "../../src/values/numbers.ts";
 import type { Patch } from "../../src/values/patch.ts";
 
@@ -59,8 +59,8 @@ function noteFields(mirror: Mirror, apply: () => void, patch: Patch): void {
   for (const [i, field] of fields.entries()) {
     const note = (form: string | number) => seen.add(`${Reflect.get(mirror, "layout").name}.${field.name}: ${form}`);
     const value = patch.values[i];
-    if (value instanceof Move && Reflect.get(value, "partial")) {
-      for (const form of formsOf(field, Reflect.get(value, "widths"))) note(form);
+    if (value instanceof Move && value.widths) {
+      for (const form of formsOf(field, value.widths)) note(form);
       if (!sentTo.get(mirror)?.has(field)) note("move from the baseline");
       if (wraps(field, before[i], field.get(mirror.received))) note("wrap");
     } else {
@@ -70,7 +70,7 @@ function noteFields(mirror: Mirror, apply: () => void, patch: Patch): void {
   }
 }
 
-function formsOf({ form, description }: Field, [x, y, z]: number[]): (string | number)[] {
+function formsOf({ form, description }: Field, { x, y, z }: Widths): (string | number)[] {
   if (form === Form.rotation || description.length !== 3) return [x];
   if (y === z) return [x, "same widths"];
   const height = Math.min(y, z);
