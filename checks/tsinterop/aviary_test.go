@@ -30,12 +30,14 @@ type Bird struct {
 	Fine     float32      `rep:"angle,bits=32"`
 	Exact    float64      `rep:"angle,bits=32"`
 	Rough    [4]float32   `rep:"quat,bits=5"`
-	Feathers struct{ A, B, C, D, E, F, G struct{ A, B, C, D, E, F, G, H bool } }
-	Pos      spatial.Vec3 `rep:"position,step=0.01"`
-	Spin     [4]float64   `rep:"quat,bits=20"`
-	Gaze     float32      `rep:"angle,skip=owner"`
-	Perches  [5]string
-	Eggs     [16][2]uint8
+	Feathers struct {
+		A, B, C, D, E, F, G struct{ A, B, C, D, E, F, G, H bool }
+	}
+	Pos     spatial.Vec3 `rep:"position,step=0.01"`
+	Spin    [4]float64   `rep:"quat,bits=20"`
+	Gaze    float32      `rep:"angle,skip=owner"`
+	Perches [5]string
+	Eggs    [16][2]uint8
 }
 
 // A Wing moves in the steps of an extension.
