@@ -68,6 +68,7 @@ func (w *worker) noteSent(c *conn, direct int) {
 	for _, number := range p.Unsent {
 		if int(number) < len(c.channels) {
 			c.channels[number].set(unsent, true)
+			c.slowDown(number) // so that the other updates' channels need not be read
 		}
 	}
 	for _, e := range p.Enters {
@@ -79,7 +80,7 @@ func (w *worker) noteSent(c *conn, direct int) {
 		direct = 0
 	}
 	for _, u := range p.Updates[direct:] {
-		if len(p.Unsent) == 0 && !c.isSlow(u.Channel) {
+		if !c.isSlow(u.Channel) {
 			continue
 		}
 		ch := &c.channels[u.Channel]
