@@ -3,6 +3,7 @@ package replication_test
 import (
 	"bytes"
 	"errors"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -129,4 +130,66 @@ func TestAWrappedGraphKeepsItsOptionalAbilities(t *testing.T) {
 		viewer.Receive(w.now, player)
 	}
 	want(t, "the replay's door", replicaOf(viewer, door).Get(), door.Get())
+}
+
+// A Dawdler is a Broadcast that puts off most updates, and says how long they have waited.
+type Dawdler struct {
+	Broadcast
+	dice *rand.Rand
+}
+
+func (d *Dawdler) Step(send func(*graph.Plan)) {
+	d.Broadcast.Step(func(p *graph.Plan) {
+		var putOff []graph.Channel
+		p.Updates = slices.DeleteFunc(p.Updates, func(u graph.Update) bool {
+			if d.dice.IntN(4) == 0 {
+				return false
+			}
+			putOff = append(putOff, u.Channel)
+			return true
+		})
+		send(p)
+		for _, channel := range putOff {
+			p.Updates, p.Unsent = append(p.Updates, graph.Update{Channel: channel}), append(p.Unsent, channel)
+		}
+	})
+}
+
+func TestDriverThatPutsUpdatesOffGivesOnlyTrueStatesAndLeaksNothing(t *testing.T) {
+	dice := rand.New(rand.NewPCG(1, 2))
+	w := newWorldWith(t, game, replication.ServerConfig{Driver: &Dawdler{dice: dice}})
+	owner, player := w.join(here), players.Spawn(w.server, Player{})
+	owner.setLink(badLink)
+	w.server.SkipToFrame(1<<32 - 300)
+	allowed := map[Player]bool{{}: true}
+	players.OnChange(owner.Client, func(r replication.Replica[Player], _ Player) {
+		if !allowed[r.Get()] {
+			t.Errorf("the client shows %+v, which it was never allowed", r.Get())
+		}
+	})
+	for range 40 * second {
+		switch dice.IntN(40) { // so that all is often acked
+		case 0, 1, 2:
+			player.Edit().Pos.X += float64(dice.IntN(9))
+		case 3, 4:
+			player.Edit().Health++
+		case 5:
+			if player.Owner() != nil {
+				owner.conn.Possess(nil)
+				player.Edit().Diary = "for nobody"
+			} else {
+				owner.conn.Possess(player)
+				player.Edit().Diary = "for the owner"
+			}
+		}
+		shown := player.Get()
+		if player.Owner() == nil {
+			shown.Diary = ""
+		}
+		allowed[shown] = true
+		w.step(1)
+	}
+
+	wantBetween(t, "changes", owner.changes, 50, 40*second)
+	want(t, "leaks", owner.down.count("for nobody"), 0)
 }
