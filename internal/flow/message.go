@@ -115,8 +115,9 @@ func (r *messageReceiver) put(c *chunk, cfg *Config) error {
 		}
 		r.whole = end
 	}
-	if limit := framedSize(cfg.maxMessageIn()) + messageWindow + cfg.maxQueue(); r.whole-r.read > limit {
-		return reason(netcore.Overflow, "more than %d bytes of reliable messages are unread", limit)
+	// The queue's limit may be the largest int, so nothing is added to it until it is passed.
+	if slack := framedSize(cfg.maxMessageIn()) + messageWindow; r.whole-r.read-slack > cfg.maxQueue() {
+		return reason(netcore.Overflow, "more than %d bytes of reliable messages are unread", slack+cfg.maxQueue())
 	}
 	return nil
 }
