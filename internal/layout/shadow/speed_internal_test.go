@@ -17,7 +17,7 @@ func TestSpeedCoversAllThatMovedWithinItsHorizon(t *testing.T) {
 		steps, step := make([]uint64, 1+maxHorizon), uint64(1) // how far it went in each frame
 		for range 100 {
 			if r.IntN(8) == 0 {
-				step = r.Uint64N(2 * uint64(limits.longest) >> r.IntN(12) | 1)
+				step = r.Uint64N(2*uint64(limits.longest)>>r.IntN(12) | 1)
 			}
 			gap := []int{1, 1, 1, 1, 1, 1, 2, r.IntN(40)}[r.IntN(8)]
 			steps = append(steps, make([]uint64, gap)...)
