@@ -82,8 +82,8 @@ func (p *publisher) destroyInDriver(o *store.Object) {
 }
 
 // commit has the store find what the game changed in this frame, and tells the
-// driver. Updates are priced from baselines that are lag frames old.
-func (p *publisher) commit(lag uint64, packetSize int) {
+// driver.
+func (p *publisher) commit(lag store.Lag, packetSize int) {
 	w := p.world
 	p.poll()
 	w.RunHooks()

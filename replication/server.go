@@ -130,7 +130,7 @@ func (s *Server) Send(now time.Time, transports ...netcore.Transport) {
 
 	s.beginPhase(PhaseCommit)
 	s.roster.reap()
-	s.publisher.commit(s.sender.Lag(), s.sender.PacketSize())
+	s.publisher.commit(s.sender.ElectLag(), s.sender.PacketSize())
 	s.sendCommitted()
 	s.endStep()
 	for _, t := range transports {

@@ -14,6 +14,8 @@ const (
 	BatchedMoves
 	// RawComparison encodes only the fields whose memory has changed.
 	RawComparison
+	// SharedUpdates encodes an actor's usual update at commit, for most connections to copy.
+	SharedUpdates
 	// EncodingCache lets a worker reuse what it encoded for an earlier connection.
 	EncodingCache
 	// Resting gives no frame to a connection to which nothing has happened.

@@ -29,9 +29,11 @@ func (n *Node) QuantizePoint(p unsafe.Pointer) (Point, bool) {
 	s := &n.Scalar
 	x, y, z := LoadAxes(p, uint8(n.Length), s.Wide())
 	qx, qy, qz := s.quanta(x), s.quanta(y), s.quanta(z)
-	ok := max(uint64(qx)-s.Lo, uint64(qy)-s.Lo, uint64(qz)-s.Lo) <= s.Span
-	return Point{int32(qx), int32(qy), int32(qz)}, ok
+	return Point{int32(qx), int32(qy), int32(qz)}, FitsPoint(qx) && FitsPoint(qy) && FitsPoint(qz)
 }
+
+// FitsPoint reports whether an axis of a position can be so many quanta.
+func FitsPoint(q int64) bool { return uint64(q+math.MaxInt32) <= 2*math.MaxInt32 }
 
 // Units returns a position in the game's units.
 func (n *Node) Units(q *Point) (x, y, z float64) {

@@ -18,16 +18,16 @@ import (
 // code is the distance from lo. The arithmetic wraps, so one comparison with
 // span checks both ends, signed or not.
 type Scalar struct {
-	op           scalarOp
-	Bits         uint8 // the width of a code
-	Varying      bool  // travels as a varint of the number, not as the code's bits
-	signed       bool
-	wholeScale   bool
-	OverflowsInt bool // the range is wider than the Go type, as for an int in a 32-bit program
-	Lo, Span     uint64
-	Scale        float64 // quanta per unit
-	Step         float64 // units per quantum
-	min, max     float64 // the range of a raw float
+	op              scalarOp
+	Bits            uint8 // the width of a code
+	Varying         bool  // travels as a varint of the number, not as the code's bits
+	signed          bool
+	OverflowsInt    bool // the range is wider than the Go type, as for an int in a 32-bit program
+	Lo, Span        uint64
+	Scale           float64 // quanta per unit
+	Step            float64 // units per quantum
+	Divisor, Factor float64 // of a stepped float: q quanta are q / Divisor × Factor units
+	min, max        float64 // the range of a raw float
 }
 
 // A scalarOp is a Go representation together with a way to quantize it.
@@ -71,14 +71,8 @@ func Quanta(v, scale float64) int64 { return round(float64(v * scale)) }
 
 func (s *Scalar) quanta(v float64) int64 { return Quanta(v, s.Scale) }
 
-// units undoes quanta. Dividing by a whole scale gives 7/100 = 0.07, where
-// 7×0.01 would not.
-func (s *Scalar) units(q int64) float64 {
-	if s.wholeScale {
-		return float64(q) / s.Scale
-	}
-	return float64(q) * s.Step
-}
+// units undoes quanta.
+func (s *Scalar) units(q int64) float64 { return float64(q) / s.Divisor * s.Factor }
 
 // Wide reports whether a float op is on float64.
 func (s *Scalar) Wide() bool { return s.op&1 != 0 }
@@ -328,7 +322,10 @@ func unboundedSteps(t reflect.Type, options *tag, limit int64) Scalar {
 		options.failf("step=%v is not valid; use a number from %v to %v", s.Step, minStep, maxStep)
 	}
 	s.Scale = 1 / s.Step
-	s.wholeScale = s.Scale == math.Trunc(s.Scale)
+	s.Divisor, s.Factor = 1, s.Step
+	if s.Scale == math.Trunc(s.Scale) { // 7/100 is 0.07, where 7×0.01 is not
+		s.Divisor, s.Factor = s.Scale, 1
+	}
 	s.setRange(uint64(-limit), uint64(limit))
 	return s
 }

@@ -3,6 +3,7 @@ package shadow
 import (
 	"unsafe"
 
+	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/layout"
 )
 
@@ -26,11 +27,12 @@ const (
 // it is good again. A first commit stamps every field; a bad one is then the
 // valid value nearest to zero.
 func (t *Table) Commit(row Row, v layout.Ptr, frame uint64) Change {
-	r := t.data(row)
-	if r.stamp(0) == 0 {
+	if t.data(row).stamp(0) == 0 {
 		return t.commitFirst(row, v.Addr(), frame)
 	}
-	change := t.commitNumbers(r, v.Addr(), frame)
+	items := [1]Item{t.item(row, v.Addr())}
+	t.CommitNumbers(items[:], frame)
+	change := items[0].Change
 	if change&badValue != 0 || t.hasFault(row) {
 		return change&^badValue | t.commitEach(row, v.Addr(), frame)
 	}
@@ -42,61 +44,83 @@ func (t *Table) Commit(row Row, v layout.Ptr, frame uint64) Change {
 	return change
 }
 
-// TryCommit is [Table.Commit] for a row that has had one, if only numbers have changed, and
-// all are good. It then needs none of the table's scratch space and none of the game's
-// code, so several goroutines may run it for different rows. If it reports false, Commit
-// must finish the job, and the two changes together are the result.
-func (t *Table) TryCommit(row Row, v layout.Ptr, frame uint64) (change Change, done bool) {
-	if t.hasFault(row) || !t.skipsUntouched {
-		return 0, false
-	}
-	for _, s := range t.cellSlots {
-		if !t.cell(row, s).isUntouched(s, unsafe.Add(v.Addr(), s.offset)) {
-			return 0, false
-		}
-	}
-	change = t.commitNumbers(t.data(row), v.Addr(), frame)
-	return change &^ badValue, change&badValue == 0
+// An Item is a row whose numbers are to be committed, and what became of it.
+type Item struct {
+	row   rowData
+	value unsafe.Pointer
+	code  uint64 // of the field in hand
+
+	Change Change
+	// X, Y and Z are [Table.Position], if it moved.
+	X, Y, Z float64
+	// Update is set by [Table.EncodeUsual], to zero if it has none.
+	Update bitio.Code
 }
 
-// commitNumbers commits all that lies in the row itself, and passes over what is bad.
-func (t *Table) commitNumbers(r rowData, v unsafe.Pointer, frame uint64) (change Change) {
-	if t.position != nil {
-		change = t.commitPosition(r, t.position, v, frame)
+// Done reports whether the item's commit is over. If not, it has a bad value: [Table.Commit]
+// must finish the job, and the two changes together are the result.
+func (it *Item) Done() bool { return it.Change&badValue == 0 }
+
+func (t *Table) item(row Row, v unsafe.Pointer) Item { return Item{row: t.data(row), value: v} }
+
+// Prepare makes an item for a row that has had its first commit.
+func (t *Table) Prepare(it *Item, row Row, v layout.Ptr) {
+	it.row, it.value, it.Change = t.data(row), v.Addr(), 0
+}
+
+// IsAllNumbers reports whether [Table.NeedsOnlyNumbers] is true of every row.
+func (t *Table) IsAllNumbers() bool { return len(t.cellSlots)+len(t.faults) == 0 }
+
+// NeedsOnlyNumbers reports whether [Table.CommitNumbers] can do a row's commit. It only reads the table.
+func (t *Table) NeedsOnlyNumbers(row Row, value layout.Ptr) bool {
+	v := value.Addr()
+	for _, s := range t.cellSlots {
+		if !t.skipsUntouched || !t.cell(row, s).isUntouched(s, unsafe.Add(v, s.offset)) {
+			return false
+		}
 	}
-	for _, s := range t.vectors {
-		change |= t.commitVector(r, s, v, frame)
-	}
-	for _, s := range t.rotations {
-		change |= r.commitRotation(s, v, frame)
+	return !t.hasFault(row)
+}
+
+// CommitNumbers commits all that lies in the rows themselves. It takes a field at a time, so
+// that what is known of the field stays in registers. It needs none of the table's scratch
+// space and none of the game's code, so several goroutines may run it for different rows.
+func (t *Table) CommitNumbers(items []Item, frame uint64) {
+	for _, s := range t.motionSlots {
+		t.commitNumber(s, items, frame)
 	}
 	if len(t.rawWords) == 0 {
-		return change | t.commitScalars(r, t.scalars, v, frame)
-	}
-	for i := range t.rawWords {
-		word := &t.rawWords[i]
-		if !word.refresh(r, v) {
-			continue
+		for _, s := range t.scalars {
+			t.commitNumber(s, items, frame)
 		}
-		change |= t.commitScalars(r, word.scalars, v, frame)
-		if change&badValue != 0 {
-			word.spoil(r) // so that the next commit meets it too
-		}
+		return
 	}
-	return change
+	for i := range items {
+		t.commitTouchedScalars(items[i:i+1], frame)
+	}
 }
 
-func (t *Table) commitScalars(r rowData, scalars []*slot, v unsafe.Pointer, frame uint64) (change Change) {
-	for _, s := range scalars {
-		code, ok := s.node.Scalar.Quantize(unsafe.Add(v, s.offset))
-		if !ok {
-			change |= badValue
-		} else if code != r.code(s) {
-			r.setCode(s, code)
-			change |= t.stampRest(r, s, frame)
+func (t *Table) commitNumber(s *slot, items []Item, frame uint64) {
+	switch s.form {
+	case layout.FormPosition:
+		t.commitPositions(s, items, frame)
+	case layout.FormVector:
+		t.commitVectors(s, items, frame)
+	case layout.FormRotation:
+		commitRotations(s, items, frame)
+	default:
+		t.commitScalars(s, items, frame)
+	}
+}
+
+func (t *Table) commitScalars(s *slot, items []Item, frame uint64) {
+	s.quantize(items)
+	for i := range items {
+		if it := &items[i]; it.code != it.row.code(s) {
+			it.row.setCode(s, it.code)
+			it.Change |= t.stampRest(it.row, s, frame)
 		}
 	}
-	return change
 }
 
 // stampRest stamps a field that is not a motion field.
@@ -109,16 +133,11 @@ func (t *Table) stampRest(r rowData, s *slot, frame uint64) Change {
 func (t *Table) commitField(row Row, s *slot, v unsafe.Pointer, frame uint64) (change Change) {
 	r, p := t.data(row), unsafe.Add(v, s.offset)
 	var err error
-	switch s.form {
-	case layout.FormPosition:
-		change = t.commitPosition(r, s, v, frame)
-	case layout.FormVector:
-		change = t.commitVector(r, s, v, frame)
-	case layout.FormRotation:
-		change = r.commitRotation(s, v, frame)
-	case layout.FormScalar:
-		change = t.commitScalars(r, []*slot{s}, v, frame)
-	default:
+	if s.form == layout.FormScalar || s.form.IsMotion() {
+		items := [1]Item{t.item(row, v)}
+		t.commitNumber(s, items[:], frame)
+		change = items[0].Change
+	} else {
 		var changed bool
 		changed, err = t.commitCell(row, s, p, frame)
 		if changed {

@@ -52,7 +52,7 @@ func compareWithout(t *testing.T, paths fastpath.Set, value reflect.Value, edit 
 	step := func(table *shadow.Table, frame, baseline uint64) (o outcome) {
 		done := false
 		if frame > 1 && frame%2 == 0 {
-			o.Change, done = table.TryCommit(row, v, frame)
+			o.Change, done = commitNumbers(table, row, v, frame)
 		}
 		if !done {
 			o.Change |= table.Commit(row, v, frame)

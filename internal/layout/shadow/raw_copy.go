@@ -49,8 +49,22 @@ func (w *rawWord) refresh(r rowData, v unsafe.Pointer) bool {
 	return true
 }
 
-// spoil has a row's copy differ from the word that it has just taken.
-func (w *rawWord) spoil(r rowData) { *r.word(w.at) = ^*r.word(w.at) }
+// commitTouchedScalars commits those of one item's scalars whose words have changed.
+func (t *Table) commitTouchedScalars(item []Item, frame uint64) {
+	it := &item[0]
+	for i := range t.rawWords {
+		word := &t.rawWords[i]
+		if !word.refresh(it.row, it.value) {
+			continue
+		}
+		for _, s := range word.scalars {
+			t.commitScalars(s, item, frame)
+		}
+		if !it.Done() { // the next commit must meet the bad value too
+			*it.row.word(word.at) = ^*it.row.word(word.at)
+		}
+	}
+}
 
 // A rawValues is a cell's copy of its field, or of the elements that its field points to.
 // It has their Go type, and so keeps their strings alive: no other text can come to

@@ -96,7 +96,18 @@ func TestGoodValueAfterABadOneArrivesWhateverItsMemory(t *testing.T) {
 	layouttest.Want(t, "reports", len(d.Reports), 2)
 }
 
-func TestTryCommitFinishesOnlyGoodNumbersAndCommitDoesTheRest(t *testing.T) {
+// commitNumbers commits a batch of one row, if that needs no more.
+func commitNumbers(table *shadow.Table, row shadow.Row, v layout.Ptr, frame uint64) (_ shadow.Change, done bool) {
+	if !table.NeedsOnlyNumbers(row, v) {
+		return 0, false
+	}
+	items := make([]shadow.Item, 1)
+	table.Prepare(&items[0], row, v)
+	table.CommitNumbers(items, frame)
+	return items[0].Change & (shadow.Changed | shadow.Moved), items[0].Done()
+}
+
+func TestCommitNumbersFinishesOnlyGoodNumbersAndCommitDoesTheRest(t *testing.T) {
 	for name, c := range map[string]struct {
 		edit    func(*wide)
 		done    bool
@@ -115,7 +126,7 @@ func TestTryCommitFinishesOnlyGoodNumbersAndCommitDoesTheRest(t *testing.T) {
 		s.Value.Pos.X = 0.05
 		c.edit(&s.Value)
 
-		change, done := s.Table.TryCommit(s.Row, layout.PtrTo(&s.Value), s.Frame)
+		change, done := commitNumbers(s.Table, s.Row, layout.PtrTo(&s.Value), s.Frame)
 		layouttest.Want(t, name+": done, with no report", [2]bool{done, s.Reports == nil}, [2]bool{c.done, true})
 		if !done {
 			change |= s.Table.Commit(s.Row, layout.PtrTo(&s.Value), s.Frame)

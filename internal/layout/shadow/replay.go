@@ -20,7 +20,7 @@ func (t *Table) WriteReplayUpdate(w *bitio.Writer, row Row, baseline uint64, vis
 		case layout.FormPosition:
 			writeReplayPosition(w, s, r.position(s), r.stamp(field)-baseline)
 		case layout.FormCollection:
-			t.writeLongChange(w, row, s, baseline, uses)
+			t.writeChange(w, row, s, baseline, uses)
 		case layout.FormChain:
 			w.Bool(false)
 			t.writeWhole(w, row, s, uses)

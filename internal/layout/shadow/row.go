@@ -39,6 +39,16 @@ func (r rowData) axes(s *slot) []int64 {
 	return unsafe.Slice((*int64)(unsafe.Pointer(r.word(s.at))), s.axes)
 }
 
+// point returns the axes of a position or a vector. Those that it lacks are arbitrary.
+func (r rowData) point(s *slot) (x, y, z, w int64) {
+	if s.form == layout.FormPosition {
+		p := &r.position(s).point
+		return int64(p[0]), int64(p[1]), int64(p[2]), 0
+	}
+	axes := r.axes(s)
+	return axes[0], axes[1], axes[min(2, len(axes)-1)], axes[len(axes)-1]
+}
+
 func (r rowData) rotation(s *slot) *speedBound {
 	return (*speedBound)(unsafe.Pointer(r.word(s.trackAt)))
 }

@@ -15,8 +15,8 @@ type speed uint32
 // after returns the speed that holds after one more move. A slower move lowers it only
 // as far as is right for the longest run of frames.
 func (s speed) after(step uint64) speed {
-	next := speed(step * speedScale)
-	return max(next, s-(s-min(s, next))/maxHorizon)
+	next := step * speedScale
+	return speed(max(next, (uint64(s)*(maxHorizon-1)+next+maxHorizon-1)/maxHorizon))
 }
 
 // over returns the farthest that the number can have gone in so many frames.
@@ -30,22 +30,24 @@ type speedBound struct {
 	horizon uint32
 }
 
+// covers reports whether the bound speaks for so many frames, and they are not none.
+func (b *speedBound) covers(frames uint64) bool { return frames-1 < uint64(b.horizon) }
+
 // stepLimits tell a field's ordinary moves from its jumps.
 type stepLimits struct {
 	longest uint32 // that low bits can cover
 	slack   uint32 // by which a move may be more than four times as fast as those before
 }
 
-// advance takes a move, made gap frames after the last. A jump would make the updates
-// long for seconds, so it clears the bound instead, and advance returns false.
-func (b *speedBound) advance(step, gap uint64, limits stepLimits) bool {
+// isJump reports whether a move, made gap frames after the last, would make the updates
+// long for seconds. It is better to clear the bound, and so send one round trip's whole.
+func (b *speedBound) isJump(step, gap uint64, limits stepLimits) bool {
 	const promptly = 4
 	settingOff := b.horizon == 0 && gap <= promptly
-	isJump := step > b.speed.over(4)+uint64(limits.slack) && !settingOff
-	if isJump || step > uint64(limits.longest) || gap == 0 {
-		*b = speedBound{}
-		return false
-	}
+	return step > b.speed.over(4)+uint64(limits.slack) && !settingOff || step > uint64(limits.longest) || gap == 0
+}
+
+// advance takes any other move.
+func (b *speedBound) advance(step, gap uint64) {
 	b.speed, b.horizon = b.speed.after(step), uint32(min(uint64(b.horizon)+gap, maxHorizon))
-	return true
 }

@@ -36,7 +36,8 @@ type Table struct {
 
 	slots              []slot
 	position           *slot // or nil
-	vectors, rotations []*slot
+	motionSlots        []*slot
+	hasUsualUpdates    bool // it has motion fields, all of them usual, and one group
 	scalars, cellSlots []*slot
 	rawWords           []rawWord
 	skipsUntouched     bool
@@ -92,9 +93,9 @@ func (t *Table) arrange() {
 		case layout.FormPosition:
 			t.position, s.trackAt = s, take(positionWords)
 		case layout.FormVector:
-			t.vectors, s.trackAt, s.at = append(t.vectors, s), take(vectorWords), take(int(s.axes))
+			s.trackAt, s.at = take(vectorWords), take(int(s.axes))
 		case layout.FormRotation:
-			t.rotations, s.trackAt = append(t.rotations, s), take(rotationWords)
+			s.trackAt = take(rotationWords)
 			pack(s)
 		case layout.FormScalar:
 			t.scalars = append(t.scalars, s)
@@ -104,13 +105,15 @@ func (t *Table) arrange() {
 		}
 		if s.form.IsMotion() {
 			t.motion.Set(i)
+			t.motionSlots = append(t.motionSlots, s)
 		} else {
 			t.restStampAt = i
 		}
 	}
-	if len(fields)-t.layout.Motions > 1 { // a lone field's own stamp will do
+	if len(fields)-t.layout.Motions != 1 { // a lone field's own stamp will do
 		t.restStampAt = take(1)
 	}
+	t.hasUsualUpdates = len(t.motion) == 1 && t.motion[0] != 0 && t.motion[0] == t.layout.Groups[0].Usual
 	t.rawWords = rawWordsOf(t.scalars, t.layout.Type.Size(), size)
 	take(len(t.rawWords))
 	// No row straddles more cache lines than it must.

@@ -17,27 +17,10 @@ func (t *Table) WriteUpdate(w *bitio.Writer, row Row, baseline uint64, visible l
 	for i := range t.layout.Groups {
 		fields := t.changedAfter(r, i, baseline, visible[i])
 		changed = changed || fields != 0
-
-		// Short codes gather in a register, and go to the writer many at once.
-		var short bitio.Code
-		if group := &t.layout.Groups[i]; fields == group.Usual && fields != 0 {
-			short = bitio.NewCode(1, 1)
-		} else {
-			group.WriteSet(w, fields)
-		}
+		t.layout.Groups[i].WriteSet(w, fields)
 		for ; fields != 0; fields &= fields - 1 {
-			s := &t.slots[64*i+bits.TrailingZeros64(fields)]
-			code := t.shortChange(r, s, baseline)
-			if code == 0 || short.Len()+code.Len() > bitio.MaxCode {
-				w.Code(short)
-				short = 0
-			}
-			if code == 0 {
-				t.writeLongChange(w, row, s, baseline, uses)
-			}
-			short = short.Then(code)
+			t.writeChange(w, row, &t.slots[64*i+bits.TrailingZeros64(fields)], baseline, uses)
 		}
-		w.Code(short)
 	}
 	return changed
 }
@@ -55,33 +38,13 @@ func (t *Table) changedAfter(r rowData, group int, baseline, fields uint64) (cha
 	return changed
 }
 
-// shortChange returns a field's part of an update if that is a move or a number of a
-// fixed width, and otherwise zero.
-func (t *Table) shortChange(r rowData, s *slot, baseline uint64) bitio.Code {
-	frames := r.stamp(s.index) - baseline
-	switch {
-	case s.form == layout.FormPosition:
-		p := r.position(s)
-		return t.pointMove(s, &p.track, int64(p.point[0]), int64(p.point[1]), int64(p.point[2]), frames)
-	case s.form == layout.FormRotation:
-		return r.rotationMove(s, frames)
-	case s.form == layout.FormVector:
-		return t.vectorMove(r, s, frames)
-	case s.width <= bitio.MaxCode:
-		return bitio.NewCode(r.code(s), uint(s.width))
-	}
-	return 0
-}
-
-// writeLongChange writes a field that has no short change.
-func (t *Table) writeLongChange(w *bitio.Writer, row Row, s *slot, baseline uint64, uses *[]uint32) {
+// writeChange writes one field of an update.
+func (t *Table) writeChange(w *bitio.Writer, row Row, s *slot, baseline uint64, uses *[]uint32) {
 	switch s.form {
 	case layout.FormPosition, layout.FormVector:
-		w.Bits(layout.WholeCode, layout.WidthCodeBits)
-		t.writeWhole(w, row, s, uses)
+		t.writeMove(w, row, s, baseline, bitio.NewCode(layout.WholeCode, layout.WidthCodeBits))
 	case layout.FormRotation:
-		w.Bits(uint64(len(s.field.Rotation.Widths)), int(s.field.Rotation.CodeBits))
-		t.writeWhole(w, row, s, uses)
+		t.writeMove(w, row, s, baseline, bitio.NewCode(uint64(len(s.field.Rotation.Widths)), uint(s.field.Rotation.CodeBits)))
 	case layout.FormArray:
 		t.cell(row, s).writeArray(w, s.node, baseline, uses)
 	case layout.FormCollection:
@@ -92,6 +55,18 @@ func (t *Table) writeLongChange(w *bitio.Writer, row Row, s *slot, baseline uint
 	default:
 		t.writeWhole(w, row, s, uses)
 	}
+}
+
+// writeMove writes a move or, if there is none, the code for a whole value and then that.
+func (t *Table) writeMove(w *bitio.Writer, row Row, s *slot, baseline uint64, whole bitio.Code) {
+	item := [1]Item{{row: t.data(row)}}
+	t.encodeMoves(s, item[:], baseline)
+	if move := bitio.Code(item[0].code); move != 0 {
+		w.Code(move)
+		return
+	}
+	w.Code(whole)
+	t.writeWhole(w, row, s, nil)
 }
 
 // ChangedSince reports whether a visible field changed after frame baseline.

@@ -14,11 +14,7 @@ func (t *Table) WeighUpdate(scratch *bitio.Writer, row Row, baseline uint64, vis
 			continue
 		}
 		scratch.Reset()
-		if code := t.shortChange(r, &t.slots[i], baseline); code != 0 {
-			scratch.Code(code)
-		} else {
-			t.writeLongChange(scratch, row, &t.slots[i], baseline, nil)
-		}
+		t.writeChange(scratch, row, &t.slots[i], baseline, nil)
 		add(i, scratch.Len())
 	}
 }

@@ -1,6 +1,7 @@
 package send
 
 import (
+	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/fastpath"
 	"github.com/repgraph/repgraph/internal/layout"
@@ -27,7 +28,7 @@ func (epoch cacheKey) of(actor uint32, traits layout.Traits, age uint64) cacheKe
 }
 
 // slot keeps actors with neighbouring numbers together.
-func (k cacheKey) slot() cacheKey { return (k + k>>32*0x9e3779b1>>12) % cacheSize }
+func (k cacheKey) slot() cacheKey { return (k + k>>40*521 + k>>32*37) % cacheSize }
 
 // A cacheTable has one entry for each slot.
 type cacheTable[T any] struct {
@@ -51,15 +52,21 @@ func (t *cacheTable[T]) forget() {
 	}
 }
 
-// A body is an ordinary update, cut into codes: one that a run can carry with no more
-// thought. The zero body stands for any other.
-type body struct {
-	at          uint32 // among its cache's codes
-	codes, bits uint16
-}
+// A body is an ordinary update: one that a run can carry with no more thought. If it fits
+// in a code, it is that code. Otherwise it has isLong, its size, and where its codes start
+// in the cache. The zero body stands for an update that is not ordinary.
+type body bitio.Code
 
-// codeBits leaves room in a code for a short gap.
-const codeBits = bitio.MaxCode - wire.ShortGapBits
+const isLong body = 1 << 63
+
+func longBody(size, at int) body { return isLong | body(size)<<32 | body(at) }
+
+func (b body) size() int {
+	if b&isLong != 0 {
+		return int(uint16(b >> 32))
+	}
+	return int(bitio.Code(b).Len())
+}
 
 // A bodyCache has the bodies for a worker's runs.
 type bodyCache struct {
@@ -99,16 +106,34 @@ func (c *encodingCache) empty() {
 	c.forget()
 }
 
-// encodeBody returns an actor's update from a baseline, if that is ordinary.
-func (w *worker) encodeBody(o *store.Object, traits layout.Traits, baseline uint64) body {
-	e, cache := &w.encoder, &w.bodies
+// bodyFor returns the update of a steady channel, from its baseline.
+func (w *worker) bodyFor(a graph.Actor, ch *channel) body {
+	age := w.sender.frame - ch.baseline
+	if age > maxCachedAge || w.sender.disabled.Has(fastpath.EncodingCache) {
+		return w.encodeBody(a, ch)
+	}
+	key := w.bodies.epoch.of(a.Index, ch.traits, age)
+	entry := &w.bodies.entries[key.slot()]
+	if entry.key != key {
+		entry.key, entry.value = key, w.encodeBody(a, ch)
+	}
+	return entry.value
+}
+
+func (w *worker) encodeBody(a graph.Actor, ch *channel) body {
+	o, e, cache := w.sender.actor(a), &w.encoder, &w.bodies
 	e.Reset()
-	if o == nil || !e.OrdinaryUpdate(o, traits, baseline) || e.Out.Len() > w.largest {
-		return body{}
+	if o == nil || !e.OrdinaryUpdate(o, ch.traits, ch.baseline) || e.Out.Len() > w.largest {
+		return 0
 	}
 	at := len(cache.codes)
-	cache.codes = e.Out.AppendCodes(cache.codes, codeBits)
-	return body{uint32(at), uint16(len(cache.codes) - at), uint16(e.Out.Len())}
+	cache.codes = e.Out.AppendCodes(cache.codes)
+	if len(cache.codes) > at+1 {
+		return longBody(e.Out.Len(), at)
+	}
+	only := cache.codes[at]
+	cache.codes = cache.codes[:at]
+	return body(only)
 }
 
 // encode returns an actor's update from a baseline or, with zero, its open.

@@ -55,14 +55,13 @@ func (ch *channel) is(anyOf channelFlags) bool { return ch.flags&anyOf != 0 }
 
 func (ch *channel) isSteady() bool { return ch.flags&(active|opening|frozen) == active }
 
-// beginUpdate returns the baseline for a steady channel's update, whose oldest change has
+// beginUpdate settles the baseline of a steady channel's update, whose oldest change has
 // waited so many frames.
-func (ch *channel) beginUpdate(frame uint64, waited uint32) (baseline uint64) {
+func (ch *channel) beginUpdate(frame uint64, waited uint32) {
 	if allAcked := uint32(ch.baseline) == ch.sentAt; allAcked && frame-ch.baseline > uint64(waited) {
 		ch.baseline = frame - uint64(waited) - 1
 	}
 	ch.sentAt = uint32(frame)
-	return ch.baseline
 }
 
 // channelExtras holds what most channels do without.

@@ -48,6 +48,9 @@ func (r sentRecords) all(yield func(graph.Channel) bool) {
 
 // note adds to the packet being written.
 func (h *history) note(kind sentKind, word uint32, channels uint64) {
+	if channels == 0 {
+		return
+	}
 	if h.records.tail != h.shipped {
 		if last := h.records.at(h.records.tail - 1); last.kind == kind && last.word == word {
 			last.channels |= channels
@@ -106,10 +109,7 @@ func (w *worker) settlePacket(c *Conn, p *sentPacket) {
 func (c *Conn) acked(records sentRecords, frame uint64) {
 	switch channels := c.channels; records.kind {
 	case sentUpdate:
-		for number := range records.all {
-			ch := &channels[number]
-			ch.baseline = max(ch.baseline, frame)
-		}
+		raiseBaselines(channels[64*records.word:], records.channels, frame)
 	case sentOpen:
 		for number := range records.all {
 			c.arrived(number, frame)
@@ -120,6 +120,14 @@ func (c *Conn) acked(records sentRecords, frame uint64) {
 				c.closed(number)
 			}
 		}
+	}
+}
+
+// raiseBaselines takes the ack of some of the first 64 channels' updates.
+func raiseBaselines(channels []channel, acked, frame uint64) {
+	for ; acked != 0; acked &= acked - 1 {
+		ch := &channels[bits.TrailingZeros64(acked)]
+		ch.baseline = max(ch.baseline, frame)
 	}
 }
 

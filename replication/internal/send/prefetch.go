@@ -16,29 +16,29 @@ func front[T any](s []T) []T { return s[:min(len(s), mostPrefetched)] }
 // series overlap.
 func (w *worker) prefetch(first *graph.Plan) {
 	const fewStayCached = 1 << 12
-	s, actors := w.sender, w.prefetching[:0]
+	s, actors := w.sender, w.sender.world.Actors()
 	for p := first; p != nil; p = p.Next(fastpath.Key{}) {
 		if int(p.Conn.Index) < len(s.conns) && s.conns[p.Conn.Index] != nil {
 			c := s.conns[p.Conn.Index]
 			prefetch.Before(c, &c.vocabulary)
 		}
-		for _, e := range front(p.Enters) {
-			actors = append(actors, e.Actor.Index)
-		}
-		if s.world.Committed() > fewStayCached {
-			for _, u := range front(p.Updates) {
-				actors = append(actors, u.Actor.Index)
-			}
-		}
+		prefetch.Indexed(actors, front(p.Enters))
 	}
-	w.prefetching = actors
-	prefetch.Indexed(s.world.Actors(), actors)
 	for p := first; p != nil; p = p.Next(fastpath.Key{}) {
 		if c := s.conn(p.Conn); c != nil {
 			c.prefetch(p)
 		}
+		if s.world.Committed() > fewStayCached {
+			prefetch.Indexed(s.shared.ByIndex, front(p.Updates))
+		}
 	}
-	s.world.PrefetchRows(actors)
+	for p := first; p != nil; p = p.Next(fastpath.Key{}) {
+		for _, e := range front(p.Enters) {
+			if o := s.actor(e.Actor); o != nil {
+				o.Prefetch()
+			}
+		}
+	}
 }
 
 func (c *Conn) prefetch(p *graph.Plan) {
@@ -49,6 +49,9 @@ func (c *Conn) prefetch(p *graph.Plan) {
 	}
 	for _, e := range front(p.Enters) {
 		c.prefetchChannel(e.Channel)
+		if actors := c.sender.world.Actors(); int(e.Actor.Index) < len(actors) {
+			prefetch.Value(actors[e.Actor.Index])
+		}
 	}
 	for _, leave := range front(p.Leaves) {
 		c.prefetchChannel(leave.Channel)

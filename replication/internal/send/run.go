@@ -14,7 +14,6 @@ type run struct {
 	waiting []uint64 // a bit for each channel
 	bodies  []body   // by channel
 	word    int      // of waiting; those before it are empty
-	codes   []bitio.Code
 }
 
 // begin readies an empty run for a connection with so many channels.
@@ -31,6 +30,12 @@ func (r *run) add(number graph.Channel, b body) {
 	r.bodies[number] = b
 }
 
+func (r *run) has(number graph.Channel) bool {
+	return int(number/64) < len(r.waiting) && r.waiting[number/64]>>(number%64)&1 != 0
+}
+
+func (r *run) remove(number graph.Channel) { r.waiting[number/64] &^= 1 << (number % 64) }
+
 // first returns the lowest channel that waits, or zero.
 func (r *run) first() graph.Channel {
 	for ; r.word < len(r.waiting); r.word++ {
@@ -45,51 +50,67 @@ func (r *run) first() graph.Channel {
 func (w *worker) writeRun(c *Conn, p *graph.Plan) {
 	r, headerBits := &w.run, wire.RecordHeaderBits(w.width)
 	for first := r.first(); first != 0; first = r.first() {
-		if !w.makeRoom(c, headerBits+int(wire.Gap(uint32(first)).Len())+int(r.bodies[first].bits)) {
-			r.waiting[first/64] &^= 1 << (first % 64)
+		if !w.makeRoom(c, headerBits+int(wire.Gap(uint32(first)).Len())+r.bodies[first].size()) {
+			r.remove(first)
 			p.Unsent = append(p.Unsent, first)
 			continue
 		}
-		count := r.take(w.limit-w.out.Len()-headerBits, w.bodies.codes, &c.history)
-		wire.WriteRunHeader(&w.out, count, w.width)
-		w.out.Codes(r.codes)
+		start := w.out.Len()
+		wire.WriteRunHeader(&w.out, w.width)
+		count, last := 0, 0
+		for fits := true; fits && r.first() != 0; fits = r.waiting[r.word] == 0 {
+			taken := w.writeWord(last)
+			c.history.note(sentUpdate, uint32(r.word), taken)
+			r.waiting[r.word] &^= taken
+			count, last = count+bits.OnesCount64(taken), 64*r.word+bits.Len64(taken)-1
+		}
+		wire.SetRunCount(&w.out, start, count, w.width)
 		w.stats.Updates += uint64(count)
 	}
 }
 
-// take makes codes of as many of the waiting updates as fit in so many bits, and
-// notes them in the history. It returns how many that is.
-func (r *run) take(room int, cached []bitio.Code, h *history) (count int) {
-	codes, last := r.codes[:0], 0
-	for ; r.word < len(r.waiting); r.word++ {
-		all := r.waiting[r.word]
-		if all == 0 {
-			continue
+// writeWord writes the updates that wait in the run's first word, for as long as the packet has
+// room. They follow that of channel last. It returns their bits of the word.
+func (w *worker) writeWord(last int) (taken uint64) {
+	r := &w.run
+	all, bodies := r.waiting[r.word], (*[64]body)(r.bodies[64*r.word:])
+	for left, lastBit := all, last-64*r.word; left != 0; {
+		bit := bits.TrailingZeros64(left)
+		if !w.writeInRun(wire.Gap(uint32(bit-lastBit)), bodies[bit]) {
+			return all &^ left
 		}
-		left, base := all, 64*r.word
-		for bodies := (*[64]body)(r.bodies[base:]); left != 0; left &= left - 1 {
-			bit := bits.TrailingZeros64(left) & 63
-			gap, b := wire.Gap(uint32(base+bit-last)), bodies[bit]
-			room -= int(gap.Len()) + int(b.bits)
-			if room < 0 {
-				break
-			}
-			if gap.Len() > wire.ShortGapBits {
-				codes, gap = append(codes, gap), 0
-			}
-			codes = append(codes, gap.Then(cached[b.at]))
-			for i := uint32(1); i < uint32(b.codes); i++ {
-				codes = append(codes, cached[b.at+i])
-			}
-			last = base + bit
-		}
-		r.waiting[r.word] = left
-		h.note(sentUpdate, uint32(r.word), all&^left)
-		count += bits.OnesCount64(all &^ left)
-		if left != 0 {
+		left, lastBit = writeNeighbours(&w.out, w.limit, bodies, left&(left-1), bit)
+	}
+	return all
+}
+
+// writeInRun writes any one update, and reports whether there was room.
+func (w *worker) writeInRun(gap bitio.Code, b body) bool {
+	if w.out.Len()+int(gap.Len())+b.size() > w.limit {
+		return false
+	}
+	w.out.Code(gap)
+	if b&isLong == 0 {
+		w.out.Code(bitio.Code(b))
+	} else {
+		w.out.Codes(w.bodies.codes[uint32(b):][:(b.size()+bitio.MaxCode-1)/bitio.MaxCode])
+	}
+	return true
+}
+
+// writeNeighbours goes on from one bit of a word to those that are left, for as long as each
+// update and its gap make one code and fit within limit. It returns where it has got to.
+func writeNeighbours(out *bitio.Writer, limit int, bodies *[64]body, left uint64, last int) (uint64, int) {
+	buf, at := out.Lend(limit)
+	for ; left != 0; left &= left - 1 {
+		bit := bits.TrailingZeros64(left) & 63
+		gap, b := wire.ShortGap(bit-last), bitio.Code(bodies[bit])
+		size := gap.Len() + b.Len() // which is over 128 for a long body
+		if size > bitio.MaxCode || at.Len()+int(size) > limit {
 			break
 		}
+		at, last = at.Put(buf, gap.Bits()|b.Bits()<<(gap.Len()&63), size), bit
 	}
-	r.codes = codes
-	return count
+	out.TakeBack(at)
+	return left, last
 }

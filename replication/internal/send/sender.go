@@ -36,7 +36,8 @@ type Sender struct {
 	packetSize int
 	disabled   fastpath.Set
 	stats      Stats
-	lag        uint64
+	lag        store.Lag
+	shared     *store.SharedUpdates
 }
 
 // Stats count what a sender has done since its start.
@@ -54,21 +55,21 @@ type worker struct {
 	cachedIn   uint64 // the frame that those two are of
 
 	stats  Stats
-	lags   lagCount
+	lags   lagVotes
 	faults []error
 	failed []graph.Conn
 
 	// These are only room to work in.
-	message     bitio.Writer
-	encoder     store.Encoder
-	prefetching []uint32
-	unknown     []uint32
-	viewers     []spatial.Vec3
+	message bitio.Writer
+	encoder store.Encoder
+	others  []graph.Update
+	unknown []uint32
+	viewers []spatial.Vec3
 }
 
 // New returns a sender with no connections.
 func New(world *store.World, driver Driver) *Sender {
-	s := &Sender{world: world, driver: driver, lag: 1}
+	s := &Sender{world: world, driver: driver, shared: world.Shared(), lag: store.Lag{Mean: 1}}
 	s.workers = []*worker{{sender: s}}
 	return s
 }
@@ -84,9 +85,6 @@ func (s *Sender) DisableFastPaths(paths fastpath.Set) { s.disabled = paths }
 
 // Stats returns the counts up to the last step.
 func (s *Sender) Stats() Stats { return s.stats }
-
-// Lag returns about how many frames old the baselines of the last updates were.
-func (s *Sender) Lag() uint64 { return s.lag }
 
 func (s *Sender) actor(a graph.Actor) *store.Object { return s.world.Actor(store.Handle(a)) }
 
@@ -132,21 +130,14 @@ func (s *Sender) SendUnplanned(c *Conn, budget int) {
 // EndStep returns what the workers could not act on: the planned connections that
 // have failed, and the faults. Their order does not depend on the number of workers.
 func (s *Sender) EndStep() (failed []graph.Conn, faults error) {
-	var (
-		all  []error
-		lags lagCount
-	)
+	var all []error
 	for _, w := range s.workers {
-		lags, w.lags = lagCount{lags.frames + w.lags.frames, lags.conns + w.lags.conns}, lagCount{}
 		s.stats.PacketsSent += w.stats.PacketsSent
 		s.stats.BytesSent += w.stats.BytesSent
 		s.stats.Updates += w.stats.Updates
 		s.stats.PacketsLost += w.stats.PacketsLost
 		failed, all = append(failed, w.failed...), append(all, w.faults...)
 		w.stats, w.failed, w.faults = Stats{}, nil, nil
-	}
-	if lags.conns > 0 {
-		s.lag = lags.frames / lags.conns
 	}
 	slices.SortFunc(failed, func(a, b graph.Conn) int { return cmp.Compare(a.Index, b.Index) })
 	return failed, errors.Join(all...)

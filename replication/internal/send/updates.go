@@ -1,8 +1,9 @@
 package send
 
 import (
+	"slices"
+
 	"github.com/repgraph/repgraph/graph"
-	"github.com/repgraph/repgraph/internal/fastpath"
 	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/replication/internal/store"
@@ -12,61 +13,90 @@ import (
 const typicalGapBits = 3
 
 // writeUpdates sends as many of a plan's updates as the budget allows. Most join the
-// run; the rest need more thought, and go one by one.
+// run; the others need more thought, and go one by one.
 func (w *worker) writeUpdates(c *Conn, p *graph.Plan, budget int) {
 	if p.SpentOnEnters > 0 {
 		budget = max(budget, w.used()+budget/2) // an enter that overran leaves them their half
 	}
-	w.noteLag(c, p.Updates)
 	w.run.begin(len(c.channels))
-	updates, room := p.Updates, 8*min(budget-w.used(), graph.Unlimited/8)
-	for len(updates) > 0 && room > 0 {
-		updates, room = w.gather(c, updates, room)
-		if len(updates) == 0 || room <= 0 {
-			break
-		}
-		before := w.used()
-		if !w.writeUpdate(c, updates[0]) {
-			p.Unsent = append(p.Unsent, updates[0].Channel)
-		}
-		updates, room = updates[1:], room-8*(w.used()-before)
+	bits, others := w.gather(c, p.Updates)
+	room := 8 * min(budget-w.used(), graph.Unlimited/8)
+	if bits < room && (len(others) == 0 || p.Budget == graph.Unlimited) {
+		w.spend(c, p, others, room)
+	} else {
+		w.spend(c, p, p.Updates, room)
 	}
-	for _, u := range updates {
-		p.Unsent = append(p.Unsent, u.Channel)
-	}
+	w.voteOnLag(c, p.Updates)
 	w.writeRun(c, p)
 }
 
-// gather adds updates to the run while they are ordinary and there are bits to spend. It
-// returns the rest of both. A busy server spends more time here than anywhere else.
-func (w *worker) gather(c *Conn, updates []graph.Update, room int) ([]graph.Update, int) {
-	frame, cache := w.sender.frame, &w.bodies
-	forgets := w.sender.disabled.Has(fastpath.EncodingCache)
+// gather adds the ordinary updates to the run. It returns about how many bits those take,
+// and the others.
+func (w *worker) gather(c *Conn, updates []graph.Update) (bits int, others []graph.Update) {
+	w.others = slices.Grow(w.others[:0], len(updates))[:len(updates)]
+	others, bits = w.others[:0], typicalGapBits*len(updates)
+	if shared := w.sender.shared; shared.Baseline != 0 {
+		var sharedBits int
+		sharedBits, updates = w.run.addShared(shared, c.channels, updates, w.others, uint32(w.sender.frame))
+		bits += sharedBits
+	}
+	for _, u := range updates {
+		var b body
+		if int(u.Channel) < len(c.channels) && c.channels[u.Channel].isSteady() {
+			ch := &c.channels[u.Channel]
+			ch.beginUpdate(w.sender.frame, u.Waited)
+			b = w.bodyFor(u.Actor, ch)
+		}
+		if b == 0 {
+			others = append(others, u)
+			continue
+		}
+		w.run.add(u.Channel, b)
+		bits += b.size()
+	}
+	return bits, others
+}
+
+// addShared is a fast path for gather. It takes the updates that the store has encoded already,
+// and returns their bits. It lists the rest in some room. A busy server spends most of its time here.
+func (r *run) addShared(shared *store.SharedUpdates, channels []channel, updates, room []graph.Update, frame uint32) (bits int, rest []graph.Update) {
+	baseline, codes, left := shared.Baseline, shared.ByIndex, 0
 	for i := range updates {
 		u := &updates[i]
-		if room <= 0 || int(u.Channel) >= len(c.channels) {
-			return updates[i:], room
+		number, index := uint(u.Channel), uint(u.Actor.Index)
+		if number < uint(len(channels)) && index < uint(len(codes)) {
+			if ch, code := &channels[number], codes[index]; ch.baseline == baseline && ch.isSteady() && code != 0 {
+				ch.sentAt = frame
+				r.add(graph.Channel(number), body(code))
+				bits += int(code.Len())
+				continue
+			}
 		}
-		ch := &c.channels[u.Channel]
-		if !ch.isSteady() {
-			return updates[i:], room
-		}
-		age := frame - ch.beginUpdate(frame, u.Waited)
-		if age > maxCachedAge {
-			return updates[i:], room
-		}
-		key := cache.epoch.of(u.Actor.Index, ch.traits, age)
-		entry := &cache.entries[key.slot()]
-		if entry.key != key || forgets {
-			entry.key, entry.value = key, w.encodeBody(w.sender.actor(u.Actor), ch.traits, ch.baseline)
-		}
-		if entry.value.bits == 0 {
-			return updates[i:], room
-		}
-		w.run.add(u.Channel, entry.value)
-		room -= typicalGapBits + int(entry.value.bits)
+		room[left] = *u
+		left++
 	}
-	return nil, room
+	return bits, room[:left]
+}
+
+// spend goes through some updates in order of priority. It writes those that are not in the
+// run, and once so many bits are gone, leaves the rest unsent.
+func (w *worker) spend(c *Conn, p *graph.Plan, updates []graph.Update, room int) {
+	for _, u := range updates {
+		inRun, before := w.run.has(u.Channel), w.used()
+		switch {
+		case room <= 0:
+			if inRun {
+				w.run.remove(u.Channel)
+			}
+			p.Unsent = append(p.Unsent, u.Channel)
+		case inRun:
+			room -= typicalGapBits + w.run.bodies[u.Channel].size()
+		case w.writeUpdate(c, u):
+			room -= 8 * (w.used() - before)
+		default:
+			p.Unsent = append(p.Unsent, u.Channel)
+		}
+	}
 }
 
 // writeUpdate sends any one update. It reports false if that must wait.
@@ -135,13 +165,4 @@ func (c *Conn) viewOf(ch *channel, o *store.Object) (traits layout.Traits, basel
 		return ch.traits | store.HasLevelData, 0
 	}
 	return ch.traits, 0
-}
-
-// lagCount adds up the ages of connections' baselines.
-type lagCount struct{ frames, conns uint64 }
-
-func (w *worker) noteLag(c *Conn, updates []graph.Update) {
-	const longest = 64 // so that a few stalled clients do not outweigh the rest
-	lag := w.sender.frame - c.history.settled + uint64(updates[len(updates)/2].Waited)
-	w.lags = lagCount{w.lags.frames + min(lag, longest), w.lags.conns + 1}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/repgraph/repgraph/internal/layout/shadow"
 	"github.com/repgraph/repgraph/internal/schema"
 	"github.com/repgraph/repgraph/internal/wire"
+	"github.com/repgraph/repgraph/spatial"
 )
 
 // A Class holds one world's objects of one class.
@@ -52,6 +53,9 @@ func (c *Class) Objects() []*Object { return c.objects }
 
 // HasPosition reports whether the class is of actors that have one.
 func (c *Class) HasPosition() bool { return c.positioned }
+
+// liesFlat reports whether the class's positions have two axes, of which the second is not y.
+func (c *Class) liesFlat() bool { return c.world.up != spatial.UpZ && c.def.Layout.Dimensions() == 2 }
 
 // AddHook has f called with each marked object before it is committed.
 func (c *Class) AddHook(f func(*Object)) {

@@ -32,13 +32,6 @@ type commitState struct {
 	work    func(worker, from, to int) // kept, so that a frame allocates nothing
 }
 
-// A commitWorker is what one goroutine needs for its share of a commit.
-type commitWorker struct {
-	encoder    Encoder
-	unfinished []int32 // the places of the dirty objects that it has left to commitOne
-	_          [64]byte
-}
-
 // DisableFastPaths is for tests.
 func (w *World) DisableFastPaths(paths fastpath.Set) {
 	w.commit.disabled = paths
@@ -62,11 +55,22 @@ func (w *World) RunHooks() {
 	}
 }
 
-// BeginCommits readies a frame's commits. Updates will be priced from baselines that are
-// lag frames old, and no record above packetSize.
-func (w *World) BeginCommits(lag uint64, workers, packetSize int) {
+// A Lag is how many frames old connections' baselines are.
+type Lag struct {
+	Mean uint64
+	// Usual is that of most connections, or zero if they differ too much.
+	Usual uint64
+}
+
+// BeginCommits readies a frame's commits. No record will be priced above packetSize.
+func (w *World) BeginCommits(lag Lag, workers, packetSize int) {
 	c := &w.commit
-	c.pricing = pricing{baseline: w.frame - min(lag, w.frame), maxCost: packetSize}
+	c.pricing = pricing{baseline: w.frame - min(lag.Mean, w.frame), maxCost: packetSize}
+	w.shared.withdraw(c.changes)
+	c.changes, w.shared.Baseline = c.changes[:0], 0
+	if lag.Usual != 0 && lag.Usual < w.frame && !c.disabled.Has(fastpath.SharedUpdates) {
+		w.shared.Baseline = w.frame - lag.Usual
+	}
 	for len(c.workers) < workers {
 		c.workers = append(c.workers, new(commitWorker))
 	}
@@ -85,6 +89,7 @@ func (w *World) HasMarked() bool { return len(w.dirty) > 0 }
 func (w *World) Commit() []Change {
 	w.feed.beforeChange(w.dirty...)
 	c, marked := &w.commit, len(w.dirty)
+	w.shared.withdraw(c.changes) // of an earlier commit in this frame
 	c.changes = slices.Grow(c.changes[:0], marked)[:marked]
 	for _, i := range w.commitInParallel() {
 		c.changes[i] = w.commitOne(w.dirty[i], c.changes[i].What)
@@ -95,47 +100,6 @@ func (w *World) Commit() []Change {
 	w.feed.publishEdits(w.dirty)
 	w.dirty = w.dirty[:0]
 	return c.changes
-}
-
-// commitInParallel has the workers commit the actors in which only numbers have changed.
-// That runs none of the game's code, and touches nothing but the actor. It returns the
-// places of the other dirty objects, in order.
-func (w *World) commitInParallel() (unfinished []int32) {
-	const step, leastShare = 256, 2048 // fewer are not worth waking a goroutine for
-	c := &w.commit
-	if c.work == nil {
-		c.work = w.commitShare
-	}
-	for _, worker := range c.workers {
-		worker.unfinished = worker.unfinished[:0]
-	}
-	c.pool.Do(min(len(c.workers), len(w.dirty)/leastShare), len(w.dirty), step, c.work)
-	first := c.workers[0]
-	for _, worker := range c.workers[1:] {
-		first.unfinished = append(first.unfinished, worker.unfinished...)
-	}
-	slices.Sort(first.unfinished)
-	return first.unfinished
-}
-
-func (w *World) commitShare(worker, from, to int) {
-	own, changes := w.commit.workers[worker], w.commit.changes[from:to]
-	off := w.commit.disabled.Has(fastpath.ParallelCommit)
-	for i, o := range w.dirty[from:to] {
-		change, done := &changes[i], false
-		*change = Change{}
-		if !o.is(hasNews|dying) && !o.class.isSubobject && !off {
-			change.What, done = o.class.table.TryCommit(o.row, o.state, w.frame)
-		}
-		if !done {
-			own.unfinished = append(own.unfinished, int32(from+i))
-			continue
-		}
-		o.flags &^= dirty
-		if change.What != 0 {
-			w.describe(change, o, &own.encoder)
-		}
-	}
 }
 
 // commitOne commits any object, going on from what has been found already.
@@ -155,8 +119,11 @@ func (w *World) commitOne(o *Object, found shadow.Change) Change {
 		w.subobjectChanged(o)
 		return Change{}
 	}
-	change := Change{What: found}
-	w.describe(&change, o, &w.commit.workers[0].encoder)
+	w.shared.share(o, 0) // a batch may have had it before its subobject changed
+	change := Change{Actor: o.handle, To: o.Position(), What: found}
+	if o.priceIsOld(w.frame) || found&shadow.Resized != 0 {
+		change.Repriced = w.reprice(o, &w.commit.workers[0].encoder)
+	}
 	return change
 }
 
@@ -171,17 +138,6 @@ func (w *World) reportBadField(field string, err error) {
 		err = o.Fault(field, err)
 	}
 	w.log.Report(err)
-}
-
-// describe fills in what the driver needs to know of an actor that has changed.
-func (w *World) describe(change *Change, o *Object, scratch *Encoder) {
-	change.Actor = o.handle
-	if change.What&shadow.Moved != 0 {
-		change.To = o.Position()
-	}
-	if o.priceIsOld(w.frame) || change.What&shadow.Resized != 0 {
-		change.Repriced = w.reprice(o, scratch)
-	}
 }
 
 // LastMove commits an actor that has just been destroyed, and returns where it

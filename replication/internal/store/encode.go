@@ -3,7 +3,6 @@ package store
 import (
 	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/layout"
-	"github.com/repgraph/repgraph/internal/prefetch"
 	"github.com/repgraph/repgraph/internal/wire"
 )
 
@@ -52,26 +51,14 @@ func (e *Encoder) Update(o *Object, traits layout.Traits, baseline uint64) (wire
 // symbols, and are for an audience that has not changed since the baseline. For any other it
 // reports false, and the encoder's contents are undefined.
 func (e *Encoder) OrdinaryUpdate(o *Object, traits layout.Traits, baseline uint64) bool {
-	if x := o.extras; x != nil && max(x.extendedAt, x.changedAt) > baseline {
+	if o.extras != nil && o.extras.hasNewsAfter(baseline) {
 		return false
 	}
 	return o.class.table.WriteUpdate(&e.Out, o.row, baseline, o.Visible(traits), &e.Uses) && len(e.Uses) == 0
 }
 
-// PrefetchRows starts loading what the actors with some indexes are encoded from.
-func (w *World) PrefetchRows(indexes []uint32) {
-	for _, index := range indexes {
-		if int(index) < len(w.byIndex) {
-			prefetch.Value(w.byIndex[index])
-		}
-	}
-	for _, index := range indexes {
-		if int(index) < len(w.byIndex) && w.byIndex[index] != nil {
-			o := w.byIndex[index]
-			o.class.table.Prefetch(o.row)
-		}
-	}
-}
+// hasNewsAfter reports whether more than an actor's fields has changed since a frame.
+func (x *extras) hasNewsAfter(frame uint64) bool { return max(x.extendedAt, x.changedAt) > frame }
 
 // whole writes the identity and the state of one actor or subobject.
 func (e *Encoder) whole(o *Object, traits layout.Traits) {

@@ -97,6 +97,9 @@ func (o *Object) copyState(dst, src layout.Ptr) {
 // Shadow returns the object's state as last committed.
 func (o *Object) Shadow() (*shadow.Table, shadow.Row) { return o.class.table, o.row }
 
+// Prefetch starts loading its shadow.
+func (o *Object) Prefetch() { o.class.table.Prefetch(o.row) }
+
 // IsDying reports whether the object has been destroyed.
 func (o *Object) IsDying() bool { return o.is(dying) }
 
@@ -130,8 +133,8 @@ func (o *Object) Position() spatial.Vec3 {
 		return spatial.Vec3{}
 	}
 	x, y, z := o.class.table.Position(o.row)
-	if up := o.class.world.up; up != spatial.UpZ && o.class.def.Layout.Dimensions() == 2 {
-		return up.Vec(x, y, 0)
+	if o.class.liesFlat() {
+		return o.class.world.up.Vec(x, y, 0)
 	}
 	return spatial.Vec3{X: x, Y: y, Z: z}
 }

@@ -21,6 +21,7 @@ type World struct {
 	frame   uint64 // the one being built
 	dirty   []*Object
 	byIndex []*Object // actors, by their handles
+	shared  SharedUpdates
 	commit  commitState
 
 	// Host is whatever the world's maker wants to find from an object.
@@ -132,7 +133,7 @@ func (w *World) Spawn(o *Object, at *wire.Placement) bool {
 // Bind gives a new actor its handle.
 func (w *World) Bind(o *Object, h Handle) {
 	for int(h.Index) >= len(w.byIndex) {
-		w.byIndex = append(w.byIndex, nil)
+		w.byIndex, w.shared.ByIndex = append(w.byIndex, nil), append(w.shared.ByIndex, 0)
 	}
 	w.byIndex[h.Index] = o
 	o.handle = h
