@@ -32,7 +32,6 @@ type channel struct {
 	flags    channelFlags
 	traits   layout.Traits // its audience: what the connection was to the actor when it opened
 	reason   graph.Reason
-	extras   *channelExtras
 }
 
 type channelFlags uint16
@@ -64,44 +63,10 @@ func (ch *channel) beginUpdate(frame uint64, waited uint32) {
 	ch.sentAt = uint32(frame)
 }
 
-// channelExtras holds what most channels do without.
-type channelExtras struct {
-	snapshot *snapshot
-	version  uint32 // of the actor's conditions, when it was opened
-	// Its open must not arrive before that of the channel after, unless that
-	// number has since been given to another actor.
-	after     graph.Channel
-	afterLife uint32
-	life      uint32
-	site      *store.Site // if its actor is placed
-	placedID  layout.ID
-	oversized bool // that has been reported
-}
-
-func (ch *channel) more() *channelExtras {
-	if ch.extras == nil {
-		ch.extras = new(channelExtras)
-	}
-	return ch.extras
-}
-
-func (ch *channel) snapshot() *snapshot {
-	if ch.extras == nil {
-		return nil
-	}
-	return ch.extras.snapshot
-}
-
-func (ch *channel) version() uint32 {
-	if ch.extras == nil {
-		return 0
-	}
-	return ch.extras.version
-}
-
 type channelTable struct {
 	channels []channel
-	closes   []graph.Channel // to be sent, or sent again
+	closes   []graph.Channel  // to be sent, or sent again
+	extras   []*channelExtras // by number, up to the highest that has any
 }
 
 // reach makes room for a channel number.
@@ -120,16 +85,16 @@ func (c *Conn) enter(number, after graph.Channel, o *store.Object, inFirst bool)
 		ch.flags |= inFirstView
 		c.unconfirmed++
 	}
-	if ch.extras != nil {
-		ch.extras.after = 0
+	if x := c.extrasOf(number); x != nil {
+		x.after = 0
 	}
 	if site := o.Site(); site != nil {
-		x := ch.more()
+		x := c.extrasFor(number)
 		x.site, x.placedID = site, o.ID()
 	}
 	if after != 0 && int(after) < len(c.channels) {
-		x := ch.more()
-		x.after, x.afterLife = after, c.channels[after].more().life
+		x := c.extrasFor(number)
+		x.after, x.afterLife = after, c.extrasFor(after).life
 	}
 	c.reopen(number, o, c.Traits(o))
 }
@@ -138,23 +103,24 @@ func (c *Conn) enter(number, after graph.Channel, o *store.Object, inFirst bool)
 func (c *Conn) reopen(number graph.Channel, o *store.Object, traits layout.Traits) {
 	ch := &c.channels[number]
 	ch.baseline, ch.traits, ch.flags = c.sender.frame, traits, ch.flags&^openInFlight|opening
-	if version := o.ConditionsVersion(); version != ch.version() {
-		ch.more().version = version
+	if version := o.ConditionsVersion(); version != c.versionOf(number) {
+		c.extrasFor(number).version = version
 	}
-	c.abandonSnapshot(ch)
+	c.abandonSnapshot(number)
 }
 
 // holdForParent returns true if a channel's open must wait, lest it arrive before
 // that of the actor it depends on. It then makes sure that the other is coming.
-func (c *Conn) holdForParent(ch *channel, samePacket channelFlags) (held bool) {
-	if ch.extras == nil || ch.extras.after == 0 || ch.is(confirmed) {
+func (c *Conn) holdForParent(number graph.Channel, samePacket channelFlags) (held bool) {
+	x := c.extrasOf(number)
+	if x == nil || x.after == 0 || c.channels[number].is(confirmed) {
 		return false
 	}
-	parent := &c.channels[ch.extras.after]
-	if !parent.is(active) || parent.extras.life != ch.extras.afterLife || parent.is(confirmed|samePacket) {
+	parent := &c.channels[x.after]
+	if !parent.is(active) || c.extras[x.after].life != x.afterLife || parent.is(confirmed|samePacket) {
 		return false
 	}
-	return c.chaseOpen(ch.extras.after)
+	return c.chaseOpen(x.after)
 }
 
 // chaseOpen has a channel's open planned again unless it is on its way, and returns
@@ -170,7 +136,7 @@ func (c *Conn) chaseOpen(number graph.Channel) (coming bool) {
 // refresh opens a channel again if its connection now sees other fields.
 func (c *Conn) refresh(number graph.Channel, o *store.Object) {
 	ch, traits := &c.channels[number], c.Traits(o)
-	if traits != ch.traits || o.ConditionsVersion() != ch.version() {
+	if traits != ch.traits || o.ConditionsVersion() != c.versionOf(number) {
 		c.reopen(number, o, traits)
 	}
 }
@@ -180,20 +146,20 @@ func (c *Conn) refresh(number graph.Channel, o *store.Object) {
 func (c *Conn) leave(l graph.Leave) {
 	c.reach(l.Channel)
 	ch := &c.channels[l.Channel]
-	c.abandonSnapshot(ch)
+	c.abandonSnapshot(l.Channel)
 	c.leaveFirstView(ch)
 	ch.baseline, ch.reason = c.sender.frame, l.Reason
 	ch.flags = ch.flags&^(active|opening|confirmed|keeping) | closing
 	if l.Kept {
 		ch.flags |= keeping
 	}
-	if x := ch.extras; x != nil {
+	if x := c.extrasOf(l.Channel); x != nil {
 		x.life++
 		if x.site != nil {
 			c.siteNews.altered.add(x.site) // its copy stays as it last was
 		}
 	}
-	if ch.is(announced) || ch.snapshot() != nil {
+	if ch.is(announced) || c.snapshotOf(l.Channel) != nil {
 		c.queueClose(l.Channel)
 	} else {
 		c.closed(l.Channel)

@@ -68,8 +68,8 @@ func (c *Conn) Join(handle graph.Conn) {
 func (c *Conn) Leave() {
 	c.sender.conns[c.handle.Index], c.left = nil, true
 	c.restUntil(0)
-	for number := range c.channels {
-		c.abandonSnapshot(&c.channels[number])
+	for number := range c.extras {
+		c.abandonSnapshot(graph.Channel(number))
 	}
 }
 

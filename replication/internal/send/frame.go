@@ -109,7 +109,7 @@ func (w *worker) takeCalls(c *Conn, p *graph.Plan) {
 		}
 		if call.Enters {
 			c.enter(call.Channel, call.After, o, !p.Complete)
-			if !w.ensureOpen(c, call.Channel, o) || c.channels[call.Channel].snapshot().frame != w.sender.frame {
+			if !w.ensureOpen(c, call.Channel, o) || c.snapshotOf(call.Channel).frame != w.sender.frame {
 				c.replan(call.Channel)
 			}
 		}
@@ -122,7 +122,7 @@ func (w *worker) writeCloses(c *Conn, budget int) {
 	c.closes = slices.DeleteFunc(c.closes, func(number graph.Channel) bool {
 		ch := &c.channels[number]
 		if ch.is(closing) {
-			if ch.snapshot() != nil || c.awaitsCalls(number) {
+			if c.snapshotOf(number) != nil || c.awaitsCalls(number) {
 				return false
 			}
 			if w.used()-start >= budget || !w.makeRoom(c, wire.RecordHeaderBits(w.width)+wire.ReasonBits) {

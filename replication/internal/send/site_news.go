@@ -150,30 +150,31 @@ func (c *Conn) forgetSite(site *store.Site) {
 
 // waitsForName reports whether the client may still have an earlier actor of a
 // channel's placed name. One replica serves them all, in turn.
-func (c *Conn) waitsForName(ch *channel) bool {
-	if ch.extras == nil || ch.extras.site == nil {
+func (c *Conn) waitsForName(number graph.Channel) bool {
+	x := c.extrasOf(number)
+	if x == nil || x.site == nil {
 		return false
 	}
-	holder, held := c.siteNews.holders[ch.extras.site.Key()]
-	return held && c.channels[holder].extras.placedID != ch.extras.placedID
+	holder, held := c.siteNews.holders[x.site.Key()]
+	return held && c.extras[holder].placedID != x.placedID
 }
 
 // announce notes that the client may from now on have a channel's actor.
 func (c *Conn) announce(number graph.Channel) {
-	ch := &c.channels[number]
-	ch.flags |= announced
-	if ch.extras == nil || ch.extras.site == nil {
+	c.channels[number].flags |= announced
+	x := c.extrasOf(number)
+	if x == nil || x.site == nil {
 		return
 	}
 	if c.siteNews.holders == nil {
 		c.siteNews.holders = map[wire.Key]graph.Channel{}
 	}
-	c.siteNews.holders[ch.extras.site.Key()] = number
+	c.siteNews.holders[x.site.Key()] = number
 }
 
 // releaseName is for a channel whose client no longer has its actor.
 func (c *Conn) releaseName(number graph.Channel) {
-	x := c.channels[number].extras
+	x := c.extrasOf(number)
 	if x == nil || x.site == nil {
 		return
 	}

@@ -70,7 +70,7 @@ func (w *worker) sendAsSnapshot(c *Conn, number graph.Channel, o *store.Object, 
 // open. It reports false if the state is too large.
 func (w *worker) freeze(c *Conn, number graph.Channel, o *store.Object, baseline uint64, essential bool) bool {
 	ch, frame := &c.channels[number], w.sender.frame
-	x := ch.more()
+	x := c.extrasFor(number)
 	enc := w.encode(o, ch.traits, baseline)
 	defs := w.definitionsFor(enc.uses, nil)
 	if size := (defs.bits + enc.size) / 8; size > wire.MaxState {
@@ -80,7 +80,7 @@ func (w *worker) freeze(c *Conn, number graph.Channel, o *store.Object, baseline
 		x.oversized = true
 		return false
 	}
-	c.dropSnapshot(ch)
+	c.dropSnapshot(number)
 	var out bitio.Writer
 	width := w.startFragmented(c, &out, number, defs)
 	wire.WriteRecordHeader(&out, enc.kind, wire.Channel(number), width)
@@ -104,11 +104,10 @@ func (w *worker) freeze(c *Conn, number graph.Channel, o *store.Object, baseline
 // ensureOpen makes sure that the client will have an actor, whatever happens to
 // it next, and reports whether it will.
 func (w *worker) ensureOpen(c *Conn, number graph.Channel, o *store.Object) bool {
-	ch := &c.channels[number]
-	if ch.is(confirmed) {
+	if c.channels[number].is(confirmed) {
 		return true
 	}
-	if s := ch.snapshot(); s != nil {
+	if s := c.snapshotOf(number); s != nil {
 		c.snapshots.makeEssential(s)
 		return true
 	}
@@ -117,14 +116,14 @@ func (w *worker) ensureOpen(c *Conn, number graph.Channel, o *store.Object) bool
 }
 
 // abandonSnapshot stops sending a channel's snapshot, unless something depends on it.
-func (c *Conn) abandonSnapshot(ch *channel) {
-	if s := ch.snapshot(); s != nil && !s.essential {
-		c.dropSnapshot(ch)
+func (c *Conn) abandonSnapshot(number graph.Channel) {
+	if s := c.snapshotOf(number); s != nil && !s.essential {
+		c.dropSnapshot(number)
 	}
 }
 
-func (c *Conn) dropSnapshot(ch *channel) {
-	s, t := ch.snapshot(), &c.snapshots
+func (c *Conn) dropSnapshot(number graph.Channel) {
+	s, t := c.snapshotOf(number), &c.snapshots
 	if s == nil {
 		return
 	}
@@ -136,18 +135,18 @@ func (c *Conn) dropSnapshot(ch *channel) {
 	if s.essential {
 		t.essential--
 	}
-	ch.extras.snapshot, ch.flags, s.data = nil, ch.flags&^frozen, nil
+	c.extras[number].snapshot, s.data = nil, nil
+	c.channels[number].flags &^= frozen
 }
 
 // startSnapshots hands to the flow the snapshots that the client is ready for.
 func (c *Conn) startSnapshots() {
 	t := &c.snapshots
 	t.waiting = slices.DeleteFunc(t.waiting, func(s *snapshot) bool {
-		ch := &c.channels[s.channel]
 		if s.data == nil {
 			return true
 		}
-		if c.waitsForName(ch) || c.holdForParent(ch, 0) {
+		if c.waitsForName(s.channel) || c.holdForParent(s.channel, 0) {
 			return false
 		}
 		if t.started == nil {
@@ -169,7 +168,7 @@ func (c *Conn) finishSnapshots() {
 			continue
 		}
 		ch := &c.channels[s.channel]
-		c.dropSnapshot(ch)
+		c.dropSnapshot(s.channel)
 		if (s.overtaken || s.frame < ch.baseline) && ch.is(active) {
 			c.replan(s.channel)
 		}

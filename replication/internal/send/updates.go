@@ -114,7 +114,7 @@ func (w *worker) writeUpdate(c *Conn, u graph.Update) bool {
 func (w *worker) writeState(c *Conn, number graph.Channel, o *store.Object) bool {
 	frame, ch := w.sender.frame, &c.channels[number]
 	ch.sentAt, ch.flags = uint32(frame), ch.flags&^openInFlight
-	if s := ch.snapshot(); s != nil {
+	if s := c.snapshotOf(number); s != nil {
 		s.overtaken = s.overtaken || s.frame != frame
 		return true
 	}
@@ -136,7 +136,7 @@ func (w *worker) writeState(c *Conn, number graph.Channel, o *store.Object) bool
 	if !w.makeRoom(c, defs.bits+wire.RecordHeaderBits(w.width)+enc.size) {
 		return false
 	}
-	if baseline == 0 && (c.waitsForName(ch) || c.holdForParent(ch, inPacket)) {
+	if baseline == 0 && (c.waitsForName(number) || c.holdForParent(number, inPacket)) {
 		return false
 	}
 	if defs.bits > 0 {

@@ -14,7 +14,7 @@ func (s *Sender) Weigh(p *graph.Plan, a graph.Actor, number graph.Channel, add f
 	if c == nil || o == nil || c.failure != nil || int(number) >= len(c.channels) || slices.Contains(p.Unsent, number) {
 		return
 	}
-	if snapshot := c.channels[number].snapshot(); snapshot != nil && snapshot.frame != s.frame {
+	if snapshot := c.snapshotOf(number); snapshot != nil && snapshot.frame != s.frame {
 		return // it is counted once, when it is frozen
 	}
 	w := s.workers[p.Worker]
