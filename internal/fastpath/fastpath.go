@@ -16,6 +16,8 @@ const (
 	RawComparison
 	// SharedUpdates encodes an actor's usual update at commit, for most connections to copy.
 	SharedUpdates
+	// MotionKernels commit and encode positions and angles in assembly.
+	MotionKernels
 	// EncodingCache lets a worker reuse what it encoded for an earlier connection.
 	EncodingCache
 	// Resting gives no frame to a connection to which nothing has happened.

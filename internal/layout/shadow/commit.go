@@ -3,7 +3,6 @@ package shadow
 import (
 	"unsafe"
 
-	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/layout"
 )
 
@@ -31,7 +30,7 @@ func (t *Table) Commit(row Row, v layout.Ptr, frame uint64) Change {
 		return t.commitFirst(row, v.Addr(), frame)
 	}
 	items := [1]Item{t.item(row, v.Addr())}
-	t.CommitNumbers(items[:], frame)
+	t.CommitNumbers(items[:], frame, 0)
 	change := items[0].Change
 	if change&badValue != 0 || t.hasFault(row) {
 		return change&^badValue | t.commitEach(row, v.Addr(), frame)
@@ -42,85 +41,6 @@ func (t *Table) Commit(row Row, v layout.Ptr, frame uint64) Change {
 		}
 	}
 	return change
-}
-
-// An Item is a row whose numbers are to be committed, and what became of it.
-type Item struct {
-	row   rowData
-	value unsafe.Pointer
-	code  uint64 // of the field in hand
-
-	Change Change
-	// X, Y and Z are [Table.Position], if it moved.
-	X, Y, Z float64
-	// Update is set by [Table.EncodeUsual], to zero if it has none.
-	Update bitio.Code
-}
-
-// Done reports whether the item's commit is over. If not, it has a bad value: [Table.Commit]
-// must finish the job, and the two changes together are the result.
-func (it *Item) Done() bool { return it.Change&badValue == 0 }
-
-func (t *Table) item(row Row, v unsafe.Pointer) Item { return Item{row: t.data(row), value: v} }
-
-// Prepare makes an item for a row that has had its first commit.
-func (t *Table) Prepare(it *Item, row Row, v layout.Ptr) {
-	it.row, it.value, it.Change = t.data(row), v.Addr(), 0
-}
-
-// IsAllNumbers reports whether [Table.NeedsOnlyNumbers] is true of every row.
-func (t *Table) IsAllNumbers() bool { return len(t.cellSlots)+len(t.faults) == 0 }
-
-// NeedsOnlyNumbers reports whether [Table.CommitNumbers] can do a row's commit. It only reads the table.
-func (t *Table) NeedsOnlyNumbers(row Row, value layout.Ptr) bool {
-	v := value.Addr()
-	for _, s := range t.cellSlots {
-		if !t.skipsUntouched || !t.cell(row, s).isUntouched(s, unsafe.Add(v, s.offset)) {
-			return false
-		}
-	}
-	return !t.hasFault(row)
-}
-
-// CommitNumbers commits all that lies in the rows themselves. It takes a field at a time, so
-// that what is known of the field stays in registers. It needs none of the table's scratch
-// space and none of the game's code, so several goroutines may run it for different rows.
-func (t *Table) CommitNumbers(items []Item, frame uint64) {
-	for _, s := range t.motionSlots {
-		t.commitNumber(s, items, frame)
-	}
-	if len(t.rawWords) == 0 {
-		for _, s := range t.scalars {
-			t.commitNumber(s, items, frame)
-		}
-		return
-	}
-	for i := range items {
-		t.commitTouchedScalars(items[i:i+1], frame)
-	}
-}
-
-func (t *Table) commitNumber(s *slot, items []Item, frame uint64) {
-	switch s.form {
-	case layout.FormPosition:
-		t.commitPositions(s, items, frame)
-	case layout.FormVector:
-		t.commitVectors(s, items, frame)
-	case layout.FormRotation:
-		commitRotations(s, items, frame)
-	default:
-		t.commitScalars(s, items, frame)
-	}
-}
-
-func (t *Table) commitScalars(s *slot, items []Item, frame uint64) {
-	s.quantize(items)
-	for i := range items {
-		if it := &items[i]; it.code != it.row.code(s) {
-			it.row.setCode(s, it.code)
-			it.Change |= t.stampRest(it.row, s, frame)
-		}
-	}
 }
 
 // stampRest stamps a field that is not a motion field.

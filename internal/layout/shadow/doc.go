@@ -10,6 +10,7 @@
 // Numbers lie in the row itself, and motion.go has those that change a little at a
 // time. A field of any other kind has a cell, beside the row.
 //
-// There are two shortcuts. In raw_copy.go, a field whose memory has not changed is not
-// encoded again. In move.go, the usual updates of many rows are encoded at once.
+// There are three shortcuts. In raw_copy.go, a field whose memory has not changed is not
+// encoded again. In numbers.go, the usual updates of many rows are encoded as they are
+// committed. In kernel.go, positions and angles are done in assembly.
 package shadow

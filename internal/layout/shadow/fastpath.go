@@ -8,4 +8,10 @@ func (t *Table) DisableFastPaths(paths fastpath.Set) {
 	if paths.Has(fastpath.RawComparison) {
 		t.rawWords, t.skipsUntouched = nil, false
 	}
+	if paths.Has(fastpath.MotionKernels) {
+		t.usesKernels = false
+		for _, s := range t.motionSlots {
+			s.kernel = nil
+		}
+	}
 }

@@ -109,7 +109,7 @@ func commitRotations(s *slot, items []Item, frame uint64) {
 		}
 		it.row.setCode(s, it.code)
 		it.Change |= Changed
-		if bound, gap := it.row.rotation(s), it.row.restamp(s, frame); bound.isJump(step, gap, s.limits) {
+		if bound, gap := it.row.bound(s), it.row.restamp(s, frame); bound.isJump(step, gap, s.limits) {
 			*bound = speedBound{}
 		} else {
 			bound.advance(step, gap)
@@ -141,11 +141,17 @@ func (t *Table) SetHeight(height layout.Height) {
 		return
 	}
 	t.height = height
-	for i := range t.slots {
-		if s := &t.slots[i]; s.axes == 3 {
-			for row := range Row(t.rows) {
-				*t.data(row).track(s) = track{}
-			}
+	for _, s := range t.motionSlots {
+		t.prepareMoves(s)
+		for row := Row(0); int(row) < t.rows && s.axes == 3; row++ {
+			*t.data(row).track(s) = track{}
 		}
+	}
+}
+
+func (t *Table) prepareMoves(s *slot) {
+	s.makeShapes(t.height)
+	if t.usesKernels {
+		s.kernel = newKernelArgs(s, t.height)
 	}
 }

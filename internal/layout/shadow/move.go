@@ -2,6 +2,7 @@ package shadow
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/layout"
@@ -10,119 +11,106 @@ import (
 // This file encodes moves. A move has enough low bits of each number to cover the farthest
 // that it can have gone in some frames: those from the baseline to its stamp.
 
-// widthFor returns the fewest low bits that cover a distance in either direction.
-func widthFor(distance uint64) uint { return uint(bits.Len64(2*distance | 1)) }
-
-func lowBits(number int64, width uint) uint64 { return uint64(number) & (1<<(width&63) - 1) }
-
-// widthCode returns the code of the narrowest [layout.LowWidth] that will do, or [layout.WholeCode].
-func (b *speedBound) widthCode(frames uint64) uint {
-	const byWidth = 0x7766655432100000 // a digit for each
-	if !b.covers(frames) {
-		return layout.WholeCode
-	}
-	return uint(uint64(byWidth) >> (4 * min(widthFor(b.speed.over(frames)), 15) & 63) & 7)
+// A moveShape is where the bits of a move go. A field has one for each number of binary digits
+// that its distance can have, and with three axes, for each that its climb can have too.
+type moveShape struct {
+	size   uint8    // in all; noMove if the field must go whole
+	codes  uint8    // that it starts with
+	widths [4]uint8 // of each number
+	at     [4]uint8
+	_      [6]byte
 }
 
-// heightCode returns the code of the narrowest [layout.HeightWidth] that will do, and that width.
-func (t *track) heightCode(frames uint64, width uint) (code, heightWidth uint) {
-	switch climb := t.height.over(frames); {
-	case climb == 0:
-		return 3, 0
-	case climb>>((width-4)&63) == 0:
-		return 2, width - 3
-	case climb>>((width-3)&63) == 0:
-		return 1, width - 2
+const (
+	noMove = 64
+	// pointDigits is more than the digits of any distance that a point's speed can give.
+	pointDigits = 18
+)
+
+// bitsToCover returns the fewest low bits that cover a distance of so many digits, either way.
+func bitsToCover(digits int) uint8 { return uint8(digits + min(digits, 1)) }
+
+func newShape(codes, codeBits uint8, widths ...uint8) moveShape {
+	shape := moveShape{size: codeBits, codes: codes}
+	for i, width := range widths {
+		shape.widths[i], shape.at[i] = width, shape.size
+		shape.size += width
 	}
-	return 0, width
+	return shape
 }
 
-// encodeMoves sets each item's code to the move of a motion field. That is zero if the field
-// must go whole, or has not changed since baseline.
-func (t *Table) encodeMoves(s *slot, items []Item, baseline uint64) {
+func (s *slot) makeShapes(height layout.Height) {
+	s.shapes = nil
+	switch {
+	case s.form == layout.FormRotation:
+		for digits := range 32 {
+			s.shapes = append(s.shapes, rotationShape(&s.field.Rotation, bitsToCover(digits)))
+		}
+	case s.form.IsMotion():
+		for i := range pointDigits * pointDigits {
+			s.shapes = append(s.shapes, s.pointShape(bitsToCover(i/pointDigits), bitsToCover(i%pointDigits), height))
+		}
+	}
+}
+
+func rotationShape(f *layout.RotationFormat, needed uint8) moveShape {
+	code := slices.IndexFunc(f.Widths, func(width uint8) bool { return width >= needed })
+	if code < 0 {
+		return moveShape{size: noMove}
+	}
+	return newShape(uint8(code), f.CodeBits, slices.Repeat(f.Widths[code:code+1], int(f.Numbers))...)
+}
+
+// widthCode returns the code of the narrowest [layout.LowWidth] of so many bits, or [layout.WholeCode].
+func widthCode(needed uint8) (code uint) {
+	for code < layout.WholeCode && layout.LowWidth(code) < uint(needed) {
+		code++
+	}
+	return code
+}
+
+func (s *slot) pointShape(needed, neededToClimb uint8, height layout.Height) moveShape {
+	code := widthCode(needed)
+	width := layout.LowWidth(code)
+	if code == layout.WholeCode || width >= uint(s.width) {
+		return moveShape{size: noMove}
+	}
+	widths := [4]uint8{uint8(width), uint8(width), uint8(width), uint8(width)}
+	if s.axes != 3 {
+		return newShape(uint8(code), layout.WidthCodeBits, widths[:s.axes]...)
+	}
+	heightCode := uint(1<<layout.HeightCodeBits - 1)
+	for heightCode > 0 && layout.HeightWidth(heightCode, width) < uint(neededToClimb) {
+		heightCode--
+	}
+	widths[height.Axis()] = uint8(layout.HeightWidth(heightCode, width))
+	return newShape(uint8(code|heightCode<<layout.WidthCodeBits), layout.WidthCodeBits+layout.HeightCodeBits, widths[:3]...)
+}
+
+// move returns that of a motion field, or zero if it must go whole or has not changed since baseline.
+func (r rowData) move(s *slot, baseline uint64) bitio.Code {
+	bound, frames := r.bound(s), r.stamp(s.index)-baseline
+	if !bound.covers(frames) {
+		return 0
+	}
+	var x, y, z, w uint64
+	index := bits.Len64(bound.speed.over(frames))
 	if s.form == layout.FormRotation {
-		encodeRotations(s, items, baseline)
+		f := &s.field.Rotation
+		x = r.code(s) >> (f.Skip & 63)
+		y = x >> (f.Bits & 63)
+		z = y >> (f.Bits & 63)
 	} else {
-		encodePoints(s, items, baseline, t.height)
+		x, y, z, w = r.point(s)
+		index = index*pointDigits + bits.Len64(r.track(s).height.over(frames))
 	}
+	shape := &s.shapes[index]
+	if shape.size == noMove {
+		return 0
+	}
+	return bitio.NewCode(uint64(shape.codes)|shape.place(0, x)|shape.place(1, y)|shape.place(2, z)|shape.place(3, w), uint(shape.size))
 }
 
-func encodePoints(s *slot, items []Item, baseline uint64, height layout.Height) {
-	for i := range items {
-		it := &items[i]
-		track, frames := it.row.track(s), it.row.stamp(s.index)-baseline
-		code := track.widthCode(frames)
-		width := layout.LowWidth(code)
-		if width == 0 || width >= uint(s.width) {
-			it.code = 0
-			continue
-		}
-		x, y, z, w := it.row.point(s)
-		var rest uint64 // the axes after x
-		size := layout.WidthCodeBits + uint(s.axes)*width
-		switch s.axes {
-		case 3:
-			heightCode, heightWidth := track.heightCode(frames, width)
-			if height == layout.HeightY {
-				rest = lowBits(y, heightWidth) | lowBits(z, width)<<(heightWidth&63)
-			} else {
-				rest = lowBits(y, width) | lowBits(z, heightWidth)<<(width&63)
-			}
-			low := (lowBits(x, width)|rest<<(width&63))<<layout.HeightCodeBits | uint64(heightCode)
-			it.code = uint64(bitio.NewCode(low<<layout.WidthCodeBits|uint64(code), size+layout.HeightCodeBits+heightWidth-width))
-			continue
-		case 4:
-			rest = lowBits(y, width) | (lowBits(z, width)|lowBits(w, width)<<width)<<width
-		default:
-			rest = lowBits(y, width)
-		}
-		it.code = uint64(bitio.NewCode((lowBits(x, width)|rest<<width)<<layout.WidthCodeBits|uint64(code), size))
-	}
-}
-
-func encodeRotations(s *slot, items []Item, baseline uint64) {
-	f := &s.field.Rotation
-	for i := range items {
-		it := &items[i]
-		bound, frames := it.row.rotation(s), it.row.stamp(s.index)-baseline
-		code, span := 0, 2*bound.speed.over(frames)
-		for code < len(f.Widths) && span>>(f.Widths[code]&63) != 0 {
-			code++
-		}
-		if code >= len(f.Widths) || !bound.covers(frames) {
-			it.code = 0
-			continue
-		}
-		width, numbers := uint(f.Widths[code]), int64(it.row.code(s))
-		low, size := lowBits(numbers, width), width
-		if f.Numbers == 3 {
-			x, each := numbers>>(f.Skip&63), f.Bits&63
-			low, size = lowBits(x, width)|(lowBits(x>>each, width)|lowBits(x>>each>>each, width)<<(width&63))<<(width&63), 3*width
-		}
-		it.code = uint64(bitio.NewCode(uint64(code)|low<<(f.CodeBits&63), uint(f.CodeBits)+size))
-	}
-}
-
-// EncodeUsual is a fast path for [Table.WriteUpdate], for items that have just been committed.
-// Where an item's update from baseline is a move of each usual field, and fits in one code, that
-// is its Update. It is the same for every audience that the layout's own conditions make.
-func (t *Table) EncodeUsual(items []Item, baseline uint64) {
-	for i := range items {
-		it := &items[i]
-		it.Update = 0
-		if t.hasUsualUpdates && it.row.stamp(t.restStampAt) <= baseline {
-			it.Update = bitio.NewCode(1, 1)
-		}
-	}
-	for _, s := range t.motionSlots {
-		t.encodeMoves(s, items, baseline)
-		for i := range items {
-			it, move := &items[i], bitio.Code(items[i].code)
-			if it.Update == 0 || move == 0 || it.Update.Len()+move.Len() > bitio.MaxCode {
-				it.Update = 0
-			} else {
-				it.Update = it.Update.Then(move)
-			}
-		}
-	}
+func (shape *moveShape) place(i int, number uint64) uint64 {
+	return number & (1<<(shape.widths[i]&63) - 1) << (shape.at[i] & 63)
 }

@@ -103,7 +103,7 @@ func commitNumbers(table *shadow.Table, row shadow.Row, v layout.Ptr, frame uint
 	}
 	items := make([]shadow.Item, 1)
 	table.Prepare(&items[0], row, v)
-	table.CommitNumbers(items, frame)
+	table.CommitNumbers(items, frame, 0)
 	return items[0].Change & (shadow.Changed | shadow.Moved), items[0].Done()
 }
 

@@ -1,6 +1,8 @@
 package shadow
 
 import (
+	"math/bits"
+
 	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/layout"
 )
@@ -33,7 +35,10 @@ func (t *Table) WriteReplayUpdate(w *bitio.Writer, row Row, baseline uint64, vis
 
 // writeReplayPosition gives every axis the same width.
 func writeReplayPosition(w *bitio.Writer, s *slot, p *positionData, frames uint64) {
-	code := p.widthCode(frames)
+	code := uint(layout.WholeCode)
+	if p.covers(frames) {
+		code = widthCode(bitsToCover(bits.Len64(p.speed.over(frames))))
+	}
 	w.Bits(uint64(code), layout.WidthCodeBits)
 	if code == layout.WholeCode {
 		s.node.WritePoint(w, p.point)

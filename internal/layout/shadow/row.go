@@ -40,18 +40,17 @@ func (r rowData) axes(s *slot) []int64 {
 }
 
 // point returns the axes of a position or a vector. Those that it lacks are arbitrary.
-func (r rowData) point(s *slot) (x, y, z, w int64) {
+func (r rowData) point(s *slot) (x, y, z, w uint64) {
 	if s.form == layout.FormPosition {
 		p := &r.position(s).point
-		return int64(p[0]), int64(p[1]), int64(p[2]), 0
+		return uint64(p[0]), uint64(p[1]), uint64(p[2]), 0
 	}
-	axes := r.axes(s)
-	return axes[0], axes[1], axes[min(2, len(axes)-1)], axes[len(axes)-1]
+	last := s.at + int(s.axes) - 1
+	return *r.word(s.at), *r.word(s.at + 1), *r.word(min(s.at+2, last)), *r.word(last)
 }
 
-func (r rowData) rotation(s *slot) *speedBound {
-	return (*speedBound)(unsafe.Pointer(r.word(s.trackAt)))
-}
+// bound returns that of any motion field.
+func (r rowData) bound(s *slot) *speedBound { return (*speedBound)(unsafe.Pointer(r.word(s.trackAt))) }
 
 // A slot is a field as commits and encoders need it, in one place.
 type slot struct {
@@ -68,6 +67,8 @@ type slot struct {
 	node    *layout.Node
 	field   *layout.Field
 	shallow *layout.Node // the type of what a cell keeps a raw copy of, if it can
+	shapes  []moveShape
+	kernel  *kernelArgs // or nil
 }
 
 // anyWidth is the width of a varint.
@@ -81,7 +82,7 @@ func newSlot(f *layout.Field, index int) slot {
 	case layout.FormRotation:
 		s.limits = rotationLimits(&f.Rotation)
 	case layout.FormPosition:
-		s.axes = uint8(f.Node.Length)
+		s.axes, s.limits = uint8(f.Node.Length), pointLimits()
 	case layout.FormVector:
 		s.axes, scalar = uint8(f.Node.Length), &f.Node.Elem.Scalar
 	default:

@@ -41,6 +41,7 @@ type Table struct {
 	scalars, cellSlots []*slot
 	rawWords           []rawWord
 	skipsUntouched     bool
+	usesKernels        bool
 
 	cells []cell // for each row, one for each of cellSlots
 
@@ -58,7 +59,7 @@ type Table struct {
 // strings. Report, if not nil, is told when a field's value turns bad.
 func NewTable(l *layout.Layout, symbols layout.Symbols, report func(field string, err error)) *Table {
 	t := &Table{
-		layout: l, motion: layout.NewMask(len(l.Fields)), skipsUntouched: true,
+		layout: l, motion: layout.NewMask(len(l.Fields)), skipsUntouched: true, usesKernels: hasKernels,
 		faults: map[Row]layout.Mask{}, encoder: layout.Encoder{Writer: new(bitio.Writer), Symbols: symbols},
 	}
 	t.arrange()
@@ -114,6 +115,9 @@ func (t *Table) arrange() {
 		t.restStampAt = take(1)
 	}
 	t.hasUsualUpdates = len(t.motion) == 1 && t.motion[0] != 0 && t.motion[0] == t.layout.Groups[0].Usual
+	for _, s := range t.motionSlots {
+		t.prepareMoves(s)
+	}
 	t.rawWords = rawWordsOf(t.scalars, t.layout.Type.Size(), size)
 	take(len(t.rawWords))
 	// No row straddles more cache lines than it must.

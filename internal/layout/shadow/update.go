@@ -59,9 +59,7 @@ func (t *Table) writeChange(w *bitio.Writer, row Row, s *slot, baseline uint64, 
 
 // writeMove writes a move or, if there is none, the code for a whole value and then that.
 func (t *Table) writeMove(w *bitio.Writer, row Row, s *slot, baseline uint64, whole bitio.Code) {
-	item := [1]Item{{row: t.data(row)}}
-	t.encodeMoves(s, item[:], baseline)
-	if move := bitio.Code(item[0].code); move != 0 {
+	if move := t.data(row).move(s, baseline); move != 0 {
 		w.Code(move)
 		return
 	}

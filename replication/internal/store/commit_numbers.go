@@ -105,11 +105,8 @@ func (w *World) commitBatch(own *commitWorker, class *Class, b *batch) {
 	if len(items) == 0 {
 		return
 	}
-	class.table.CommitNumbers(items, w.frame)
+	class.table.CommitNumbers(items, w.frame, w.shared.Baseline)
 	isFlat, isShared := class.liesFlat(), w.shared.Baseline != 0
-	if isShared {
-		class.table.EncodeUsual(items, w.shared.Baseline)
-	}
 	for i := range items {
 		it, place := &items[i], b.places[uint(i)%batchSize]
 		o, change := marked[place], &changes[place]
@@ -124,7 +121,7 @@ func (w *World) commitBatch(own *commitWorker, class *Class, b *batch) {
 		}
 		o.flags &^= dirty
 		if isShared {
-			w.shared.share(o, it.Update)
+			w.shared.share(o, it.UsualUpdate())
 		}
 		if o.priceIsOld(w.frame) && it.Change != 0 {
 			change.Repriced = w.reprice(o, &own.encoder)
