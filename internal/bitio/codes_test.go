@@ -38,15 +38,7 @@ func TestAStreamCutIntoCodesAndJoinedAgainIsTheSame(t *testing.T) {
 		for _, n := range rapid.SliceOf(rapid.IntRange(0, 64)).Draw(t, "sizes") {
 			whole.Bits(rapid.Uint64().Draw(t, "v"), n)
 		}
-		var pending bitio.Code
-		for _, code := range whole.AppendCodes(nil, rapid.UintRange(1, bitio.MaxCode).Draw(t, "size")) {
-			if pending.Len()+code.Len() > bitio.MaxCode {
-				joined.Code(pending)
-				pending = 0
-			}
-			pending = pending.Then(code)
-		}
-		joined.Code(pending)
+		joined.Codes(whole.AppendCodes(nil))
 		if joined.Len() != whole.Len() || !bytes.Equal(joined.Data(), whole.Data()) {
 			t.Fatalf("got %x, want %x", joined.Data(), whole.Data())
 		}

@@ -18,7 +18,7 @@ func TestGapIsZerosAOneAndItsLowerDigits(t *testing.T) {
 		2:   bitio.NewCode(0b0_10, 3),
 		3:   bitio.NewCode(0b1_10, 3),
 		6:   bitio.NewCode(0b10_100, 5),
-		255: bitio.NewCode(0b1111111_10000000, wire.ShortGapBits),
+		255: bitio.NewCode(0b1111111_10000000, 15),
 	} {
 		if got := wire.Gap(gap); got != want {
 			t.Errorf("a gap of %d is %b in %d bits, want %b in %d", gap, got.Bits(), got.Len(), want.Bits(), want.Len())
@@ -32,7 +32,7 @@ func TestRunGivesBackItsChannelsAtAnyWidth(t *testing.T) {
 		channels := rapid.SliceOfNDistinct(rapid.Uint32Range(1, 1<<width-1), 1, -1, rapid.ID).Draw(t, "channels")
 		slices.Sort(channels)
 		var w bitio.Writer
-		wire.WriteRunHeader(&w, len(channels), width)
+		wire.WriteRunHeader(&w, width)
 		last := uint32(0)
 		for _, number := range channels {
 			w.Code(wire.Gap(number - last))
@@ -41,6 +41,7 @@ func TestRunGivesBackItsChannelsAtAnyWidth(t *testing.T) {
 			}
 			last = number
 		}
+		wire.SetRunCount(&w, 0, len(channels), width)
 
 		r := bitio.NewReader(w.Data())
 		kind, count := wire.ReadRecordHeader(r, width)

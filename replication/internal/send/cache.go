@@ -23,8 +23,9 @@ const (
 	oneEpoch     = cacheKey(1) << 56
 )
 
-func (epoch cacheKey) of(actor uint32, traits layout.Traits, age uint64) cacheKey {
-	return epoch | cacheKey(age)<<40 | cacheKey(traits)<<32 | cacheKey(actor)
+// of returns a key in the epoch k.
+func (k cacheKey) of(actor uint32, traits layout.Traits, age uint64) cacheKey {
+	return k | cacheKey(age)<<40 | cacheKey(traits)<<32 | cacheKey(actor)
 }
 
 // slot keeps actors with neighbouring numbers together.
@@ -57,13 +58,13 @@ func (t *cacheTable[T]) forget() {
 // in the cache. The zero body stands for an update that is not ordinary.
 type body bitio.Code
 
-const isLong body = 1 << 63
+const isLong body = 1 << 7
 
-func longBody(size, at int) body { return isLong | body(size)<<32 | body(at) }
+func longBody(size, at int) body { return body(at)<<32 | body(size)<<8 | isLong }
 
 func (b body) size() int {
 	if b&isLong != 0 {
-		return int(uint16(b >> 32))
+		return int(uint32(b) >> 8)
 	}
 	return int(bitio.Code(b).Len())
 }

@@ -10,37 +10,42 @@ import (
 
 // A run is the ordinary updates of one connection's frame. They are added in order of
 // priority, and written in order of channel, so that each needs only its gap from the last.
-type run struct {
-	waiting []uint64 // a bit for each channel
-	bodies  []body   // by channel
-	word    int      // of waiting; those before it are empty
+type run []runWord
+
+// A runWord is the part of a run for 64 neighbouring channels.
+type runWord struct {
+	waiting uint64 // a bit for each
+	bodies  [64]body
 }
 
 // begin readies an empty run for a connection with so many channels.
 func (r *run) begin(channels int) {
 	words := (channels + 63) / 64
-	if words > cap(r.waiting) {
-		r.waiting, r.bodies = make([]uint64, 2*words), make([]body, 2*words*64)
+	if words > cap(*r) {
+		*r = make(run, 2*words)
 	}
-	r.waiting, r.word = r.waiting[:words], 0
+	*r = (*r)[:words]
 }
 
-func (r *run) add(number graph.Channel, b body) {
-	r.waiting[number/64] |= 1 << (number % 64)
-	r.bodies[number] = b
+func (r run) add(number graph.Channel, b body) {
+	word := &r[number/64]
+	word.waiting |= 1 << (number % 64)
+	word.bodies[number%64] = b
 }
 
-func (r *run) has(number graph.Channel) bool {
-	return int(number/64) < len(r.waiting) && r.waiting[number/64]>>(number%64)&1 != 0
+func (r run) has(number graph.Channel) bool {
+	return int(number/64) < len(r) && r[number/64].waiting>>(number%64)&1 != 0
 }
 
-func (r *run) remove(number graph.Channel) { r.waiting[number/64] &^= 1 << (number % 64) }
+func (r run) body(number graph.Channel) body { return r[number/64].bodies[number%64] }
 
-// first returns the lowest channel that waits, or zero.
-func (r *run) first() graph.Channel {
-	for ; r.word < len(r.waiting); r.word++ {
-		if word := r.waiting[r.word]; word != 0 {
-			return graph.Channel(64*r.word + bits.TrailingZeros64(word))
+func (r run) remove(number graph.Channel) { r[number/64].waiting &^= 1 << (number % 64) }
+
+// next returns the lowest channel that waits, or zero. None does in the words before that of from.
+func (r run) next(from graph.Channel) graph.Channel {
+	for i := int(from / 64); i < len(r); i++ {
+		if waiting := r[i].waiting; waiting != 0 {
+			return graph.Channel(64*i + bits.TrailingZeros64(waiting))
 		}
 	}
 	return 0
@@ -48,69 +53,63 @@ func (r *run) first() graph.Channel {
 
 // writeRun sends the run, as one record in each packet that it takes.
 func (w *worker) writeRun(c *Conn, p *graph.Plan) {
-	r, headerBits := &w.run, wire.RecordHeaderBits(w.width)
-	for first := r.first(); first != 0; first = r.first() {
-		if !w.makeRoom(c, headerBits+int(wire.Gap(uint32(first)).Len())+r.bodies[first].size()) {
-			r.remove(first)
+	for first := w.run.next(0); first != 0; first = w.run.next(first) {
+		if w.makeRoom(c, wire.RecordHeaderBits(w.width)+int(wire.Gap(uint32(first)).Len())+w.run.body(first).size()) {
+			first = w.writeRunRecord(c, first)
+		} else {
+			w.run.remove(first)
 			p.Unsent = append(p.Unsent, first)
-			continue
 		}
-		start := w.out.Len()
-		wire.WriteRunHeader(&w.out, w.width)
-		count, last := 0, 0
-		for fits := true; fits && r.first() != 0; fits = r.waiting[r.word] == 0 {
-			taken := w.writeWord(last)
-			c.history.note(sentUpdate, uint32(r.word), taken)
-			r.waiting[r.word] &^= taken
-			count, last = count+bits.OnesCount64(taken), 64*r.word+bits.Len64(taken)-1
-		}
-		wire.SetRunCount(&w.out, start, count, w.width)
-		w.stats.Updates += uint64(count)
 	}
 }
 
-// writeWord writes the updates that wait in the run's first word, for as long as the packet has
-// room. They follow that of channel last. It returns their bits of the word.
-func (w *worker) writeWord(last int) (taken uint64) {
-	r := &w.run
-	all, bodies := r.waiting[r.word], (*[64]body)(r.bodies[64*r.word:])
-	for left, lastBit := all, last-64*r.word; left != 0; {
-		bit := bits.TrailingZeros64(left)
-		if !w.writeInRun(wire.Gap(uint32(bit-lastBit)), bodies[bit]) {
-			return all &^ left
-		}
-		left, lastBit = writeNeighbours(&w.out, w.limit, bodies, left&(left-1), bit)
+// writeRunRecord writes as much of the run as the packet has room for, and returns its last channel.
+func (w *worker) writeRunRecord(c *Conn, first graph.Channel) (last graph.Channel) {
+	start, count := w.out.Len(), 0
+	wire.WriteRunHeader(&w.out, w.width)
+	for number := first; number != 0 && w.writeInRun(number-last, w.run.body(number)); number = w.run.next(last) {
+		word := &w.run[number/64]
+		buf, at := w.out.Lend(w.limit)
+		at, left := word.writeAfterFirst(buf, at, w.limit)
+		w.out.TakeBack(at)
+
+		written := word.waiting &^ left
+		c.history.note(sentUpdate, uint32(number/64), written)
+		word.waiting, count = left, count+bits.OnesCount64(written)
+		last = number&^63 + graph.Channel(bits.Len64(written)-1)
 	}
-	return all
+	wire.SetRunCount(&w.out, start, count, w.width)
+	w.stats.Updates += uint64(count)
+	return last
 }
 
 // writeInRun writes any one update, and reports whether there was room.
-func (w *worker) writeInRun(gap bitio.Code, b body) bool {
-	if w.out.Len()+int(gap.Len())+b.size() > w.limit {
+func (w *worker) writeInRun(gap graph.Channel, b body) bool {
+	code := wire.Gap(uint32(gap))
+	if w.out.Len()+int(code.Len())+b.size() > w.limit {
 		return false
 	}
-	w.out.Code(gap)
+	w.out.Code(code)
 	if b&isLong == 0 {
 		w.out.Code(bitio.Code(b))
 	} else {
-		w.out.Codes(w.bodies.codes[uint32(b):][:(b.size()+bitio.MaxCode-1)/bitio.MaxCode])
+		w.out.Codes(w.bodies.codes[b>>32:][:(b.size()+bitio.MaxCode-1)/bitio.MaxCode])
 	}
 	return true
 }
 
-// writeNeighbours goes on from one bit of a word to those that are left, for as long as each
-// update and its gap make one code and fit within limit. It returns where it has got to.
-func writeNeighbours(out *bitio.Writer, limit int, bodies *[64]body, left uint64, last int) (uint64, int) {
-	buf, at := out.Lend(limit)
-	for ; left != 0; left &= left - 1 {
+// writeAfterFirst is writeInRun for the updates that follow the word's first, for as long as
+// each makes one code with its gap and ends within limit. It returns those that are left.
+func (word *runWord) writeAfterFirst(buf []byte, at bitio.Cursor, limit int) (_ bitio.Cursor, left uint64) {
+	last := bits.TrailingZeros64(word.waiting)
+	for left = word.waiting & (word.waiting - 1); left != 0; left &= left - 1 {
 		bit := bits.TrailingZeros64(left) & 63
-		gap, b := wire.ShortGap(bit-last), bitio.Code(bodies[bit])
+		gap, b := wire.ShortGap(bit-last), bitio.Code(word.bodies[bit])
 		size := gap.Len() + b.Len() // which is over 128 for a long body
 		if size > bitio.MaxCode || at.Len()+int(size) > limit {
 			break
 		}
 		at, last = at.Put(buf, gap.Bits()|b.Bits()<<(gap.Len()&63), size), bit
 	}
-	out.TakeBack(at)
-	return left, last
+	return at, left
 }

@@ -1,9 +1,8 @@
 package send
 
 import (
-	"slices"
-
 	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/replication/internal/store"
@@ -30,52 +29,53 @@ func (w *worker) writeUpdates(c *Conn, p *graph.Plan, budget int) {
 	w.writeRun(c, p)
 }
 
-// gather adds the ordinary updates to the run. It returns about how many bits those take,
+// gather adds the ordinary updates to the run. It returns about the most bits that those take,
 // and the others.
 func (w *worker) gather(c *Conn, updates []graph.Update) (bits int, others []graph.Update) {
-	w.others = slices.Grow(w.others[:0], len(updates))[:len(updates)]
-	others, bits = w.others[:0], typicalGapBits*len(updates)
-	if shared := w.sender.shared; shared.Baseline != 0 {
-		var sharedBits int
-		sharedBits, updates = w.run.addShared(shared, c.channels, updates, w.others, uint32(w.sender.frame))
-		bits += sharedBits
-	}
-	for _, u := range updates {
-		var b body
+	s := w.sender
+	w.others, bits = w.others[:0], typicalGapBits*len(updates)
+	for i := 0; i < len(updates); i++ {
+		if s.shared.Baseline != 0 {
+			added := w.run.addShared(s.shared, c.channels, updates[i:], uint32(s.frame))
+			i, bits = i+added, bits+added*bitio.MaxCode
+			if i == len(updates) {
+				break
+			}
+		}
+		u, b := &updates[i], body(0)
 		if int(u.Channel) < len(c.channels) && c.channels[u.Channel].isSteady() {
 			ch := &c.channels[u.Channel]
-			ch.beginUpdate(w.sender.frame, u.Waited)
+			ch.beginUpdate(s.frame, u.Waited)
 			b = w.bodyFor(u.Actor, ch)
 		}
 		if b == 0 {
-			others = append(others, u)
+			w.others = append(w.others, *u)
 			continue
 		}
 		w.run.add(u.Channel, b)
 		bits += b.size()
 	}
-	return bits, others
+	return bits, w.others
 }
 
-// addShared is a fast path for gather. It takes the updates that the store has encoded already,
-// and returns their bits. It lists the rest in some room. A busy server spends most of its time here.
-func (r *run) addShared(shared *store.SharedUpdates, channels []channel, updates, room []graph.Update, frame uint32) (bits int, rest []graph.Update) {
-	baseline, codes, left := shared.Baseline, shared.ByIndex, 0
+// addShared is a fast path for gather. It takes updates for as long as the store has encoded them
+// already, and returns how many. A busy server spends more time here than anywhere else.
+//
+//go:noinline
+func (r run) addShared(shared *store.SharedUpdates, channels []channel, updates []graph.Update, frame uint32) int {
 	for i := range updates {
-		u := &updates[i]
-		number, index := uint(u.Channel), uint(u.Actor.Index)
-		if number < uint(len(channels)) && index < uint(len(codes)) {
-			if ch, code := &channels[number], codes[index]; ch.baseline == baseline && ch.isSteady() && code != 0 {
-				ch.sentAt = frame
-				r.add(graph.Channel(number), body(code))
-				bits += int(code.Len())
-				continue
-			}
+		number, index := uint(updates[i].Channel), uint(updates[i].Actor.Index)
+		if number >= uint(len(channels)) || index >= uint(len(shared.ByIndex)) {
+			return i
 		}
-		room[left] = *u
-		left++
+		ch, code := &channels[number], shared.ByIndex[index]
+		if ch.baseline != shared.Baseline || !ch.isSteady() || code == 0 {
+			return i
+		}
+		ch.sentAt = frame
+		r.add(graph.Channel(number), body(code))
 	}
-	return bits, room[:left]
+	return len(updates)
 }
 
 // spend goes through some updates in order of priority. It writes those that are not in the
@@ -90,7 +90,7 @@ func (w *worker) spend(c *Conn, p *graph.Plan, updates []graph.Update, room int)
 			}
 			p.Unsent = append(p.Unsent, u.Channel)
 		case inRun:
-			room -= typicalGapBits + w.run.bodies[u.Channel].size()
+			room -= typicalGapBits + w.run.body(u.Channel).size()
 		case w.writeUpdate(c, u):
 			room -= 8 * (w.used() - before)
 		default:
