@@ -115,6 +115,9 @@ type Bookmark struct {
 	era  uint64
 }
 
+// neverWritten is the bookmark of a zero Keyed. The zero Bookmark matches no list at all.
+var neverWritten = Bookmark{era: 1}
+
 // A KeyedDictionary is a dictionary that knows which of its keys were edited.
 type KeyedDictionary interface {
 	Dictionary
@@ -192,13 +195,16 @@ func (keyedOps[K, V]) Marks(p unsafe.Pointer, since Bookmark) (unsafe.Pointer, i
 
 func (keyedOps[K, V]) IsUnedited(p unsafe.Pointer, since Bookmark) bool {
 	s := (*Keyed[K, V])(p).s
-	return s != nil && since == (Bookmark{unsafe.Pointer(s), s.era}) && len(s.marks) == 0
+	if s == nil {
+		return since == neverWritten
+	}
+	return since == (Bookmark{unsafe.Pointer(s), s.era}) && len(s.marks) == 0
 }
 
 func (keyedOps[K, V]) Drain(p unsafe.Pointer) Bookmark {
 	s := (*Keyed[K, V])(p).s
 	if s == nil {
-		return Bookmark{}
+		return neverWritten
 	}
 	if len(s.marks) > 0 || !s.marking {
 		s.newEra(true)

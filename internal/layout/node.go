@@ -33,6 +33,7 @@ type Node struct {
 	hasSymbols bool
 
 	spare sync.Pool // of *Entries for a dictionary, or *[]byte for a codec
+	walks sync.Pool // of *MapWalk
 }
 
 // A Member is a replicated field of a struct that is encoded whole.

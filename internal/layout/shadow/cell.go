@@ -42,7 +42,7 @@ func (c *cell) isUntouched(s *slot, p unsafe.Pointer) bool {
 func (t *Table) commitCell(row Row, s *slot, p unsafe.Pointer, frame uint64) (changed bool, err error) {
 	c := t.cell(row, s)
 	if s.form == layout.FormCollection {
-		changed, err = c.collection.commit(s.node, p, frame, &t.pending, &t.encoder)
+		changed, err = c.collection.commit(s.node, p, t.trusted(c), frame, &t.pending, &t.encoder)
 	} else {
 		changed, err = t.commitBlob(c, s, p, frame)
 	}
@@ -54,6 +54,14 @@ func (t *Table) commitCell(row Row, s *slot, p unsafe.Pointer, frame uint64) (ch
 	}
 	c.raw.set(s, p)
 	return changed, nil
+}
+
+// trusted returns what spares a commit from looking at all of a collection.
+func (t *Table) trusted(c *cell) lastSeen {
+	if !t.skipsUntouched {
+		return lastSeen{bookmark: c.collection.seen}
+	}
+	return lastSeen{c.collection.seen, c.raw}
 }
 
 func (t *Table) commitBlob(c *cell, s *slot, p unsafe.Pointer, frame uint64) (changed bool, err error) {
@@ -91,7 +99,7 @@ func (c *cell) encodeAndCompare(n *layout.Node, p unsafe.Pointer, e *layout.Enco
 
 func (t *Table) compareCell(c *cell, s *slot, p unsafe.Pointer) bool {
 	if s.form == layout.FormCollection {
-		return t.pending.compare(c.collection, s.node, p, layout.Bookmark{}, &t.encoder) == nil && t.pending.hasChanges(c.collection)
+		return t.pending.compare(c.collection, s.node, p, lastSeen{}, &t.encoder) == nil && t.pending.hasChanges(c.collection)
 	}
 	return c.encodeAndCompare(s.node, p, &t.encoder)
 }

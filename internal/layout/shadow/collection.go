@@ -68,8 +68,8 @@ func (q *queue) since(baseline uint64) (first *element, count int) {
 
 // commit brings c up to date with the collection at p, and reports whether it
 // changed. One bad element leaves all of c as it was.
-func (c *collection) commit(n *layout.Node, p unsafe.Pointer, frame uint64, s *pendingEdits, e *layout.Encoder) (bool, error) {
-	if err := s.compare(c, n, p, c.seen, e); err != nil {
+func (c *collection) commit(n *layout.Node, p unsafe.Pointer, last lastSeen, frame uint64, s *pendingEdits, e *layout.Encoder) (bool, error) {
+	if err := s.compare(c, n, p, last, e); err != nil {
 		return false, err
 	}
 	if list, ok := n.Dict.(layout.KeyedDictionary); ok {

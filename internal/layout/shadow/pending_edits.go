@@ -28,32 +28,41 @@ func (s *pendingEdits) hasChanges(c *collection) bool {
 	return len(s.sets) > 0 || len(s.removals) > 0 || s.length < len(c.items)
 }
 
-// compare stages what differs between c and the collection at p. For a keyed
-// list that is as c saw it at since, but for its marks, it visits only those.
-func (s *pendingEdits) compare(c *collection, n *layout.Node, p unsafe.Pointer, since layout.Bookmark, e *layout.Encoder) error {
+// lastSeen is what is known of a collection at its last commit, besides its encoding. It may be nothing.
+type lastSeen struct {
+	bookmark layout.Bookmark // of a keyed list
+	elements rawValues       // of a slice
+}
+
+// compare stages what differs between c and the collection at p. It passes over the
+// elements that are known to be as they were last seen.
+func (s *pendingEdits) compare(c *collection, n *layout.Node, p unsafe.Pointer, last lastSeen, e *layout.Encoder) error {
 	clear(s.removals)
 	s.sets, s.removals, s.length = s.sets[:0], s.removals[:0], 0
 	if n.Kind == layout.KindSlice {
-		return s.compareSlice(c, n, p, e)
+		return s.compareSlice(c, n, p, last.elements, e)
 	}
 	if count := n.Dict.Len(p); count > n.Limit {
 		return n.CountFault(count)
 	}
 	if list, ok := n.Dict.(layout.KeyedDictionary); ok {
-		if keys, count, known := list.Marks(p, since); known {
+		if keys, count, known := list.Marks(p, last.bookmark); known {
 			return s.compareKeys(c, n, p, keys, count, e)
 		}
 	}
 	return s.compareDictionary(c, n, p, e)
 }
 
-func (s *pendingEdits) compareSlice(c *collection, n *layout.Node, p unsafe.Pointer, e *layout.Encoder) error {
+func (s *pendingEdits) compareSlice(c *collection, n *layout.Node, p unsafe.Pointer, last rawValues, e *layout.Encoder) error {
 	first, count := n.Elements(p)
 	if count > n.Limit {
 		return n.CountFault(count)
 	}
 	s.length = count
 	for i := range count {
+		if last.holdsAt(i, n.Elem, n.Elem.Index(first, i)) {
+			continue
+		}
 		var old *element
 		if i < len(c.items) {
 			old = c.items[i]

@@ -84,6 +84,8 @@ func shallowPart(n *layout.Node) *layout.Node {
 		return layout.ByteNode()
 	case (n.Kind == layout.KindSlice || n.Kind == layout.KindOptional) && n.Elem.IsShallow():
 		return n.Elem
+	case n.Kind == layout.KindMap && n.Elem.IsShallow():
+		return n.EntryNode()
 	}
 	return nil
 }
@@ -102,17 +104,65 @@ func memory(first unsafe.Pointer, n *layout.Node, count int) []byte {
 
 // holds reports whether the field at p has the same memory as the copy.
 func (c *rawValues) holds(s *slot, p unsafe.Pointer) bool {
+	if s.node.Kind == layout.KindMap {
+		walk := s.node.Walk(p)
+		defer walk.Release()
+		return walk.Len() == int(c.count) && c.holdsEntries(s.shallow, walk)
+	}
 	first, count := s.rawValuesAt(p)
 	return count == int(c.count) && bytes.Equal(memory(first, s.shallow, count), memory(c.first, s.shallow, count))
 }
 
+// holdsAt reports whether the copy has an i'th value, with the same memory as that at p.
+func (c *rawValues) holdsAt(i int, n *layout.Node, p unsafe.Pointer) bool {
+	return i < int(c.count) && bytes.Equal(memory(p, n, 1), memory(n.Index(c.first, i), n, 1))
+}
+
+// holdsEntries reports whether it finds each entry of a map in the copy, which has as many. Go starts
+// each walk at a random entry, but mostly keeps their order, so a search goes on from where
+// the last ended. A map that is in another order altogether is not worth searching.
+func (c *rawValues) holdsEntries(entry *layout.Node, walk *layout.MapWalk) bool {
+	const triesPerEntry = 16
+	count := int(c.count)
+	at, patience := 0, triesPerEntry*count
+	for range count {
+		walk.Next()
+		for found := false; !found; patience-- {
+			if patience == 0 {
+				return false
+			}
+			found = c.holdsAt(at, entry, walk.Entry)
+			at++
+			if at == count {
+				at = 0
+			}
+		}
+	}
+	return true
+}
+
 // set copies the field at p, whose value is good.
 func (c *rawValues) set(s *slot, p unsafe.Pointer) {
-	first, count := s.rawValuesAt(p)
+	if s.node.Kind != layout.KindMap {
+		first, count := s.rawValuesAt(p)
+		c.resize(s.shallow, count)
+		s.shallow.AssignMany(c.first, first, count)
+		return
+	}
+	walk := s.node.Walk(p)
+	defer walk.Release()
+	c.resize(s.shallow, walk.Len())
+	for i := range int(c.count) {
+		walk.Next()
+		s.shallow.Assign(s.shallow.Index(c.first, i), walk.Entry)
+	}
+}
+
+// resize leaves the values undefined.
+func (c *rawValues) resize(n *layout.Node, count int) {
 	if count > int(c.room) || count < int(c.room)/4 {
 		room := count + count/8
-		c.first, c.room = s.shallow.AllocMany(room), int32(room)
+		c.first, c.room = n.AllocMany(room), int32(room)
 	}
 	c.count = int32(count)
-	s.shallow.AssignMany(c.first, first, count)
 }

@@ -3,6 +3,7 @@ package shadow_test
 import (
 	"math"
 	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -136,5 +137,58 @@ func TestCommitNumbersFinishesOnlyGoodNumbersAndCommitDoesTheRest(t *testing.T) 
 		layouttest.Want(t, name+": change", change&^shadow.Resized, shadow.Changed|shadow.Moved)
 		layouttest.Want(t, name+": fields", reader.Changed(), c.changed)
 		layouttest.Want(t, name+": reports", len(s.Reports), c.reports)
+	}
+}
+
+type market struct {
+	Prices map[string]uint16
+	Stalls map[int32]layouttest.Item
+	Owners map[uint8]string
+	Orders layout.Keyed[uint8, uint16]
+}
+
+func marketOf(size int) market {
+	m := market{Prices: map[string]uint16{}, Stalls: map[int32]layouttest.Item{}, Owners: map[uint8]string{}}
+	for i := range size {
+		m.Prices[strconv.Itoa(i)], m.Stalls[int32(-i)], m.Owners[uint8(i)] = 0, layouttest.Item{}, ""
+	}
+	return m
+}
+
+func TestUntouchedMapsAndListsNeedNoEncoding(t *testing.T) {
+	for _, size := range []int{0, 1, 5, 200} {
+		s := layouttest.NewServer(t, marketOf(size))
+		s.Commit()
+		for range 20 { // each walk starts elsewhere
+			layouttest.Want(t, "only numbers", s.Table.NeedsOnlyNumbers(s.Row, layout.PtrTo(&s.Value)), true)
+		}
+	}
+}
+
+func TestEveryEditOfAMapIsFound(t *testing.T) {
+	for _, size := range []int{2, 5, 200} {
+		s := layouttest.NewServer(t, marketOf(size))
+		s.Commit()
+		c := s.Join()
+		for _, edit := range []struct {
+			field string
+			do    func(*market)
+		}{
+			{"Prices", func(m *market) { m.Prices["1"] += 256 }},
+			{"Prices", func(m *market) { m.Prices["0"], m.Prices["1"] = m.Prices["1"], m.Prices["0"] }},
+			{"Prices", func(m *market) { delete(m.Prices, "1"); m.Prices["other"] = 0 }},
+			{"Prices", func(m *market) { m.Prices["more"] = 0 }},
+			{"Prices", func(m *market) { m.Prices = nil }},
+			{"Stalls", func(m *market) { m.Stalls[-1] = layouttest.Item{Count: 1} }},
+			{"Stalls", func(m *market) { delete(m.Stalls, 0); m.Stalls[1] = layouttest.Item{} }},
+			{"Stalls", func(m *market) { delete(m.Stalls, 1) }},
+			{"Owners", func(m *market) { m.Owners[1] = "elk" }},
+			{"Orders", func(m *market) { m.Orders.Set(1, 0) }},
+			{"Orders", func(m *market) { m.Orders = layout.Keyed[uint8, uint16]{} }},
+		} {
+			edit.do(&s.Value)
+			c.Sync()
+			layouttest.Want(t, "changed", c.Changed(), edit.field)
+		}
 	}
 }

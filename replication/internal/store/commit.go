@@ -24,8 +24,8 @@ type commitState struct {
 	changes []Change // one for each dirty object
 	current *Object  // whose row is being committed
 	pricing
-	hasHooks bool
-	disabled fastpath.Set
+	hasHooks, hasSubobjects bool
+	disabled                fastpath.Set
 
 	pool    workers.Pool
 	workers []*commitWorker
@@ -88,38 +88,64 @@ func (w *World) HasMarked() bool { return len(w.dirty) > 0 }
 // meanwhile, since no hook may see a row half committed.
 func (w *World) Commit() []Change {
 	w.feed.beforeChange(w.dirty...)
-	c, marked := &w.commit, len(w.dirty)
+	c := &w.commit
+	if c.hasSubobjects {
+		w.commitSubobjects()
+	}
 	w.shared.withdraw(c.changes) // of an earlier commit in this frame
+	marked := len(w.dirty)
 	c.changes = slices.Grow(c.changes[:0], marked)[:marked]
 	for _, i := range w.commitInParallel() {
 		c.changes[i] = w.commitOne(w.dirty[i], c.changes[i].What)
 	}
-	for i := marked; i < len(w.dirty); i++ { // a subobject that changes adds its actor
-		c.changes = append(c.changes, w.commitOne(w.dirty[i], 0))
-	}
-	w.feed.publishEdits(w.dirty)
-	w.dirty = w.dirty[:0]
+	w.feed.publishEdits(w.dirty[:marked])
+	w.dirty = append(w.dirty[:0], w.dirty[marked:]...) // a codec may have marked more
 	return c.changes
 }
 
-// commitOne commits any object, going on from what has been found already.
+// commitSubobjects goes before the actors' commits, since a subobject that changes marks its actor.
+func (w *World) commitSubobjects() {
+	for i := 0; i < len(w.dirty); i++ {
+		o := w.dirty[i]
+		if !o.class.isSubobject || o.id == 0 {
+			continue
+		}
+		found := w.commitRow(o)
+		found |= o.takeNews()
+		if found == 0 || o.is(removed) {
+			continue
+		}
+		root := w.subobjectChanged(o)
+		root.flags |= hasNews
+		if found&shadow.Resized != 0 {
+			root.flags |= resized
+		}
+		root.Mark()
+	}
+}
+
+// takeNews ends an object's commit, and returns what has changed besides its own fields.
+func (o *Object) takeNews() (news shadow.Change) {
+	if o.is(hasNews) {
+		news |= shadow.Changed
+	}
+	if o.is(resized) {
+		news |= shadow.Resized
+	}
+	o.flags &^= dirty | hasNews | resized
+	return news
+}
+
+// commitOne commits any actor, going on from what has been found already.
 func (w *World) commitOne(o *Object, found shadow.Change) Change {
 	if o.id == 0 {
 		return Change{} // it was freed after being marked
 	}
 	found |= w.commitRow(o)
-	if o.is(hasNews) {
-		found |= shadow.Changed | shadow.Resized
-	}
-	o.flags &^= dirty | hasNews
-	switch {
-	case found == 0 || o.is(removed):
-		return Change{}
-	case o.Root() != o:
-		w.subobjectChanged(o)
+	found |= o.takeNews()
+	if found == 0 || o.is(removed) {
 		return Change{}
 	}
-	w.shared.share(o, 0) // a batch may have had it before its subobject changed
 	change := Change{Actor: o.handle, To: o.Position(), What: found}
 	if o.priceIsOld(w.frame) || found&shadow.Resized != 0 {
 		change.Repriced = w.reprice(o, &w.commit.workers[0].encoder)

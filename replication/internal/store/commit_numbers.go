@@ -63,13 +63,17 @@ func (w *World) commitShare(worker, from, to int) {
 // has room. It returns where it stopped.
 func (w *World) fillBatch(own *commitWorker, from, to int) int {
 	class := w.dirty[from].class
+	if class.isSubobject {
+		w.commit.changes[from] = Change{} // it is committed already
+		return from + 1
+	}
 	b, table := own.batchFor(class), class.table
-	never, always := class.isSubobject || w.commit.disabled.Has(fastpath.ParallelCommit), table.IsAllNumbers()
+	never, always := w.commit.disabled.Has(fastpath.ParallelCommit), table.IsAllNumbers()
 	for _, o := range w.dirty[from:min(to, from+batchSize-b.len)] {
 		if o.class != class {
 			break
 		}
-		if o.is(hasNews|dying) || never || !always && !table.NeedsOnlyNumbers(o.row, o.state) {
+		if o.is(resized|dying) || never || !always && !table.NeedsOnlyNumbers(o.row, o.state) {
 			w.commit.changes[from], own.unfinished = Change{}, append(own.unfinished, int32(from))
 		} else {
 			at := uint(b.len) % batchSize
@@ -119,11 +123,14 @@ func (w *World) commitBatch(own *commitWorker, class *Class, b *batch) {
 			own.unfinished = append(own.unfinished, place)
 			continue
 		}
-		o.flags &^= dirty
+		if o.is(hasNews) {
+			change.What |= shadow.Changed
+		}
+		o.flags &^= dirty | hasNews
 		if isShared {
 			w.shared.share(o, it.UsualUpdate())
 		}
-		if o.priceIsOld(w.frame) && it.Change != 0 {
+		if o.priceIsOld(w.frame) && change.What != 0 {
 			change.Repriced = w.reprice(o, &own.encoder)
 		}
 	}

@@ -31,6 +31,7 @@ type flags uint16
 const (
 	dirty     flags = 1 << iota
 	hasNews         // besides its own fields
+	resized         // that news may change the size of its updates by much
 	dying           // it is destroyed, and goes at the end of the frame
 	removed         // the driver has been told so
 	newborn         // it was spawned in this frame
@@ -123,7 +124,7 @@ func (o *Object) Mark() {
 
 // markNews has an actor count as changed in this frame even if no field of its own is.
 func (o *Object) markNews() {
-	o.flags |= hasNews
+	o.flags |= hasNews | resized
 	o.Mark()
 }
 

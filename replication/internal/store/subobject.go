@@ -80,17 +80,15 @@ func (w *World) Attach(o, parent *Object, name string) bool {
 		p.nextSibling.extras.part.prevSibling = o
 	}
 	parent.extras.firstChild = o
-	w.subobjectChanged(o)
+	w.subobjectChanged(o).markNews()
 	o.flags |= published
 	w.feed.publish(Created, o)
 	return true
 }
 
-func (w *World) subobjectChanged(o *Object) {
+// subobjectChanged makes a subobject the newest of its actor's, and returns that actor.
+func (w *World) subobjectChanged(o *Object) (root *Object) {
 	p := o.extras.part
-	if o.is(removed) {
-		return
-	}
 	x := p.root.extras
 	x.unlist(o)
 	p.older = x.newest
@@ -98,7 +96,7 @@ func (w *World) subobjectChanged(o *Object) {
 		p.older.extras.part.newer = o
 	}
 	x.newest, p.changedAt, x.extendedAt = o, w.frame, w.frame
-	p.root.markNews()
+	return p.root
 }
 
 func (x *subobjects) unlist(o *Object) {

@@ -53,6 +53,7 @@ func NewWorld(catalog *schema.Catalog, serverID int, log *fault.Reporter) *World
 	w.nobody = Object{class: &Class{world: w}, generation: 1}
 	for number, def := range catalog.Classes {
 		w.classes = append(w.classes, newClass(w, def, number))
+		w.commit.hasSubobjects = w.commit.hasSubobjects || def.Subobject
 	}
 	return w
 }
