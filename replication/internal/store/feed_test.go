@@ -65,7 +65,7 @@ func (g *game) spawn(at *wire.Placement) *store.Object {
 }
 
 func (g *game) commit() {
-	g.BeginCommits(1, 1, 1000)
+	g.BeginCommits(store.Lag{Mean: 1}, 1, 1000)
 	for g.HasMarked() {
 		g.Commit()
 	}
