@@ -48,12 +48,11 @@ type channel struct {
 	actor Actor
 	// since is the first frame whose changes it may lack, if it is owed or not
 	// relevant; and when it began to wait, if it has yet to enter.
-	since Frame
+	since stamp
 	// due is when what is owed may be sent; or, while it is not relevant, the
 	// first frame in which it was not.
-	due    Frame
-	sentAt Frame // no later than its last enter or update
-	holds  int32
+	due    stamp
+	sentAt stamp // no later than its last enter or update
 	flags  channelFlags
 }
 
@@ -80,9 +79,15 @@ const (
 	called
 	planned
 	unsent
+
+	// The remaining bits count its holds, up to allHolds.
+	oneHold
+	allHolds = ^(oneHold - 1)
 )
 
 func (ch *channel) is(anyOf channelFlags) bool { return ch.flags&anyOf != 0 }
+
+func (ch *channel) isHeld() bool { return ch.is(allHolds) }
 
 func (ch *channel) set(f channelFlags, on bool) {
 	ch.flags &^= f
@@ -104,6 +109,7 @@ type channelTable struct {
 	waiting   []Channel // relevant, but yet to enter or to be queued
 	closing   []closingChannel
 	channels  []channel
+	origin    Frame // of their stamps
 	index     channelIndex
 	numbers   channelNumbers
 	backlog   backlog
@@ -111,6 +117,8 @@ type channelTable struct {
 	open      int // how many have entered
 	// longestPace is the longest period for which a change has waited in a watch.
 	longestPace uint8
+	// surplusHolds are those that a channel has no bits to count.
+	surplusHolds map[Channel]int
 }
 
 // reserve makes room for a first view of n actors at one go, and some to spare.
@@ -122,14 +130,7 @@ func (t *channelTable) reserve(n int) {
 	t.channels, t.marks = slices.Grow(t.channels, n), slices.Grow(t.marks, n/64+1)
 	t.waiting = slices.Grow(t.waiting, n)
 	t.numbers.runs = slices.Grow(t.numbers.runs, n/runLength+1)
-	t.index.reserve(n)
-}
-
-func (t *channelTable) channelOf(a Actor) Channel {
-	if number := t.index.get(a.Index); number != 0 && t.channels[number].actor == a {
-		return number
-	}
-	return 0
+	t.reserveIndex(n)
 }
 
 // channelFor returns an actor's channel, which it makes if need be.
@@ -144,17 +145,18 @@ func (t *channelTable) channelFor(a Actor, kind numberKind) Channel {
 	if int(number/64) == len(t.marks) {
 		t.marks = append(t.marks, channelMarks{})
 	}
+	t.reserveIndex(len(t.channels))
 	// A reused number may still be listed; those lists skip what no longer applies.
 	t.channels[number] = channel{actor: a, flags: t.channels[number].flags & (inOwed | inWaiting)}
-	t.index.put(a.Index, number)
+	t.index.add(a, number)
 	return number
 }
 
 // freeIfUnused gives up a channel's number if nothing refers to it.
 func (t *channelTable) freeIfUnused(number Channel) {
 	ch := &t.channels[number]
-	if ch.holds == 0 && !ch.is(relevant|known|unreleased|inReview) && ch.actor != (Actor{}) {
-		t.index.remove(ch.actor.Index, number)
+	if !ch.is(allHolds|relevant|known|unreleased|inReview) && ch.actor != (Actor{}) {
+		t.unindex(number)
 		ch.actor = Actor{}
 		t.numbers.give(number)
 	}
@@ -178,5 +180,6 @@ func (t *channelTable) slowDown(number Channel) { t.marks[number/64].slow |= 1 <
 
 func (t *channelTable) reclassify(number Channel) {
 	ch := &t.channels[number]
-	setBit(&t.marks[number/64].slow, uint8(number%64), ch.holds > 1 || ch.holds == 1 && ch.flags&(entered|owed) != entered)
+	simple := ch.flags&(allHolds|entered|owed) == oneHold|entered
+	setBit(&t.marks[number/64].slow, uint8(number%64), ch.isHeld() && !simple)
 }

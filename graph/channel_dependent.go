@@ -37,7 +37,7 @@ func (w *worker) dropDependents(c *conn, parent Channel) {
 // the connection holds it.
 func (w *worker) followParent(c *conn, number Channel) {
 	ch := &c.channels[number]
-	switch wanted := ch.holds > 0; {
+	switch wanted := ch.isHeld(); {
 	case wanted == ch.is(followed):
 	case wanted:
 		ch.set(followed, true)

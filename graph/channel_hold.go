@@ -16,12 +16,31 @@ func (w *worker) hold(c *conn, wt *watch, slot uint8) {
 	}
 	wt.channels[slot] = number
 	wt.held |= 1 << slot
-	ch.holds++
+	c.addHold(number)
 	if actor.is(hasDependents) {
 		w.parents = append(w.parents, number)
 	}
 	if actor.publishedAt == w.g.frame || ch.is(owed) {
 		w.offers = append(w.offers, offer{number, w.g.rateOf(c, wt, slot, &w.paces)})
+	}
+}
+
+func (t *channelTable) addHold(number Channel) {
+	if ch := &t.channels[number]; ch.flags&allHolds != allHolds {
+		ch.flags += oneHold
+		return
+	}
+	if t.surplusHolds == nil {
+		t.surplusHolds = map[Channel]int{}
+	}
+	t.surplusHolds[number]++
+}
+
+func (t *channelTable) removeHold(number Channel) {
+	if ch := &t.channels[number]; ch.flags&allHolds == allHolds && t.surplusHolds[number] > 0 {
+		t.surplusHolds[number]--
+	} else {
+		ch.flags -= oneHold
 	}
 }
 
@@ -52,7 +71,7 @@ func (w *worker) applyHolds(c *conn) {
 	for _, number := range w.toReview {
 		ch := &c.channels[number]
 		ch.set(inReview, false)
-		switch held := ch.holds > 0; {
+		switch held := ch.isHeld(); {
 		case held && !ch.is(relevant):
 			w.arrive(c, number)
 		case !held:
@@ -65,9 +84,9 @@ func (w *worker) applyHolds(c *conn) {
 
 func (w *worker) release(c *conn, number Channel) {
 	w.review(c, number)
+	c.removeHold(number)
 	ch := &c.channels[number]
-	ch.holds--
-	if ch.holds > 0 {
+	if ch.isHeld() {
 		return
 	}
 	if ch.is(followed) {
@@ -86,15 +105,15 @@ func (w *worker) arrive(c *conn, number Channel) {
 		c.await(number, frame)
 		return
 	}
-	if ch.is(owed) || w.g.actors[ch.actor.Index].publishedAt >= ch.due {
-		ch.due = never
-		c.owe(number, ch.since, frame)
+	if ch.is(owed) || w.g.actors[ch.actor.Index].publishedAt >= c.frameOf(ch.due) {
+		ch.due = farOff
+		c.owe(number, c.frameOf(ch.since), frame)
 	}
 }
 
 func (t *channelTable) await(number Channel, since Frame) {
 	ch := &t.channels[number]
-	ch.since = since
+	ch.since = t.stampOf(since)
 	if !ch.is(inWaiting) {
 		ch.set(inWaiting, true)
 		t.waiting = append(t.waiting, number)
@@ -107,7 +126,7 @@ func (t *channelTable) enter(number Channel, frame Frame) {
 	}
 	ch := &t.channels[number]
 	ch.flags = ch.flags&^(kept|unreleased|urgent) | entered | known
-	ch.sentAt = frame
+	ch.sentAt = t.stampOf(frame)
 	t.open++
 	t.reclassify(number)
 }

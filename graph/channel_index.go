@@ -2,73 +2,91 @@ package graph
 
 import "math/bits"
 
-// A channelIndex finds a connection's channel by its actor's index. It is an
-// open-addressed table that closes the gap at each removal, so unlike a map it
-// never allocates while actors come and go at a steady rate.
+// A channelIndex finds a connection's channel by its actor. It is an open-addressed
+// table that closes the gap at each removal, so unlike a map it never allocates
+// while actors come and go at a steady rate.
+//
+// There are a power of two of entries, and more than any channel's number. So an entry
+// has the number in its low bits, and above that the high bits of its actor's hash, which
+// spare a search from reading other actors' channels. A free entry is zero.
 type channelIndex struct {
-	entries []indexEntry // a power of two of them
-	len     int
+	entries []uint32
+	len     int32
 	shift   uint8
 }
 
-type indexEntry struct {
-	actor   uint32
-	channel Channel // zero where the entry is free
-}
+func hashOf(a Actor) uint32 { return (a.Index + a.Generation<<20) * 0x9e3779b1 }
 
-func (x *channelIndex) home(actor uint32) int { return int(actor * 0x9e3779b1 >> (x.shift & 31)) }
+func (x *channelIndex) mask() uint32 { return uint32(len(x.entries) - 1) }
 
-// find returns where an actor's entry is, or where it would go.
-func (x *channelIndex) find(actor uint32) int {
-	at := x.home(actor)
-	for x.entries[at].channel != 0 && x.entries[at].actor != actor {
-		at = (at + 1) & (len(x.entries) - 1)
-	}
-	return at
-}
+// home returns where the search for a hash starts.
+func (x *channelIndex) home(hash uint32) uint32 { return hash >> (x.shift & 31) }
 
-func (x *channelIndex) get(actor uint32) Channel {
+// channelOf returns an actor's channel, or zero.
+func (t *channelTable) channelOf(a Actor) Channel {
+	x := &t.index
 	if x.len == 0 {
 		return 0
 	}
-	return x.entries[x.find(actor)].channel
+	hash, mask := hashOf(a), x.mask()
+	for at := x.home(hash); x.entries[at] != 0; at = (at + 1) & mask {
+		if e := x.entries[at]; e^hash <= mask && t.channels[e&mask].actor == a {
+			return Channel(e & mask)
+		}
+	}
+	return 0
 }
 
-// reserve makes room for n entries in all.
-func (x *channelIndex) reserve(n int) {
-	if n*4 < len(x.entries)*3 {
-		return
+// indexSize returns how many entries serve the numbers below n.
+func indexSize(n int) int { return max(16, 1<<bits.Len(uint(n*4/3))) }
+
+// reserveIndex makes room for the numbers below n.
+func (t *channelTable) reserveIndex(n int) {
+	if n*4 >= len(t.index.entries)*3 {
+		t.reindex(indexSize(n))
 	}
-	old := x.entries
-	x.entries = make([]indexEntry, max(16, 1<<bits.Len(uint(n*4/3))))
-	x.shift = uint8(32 - bits.TrailingZeros(uint(len(x.entries))))
-	for _, e := range old {
-		if e.channel != 0 {
-			x.entries[x.find(e.actor)] = e
+}
+
+func (t *channelTable) reindex(size int) {
+	t.index = channelIndex{entries: make([]uint32, size), shift: uint8(32 - bits.TrailingZeros(uint(size)))}
+	for number := range t.channels {
+		if a := t.channels[number].actor; a != (Actor{}) {
+			t.index.add(a, Channel(number))
 		}
 	}
 }
 
-func (x *channelIndex) put(actor uint32, number Channel) {
-	x.reserve(x.len + 1)
-	e := &x.entries[x.find(actor)]
-	if e.channel == 0 {
-		x.len++
+// add is for an actor that has no entry.
+func (x *channelIndex) add(a Actor, number Channel) {
+	hash, mask := hashOf(a), x.mask()
+	at := x.home(hash)
+	for x.entries[at] != 0 {
+		at = (at + 1) & mask
 	}
-	*e = indexEntry{actor, number}
+	x.entries[at] = hash&^mask | uint32(number)
+	x.len++
 }
 
-// remove forgets an actor's channel, unless a later life has taken its place.
-func (x *channelIndex) remove(actor uint32, number Channel) {
-	gap, mask := x.find(actor), len(x.entries)-1
-	if x.entries[gap].channel != number {
-		return
+// unindex removes a channel's entry.
+func (t *channelTable) unindex(number Channel) {
+	x := &t.index
+	gap, mask := x.home(hashOf(t.channels[number].actor)), x.mask()
+	for x.entries[gap]&mask != uint32(number) {
+		gap = (gap + 1) & mask
 	}
-	for at := (gap + 1) & mask; x.entries[at].channel != 0; at = (at + 1) & mask {
-		if (at-x.home(x.entries[at].actor))&mask >= (at-gap)&mask {
+	for at := (gap + 1) & mask; x.entries[at] != 0; at = (at + 1) & mask {
+		if (at-t.homeOfEntry(x.entries[at]))&mask >= (at-gap)&mask {
 			x.entries[gap], gap = x.entries[at], at
 		}
 	}
-	x.entries[gap] = indexEntry{}
+	x.entries[gap] = 0
 	x.len--
+}
+
+func (t *channelTable) homeOfEntry(e uint32) uint32 {
+	x := &t.index
+	if len(x.entries) > 1<<16 { // the entry has too little of the hash
+		return x.home(hashOf(t.channels[e&x.mask()].actor))
+	}
+	return x.home(e)
 }

@@ -20,10 +20,10 @@ func (w *worker) depart(c *conn, number Channel) {
 	if ch.is(relevant) {
 		ch.set(relevant, false)
 		c.withdraw(number, w.g.frame)
-		if since := g.unpublishedSince(index); !ch.is(owed) || since < ch.since {
+		if since := c.stampOf(g.unpublishedSince(index)); !ch.is(owed) || since < ch.since {
 			ch.since = since
 		}
-		ch.due = g.frame
+		ch.due = c.stampOf(g.frame)
 	}
 	if reason := g.closeReason(c, ch); reason != 0 {
 		w.leave(c, number, reason)
@@ -34,11 +34,11 @@ func (w *worker) depart(c *conn, number Channel) {
 		c.freeIfUnused(number)
 	case ch.is(kept) || ch.is(entered) && closeFrames == NeverClose:
 		w.subscribe(c, number)
-	case !ch.is(entered) || ch.due+Frame(closeFrames) <= g.frame+1:
+	case !ch.is(entered) || c.frameOf(ch.due)+Frame(closeFrames) <= g.frame+1:
 		w.expire(c, number)
 	case !ch.is(inClosing): // one entry will do: it is due no later, and brings the channel back here
 		ch.set(inClosing, true)
-		c.closing = append(c.closing, closingChannel{ch.due + Frame(closeFrames) - 1, number, index})
+		c.closing = append(c.closing, closingChannel{c.frameOf(ch.due) + Frame(closeFrames) - 1, number, index})
 	}
 }
 

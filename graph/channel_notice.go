@@ -118,8 +118,8 @@ func (w *worker) replan(c *conn, number Channel, kind noticeKind) {
 	case kind != noticeLostUpdate && kind != noticeCatchUp:
 	case !ch.is(relevant):
 		ch.set(owed, true) // for when it returns
-	case kind == noticeLostUpdate || ch.is(owed) || g.details[ch.actor.Index].schedule.changedAt > ch.sentAt:
-		c.owe(number, max(g.unpublishedSince(ch.actor.Index), min(ch.sentAt+1, g.frame)), g.frame)
+	case kind == noticeLostUpdate || ch.is(owed) || g.details[ch.actor.Index].schedule.changedAt > c.frameOf(ch.sentAt):
+		c.owe(number, max(g.unpublishedSince(ch.actor.Index), min(c.frameOf(ch.sentAt)+1, g.frame)), g.frame)
 	}
 }
 

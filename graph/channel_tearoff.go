@@ -8,7 +8,7 @@ type tearOffMatch struct{ channel, parent Channel }
 // since turned out not to be relevant.
 func (w *worker) confirmTearOffs(c *conn) {
 	for _, match := range w.tearOffMatches {
-		if match.parent == 0 || c.channels[match.parent].holds > 0 {
+		if match.parent == 0 || c.channels[match.parent].isHeld() {
 			w.confirmTearOff(c, match.channel)
 		}
 	}

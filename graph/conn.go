@@ -108,6 +108,7 @@ func (g *Graph) Connect(config ConnConfig) (Conn, error) {
 	g.generations[index] = max(g.generations[index]+1, 1)
 	c := &conn{handle: Conn{index, g.generations[index]}, ConnConfig: config, epoch: g.epoch - 1}
 	c.channels = make([]channel, 1) // numbers start at 1
+	c.advanceOrigin(g.frame)
 	c.moveIntoRoom()
 	g.conns[index] = c
 	g.addToOrder(c)

@@ -40,7 +40,7 @@ func (w *worker) firstViewSent(c *conn) bool {
 		return true
 	}
 	for _, number := range c.waiting {
-		if ch := &c.channels[number]; ch.status() == StatusWaiting && ch.since <= c.budget.startedAt {
+		if ch := &c.channels[number]; ch.status() == StatusWaiting && c.frameOf(ch.since) <= c.budget.startedAt {
 			return false
 		}
 	}

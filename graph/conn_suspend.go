@@ -111,7 +111,7 @@ func (w *worker) resume(c *conn) {
 		ch := &c.channels[number]
 		ch.set(followed, false)
 		if ch.status() == StatusOpen && g.actors[ch.actor.Index].publishedAt >= c.suspendedAt {
-			c.owe(Channel(number), min(ch.sentAt+1, c.suspendedAt), g.frame) // a period may have held the change back
+			c.owe(Channel(number), min(c.frameOf(ch.sentAt)+1, c.suspendedAt), g.frame) // a period may have held the change back
 		}
 	}
 	c.suspendedAt = 0

@@ -76,7 +76,7 @@ func (g *Graph) Explain(a Actor, on Conn) (Explanation, error) {
 	period, pendingTurn := g.explainSources(&e, c)
 	switch e.Status {
 	case StatusOpen:
-		e.Changed = ch.is(owed) || c.isQueued(e.Channel) || d.schedule != nil && d.schedule.since != 0 && d.schedule.changedAt > ch.sentAt
+		e.Changed = ch.is(owed) || c.isQueued(e.Channel) || d.schedule != nil && d.schedule.since != 0 && d.schedule.changedAt > c.frameOf(ch.sentAt)
 		e.NextDue = g.nextDue(c, ch, period)
 		if pendingTurn != never {
 			e.Changed, e.NextDue = true, min(cmp.Or(e.NextDue, never), pendingTurn)
@@ -85,7 +85,7 @@ func (g *Graph) Explain(a Actor, on Conn) (Explanation, error) {
 		e.Changed, e.NextDue = true, g.frame
 	case StatusClosing:
 		if e.Settings.CloseFrames != NeverClose {
-			e.ClosesAt = ch.due + Frame(e.Settings.CloseFrames) - 1
+			e.ClosesAt = c.frameOf(ch.due) + Frame(e.Settings.CloseFrames) - 1
 		}
 	}
 	return e, nil
@@ -129,8 +129,8 @@ func (g *Graph) nextDue(c *conn, ch *channel, period int) Frame {
 	switch {
 	case c.isQueued(c.channelOf(ch.actor)):
 		return due
-	case ch.is(owed) && ch.due != never:
-		return max(ch.due, due)
+	case ch.is(owed) && ch.due != farOff:
+		return max(c.frameOf(ch.due), due)
 	case period == 0, s != nil && s.period == 0:
 		return 0
 	case (g.awaitsFlush(index) || g.asleepOn(index, c.handle)) && !s.flushed:
@@ -141,7 +141,7 @@ func (g *Graph) nextDue(c *conn, ch *channel, period int) Frame {
 		due = nextFrame(due, s.period, s.phase)
 	}
 	if period > 1 {
-		due = max(due, g.nextTurn(ch, g.frame, period))
+		due = max(due, g.nextTurn(c, ch, g.frame, period))
 	}
 	return due
 }

@@ -25,7 +25,7 @@ func (g *Graph) Leftovers() map[string]int {
 			c.confirmLeave(number) // as its next plan would
 		}
 		count("channels", int(c.numbers.inUse))
-		count("indexed", c.index.len)
+		count("indexed", int(c.index.len))
 		count("open", c.open)
 		count("owed", len(c.owed)+c.backlog.len)
 		count("waiting", len(c.waiting)+c.enters.len)
@@ -47,4 +47,14 @@ func (g *Graph) SpareColumns() (n int) {
 		n += len(w.spareColumns)
 	}
 	return n
+}
+
+// SkipIdleFrames passes over frames as if nothing had happened in them.
+func (g *Graph) SkipIdleFrames(n Frame) {
+	for end := g.frame + n; g.frame < end; {
+		g.frame = min(g.frame+originLag/2, end)
+		for _, c := range g.order {
+			c.advanceOrigin(g.frame)
+		}
+	}
 }

@@ -98,3 +98,77 @@ func TestChangesThatWaitForTheirPeriodReuseTheirRoom(t *testing.T) {
 		t.Errorf("20 frames allocate %v times", n)
 	}
 }
+
+func TestChannelsKeepTheirFramesPastThirtyTwoBits(t *testing.T) {
+	for _, idle := range []graph.Frame{1<<31 - 3, 1<<32 - 3, 5 << 32} {
+		w := newWorld(t)
+		a := w.spawn("a", 10)
+		w.want("enter a")
+		w.SkipIdleFrames(idle)
+
+		w.must(w.Move(a, at(200)))
+		w.want("")
+		w.SkipIdleFrames(1) // the origin moves while the channel is closing
+		w.want("", "leave a (relevancy)")
+		w.must(w.Move(a, at(10)))
+		w.want("enter a")
+		w.Lost(w.conn, w.Channel(a, w.conn), graph.UpdatePart)
+		w.want("update a", "")
+	}
+}
+
+func TestChangeFromBeforeTheOriginOfStampsIsStillFlushed(t *testing.T) {
+	w := newWorld(t, graph.AutoFlush(false))
+	a := w.spawn("a", 10)
+	w.must(w.SetDormancy(a, graph.Dormant))
+	w.want("enter a", "")
+	w.must(w.Changed(a))
+	w.want("", "")
+	w.SkipIdleFrames(1 << 33)
+
+	w.must(w.Flush(a))
+	w.want("update a", "")
+}
+
+func TestActorStaysUntilTheLastOfThousandsOfListsLetsGo(t *testing.T) {
+	w := newWorld(t, graph.CloseFrames(0))
+	a := w.spawnAs("loose", "a", 0)
+	parents := make([]graph.Actor, 20_000)
+	for i := range parents {
+		parents[i] = w.spawn("", 0)
+		w.must(w.SetDependent(a, parents[i], true))
+	}
+	w.step()
+
+	for _, parent := range parents[1:] {
+		w.must(w.Move(parent, at(200)))
+	}
+	w.step()
+	if status := w.Status(a, w.conn); status != graph.StatusOpen {
+		t.Fatalf("with one parent in range, it is %v", status)
+	}
+	w.must(w.Move(parents[0], at(200)))
+	w.step()
+	if status := w.Status(a, w.conn); status != graph.StatusAbsent {
+		t.Fatalf("with no parent in range, it is %v", status)
+	}
+}
+
+func TestConnectionFindsEachOfVeryManyChannelsWhileOthersGo(t *testing.T) {
+	w := newWorld(t)
+	actors := make([]graph.Actor, 70_000)
+	for i := range actors {
+		actors[i] = w.spawn("", 0)
+	}
+	w.step()
+	for i := 0; i < len(actors); i += 2 {
+		w.must(w.Destroy(actors[i]))
+	}
+	w.step()
+
+	for i, a := range actors {
+		if open := w.Status(a, w.conn) == graph.StatusOpen; open != (i%2 == 1) {
+			t.Fatalf("actor %d is %v", i, w.Status(a, w.conn))
+		}
+	}
+}

@@ -203,7 +203,7 @@ func (w *worker) queueUpdates(c *conn) {
 		var forced bool
 		if c.isSlow(u.Channel) {
 			ch := &c.channels[u.Channel]
-			waited, forced = g.frame-ch.since, ch.is(urgent)
+			waited, forced = g.frame-c.frameOf(ch.since), ch.is(urgent)
 		}
 		w.ranks[i] = g.rankOf(g.priority(c, u.Actor, waited, forced, !c.budget.crowdedOut))
 	}
@@ -231,7 +231,7 @@ func (w *worker) takeFromBacklog(c *conn, entries []backlogEntry, room int) (tak
 		c.unqueue(e.channel)
 		if c.isSlow(e.channel) {
 			if ch := &c.channels[e.channel]; ch.is(owed) {
-				since, ch.due = min(since, ch.since), min(ch.due, frame)
+				since, ch.due = min(since, c.frameOf(ch.since)), min(ch.due, c.stampOf(frame))
 			}
 		}
 		updates = updates[:len(updates)+1]

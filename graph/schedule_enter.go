@@ -48,13 +48,13 @@ func (t *channelTable) awaitsEnter(e queuedEnter) bool {
 func (t *channelTable) unqueueEnter(number Channel) {
 	t.unqueue(number)
 	t.enters.len--
-	t.await(number, t.channels[number].since)
+	t.await(number, t.frameOf(t.channels[number].since))
 }
 
 // queuedSince reports whether some enter in the queue has waited since a frame.
 func (t *channelTable) queuedSince(frame Frame) bool {
 	return slices.ContainsFunc(t.enters.heap, func(e queuedEnter) bool {
-		return t.awaitsEnter(e) && t.channels[e.channel].since <= frame
+		return t.awaitsEnter(e) && t.frameOf(t.channels[e.channel].since) <= frame
 	})
 }
 
@@ -135,7 +135,7 @@ func (g *Graph) pushEnter(c *conn, number Channel) {
 
 func (g *Graph) rankEnter(c *conn, number Channel) queuedEnter {
 	ch := &c.channels[number]
-	priority := g.priority(c, ch.actor, g.frame-ch.since, ch.is(urgent), true)
+	priority := g.priority(c, ch.actor, g.frame-c.frameOf(ch.since), ch.is(urgent), true)
 	return queuedEnter{g.standingOf(priority), ch.actor.Index, number}
 }
 

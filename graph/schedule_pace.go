@@ -91,7 +91,7 @@ func (w *worker) handOver(c *conn, wt *watch, slots uint64) {
 	for i, period := range p.periods {
 		for slot := range slotsOf(p.slots[i] & slots) {
 			number := wt.channels[slot]
-			if ch := &c.channels[number]; w.g.mayLackChanges(ch) {
+			if ch := &c.channels[number]; w.g.mayLackChanges(c, ch) {
 				c.owe(number, frame-longestWait(frame, int(period)), turnAfter(frame, int(period), ch.actor))
 			}
 		}

@@ -57,16 +57,16 @@ func (w *worker) oweSlots(c *conn, wt *watch, slots uint64, waited Frame) {
 	frame := w.g.frame
 	for slot := range slotsOf(slots) {
 		number := wt.channels[slot]
-		if ch := &c.channels[number]; w.g.mayLackChanges(ch) {
-			c.owe(number, max(frame-waited, ch.sentAt+1), frame)
+		if ch := &c.channels[number]; w.g.mayLackChanges(c, ch) {
+			c.owe(number, max(frame-waited, c.frameOf(ch.sentAt)+1), frame)
 		}
 	}
 }
 
 // mayLackChanges reports false if a channel has yet to enter, or is known to have
 // been sent all that its actor has published.
-func (g *Graph) mayLackChanges(ch *channel) bool {
-	return ch.is(entered) && ch.sentAt < g.actors[ch.actor.Index].publishedAt
+func (g *Graph) mayLackChanges(c *conn, ch *channel) bool {
+	return ch.is(entered) && c.frameOf(ch.sentAt) < g.actors[ch.actor.Index].publishedAt
 }
 
 func (w *worker) offerChanges(c *conn, wt *watch, changed pace) {
@@ -124,16 +124,16 @@ func (w *worker) consider(c *conn, o offer) {
 		w.force(c, o.channel)
 		return
 	}
-	since := max(p.since, ch.sentAt+1)
+	since := max(p.since, c.frameOf(ch.sentAt)+1)
 	switch {
 	case !ch.is(entered):
 		return
 	case ch.is(owed):
-		since = ch.since
-		if p.changedAt > ch.sentAt {
-			since = min(since, max(p.since, ch.sentAt+1))
+		since = c.frameOf(ch.since)
+		if p.changedAt > c.frameOf(ch.sentAt) {
+			since = min(since, max(p.since, c.frameOf(ch.sentAt)+1))
 		}
-	case p.changedAt <= ch.sentAt:
+	case p.changedAt <= c.frameOf(ch.sentAt):
 		return
 	}
 	due := g.frame
@@ -143,7 +143,7 @@ func (w *worker) consider(c *conn, o offer) {
 	case o.rate.limited && p.cause&(byTurn|byFlush) == 0:
 		due = never
 	case o.rate.period > 1:
-		due = max(due, g.nextTurn(ch, since, int(o.rate.period)))
+		due = max(due, g.nextTurn(c, ch, since, int(o.rate.period)))
 	}
 	c.owe(o.channel, since, due)
 }
@@ -151,12 +151,12 @@ func (w *worker) consider(c *conn, o offer) {
 // nextTurn returns the first frame in which a period lets a change be sent. Where
 // publishing delays changes too, they could miss fixed turns, so the channel keeps
 // its own rhythm.
-func (g *Graph) nextTurn(ch *channel, changedAt Frame, period int) Frame {
+func (g *Graph) nextTurn(c *conn, ch *channel, changedAt Frame, period int) Frame {
 	switch {
 	case !g.actors[ch.actor.Index].is(delayed | perConnPeriod):
 		return turnAfter(g.frame, period, ch.actor)
 	case ch.is(updated):
-		return ch.sentAt + Frame(period)
+		return c.frameOf(ch.sentAt) + Frame(period)
 	}
 	return turnAfter(changedAt, period, ch.actor)
 }
@@ -166,18 +166,18 @@ func (w *worker) force(c *conn, number Channel) {
 	ch := &c.channels[number]
 	c.withdraw(number, w.g.frame) // to be ranked again
 	ch.set(urgent, true)
-	if ch.is(entered) && ch.sentAt < w.g.frame {
-		c.owe(number, max(w.g.unpublishedSince(ch.actor.Index), ch.sentAt+1), w.g.frame)
+	if ch.is(entered) && c.frameOf(ch.sentAt) < w.g.frame {
+		c.owe(number, max(w.g.unpublishedSince(ch.actor.Index), c.frameOf(ch.sentAt)+1), w.g.frame)
 	}
 }
 
 // owe notes that a channel lacks the changes made from frame since on.
 func (t *channelTable) owe(number Channel, since, due Frame) {
 	ch := &t.channels[number]
-	if ch.is(owed) {
-		since, due = min(since, ch.since), min(due, ch.due)
+	if !ch.is(owed) {
+		ch.since, ch.due = farOff, farOff
 	}
-	ch.since, ch.due = since, due
+	ch.since, ch.due = min(ch.since, t.stampOf(since)), min(ch.due, t.stampOf(due))
 	if !ch.is(inOwed) {
 		t.owed = append(t.owed, number)
 	}
@@ -198,8 +198,8 @@ func (w *worker) takeOwed(c *conn) {
 			continue
 		}
 		owing = append(owing, number)
-		if ch.due <= g.frame {
-			p.Updates = append(p.Updates, Update{ch.actor, number, uint32(min(max(g.frame-ch.since, paced), math.MaxUint32))})
+		if c.frameOf(ch.due) <= g.frame {
+			p.Updates = append(p.Updates, Update{ch.actor, number, uint32(min(max(g.frame-c.frameOf(ch.since), paced), math.MaxUint32))})
 			w.costBound += int(g.actors[ch.actor.Index].updateCost)
 		}
 	}

@@ -89,10 +89,10 @@ func (w *worker) noteSent(c *conn, direct int) {
 			continue
 		}
 		if ch.is(owed) {
-			w.stats.LongestWait = max(w.stats.LongestWait, int(frame-ch.due))
+			w.stats.LongestWait = max(w.stats.LongestWait, int(frame-c.frameOf(ch.due)))
 		}
 		ch.flags = ch.flags&^(owed|urgent) | updated
-		ch.sentAt = frame
+		ch.sentAt = c.stampOf(frame)
 		c.reclassify(u.Channel)
 	}
 	for _, number := range p.Unsent {

@@ -109,20 +109,20 @@ func (g *Graph) prefetchChannels(j *job) {
 			if left < 0 {
 				return
 			}
-			index := b.actors[slot].Index
-			prefetch.Value(&g.actors[index])
+			a := b.actors[slot]
+			prefetch.Value(&g.actors[a.Index])
 			if wt.held>>slot&1 != 0 {
 				prefetch.Value(&c.channels[wt.channels[slot]])
 				continue
 			}
-			c.index.prefetch(index)
+			c.index.prefetch(a)
 			if next := c.numbers.likelyNext(b.still); int(next) < len(c.channels) {
 				prefetch.Value(&c.channels[next])
 			}
 		}
 	}
 	for _, number := range front(c.confirmed) {
-		c.index.prefetch(c.channels[number].actor.Index)
+		c.index.prefetch(c.channels[number].actor)
 	}
 	for _, l := range front(c.closing) {
 		if l.closeAt <= g.frame {
@@ -181,8 +181,8 @@ func (n *channelNumbers) likelyNext(still bool) Channel {
 	return 0
 }
 
-func (x *channelIndex) prefetch(actor uint32) {
+func (x *channelIndex) prefetch(a Actor) {
 	if x.len > 0 {
-		prefetch.Value(&x.entries[x.home(actor)])
+		prefetch.Value(&x.entries[x.home(hashOf(a))])
 	}
 }

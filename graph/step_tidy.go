@@ -7,9 +7,15 @@ import (
 )
 
 // tidyConns has a few connections, in turn, give back the room that they took at a peak.
+// It also keeps their stamps in range.
 func (g *Graph) tidyConns() {
 	for i := int(g.frame % scratch.Interval); i < len(g.conns); i += scratch.Interval {
-		if c := g.conns[i]; c != nil && c.budget.complete {
+		c := g.conns[i]
+		if c == nil {
+			continue
+		}
+		c.advanceOrigin(g.frame)
+		if c.budget.complete {
 			c.tidy()
 			c.watches, c.keys, c.gathered = scratch.Fitted(c.watches), scratch.Fitted(c.keys), scratch.Fitted(c.gathered)
 		}
@@ -26,7 +32,7 @@ func (t *channelTable) tidy() {
 	if fitted := scratch.Fitted(t.channels[:end]); cap(fitted) < cap(t.channels) {
 		t.channels, t.backlog, t.enters = fitted, backlog{}, enterQueue{}
 		t.waiting = scratch.Fitted(t.waiting)
-		t.index.fit()
+		t.reindex(indexSize(len(t.channels)))
 	}
 }
 
@@ -45,16 +51,4 @@ func (t *channelTable) highestInUse() Channel {
 		}
 	}
 	return highest
-}
-
-// fit makes the index no larger than its entries need.
-func (x *channelIndex) fit() {
-	var fitted channelIndex
-	fitted.reserve(x.len + x.len/8)
-	for _, e := range x.entries {
-		if e.channel != 0 {
-			fitted.put(e.actor, e.channel)
-		}
-	}
-	*x = fitted
 }
