@@ -34,18 +34,27 @@ func groupFields(fields []Field) []FieldGroup {
 	return groups
 }
 
-// WriteSet says which of the group's fields an update has. For the usual ones, that
-// is a single 1.
-func (g *FieldGroup) WriteSet(w *bitio.Writer, fields uint64) {
-	for _, common := range [...]uint64{g.Usual, g.position} {
-		if common == 0 {
-			continue
-		}
-		w.Bool(fields == common)
-		if fields == common {
-			return
-		}
+// CommonSet returns what [FieldGroup.WriteSet] writes for the usual fields or for the position
+// alone, and zero for any others.
+func (g *FieldGroup) CommonSet(fields uint64) bitio.Code {
+	switch fields {
+	case 0:
+	case g.Usual:
+		return bitio.NewCode(0b1, 1)
+	case g.position:
+		return bitio.NewCode(0b10, 2)
 	}
+	return 0
+}
+
+// WriteSet says which of the group's fields an update has. It has a bit for each common
+// set that the group has, up to the first that is right, and then a mask if none is.
+func (g *FieldGroup) WriteSet(w *bitio.Writer, fields uint64) {
+	if set := g.CommonSet(fields); set != 0 {
+		w.Code(set)
+		return
+	}
+	w.Bits(0, int(min(g.Usual, 1)+min(g.position, 1)))
 	Mask{fields}.Write(w, g.Len)
 }
 

@@ -27,34 +27,35 @@ type quat [4]float64
 
 func (s *Scalar) quantizeQuat(p unsafe.Pointer) (uint64, bool) {
 	var q quat
-	for i := range q {
-		q[i] = LoadFloat(p, i, s.Wide())
+	if s.Wide() {
+		q = *(*quat)(p)
+	} else {
+		narrow := (*[4]float32)(p)
+		q = quat{float64(narrow[0]), float64(narrow[1]), float64(narrow[2]), float64(narrow[3])}
 	}
 	const tiny = 1e-300 // below it, the squares have lost their precision
 	if squares := q.squares(); squares < tiny || math.IsNaN(squares) || math.IsInf(squares, 0) {
 		return 0, squares < tiny
 	}
-	code, nearTie := s.nearestQuat(q)
+	code, nearTie := s.nearestQuat(&q)
 	if nearTie && !s.isStableQuat(code) {
 		code = s.nearestStableQuat(q, code)
 	}
 	return code, true
 }
 
-func (q quat) squares() (sum float64) {
-	for _, c := range q {
-		sum += float64(c * c)
-	}
-	return sum
+func (q *quat) squares() float64 {
+	return float64(q[0]*q[0]) + float64(q[1]*q[1]) + float64(q[2]*q[2]) + float64(q[3]*q[3])
 }
 
 // largest returns the index of the largest component. Of two that differ by no
 // more than rounding, as in a quarter turn, it is the first.
-func (q quat) largest() (index int) {
+func (q *quat) largest() (index int) {
 	const margin = 1 + 1.0/(1<<21)
-	for i, c := range q {
-		if math.Abs(c) > math.Abs(q[index])*margin {
-			index = i
+	bar := math.Abs(q[0]) * margin
+	for i := 1; i < len(q); i++ {
+		if size := math.Abs(q[i]); size > bar {
+			index, bar = i, size*margin
 		}
 	}
 	return index
@@ -68,24 +69,24 @@ func (q quat) unit(positive int) quat {
 
 // nearestQuat rounds each component, and reports whether that may have made
 // another one the largest.
-func (s *Scalar) nearestQuat(q quat) (code uint64, nearTie bool) {
+func (s *Scalar) nearestQuat(q *quat) (code uint64, nearTie bool) {
 	const safeSteps = 4
-	largest, width := q.largest(), s.componentBits()
-	q = q.unit(largest)
-	code, shift := uint64(largest), 2
-	for i, c := range q {
-		if i != largest {
-			code |= uint64(s.quanta(c)+1<<(width-1)) << shift
-			shift += width
-			nearTie = nearTie || (q[largest]-math.Abs(c))*s.Scale < safeSteps
-		}
-	}
-	return code, nearTie
+	largest, width := q.largest(), uint(s.componentBits())&63
+	length, others := math.Copysign(math.Sqrt(q.squares()), q[largest]), &otherComponents[largest]
+	x, y, z := q[others[0]]/length, q[others[1]]/length, q[others[2]]/length
+	middle := int64(1) << width >> 1
+	numbers := (s.quanta(x) + middle) | (s.quanta(y)+middle)<<width | (s.quanta(z)+middle)<<width<<width
+	second := max(math.Abs(x), math.Abs(y), math.Abs(z))
+	return uint64(numbers)<<2 | uint64(largest), (q[largest]/length-second)*s.Scale < safeSteps
 }
+
+// otherComponents has the three that are coded, by the one that is left out.
+var otherComponents = [4][3]uint8{{1, 2, 3}, {0, 2, 3}, {0, 1, 3}, {0, 1, 2}}
 
 // isStableQuat reports whether the value that arrives has the same code again.
 func (s *Scalar) isStableQuat(code uint64) bool {
-	again, _ := s.nearestQuat(s.quatOf(code))
+	arrived := s.quatOf(code)
+	again, _ := s.nearestQuat(&arrived)
 	return again == code
 }
 

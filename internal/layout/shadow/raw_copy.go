@@ -104,6 +104,9 @@ func memory(first unsafe.Pointer, n *layout.Node, count int) []byte {
 
 // holds reports whether the field at p has the same memory as the copy.
 func (c *rawValues) holds(s *slot, p unsafe.Pointer) bool {
+	if s.matcher != nil {
+		return s.matcher(p, c.first, int(c.count))
+	}
 	if s.node.Kind == layout.KindMap {
 		walk := s.node.Walk(p)
 		defer walk.Release()

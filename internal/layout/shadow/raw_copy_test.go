@@ -165,6 +165,28 @@ func TestUntouchedMapsAndListsNeedNoEncoding(t *testing.T) {
 	}
 }
 
+func TestMapsOfSignedAndNamedNumbersAreComparedExactly(t *testing.T) {
+	type slot int16
+	type kit struct {
+		Weights map[slot]float32
+		Flags   map[int64]bool
+		Counts  map[int8]int
+	}
+	s := layouttest.NewServer(t, kit{map[slot]float32{}, map[int64]bool{}, map[int8]int{}})
+	s.Commit()
+	c := s.Join()
+	for i := range 100 { // past eight entries, Go hashes the keys
+		s.Value.Weights[slot(-i)], s.Value.Flags[int64(-i)<<40], s.Value.Counts[int8(-i)] = 1, false, -1
+		s.Commit()
+		s.Value.Weights[slot(-i/2)]++
+		s.Value.Flags[int64(-i)<<40] = true
+		s.Value.Counts[int8(-i/2)]--
+		c.Sync()
+		layouttest.Want(t, "client", c.Value, s.Value)
+		layouttest.Want(t, "only numbers", s.Table.NeedsOnlyNumbers(s.Row, layout.PtrTo(&s.Value)), true)
+	}
+}
+
 func TestEveryEditOfAMapIsFound(t *testing.T) {
 	for _, size := range []int{2, 5, 200} {
 		s := layouttest.NewServer(t, marketOf(size))

@@ -66,7 +66,8 @@ type slot struct {
 	mask    uint64 // of a code, before the shift
 	node    *layout.Node
 	field   *layout.Field
-	shallow *layout.Node // the type of what a cell keeps a raw copy of, if it can
+	shallow *layout.Node      // the type of what a cell keeps a raw copy of, if it can
+	matcher layout.MapMatcher // of a map, if it can
 	shapes  []moveShape
 	kernel  *kernelArgs // or nil
 }
@@ -87,6 +88,9 @@ func newSlot(f *layout.Field, index int) slot {
 		s.axes, scalar = uint8(f.Node.Length), &f.Node.Elem.Scalar
 	default:
 		s.shallow = shallowPart(f.Node)
+		if f.Node.Kind == layout.KindMap {
+			s.matcher = f.Node.Matcher()
+		}
 		return s
 	}
 	s.mask = ^uint64(0) >> (64 - scalar.Bits)

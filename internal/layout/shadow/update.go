@@ -17,25 +17,50 @@ func (t *Table) WriteUpdate(w *bitio.Writer, row Row, baseline uint64, visible l
 	for i := range t.layout.Groups {
 		fields := t.changedAfter(r, i, baseline, visible[i])
 		changed = changed || fields != 0
-		t.layout.Groups[i].WriteSet(w, fields)
-		for ; fields != 0; fields &= fields - 1 {
-			t.writeChange(w, row, &t.slots[64*i+bits.TrailingZeros64(fields)], baseline, uses)
-		}
+		t.writeGroup(w, row, i, fields, baseline, uses)
 	}
 	return changed
 }
 
 // changedAfter returns those of some fields of a group that are stamped after baseline.
 func (t *Table) changedAfter(r rowData, group int, baseline, fields uint64) (changed uint64) {
-	if r.stamp(t.restStampAt) <= baseline {
-		fields &= t.motion[group]
+	from, to := bits.TrailingZeros64(t.motion[group]), bits.Len64(t.motion[group])
+	if r.stamp(t.restStampAt) > baseline {
+		from, to = 0, t.layout.Groups[group].Len
 	}
+	for field := to - 1; field >= from; field-- {
+		_, isAfter := bits.Sub64(baseline, r.stamp(64*group+field), 0) // no branch could be predicted
+		changed = changed<<1 | isAfter
+	}
+	return changed << (from & 63) & fields
+}
+
+// writeGroup says which of a group's fields an update has, and writes those. Most are
+// one code each, which it writes with no call.
+func (t *Table) writeGroup(w *bitio.Writer, row Row, group int, fields, baseline uint64, uses *[]uint32) {
+	const room = 65 * bitio.MaxCode
+	r, slots, set := t.data(row), t.slots[64*group:], t.layout.Groups[group].CommonSet(fields)
+	if set == 0 {
+		t.layout.Groups[group].WriteSet(w, fields)
+	}
+	buf, at := w.Lend(w.Len() + room)
+	at = at.Put(buf, set.Bits(), set.Len())
 	for ; fields != 0; fields &= fields - 1 {
-		if r.stamp(64*group+bits.TrailingZeros64(fields)) > baseline {
-			changed |= fields & -fields
+		s, code := &slots[bits.TrailingZeros64(fields)], bitio.Code(0)
+		if s.form.IsMotion() {
+			code = r.move(s, baseline)
+		} else if s.width <= bitio.MaxCode {
+			code = bitio.NewCode(r.code(s), uint(s.width))
 		}
+		if code != 0 {
+			at = at.Put(buf, code.Bits(), code.Len())
+			continue
+		}
+		w.TakeBack(at)
+		t.writeChange(w, row, s, baseline, uses)
+		buf, at = w.Lend(w.Len() + room)
 	}
-	return changed
+	w.TakeBack(at)
 }
 
 // writeChange writes one field of an update.
