@@ -2,7 +2,6 @@ package shadow
 
 import (
 	"math/bits"
-	"unsafe"
 
 	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/layout"
@@ -26,8 +25,7 @@ const lineWords = 8 // the words in a cache line
 type Table struct {
 	// A row is stride words: a stamp for each field, then the numbers and their speeds,
 	// then the raw copy if there is one.
-	words  []uint64
-	stride int
+	pages
 	layout *layout.Layout
 	height layout.Height
 	// restStampAt is the index in a row of the latest stamp outside the motion fields.
@@ -138,26 +136,18 @@ func (t *Table) Add() Row {
 		return row
 	}
 	t.rows++
-	if t.rows*t.stride > len(t.words) {
-		words := make([]uint64, (t.rows+t.rows/2)*t.stride+lineWords)
-		words = words[-uintptr(unsafe.Pointer(&words[0]))/8%lineWords:] // start on a cache line
-		words = words[:len(words)/t.stride*t.stride]                    // so that a row that starts in bounds ends in bounds
-		copy(words, t.words)
-		t.words = words
-	}
+	t.reserve(t.rows)
 	t.cells = append(t.cells, make([]cell, len(t.cellSlots))...)
 	return Row(t.rows - 1)
 }
 
 // Free gives a row back, and drops all that it held.
 func (t *Table) Free(row Row) {
-	clear(t.words[int(row)*t.stride:][:t.stride])
+	clear(t.wordsOf(row))
 	clear(t.cellsOf(row))
 	delete(t.faults, row)
 	t.free = append(t.free, row)
 }
-
-func (t *Table) data(row Row) rowData { return rowData{unsafe.Pointer(&t.words[int(row)*t.stride])} }
 
 func (t *Table) cell(row Row, s *slot) *cell { return &t.cells[int(row)*len(t.cellSlots)+s.at] }
 
@@ -172,5 +162,5 @@ func (t *Table) Position(row Row) (x, y, z float64) {
 
 // Prefetch starts loading a row.
 func (t *Table) Prefetch(row Row) {
-	prefetch.Slice(t.words[int(row)*t.stride:][:min(t.stride, 16*lineWords)])
+	prefetch.Slice(t.wordsOf(row)[:min(t.stride, 16*lineWords)])
 }
