@@ -123,12 +123,8 @@ type channelTable struct {
 
 // reserve makes room for a first view of n actors at one go, and some to spare.
 func (t *channelTable) reserve(n int) {
-	if n == 0 {
-		return
-	}
 	n += n/8 + 2*runLength
 	t.channels, t.marks = slices.Grow(t.channels, n), slices.Grow(t.marks, n/64+1)
-	t.waiting = slices.Grow(t.waiting, n)
 	t.numbers.runs = slices.Grow(t.numbers.runs, n/runLength+1)
 	t.reserveIndex(n)
 }

@@ -11,9 +11,7 @@ func (w *worker) hold(c *conn, wt *watch, slot uint8) {
 		w.tearOffMatches = append(w.tearOffMatches, tearOffMatch{number, wt.parent})
 		return
 	}
-	if wt.channels == nil {
-		wt.channels = w.newColumn()
-	}
+	w.columns.reach(wt, slot)
 	wt.channels[slot] = number
 	wt.held |= 1 << slot
 	c.addHold(number)

@@ -1,5 +1,7 @@
 package graph
 
+import "slices"
+
 // A joinStage is how far a connection has come towards its first view.
 type joinStage uint8
 
@@ -31,6 +33,37 @@ func (g *Graph) admitJoins() {
 		}
 	}
 	g.changes.openingCall = false
+}
+
+// beginFirstView makes room for a first view of n actors.
+func (w *worker) beginFirstView(c *conn, n int) {
+	if n == 0 {
+		return
+	}
+	c.reserve(n)
+	if spare, ok := w.g.pool.waitingLists.Get().(*[]Channel); ok {
+		c.waiting = append(*spare, c.waiting...)
+	}
+	c.waiting = slices.Grow(c.waiting, n)
+}
+
+// endFirstView passes the connection's long list of waiting channels on to a later one.
+func (w *worker) endFirstView(c *conn) {
+	const usual = 32
+	c.budget.complete = true
+	long := c.waiting
+	if cap(long) <= usual {
+		return
+	}
+	c.waiting = make([]Channel, 0, usual)
+	for _, number := range long {
+		if ch := &c.channels[number]; ch.status() == StatusWaiting {
+			c.waiting = append(c.waiting, number)
+		} else {
+			ch.set(inWaiting, false)
+		}
+	}
+	w.g.pool.waitingLists.Put(new(long[:0]))
 }
 
 // firstViewSent reports whether nothing that was relevant when a connection was

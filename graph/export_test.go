@@ -44,7 +44,7 @@ func (g *Graph) Leftovers() map[string]int {
 // SpareColumns counts the columns of channel numbers that wait to be reused.
 func (g *Graph) SpareColumns() (n int) {
 	for _, w := range g.pool.workers {
-		n += len(w.spareColumns)
+		n += w.columns.len()
 	}
 	return n
 }

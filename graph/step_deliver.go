@@ -34,7 +34,9 @@ func (w *worker) finish(j *job) {
 		if c.budget.startedAt == 0 {
 			c.budget.startedAt = g.frame
 		}
-		c.budget.complete = w.firstViewSent(c)
+		if w.firstViewSent(c) {
+			w.endFirstView(c)
+		}
 	}
 	w.stats.Channels += c.open
 	if g.probe != nil {

@@ -1,6 +1,10 @@
 package graph
 
-import "github.com/repgraph/repgraph/internal/workers"
+import (
+	"sync"
+
+	"github.com/repgraph/repgraph/internal/workers"
+)
 
 // A workerPool shares a frame's moves and connections among workers.
 type workerPool struct {
@@ -9,6 +13,8 @@ type workerPool struct {
 	work    func(worker, from, to int) // kept, so that a step allocates nothing
 	file    func(worker, from, to int) // likewise
 	send    func(*Plan)
+	// waitingLists has the long lists of waiting channels, as *[]Channel, that first views have done with.
+	waitingLists sync.Pool
 }
 
 func (p *workerPool) resize(g *Graph, n int) {

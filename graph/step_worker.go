@@ -40,8 +40,7 @@ type worker struct {
 	sparePending []*pacedChanges
 	deferred     []Enter
 	oldWatches   watchTable
-	spareColumns []*channelColumn
-	columnSlab   slab[channelColumn]
+	columns      columnPool
 
 	subscriptions []subscription
 	withheld      []uint32 // the indexes of actors
@@ -191,7 +190,7 @@ func (w *worker) updateRelevancy(j *job) {
 		w.released = append(w.released, j.dropped...)
 	}
 	if len(c.channels) == 1 {
-		c.reserve(j.inRange())
+		w.beginFirstView(c, j.inRange())
 	}
 	for _, i := range j.active {
 		w.visit(c, &c.watches[i])
