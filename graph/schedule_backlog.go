@@ -172,7 +172,7 @@ func (w *worker) fitUpdates(c *conn) {
 	w.queueUpdates(c)
 
 	// An enter that overran leaves the updates their half all the same.
-	room := p.Budget - min(p.Spent, p.Budget/2)
+	room := c.budget.discount(p.Budget-min(p.Spent, p.Budget/2), &w.g.config)
 	emptied := 0
 	p.Updates = p.Updates[:0]
 	for room > 0 && b.len > 0 {

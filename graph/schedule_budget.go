@@ -8,7 +8,9 @@ type budget struct {
 	bandwidth int32 // its own, or zero for the graph's
 	pathRate  int32
 	enterDebt int32 // what enters have taken beyond their half
-	refused   bool  // the last plan's receiver left some unsent
+	// optimism is the share of its last plan's bytes that the costs had not foreseen.
+	optimism float32
+	refused  bool // the last plan's receiver left some unsent
 	// crowdedOut says that its pawn and view targets took all of its last budget.
 	// They then wait their turn once, so that not even that starves the rest.
 	crowdedOut bool
@@ -59,6 +61,29 @@ func (b *budget) spend(p *Plan, contended bool) {
 		debt = 0
 	}
 	b.enterDebt = int32(min(max(debt, 0), maxCost))
+}
+
+// learn compares what the sent part of a plan was to cost with what it took. The costs
+// know nothing of headers, of calls, or of how far behind a client is.
+func (b *budget) learn(foreseen, spent int) {
+	const most = 0.875
+	b.optimism = 0
+	if foreseen > 0 && spent > foreseen {
+		b.optimism = min(1-float32(foreseen)/float32(spent), most)
+	}
+}
+
+// discount returns the sum of costs that is likely to fit in some bytes. An update that comes
+// back unsent costs several times one that waits, so where bytes can be saved up, it aims short.
+func (b *budget) discount(bytes int, config *Config) int {
+	if b.optimism == 0 || bytes <= 0 {
+		return bytes
+	}
+	share := float64(1 - b.optimism)
+	if config.BurstFrames > 1 {
+		share *= 0.75
+	}
+	return max(int(float64(bytes)*share), 1)
 }
 
 // leaveCost is the bytes that a leave is taken to cost.

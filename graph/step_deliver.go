@@ -17,6 +17,7 @@ func (w *worker) deliver(jobs []job, send func(*Plan)) (rest []job) {
 		}
 	}()
 	for rest = jobs; len(rest) > 0; rest = rest[1:] {
+		w.foreseen = rest[0].plan.Spent
 		sending = true
 		send(&rest[0].plan)
 		sending = false
@@ -30,6 +31,9 @@ func (w *worker) finish(j *job) {
 	w.plan, j.conn = &j.plan, nil
 	w.noteSent(c, j.direct)
 	c.budget.spend(w.plan, j.contended)
+	if c.budget.refused || c.backlog.len > 0 {
+		c.budget.learn(sentShare(w.plan, w.foreseen), w.plan.Spent)
+	}
 	if !c.budget.complete && c.stage == admitted {
 		if c.budget.startedAt == 0 {
 			c.budget.startedAt = g.frame
@@ -42,6 +46,15 @@ func (w *worker) finish(j *job) {
 	if g.probe != nil {
 		g.callPlanned(w.plan)
 	}
+}
+
+// sentShare returns the part of a plan's cost that was sent, taking its items to cost alike.
+func sentShare(p *Plan, cost int) int {
+	items := len(p.Enters) + len(p.Updates)
+	if items == 0 {
+		return 0
+	}
+	return int(int64(cost) * int64(items-len(p.Unsent)) / int64(items))
 }
 
 // takeBack has a plan's leaves, enters and updates planned again.

@@ -31,6 +31,7 @@ type worker struct {
 	offers                      []offer
 	tearOffMatches              []tearOffMatch
 	costBound                   int  // no less than the cost of the plan's updates
+	foreseen                    int  // the cost of the plan that is being delivered
 	costUnknown                 bool // the bound leaves some out
 	hasDependents, anySlow      bool
 	prefetched                  [256]*block // lately prefetched, by ID
