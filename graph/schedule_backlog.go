@@ -47,7 +47,11 @@ func (e *backlogEntry) since(frame Frame) Frame { return frame - e.late(frame) -
 // add returns a channel's new entry, for the caller to fill. Copying one that has
 // just been written would stall.
 func (b *backlog) add(rank int64, number Channel) *backlogEntry {
-	in := b.bucketFor(rank)
+	at := b.guess(rank)
+	if at >= uint64(len(b.buckets)) || b.buckets[at].rank != rank {
+		at = uint64(b.find(rank))
+	}
+	in := &b.buckets[at]
 	if in.end%chunkLength == 0 {
 		b.lengthen(in)
 	}
@@ -57,22 +61,36 @@ func (b *backlog) add(rank int64, number Channel) *backlogEntry {
 	return &b.entries[in.end-1]
 }
 
-func (b *backlog) bucketFor(rank int64) *rankBucket {
-	const mostGaps = 8
-	if n := len(b.buckets); n > 0 && rank != topRank {
-		// It is here if the ranks have no gaps, and one further on for each gap.
-		guess := int(min(max(int64(n-1)-(b.buckets[n-1].rank-rank), 0), int64(n)))
-		for at := guess; at < min(guess+mostGaps, n); at++ {
-			if b.buckets[at].rank == rank {
-				return &b.buckets[at]
-			}
-		}
+// guess returns where a rank's bucket is, if there are no gaps between it and the last.
+func (b *backlog) guess(rank int64) uint64 {
+	last := len(b.buckets) - 1
+	if last < 0 {
+		return 0
 	}
+	return uint64(int64(last) - (b.buckets[last].rank - rank))
+}
+
+// find returns where a rank's bucket is. If it has to make that, it also fills the
+// narrow gaps on either side with empty buckets, so that guesses are right.
+func (b *backlog) find(rank int64) int {
+	const narrow = 8
 	at, found := slices.BinarySearchFunc(b.buckets, rank, func(in rankBucket, rank int64) int { return cmp.Compare(in.rank, rank) })
-	if !found {
-		b.buckets = slices.Insert(b.buckets, at, rankBucket{rank: rank})
+	if found {
+		return at
 	}
-	return &b.buckets[at]
+	from, to := rank, rank
+	if at > 0 && b.buckets[at-1].rank+narrow >= rank {
+		from = b.buckets[at-1].rank + 1
+	}
+	if at < len(b.buckets) && rank+narrow >= b.buckets[at].rank {
+		to = b.buckets[at].rank - 1
+	}
+	var added [2 * narrow]rankBucket
+	for i := range to - from + 1 {
+		added[i].rank = from + i
+	}
+	b.buckets = slices.Insert(b.buckets, at, added[:to-from+1]...)
+	return at + int(rank-from)
 }
 
 // lengthen gives a bucket one more chunk.
@@ -100,8 +118,9 @@ func (b *backlog) front(in *rankBucket) []backlogEntry {
 	return b.entries[in.first:in.end]
 }
 
-// discard removes the first n entries of a bucket's front, which is at least one.
-func (b *backlog) discard(in *rankBucket, n int) {
+// skip moves a bucket past the first n entries of its front, which is at least one.
+// It reports whether those were the last of their chunk.
+func (b *backlog) skip(in *rankBucket, n int) (left bool) {
 	chunk := in.first / chunkLength
 	in.first += int32(n)
 	switch {
@@ -110,9 +129,17 @@ func (b *backlog) discard(in *rankBucket, n int) {
 	case in.first%chunkLength == 0:
 		in.first = b.nextChunk[chunk] * chunkLength
 	default:
-		return
+		return false
 	}
-	b.spare = append(b.spare, chunk)
+	return true
+}
+
+// discard is skip for entries that are done with.
+func (b *backlog) discard(in *rankBucket, n int) {
+	chunk := in.first / chunkLength
+	if left := b.skip(in, n); left {
+		b.spare = append(b.spare, chunk)
+	}
 }
 
 // remove blanks a channel's entry, and returns the first frame of its changes.
@@ -127,6 +154,9 @@ func (b *backlog) remove(number Channel, frame Frame) (since Frame) {
 // tidy bounds the blanks, and gives back the room of a long backlog that has emptied.
 func (b *backlog) tidy() {
 	const few, many = 256, 4096
+	if b.len+b.blanks == 0 {
+		b.buckets = b.buckets[:0]
+	}
 	if b.blanks <= b.len+few && (b.len > 0 || len(b.entries) < many) {
 		return
 	}
@@ -196,6 +226,7 @@ func (w *worker) fitUpdates(c *conn) {
 // queueUpdates ranks all before it queues any, so that no branch waits for a square root.
 func (w *worker) queueUpdates(c *conn) {
 	g, b, updates := w.g, &c.backlog, w.plan.Updates
+	b.prefetchFor(len(updates))
 	w.ranks = slices.Grow(w.ranks[:0], len(updates))[:len(updates)]
 	for i := range updates {
 		u := &updates[i]

@@ -93,6 +93,8 @@ func (w *worker) noteSent(c *conn, direct int) {
 	}
 	if len(p.Unsent) > 0 {
 		direct = 0
+	} else if direct < len(p.Updates) && !c.anySlow() {
+		direct = len(p.Updates)
 	}
 	for _, u := range p.Updates[direct:] {
 		if !c.isSlow(u.Channel) {

@@ -139,13 +139,33 @@ func (t *channelTable) prefetchChannel(number Channel) {
 	}
 }
 
-// prefetch is for the buckets that are likely to be read.
+// prefetch is for prefetchFor.
 func (b *backlog) prefetch() {
-	const read = 4
 	prefetch.Slice(front(b.spare))
 	prefetch.Slice(b.nextChunk[:min(len(b.nextChunk), 4*maxPrefetched)])
-	for i := range min(len(b.buckets), read) {
-		prefetch.Slice(b.front(&b.buckets[i]))
+}
+
+// prefetchFor is for adding so many entries, and then taking about as many.
+func (b *backlog) prefetchFor(n int) {
+	const likelyRanks = 24 // those that distance spans, by default
+	likely := b.buckets[max(len(b.buckets)-min(n, likelyRanks), 0):]
+	for _, in := range likely {
+		room := int(-in.end & (chunkLength - 1))
+		prefetch.Slice(b.entries[in.end:][:min(room, 1+2*n/len(likely))])
+	}
+	for _, chunk := range b.spare[max(len(b.spare)-n/chunkLength, 0):] {
+		prefetch.Slice(b.entries[chunk*chunkLength:][:chunkLength])
+	}
+	for _, in := range front(b.buckets) {
+		for in.end != 0 {
+			entries := b.front(&in)
+			prefetch.Slice(entries)
+			n -= len(entries)
+			if n <= 0 {
+				return
+			}
+			b.skip(&in, len(entries))
+		}
 	}
 }
 

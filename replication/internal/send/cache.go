@@ -17,7 +17,8 @@ import (
 type cacheKey uint64
 
 const (
-	cacheSize = 1 << 12
+	leastCacheSize = 1 << 12
+	mostBodies     = 1 << 17
 	// maxCachedAge is that of the oldest baseline that a key can hold. An open has age 0.
 	maxCachedAge = 1<<16 - 1
 	oneEpoch     = cacheKey(1) << 56
@@ -28,13 +29,24 @@ func (k cacheKey) of(actor uint32, traits layout.Traits, age uint64) cacheKey {
 	return k | cacheKey(age)<<40 | cacheKey(traits)<<32 | cacheKey(actor)
 }
 
-// slot keeps actors with neighbouring numbers together.
-func (k cacheKey) slot() cacheKey { return (k + k>>40*521 + k>>32*37) % cacheSize }
-
-// A cacheTable has one entry for each slot.
+// A cacheTable has one entry for each slot. It grows if a frame's records push each other out.
 type cacheTable[T any] struct {
 	epoch   cacheKey
-	entries *[cacheSize]cacheEntry[T]
+	entries []cacheEntry[T] // a power of two
+	evicted int             // in this epoch
+}
+
+// slot keeps actors with neighbouring numbers together.
+func (t *cacheTable[T]) slot(k cacheKey) *cacheEntry[T] {
+	return &t.entries[int(k+k>>40*2531+k>>32&0xff*37)&(len(t.entries)-1)]
+}
+
+func (t *cacheTable[T]) put(k cacheKey, value T) {
+	entry := t.slot(k)
+	if entry.key >= t.epoch {
+		t.evicted++
+	}
+	entry.key, entry.value = k, value
 }
 
 type cacheEntry[T any] struct {
@@ -42,14 +54,16 @@ type cacheEntry[T any] struct {
 	value T
 }
 
-func (t *cacheTable[T]) forget() {
-	if t.entries == nil {
-		t.entries = new([cacheSize]cacheEntry[T])
+// forget starts another epoch, with up to so many slots.
+func (t *cacheTable[T]) forget(most int) {
+	if size := len(t.entries); size < most && 8*t.evicted >= size {
+		t.entries = make([]cacheEntry[T], max(2*size, leastCacheSize))
 	}
+	t.evicted = 0
 	t.epoch += oneEpoch
 	if t.epoch == 0 {
 		t.epoch = oneEpoch
-		clear(t.entries[:])
+		clear(t.entries)
 	}
 }
 
@@ -75,6 +89,15 @@ type bodyCache struct {
 	codes []bitio.Code
 }
 
+// find returns a body if the cache has it, and otherwise zero.
+func (c *bodyCache) find(actor uint32, traits layout.Traits, age uint64) body {
+	key := c.epoch.of(actor, traits, age)
+	if entry := c.slot(key); entry.key == key && age <= maxCachedAge {
+		return entry.value
+	}
+	return 0
+}
+
 // An encoding is the body of any one record. It lasts until its worker next encodes.
 type encoding struct {
 	kind wire.RecordKind
@@ -97,14 +120,14 @@ const maxCachedBytes = 4 << 20
 func (w *worker) beginCaches() {
 	if w.cachedIn != w.sender.frame || 8*len(w.bodies.codes) > maxCachedBytes {
 		w.cachedIn, w.bodies.codes = w.sender.frame, w.bodies.codes[:0]
-		w.bodies.forget()
+		w.bodies.forget(mostBodies)
 		w.encodings.empty()
 	}
 }
 
 func (c *encodingCache) empty() {
 	c.bits, c.uses = c.bits[:0], c.uses[:0]
-	c.forget()
+	c.forget(leastCacheSize)
 }
 
 // bodyFor returns the update of a steady channel, from its baseline.
@@ -114,11 +137,12 @@ func (w *worker) bodyFor(a graph.Actor, ch *channel) body {
 		return w.encodeBody(a, ch)
 	}
 	key := w.bodies.epoch.of(a.Index, ch.traits, age)
-	entry := &w.bodies.entries[key.slot()]
-	if entry.key != key {
-		entry.key, entry.value = key, w.encodeBody(a, ch)
+	if entry := w.bodies.slot(key); entry.key == key {
+		return entry.value
 	}
-	return entry.value
+	b := w.encodeBody(a, ch)
+	w.bodies.put(key, b)
+	return b
 }
 
 func (w *worker) encodeBody(a graph.Actor, ch *channel) body {
@@ -150,8 +174,7 @@ func (w *worker) encode(o *store.Object, traits layout.Traits, baseline uint64) 
 		c.empty()
 	}
 	key := c.epoch.of(o.Handle().Index, traits, age)
-	entry := &c.entries[key.slot()]
-	if entry.key == key {
+	if entry := c.slot(key); entry.key == key {
 		return entry.value
 	}
 	enc := w.encodeAfresh(o, traits, baseline)
@@ -160,7 +183,7 @@ func (w *worker) encode(o *store.Object, traits layout.Traits, baseline uint64) 
 	}
 	c.bits, c.uses = append(c.bits, enc.bits...), append(c.uses, enc.uses...)
 	enc.bits, enc.uses = c.bits[len(c.bits)-len(enc.bits):], c.uses[len(c.uses)-len(enc.uses):]
-	*entry = cacheEntry[encoding]{key, enc}
+	c.put(key, enc)
 	return enc
 }
 

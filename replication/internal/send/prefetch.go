@@ -41,6 +41,21 @@ func (w *worker) prefetch(first *graph.Plan) {
 	}
 }
 
+// prefetchActors is for the updates that are about to be encoded.
+func (w *worker) prefetchActors(updates []graph.Update) {
+	actors := w.sender.world.Actors()
+	for i := range updates {
+		if index := int(updates[i].Actor.Index); index < len(actors) {
+			prefetch.Value(actors[index])
+		}
+	}
+	for i := range updates {
+		if o := w.sender.actor(updates[i].Actor); o != nil {
+			o.Prefetch()
+		}
+	}
+}
+
 func (c *Conn) prefetch(p *graph.Plan) {
 	if h := &c.history; !h.packets.empty() || len(p.Updates) > 0 {
 		prefetch.Slice(front(h.packets.items))

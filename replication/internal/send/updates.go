@@ -32,21 +32,42 @@ func (w *worker) writeUpdates(c *Conn, p *graph.Plan, budget int) {
 // gather adds the ordinary updates to the run. It returns about the most bits that those take,
 // and the others.
 func (w *worker) gather(c *Conn, updates []graph.Update) (bits int, others []graph.Update) {
+	bits, rest := w.addEncoded(c.channels, updates)
+	w.prefetchActors(rest)
+	others = rest[:0]
+	for _, u := range rest {
+		var b body
+		if int(u.Channel) < len(c.channels) && c.channels[u.Channel].isSteady() {
+			b = w.bodyFor(u.Actor, &c.channels[u.Channel])
+		}
+		if b == 0 {
+			others = append(others, u)
+			continue
+		}
+		w.run.add(u.Channel, b)
+		bits += b.size()
+	}
+	return bits + typicalGapBits*len(updates), others
+}
+
+// addEncoded settles the baselines of steady channels, and takes the updates that the store or
+// the worker has encoded already. It returns the most bits that those take, and the rest.
+func (w *worker) addEncoded(channels []channel, updates []graph.Update) (bits int, rest []graph.Update) {
 	s := w.sender
-	w.others, bits = w.others[:0], typicalGapBits*len(updates)
+	w.others = w.others[:0]
 	for i := 0; i < len(updates); i++ {
 		if s.shared.Baseline != 0 {
-			added := w.run.addShared(s.shared, c.channels, updates[i:], uint32(s.frame))
+			added := w.run.addShared(s.shared, channels, updates[i:], uint32(s.frame))
 			i, bits = i+added, bits+added*bitio.MaxCode
 			if i == len(updates) {
 				break
 			}
 		}
 		u, b := &updates[i], body(0)
-		if int(u.Channel) < len(c.channels) && c.channels[u.Channel].isSteady() {
-			ch := &c.channels[u.Channel]
+		if int(u.Channel) < len(channels) && channels[u.Channel].isSteady() {
+			ch := &channels[u.Channel]
 			ch.beginUpdate(s.frame, u.Waited)
-			b = w.bodyFor(u.Actor, ch)
+			b = w.bodies.find(u.Actor.Index, ch.traits, s.frame-ch.baseline)
 		}
 		if b == 0 {
 			w.others = append(w.others, *u)
@@ -122,6 +143,9 @@ func (w *worker) writeState(c *Conn, number graph.Channel, o *store.Object) bool
 		c.reopen(number, o, ch.traits)
 	}
 	traits, baseline := c.viewOf(ch, o)
+	if baseline == 0 && c.holdForParent(number, inPacket) {
+		return false
+	}
 	enc := w.encode(o, traits, baseline)
 	defs := w.definitionsFor(enc.uses, c.vocabulary.known)
 	switch {
@@ -136,6 +160,7 @@ func (w *worker) writeState(c *Conn, number graph.Channel, o *store.Object) bool
 	if !w.makeRoom(c, defs.bits+wire.RecordHeaderBits(w.width)+enc.size) {
 		return false
 	}
+	// To make room, the packet with its parent may have been sent.
 	if baseline == 0 && (c.waitsForName(number) || c.holdForParent(number, inPacket)) {
 		return false
 	}

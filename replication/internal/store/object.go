@@ -5,6 +5,7 @@ import (
 
 	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/layout/shadow"
+	"github.com/repgraph/repgraph/internal/prefetch"
 	"github.com/repgraph/repgraph/replication/internal/fault"
 	"github.com/repgraph/repgraph/spatial"
 )
@@ -99,7 +100,12 @@ func (o *Object) copyState(dst, src layout.Ptr) {
 func (o *Object) Shadow() (*shadow.Table, shadow.Row) { return o.class.table, o.row }
 
 // Prefetch starts loading its shadow.
-func (o *Object) Prefetch() { o.class.table.Prefetch(o.row) }
+func (o *Object) Prefetch() {
+	o.class.table.Prefetch(o.row)
+	if x := o.extras; x != nil {
+		prefetch.Before(x, &x.placed)
+	}
+}
 
 // IsDying reports whether the object has been destroyed.
 func (o *Object) IsDying() bool { return o.is(dying) }
