@@ -2,7 +2,6 @@ package graph
 
 import (
 	"cmp"
-	"math"
 	"slices"
 )
 
@@ -34,9 +33,14 @@ type rankBucket struct {
 // not slow is never read on its account.
 type backlogEntry struct {
 	actor    uint32
-	channel  Channel // zero once it is withdrawn
 	queuedAt uint32  // the low bits of a frame
+	channel  Channel // zero once it is withdrawn
 	waited   uint32  // by then
+}
+
+func (e *backlogEntry) fill(u *Update, frame uint32) {
+	e.actor, e.queuedAt = u.Actor.Index, frame
+	e.channel, e.waited = u.Channel, u.Waited
 }
 
 // late returns for how many frames an entry has been in the backlog.
@@ -47,10 +51,7 @@ func (e *backlogEntry) since(frame Frame) Frame { return frame - e.late(frame) -
 // add returns a channel's new entry, for the caller to fill. Copying one that has
 // just been written would stall.
 func (b *backlog) add(rank int64, number Channel) *backlogEntry {
-	at := b.guess(rank)
-	if at >= uint64(len(b.buckets)) || b.buckets[at].rank != rank {
-		at = uint64(b.find(rank))
-	}
+	at := b.find(rank)
 	in := &b.buckets[at]
 	if in.end%chunkLength == 0 {
 		b.lengthen(in)
@@ -61,19 +62,15 @@ func (b *backlog) add(rank int64, number Channel) *backlogEntry {
 	return &b.entries[in.end-1]
 }
 
-// guess returns where a rank's bucket is, if there are no gaps between it and the last.
-func (b *backlog) guess(rank int64) uint64 {
-	last := len(b.buckets) - 1
-	if last < 0 {
-		return 0
-	}
-	return uint64(int64(last) - (b.buckets[last].rank - rank))
-}
-
 // find returns where a rank's bucket is. If it has to make that, it also fills the
-// narrow gaps on either side with empty buckets, so that guesses are right.
+// narrow gaps on either side with empty buckets, so that most are found with no search.
 func (b *backlog) find(rank int64) int {
 	const narrow = 8
+	if last := len(b.buckets) - 1; last >= 0 {
+		if at := uint64(int64(last) - (b.buckets[last].rank - rank)); at <= uint64(last) && b.buckets[at].rank == rank {
+			return int(at)
+		}
+	}
 	at, found := slices.BinarySearchFunc(b.buckets, rank, func(in rankBucket, rank int64) int { return cmp.Compare(in.rank, rank) })
 	if found {
 		return at
@@ -193,87 +190,4 @@ func (t *channelTable) withdraw(number Channel, frame Frame) {
 	default:
 		t.unqueueEnter(number)
 	}
-}
-
-// fitUpdates adds the plan's updates to the backlog, and refills the plan from
-// its front.
-func (w *worker) fitUpdates(c *conn) {
-	p, b := w.plan, &c.backlog
-	w.queueUpdates(c)
-
-	// An enter that overran leaves the updates their half all the same.
-	room := c.budget.discount(p.Budget-min(p.Spent, p.Budget/2), &w.g.config)
-	emptied := 0
-	p.Updates = p.Updates[:0]
-	for room > 0 && b.len > 0 {
-		in := &b.buckets[emptied]
-		for in.end != 0 && room > 0 {
-			taken, cost := w.takeFromBacklog(c, b.front(in), room)
-			b.discard(in, taken)
-			room -= cost
-			p.Spent += cost
-		}
-		c.budget.crowdedOut = in.rank == topRank && room <= 0 && b.len > 0
-		if in.end == 0 {
-			emptied++
-		}
-	}
-	b.buckets = slices.Delete(b.buckets, 0, emptied)
-	b.tidy()
-	w.stats.Waiting += b.len
-}
-
-// queueUpdates ranks all before it queues any, so that no branch waits for a square root.
-func (w *worker) queueUpdates(c *conn) {
-	g, b, updates := w.g, &c.backlog, w.plan.Updates
-	b.prefetchFor(len(updates))
-	w.ranks = slices.Grow(w.ranks[:0], len(updates))[:len(updates)]
-	for i := range updates {
-		u := &updates[i]
-		var waited Frame
-		var forced bool
-		if c.isSlow(u.Channel) {
-			ch := &c.channels[u.Channel]
-			waited, forced = g.frame-c.frameOf(ch.since), ch.is(urgent)
-		}
-		w.ranks[i] = g.rankOf(g.priority(c, u.Actor, waited, forced, !c.budget.crowdedOut))
-	}
-	b.places = slices.Grow(b.places, len(c.channels)-len(b.places))[:len(c.channels)]
-	for i, rank := range w.ranks {
-		u := &updates[i]
-		e := b.add(rank, u.Channel)
-		e.actor, e.channel, e.queuedAt, e.waited = u.Actor.Index, u.Channel, uint32(g.frame), u.Waited
-		c.markQueued(u.Channel)
-	}
-}
-
-// takeFromBacklog puts entries in the plan until they fill the room. It returns how
-// many it has passed, and their cost.
-func (w *worker) takeFromBacklog(c *conn, entries []backlogEntry, room int) (taken, cost int) {
-	frame, actors, before := w.g.frame, w.g.actors, len(w.plan.Updates)
-	updates := slices.Grow(w.plan.Updates, len(entries))
-	var latest Frame
-	for ; taken < len(entries) && cost < room; taken++ {
-		e := &entries[taken]
-		if e.channel == 0 {
-			continue
-		}
-		since, actor := e.since(frame), &actors[e.actor]
-		c.unqueue(e.channel)
-		if c.isSlow(e.channel) {
-			if ch := &c.channels[e.channel]; ch.is(owed) {
-				since, ch.due = min(since, c.frameOf(ch.since)), min(ch.due, c.stampOf(frame))
-			}
-		}
-		updates = updates[:len(updates)+1]
-		u := &updates[len(updates)-1]
-		u.Actor.Index, u.Actor.Generation, u.Channel, u.Waited = e.actor, actor.generation, e.channel, uint32(min(frame-since, math.MaxUint32))
-		latest = max(latest, e.late(frame))
-		cost += int(actor.updateCost)
-	}
-	sent := len(updates) - before
-	c.backlog.len -= sent
-	c.backlog.blanks -= taken - sent
-	w.plan.Updates, w.stats.LongestWait = updates, max(w.stats.LongestWait, int(latest))
-	return taken, cost
 }

@@ -22,11 +22,7 @@ func (g *Graph) priority(c *conn, a Actor, waited Frame, forced, pawnFirst bool)
 		if len(c.viewpoints) > 1 || s.Cull2D || actor.is(boxed) {
 			distanceSq = g.distanceSq(a.Index, s.Cull2D, c.viewpoints)
 		}
-		share := math.Sqrt(distanceSq) / s.CullDistance
-		if share > 1 {
-			share = 1
-		}
-		p += float64(share * weights.Distance)
+		p += weights.ofDistance(distanceSq, s)
 	}
 	if forced {
 		p -= weights.Forced
@@ -35,6 +31,15 @@ func (g *Graph) priority(c *conn, a Actor, waited Frame, forced, pawnFirst bool)
 		p -= weights.Dormant
 	}
 	return p
+}
+
+// ofDistance returns the term of a priority that an actor's distance gives.
+func (w *Weights) ofDistance(distanceSq float64, s *Settings) float64 {
+	share := math.Sqrt(distanceSq) / s.CullDistance
+	if share > 1 {
+		share = 1
+	}
+	return float64(share * w.Distance)
 }
 
 // standingOf adds to a priority all that waiting has been worth so far. Unlike the
@@ -54,4 +59,45 @@ func (g *Graph) rankOf(priority float64) int64 {
 		return topRank
 	}
 	return int64(g.standingOf(priority)*perUnit + offset)
+}
+
+// rankUpdates gives each update its rank.
+func (g *Graph) rankUpdates(c *conn, updates []Update, ranks []int64) {
+	oneViewer := len(c.viewers) == 1 && len(c.viewpoints) == 1
+	for i := 0; i < len(updates); i++ {
+		if oneViewer {
+			i += g.rankByDistance(c, updates[i:], ranks[i:])
+			if i == len(updates) {
+				break
+			}
+		}
+		u := &updates[i]
+		var waited Frame
+		var forced bool
+		if c.isSlow(u.Channel) {
+			ch := &c.channels[u.Channel]
+			waited, forced = g.frame-c.frameOf(ch.since), ch.is(urgent)
+		}
+		ranks[i] = g.rankOf(g.priority(c, u.Actor, waited, forced, !c.budget.crowdedOut))
+	}
+}
+
+// rankByDistance ranks updates for a connection with one viewer, for as long as their priorities
+// have no terms but the setting and the distance. It returns how many.
+//
+//go:noinline
+func (g *Graph) rankByDistance(c *conn, updates []Update, ranks []int64) int {
+	viewer, pawn, target := c.viewpoints[0].Position, c.pawn.Index, c.viewers[0].Target.Index
+	ranks = ranks[:len(updates)]
+	for i := range updates {
+		index := updates[i].Actor.Index
+		actor := &g.actors[index]
+		s := actor.settings
+		if index == pawn || index == target || actor.is(overridden|boxed|sleeping) || s.Cull2D || c.isSlow(updates[i].Channel) {
+			return i
+		}
+		d := actor.position.Sub(viewer)
+		ranks[i] = g.rankOf(s.Priority + g.config.Weights.ofDistance(d.Dot(d), s))
+	}
+	return len(updates)
 }

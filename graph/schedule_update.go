@@ -80,6 +80,19 @@ func (w *worker) offerChanges(c *conn, wt *watch, changed pace) {
 
 //go:noinline
 func queuedSlots(marks []channelMarks, numbers *channelColumn, slots uint64) (queued uint64) {
+	if used := bits.Len64(slots); 2*bits.OnesCount64(slots) > used { // it is quicker to ask of all
+		for _, number := range slices.Backward(numbers[:used]) {
+			var word, bit uint64
+			if i := int(number / 64); i < len(marks) { // a slot that is not held may have any number
+				word = marks[i].queued
+			}
+			if word&(1<<(number%64)) != 0 {
+				bit = 1
+			}
+			queued = 2*queued + bit
+		}
+		return queued & slots
+	}
 	for ; slots != 0; slots &= slots - 1 {
 		number := numbers[lowestSlot(slots)]
 		queued |= slots & -slots & -(marks[number/64].queued >> (number % 64) & 1)

@@ -53,22 +53,23 @@ func (w *worker) gather(c *Conn, updates []graph.Update) (bits int, others []gra
 // addEncoded settles the baselines of steady channels, and takes the updates that the store or
 // the worker has encoded already. It returns the most bits that those take, and the rest.
 func (w *worker) addEncoded(channels []channel, updates []graph.Update) (bits int, rest []graph.Update) {
-	s := w.sender
+	frame, shared := w.sender.frame, w.sender.shared
 	w.others = w.others[:0]
 	for i := 0; i < len(updates); i++ {
-		if s.shared.Baseline != 0 {
-			added := w.run.addShared(s.shared, channels, updates[i:], uint32(s.frame))
-			i, bits = i+added, bits+added*bitio.MaxCode
-			if i == len(updates) {
-				break
+		u := &updates[i]
+		if int(u.Channel) >= len(channels) || !channels[u.Channel].isSteady() {
+			w.others = append(w.others, *u)
+			continue
+		}
+		ch := &channels[u.Channel]
+		if ch.baseline == shared.Baseline {
+			if added := w.run.addShared(shared, channels, updates[i:], uint32(frame)); added > 0 {
+				i, bits = i+added-1, bits+added*bitio.MaxCode
+				continue
 			}
 		}
-		u, b := &updates[i], body(0)
-		if int(u.Channel) < len(channels) && channels[u.Channel].isSteady() {
-			ch := &channels[u.Channel]
-			ch.beginUpdate(s.frame, u.Waited)
-			b = w.bodies.find(u.Actor.Index, ch.traits, s.frame-ch.baseline)
-		}
+		ch.beginUpdate(frame, u.Waited)
+		b := w.bodies.find(u.Actor.Index, ch.traits, frame-ch.baseline)
 		if b == 0 {
 			w.others = append(w.others, *u)
 			continue
