@@ -139,7 +139,9 @@ func TestClientAppliesNothingOfAMalformedRun(t *testing.T) {
 	run := func(kind unitKind, count int, gaps ...uint32) unit {
 		var out bitio.Writer
 		wire.Header{Frame: 2, Settled: 1, Width: width}.Write(&out)
-		wire.WriteRunHeader(&out, count, width)
+		start := out.Len()
+		wire.WriteRunHeader(&out, width)
+		wire.SetRunCount(&out, start, count, width)
 		for _, gap := range gaps {
 			out.Code(wire.Gap(gap))
 			out.Bits(0b100, 3) // not the usual field, but Health
