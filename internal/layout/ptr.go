@@ -12,6 +12,10 @@ type Ptr struct{ p unsafe.Pointer }
 // PtrTo returns v as a Ptr.
 func PtrTo[T any](v *T) Ptr { return Ptr{unsafe.Pointer(v)} }
 
+// PtrAfter returns the address of the field that follows *v in a struct. There must be
+// one, and the size of T must be a multiple of that field's alignment.
+func PtrAfter[T any](v *T) Ptr { return Ptr{unsafe.Add(unsafe.Pointer(v), unsafe.Sizeof(*v))} }
+
 // PtrOf returns the address that v holds if it is a pointer, and otherwise the
 // address of v, which must be addressable.
 func PtrOf(v reflect.Value) Ptr {

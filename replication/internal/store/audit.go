@@ -57,7 +57,7 @@ func (w *World) auditObject(o *Object) {
 		table.DistrustMarks(o.row)
 		return
 	}
-	field, differs := table.Differs(o.row, o.state)
+	field, differs := table.Differs(o.row, o.State())
 	if !differs {
 		return
 	}

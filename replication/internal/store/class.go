@@ -26,6 +26,10 @@ type Class struct {
 	leastFree int // since slabs were last released
 	byKey     map[any]*Object
 	hooks     []func(*Object)
+
+	places    rowColumn[uint32] // in objects
+	teleports rowColumn[uint64] // the frame of the last, for the objects that are flagged
+	keys      rowColumn[any]
 }
 
 func newClass(w *World, def *schema.Class, number int) *Class {
@@ -75,7 +79,7 @@ func New[T any](c *Class, state *T) *Object {
 // newUntyped is [New] for a caller that lacks the Go type.
 func (c *Class) newUntyped(state layout.Ptr) *Object {
 	if len(c.free) == 0 {
-		c.free = append(c.free, &Object{class: c, state: layout.PtrOf(c.def.NewState())})
+		c.free = append(c.free, c.newSlot())
 	}
 	return c.take(state)
 }
@@ -83,7 +87,8 @@ func (c *Class) newUntyped(state layout.Ptr) *Object {
 func (c *Class) take(state layout.Ptr) *Object {
 	o := c.free[len(c.free)-1]
 	c.free = c.free[:len(c.free)-1]
-	o.row, o.place, o.flags = c.table.Add(), uint32(len(c.objects)), 0
+	o.row, o.flags = c.table.Add(), 0
+	c.places.set(o.row, uint32(len(c.objects)))
 	c.objects = append(c.objects, o)
 	o.SetState(state)
 	return o
@@ -91,8 +96,13 @@ func (c *Class) take(state layout.Ptr) *Object {
 
 // recycle takes back an object that nothing refers to any more.
 func (c *Class) recycle(o *Object) {
-	last := c.objects[len(c.objects)-1]
-	c.objects[o.place], last.place = last, o.place
+	last, place := c.objects[len(c.objects)-1], c.places.get(o.row)
+	c.objects[place] = last
+	c.places.set(last.row, place)
+	c.places.set(o.row, 0)
+	if o.is(teleported) {
+		c.teleports.set(o.row, 0)
+	}
 	c.objects = c.objects[:len(c.objects)-1]
 
 	c.table.Free(o.row)
@@ -102,8 +112,8 @@ func (c *Class) recycle(o *Object) {
 	if c.def.Layout.HasSymbols() {
 		c.world.symbols.churn += wire.SymbolOverhead
 	}
-	_ = c.def.Layout.Copy(o.state, layout.PtrOf(c.def.Defaults)) // lets go of what the state pointed to; the copy is never read
-	*o = Object{class: c, state: o.state, generation: o.generation + 1, flags: dying}
+	_ = c.def.Layout.Copy(o.State(), layout.PtrOf(c.def.Defaults)) // lets go of what the state pointed to; the copy is never read
+	*o = Object{class: c, generation: o.generation + 1, flags: dying}
 	if o.generation < math.MaxUint32-2 { // each life takes two
 		c.free = append(c.free, o)
 	}

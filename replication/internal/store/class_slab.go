@@ -24,10 +24,21 @@ func refill[T any](c *Class) {
 	most := max(slabBytes/int(reflect.TypeFor[slot]().Size()), 1)
 	slots := make([]slot, min(max(len(c.objects), 4), most))
 	for i := len(slots) - 1; i >= 0; i-- {
-		slots[i].class, slots[i].state, slots[i].flags = c, layout.PtrTo(&slots[i].value), dying
+		slots[i].class, slots[i].flags = c, dying
 		c.free = append(c.free, &slots[i].Object)
 	}
 	c.slabs = append(c.slabs, slab{len(slots), func(i int) *Object { return &slots[i].Object }})
+}
+
+// newSlot returns one free object next to its state, for a caller that lacks the Go type.
+func (c *Class) newSlot() *Object {
+	slot := reflect.StructOf([]reflect.StructField{
+		{Name: "Object", Type: reflect.TypeFor[Object]()},
+		{Name: "Value", Type: c.def.Layout.Type},
+	})
+	o := layout.As[Object](layout.PtrOf(reflect.New(slot)))
+	o.class = c
+	return o
 }
 
 // releaseSlabs lets go of the slabs that have no living object, if many objects have
@@ -42,6 +53,9 @@ func (c *Class) releaseSlabs() {
 	c.slabs = slices.DeleteFunc(c.slabs, slab.release)
 	c.free = scratch.Fitted(slices.DeleteFunc(c.free, func(o *Object) bool { return o.is(released) }))
 	c.objects, c.leastFree = scratch.Fitted(c.objects), len(c.free)
+	c.places.fit()
+	c.teleports.fit()
+	c.keys.fit()
 }
 
 // release marks a slab's objects as out of use for good, if all are free.

@@ -155,7 +155,7 @@ func (w *World) commitOne(o *Object, found shadow.Change) Change {
 
 func (w *World) commitRow(o *Object) shadow.Change {
 	w.commit.current = o
-	return o.class.table.Commit(o.row, o.state, w.frame)
+	return o.class.table.Commit(o.row, o.State(), w.frame)
 }
 
 // reportBadField is what a table calls when it meets a value past its limits.

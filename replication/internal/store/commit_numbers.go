@@ -73,11 +73,11 @@ func (w *World) fillBatch(own *commitWorker, from, to int) int {
 		if o.class != class {
 			break
 		}
-		if o.is(resized|dying) || never || !always && !table.NeedsOnlyNumbers(o.row, o.state) {
+		if o.is(resized|dying) || never || !always && !table.NeedsOnlyNumbers(o.row, o.State()) {
 			w.commit.changes[from], own.unfinished = Change{}, append(own.unfinished, int32(from))
 		} else {
 			at := uint(b.len) % batchSize
-			table.Prepare(&b.items[at], o.row, o.state)
+			table.Prepare(&b.items[at], o.row, o.State())
 			b.places[at] = int32(from)
 			b.len++
 		}

@@ -23,8 +23,7 @@ func (e *Encoder) Reset() {
 func (e *Encoder) Open(o *Object, traits layout.Traits) {
 	wire.Ownership{Owned: traits&layout.Owner != 0, Autonomous: traits&layout.Autonomous != 0, Pawn: traits&Possessing != 0}.Write(&e.Out)
 	e.whole(o, traits)
-	x := o.extras
-	extended := x != nil && (x.teleportedAt != 0 || x.newest != nil)
+	extended := o.is(teleported) || o.extras != nil && o.extras.newest != nil
 	e.Out.Bool(extended)
 	if extended {
 		e.extension(o, traits, 0)
@@ -35,7 +34,7 @@ func (e *Encoder) Open(o *Object, traits layout.Traits) {
 // of record that this makes. It reports false if there is nothing to send.
 func (e *Encoder) Update(o *Object, traits layout.Traits, baseline uint64) (wire.RecordKind, bool) {
 	changed := o.class.table.WriteUpdate(&e.Out, o.row, baseline, o.Visible(traits), &e.Uses)
-	if o.extras == nil || o.extras.extendedAt <= baseline {
+	if !o.isExtendedAfter(baseline) {
 		return wire.RecordUpdate, changed
 	}
 	fieldsEnd := e.Out.Len()
@@ -51,14 +50,24 @@ func (e *Encoder) Update(o *Object, traits layout.Traits, baseline uint64) (wire
 // symbols, and are for an audience that has not changed since the baseline. For any other it
 // reports false, and the encoder's contents are undefined.
 func (e *Encoder) OrdinaryUpdate(o *Object, traits layout.Traits, baseline uint64) bool {
-	if o.extras != nil && o.extras.hasNewsAfter(baseline) {
+	if o.mayHaveNews() && o.hasNewsAfter(baseline) {
 		return false
 	}
 	return o.class.table.WriteUpdate(&e.Out, o.row, baseline, o.Visible(traits), &e.Uses) && len(e.Uses) == 0
 }
 
+// isExtendedAfter reports whether an actor has news since a frame that needs an extension on the wire.
+func (o *Object) isExtendedAfter(frame uint64) bool {
+	return o.TeleportedAfter(frame) || o.extras != nil && o.extras.extendedAt > frame
+}
+
+// mayHaveNews is false of most actors, and spares a hot loop the call of hasNewsAfter.
+func (o *Object) mayHaveNews() bool { return o.extras != nil || o.is(teleported) }
+
 // hasNewsAfter reports whether more than an actor's fields has changed since a frame.
-func (x *extras) hasNewsAfter(frame uint64) bool { return max(x.extendedAt, x.changedAt) > frame }
+func (o *Object) hasNewsAfter(frame uint64) bool {
+	return o.isExtendedAfter(frame) || o.extras != nil && o.extras.changedAt > frame
+}
 
 // whole writes the identity and the state of one actor or subobject.
 func (e *Encoder) whole(o *Object, traits layout.Traits) {
@@ -82,8 +91,16 @@ func (e *Encoder) whole(o *Object, traits layout.Traits) {
 // extension writes an actor's last teleport and its subobjects' news after a
 // baseline. With baseline 0, that is all of its subobjects.
 func (e *Encoder) extension(o *Object, traits layout.Traits, baseline uint64) {
+	teleportedAt := o.class.teleports.get(o.row)
+	wire.Teleport{Happened: teleportedAt > baseline, FramesAgo: o.World().frame - teleportedAt}.Write(&e.Out)
+	if o.extras != nil {
+		e.steps(o, traits, baseline)
+	}
+	wire.Step{Kind: wire.StepEnd}.Write(&e.Out)
+}
+
+func (e *Encoder) steps(o *Object, traits layout.Traits, baseline uint64) {
 	x := o.extras
-	wire.Teleport{Happened: x.teleportedAt > baseline, FramesAgo: o.World().frame - x.teleportedAt}.Write(&e.Out)
 	for i := len(x.removals) - 1; baseline != 0 && i >= 0 && x.removals[i].frame > baseline; i-- {
 		if x.removals[i].condition.Admits(traits | layout.Initial) {
 			wire.Step{Kind: wire.StepRemove, Removed: x.removals[i].id}.Write(&e.Out)
@@ -92,7 +109,6 @@ func (e *Encoder) extension(o *Object, traits layout.Traits, baseline uint64) {
 	for sub := range o.PartsChangedAfter(baseline) {
 		e.subobject(sub, traits, baseline)
 	}
-	wire.Step{Kind: wire.StepEnd}.Write(&e.Out)
 }
 
 func (e *Encoder) subobject(o *Object, traits layout.Traits, baseline uint64) {
@@ -125,9 +141,6 @@ func (e *Encoder) Weigh(o *Object, traits layout.Traits, baseline uint64, add fu
 			start = x.placed.row
 		}
 		class.table.WeighOpen(&e.Out, o.row, start, o.Visible(traits|layout.Initial), addField)
-	}
-	if x == nil {
-		return
 	}
 	e.Reset()
 	e.extension(o, traits, baseline)

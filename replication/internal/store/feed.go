@@ -112,7 +112,7 @@ func (w *World) Apply(e Event) error {
 	}
 	switch e.Kind {
 	case Edited, Destroyed:
-		o.SetState(from.state)
+		o.SetState(from.State())
 		o.Mark()
 		if e.Kind == Destroyed {
 			w.Destroy(o)
@@ -138,7 +138,7 @@ func (w *World) applyCreated(from *Object) error {
 	if w.Find(from.id) != nil || (parent == nil) != (from.Parent() == nil) {
 		return fmt.Errorf("the feed creates object %d twice, or before its parent", from.id)
 	}
-	o := w.classes[from.class.number].newUntyped(from.state)
+	o := w.classes[from.class.number].newUntyped(from.State())
 	o.id = from.id
 	if serial := from.id >> layout.ServerBits; serial > w.lastID>>layout.ServerBits {
 		w.lastID = serial<<layout.ServerBits | w.lastID&(1<<layout.ServerBits-1) // so that its own IDs come after

@@ -10,17 +10,16 @@ import (
 	"github.com/repgraph/repgraph/spatial"
 )
 
-// An Object is an actor or a subobject. Its memory serves one after another.
+// An Object is an actor or a subobject. Its memory serves one after another, and is
+// followed at once by the game's struct.
 type Object struct {
 	class  *Class
-	state  layout.Ptr // the game's struct
 	extras *extras
 	handle Handle // zero for a subobject
 	id     layout.ID
 	// generation changes when it is destroyed, and again when it is freed.
 	generation uint32
 	row        shadow.Row // in its class's table
-	place      uint32     // in its class's objects
 	flags      flags
 	cost       uint16 // of an update in bytes, as the driver knows it
 	enterCost  uint16
@@ -30,15 +29,17 @@ type Object struct {
 type flags uint16
 
 const (
-	dirty     flags = 1 << iota
-	hasNews         // besides its own fields
-	resized         // that news may change the size of its updates by much
-	dying           // it is destroyed, and goes at the end of the frame
-	removed         // the driver has been told so
-	newborn         // it was spawned in this frame
-	published       // the feed has had its creation
-	released        // its class has let go of its memory
-	suspect         // an unmarked write to it has been reported
+	dirty      flags = 1 << iota
+	hasNews          // besides its own fields
+	resized          // that news may change the size of its updates by much
+	dying            // it is destroyed, and goes at the end of the frame
+	removed          // the driver has been told so
+	newborn          // it was spawned in this frame
+	published        // the feed has had its creation
+	released         // its class has let go of its memory
+	suspect          // an unmarked write to it has been reported
+	teleported       // its class has the frame of its last jump
+	keyed            // its class has its key
 )
 
 func (o *Object) is(anyOf flags) bool { return o.flags&anyOf != 0 }
@@ -47,15 +48,14 @@ func (o *Object) is(anyOf flags) bool { return o.flags&anyOf != 0 }
 type extras struct {
 	audience
 	subobjects
-	// extendedAt is the last frame with news that needs an extension on the wire.
-	extendedAt, teleportedAt uint64
+	// extendedAt is the last frame with news of its subobjects.
+	extendedAt uint64
 
 	conditions *conditions
 	placed     *placed
 	part       *part     // if it is a subobject
 	callsToAll callChain // in this frame
 	called     bool
-	key        any
 	possessor  Handle // a connection's, which need not be the owner
 }
 
@@ -66,8 +66,8 @@ func (o *Object) more() *extras {
 	return o.extras
 }
 
-// IsBare reports whether the object is nothing but its fields: it has never had
-// an owner, a subobject, a call or the like. It is one test, for hot loops.
+// IsBare reports whether the object has never had an owner, a subobject, a call
+// or the like. It is one test, for hot loops.
 func (o *Object) IsBare() bool { return o.extras == nil }
 
 // World returns the one that holds the object.
@@ -86,10 +86,10 @@ func (o *Object) Handle() Handle { return o.handle }
 func (o *Object) Generation() uint32 { return o.generation }
 
 // State returns the address of the game's struct.
-func (o *Object) State() layout.Ptr { return o.state }
+func (o *Object) State() layout.Ptr { return layout.PtrAfter(o) }
 
 // SetState replaces the state with a deep copy of another. It does not mark the object.
-func (o *Object) SetState(state layout.Ptr) { o.copyState(o.state, state) }
+func (o *Object) SetState(state layout.Ptr) { o.copyState(o.State(), state) }
 
 func (o *Object) copyState(dst, src layout.Ptr) {
 	def := o.class.def
@@ -148,15 +148,16 @@ func (o *Object) Position() spatial.Vec3 {
 
 // Teleport says that an actor's move in this frame is a jump.
 func (o *Object) Teleport() {
-	w, x := o.World(), o.more()
-	x.teleportedAt, x.extendedAt = w.frame, w.frame
+	w := o.World()
+	o.class.teleports.set(o.row, w.frame)
+	o.flags |= teleported
 	o.markNews()
 	w.feed.publish(Teleported, o)
 }
 
 // TeleportedAfter reports whether an actor has jumped since a frame.
 func (o *Object) TeleportedAfter(frame uint64) bool {
-	return o.extras != nil && o.extras.teleportedAt > frame
+	return o.is(teleported) && o.class.teleports.get(o.row) > frame
 }
 
 // Possessor returns the connection whose pawn an actor is. It may have gone.
@@ -185,22 +186,30 @@ func (o *Object) SetKey(key any) error {
 	case c.byKey[key] != nil && c.byKey[key] != o:
 		return o.Fault("", fmt.Errorf("key %v already finds actor %d", key, c.byKey[key].id))
 	}
-	x := o.more()
-	delete(c.byKey, x.key)
-	x.key = key
+	o.dropKey()
 	if key != nil {
 		if c.byKey == nil {
 			c.byKey = map[any]*Object{}
 		}
 		c.byKey[key] = o
+		c.keys.set(o.row, key)
+		o.flags |= keyed
 	}
 	return nil
 }
 
 // Key returns what [Object.SetKey] was given, or nil.
 func (o *Object) Key() any {
-	if o.extras == nil {
+	if !o.is(keyed) {
 		return nil
 	}
-	return o.extras.key
+	return o.class.keys.get(o.row)
+}
+
+func (o *Object) dropKey() {
+	if o.is(keyed) {
+		delete(o.class.byKey, o.Key())
+		o.class.keys.set(o.row, nil)
+		o.flags &^= keyed
+	}
 }

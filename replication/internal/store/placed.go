@@ -54,7 +54,7 @@ func (w *World) keepPlacedState(o *Object, at wire.Placement) *placed {
 	// A copy is committed, since a keyed list's marks serve one row only.
 	l, table := o.class.def.Layout, o.class.table
 	state := layout.PtrOf(o.class.def.NewState())
-	o.copyState(state, o.state)
+	o.copyState(state, o.State())
 	checksum, err := wire.Checksum(l, state)
 	p := &placed{at: at, key: at.Key(), row: table.Add(), checksum: checksum, isSound: err == nil}
 	table.Commit(p.row, state, w.frame)

@@ -17,7 +17,7 @@ func (w *World) Shared() *SharedUpdates { return &w.shared }
 
 // share keeps an actor's update, unless it has news that a move does not tell.
 func (u *SharedUpdates) share(o *Object, update bitio.Code) {
-	if x := o.extras; x != nil && (x.conditions != nil || x.hasNewsAfter(u.Baseline)) {
+	if o.mayHaveNews() && (o.hasNewsAfter(u.Baseline) || o.extras != nil && o.extras.conditions != nil) {
 		update = 0
 	}
 	u.ByIndex[o.handle.Index] = update

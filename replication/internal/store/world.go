@@ -186,11 +186,11 @@ func (w *World) condemn(o *Object) {
 	o.flags |= dying
 	w.dying = append(w.dying, o)
 	w.byID.remove(o)
+	o.dropKey()
 	x := o.extras
 	if x == nil {
 		return
 	}
-	delete(o.class.byKey, x.key)
 	if o.HoldsSite() {
 		w.Vacate(o, 0) // abandoned, so nobody could see it
 	}
