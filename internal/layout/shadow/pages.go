@@ -1,6 +1,9 @@
 package shadow
 
-import "unsafe"
+import (
+	"slices"
+	"unsafe"
+)
 
 const rowsPerPage = 1024
 
@@ -31,6 +34,13 @@ func (p *pages) reserve(rows int) {
 	}
 	for ; p.room < rows; p.room += rowsPerPage {
 		p.starts = append(p.starts, unsafe.Pointer(&alignedWords(rowsPerPage * p.stride)[0]))
+	}
+}
+
+// release lets go of the pages that so many rows do not need.
+func (p *pages) release(rows int) {
+	if needed := (rows + rowsPerPage - 1) / rowsPerPage; needed < len(p.starts) {
+		p.starts, p.room = slices.Delete(p.starts, needed, len(p.starts)), needed*rowsPerPage
 	}
 }
 

@@ -2,10 +2,14 @@ package shadow
 
 import (
 	"math/bits"
+	"slices"
+
+	"github.com/kelindar/bitmap"
 
 	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/prefetch"
+	"github.com/repgraph/repgraph/internal/scratch"
 )
 
 // A Row is one object's place in a [Table].
@@ -147,6 +151,24 @@ func (t *Table) Free(row Row) {
 	clear(t.cellsOf(row))
 	delete(t.faults, row)
 	t.free = append(t.free, row)
+}
+
+// Trim gives back the room of the free rows at the end of the table. It has the lowest
+// of the others used first, so that a later Trim finds more.
+func (t *Table) Trim() {
+	var free bitmap.Bitmap
+	for _, row := range t.free {
+		free.Set(uint32(row))
+	}
+	for free.Contains(uint32(t.rows - 1)) {
+		t.rows--
+		free.Remove(uint32(t.rows))
+	}
+	t.free = make([]Row, 0, free.Count())
+	free.Range(func(row uint32) { t.free = append(t.free, Row(row)) })
+	slices.Reverse(t.free)
+	t.cells = scratch.Fitted(t.cells[:t.rows*len(t.cellSlots)])
+	t.release(t.rows)
 }
 
 func (t *Table) cell(row Row, s *slot) *cell { return &t.cells[int(row)*len(t.cellSlots)+s.at] }

@@ -53,6 +53,7 @@ func (c *Class) releaseSlabs() {
 	c.slabs = slices.DeleteFunc(c.slabs, slab.release)
 	c.free = scratch.Fitted(slices.DeleteFunc(c.free, func(o *Object) bool { return o.is(released) }))
 	c.objects, c.leastFree = scratch.Fitted(c.objects), len(c.free)
+	c.table.Trim()
 	c.places.fit()
 	c.teleports.fit()
 	c.keys.fit()

@@ -128,7 +128,10 @@ func (w *World) commitBatch(own *commitWorker, class *Class, b *batch) {
 		}
 		o.flags &^= dirty | hasNews
 		if isShared {
-			w.shared.share(o, it.UsualUpdate())
+			w.shared.ByIndex[o.handle.Index] = it.UsualUpdate()
+			if o.mayHaveNews() {
+				w.shared.withhold(o)
+			}
 		}
 		if o.priceIsOld(w.frame) && change.What != 0 {
 			change.Repriced = w.reprice(o, &own.encoder)

@@ -15,12 +15,11 @@ type SharedUpdates struct {
 // Shared returns this frame's shared updates.
 func (w *World) Shared() *SharedUpdates { return &w.shared }
 
-// share keeps an actor's update, unless it has news that a move does not tell.
-func (u *SharedUpdates) share(o *Object, update bitio.Code) {
-	if o.mayHaveNews() && (o.hasNewsAfter(u.Baseline) || o.extras != nil && o.extras.conditions != nil) {
-		update = 0
+// withhold takes back an actor's update if it has news that a move does not tell.
+func (u *SharedUpdates) withhold(o *Object) {
+	if o.hasNewsAfter(u.Baseline) || o.extras != nil && o.extras.conditions != nil {
+		u.ByIndex[o.handle.Index] = 0
 	}
-	u.ByIndex[o.handle.Index] = update
 }
 
 // withdraw forgets the updates that some changes may have had.
