@@ -102,4 +102,9 @@ func TestMuchOfTheMemoryOfAMassSpawnIsGivenBack(t *testing.T) {
 		t.Errorf("the heap was %.1f MiB, %.1f at the peak, and is still %.1f", before, at, after)
 	}
 	must(t, r.verify(t.Context()))
+	massSpawn(t, r) // into the tables that have shrunk
+	for range 10 {
+		r.frame(true, untimed)
+	}
+	must(t, r.trouble)
 }
