@@ -77,6 +77,7 @@ func (w *World) giveMemoryBack() {
 	for _, c := range w.classes {
 		c.releaseSlabs()
 	}
+	w.shared.withdraw(w.commit.changes) // while it is known which there are
 	// The last commit's changes say how much room a frame needs.
 	w.commit.changes = scratch.Emptied(w.commit.changes, w.frame)
 	if w.commit.changes == nil {
