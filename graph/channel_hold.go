@@ -11,7 +11,9 @@ func (w *worker) hold(c *conn, wt *watch, slot uint8) {
 		w.tearOffMatches = append(w.tearOffMatches, tearOffMatch{number, wt.parent})
 		return
 	}
-	w.columns.reach(wt, slot)
+	if wt.channels == nil {
+		wt.channels = w.newColumn()
+	}
 	wt.channels[slot] = number
 	wt.held |= 1 << slot
 	c.addHold(number)

@@ -6,20 +6,19 @@ import "math/bits"
 // and the channels of those that are relevant. The watch is said to hold those.
 // Comparing its masks with the block's gives what entered, left and changed.
 type watch struct {
-	block        *block
-	columns      *columns       // the block's, so that both can be prefetched at once
-	channels     *channelColumn // of the held slots
-	pending      *pacedChanges  // if it is paced
-	held         uint64         // the slots that make their actors relevant
-	due          uint64         // held before this frame too, and dirty
-	inner        uint64         // within their cull distance
-	outer        uint64         // within that plus their hysteresis
-	vetoed       uint64         // known to be vetoed
-	tail         bool           // the block was the last of its list
-	filtered     bool
-	paced        bool
-	columnLength uint8 // of channels
-	listIndex    int32 // its list's among those gathered; or with a parent, its block's in the list
+	block     *block
+	columns   *columns       // the block's, so that both can be prefetched at once
+	channels  *channelColumn // of the held slots
+	pending   *pacedChanges  // if it is paced
+	held      uint64         // the slots that make their actors relevant
+	due       uint64         // held before this frame too, and dirty
+	inner     uint64         // within their cull distance
+	outer     uint64         // within that plus their hysteresis
+	vetoed    uint64         // known to be vetoed
+	tail      bool           // the block was the last of its list
+	filtered  bool
+	paced     bool
+	listIndex int32 // its list's among those gathered; or with a parent, its block's in the list
 
 	parent         Channel // the channel whose dependents the block lists
 	asked, allowed uint64  // the filters' answers
@@ -150,7 +149,9 @@ func (w *worker) drop(c *conn, wt *watch) {
 	if wt.pending != nil {
 		w.sparePending = append(w.sparePending, wt.pending)
 	}
-	w.columns.reclaim(wt)
+	if wt.channels != nil {
+		w.spareColumns = append(w.spareColumns, wt.channels)
+	}
 }
 
 // holdByHysteresis looks for a watch that has an actor between its two edges,

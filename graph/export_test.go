@@ -44,7 +44,7 @@ func (g *Graph) Leftovers() map[string]int {
 // SpareColumns counts the columns of channel numbers that wait to be reused.
 func (g *Graph) SpareColumns() (n int) {
 	for _, w := range g.pool.workers {
-		n += w.columns.len()
+		n += len(w.spareColumns)
 	}
 	return n
 }

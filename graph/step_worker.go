@@ -41,7 +41,8 @@ type worker struct {
 	sparePending []*pacedChanges
 	deferred     []Enter
 	oldWatches   watchTable
-	columns      columnPool
+	spareColumns []*channelColumn
+	columnSlab   slab[channelColumn]
 
 	subscriptions []subscription
 	withheld      []uint32 // the indexes of actors
