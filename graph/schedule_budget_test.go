@@ -120,3 +120,39 @@ func TestConnectionThatWaitsToJoinGetsItsOwnBudgets(t *testing.T) {
 		t.Fatalf("got %+v", w.plan)
 	}
 }
+
+func TestPlansShrinkToFitWhenUpdatesTakeMoreThanTheirCosts(t *testing.T) {
+	const perFrame, trueSize, frames = 1000, 20, 200
+	w := newWorld(t)
+	var crowd []graph.Actor
+	for i := range 300 {
+		crowd = append(crowd, w.spawn("", float64(i%150)))
+	}
+	for range 10 {
+		w.step()
+	}
+	w.must(w.SetBandwidth(w.conn, perFrame*30))
+	var spent, unsent int
+	for frame := range frames {
+		for _, a := range crowd {
+			w.must(w.Changed(a))
+		}
+		w.Step(func(p *graph.Plan) {
+			p.Spent = 0
+			for _, u := range p.Updates {
+				if p.Spent < p.Budget {
+					p.Spent += trueSize
+				} else {
+					p.Unsent = append(p.Unsent, u.Channel)
+				}
+			}
+			spent += p.Spent
+			if frame > 0 {
+				unsent += len(p.Unsent)
+			}
+		})
+	}
+	if unsent > 0 || spent < perFrame*(frames-1) {
+		t.Fatalf("%d updates came back unsent, and %d of %d bytes were used", unsent, spent, perFrame*frames)
+	}
+}

@@ -256,3 +256,25 @@ func TestDependentNeverEntersBeforeItsParentUnderLoss(t *testing.T) {
 		client.wantEvents("enter Chest", "enter Pet")
 	}
 }
+
+func TestLongChainOfDependentsEntersInOrderUnderLoss(t *testing.T) {
+	w := newWorld(t, "classes: {Pet: {route: []}}")
+	client := w.join(here)
+	parent := chests.Spawn(w.server, Chest{}).InGraph()
+	chain := make([]replication.Actor[Pet], 1000)
+	for i := range chain {
+		chain[i] = pets.Spawn(w.server, Pet{})
+		must(t, w.graph().SetDependent(chain[i].InGraph(), parent, true))
+		parent = chain[i].InGraph()
+	}
+	for frame := 0; frame < 600 && !client.holds(chain[len(chain)-1]); frame++ {
+		client.down.mode = []gateMode{pass, drop, pass}[frame%3]
+		w.step(1)
+		for i := 1; i < len(chain); i++ {
+			if client.holds(chain[i]) && !client.holds(chain[i-1]) {
+				t.Fatalf("frame %d: pet %d has entered before its parent", frame, i)
+			}
+		}
+	}
+	want(t, "the last pet has entered", client.holds(chain[len(chain)-1]), true)
+}

@@ -46,6 +46,7 @@ const (
 	closing                               // its close is not yet acked
 	keeping                               // that close leaves a stale copy
 	inCloses                              // it is in the queue of closes
+	inHeld                                // it is in the queue of opens that wait for their parents
 	inFirstView                           // the client's first view waits for it
 	inPacket                              // its open is in the packet being written
 )
@@ -65,6 +66,7 @@ func (ch *channel) beginUpdate(frame uint64, waited uint32) {
 
 type channelTable struct {
 	channels []channel
+	held     []graph.Channel  // see channel_held.go
 	closes   []graph.Channel  // to be sent, or sent again
 	extras   []*channelExtras // by number, up to the highest that has any
 }
@@ -119,6 +121,9 @@ func (c *Conn) holdForParent(number graph.Channel, samePacket channelFlags) (hel
 	parent := &c.channels[x.after]
 	if !parent.is(active) || c.extras[x.after].life != x.afterLife || parent.is(confirmed|samePacket) {
 		return false
+	}
+	if parent.isHeld() && !c.channels[number].is(inHeld) {
+		return true // only a retry chases it, or a whole chain would be planned in each frame
 	}
 	return c.chaseOpen(x.after)
 }

@@ -73,6 +73,9 @@ func (w *worker) writePackets(c *Conn, p *graph.Plan) {
 	if len(p.Updates) > 0 {
 		w.writeUpdates(c, p, forState)
 	}
+	if len(c.held) > 0 {
+		c.retryHeld()
+	}
 	if len(c.unreliable) > 0 {
 		w.writeCalls(c, p.Budget)
 	}

@@ -73,5 +73,5 @@ func (h *history) hasRecords() bool { return !h.records.empty() }
 
 func (c *Conn) hasWorkLeft() bool {
 	return c.failure != nil || !c.complete || c.owesSites || c.snapshots.count > 0 ||
-		len(c.closes)+len(c.unreliable)+len(c.lanes.all)+len(c.snapshots.waiting) > 0
+		len(c.closes)+len(c.held)+len(c.unreliable)+len(c.lanes.all)+len(c.snapshots.waiting) > 0
 }

@@ -132,7 +132,7 @@ func (w *worker) writeUpdate(c *Conn, u graph.Update) bool {
 }
 
 // writeState sends what the client lacks of an actor, as a record of its own or as a
-// snapshot. It reports false if that must wait.
+// snapshot. It reports false if that must wait, and the caller must have it planned again.
 func (w *worker) writeState(c *Conn, number graph.Channel, o *store.Object) bool {
 	frame, ch := w.sender.frame, &c.channels[number]
 	ch.sentAt, ch.flags = uint32(frame), ch.flags&^openInFlight
@@ -144,8 +144,8 @@ func (w *worker) writeState(c *Conn, number graph.Channel, o *store.Object) bool
 		c.reopen(number, o, ch.traits)
 	}
 	traits, baseline := c.viewOf(ch, o)
-	if baseline == 0 && c.holdForParent(number, inPacket) {
-		return false
+	if baseline == 0 && c.holdOpen(number) {
+		return true
 	}
 	enc := w.encode(o, traits, baseline)
 	defs := w.definitionsFor(enc.uses, c.vocabulary.known)
@@ -161,9 +161,11 @@ func (w *worker) writeState(c *Conn, number graph.Channel, o *store.Object) bool
 	if !w.makeRoom(c, defs.bits+wire.RecordHeaderBits(w.width)+enc.size) {
 		return false
 	}
-	// To make room, the packet with its parent may have been sent.
-	if baseline == 0 && (c.waitsForName(number) || c.holdForParent(number, inPacket)) {
+	if baseline == 0 && c.waitsForName(number) {
 		return false
+	}
+	if baseline == 0 && c.holdOpen(number) { // the packet with its parent may just have gone
+		return true
 	}
 	if defs.bits > 0 {
 		w.define(c, defs)

@@ -17,6 +17,9 @@ func (s *Sender) Weigh(p *graph.Plan, a graph.Actor, number graph.Channel, add f
 	if snapshot := c.snapshotOf(number); snapshot != nil && snapshot.frame != s.frame {
 		return // it is counted once, when it is frozen
 	}
+	if c.channels[number].isHeld() {
+		return
+	}
 	w := s.workers[p.Worker]
 	traits, baseline := c.viewOf(&c.channels[number], o)
 	enc := w.encode(o, traits, baseline)
