@@ -23,7 +23,7 @@ import (
 // move. Closing, it sends no new state, and its close waits for its calls and its
 // snapshot. A channel that the client never heard of skips closing.
 //
-// The package's comment explains the baselines.
+// The package's comment explains the baselines, and channel_step.go when these fields lag.
 type channel struct {
 	// baseline is that of its updates. While it is opening or closing, it is the frame
 	// in which that began. No ack from before it counts.
@@ -67,6 +67,7 @@ func (ch *channel) beginUpdate(frame uint64, waited uint32) {
 type channelTable struct {
 	channels []channel
 	held     []graph.Channel  // see channel_held.go
+	steps    []stepWord       // for each 64
 	closes   []graph.Channel  // to be sent, or sent again
 	extras   []*channelExtras // by number, up to the highest that has any
 }
@@ -75,6 +76,9 @@ type channelTable struct {
 func (t *channelTable) reach(number graph.Channel) {
 	for int(number) >= len(t.channels) {
 		t.channels = append(t.channels, channel{})
+		if len(t.channels) > 64*len(t.steps) {
+			t.steps = append(t.steps, stepWord{})
+		}
 	}
 }
 
@@ -103,7 +107,7 @@ func (c *Conn) enter(number, after graph.Channel, o *store.Object, inFirst bool)
 
 // reopen has a channel send its actor's whole state, until that is acked.
 func (c *Conn) reopen(number graph.Channel, o *store.Object, traits layout.Traits) {
-	ch := &c.channels[number]
+	ch := c.outOfStep(number)
 	ch.baseline, ch.traits, ch.flags = c.sender.frame, traits, ch.flags&^openInFlight|opening
 	if version := o.ConditionsVersion(); version != c.versionOf(number) {
 		c.extrasFor(number).version = version
@@ -150,7 +154,7 @@ func (c *Conn) refresh(number graph.Channel, o *store.Object) {
 // when the calls before it have arrived.
 func (c *Conn) leave(l graph.Leave) {
 	c.reach(l.Channel)
-	ch := &c.channels[l.Channel]
+	ch := c.outOfStep(l.Channel)
 	c.abandonSnapshot(l.Channel)
 	c.leaveFirstView(ch)
 	ch.baseline, ch.reason = c.sender.frame, l.Reason

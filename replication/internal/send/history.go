@@ -107,27 +107,19 @@ func (w *worker) settlePacket(c *Conn, p *sentPacket) {
 }
 
 func (c *Conn) acked(records sentRecords, frame uint64) {
-	switch channels := c.channels; records.kind {
+	switch records.kind {
 	case sentUpdate:
-		raiseBaselines(channels[64*records.word:], records.channels, frame)
+		c.noteAcked(int(records.word), records.channels, frame)
 	case sentOpen:
 		for number := range records.all {
 			c.arrived(number, frame)
 		}
 	case sentClose:
 		for number := range records.all {
-			if ch := &channels[number]; ch.is(closing) && frame >= ch.baseline {
+			if ch := &c.channels[number]; ch.is(closing) && frame >= ch.baseline {
 				c.closed(number)
 			}
 		}
-	}
-}
-
-// raiseBaselines takes the ack of some of the first 64 channels' updates.
-func raiseBaselines(channels []channel, acked, frame uint64) {
-	for ; acked != 0; acked &= acked - 1 {
-		ch := &channels[bits.TrailingZeros64(acked)]
-		ch.baseline = max(ch.baseline, frame)
 	}
 }
 
@@ -135,7 +127,7 @@ func raiseBaselines(channels []channel, acked, frame uint64) {
 // the later record carries the same changes.
 func (c *Conn) lost(records sentRecords, frame uint64) {
 	for number := range records.all {
-		switch ch := &c.channels[number]; {
+		switch ch := c.upToDate(number); {
 		case records.kind == sentClose:
 			if ch.is(closing) {
 				c.queueClose(number)

@@ -15,8 +15,8 @@ type lagVotes [40]int32
 func (w *worker) voteOnLag(c *Conn, updates []graph.Update) {
 	var lag uint64
 	for _, i := range [...]int{0, len(updates) / 2} {
-		if number := int(updates[i].Channel); number < len(c.channels) {
-			lag = max(lag, w.sender.frame-c.channels[number].baseline)
+		if number := updates[i].Channel; int(number) < len(c.channels) {
+			lag = max(lag, w.sender.frame-c.upToDate(number).baseline)
 		}
 	}
 	w.lags[min(lag, uint64(len(w.lags)-1))]++

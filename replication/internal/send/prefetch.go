@@ -60,6 +60,7 @@ func (c *Conn) prefetch(p *graph.Plan) {
 	if h := &c.history; !h.packets.empty() || len(p.Updates) > 0 {
 		prefetch.Slice(front(h.packets.items))
 		prefetch.Slice(front(h.records.items))
+		prefetch.Slice(front(c.steps))
 		prefetch.Interface(c.link)
 	}
 	for _, e := range front(p.Enters) {
@@ -70,9 +71,6 @@ func (c *Conn) prefetch(p *graph.Plan) {
 	}
 	for _, leave := range front(p.Leaves) {
 		c.prefetchChannel(leave.Channel)
-	}
-	if len(p.Updates) > 0 {
-		prefetch.Slice(front(c.channels)) // where the movers are
 	}
 }
 

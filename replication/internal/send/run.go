@@ -15,16 +15,23 @@ type run []runWord
 // A runWord is the part of a run for 64 neighbouring channels.
 type runWord struct {
 	waiting uint64 // a bit for each
+	inStep  uint64 // those that can take the shared updates
 	bodies  [64]body
 }
 
-// begin readies an empty run for a connection with so many channels.
-func (r *run) begin(channels int) {
-	words := (channels + 63) / 64
-	if words > cap(*r) {
-		*r = make(run, 2*words)
+// begin readies an empty run for a connection's channels, and the baseline of the shared updates.
+func (r *run) begin(steps []stepWord, shared uint64) {
+	if len(steps) > cap(*r) {
+		*r = make(run, 2*len(steps))
 	}
-	*r = (*r)[:words]
+	*r = (*r)[:len(steps)]
+	for i := range steps {
+		(*r)[i].inStep = steps[i].inStep(shared)
+	}
+}
+
+func (r run) isInStep(number graph.Channel) bool {
+	return uint(number/64) < uint(len(r)) && r[number/64].inStep&(1<<(number%64)) != 0
 }
 
 func (r run) add(number graph.Channel, b body) {
@@ -53,6 +60,11 @@ func (r run) next(from graph.Channel) graph.Channel {
 
 // writeRun sends the run, as one record in each packet that it takes.
 func (w *worker) writeRun(c *Conn, p *graph.Plan) {
+	for i := range w.run {
+		if waiting := w.run[i].waiting; waiting != 0 {
+			c.noteSent(i, waiting, uint32(w.sender.frame))
+		}
+	}
 	for first := w.run.next(0); first != 0; first = w.run.next(first) {
 		if w.makeRoom(c, wire.RecordHeaderBits(w.width)+int(wire.Gap(uint32(first)).Len())+w.run.body(first).size()) {
 			first = w.writeRunRecord(c, first)

@@ -69,7 +69,7 @@ func (w *worker) sendAsSnapshot(c *Conn, number graph.Channel, o *store.Object, 
 // freeze gives a channel a snapshot of the changes after baseline or, with zero, of an
 // open. It reports false if the state is too large.
 func (w *worker) freeze(c *Conn, number graph.Channel, o *store.Object, baseline uint64, essential bool) bool {
-	ch, frame := &c.channels[number], w.sender.frame
+	ch, frame := c.outOfStep(number), w.sender.frame
 	x := c.extrasFor(number)
 	enc := w.encode(o, ch.traits, baseline)
 	defs := w.definitionsFor(enc.uses, nil)

@@ -17,7 +17,7 @@ func (w *worker) writeUpdates(c *Conn, p *graph.Plan, budget int) {
 	if p.SpentOnEnters > 0 {
 		budget = max(budget, w.used()+budget/2) // an enter that overran leaves them their half
 	}
-	w.run.begin(len(c.channels))
+	w.run.begin(c.steps, w.sender.shared.Baseline)
 	bits, others := w.gather(c, p.Updates)
 	room := 8 * min(budget-w.used(), graph.Unlimited/8)
 	if bits < room && (len(others) == 0 || p.Budget == graph.Unlimited) {
@@ -32,7 +32,7 @@ func (w *worker) writeUpdates(c *Conn, p *graph.Plan, budget int) {
 // gather adds the ordinary updates to the run. It returns about the most bits that those take,
 // and the others.
 func (w *worker) gather(c *Conn, updates []graph.Update) (bits int, others []graph.Update) {
-	bits, rest := w.addEncoded(c.channels, updates)
+	bits, rest := w.addEncoded(&c.channelTable, updates)
 	w.prefetchActors(rest)
 	others = rest[:0]
 	for _, u := range rest {
@@ -52,22 +52,22 @@ func (w *worker) gather(c *Conn, updates []graph.Update) (bits int, others []gra
 
 // addEncoded settles the baselines of steady channels, and takes the updates that the store or
 // the worker has encoded already. It returns the most bits that those take, and the rest.
-func (w *worker) addEncoded(channels []channel, updates []graph.Update) (bits int, rest []graph.Update) {
+func (w *worker) addEncoded(t *channelTable, updates []graph.Update) (bits int, rest []graph.Update) {
 	frame, shared := w.sender.frame, w.sender.shared
 	w.others = w.others[:0]
 	for i := 0; i < len(updates); i++ {
 		u := &updates[i]
-		if int(u.Channel) >= len(channels) || !channels[u.Channel].isSteady() {
-			w.others = append(w.others, *u)
-			continue
-		}
-		ch := &channels[u.Channel]
-		if ch.baseline == shared.Baseline {
-			if added := w.run.addShared(shared, channels, updates[i:], uint32(frame)); added > 0 {
+		if w.run.isInStep(u.Channel) {
+			if added := w.run.addShared(shared.ByIndex, updates[i:]); added > 0 {
 				i, bits = i+added-1, bits+added*bitio.MaxCode
 				continue
 			}
 		}
+		if int(u.Channel) >= len(t.channels) || !t.channels[u.Channel].isSteady() {
+			w.others = append(w.others, *u)
+			continue
+		}
+		ch := t.outOfStep(u.Channel)
 		ch.beginUpdate(frame, u.Waited)
 		b := w.bodies.find(u.Actor.Index, ch.traits, frame-ch.baseline)
 		if b == 0 {
@@ -80,22 +80,18 @@ func (w *worker) addEncoded(channels []channel, updates []graph.Update) (bits in
 	return bits, w.others
 }
 
-// addShared is a fast path for gather. It takes updates for as long as the store has encoded them
-// already, and returns how many. A busy server spends more time here than anywhere else.
+// addShared is a fast path for gather. It takes updates for as long as their channels are in step
+// and the store has encoded them already, and returns how many. A busy server spends more time
+// here than anywhere else.
 //
 //go:noinline
-func (r run) addShared(shared *store.SharedUpdates, channels []channel, updates []graph.Update, frame uint32) int {
+func (r run) addShared(shared []bitio.Code, updates []graph.Update) int {
 	for i := range updates {
-		number, index := uint(updates[i].Channel), uint(updates[i].Actor.Index)
-		if number >= uint(len(channels)) || index >= uint(len(shared.ByIndex)) {
+		number, index := updates[i].Channel, uint(updates[i].Actor.Index)
+		if !r.isInStep(number) || index >= uint(len(shared)) || shared[index] == 0 {
 			return i
 		}
-		ch, code := &channels[number], shared.ByIndex[index]
-		if ch.baseline != shared.Baseline || !ch.isSteady() || code == 0 {
-			return i
-		}
-		ch.sentAt = frame
-		r.add(graph.Channel(number), body(code))
+		r.add(number, body(shared[index]))
 	}
 	return len(updates)
 }
@@ -134,7 +130,7 @@ func (w *worker) writeUpdate(c *Conn, u graph.Update) bool {
 // writeState sends what the client lacks of an actor, as a record of its own or as a
 // snapshot. It reports false if that must wait, and the caller must have it planned again.
 func (w *worker) writeState(c *Conn, number graph.Channel, o *store.Object) bool {
-	frame, ch := w.sender.frame, &c.channels[number]
+	frame, ch := w.sender.frame, c.outOfStep(number)
 	ch.sentAt, ch.flags = uint32(frame), ch.flags&^openInFlight
 	if s := c.snapshotOf(number); s != nil {
 		s.overtaken = s.overtaken || s.frame != frame

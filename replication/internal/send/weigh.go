@@ -21,7 +21,7 @@ func (s *Sender) Weigh(p *graph.Plan, a graph.Actor, number graph.Channel, add f
 		return
 	}
 	w := s.workers[p.Worker]
-	traits, baseline := c.viewOf(&c.channels[number], o)
+	traits, baseline := c.viewOf(c.upToDate(number), o)
 	enc := w.encode(o, traits, baseline)
 	if !enc.any {
 		return
@@ -41,7 +41,7 @@ func (s *Sender) Weigh(p *graph.Plan, a graph.Actor, number graph.Channel, add f
 // below it that had state to send was in the run too.
 func (c *Conn) gapBits(number graph.Channel) int {
 	last := number - 1
-	for last > 0 && c.channels[last].sentAt != uint32(c.sender.frame) {
+	for last > 0 && c.upToDate(last).sentAt != uint32(c.sender.frame) {
 		last--
 	}
 	return int(wire.Gap(uint32(number - last)).Len())
