@@ -167,7 +167,9 @@ func (w *worker) encode(o *store.Object, traits layout.Traits, baseline uint64) 
 	if baseline != 0 {
 		age = w.sender.frame - baseline + 1
 	}
-	if age > maxCachedAge || w.sender.disabled.Has(fastpath.EncodingCache) {
+	enterCost, _ := o.Costs()
+	isSmallOpen := baseline == 0 && enterCost < worthCaching && o.IsBare()
+	if isSmallOpen || age > maxCachedAge || w.sender.disabled.Has(fastpath.EncodingCache) {
 		return w.encodeAfresh(o, traits, baseline)
 	}
 	if len(c.bits) > maxCachedBytes {

@@ -33,6 +33,9 @@ func (w *worker) prefetch(first *graph.Plan) {
 		}
 	}
 	for p := first; p != nil; p = p.Next(fastpath.Key{}) {
+		if c := s.conn(p.Conn); c != nil {
+			c.prefetchOutOfStep(p)
+		}
 		for _, e := range front(p.Enters) {
 			if o := s.actor(e.Actor); o != nil {
 				o.Prefetch()
@@ -71,6 +74,26 @@ func (c *Conn) prefetch(p *graph.Plan) {
 	}
 	for _, leave := range front(p.Leaves) {
 		c.prefetchChannel(leave.Channel)
+	}
+}
+
+// prefetchOutOfStep is for the channels whose records the next acks and the updates will read.
+func (c *Conn) prefetchOutOfStep(p *graph.Plan) {
+	if h := &c.history; !h.packets.empty() {
+		for at, end := h.records.head, h.packets.at(h.packets.head).recordsEnd; at != end; at++ {
+			records := *h.records.at(at)
+			if records.kind == sentUpdate {
+				records.channels = c.steps[records.word].acked &^ records.channels
+			}
+			for number := range records.all {
+				c.prefetchChannel(number)
+			}
+		}
+	}
+	for _, u := range front(p.Updates) {
+		if i := int(u.Channel / 64); i < len(c.steps) && c.steps[i].sent&c.steps[i].acked&(1<<(u.Channel%64)) == 0 {
+			c.prefetchChannel(u.Channel)
+		}
 	}
 }
 
