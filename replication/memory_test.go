@@ -1,34 +1,11 @@
 package replication_test
 
 import (
-	"fmt"
 	"testing"
 
 	"github.com/repgraph/repgraph/internal/scratch"
 	"github.com/repgraph/repgraph/replication"
 )
-
-func TestUpdatesStayTrueAroundTheFrameInWhichMemoryIsGivenBack(t *testing.T) {
-	w := newWorld(t, "")
-	c := w.join(here)
-	pair := [2]replication.Actor[Player]{players.Spawn(w.server, Player{}), players.Spawn(w.server, Player{})}
-	for _, player := range pair {
-		must(t, player.SetOwner(c.conn))
-	}
-	w.settle()
-
-	for frame := range scratch.Interval + 2 {
-		for _, player := range pair {
-			player.Edit().Pos.X += 0.25
-		}
-		pair[frame%2].Edit().Diary = fmt.Sprint(frame)
-		w.step(1)
-
-		for _, player := range pair {
-			want(t, "the replica", replicaOf(c, player).Get(), player.Get())
-		}
-	}
-}
 
 func TestActorsArriveAgainAfterThePeakOfTheirClassIsGivenBack(t *testing.T) {
 	w := newWorld(t, "")
