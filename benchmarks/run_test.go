@@ -14,7 +14,7 @@ import (
 // 100 connections or more, so that the limit on allocations is at least 1 a frame.
 func scaledDown(name string) Config {
 	scale := cmp.Or(map[string]float64{
-		"crowd": 0.3, "budget": 0.3, "inventory": 0.25, "mmo": 0.1, "storm": 0.1, "planet": 0.02, "idle": 0.01,
+		"crowd": 0.3, "budget": 0.4, "inventory": 0.25, "mmo": 0.1, "storm": 0.1, "planet": 0.02, "idle": 0.01,
 		"game": 0.1, "siege": 0.04, "fleet": 0.2,
 	}[name], 1)
 	if raceEnabled {
@@ -34,6 +34,9 @@ func TestEveryWorkloadVerifiesWithinItsBytesAndAllocations(t *testing.T) {
 			}
 			t.Logf("%+v", result)
 			wantFewAllocations(t, result)
+			if most, pinned := mostBytesAnUpdate()[name]; pinned && !raceEnabled && result.BytesPerUpdate > most {
+				t.Errorf("%.2f bytes an update, want at most %.2f", result.BytesPerUpdate, most)
+			}
 			switch name {
 			case "royale", "crowd", "mmo", "planet":
 				wantTheBareLoopsBytes(t, config, result)
@@ -50,6 +53,13 @@ func TestEveryWorkloadVerifiesWithinItsBytesAndAllocations(t *testing.T) {
 	}
 }
 
+// mostBytesAnUpdate includes headers, enters and calls. It is for the workloads as scaled down.
+func mostBytesAnUpdate() map[string]float64 {
+	return map[string]float64{
+		"royale": 4.7, "crowd": 4.0, "mmo": 4.7, "planet": 4.6, "mixed": 5.5, "wide": 7.3, "game": 7.7, "siege": 8.0, "fleet": 8.5,
+	}
+}
+
 func wantFewAllocations(t *testing.T, result Result) {
 	t.Helper()
 	limit := float64(result.Conns) / 100
@@ -57,7 +67,7 @@ func wantFewAllocations(t *testing.T, result Result) {
 	case "crowd":
 		limit = 1
 	case "game", "siege", "fleet": // they spawn actors, make calls or grow collections
-		limit = 3 * float64(result.Conns)
+		limit = float64(result.Conns)
 	}
 	if !raceEnabled && result.Allocs >= limit { // the race detector allocates
 		t.Errorf("%.2f allocations a frame, want under %.2f", result.Allocs, limit)

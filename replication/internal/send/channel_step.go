@@ -2,6 +2,7 @@ package send
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/repgraph/repgraph/graph"
 )
@@ -67,4 +68,14 @@ func (t *channelTable) outOfStep(number graph.Channel) *channel {
 	ch := t.upToDate(number)
 	t.steps[number/64].sent &^= 1 << (number % 64)
 	return ch
+}
+
+// cutSteps forgets the channels that the table no longer has.
+func (t *channelTable) cutSteps() {
+	t.steps = slices.Clone(t.steps[:(len(t.channels)+63)/64])
+	if inLast := len(t.channels) % 64; inLast != 0 {
+		last := &t.steps[len(t.steps)-1]
+		last.sent &= 1<<inLast - 1
+		last.acked &= 1<<inLast - 1
+	}
 }

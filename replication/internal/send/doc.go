@@ -3,7 +3,8 @@
 //
 // A connection's frame is in frame.go. In updates.go, each update gets its baseline,
 // and its bits from cache.go. Most then go out together, as the run of run.go.
-// packet.go ships them, and history.go acts on the acks. prefetch.go only hints.
+// packet.go ships them, and history.go acts on the acks, which channel_step.go keeps as
+// masks. prefetch.go only hints.
 //
 // # Baselines
 //

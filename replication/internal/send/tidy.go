@@ -19,6 +19,7 @@ func (c *Conn) tidy() {
 	end := min(1+int(c.highestInUse()), len(c.channels))
 	if fitted := scratch.Fitted(c.channels[:end]); cap(fitted) < cap(c.channels) {
 		c.channels = fitted
+		c.cutSteps()
 		c.extras = append([]*channelExtras(nil), c.extras[:min(end, len(c.extras))]...)
 	}
 }
