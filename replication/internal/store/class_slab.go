@@ -19,7 +19,7 @@ func refill[T any](c *Class) {
 	const slabBytes = 128 << 10
 	type slot struct {
 		Object
-		value T
+		value T //nolint:unused // Object.State finds it
 	}
 	most := max(slabBytes/int(reflect.TypeFor[slot]().Size()), 1)
 	slots := make([]slot, min(max(len(c.objects), 4), most))

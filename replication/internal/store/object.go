@@ -85,7 +85,7 @@ func (o *Object) Handle() Handle { return o.handle }
 // Generation tells apart the lives that the object's memory has served.
 func (o *Object) Generation() uint32 { return o.generation }
 
-// State returns the address of the game's struct.
+// State returns the address of the game's struct, which follows the object in its slot.
 func (o *Object) State() layout.Ptr { return layout.PtrAfter(o) }
 
 // SetState replaces the state with a deep copy of another. It does not mark the object.
