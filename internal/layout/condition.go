@@ -72,6 +72,9 @@ func (c Condition) admitsAnyone(without Traits) bool {
 	return false
 }
 
+// IsPrivate reports whether only an owner or a group can meet the condition, once they have the actor.
+func (c Condition) IsPrivate() bool { return !c.admitsAnyone(Owner | Group | Initial) }
+
 // And returns the condition that admits whom both c and d admit.
 func (c Condition) And(d Condition) Condition { return Condition{c.refused | d.refused} }
 

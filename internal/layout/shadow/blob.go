@@ -21,12 +21,16 @@ func (b *blob) holds(e *layout.Encoder) bool {
 
 // set copies what e has just encoded.
 func (b *blob) set(e *layout.Encoder) {
+	b.copy(&blob{e.Writer.Data(), e.Writer.Len(), e.Uses}, nil)
+}
+
+// copy takes another's value, and keeps its bytes in some room if they fit there.
+func (b *blob) copy(from *blob, room []byte) {
 	const small = 64
-	data := e.Writer.Data()
-	if cap(b.data) > 4*len(data)+small {
-		b.data = nil
+	if len(from.data) <= len(room) || cap(b.data) > 4*len(from.data)+small {
+		b.data = room
 	}
-	b.data, b.bits, b.uses = append(b.data[:0], data...), e.Writer.Len(), append(b.uses[:0], e.Uses...)
+	b.data, b.bits, b.uses = append(b.data[:0], from.data...), from.bits, append(b.uses[:0], from.uses...)
 }
 
 func (b *blob) equal(other *blob) bool {

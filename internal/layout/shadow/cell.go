@@ -56,6 +56,14 @@ func (t *Table) commitCell(row Row, s *slot, p unsafe.Pointer, frame uint64) (ch
 	return changed, nil
 }
 
+// resizing returns Resized, unless the cell's last change was just like those before.
+func (c *cell) resizing() Change {
+	if c.collection != nil && c.collection.churn.isSteady() {
+		return 0
+	}
+	return Resized
+}
+
 // trusted returns what spares a commit from looking at all of a collection.
 func (t *Table) trusted(c *cell) lastSeen {
 	if !t.skipsUntouched {

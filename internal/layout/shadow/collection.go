@@ -16,6 +16,7 @@ type collection struct {
 	removed queue
 	floor   uint64 // every removal after this frame is remembered
 	seen    layout.Bookmark
+	churn   churn
 }
 
 type element struct {
@@ -24,6 +25,9 @@ type element struct {
 	key, value   blob // a slice's key is its index
 	removed      bool
 	visit        uint64 // the last comparison that found it present
+	// A short key and value lie here, so that an update does not have to fetch them.
+	keyRoom   [8]byte
+	valueRoom [16]byte
 }
 
 // A queue is a list of elements in the order of their stamps.
@@ -76,6 +80,9 @@ func (c *collection) commit(n *layout.Node, p unsafe.Pointer, last lastSeen, fra
 		c.seen = list.Drain(p)
 	}
 	changed := s.hasChanges(c)
+	if changed {
+		c.churn.note(s.size(), frame)
+	}
 	for i := range s.sets {
 		c.set(&s.sets[i], n.Kind == layout.KindSlice, frame)
 	}
@@ -104,8 +111,8 @@ func (c *collection) set(edit *edit, slice bool, frame uint64) {
 	e := edit.element
 	switch {
 	case e == nil:
-		e = &element{key: edit.key}
-		edit.key = blob{}
+		e = new(element)
+		e.key.copy(&edit.key, e.keyRoom[:])
 		if slice {
 			c.items = append(c.items, e)
 			break
@@ -119,7 +126,8 @@ func (c *collection) set(edit *edit, slice bool, frame uint64) {
 	default:
 		c.live.unlink(e)
 	}
-	e.value, edit.value, e.removed = edit.value, e.value, false
+	e.value.copy(&edit.value, e.valueRoom[:])
+	e.removed = false
 	c.live.push(e, frame)
 }
 

@@ -13,7 +13,7 @@ type Change uint8
 const (
 	Changed Change = 1 << iota // some field changed, perhaps the position
 	Moved                      // the position changed
-	Resized                    // a field of no fixed size changed
+	Resized                    // a field of no fixed size changed, and updates may take more or fewer bits
 
 	badValue // never leaves the package
 )
@@ -46,6 +46,9 @@ func (t *Table) Commit(row Row, v layout.Ptr, frame uint64) Change {
 // stampRest stamps a field that is not a motion field.
 func (t *Table) stampRest(r rowData, s *slot, frame uint64) Change {
 	*r.word(s.index), *r.word(t.restStampAt) = frame, frame
+	if !s.isPrivate {
+		*r.word(t.commonStampAt) = frame
+	}
 	return Changed
 }
 
@@ -61,7 +64,7 @@ func (t *Table) commitField(row Row, s *slot, v unsafe.Pointer, frame uint64) (c
 		var changed bool
 		changed, err = t.commitCell(row, s, p, frame)
 		if changed {
-			change = t.stampRest(r, s, frame) | Resized
+			change = t.stampRest(r, s, frame) | t.cell(row, s).resizing()
 		}
 	}
 	if change == badValue || err != nil {
@@ -83,7 +86,7 @@ func (t *Table) commitEach(row Row, v unsafe.Pointer, frame uint64) (change Chan
 // commitFirst starts each field at the valid value nearest to zero, and then commits it.
 func (t *Table) commitFirst(row Row, v unsafe.Pointer, frame uint64) Change {
 	r := t.data(row)
-	*r.word(0), *r.word(t.restStampAt) = frame, frame // even if there is no field
+	*r.word(0), *r.word(t.restStampAt), *r.word(t.commonStampAt) = frame, frame, frame // even if there is no field
 	for i := range t.slots {
 		*r.word(i) = frame
 		switch s := &t.slots[i]; s.form {

@@ -22,7 +22,8 @@ type Item struct {
 
 // UsualUpdate returns what [Table.WriteUpdate] would write from the baseline that was given to
 // [Table.CommitNumbers], if that is a move of each usual field and fits in one code. Otherwise
-// it returns zero. It is the same for every audience that the layout's own conditions make.
+// it returns zero. It is the same for every audience that the layout's own conditions make,
+// but for an owner or a group: see [Table.OnlyMovedSince].
 func (it *Item) UsualUpdate() bitio.Code {
 	if it.size > bitio.MaxCode {
 		return 0
@@ -76,7 +77,7 @@ func (t *Table) CommitNumbers(items []Item, frame, baseline uint64) {
 	for i := range items {
 		it := &items[i]
 		it.bits, it.size = 1, 1 // the set of the usual fields
-		if it.row.stamp(t.restStampAt) > baseline {
+		if it.row.stamp(t.commonStampAt) > baseline {
 			it.size = noMove
 		}
 	}

@@ -28,6 +28,16 @@ func (s *pendingEdits) hasChanges(c *collection) bool {
 	return len(s.sets) > 0 || len(s.removals) > 0 || s.length < len(c.items)
 }
 
+// size returns about how many bits the edits take.
+func (s *pendingEdits) size() int {
+	const keyBits = 8
+	size := keyBits * (len(s.sets) + len(s.removals))
+	for i := range s.sets {
+		size += s.sets[i].value.bits
+	}
+	return size
+}
+
 // lastSeen is what is known of a collection at its last commit, besides its encoding. It may be nothing.
 type lastSeen struct {
 	bookmark layout.Bookmark // of a keyed list
@@ -153,7 +163,7 @@ func (s *pendingEdits) compareValue(old *element, n *layout.Node, p unsafe.Point
 		edit.element = old
 		edit.value.set(e)
 		if old == nil {
-			edit.key, s.key = s.key, blob{}
+			edit.key, s.key = s.key, edit.key
 		}
 	}
 	return true

@@ -54,29 +54,30 @@ func (r rowData) bound(s *slot) *speedBound { return (*speedBound)(unsafe.Pointe
 
 // A slot is a field as commits and encoders need it, in one place.
 type slot struct {
-	form    layout.Form
-	shift   uint8 // of a code in its word
-	width   uint8 // of a scalar or an axis on the wire, or anyWidth
-	axes    uint8 // of a position or a vector
-	limits  stepLimits
-	index   int // of the field, and so of its stamp
-	at      int // the index in the row of a code's word or a vector's axes; or that of a cell
-	trackAt int // the index in the row of a motion field's speeds
-	offset  uintptr
-	mask    uint64 // of a code, before the shift
-	node    *layout.Node
-	field   *layout.Field
-	shallow *layout.Node      // the type of what a cell keeps a raw copy of, if it can
-	matcher layout.MapMatcher // of a map, if it can
-	shapes  []moveShape
-	kernel  *kernelArgs // or nil
+	form      layout.Form
+	shift     uint8 // of a code in its word
+	width     uint8 // of a scalar or an axis on the wire, or anyWidth
+	axes      uint8 // of a position or a vector
+	isPrivate bool
+	limits    stepLimits
+	index     int // of the field, and so of its stamp
+	at        int // the index in the row of a code's word or a vector's axes; or that of a cell
+	trackAt   int // the index in the row of a motion field's speeds
+	offset    uintptr
+	mask      uint64 // of a code, before the shift
+	node      *layout.Node
+	field     *layout.Field
+	shallow   *layout.Node      // the type of what a cell keeps a raw copy of, if it can
+	matcher   layout.MapMatcher // of a map, if it can
+	shapes    []moveShape
+	kernel    *kernelArgs // or nil
 }
 
 // anyWidth is the width of a varint.
 const anyWidth = 255
 
 func newSlot(f *layout.Field, index int) slot {
-	s := slot{form: f.Form, index: index, offset: f.Offset, node: f.Node, field: f, width: anyWidth}
+	s := slot{form: f.Form, index: index, offset: f.Offset, node: f.Node, field: f, width: anyWidth, isPrivate: f.Condition.IsPrivate()}
 	scalar := &f.Node.Scalar
 	switch f.Form {
 	case layout.FormScalar:

@@ -34,7 +34,10 @@ type Table struct {
 	height layout.Height
 	// restStampAt is the index in a row of the latest stamp outside the motion fields.
 	restStampAt int
-	motion      layout.Mask
+	// commonStampAt is that of the latest among those that are not private.
+	commonStampAt int
+	private       layout.Mask // the fields that only an owner or a group sees
+	motion        layout.Mask
 
 	slots              []slot
 	position           *slot // or nil
@@ -61,7 +64,7 @@ type Table struct {
 // strings. Report, if not nil, is told when a field's value turns bad.
 func NewTable(l *layout.Layout, symbols layout.Symbols, report func(field string, err error)) *Table {
 	t := &Table{
-		layout: l, motion: layout.NewMask(len(l.Fields)), skipsUntouched: true, usesKernels: hasKernels,
+		layout: l, motion: layout.NewMask(len(l.Fields)), private: layout.NewMask(len(l.Fields)), skipsUntouched: true, usesKernels: hasKernels,
 		faults: map[Row]layout.Mask{}, encoder: layout.Encoder{Writer: new(bitio.Writer), Symbols: symbols},
 	}
 	t.arrange()
@@ -112,9 +115,16 @@ func (t *Table) arrange() {
 		} else {
 			t.restStampAt = i
 		}
+		if s.isPrivate {
+			t.private.Set(i)
+		}
 	}
 	if len(fields)-t.layout.Motions != 1 { // a lone field's own stamp will do
 		t.restStampAt = take(1)
+	}
+	t.commonStampAt = t.restStampAt
+	if t.private.Count() > 0 {
+		t.commonStampAt = take(1)
 	}
 	t.hasUsualUpdates = len(t.motion) == 1 && t.motion[0] != 0 && t.motion[0] == t.layout.Groups[0].Usual
 	for _, s := range t.motionSlots {

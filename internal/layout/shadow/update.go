@@ -25,7 +25,11 @@ func (t *Table) WriteUpdate(w *bitio.Writer, row Row, baseline uint64, visible l
 // changedAfter returns those of some fields of a group that are stamped after baseline.
 func (t *Table) changedAfter(r rowData, group int, baseline, fields uint64) (changed uint64) {
 	from, to := bits.TrailingZeros64(t.motion[group]), bits.Len64(t.motion[group])
-	if r.stamp(t.restStampAt) > baseline {
+	latestAt := t.restStampAt
+	if fields&t.private[group] == 0 {
+		latestAt = t.commonStampAt
+	}
+	if r.stamp(latestAt) > baseline {
 		from, to = 0, t.layout.Groups[group].Len
 	}
 	for field := to - 1; field >= from; field-- {
@@ -90,6 +94,11 @@ func (t *Table) writeMove(w *bitio.Writer, row Row, s *slot, baseline uint64, wh
 	}
 	w.Code(whole)
 	t.writeWhole(w, row, s, nil)
+}
+
+// OnlyMovedSince reports whether no field but the motion fields changed after frame baseline.
+func (t *Table) OnlyMovedSince(row Row, baseline uint64) bool {
+	return t.data(row).stamp(t.restStampAt) <= baseline
 }
 
 // ChangedSince reports whether a visible field changed after frame baseline.

@@ -17,9 +17,15 @@ func (w *World) Shared() *SharedUpdates { return &w.shared }
 
 // withhold takes back an actor's update if it has news that a move does not tell.
 func (u *SharedUpdates) withhold(o *Object) {
-	if o.hasNewsAfter(u.Baseline) || o.extras != nil && o.extras.conditions != nil {
+	if o.hasNewsAfter(u.Baseline) || o.extras != nil && o.differsByAudience(u.Baseline) {
 		u.ByIndex[o.handle.Index] = 0
 	}
+}
+
+// differsByAudience reports whether some connection may need more of an actor than a stranger does.
+func (o *Object) differsByAudience(baseline uint64) bool {
+	x := o.extras
+	return x.conditions != nil || x.Audience != (Audience{}) && !o.class.table.OnlyMovedSince(o.row, baseline)
 }
 
 // withdraw forgets the updates that some changes may have had.
