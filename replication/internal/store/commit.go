@@ -105,7 +105,7 @@ func (w *World) Commit() []Change {
 
 // commitSubobjects goes before the actors' commits, since a subobject that changes marks its actor.
 func (w *World) commitSubobjects() {
-	for i := 0; i < len(w.dirty); i++ {
+	for i := 0; i < len(w.dirty); i++ { //nolint:intrange // a codec may mark more on the way
 		o := w.dirty[i]
 		if !o.class.isSubobject || o.id == 0 {
 			continue
