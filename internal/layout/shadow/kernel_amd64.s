@@ -21,11 +21,11 @@
 	VZEROUPPER; \
 	RET
 
-// RAISE is speed.after. It overwrites step and tmp.
-#define RAISE(speed, step, tmp) \
+// RAISE is speed.after, with its earlier in R14. It overwrites step.
+#define RAISE(speed, step) \
 	SHLQ $5, step; \
-	IMUL3Q $31, speed, tmp; \
-	LEAQ 31(tmp)(step*1), speed; \
+	IMULQ R14, speed; \
+	LEAQ 31(speed)(step*1), speed; \
 	SHRQ $5, speed; \
 	CMPQ speed, step; \
 	CMOVQCS step, speed
@@ -46,11 +46,15 @@
 	MOVQ R13, (BX); \
 	MOVL speedBound_horizon(R9), R11; \
 	ADDQ CX, R11; \
+	MOVL $const_maxHorizon, R14; \
+	CMPQ CX, R14; \
+	CMOVQHI R14, CX; \
+	SUBQ CX, R14; \
 	MOVL $const_maxHorizon, CX; \
 	CMPQ R11, CX; \
 	CMOVQHI CX, R11; \
 	MOVL R11, speedBound_horizon(R9); \
-	RAISE(R10, AX, CX); \
+	RAISE(R10, AX); \
 	MOVL R10, speedBound_speed(R9)
 
 // DIGITS turns a speed into the binary digits of the distance that it gives in CX frames.
@@ -127,7 +131,7 @@ quantize:
 	VMOVQ X0, positionData_point(R9)
 	VPEXTRD $2, X0, (positionData_point+8)(R9)
 	VMOVD X3, R8
-	RAISE(R8, DX, CX)
+	RAISE(R8, DX)
 	MOVL R8, track_height(R9)
 	ORB $(const_Changed|const_Moved), Item_Change(SI)
 	VCVTDQ2PD X0, Y1

@@ -62,7 +62,7 @@ func (t *Table) commitPositions(s *slot, items []Item, frame uint64) {
 			p.track = track{}
 		} else {
 			p.advance(step, gap)
-			p.height = p.height.after(climb)
+			p.height = p.height.after(climb, gap)
 		}
 	}
 }
@@ -90,7 +90,7 @@ func (t *Table) commitVectors(s *slot, items []Item, frame uint64) {
 			*v = track{}
 		} else {
 			v.advance(step, gap)
-			v.height = v.height.after(moved[t.height.Axis()])
+			v.height = v.height.after(moved[t.height.Axis()], gap)
 		}
 	}
 }

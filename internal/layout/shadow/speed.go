@@ -12,11 +12,11 @@ const (
 // the last n frames up to its latest move, it has gone at most n times its speed.
 type speed uint32
 
-// after returns the speed that holds after one more move. A slower move lowers it only
-// as far as is right for the longest run of frames.
-func (s speed) after(step uint64) speed {
-	next := step * speedScale
-	return speed(max(next, (uint64(s)*(maxHorizon-1)+next+maxHorizon-1)/maxHorizon))
+// after returns the speed that holds after one more move, made gap frames after the last. A
+// slower move lowers it only as far as is right for the longest run of frames.
+func (s speed) after(step, gap uint64) speed {
+	next, earlier := step*speedScale, maxHorizon-min(gap, maxHorizon)
+	return speed(max(next, (uint64(s)*earlier+next+maxHorizon-1)/maxHorizon))
 }
 
 // over returns the farthest that the number can have gone in so many frames.
@@ -49,5 +49,5 @@ func (b *speedBound) isJump(step, gap uint64, limits stepLimits) bool {
 
 // advance takes any other move.
 func (b *speedBound) advance(step, gap uint64) {
-	b.speed, b.horizon = b.speed.after(step), uint32(min(uint64(b.horizon)+gap, maxHorizon))
+	b.speed, b.horizon = b.speed.after(step, gap), uint32(min(uint64(b.horizon)+gap, maxHorizon))
 }
