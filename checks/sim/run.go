@@ -9,6 +9,7 @@ import (
 
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/introspect"
+	"github.com/repgraph/repgraph/internal/scratch"
 	"github.com/repgraph/repgraph/netcore/memory"
 	"github.com/repgraph/repgraph/replication"
 )
@@ -153,7 +154,19 @@ func (r *run) start() {
 	if r.config.OnServer != nil {
 		r.config.OnServer(r.server)
 	}
+	r.idleUntilTidying()
 	r.populate()
+}
+
+// idleUntilTidying has one run in four start shortly before the server gives memory back,
+// which most are too short to reach.
+func (r *run) idleUntilTidying() {
+	if r.config.Seed%4 != 1 {
+		return
+	}
+	for start := scratch.Interval - 5 - uint64(r.config.Seed/4%40); r.frame < start; {
+		r.step(func() {})
+	}
 }
 
 func (r *run) populate() {
