@@ -16,7 +16,13 @@ import (
 type rawWord struct {
 	offset  uintptr
 	at      int // the index of its copy in a row
-	scalars []*slot
+	scalars []rawScalar
+}
+
+// A rawScalar is a scalar, and its bits of a word.
+type rawScalar struct {
+	*slot
+	bits uint64
 }
 
 // rawWordsOf returns the words that hold some scalars of a struct of size bytes. Their
@@ -33,20 +39,26 @@ func rawWordsOf(scalars []*slot, size uintptr, at int) (words []rawWord) {
 				words = append(words, rawWord{offset: offset, at: at + len(words)})
 			}
 			last := &words[len(words)-1]
-			last.scalars = append(last.scalars, s)
+			last.scalars = append(last.scalars, rawScalar{s, bitsWithin(offset, s)})
 		}
 	}
 	return words
 }
 
-// refresh brings a row's copy of the word up to date with v, and reports whether it differed.
-func (w *rawWord) refresh(r rowData, v unsafe.Pointer) bool {
-	word := binary.NativeEndian.Uint64((*[8]byte)(unsafe.Add(v, w.offset))[:])
-	if word == *r.word(w.at) {
-		return false
+// bitsWithin returns the bits that a scalar has of the word at an offset.
+func bitsWithin(offset uintptr, s *slot) uint64 {
+	var word [8]byte
+	for b := max(offset, s.offset); b < min(offset+8, s.offset+s.node.Size); b++ {
+		word[b-offset] = 0xff
 	}
-	*r.word(w.at) = word
-	return true
+	return binary.NativeEndian.Uint64(word[:])
+}
+
+// refresh brings a row's copy of the word up to date with v, and returns the bits that differed.
+func (w *rawWord) refresh(r rowData, v unsafe.Pointer) (difference uint64) {
+	word := binary.NativeEndian.Uint64((*[8]byte)(unsafe.Add(v, w.offset))[:])
+	difference, *r.word(w.at) = word^*r.word(w.at), word
+	return difference
 }
 
 // commitTouchedScalars commits those of one item's scalars whose words have changed.
@@ -54,11 +66,14 @@ func (t *Table) commitTouchedScalars(item []Item, frame uint64) {
 	it := &item[0]
 	for i := range t.rawWords {
 		word := &t.rawWords[i]
-		if !word.refresh(it.row, it.value) {
+		difference := word.refresh(it.row, it.value)
+		if difference == 0 {
 			continue
 		}
 		for _, s := range word.scalars {
-			t.commitScalars(s, item, frame)
+			if s.bits&difference != 0 {
+				t.commitScalars(s.slot, item, frame)
+			}
 		}
 		if !it.Done() { // the next commit must meet the bad value too
 			*it.row.word(word.at) = ^*it.row.word(word.at)

@@ -24,19 +24,18 @@ func (t *Table) WriteUpdate(w *bitio.Writer, row Row, baseline uint64, visible l
 
 // changedAfter returns those of some fields of a group that are stamped after baseline.
 func (t *Table) changedAfter(r rowData, group int, baseline, fields uint64) (changed uint64) {
-	from, to := bits.TrailingZeros64(t.motion[group]), bits.Len64(t.motion[group])
 	latestAt := t.restStampAt
 	if fields&t.private[group] == 0 {
 		latestAt = t.commonStampAt
 	}
-	if r.stamp(latestAt) > baseline {
-		from, to = 0, t.layout.Groups[group].Len
+	if r.stamp(latestAt) <= baseline {
+		fields &= t.motion[group]
 	}
-	for field := to - 1; field >= from; field-- {
-		_, isAfter := bits.Sub64(baseline, r.stamp(64*group+field), 0) // no branch could be predicted
-		changed = changed<<1 | isAfter
+	for ; fields != 0; fields &= fields - 1 {
+		_, isAfter := bits.Sub64(baseline, r.stamp(64*group+bits.TrailingZeros64(fields)), 0) // no branch could be predicted
+		changed |= fields & -fields & -isAfter
 	}
-	return changed << (from & 63) & fields
+	return changed
 }
 
 // writeGroup says which of a group's fields an update has, and writes those. Most are
