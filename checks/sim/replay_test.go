@@ -45,7 +45,7 @@ func (w *witness) note(r *run) {
 		case a.tornOff:
 			continue
 		case w.follows == nil:
-			allowed[a.id] = true
+			allowed[a.id] = !a.dead // one that lasted for its calls may leave in this frame or the next
 		default:
 			if st := w.follows.stay(a); st.open || st.kept {
 				allowed[a.id] = st.relevant && st.entered && r.healing && r.frame-st.since > 60
