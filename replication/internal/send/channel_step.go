@@ -79,3 +79,12 @@ func (t *channelTable) cutSteps() {
 		last.acked &= 1<<inLast - 1
 	}
 }
+
+// roughBaseline returns a channel's baseline or, if it is in step, one that it can take. That
+// spares a look at its record.
+func (t *channelTable) roughBaseline(number graph.Channel) uint64 {
+	if word := &t.steps[number/64]; word.sent&word.acked&(1<<(number%64)) != 0 {
+		return word.ackedAt
+	}
+	return t.upToDate(number).baseline
+}

@@ -16,7 +16,7 @@ func (w *worker) voteOnLag(c *Conn, updates []graph.Update) {
 	var lag uint64
 	for _, i := range [...]int{0, len(updates) / 2} {
 		if number := updates[i].Channel; int(number) < len(c.channels) {
-			lag = max(lag, w.sender.frame-c.upToDate(number).baseline)
+			lag = max(lag, w.sender.frame-c.roughBaseline(number))
 		}
 	}
 	w.lags[min(lag, uint64(len(w.lags)-1))]++

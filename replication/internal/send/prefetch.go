@@ -1,6 +1,8 @@
 package send
 
 import (
+	"math/bits"
+
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/fastpath"
 	"github.com/repgraph/repgraph/internal/prefetch"
@@ -85,8 +87,11 @@ func (c *Conn) prefetchOutOfStep(p *graph.Plan) {
 			if records.kind == sentUpdate {
 				records.channels = c.steps[records.word].acked &^ records.channels
 			}
-			for number := range records.all {
-				c.prefetchChannel(number)
+			for rest := records.channels; rest != 0; {
+				const perLine = 4
+				bit := bits.TrailingZeros64(rest)
+				c.prefetchChannel(graph.Channel(64*int(records.word) + bit))
+				rest &^= (1<<perLine - 1) << (bit &^ (perLine - 1))
 			}
 		}
 	}

@@ -116,12 +116,16 @@ func (word *runWord) writeAfterFirst(buf []byte, at bitio.Cursor, limit int) (_ 
 	last := bits.TrailingZeros64(word.waiting)
 	for left = word.waiting & (word.waiting - 1); left != 0; left &= left - 1 {
 		bit := bits.TrailingZeros64(left) & 63
-		gap, b := wire.ShortGap(bit-last), bitio.Code(word.bodies[bit])
-		size := gap.Len() + b.Len() // which is over 128 for a long body
+		b := bitio.Code(word.bodies[bit])
+		joined, size := b.Bits()<<1|1, b.Len()+1 // the size is over 128 for a long body
+		if bit != last+1 {
+			gap := wire.ShortGap(bit - last)
+			joined, size = gap.Bits()|b.Bits()<<(gap.Len()&63), gap.Len()+b.Len()
+		}
 		if size > bitio.MaxCode || at.Len()+int(size) > limit {
 			break
 		}
-		at, last = at.Put(buf, gap.Bits()|b.Bits()<<(gap.Len()&63), size), bit
+		at, last = at.Put(buf, joined, size), bit
 	}
 	return at, left
 }

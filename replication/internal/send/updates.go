@@ -83,17 +83,33 @@ func (w *worker) addEncoded(t *channelTable, updates []graph.Update) (bits int, 
 // addShared is a fast path for gather. It takes updates for as long as their channels are in step
 // and the store has encoded them already, and returns how many. A busy server spends more time
 // here than anywhere else.
+func (r run) addShared(shared []bitio.Code, updates []graph.Update) (added int) {
+	for added < len(updates) && int(updates[added].Channel/64) < len(r) {
+		base := updates[added].Channel &^ 63
+		n := r[base/64].addShared(base, shared, updates[added:])
+		if n == 0 {
+			break
+		}
+		added += n
+	}
+	return added
+}
+
+// addShared does so while their channels are the word's own, which start at base.
 //
 //go:noinline
-func (r run) addShared(shared []bitio.Code, updates []graph.Update) int {
-	for i := range updates {
-		number, index := updates[i].Channel, uint(updates[i].Actor.Index)
-		if !r.isInStep(number) || index >= uint(len(shared)) || shared[index] == 0 {
-			return i
+func (word *runWord) addShared(base graph.Channel, shared []bitio.Code, updates []graph.Update) (added int) {
+	waiting, inStep := word.waiting, word.inStep
+	for ; added < len(updates); added++ {
+		bit, index := updates[added].Channel-base, uint(updates[added].Actor.Index)
+		if bit >= 64 || inStep&(1<<bit) == 0 || index >= uint(len(shared)) || shared[index] == 0 {
+			break
 		}
-		r.add(number, body(shared[index]))
+		waiting |= 1 << bit
+		word.bodies[bit] = body(shared[index])
 	}
-	return len(updates)
+	word.waiting = waiting
+	return added
 }
 
 // spend goes through some updates in order of priority. It writes those that are not in the
