@@ -182,3 +182,14 @@ func TestFeaturesAreReadAsTheyAreWritten(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestRunsThatOnceBrokeAGuaranteeKeepIt(t *testing.T) {
+	for seed, what := range map[uint64]string{
+		892:  "a name is placed again a frame before its last actor leaves, and the new one never enters",
+		1570: "unreliable commands alone exceed the client's send rate, and a reliable one must still go",
+	} {
+		if v := New().Run(Config{Seed: seed}).Violation; v != nil {
+			t.Errorf("when %s: %s", what, v.Problem)
+		}
+	}
+}

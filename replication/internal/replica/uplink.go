@@ -128,7 +128,9 @@ func (u *uplink) send(now time.Duration) {
 			break
 		}
 		u.packet, _ = u.flow.Finish(append(u.packet, u.payload.Data()...), room, now)
-		u.path.Take(path, len(u.packet), now)
+		if room > 0 { // or unreliable commands, which it does not hold back, could keep it full for good
+			u.path.Take(path, len(u.packet), now)
+		}
 		u.link.Send(u.packet)
 		u.buckets.Packets.Take(u.limits.Packets, 1, now)
 		u.buckets.Bytes.Take(u.limits.Bytes, len(u.packet), now)
