@@ -164,7 +164,7 @@ func (r *run) idleUntilTidying() {
 	if r.config.Seed%4 != 1 {
 		return
 	}
-	for start := scratch.Interval - 5 - uint64(r.config.Seed/4%40); r.frame < start; {
+	for start := scratch.Interval - 5 - r.config.Seed/4%40; r.frame < start; {
 		r.step(func() {})
 	}
 }

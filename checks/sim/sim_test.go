@@ -185,6 +185,7 @@ func TestFeaturesAreReadAsTheyAreWritten(t *testing.T) {
 
 func TestRunsThatOnceBrokeAGuaranteeKeepIt(t *testing.T) {
 	for seed, what := range map[uint64]string{
+		366:  "a torn-off actor arrives after its name has been placed again, on both sides",
 		892:  "a name is placed again a frame before its last actor leaves, and the new one never enters",
 		1570: "unreliable commands alone exceed the client's send rate, and a reliable one must still go",
 	} {

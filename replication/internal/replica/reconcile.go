@@ -203,7 +203,7 @@ func (w *world) placedFor(s objectState, parent *Object) *Object {
 		p.goneReported = false
 		return p.replica
 	}
-	if p != nil { // what the game placed is not what stands there
+	if p != nil && p.id == s.id { // what the game placed is not what stands there
 		w.unbind(p)
 		p.bound, p.gone = p.id, true
 	}

@@ -165,7 +165,7 @@ func (c *Conn) leave(l graph.Leave) {
 	if x := c.extrasOf(l.Channel); x != nil {
 		x.life++
 		if x.site != nil {
-			c.noteLeftSite(x.site, x.placedID)
+			c.siteNews.altered.add(x.site) // its copy stays as it last was
 		}
 	}
 	if ch.is(announced) || c.snapshotOf(l.Channel) != nil {

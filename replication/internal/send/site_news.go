@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/repgraph/repgraph/graph"
-	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/replication/internal/store"
 	"github.com/repgraph/repgraph/spatial"
@@ -76,16 +75,6 @@ func (c *Conn) noteChanged(site *store.Site, viewers []spatial.Vec3) {
 	}
 	if due {
 		n.owe(site)
-	}
-}
-
-// noteLeftSite is for a placed actor that leaves. Its copy stays as it last was, so if the name
-// has been placed again meanwhile, the client must hear of that.
-func (c *Conn) noteLeftSite(site *store.Site, leaver layout.ID) {
-	c.siteNews.altered.add(site)
-	if fate := site.Fate(); !fate.Gone && fate.ID != leaver {
-		c.siteNews.owe(site)
-		c.owesSites = true
 	}
 }
 
@@ -191,6 +180,11 @@ func (c *Conn) releaseName(number graph.Channel) {
 	}
 	if c.siteNews.holders[x.site.Key()] == number {
 		delete(c.siteNews.holders, x.site.Key())
+	}
+	// The client takes the name for gone, and may have missed that it has been placed again.
+	if fate := x.site.Fate(); !fate.Gone && fate.ID != x.placedID {
+		c.siteNews.owe(x.site)
+		c.owesSites = true
 	}
 	x.site = nil
 }

@@ -177,7 +177,7 @@ export class Placements {
       placement.tombstone = false;
       return placement.replica;
     }
-    if (placement) {
+    if (placement?.id === id) {
       // What the game placed is not what stands there.
       this.reconciler.unbind(placement);
       placement.bound = placement.id;
