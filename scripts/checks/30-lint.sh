@@ -7,6 +7,8 @@ if [[ ! -x $prefix/bin/golangci-lint ]]; then
 		GOBIN=$prefix/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$version"
 	fi
 fi
+# The cache names files by their full paths, so one that another checkout filled reports that checkout's files.
+export GOLANGCI_LINT_CACHE=$PWD/.cache/lint
 "$prefix/bin/golangci-lint" run --allow-parallel-runners ./...
 cd tools/protogen
 "$prefix/bin/golangci-lint" run --allow-parallel-runners .
