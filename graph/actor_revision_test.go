@@ -41,6 +41,19 @@ func TestANarrowerDistanceLeaksNothingBeforeAnActorsTurn(t *testing.T) {
 	w.want("leave out (relevancy)", "", "")
 }
 
+func TestAPawnThatWasGivenAwayIsWithheldLikeAnyOtherActor(t *testing.T) {
+	w := newSlowWorld(t, 5)
+	pawn := w.spawn("pawn", 120)
+	w.must(w.SetPawn(w.conn, pawn))
+	w.must(w.SetOwner(pawn, graph.Conn{}))
+	w.want("enter pawn")
+
+	w.reviseThings("world", graph.CullDistance(100))
+	w.must(w.Changed(pawn))
+
+	w.want("", "leave pawn (relevancy)")
+}
+
 func TestACallGoesByTheNewRulesEvenIfItWasMadeFirst(t *testing.T) {
 	w := newSlowWorld(t, 5)
 	a := w.spawn("a", 120)

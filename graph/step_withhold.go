@@ -30,7 +30,10 @@ func (g *Graph) doubtOf(c *class, settings *Settings, next route) doubt {
 // inDoubt reports whether an actor that a connection holds may have been taken from it
 // by a revision.
 func (g *Graph) inDoubt(index uint32, c *conn) bool {
-	if !g.revisions.outdated.Contains(index) || g.handle(index) == c.pawn {
+	if !g.revisions.outdated.Contains(index) {
+		return false
+	}
+	if a := g.handle(index); a == c.pawn && g.Owner(a) == c.handle { // no policy takes that away
 		return false
 	}
 	d := &g.details[index]
