@@ -8,6 +8,7 @@ import (
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/replication"
+	"github.com/repgraph/repgraph/spatial"
 )
 
 func wantStale(t *testing.T, err error, words ...string) {
@@ -41,6 +42,21 @@ func TestAPawnThatIsHandedOverHasOnePossessor(t *testing.T) {
 		want(t, name+": the first has a pawn", first.conn.Pawn().Alive() || first.Pawn().Present(), false)
 		first.leave()
 		want(t, name+": the heir has a pawn", heir.conn.Pawn().Alive() && heir.Pawn().Present(), true)
+	}
+}
+
+func TestAClientLearnsOfAReturnToAPawnThatWasOutOfRangeMeanwhile(t *testing.T) {
+	w := newWorld(t, "nodes: {world: grid}\nclasses: {Player: {route: world, close_frames: never}}")
+	c := w.join(here)
+	home, away := players.Spawn(w.server, Player{}), players.Spawn(w.server, Player{Pos: spatial.Vec3{X: 5000}})
+	must(t, c.conn.SetViewers())
+	must(t, home.SetOwner(c.conn))
+
+	for _, pawn := range []replication.Actor[Player]{home, away, home} {
+		c.conn.Possess(pawn)
+		w.step(10)
+
+		want(t, "its pawn", c.Pawn().ID(), pawn.ID())
 	}
 }
 

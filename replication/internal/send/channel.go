@@ -109,6 +109,9 @@ func (c *Conn) enter(number, after graph.Channel, o *store.Object, inFirst bool)
 func (c *Conn) reopen(number graph.Channel, o *store.Object, traits layout.Traits) {
 	ch := c.outOfStep(number)
 	ch.baseline, ch.traits, ch.flags = c.sender.frame, traits, ch.flags&^openInFlight|opening
+	if traits&store.Possessing != 0 {
+		c.namedPawn = o.ID()
+	}
 	if version := o.ConditionsVersion(); version != c.versionOf(number) {
 		c.extrasFor(number).version = version
 	}
@@ -142,10 +145,12 @@ func (c *Conn) chaseOpen(number graph.Channel) (coming bool) {
 	return c.replan(number)
 }
 
-// refresh opens a channel again if its connection now sees other fields.
+// refresh opens a channel again if its connection now sees other fields, or has come
+// back to it from another pawn.
 func (c *Conn) refresh(number graph.Channel, o *store.Object) {
 	ch, traits := &c.channels[number], c.Traits(o)
-	if traits != ch.traits || o.ConditionsVersion() != c.versionOf(number) {
+	isPawnAgain := traits&store.Possessing != 0 && c.namedPawn != o.ID()
+	if traits != ch.traits || isPawnAgain || o.ConditionsVersion() != c.versionOf(number) {
 		c.reopen(number, o, traits)
 	}
 }

@@ -43,6 +43,7 @@ type Conn struct {
 	posted     postedCalls
 	maxQueue   int
 	pawn       layout.ID
+	namedPawn  layout.ID // the last actor that was opened as the pawn
 }
 
 // Open starts a connection on a link. Until it joins, it carries only messages.
