@@ -43,6 +43,7 @@ func (r *run) swapPolicy(*actor, *session) bool {
 	}
 	r.swappedAt = r.frame
 	old := r.rules
+	r.noteFilters()
 	r.must(r.server.SetPolicy(r.newPolicy()))
 	r.noteOutdated(old)
 	for _, s := range r.joined {
@@ -56,12 +57,19 @@ func (r *run) swapPolicy(*actor, *session) bool {
 func (r *run) shiftFog(*actor, *session) bool {
 	r.fog, r.disturbedAt = r.Uint64(), r.frame
 	r.log("the fog shifts")
-	for _, n := range r.graph.Nodes() {
-		if filter, ok := n.(*nodes.Filter); ok {
-			filter.Recheck()
-		}
+	r.noteFilters()
+	for _, filter := range r.filters {
+		filter.Recheck()
 	}
 	return true
+}
+
+func (r *run) noteFilters() {
+	for _, n := range r.graph.Nodes() {
+		if filter, ok := n.(*nodes.Filter); ok && !slices.Contains(r.filters, filter) {
+			r.filters = append(r.filters, filter)
+		}
+	}
 }
 
 func (r *run) set(a *actor, _ *session) bool {

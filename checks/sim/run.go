@@ -11,6 +11,7 @@ import (
 	"github.com/repgraph/repgraph/internal/introspect"
 	"github.com/repgraph/repgraph/internal/scratch"
 	"github.com/repgraph/repgraph/netcore/memory"
+	"github.com/repgraph/repgraph/nodes"
 	"github.com/repgraph/repgraph/replication"
 )
 
@@ -66,6 +67,7 @@ type world struct {
 	// reloadedAt is when the last swap began; swappedAt follows it until every actor has had its turn.
 	reloadedAt uint64
 	byNewRules bool
+	filters    []*nodes.Filter // of every policy so far, since a replaced one lasts through the reload
 }
 
 func newRun(g *game, config Config, on engine) *run {
