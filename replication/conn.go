@@ -55,6 +55,10 @@ func (c *Conn) hasGone() bool { return c.server.ConnOf(c.InGraph()) != c }
 // Peer returns the client's address, and the identity that admission gave it.
 func (c *Conn) Peer() netcore.Peer { return c.peer.from }
 
+// Build returns the number that the client's schema has from [Schema.SetBuild].
+// It is the client's own word.
+func (c *Conn) Build() uint32 { return c.peer.build }
+
 // Stats returns the connection's round trip, loss, bytes and queue.
 func (c *Conn) Stats() netcore.Stats { return c.peer.out.Flow().Stats() }
 

@@ -32,6 +32,7 @@ type peer struct {
 	handle graph.Conn
 	from   netcore.Peer
 	order  receive.Order
+	build  uint32
 	// greetingAt is its place in the roster until it joins.
 	greetingAt int
 	// levelsHeard counts its Level messages.
@@ -132,9 +133,9 @@ func (p *peer) takeMessage(msg []byte) {
 	r.Reset(msg)
 	switch kind := wire.ReadMessageKind(&r); {
 	case p.isEnded():
-	case kind == wire.MessageHello && !p.greeted:
+	case kind == wire.MessageHello && !p.joined:
 		p.takeHello(wire.ReadHello(&r))
-	case !p.joined && p.greeted: // its schema differs
+	case !p.joined && p.greeted: // it was written for another schema, and will come again
 	case kind == wire.MessageLevel && p.joined:
 		p.takeLevel(&r)
 	case kind == wire.MessageCommand && p.joined:
@@ -161,21 +162,27 @@ func (p *peer) charge(r *bitio.Reader) (ok bool) {
 	return !p.isEnded()
 }
 
-// takeHello lets a client join if it is compatible.
+// takeHello lets a client join if it speaks the server's schema. Another is sent
+// the description, to which it adapts before it says hello once more.
 func (p *peer) takeHello(hello wire.Hello) {
 	catalog := p.roster.server.catalog
-	p.greeted = true
+	again, tooOld := p.greeted, catalog.Build().Admit("client", hello.Build)
+	p.greeted, p.build = true, hello.Build
 	switch {
 	case hello.Version != wire.Version:
 		p.end(netcore.Reason{
 			Code: netcore.Incompatible,
 			Text: fmt.Sprintf("the server speaks protocol version %d and the client %d", wire.Version, hello.Version),
 		})
-	case !bytes.Equal(hello.Hash, catalog.Hash[:]):
-		// The client names the difference, and leaves with it as its reason.
-		p.out.Post(wire.Description(catalog.JSON).Message(), "the schema")
-	default:
+	case tooOld != nil:
+		p.end(netcore.Reason{Code: netcore.Incompatible, Text: tooOld.Error()})
+	case bytes.Equal(hello.Hash, catalog.Hash[:]):
 		p.roster.join(p)
+	case again:
+		p.end(netcore.Reason{Code: netcore.Incompatible, Text: "the schemas differ"})
+	default:
+		p.deadline = p.roster.server.time.now + p.roster.server.config.Timeout
+		p.out.Post(wire.Description(catalog.JSON).Message(), "the schema")
 	}
 }
 

@@ -18,6 +18,13 @@ type Schema struct{ schema schema.Schema }
 // reported by [NewServer] and [NewClient].
 func NewSchema(name string) *Schema { return &Schema{schema.Schema{Name: name}} }
 
+// SetBuild gives this release of the game a number, which should rise with each.
+// A server or a client refuses a peer whose number is below oldest. Until it is
+// called, both are zero.
+func (s *Schema) SetBuild(number, oldest uint32) {
+	s.schema.SetBuild(schema.Build{Number: number, Oldest: oldest})
+}
+
 func (s *Schema) catalog() (*schema.Catalog, error) {
 	if s == nil {
 		return nil, errors.New("replication: the schema is nil; make one with NewSchema")

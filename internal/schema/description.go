@@ -18,8 +18,9 @@ const HashSize = 16
 type description struct {
 	// Hash is that of the rest, in hexadecimal. It travels with the description so
 	// that a client in another language need not reproduce Go's JSON byte for byte.
-	Hash    string             `json:"hash,omitempty"`
-	Name    string             `json:"name"`
+	Hash string `json:"hash,omitempty"`
+	Name string `json:"name"`
+	Build
 	Classes []classDescription `json:"classes"`
 	Calls   []callDescription  `json:"calls"`
 }
@@ -51,7 +52,7 @@ func (c *Catalog) Difference(server []byte) string {
 }
 
 func (c *Catalog) describe() error {
-	d := description{Name: c.schema.Name, Classes: []classDescription{}, Calls: []callDescription{}}
+	d := description{Name: c.schema.Name, Build: c.schema.build, Classes: []classDescription{}, Calls: []callDescription{}}
 	for _, def := range c.Classes {
 		class := classDescription{Name: def.Name, Subobject: def.Subobject, Description: def.Layout.Describe()}
 		if !def.Defaults.Elem().IsZero() {

@@ -17,6 +17,7 @@ type Schema struct {
 	Name string
 
 	mu       sync.Mutex
+	build    Build
 	classes  []*Class
 	calls    []*Call
 	mistakes []error

@@ -43,7 +43,8 @@ func ReadMessageKind(r *bitio.Reader) MessageKind { return MessageKind(r.Bits(8)
 // Hello is a client's first message.
 type Hello struct {
 	Version uint64
-	Hash    []byte // of its schema
+	Hash    []byte // of its schema or, once it has adapted to that, of the server's
+	Build   uint32 // the game's number for its own schema
 }
 
 // Message encodes it.
@@ -51,11 +52,18 @@ func (h Hello) Message() []byte {
 	return message(MessageHello, func(w *bitio.Writer) {
 		w.Uvarint(h.Version)
 		w.Append(h.Hash, 8*schema.HashSize)
+		w.Uvarint(uint64(h.Build))
 	})
 }
 
-// ReadHello reads the body of a [Hello].
-func ReadHello(r *bitio.Reader) Hello { return Hello{r.Uvarint(), r.Take(nil, 8*schema.HashSize)} }
+// ReadHello reads the body of a [Hello]. Of another version's, it reads only that.
+func ReadHello(r *bitio.Reader) Hello {
+	h := Hello{Version: r.Uvarint()}
+	if h.Version == Version {
+		h.Hash, h.Build = r.Take(nil, 8*schema.HashSize), uint32(r.Uvarint())
+	}
+	return h
+}
 
 // A Description is the server's schema, for a client whose own differs.
 type Description []byte

@@ -46,6 +46,9 @@ export interface CallDescription {
 export interface SchemaDescription {
   hash: string;
   name: string;
+  /** The game's number for this release, and the lowest that a peer may have. */
+  build?: number;
+  oldest?: number;
   classes: ClassDescription[];
   calls: CallDescription[];
 }

@@ -170,9 +170,13 @@ func (c *Client) Connect(link netcore.Link, peer netcore.Peer) netcore.Receiver 
 	c.world.restartPlacements()
 	c.session, c.err = newSession(c, link), nil
 	c.log.Logger().Info().Str("address", peer.Address).Msg("connecting")
-	c.session.uplink.addMessage(wire.Hello{Version: wire.Version, Hash: c.catalog.Hash[:]}.Message())
+	c.session.uplink.addMessage(c.hello().Message())
 	c.tellLoadedLevels()
 	return c.session
+}
+
+func (c *Client) hello() wire.Hello {
+	return wire.Hello{Version: wire.Version, Hash: c.catalog.Hash[:], Build: c.catalog.Build().Number}
 }
 
 // ErrNotConnected is for a command that a client has no server to send to.

@@ -19,8 +19,8 @@ export function startMessage(kind: number): BitWriter {
   return new BitWriter().bits(kind, 8);
 }
 
-export function helloMessage(schemaHash: Uint8Array): BitWriter {
-  return startMessage(FromClient.hello).uvar(protocolVersion).append(schemaHash);
+export function helloMessage(schemaHash: Uint8Array, build: number): BitWriter {
+  return startMessage(FromClient.hello).uvar(protocolVersion).append(schemaHash).uvar(build);
 }
 
 export function levelMessage(name: string, loaded: boolean, hasCopies: boolean): BitWriter {

@@ -52,7 +52,7 @@ export class Session implements Receiver {
     this.flow = new Flow(timeout, world.clock.now());
     this.uplink = new Uplink(link, this.flow, world.clock.now);
     this.decoder = new Decoder(world.catalog, world.channels, world.glossary);
-    this.uplink.addMessage(helloMessage(world.catalog.hash));
+    this.uplink.addMessage(helloMessage(world.catalog.hash, world.catalog.schema.description.build ?? 0));
     for (const level of world.levels.loaded()) this.tellLoaded(level);
   }
 
