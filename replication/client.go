@@ -43,6 +43,8 @@ type Client struct {
 	time    steadyClock
 	tasks   taskQueue
 	log     fault.Reporter
+
+	redialer *Redialer // nil unless it has one that is not closed
 }
 
 // NewClient returns a client with no connection; it takes the one that its
@@ -69,7 +71,8 @@ func NewClient(schema *Schema, config ClientConfig) (*Client, error) {
 
 // Receive begins a frame. It runs what was given to [Client.Do], applies what
 // has arrived on the transport, and calls the callbacks. When the transport
-// yields a new link, every replica from the old one leaves first.
+// yields a new link, the client resumes its connection there if it can. Otherwise
+// every replica from the old one leaves first.
 //
 // If a callback panics, Receive reports a fault, finishes its work, and then
 // panics with the same value. A game that recovers can go on.
@@ -97,7 +100,12 @@ func (c *Client) Do(f func()) { c.tasks.add(f) }
 // that were accepted are sent at once. To have them resent if they are lost, go on
 // stepping while [Client.Closing]. The transport is the caller's to close. The
 // client can connect again.
-func (c *Client) Close() { c.core.Close() }
+func (c *Client) Close() {
+	if c.redialer != nil {
+		c.redialer.stop(netcore.Reason{Code: netcore.Left})
+	}
+	c.core.Close()
+}
 
 // Closing reports whether a closed connection still waits for its last commands
 // to arrive. It waits for two seconds at most.

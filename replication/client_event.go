@@ -36,12 +36,14 @@ const (
 	EventLeave
 	EventCall
 	EventLevelRefused
+	EventAway
+	EventBack
 )
 
-var eventNames = [...]string{"connect", "complete", "disconnect", "enter", "change", "stale", "leave", "call", "level refused"}
+var eventNames = [...]string{"connect", "complete", "disconnect", "enter", "change", "stale", "leave", "call", "level refused", "away", "back"}
 
 func (k EventKind) String() string {
-	if k < EventConnect || k > EventLevelRefused {
+	if k < EventConnect || int(k) > len(eventNames) {
 		return fmt.Sprintf("event %d", uint8(k))
 	}
 	return eventNames[k-1]

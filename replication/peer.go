@@ -32,12 +32,13 @@ type peer struct {
 	handle graph.Conn
 	from   netcore.Peer
 	order  receive.Order
+	resume resumeState
 	build  uint32
 	// greetingAt is its place in the roster until it joins.
 	greetingAt int
 	// levelsHeard counts its Level messages.
 	levelsHeard uint64
-	// deadline is for its hello and, once it lingers, for its last calls.
+	// deadline is for its hello, for its return while it is away and, once it lingers, for its last calls.
 	deadline  time.Duration
 	lastFrame uint64 // in which it still gets calls on actors, having been dismissed
 	reason    netcore.Reason
@@ -80,17 +81,31 @@ func (p *peer) listAsEnding(why error) {
 
 // Closed implements [netcore.Receiver].
 func (p *peer) Closed(why netcore.Reason) {
-	p.hungUp = !p.isEnded()
-	p.end(why)
+	switch {
+	case p.resume.handedTo != nil:
+		p.resume.handedTo.Closed(why)
+	case p.outlives(why):
+		p.goAway(why)
+	default:
+		p.hungUp = !p.isEnded()
+		p.end(why)
+	}
 }
 
 // Receive implements [netcore.Receiver].
 func (p *peer) Receive(data []byte) {
 	if p.out.Err() != nil {
+		if owner := p.resume.handedTo; owner != nil {
+			owner.Receive(data)
+		}
 		return
 	}
 	if err := p.roster.meter.ChargePacket(&p.buckets, len(data)); err != nil {
 		p.end(err)
+		return
+	}
+	if wire.IsResumePacket(data) {
+		p.takeResumeRequest(data)
 		return
 	}
 	conn := p.out.Flow()

@@ -34,6 +34,8 @@ type roster struct {
 	lingering []*peer
 
 	groupRefs groupRefs
+	resumes   resumes
+	logins    logins
 
 	onJoin  []func(*Conn)
 	onLeave []func(*Conn, netcore.Reason)
@@ -45,7 +47,10 @@ type roster struct {
 func newRoster(s *Server) roster {
 	c := &s.config
 	limits := wire.NewRateLimits(c.PacketsPerSecond, c.BytesPerSecond, c.CommandsPerSecond)
-	return roster{server: s, groupRefs: groupRefs{}, meter: receive.NewMeter(limits, c.Timeout)}
+	return roster{
+		server: s, meter: receive.NewMeter(limits, c.Timeout),
+		groupRefs: groupRefs{}, resumes: resumes{tickets: newTicketBook()}, logins: logins{},
+	}
 }
 
 // Connect implements [netcore.Handler].
@@ -55,8 +60,8 @@ func (r *roster) Connect(link netcore.Link, from netcore.Peer) netcore.Receiver 
 	case r.closed:
 		link.Close(netcore.Reason{Code: netcore.Shutdown})
 		return nil
-	case r.count+len(r.greeting) >= s.config.MaxConnections:
-		link.Close(netcore.Reason{Code: netcore.Full, Text: fmt.Sprintf("the server takes %d connections", s.config.MaxConnections)})
+	case !r.hasRoomToGreet():
+		link.Close(r.full())
 		return nil
 	}
 	c := &Conn{server: s}
@@ -68,9 +73,30 @@ func (r *roster) Connect(link netcore.Link, from netcore.Peer) netcore.Receiver 
 	return p
 }
 
+// hasRoomToGreet reports whether to take a new link. Even a full server does, if that may resume
+// or replace one of its connections.
+func (r *roster) hasRoomToGreet() bool {
+	config, taken := &r.server.config, r.count+len(r.greeting)
+	if config.Grace > 0 || config.SecondLogin == ReplaceFirst {
+		taken /= 2
+	}
+	return taken < config.MaxConnections
+}
+
+func (r *roster) full() netcore.Reason {
+	return netcore.Reason{Code: netcore.Full, Text: fmt.Sprintf("the server takes %d connections", r.server.config.MaxConnections)}
+}
+
 // join is for a client that has said hello with the right schema.
 func (r *roster) join(p *peer) {
 	s := r.server
+	r.applySecondLogin(p)
+	if r.count >= s.config.MaxConnections {
+		p.end(r.full())
+	}
+	if p.isEnded() {
+		return
+	}
 	handle, err := s.driver.Connect(graph.ConnConfig{ManualRelease: true})
 	if err != nil {
 		p.end(netcore.Reason{Code: netcore.Refused, Text: err.Error()})
@@ -82,7 +108,9 @@ func (r *roster) join(p *peer) {
 	r.joined[handle.Index], p.handle, p.joined = p, handle, true
 	r.count++
 	r.stopGreeting(p)
+	r.noteLogin(p)
 	p.out.Join(handle)
+	p.issueTicket()
 	p.tellClock()
 	if p.isEnded() {
 		return
@@ -148,7 +176,9 @@ func (r *roster) serveUnplanned() {
 			}
 			p.end(why)
 		}
-		s.sender.SendUnplanned(&p.out, 4*netcore.MaxPacket)
+		if p.hasSpoken() { // or a client that resumes would take our packets for its connection's
+			s.sender.SendUnplanned(&p.out, 4*netcore.MaxPacket)
+		}
 		if err := p.out.Err(); err != nil {
 			p.end(err)
 		}
@@ -198,6 +228,8 @@ func (r *roster) reapOne(p *peer) {
 		p.conn.leaveTeamWithPawn()
 		r.joined[p.handle.Index] = nil
 		r.count--
+		delete(r.logins, p.from.Identity)
+		p.closeTicket()
 		_ = s.driver.Disconnect(p.handle) // the game may have done so itself
 		p.conn.disownPawn()
 		p.out.Leave()
@@ -205,7 +237,7 @@ func (r *roster) reapOne(p *peer) {
 		r.stopGreeting(p)
 	}
 	p.order = receive.Order{}
-	if p.out.Err() != nil || !p.out.OwesCalls() {
+	if p.out.Err() != nil || !p.out.OwesCalls() || p.out.Flow().Paused() {
 		p.out.Close(p.reason)
 		return
 	}

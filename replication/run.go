@@ -101,17 +101,24 @@ func (s *Server) Run(ctx context.Context, tick func(), transports ...netcore.Tra
 // [netcore.Reason] for which the connection did. It gives reliable commands up to
 // two seconds to arrive, and closes the transport. To reconnect, call it again
 // with a new one.
+//
+// With a [Redialer] it goes on until that stops. Without one, it returns if the client is
+// [Client.Away], and leaves it so: call it again to resume, or else call [Client.Close].
 func (c *Client) Run(ctx context.Context, tick func(), transport netcore.Transport) error {
 	c.core.ForgetErr()
 	loop(ctx, c.TickRate, func(now time.Time) bool {
 		c.Receive(now, transport)
-		if tick != nil && c.Err() == nil {
+		if tick != nil && c.whyStopped() == nil {
 			tick()
 		}
 		c.Send(now, transport)
-		return c.Err() == nil
+		return c.whyStopped() == nil
 	})
-	err := c.Err()
+	err := c.whyStopped()
+	if ctx.Err() == nil && c.Away() {
+		_ = transport.Close() // why its link dropped is the error to tell
+		return err
+	}
 	// A server that shares ctx may say goodbye before this loop has seen ctx end.
 	if why := (netcore.Reason{}); ctx.Err() != nil && errors.As(err, &why) && why.Code == netcore.Shutdown {
 		err = nil
@@ -125,4 +132,15 @@ func (c *Client) Run(ctx context.Context, tick func(), transport netcore.Transpo
 		return closeErr
 	}
 	return err
+}
+
+// whyStopped returns why the client's transport will bring it nothing more, or nil if it may.
+func (c *Client) whyStopped() error {
+	if c.redialer != nil {
+		return c.redialer.Err()
+	}
+	if _, dropped := c.core.WaitingForLink(); dropped != nil {
+		return dropped
+	}
+	return c.Err()
 }

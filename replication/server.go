@@ -114,6 +114,7 @@ func (s *Server) Receive(now time.Time, transports ...netcore.Transport) {
 	for _, t := range transports {
 		t.Poll(now, &s.roster)
 	}
+	s.roster.resumes.expire(s.time.now, &s.config)
 	s.roster.reap()
 }
 
@@ -166,7 +167,7 @@ func (s *Server) endStep() {
 	failed, faults := s.sender.EndStep()
 	for _, handle := range failed {
 		if c := s.ConnOf(handle); c != nil {
-			c.peer.end(c.peer.out.Err())
+			c.peer.takeStepFailure()
 		}
 	}
 	s.Report(faults)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/policy"
 )
 
@@ -36,6 +37,12 @@ type ServerConfig struct {
 	MaxConnections int
 	// Timeout is how long a client may be silent. Zero means 10 s.
 	Timeout time.Duration
+	// Grace is how long a connection whose link has dropped waits for its client to
+	// resume it, up to a day. Zero means that it ends with its link.
+	Grace time.Duration
+	// SecondLogin is the rule for an identity that joins twice. Zero means [ReplaceFirst]
+	// if there is a Grace, and otherwise [AllowBoth].
+	SecondLogin SecondLogin
 	// These bound what each client may send in a second. Clients are told them and
 	// pace themselves; one that does not is dropped. Zero means 500 packets, 256 kB
 	// and 1,000 commands, and [graph.Unlimited] means no limit. A client needs 20
@@ -65,7 +72,15 @@ func (c *ServerConfig) complete() error {
 		return errors.New("replication: with a custom Driver, Policy and Setup would go unused; remove them")
 	case min(c.Workers, c.MaxConnections, c.PacketsPerSecond, c.BytesPerSecond, c.CommandsPerSecond) < 0 || c.Timeout < 0:
 		return errors.New("replication: a count, limit or time in ServerConfig is negative; use zero for its default")
+	case c.Grace != 0 && (c.Grace < time.Millisecond || c.Grace > wire.MaxGrace):
+		return fmt.Errorf("replication: Grace is %v; use zero, or from 1ms to %v", c.Grace, wire.MaxGrace)
+	case c.SecondLogin > AllowBoth:
+		return fmt.Errorf("replication: SecondLogin is %d; use ReplaceFirst, KeepFirst or AllowBoth", c.SecondLogin)
 	}
+	if c.Grace > 0 {
+		c.SecondLogin = cmp.Or(c.SecondLogin, ReplaceFirst)
+	}
+	c.SecondLogin = cmp.Or(c.SecondLogin, AllowBoth)
 	c.MaxConnections = cmp.Or(c.MaxConnections, 1<<16)
 	c.Timeout = cmp.Or(c.Timeout, 10*time.Second)
 	c.PacketsPerSecond = cmp.Or(c.PacketsPerSecond, 500)

@@ -10,6 +10,7 @@ type ServerStats struct {
 
 	Frames      uint64
 	Connections int
+	Away        int // of those
 	Objects     int // actors and subobjects
 
 	// Bytes include packet headers, but not a transport's own.
@@ -26,6 +27,8 @@ type ServerStats struct {
 	// Dropped counts connections that the server ended for a time-out, an
 	// overflow, flooding or a broken protocol.
 	Dropped uint64
+	// Resumed counts the times that a client has come back on a new link.
+	Resumed uint64
 	// Faults counts what was given to [Server.OnFault].
 	Faults uint64
 }
@@ -37,6 +40,7 @@ func (s *Server) Stats() ServerStats {
 		Frames: s.Frame() - 1, Connections: s.roster.count, Objects: s.world.Len(),
 		PacketsSent: sent.PacketsSent, BytesSent: sent.BytesSent, Updates: sent.Updates, PacketsLost: sent.PacketsLost,
 		Malformed: s.roster.malformed, RefusedCommands: s.commands.refused, Dropped: s.roster.dropped, Faults: s.log.Count(),
+		Away: s.roster.resumes.away.Len(), Resumed: s.roster.resumes.count,
 	}
 }
 

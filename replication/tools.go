@@ -61,6 +61,9 @@ func (t tools) Fields(id layout.ID, to graph.Conn) iter.Seq[introspect.Field] {
 	}
 }
 
+// SetRandom implements [introspect.Server].
+func (t tools) SetRandom(fill func([]byte)) { t.server.roster.resumes.tickets.random = fill }
+
 // DisableFastPaths implements [introspect.Server].
 func (t tools) DisableFastPaths(paths fastpath.Set) {
 	s := t.server

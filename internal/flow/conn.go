@@ -3,6 +3,7 @@ package flow
 import (
 	"encoding/binary"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/repgraph/repgraph/netcore"
@@ -34,6 +35,7 @@ type Conn struct {
 	ackedSent  shortTime // when that one left
 	headerSize uint8     // of the packet being written
 	timeouts   uint8     // in a row, with no timely ack between
+	paused     bool      // it has no link
 	rtt        roundTrip
 	epoch      epochStats
 	ready      readySet
@@ -58,14 +60,13 @@ type Conn struct {
 // Init starts the connection afresh. Its first packet is due at once.
 func (c *Conn) Init(cfg *Config, now time.Duration) {
 	*c = Conn{
-		cfg:        cfg,
-		clock:      clock{seen: now, maxStep: min(cfg.timeout()/4+1, 1000)},
-		timeout:    cfg.timeout(),
-		keepAlive:  cfg.keepAlive(),
-		rtt:        roundTrip{ackTimeout: firstAckTimeout},
-		epoch:      epochStats{end: minEpoch, minRTT: noSample},
-		controller: rateController{floor: usualFloor, lowestRTT: noSample, nextLowestRTT: noSample},
+		cfg:       cfg,
+		clock:     clock{seen: now, maxStep: min(cfg.timeout()/4+1, 1000)},
+		timeout:   cfg.timeout(),
+		keepAlive: cfg.keepAlive(),
+		rtt:       roundTrip{ackTimeout: firstAckTimeout},
 	}
+	c.measureAfresh(0)
 }
 
 // Writable reports whether there is room in the window for another packet with
@@ -82,6 +83,9 @@ func (c *Conn) Due(now time.Duration) bool { return c.clock.advance(now)-c.sentA
 // no [Conn.Tick] and is not [Conn.Due], or zero if it has messages on their way. It holds
 // until a packet is accepted that makes it due.
 func (c *Conn) QuietUntil() time.Duration {
+	if c.paused {
+		return math.MaxInt64
+	}
 	t := c.clock.now
 	if c.queued+c.fragmentedBytes > 0 || c.waiting > 0 || t-c.sentAt >= c.pause || t-c.receivedAt >= c.timeout {
 		return 0
@@ -194,7 +198,7 @@ func (c *Conn) Accept(p *Packet, now time.Duration) error {
 }
 
 // Rate returns the bytes a second that the path will take, at least [MinRate],
-// or 0 if no limit is known. Keeping to it is up to the caller.
+// or 0 if no limit is known. While it is paused, that is 1. Keeping to it is up to the caller.
 func (c *Conn) Rate() int { return int(c.rate) }
 
 // RTT returns the smoothed round-trip time, or 0 before it is measured.

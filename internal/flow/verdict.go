@@ -27,6 +27,9 @@ func (c *Conn) Release(seq Seq) { c.out.released = max(c.out.released, min(seq, 
 // the peer, usually TimedOut.
 func (c *Conn) Tick(now time.Duration) error {
 	t := c.clock.advance(now)
+	if c.paused {
+		return nil
+	}
 	c.settle(t)
 	if int32(t-c.epoch.end) >= 0 {
 		c.rate = int32(min(c.controller.review(c.Rate(), &c.epoch, c.bytesOut, t, c.rtt.smoothed()), math.MaxInt32/2))

@@ -29,6 +29,8 @@ type Server interface {
 	Fields(id layout.ID, to graph.Conn) iter.Seq[Field]
 	// DisableFastPaths has the server, and its graph, take the simple paths in their place.
 	DisableFastPaths(fastpath.Set)
+	// SetRandom replaces the source of the secrets that resume connections, so that packets repeat.
+	SetRandom(fill func([]byte))
 }
 
 // A Field is one replicated field of an object.

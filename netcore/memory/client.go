@@ -23,6 +23,22 @@ func (c *Client) SetConditions(conditions netcore.Conditions) error {
 	return nil
 }
 
+// Cut stops the link carrying anything more, even the news of its end, as a network that
+// is out of reach does. Neither side is told. What is on its way still arrives.
+func (c *Client) Cut() {
+	c.end.in.cut()
+	c.end.out.cut()
+}
+
+// Break is [Client.Cut], but both sides hear that the link is [netcore.Broken], as
+// they do when a socket is reset.
+func (c *Client) Break() {
+	why := netcore.Reason{Code: netcore.Broken, Text: "the link was broken"}
+	c.end.in.close(c.end.now, why)
+	c.end.out.close(c.end.now, why)
+	c.Cut()
+}
+
 // Poll implements [netcore.Transport].
 func (c *Client) Poll(now time.Time, h netcore.Handler) {
 	c.scratch = c.end.poll(now, h, c.scratch)

@@ -68,6 +68,7 @@ type pipe struct {
 	faults delay.Faults
 	ending *netcore.Reason
 	endsAt time.Time
+	isCut  bool // it takes nothing more
 }
 
 func newPipe(seed, link uint64, direction Direction, config DialConfig) *pipe {
@@ -91,13 +92,23 @@ func (p *pipe) push(now time.Time, packet []byte) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.line.Push(now, packet, p.faults)
+	if !p.isCut {
+		p.line.Push(now, packet, p.faults)
+	}
 }
 
 func (p *pipe) close(now time.Time, why netcore.Reason) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.ending, p.endsAt = &why, now.Add(p.faults.Latency)
+	if !p.isCut {
+		p.ending, p.endsAt = &why, now.Add(p.faults.Latency)
+	}
+}
+
+func (p *pipe) cut() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.isCut = true
 }
 
 func (p *pipe) rewind(now time.Time) {

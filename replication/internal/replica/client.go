@@ -86,6 +86,7 @@ func (c *Client) Receive(now time.Duration, tasks []func(), poll func()) {
 		c.run("a task given to Do", task)
 	}
 	poll()
+	c.reviewAbsence()
 	c.world.resumeDeferred()
 	c.session.applyInbox()
 	c.finishSession()
@@ -126,6 +127,7 @@ func (c *Client) leaveCallbacks() {
 
 // Close ends the connection, if there is one, and every object leaves.
 func (c *Client) Close() {
+	c.session.closedByGame = true
 	c.session.end(netcore.Reason{Code: netcore.Left})
 	if !c.busy {
 		c.busy = true
@@ -166,13 +168,20 @@ func (c *Client) dropSession(why string) {
 
 // Connect implements [netcore.Handler].
 func (c *Client) Connect(link netcore.Link, peer netcore.Peer) netcore.Receiver {
+	c.log.Logger().Info().Str("address", peer.Address).Msg("connecting")
+	if attempt := c.session.resumeOn(link); attempt != nil {
+		return attempt
+	}
 	c.dropSession("the client has a new connection")
+	c.startSession(link)
+	return c.session
+}
+
+func (c *Client) startSession(link netcore.Link) {
 	c.world.restartPlacements()
 	c.session, c.err = newSession(c, link), nil
-	c.log.Logger().Info().Str("address", peer.Address).Msg("connecting")
 	c.session.uplink.addMessage(c.hello().Message())
 	c.tellLoadedLevels()
-	return c.session
 }
 
 func (c *Client) hello() wire.Hello {

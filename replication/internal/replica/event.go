@@ -31,6 +31,8 @@ const (
 	EventLeave
 	EventCall
 	EventLevelRefused
+	EventAway
+	EventBack
 )
 
 // Events returns, in order, what happened in the last Receive.
@@ -40,6 +42,8 @@ func (c *Client) Events() []Event { return c.notifier.events }
 type Hooks struct {
 	Connect, Complete, Disconnect []func()
 	LevelRefused                  []func(level string)
+	Away                          []func(why error)
+	Back                          []func()
 }
 
 // Hooks returns the client's, to be added to.

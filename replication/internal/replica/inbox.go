@@ -87,10 +87,10 @@ func (s *session) applyInbox() {
 		s.arriving.observe(s.newest, c.TickRate())
 	}
 	if in.closed != nil {
-		s.end(*in.closed)
+		s.loseLink(*in.closed)
 	}
 	if err := s.flow.Tick(c.now); err != nil {
-		s.end(err)
+		s.takeFlowError(err)
 	}
 	s.flow.Release(s.flow.Settled())
 }

@@ -33,6 +33,7 @@ type note struct {
 	reason  wire.Reason
 	call    receivedCall
 	level   string
+	err     error // why it is away
 
 	// These are for a change, or the first state of an enter.
 	old      reflect.Value // a pointer, if any callback takes one
@@ -197,6 +198,10 @@ func (c *Client) tell(nt note) {
 		c.runEach(n.hooks.Complete)
 	case EventDisconnect:
 		c.runEach(n.hooks.Disconnect)
+	case EventAway:
+		callEach(c, n.hooks.Away, nt.err)
+	case EventBack:
+		c.runEach(n.hooks.Back)
 	case EventLevelRefused:
 		callEach(c, n.hooks.LevelRefused, nt.level)
 		if len(n.hooks.LevelRefused) == 0 {

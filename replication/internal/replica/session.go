@@ -12,7 +12,7 @@ import (
 	"github.com/repgraph/repgraph/netcore"
 )
 
-// A session is one connection of a client. Nothing in it outlives the link, so
+// A session is one connection of a client. Nothing in it passes to the next, so
 // nothing from an old server is ever trusted.
 type session struct {
 	client *Client
@@ -29,6 +29,10 @@ type session struct {
 	settled            uint64
 	clock              wire.GameClock
 	arriving           frameClock
+
+	ticket       wire.Ticket // with the proofs that it has yet to use
+	absence      *absence    // nil unless it is away
+	closedByGame bool
 
 	glossary    glossary
 	uplink      uplink
@@ -75,7 +79,7 @@ func (s *session) isOpen() bool { return s.link != nil && s.ending == nil && !s.
 // finish ends the session for the game. If the client chose to go, the link
 // lingers until its last commands have arrived.
 func (s *session) finish() {
-	leaving := s.ending.Code == netcore.Left && s.inbox.closed == nil
+	leaving := s.ending.Code == netcore.Left && s.inbox.closed == nil && s.absence == nil
 	s.link, s.inbox, s.glossary = nil, inbox{}, glossary{}
 	if !leaving {
 		s.uplink.close(*s.ending)
@@ -92,6 +96,7 @@ func (s *session) send() {
 	if s.isOpen() {
 		s.client.tellNewCopies()
 		s.uplink.send(now)
+		s.ask()
 	}
 	if !s.isLingering() {
 		return
@@ -121,6 +126,8 @@ func (s *session) takeMessage(msg []byte) {
 	switch wire.ReadMessageKind(r) {
 	case wire.MessageClock:
 		s.takeClock(r)
+	case wire.MessageTicket:
+		s.takeTicket(r)
 	case wire.MessageSchema:
 		s.end(netcore.Reason{Code: netcore.Incompatible, Text: c.catalog.Difference(wire.ReadDescription(r))})
 	case wire.MessageSymbol:

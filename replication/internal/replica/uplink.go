@@ -114,7 +114,7 @@ func (u *uplink) send(now time.Duration) {
 		return
 	}
 	u.expire(now)
-	for u.buckets.Packets.Fits(u.limits.Packets, 1, now) && u.buckets.Bytes.Fits(u.limits.Bytes, netcore.MaxPacket, now) {
+	for !u.flow.Paused() && u.buckets.Packets.Fits(u.limits.Packets, 1, now) && u.buckets.Bytes.Fits(u.limits.Bytes, netcore.MaxPacket, now) {
 		u.packet = u.flow.Start(u.packet[:0])
 		u.payload.Reset()
 		if u.flow.Writable() {

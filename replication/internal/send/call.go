@@ -53,6 +53,9 @@ func (w *worker) deliverCalls(c *Conn, number graph.Channel, o *store.Object) {
 		return
 	}
 	for call := range o.CallsTo(store.Handle(c.handle)) {
+		if c.misses(call) {
+			continue
+		}
 		if c.goesUnreliably(call) || w.ensureOpen(c, number, o) {
 			w.sendCall(c, number, call)
 		}
@@ -76,7 +79,7 @@ func (c *Conn) goesUnreliably(call *store.Call) bool {
 
 // sendCall sends a call on a channel or, with zero, on no actor.
 func (w *worker) sendCall(c *Conn, number graph.Channel, call *store.Call) {
-	if c.failure != nil {
+	if c.failure != nil || c.misses(call) {
 		return
 	}
 	if c.goesUnreliably(call) {

@@ -43,6 +43,8 @@ type Conn struct {
 	posted     postedCalls
 	maxQueue   int
 	pawn       layout.ID
+	resumable  bool
+	timedOut   *netcore.Reason
 	namedPawn  layout.ID // the last actor that was opened as the pawn
 }
 

@@ -10,7 +10,7 @@ import (
 // sendFrame is one connection's frame.
 func (w *worker) sendFrame(c *Conn, p *graph.Plan) {
 	if err := c.flow.Tick(w.sender.now); err != nil {
-		c.Fail(err)
+		w.takeFlowError(c, err)
 	}
 	if c.failure != nil {
 		return
@@ -19,7 +19,11 @@ func (w *worker) sendFrame(c *Conn, p *graph.Plan) {
 	w.takeLeaves(c, p) // first, so that the ack of an earlier close does not pass for theirs
 	w.takeAcks(c)
 	w.queueReliable(c, p)
-	w.writePackets(c, p)
+	if c.flow.Paused() {
+		w.holdBack(c, p)
+	} else {
+		w.writePackets(c, p)
+	}
 	p.Spent, p.PathRate = w.spent, c.flow.Rate()
 }
 

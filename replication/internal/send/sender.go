@@ -128,7 +128,7 @@ func (s *Sender) SendUnplanned(c *Conn, budget int) {
 }
 
 // EndStep returns what the workers could not act on: the planned connections that
-// have failed, and the faults. Their order does not depend on the number of workers.
+// have failed or timed out, and the faults. Their order does not depend on the number of workers.
 func (s *Sender) EndStep() (failed []graph.Conn, faults error) {
 	s.tidyConns()
 	var all []error
