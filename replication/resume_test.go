@@ -97,7 +97,7 @@ func TestPlayerWhoReturnsInTimeIsTheSameConnection(t *testing.T) {
 			client := w.player()
 			conn, pawn := client.conn, players.Spawn(w.server, Player{Diary: "dear"})
 			conn.Possess(pawn)
-			must(t, client.LoadLevel("cave"))
+			must(t, errors.Join(stays.SetLevel("cave"), client.LoadLevel("cave"), w.server.AddGroup("red"), conn.JoinTeam("red")))
 			w.step(3)
 			client.events = nil
 
@@ -116,7 +116,7 @@ func TestPlayerWhoReturnsInTimeIsTheSameConnection(t *testing.T) {
 			wantInSync(client, pawn)
 			want(t, "the connections", slices.Collect(w.server.Conns()), []*replication.Conn{conn})
 			want(t, "the pawn", client.Pawn().ID(), pawn.ID())
-			want(t, "it has its level", conn.HasLevel("cave"), true)
+			want(t, "the team", conn.Team(), "red")
 			want(t, "it has its old address", conn.Peer().Address == address, false)
 			want(t, "resumes", w.server.Stats().Resumed, 1)
 		})
