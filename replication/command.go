@@ -31,7 +31,7 @@ func (c *Command[A]) Send(client *Client, args A) error {
 
 // Handle sets the function that runs the command on a server.
 func (c *Command[A]) Handle(s *Server, f func(conn *Conn, args A)) {
-	handleCommand(s, &c.def, func(conn *Conn, _ *store.Object, args A) { f(conn, args) })
+	handleCommand(s, &c.def, func(from origin, _ *store.Object, args A) { f(from.conn, args) })
 }
 
 // An ActorCommand is a [Command] on an actor whose state is a T. The server
@@ -55,22 +55,22 @@ func (c *ActorCommand[T, A]) Send(actor Replica[T], args A) error {
 
 // Handle sets the function that runs the command on a server.
 func (c *ActorCommand[T, A]) Handle(s *Server, f func(conn *Conn, actor Actor[T], args A)) {
-	handleCommand(s, &c.def, func(conn *Conn, o *store.Object, args A) { f(conn, actorOf[T](s, o), args) })
+	handleCommand(s, &c.def, func(from origin, o *store.Object, args A) { f(from.conn, actorOf[T](s, o), args) })
 }
 
-func handleCommand[A any](s *Server, def *schema.Call, f func(*Conn, *store.Object, A)) {
+func handleCommand[A any](s *Server, def *schema.Call, f func(origin, *store.Object, A)) {
 	number, err := s.catalog.NumberOfCall(def)
 	if err != nil {
 		s.Report(err)
 		return
 	}
 	var args, zero A // kept, so that a command allocates nothing
-	s.commands.handlers[number] = func(conn *Conn, target *store.Object, r *bitio.Reader) error {
+	s.commands.handlers[number] = func(from origin, target *store.Object, r *bitio.Reader) error {
 		err := def.Layout.ReadCommand(r, layout.PtrTo(&args))
 		decoded := args
 		args = zero
 		if err == nil {
-			f(conn, target, decoded)
+			f(from, target, decoded)
 		}
 		return err
 	}

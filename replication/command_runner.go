@@ -1,8 +1,6 @@
 package replication
 
 import (
-	"errors"
-
 	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/guard"
 	"github.com/repgraph/repgraph/internal/schema"
@@ -26,7 +24,7 @@ type commandRunner struct {
 
 // A commandHandler decodes a command's arguments and, if they are sound, hands them on.
 // Its error is that of the decoding.
-type commandHandler func(c *Conn, target *store.Object, args *bitio.Reader) error
+type commandHandler func(from origin, target *store.Object, args *bitio.Reader) error
 
 func newCommandRunner(s *Server) commandRunner {
 	for _, class := range s.world.Classes() {
@@ -49,33 +47,46 @@ func (cr *commandRunner) run(c *Conn, command wire.Command) {
 		return // by the command before
 	}
 	def, target := cr.catalog.Calls[command.Call], cr.world.Find(command.Target)
-	if err := cr.check(c, command, target); err != nil {
-		cr.refused++
-		cr.log.Warn().Str("address", c.Peer().Address).Str("command", def.Name).Err(err).Msg("refused a command")
-		return
-	}
-	cr.reader.Reset(command.Args)
-	var err error
-	if panicked := guard.Call("its handler", func() { err = cr.handlers[command.Call](c, target, &cr.reader) }); panicked != nil {
-		err = panicked
-	}
-	switch {
-	case err == nil:
-	case fault.IsPanic(err):
-		cr.log.Report(&Fault{Class: def.Name, Err: err})
+	from := origin{conn: c, def: def, number: command.Number, deadline: c.server.time.now + def.Timeout}
+	switch handler := cr.handlers[command.Call]; {
+	case !from.admit():
+		cr.noteRefused(from, ErrBusy)
+	case handler == nil:
+		from.fail(wire.Unhandled)
+		cr.noteRefused(from, ErrNoHandler)
+	case def.Target != nil && !c.mayCommand(target, def.Target):
+		from.fail(wire.NotOwner)
+		cr.noteRefused(from, ErrNotOwner)
 	default:
-		c.peer.noteMalformed(def.Name, err)
+		cr.handle(handler, from, target, command.Args)
 	}
 }
 
-func (cr *commandRunner) check(c *Conn, command wire.Command, target *store.Object) error {
-	switch class := cr.catalog.Calls[command.Call].Target; {
-	case cr.handlers[command.Call] == nil:
-		return errors.New("it has no handler")
-	case class != nil && (target == nil || target.Class().Def() != class || handleOf(target).Owner() != c):
-		return errors.New("the client does not own that actor")
+// mayCommand reports whether an object is of a class, and is the connection's.
+func (c *Conn) mayCommand(o *store.Object, class *schema.Class) bool {
+	return o != nil && o.Class().Def() == class && handleOf(o).Owner() == c
+}
+
+func (cr *commandRunner) noteRefused(from origin, why error) {
+	cr.refused++
+	cr.log.Warn().Str("address", from.conn.Peer().Address).Str("command", from.def.Name).Err(why).Msg("refused a command")
+}
+
+func (cr *commandRunner) handle(handler commandHandler, from origin, target *store.Object, args []byte) {
+	cr.reader.Reset(args)
+	var err error
+	if panicked := guard.Call("its handler", func() { err = handler(from, target, &cr.reader) }); panicked != nil {
+		err = panicked
 	}
-	return nil
+	if err == nil {
+		return
+	}
+	from.fail(wire.Failed)
+	if fault.IsPanic(err) {
+		cr.log.Report(&Fault{Class: from.def.Name, Err: err})
+	} else {
+		from.conn.peer.noteMalformed(from.def.Name, err)
+	}
 }
 
 // noteHandled stores the number of the client's last command in its pawn.

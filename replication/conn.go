@@ -14,6 +14,8 @@ type Conn struct {
 	pawn   AnyActor
 	team   team
 
+	requests openRequests
+
 	// Data is the game's own, to keep what it likes with the connection.
 	Data any
 }

@@ -236,7 +236,7 @@ func (r *roster) reapOne(p *peer) {
 	} else {
 		r.stopGreeting(p)
 	}
-	p.order = receive.Order{}
+	p.order, p.conn.requests = receive.Order{}, openRequests{}
 	if p.out.Err() != nil || !p.out.OwesCalls() || p.out.Flow().Paused() {
 		p.out.Close(p.reason)
 		return

@@ -50,6 +50,8 @@ const (
 	MaxCallArguments = wire.MaxCallArguments
 	// MaxCommandArguments is the same for a command.
 	MaxCommandArguments = wire.MaxCommandArguments
+	// MaxRequests is how many of a connection's requests can wait for their replies.
+	MaxRequests = wire.MaxRequests
 	// MaxLevels is how many levels a client can have loaded.
 	MaxLevels = wire.MaxLevels
 	// MaxNameLength is the most bytes in the name of a level or a placed actor.

@@ -22,7 +22,7 @@ type ServerStats struct {
 	// Malformed counts packets, messages and commands that broke the format.
 	Malformed uint64
 	// RefusedCommands counts commands on an actor that the sender did not own,
-	// and those that have no handler.
+	// those that have no handler, and requests past [MaxRequests].
 	RefusedCommands uint64
 	// Dropped counts connections that the server ended for a time-out, an
 	// overflow, flooding or a broken protocol.

@@ -51,7 +51,7 @@ func (r *run) call(_ *actor, s *session) bool {
 }
 
 func (r *run) callOnActor(a *actor, s *session) bool {
-	c, m := r.newCall(a)
+	c, m := r.newCall(&a.object)
 	r.address(c, s)
 	return r.sendOnActor(c, m)
 }
@@ -68,7 +68,7 @@ func (r *run) welcome(s *session) {
 	if len(r.joined) == throng && r.frame <= 2 {
 		r.reach("throng joined at once")
 	}
-	c, m := r.newCall(s.pawn)
+	c, m := r.newCall(&s.pawn.object)
 	c.delivery, c.only = replication.Reliable, s
 	r.sendOnActor(c, m)
 }
@@ -110,15 +110,23 @@ func (p *player) command() bool {
 	return p.sent(c, p.commands[c.delivery].Send(p.client, m))
 }
 
-// commandOnActor mostly picks an actor that the client thinks it owns.
 func (p *player) commandOnActor() bool {
+	o, replica := p.anyTarget()
+	if o == nil {
+		return false
+	}
+	c, m := p.newCall(o)
+	return p.sent(c, o.class.command(c.delivery, replica, m))
+}
+
+// anyTarget mostly picks an actor that the client thinks it owns. It may find none.
+func (p *player) anyTarget() (*object, replication.AnyReplica) {
 	owned := p.chance(0.8)
 	st := pickIf(p.dice, p.session.stays, func(st *stay) bool { return st != nil && st.entered && st.replica.Owned() == owned })
 	if st == nil {
-		return false
+		return nil, replication.AnyReplica{}
 	}
-	c, m := p.newCall(st.actor)
-	return p.sent(c, st.actor.class.command(c.delivery, st.replica, m))
+	return &st.actor.object, st.replica
 }
 
 func (p *player) sent(c *call, err error) bool {

@@ -13,10 +13,11 @@ type call struct {
 	serial   uint32
 	frame    uint64
 	delivery replication.Delivery
-	actor    *actor // nil if it is on none
-	print    uint64 // of its arguments
-	tag      uint64 // the secret among them
-	number   uint64 // a command's, on its client
+	target   *object // nil if it is on none
+	actor    *actor  // the target, or what that is a part of
+	print    uint64  // of its arguments
+	tag      uint64  // the secret among them
+	number   uint64  // a command's, on its client
 
 	// It is for one session, or for a group's members of the time, or else for all.
 	only    *session
@@ -32,7 +33,7 @@ func (c *call) isFor(s *session) bool {
 	return c.only == s || c.only == nil && (c.group == "" || slices.Contains(c.members, s))
 }
 
-func (r *run) newCall(on *actor) (*call, message) {
+func (r *run) newCall(on *object) (*call, message) {
 	var m message
 	args := reflect.ValueOf(&m).Elem()
 	for i := range r.messageFields {
@@ -49,13 +50,17 @@ func (r *run) newCall(on *actor) (*call, message) {
 }
 
 // callOf gives a message its serial number, and returns it with its record.
-func (r *run) callOf(on *actor, delivery replication.Delivery, m message) (*call, message) {
+func (r *run) callOf(on *object, delivery replication.Delivery, m message) (*call, message) {
 	r.lastSerial++
 	m.Serial = r.lastSerial
-	return &call{
-		serial: m.Serial, frame: r.frame, delivery: delivery, actor: on,
+	c := &call{
+		serial: m.Serial, frame: r.frame, delivery: delivery, target: on,
 		print: fingerprint(reflect.ValueOf(&m).Elem(), 0), tag: m.Tag.bits(),
-	}, m
+	}
+	if on != nil {
+		c.actor = on.actor
+	}
+	return c, m
 }
 
 // A mailbox holds, in the order they were made, the calls that may yet arrive somewhere.

@@ -17,7 +17,7 @@ func (r *run) take(b *mailbox, at any, on replication.ID, m message) *call {
 	c := b.letters[i].call
 	r.log("%v: %v arrives", at, c)
 	switch first := b.firstOwed(); {
-	case c.print != fingerprint(reflect.ValueOf(&m).Elem(), 0), (c.actor == nil) != (on == 0), c.actor != nil && c.actor.id != on:
+	case c.print != fingerprint(reflect.ValueOf(&m).Elem(), 0), (c.actor == nil) != (on == 0), c.actor != nil && c.target.id != on:
 		r.fail(calls, "%v: %v arrives with other arguments, or on another actor", at, c)
 	case c.delivery == replication.Reliable && first != nil && first.serial < c.serial:
 		r.fail(calls, "%v: %v overtakes %v", at, c, first)

@@ -89,7 +89,7 @@ func (r *run) divergence() *Violation {
 		}
 	}
 	for _, p := range r.players {
-		if v := p.divergence(); v != nil {
+		if v := cmp.Or(p.divergence(), p.requestDivergence()); v != nil {
 			return v
 		}
 	}

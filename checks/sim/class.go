@@ -24,6 +24,7 @@ type class struct {
 
 	call    func(c *call, m message) error
 	command func(replication.Delivery, replication.AnyReplica, message) error
+	request func(replication.AnyReplica, message, func(message, error)) error
 
 	serve []func(*run)    // each sets hooks on a server
 	watch []func(*player) // and callbacks on a client
@@ -69,7 +70,7 @@ func declare[T any](g *game, name string, options ...replication.ClassOption) (*
 	return c, typed
 }
 
-// declareActor declares a class with a call and a command of each delivery.
+// declareActor declares a class with a request, and a call and a command of each delivery.
 func declareActor[T any](g *game, name string, options ...replication.ClassOption) *class {
 	c, typed := declare[T](g, name, options...)
 	var (
@@ -95,7 +96,15 @@ func declareActor[T any](g *game, name string, options ...replication.ClassOptio
 		r, _ := typed.ReplicaOf(on)
 		return commands[delivery].Send(r, m)
 	}
+	requests := replication.NewActorRequest[message, message](typed, name+"Request", replication.ReplyWithin(replyTime))
+	c.request = func(on replication.AnyReplica, m message, done func(message, error)) error {
+		r, _ := typed.ReplicaOf(on)
+		return requests.Send(r, m, done)
+	}
 	c.serve = append(c.serve, func(r *run) {
+		requests.HandleLater(r.server, func(conn *replication.Conn, a replication.Actor[T], m message, reply replication.Reply[message]) {
+			r.onRequest(conn, a.ID(), m, reply)
+		})
 		for _, command := range commands {
 			command.Handle(r.server, func(conn *replication.Conn, a replication.Actor[T], m message) { r.onCommand(conn, a.ID(), m) })
 		}

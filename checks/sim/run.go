@@ -58,6 +58,7 @@ type world struct {
 	secrets  map[uint64]string // the name of the field that each was written to
 
 	sessions, joined      []*session
+	requests              []*request
 	lastSerial            uint32
 	admittedAt            uint64
 	namesUsed, largeCalls int
@@ -152,6 +153,9 @@ func (r *run) start() {
 	for _, command := range r.commands {
 		command.Handle(r.server, func(conn *replication.Conn, m message) { r.onCommand(conn, 0, m) })
 	}
+	r.asks.HandleLater(r.server, func(conn *replication.Conn, m message, reply replication.Reply[message]) {
+		r.onRequest(conn, 0, m, reply)
+	})
 	r.marks.Handle(r.server, func(conn *replication.Conn, m levelMark) { conn.Data.(*session).levels.heard = m.Number })
 	if r.config.OnServer != nil {
 		r.config.OnServer(r.server)

@@ -150,6 +150,7 @@ type game struct {
 	commands      [2]*replication.Command[message]
 	marks         *replication.Command[levelMark]
 	messageFields []field
+	requestKinds
 }
 
 func newGame() *game {
@@ -167,6 +168,7 @@ func newGame() *game {
 		g.calls[delivery] = replication.NewCall[message](g.schema, name+"Call", replication.Delivery(delivery))
 		g.commands[delivery] = replication.NewCommand[message](g.schema, name+"Command", replication.Delivery(delivery))
 	}
+	g.requestKinds = declareRequests(g.schema)
 	g.marks = replication.NewCommand[levelMark](g.schema, "LevelMark", replication.Reliable)
 	return g
 }

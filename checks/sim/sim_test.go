@@ -50,6 +50,9 @@ func TestTheFirstSeedsKeepTheGuaranteesAndReachEverything(t *testing.T) {
 	for _, in := range []string{"OnJoin", "OnLeave", "AllowLevel", "BeforeReplicate", "a command's handler", "a task", "a predicate", "a client's callback"} {
 		want = append(want, "panic in "+in)
 	}
+	for _, kind := range []string{"answered", "refused or failed", "on another's actor", "timed out", "cut off"} {
+		want = append(want, "request "+kind)
+	}
 	for _, a := range allActions() {
 		want = append(want, a.name)
 	}

@@ -3,6 +3,7 @@ package tsinterop_test
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -16,8 +17,11 @@ import (
 	"github.com/repgraph/repgraph/replication"
 )
 
-// Node owns the clock, and waits for each answer, so that long runs are quick and repeatable.
-func TestNodePlaysInLockstepOnAFakeClock(t *testing.T) {
+func TestNodePlaysInLockstepOnAFakeClock(t *testing.T) { playInLockstep(t, "lockstep") }
+
+// playInLockstep lets a program own the clock, and wait for each answer, so that long runs are quick and repeatable.
+func playInLockstep(t *testing.T, program string) {
+	t.Helper()
 	needNode(t)
 	requests, nodeWrites := pipe(t)
 	nodeReads, replies := pipe(t)
@@ -27,7 +31,7 @@ func TestNodePlaysInLockstepOnAFakeClock(t *testing.T) {
 		defer replies.Close()
 		serveLockstep(t, json.NewDecoder(requests), json.NewEncoder(replies))
 	}()
-	nodeWithFiles(t, []*os.File{nodeWrites, nodeReads}, "lockstep")
+	nodeWithFiles(t, []*os.File{nodeWrites, nodeReads}, program)
 	_ = nodeWrites.Close()
 	<-done
 }
@@ -107,7 +111,12 @@ func newRelay(t *testing.T, s setup) *relay {
 	r.end = must(r.network.Dial(memory.DialConfig{Conditions: netcore.Conditions{
 		Latency: 30 * time.Millisecond, Loss: s.Loss, Reordering: s.Loss, Duplication: s.Duplication,
 	}}))
-	r.server.OnFault(func(err error) { t.Error(err) })
+	r.server.OnFault(func(err error) {
+		if !errors.Is(err, errOnPurpose) {
+			t.Error(err)
+		}
+	})
+	serveRequests(z, r.server)
 	r.server.OnJoin(func(conn *replication.Conn) { conn.Possess(z.beasts.Spawn(r.server, Beast{})) })
 	r.server.AllowLevel(func(_ *replication.Conn, level string) bool { return level != "vault" })
 	z.shout.Handle(r.server, func(conn *replication.Conn, v Values) { _ = z.echo.To(conn, v) })

@@ -106,6 +106,8 @@ type zoo struct {
 	step   *replication.Command[Count]
 	feed   *replication.ActorCommand[Beast, Count]
 	kick   *replication.Command[struct{}]
+	haggle *replication.Request[Count, Values]
+	weigh  *replication.ActorRequest[Beast, struct{}, Count]
 }
 
 func newZoo() *zoo {
@@ -122,6 +124,8 @@ func newZoo() *zoo {
 	z.step = replication.NewCommand[Count](z.schema, "Step", replication.Unreliable)
 	z.feed = replication.NewActorCommand[Count](z.beasts, "Feed", replication.Reliable)
 	z.kick = replication.NewCommand[struct{}](z.schema, "Kick", replication.Reliable)
+	z.haggle = replication.NewRequest[Count, Values](z.schema, "Haggle", replication.ReplyWithin(3*time.Second))
+	z.weigh = replication.NewActorRequest[struct{}, Count](z.beasts, "Weigh")
 	return z
 }
 

@@ -38,6 +38,8 @@ type callDescription struct {
 	Command  bool   `json:"command,omitempty"`
 	Reliable bool   `json:"reliable,omitempty"`
 	Class    string `json:"class,omitempty"`
+	Timeout  int64  `json:"timeout,omitempty"` // of a request, in milliseconds
+	Answers  string `json:"answers,omitempty"` // the request, if this is its reply
 	layout.Description
 }
 
@@ -72,6 +74,10 @@ func (c *Catalog) describe() error {
 		if def.Target != nil {
 			call.Class = def.Target.Name
 		}
+		if def.Answers != nil {
+			call.Answers = def.Answers.Name
+		}
+		call.Timeout = def.Timeout.Milliseconds()
 		d.Calls = append(d.Calls, call)
 	}
 	unhashed, err := json.Marshal(d)
@@ -140,6 +146,9 @@ func (here classDescription) difference(there classDescription) string {
 func (here callDescription) difference(there callDescription) string {
 	if here.Command != there.Command || here.Reliable != there.Reliable || here.Class != there.Class {
 		return "its direction, reliability or class differs"
+	}
+	if here.Timeout != there.Timeout || here.Answers != there.Answers {
+		return "its time-out, or what it answers, differs"
 	}
 	return layout.Diff(here.Description, there.Description)
 }

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/layout"
@@ -50,6 +51,11 @@ type Call struct {
 	Target   *Class // nil if it is on no actor
 	Command  bool
 	Reliable bool
+
+	// A request is a command with these two. Its Reply is a call that Answers it.
+	Reply   *Call
+	Timeout time.Duration
+	Answers *Call
 
 	schema *Schema
 	order  int

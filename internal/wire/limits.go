@@ -16,6 +16,8 @@ const (
 	MaxCommandArguments = 256 << 10
 	MaxLevels           = 4096 // that a client has loaded
 	MaxNameLength       = 1024 // of a level or a placed actor
+	MaxRequests         = 1024 // of one connection, that wait for their replies
+	MaxRefusal          = 1024 // the text of a request's
 	MaxChannelBits      = 22
 	MaxTickRate         = 1000 // frames a second
 

@@ -4,6 +4,7 @@ export { Reason, type ReasonCode } from "./reason.ts";
 export { Client, type ClientEvent, type ClientOptions, type ClientStats, type ReplicaOf } from "./replica/client.ts";
 export type { Frozen, Id, LeaveReason, Replica, Role } from "./replica/replica.ts";
 export type { PlacedAt, Replicas } from "./replica/replicas.ts";
+export { RequestError, type RequestErrorCode } from "./replica/requests.ts";
 export type { Fault } from "./reporter.ts";
 export type { Codec, Codecs, Decoded, Schema, SchemaDescription, SchemaTypes } from "./schema.ts";
 export { dial, type Endpoint } from "./transport/dial.ts";

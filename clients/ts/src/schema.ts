@@ -39,6 +39,10 @@ export interface CallDescription {
   command?: boolean;
   reliable?: boolean;
   class?: string;
+  /** Set if the command is a request: how long it waits for its reply, in milliseconds. */
+  timeout?: number;
+  /** Set if the call is a reply: the name of its request. */
+  answers?: string;
   fields: FieldDescription[];
 }
 
@@ -91,11 +95,17 @@ export interface CallTypes {
   actor: string | undefined;
 }
 
+export interface RequestTypes extends CallTypes {
+  reply: object;
+}
+
 /** The shape of the types that `repgraph schema` writes. */
 export interface SchemaTypes {
   classes: Record<string, ClassTypes>;
   calls: Record<string, CallTypes>;
   commands: Record<string, CallTypes>;
+  /** A schema that has none may leave this out. */
+  requests?: Record<string, RequestTypes>;
 }
 
 /** What `repgraph schema` writes, and a client is made from. */

@@ -23,7 +23,17 @@ client.onCall("Roar", ({ N }, roarer) => N + roarer.state.Yaw);
 client.onEvent((event) => event.type === "enter" && event.replica.className === "Door" && event.replica.state.Open);
 client.onEvent((event) => event.type === "call" && event.name === "Echo" && event.args.Text);
 client.send("Feed", { N: 1 }, beast);
+client.request("Haggle", { N: 1 }).then((reply) => reply.When satisfies Date);
+client.request("Weigh", {}, beast).then(({ N }) => N satisfies number);
 
+// @ts-expect-error: a request is not a plain command
+client.send("Haggle", { N: 1 });
+// @ts-expect-error: a command has no reply
+client.request("Step", { N: 1 });
+// @ts-expect-error: a request's actor is missing
+client.request("Weigh", {});
+// @ts-expect-error: a reply is not a call to listen to
+client.onCall("Haggle.reply", () => {});
 // @ts-expect-error: no such class
 client.classes.Beest;
 // @ts-expect-error: no such field

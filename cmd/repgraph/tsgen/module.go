@@ -2,6 +2,7 @@ package tsgen
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
@@ -25,6 +26,8 @@ type declaration struct {
 	Name    string
 	Command bool
 	Class   string
+	Timeout int64  // of a request
+	Answers string // the request, if this is its reply
 	Fields  []layout.FieldDescription
 }
 
@@ -44,22 +47,29 @@ func Generate(schema []byte) (Module, error) {
 		return Module{}, notASchema(errors.New(`it lacks "hash", "classes" or "calls"`))
 	}
 	g := generator{taken: map[string]bool{}}
-	var classes, calls, commands []string
+	var classes, calls, commands, requests []string
 	for _, class := range d.Classes {
 		classes = append(classes, g.class(class))
 	}
 	for _, call := range d.Calls {
-		if call.Command {
+		switch {
+		case call.Answers != "": // it goes with its request
+		case call.Timeout != 0:
+			requests = append(requests, g.request(call, d.Calls))
+		case call.Command:
 			commands = append(commands, g.call(call))
-		} else {
+		default:
 			calls = append(calls, g.call(call))
 		}
 	}
 	if g.err != nil {
 		return Module{}, g.err
 	}
-	types := block([]string{"classes: " + block(classes), "calls: " + block(calls), "commands: " + block(commands)})
-	return Module{g.module(types, schema), len(d.Classes), len(d.Calls)}, nil
+	types := []string{"classes: " + block(classes), "calls: " + block(calls), "commands: " + block(commands)}
+	if len(requests) > 0 {
+		types = append(types, "requests: "+block(requests))
+	}
+	return Module{g.module(block(types), schema), len(d.Classes), len(d.Calls) - len(requests)}, nil
 }
 
 func notASchema(cause error) error {
@@ -75,7 +85,7 @@ type generator struct {
 }
 
 func (g *generator) class(class declaration) string {
-	state := g.declare(class, "State")
+	state := g.declare(class, identifier(class.Name)+"State")
 	var paths, elements []string
 	for _, field := range class.Fields {
 		for i, c := range field.Name + "." {
@@ -94,20 +104,30 @@ func (g *generator) class(class declaration) string {
 	return property(class.Name) + ": " + block([]string{"state: " + state, "field: " + union(paths), "elements: " + block(elements)})
 }
 
-func (g *generator) call(call declaration) string {
+func (g *generator) request(request declaration, calls []declaration) string {
+	i := slices.IndexFunc(calls, func(call declaration) bool { return call.Answers == request.Name })
+	if i < 0 {
+		g.err = cmp.Or(g.err, notASchema(fmt.Errorf("no call answers the request %q", request.Name)))
+		return ""
+	}
+	return g.call(request, "reply: "+g.declare(calls[i], identifier(request.Name)+"Reply"))
+}
+
+// call declares the arguments of a call or a command, and returns its entry in Types.
+func (g *generator) call(call declaration, more ...string) string {
 	actor := "undefined"
 	if call.Class != "" {
 		actor = quote(call.Class)
 	}
-	return property(call.Name) + ": " + inline([]string{"args: " + g.declare(call, "Args"), "actor: " + actor})
+	return property(call.Name) + ": " + inline(append([]string{"args: " + g.declare(call, identifier(call.Name)+"Args"), "actor: " + actor}, more...))
 }
 
-// declare writes the interface of a class's state or a call's arguments, and
+// declare writes the interface of a class's state, a call's arguments or a reply, and
 // returns how Types refers to it.
-func (g *generator) declare(d declaration, suffix string) string {
-	name := identifier(d.Name) + suffix
+func (g *generator) declare(d declaration, wanted string) string {
+	name := wanted
 	for n := 2; g.taken[name]; n++ {
-		name = fmt.Sprint(identifier(d.Name), suffix, n)
+		name = fmt.Sprint(wanted, n)
 	}
 	g.taken[name] = true
 	codecs := len(g.codecs)

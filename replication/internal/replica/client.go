@@ -32,6 +32,7 @@ type Client struct {
 	world    world
 	decoder  decoder
 	notifier notifier
+	requests []request // by number
 
 	now  time.Duration
 	err  error
@@ -90,6 +91,8 @@ func (c *Client) Receive(now time.Duration, tasks []func(), poll func()) {
 	c.world.resumeDeferred()
 	c.session.applyInbox()
 	c.finishSession()
+	c.expireRequests()
+	c.finishSession() // a request's callback may have closed it
 }
 
 // Send ends a frame.
@@ -152,6 +155,7 @@ func (c *Client) finishSession() {
 	if why.Code != netcore.Left { // a game that leaves wants no more
 		c.world.resumeOwed()
 	}
+	c.cutRequests()
 	c.world.clear()
 	c.notifier.note(note{kind: EventDisconnect, reason: wire.Disconnected})
 	c.dispatch()

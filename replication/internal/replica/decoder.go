@@ -61,9 +61,10 @@ type step struct {
 }
 
 type receivedCall struct {
-	number int
-	args   reflect.Value // a pointer
-	fault  error         // a codec panicked in them, so the call is reported and not made
+	number  int
+	args    reflect.Value // a pointer
+	fault   error         // a codec panicked in them, so the call is reported and not made
+	outcome wire.Outcome  // if it answers a request
 }
 
 func (d *decoder) reset() {
@@ -237,7 +238,15 @@ func (d *decoder) call(c *Client, r *bitio.Reader, on wire.Channel) receivedCall
 	}
 	def := c.catalog.Calls[encoded.Number]
 	call := receivedCall{number: encoded.Number, args: newState(def.Layout)}
-	err := def.Layout.Read(bitio.NewReader(encoded.Args), layout.PtrOf(call.args), &d.names)
+	args := bitio.NewReader(encoded.Args)
+	if def.Answers != nil {
+		call.outcome = wire.ReadOutcome(args)
+		r.Fail(args.Err())
+	}
+	if call.outcome.Code != wire.Answered {
+		return call
+	}
+	err := def.Layout.Read(args, layout.PtrOf(call.args), &d.names)
 	if fault.IsPanic(err) {
 		call.fault = &fault.Fault{Class: def.Name, Err: err}
 	} else {

@@ -181,6 +181,10 @@ func (c *Client) tell(nt note) {
 		}
 	case EventCall:
 		def := c.catalog.Calls[nt.call.number]
+		if def.Answers != nil {
+			c.takeReply(def, nt.call)
+			return
+		}
 		if r != nil && r.class.def != def.Target {
 			return
 		}

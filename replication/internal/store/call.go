@@ -22,9 +22,24 @@ type Call struct {
 
 // EncodeCall encodes the arguments of the call that has a number.
 func (w *World) EncodeCall(def *schema.Call, number int, args layout.Ptr) (*Call, error) {
-	call := &Call{Def: def, symbols: &w.symbols}
 	var out bitio.Writer
-	if err := def.Layout.Write(&out, args, &w.symbols, &call.Uses); err != nil {
+	return w.encodeCall(&out, def, number, args)
+}
+
+// EncodeReply is [World.EncodeCall] for one that answers a request. It has arguments only
+// if the outcome is an answer.
+func (w *World) EncodeReply(def *schema.Call, number int, outcome wire.Outcome, args layout.Ptr) (*Call, error) {
+	var out bitio.Writer
+	outcome.Write(&out)
+	if outcome.Code != wire.Answered {
+		return &Call{Call: wire.Call{Number: number, Args: out.Data()}, Def: def}, nil
+	}
+	return w.encodeCall(&out, def, number, args)
+}
+
+func (w *World) encodeCall(out *bitio.Writer, def *schema.Call, number int, args layout.Ptr) (*Call, error) {
+	call := &Call{Def: def, symbols: &w.symbols}
+	if err := def.Layout.Write(out, args, &w.symbols, &call.Uses); err != nil {
 		return nil, &fault.Fault{Class: def.Name, Err: err}
 	}
 	call.Number, call.Args = number, out.Data()

@@ -19,6 +19,13 @@ export interface CallDefinition extends CallDescription {
   readonly layout: Layout;
 }
 
+export type CallKind = "call" | "command" | "request" | "reply";
+
+function kindOf({ command, timeout, answers }: CallDescription): CallKind {
+  if (command) return timeout ? "request" : "command";
+  return answers ? "reply" : "call";
+}
+
 /** A schema, compiled. On the wire, a class or a call is its place here. */
 export class Catalog {
   readonly classes: readonly ClassDefinition[];
@@ -48,8 +55,8 @@ export class Catalog {
     });
   }
 
-  call(name: string, kind: "call" | "command"): CallDefinition {
-    const calls = this.calls.filter(({ command = false }) => command === (kind === "command"));
+  call(name: string, kind: CallKind): CallDefinition {
+    const calls = this.calls.filter((call) => kindOf(call) === kind);
     const found = calls.find((call) => call.name === name);
     if (!found)
       throw new TypeError(

@@ -5,13 +5,14 @@ import type { CallTypes, Schema, SchemaTypes } from "../schema.ts";
 import type { Link } from "../transport/link.ts";
 import type { Struct } from "../values/plain.ts";
 import { maxCommandArguments } from "../values/weight.ts";
-import { Catalog } from "./catalog.ts";
+import { type CallDefinition, Catalog } from "./catalog.ts";
 import { ReplicaClass } from "./class.ts";
 import { FrameClock, SteadyClock } from "./clock.ts";
 import type { Note } from "./notifier.ts";
 import { maxChannelBits } from "./records.ts";
 import type { LeaveReason, Replica } from "./replica.ts";
 import type { Replicas } from "./replicas.ts";
+import { RequestError } from "./requests.ts";
 import { Session } from "./session.ts";
 import type { Uplink } from "./uplink.ts";
 import { World } from "./world.ts";
@@ -52,6 +53,7 @@ export interface ClientStats {
 }
 
 type Names<T> = keyof T & string;
+type RequestsOf<T extends SchemaTypes> = NonNullable<T["requests"]>;
 
 /** A replica of any class of a schema, or of some. Its `className` narrows it. */
 export type ReplicaOf<T extends SchemaTypes, Name = Names<T["classes"]>> =
@@ -238,13 +240,34 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
     args: T["commands"][Name]["args"],
     ...on: ActorOf<T, T["commands"][Name]>
   ): number {
-    const definition = this.world.catalog.call(name, "command");
     const [actor] = on as [Replica?];
+    return this.command(this.world.catalog.call(name, "command"), args as Struct, actor);
+  }
+
+  /**
+   * Sends a request, which runs in order with the commands, and resolves to its reply. It rejects with a
+   * `RequestError` if the server gives none, and otherwise with what `send` would throw.
+   */
+  async request<Name extends Names<RequestsOf<T>>>(
+    name: Name,
+    args: RequestsOf<T>[Name]["args"],
+    ...on: ActorOf<T, RequestsOf<T>[Name]>
+  ): Promise<RequestsOf<T>[Name]["reply"]> {
+    const definition = this.world.catalog.call(name, "request");
+    const [actor] = on as [Replica?];
+    if (!this.session) throw new RequestError(name, "disconnected", "", this.reason);
+    return this.session.requests.add(definition, this.world.clock.now(), () =>
+      this.command(definition, args as Struct, actor),
+    );
+  }
+
+  private command(definition: CallDefinition, args: Struct, actor: Replica | undefined): number {
+    const { name } = definition;
     if (!this.session) throw new Error(`${name}: the client is not connected`);
     if (definition.class && !(actor?.present && actor.className === definition.class)) {
       throw new TypeError(`${name} needs a ${definition.class} that is present`);
     }
-    const data = definition.layout.write(args as Struct);
+    const data = definition.layout.write(args);
     if (data.length > maxCommandArguments) {
       throw new RangeError(`${name}: ${data.length} bytes of arguments are above the limit of ${maxCommandArguments}`);
     }

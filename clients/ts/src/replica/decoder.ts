@@ -17,6 +17,7 @@ import {
   StepKind,
 } from "./records.ts";
 import type { LeaveReason } from "./replica.ts";
+import { readOutcome } from "./requests.ts";
 
 const maxArguments = (1 << 20) - 64;
 const leaveReasons: readonly LeaveReason[] = ["destroyed", "relevancy", "level unloaded", "torn off"];
@@ -207,6 +208,8 @@ export class Decoder {
       throw new Malformed(`${definition.name} is on the wrong kind of channel`);
     const data = reader.bytes(maxArguments);
     const argsReader = new BitReader(data);
+    const outcome = definition.answers ? readOutcome(argsReader) : undefined;
+    if (outcome?.failure) return { definition, args: {}, fault: undefined, outcome, size: 0 };
     let fault: Fault | undefined;
     const args = definition.layout.make((field) => {
       const value = field.type.read(argsReader, this.names);
@@ -214,7 +217,7 @@ export class Decoder {
       if (thrown) fault ??= codecFault({ className: definition.name, field: field.name }, thrown.error);
       return value;
     });
-    return { definition, args, fault, size: data.length + 128 };
+    return { definition, args, fault, outcome, size: data.length + 128 };
   }
 }
 

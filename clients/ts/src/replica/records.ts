@@ -54,11 +54,25 @@ export interface Extension {
   readonly removed: number[];
 }
 
+/** The server's reasons for giving a request no reply, in the order of their codes on the wire, from 1. */
+export const failures = ["refused", "failed", "no handler", "not owner", "busy"] as const;
+
+/** What the arguments of a reply start with. */
+export interface Outcome {
+  /** The number of the request's command. */
+  readonly request: number;
+  /** Unset for an answer. */
+  readonly failure: (typeof failures)[number] | undefined;
+  readonly text: string;
+}
+
 export interface ReceivedCall {
   readonly definition: CallDefinition;
   readonly args: Struct;
   /** Set if a codec threw, in which case the call is not made. */
   readonly fault: Fault | undefined;
+  /** Set if it answers a request. It then has arguments only if that is an answer. */
+  readonly outcome: Outcome | undefined;
   /** Roughly what it costs to hold, in bytes. */
   readonly size: number;
 }

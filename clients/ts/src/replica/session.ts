@@ -11,7 +11,8 @@ import { maxName } from "./levels.ts";
 import { readLimits } from "./limits.ts";
 import { FromServer, helloMessage, lacksMessage, levelMessage } from "./messages.ts";
 import type { Level } from "./placement.ts";
-import { type Header, RecordKind } from "./records.ts";
+import { type Header, type ReceivedCall, RecordKind } from "./records.ts";
+import { Requests } from "./requests.ts";
 import { Uplink } from "./uplink.ts";
 import type { World } from "./world.ts";
 
@@ -24,6 +25,7 @@ export class Session implements Receiver {
   readonly flow: Flow;
   readonly uplink: Uplink;
   readonly inbox = new Inbox();
+  readonly requests = new Requests();
   readonly counts = { packetsReceived: 0, bytesReceived: 0, duplicates: 0, malformed: 0 };
   /** Set once the session must end. */
   ending: Reason | undefined;
@@ -103,6 +105,7 @@ export class Session implements Receiver {
       this.ending ??= reasonFor(error);
     }
     inbox.drop(done);
+    if (!this.ending) this.requests.expire(start);
     if (this.newest !== newest) clock.observe(this.newest);
   }
 
@@ -184,7 +187,7 @@ export class Session implements Receiver {
     for (const { placed } of symbols) world.hearOf(placed);
     if (!record) return;
     this.settled = Math.max(this.settled, header.settled);
-    if (record.call) world.arrivals.takeCall(record.channel, record.call, true);
+    if (record.call) this.takeCall(record.channel, record.call);
     else world.apply(record, header.frame);
   }
 
@@ -212,7 +215,7 @@ export class Session implements Receiver {
         break;
       case FromServer.call: {
         const { channel, call } = this.decoder.readCallMessage(reader);
-        world.arrivals.takeCall(channel, call, true);
+        this.takeCall(channel, call);
         break;
       }
       case FromServer.complete:
@@ -225,6 +228,12 @@ export class Session implements Receiver {
       default:
         throw new Malformed(`a message is of the unknown kind ${kind}`);
     }
+  }
+
+  /** Takes a call that came reliably. */
+  private takeCall(channel: number, call: ReceivedCall): void {
+    if (call.outcome) this.requests.settle(call.outcome, call);
+    if (!call.outcome || call.fault) this.world.arrivals.takeCall(channel, call, true);
   }
 
   private takeClock(reader: BitReader): void {
@@ -291,6 +300,7 @@ export class Session implements Receiver {
   /** Ends the session for the game. If the client chose to go, the link lingers until its last commands arrive. */
   finish(reason: Reason): void {
     this.finished = true;
+    this.requests.cut(reason);
     this.inbox.drop(Infinity);
     if (reason.code === "left" && !this.inbox.closed) this.uplink.leave(reason);
     else this.uplink.close(reason);
