@@ -6,6 +6,7 @@ func clientActions() []action {
 		{"quit", Churn | Farewells, 1, rarely(withPlayer((*player).quit))},
 		{"kick", Churn | Farewells, 1, rarely(withSession((*run).kick))},
 		{"reconnect", Churn | Farewells, 1, (*run).reconnect},
+		{"drop a link", Drops, 6, withPlayer((*player).dropLink)},
 		{"pause", Pauses, 1, withPlayer((*player).pause)},
 		{"hang", Pauses, 1, rarely(rarely(withPlayer((*player).hang)))},
 		{"change a link", linkFaults, 1, withPlayer((*player).changeLink)},
@@ -39,10 +40,14 @@ func (r *run) join(*actor, *session) bool {
 
 func (r *run) reconnect(*actor, *session) bool {
 	p := pickIf(r.dice, r.players, func(p *player) bool { return p.running() && !p.redialled && (p.session.doomed || r.chance(0.2)) })
-	if p != nil {
-		p.dial()
+	if p == nil {
+		return false
 	}
-	return p != nil
+	if r.has(Drops) && p.client.Connected() { // it would resume
+		return !p.session.doomed && p.quit()
+	}
+	p.dial()
+	return true
 }
 
 func (p *player) pause() bool {

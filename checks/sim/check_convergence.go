@@ -106,6 +106,8 @@ func (p *player) divergence() *Violation {
 		return p.violation(calls, "%v quit as it joined, and the server never gets %v", s, s.commands.firstOwed())
 	case s.doomed:
 		return nil
+	case s.isInterrupted():
+		return p.violation(convergence, "%v never resumes", s)
 	case !s.joined() || !p.client.Complete():
 		return p.violation(convergence, "%v never has its first view; its error is %v", s, p.client.Err())
 	case p.client.Stats().Malformed > 0:

@@ -48,7 +48,7 @@ func (r *run) explain(st *stay) graph.Explanation {
 }
 
 // hindrances are the features that can hold a change back for any length of time.
-const hindrances = Pauses | SlowClients | Limits | Dormancy | LargeState | Deferred | Bursts | LargeCalls
+const hindrances = Drops | Pauses | SlowClients | Limits | Dormancy | LargeState | Deferred | Bursts | LargeCalls
 
 // disturbances are the features whose actions may bring any actor's update forward.
 const disturbances = Churn | Swaps | Settings | Vetoes | Scopes | Levels | Groups | Viewers | Owners | Disbanding | Farewells | ClockSteps
@@ -118,7 +118,7 @@ func (p *player) checkNotEarly(st *stay) {
 	route := p.rules.classes[a.class].route
 	unsteady := func(n node) bool { return n.limits || n.paces && len(route) > 1 } // the phase may change
 	st.changedAt = [2]uint64{p.frame, last[0]}
-	if p.has(linkFaults|Pauses|SlowClients|Budgets|Deferred|Dependents|Bursts|Horde) || p.straggles() ||
+	if p.has(linkFaults|Drops|Pauses|SlowClients|Budgets|Deferred|Dependents|Bursts|Horde) || p.straggles() ||
 		p.has(Placed) && p.has(Mismatches) || // a resend ignores the period
 		a.class != p.walkers || len(a.parts) > 0 ||
 		slices.ContainsFunc(route, unsteady) ||

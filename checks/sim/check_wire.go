@@ -39,6 +39,7 @@ func (r *run) checkWire(s *session) {
 	}
 	if s.joined() {
 		r.checkBudget(s)
+		r.checkSilence(s)
 	}
 	w.bytes, w.largest, w.marked = 0, 0, w.marked[:0]
 }

@@ -19,7 +19,7 @@ type farewell struct {
 // A large backlog cannot be carried in two round trips.
 func (r *run) hasTimeToLinger(s *session) bool {
 	backlog := r.has(Bursts) || r.has(Latency|Budgets) && r.has(LargeState|LargeCalls)
-	return !r.has(Loss) && !s.player.straggles() && !backlog && !s.doomed && s.player.running()
+	return !r.has(Loss) && !s.player.straggles() && !backlog && !s.doomed && !s.isInterrupted() && s.player.running()
 }
 
 func (r *run) kick(a *actor, s *session) bool {

@@ -72,6 +72,7 @@ func (r *run) addPlayer() {
 		p.checkLastCalls()
 	})
 	p.client.OnLevelRefused(p.onLevelRefused)
+	p.watchOutages()
 	p.placeAll()
 	p.fast = r.has(FastClients) && len(r.players) > 0 && r.flip()
 	if len(r.players) == 0 && r.config.Record != nil {
@@ -139,6 +140,7 @@ func (p *player) step() {
 		return
 	}
 	p.resume()
+	p.endOutage()
 	if p.recorder == nil {
 		p.receive(0)
 	} else {

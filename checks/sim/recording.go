@@ -27,6 +27,8 @@ type RecordedFrame struct {
 	// server ended the link after them.
 	Connects bool `json:"connects,omitempty"`
 	Closes   bool `json:"closes,omitempty"`
+	// Drops says that it ended as a path does that fails.
+	Drops bool `json:"drops,omitempty"`
 	// Packets are as they arrived, after the link's faults.
 	Packets [][]byte        `json:"packets,omitempty"`
 	Events  []RecordedEvent `json:"events,omitempty"`
@@ -58,7 +60,7 @@ func (rec *recorder) receive(p *player) {
 	rec.tap.Transport, rec.tap.Last = p.link, wiretap.Input{}
 	p.client.Receive(p.now, &rec.tap)
 	in := rec.tap.Last
-	frame := RecordedFrame{Time: p.now.Sub(rec.start).Microseconds(), Connects: in.Connect, Closes: in.Closed, Packets: in.Packets}
+	frame := RecordedFrame{Time: p.now.Sub(rec.start).Microseconds(), Connects: in.Connect, Closes: in.Closed, Drops: in.Dropped, Packets: in.Packets}
 	for e := range p.client.Events() {
 		event := RecordedEvent{
 			Kind: e.Kind.String(), ID: e.Replica.ID(), Class: e.Replica.Class(), Parent: e.Replica.Parent().ID(), Owned: e.Replica.Owned(),

@@ -130,6 +130,7 @@ func (r *run) start() {
 	}
 	config := replication.ServerConfig{
 		Policy: r.newPolicy(), Workers: r.engine.workers, Timeout: timeout, ServerID: pick(r.dice, 0, 0, 1023),
+		Grace:  r.graceOfRun(),
 		Logger: zerolog.Nop(), // a random policy earns warnings
 	}
 	if r.has(Bursts) {
@@ -145,6 +146,7 @@ func (r *run) start() {
 	r.server.OnJoin(r.onJoin)
 	r.server.OnLeave(r.onLeave)
 	r.server.AllowLevel(r.allowLevel)
+	r.watchOutages()
 	for _, c := range r.classes {
 		for _, serve := range c.serve {
 			serve(r)

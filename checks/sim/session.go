@@ -21,6 +21,7 @@ type session struct {
 	// server says so.
 	admitted, doomed, ended bool
 	farewell
+	outages
 
 	pawn            *actor
 	viewers         []viewer

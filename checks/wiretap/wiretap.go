@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"time"
 
+	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/netcore"
 )
 
@@ -16,6 +17,8 @@ type Input struct {
 	Packets [][]byte `json:"packets,omitempty"`
 	// Closed is set if the link ended after them.
 	Closed bool `json:"closed,omitempty"`
+	// Dropped is set if that leaves its connection open to a resume.
+	Dropped bool `json:"dropped,omitempty"`
 }
 
 // A Recorder is a client's transport that keeps the input of the last Poll.
@@ -47,6 +50,6 @@ func (r *Recorder) Receive(packet []byte) {
 
 // Closed implements [netcore.Receiver].
 func (r *Recorder) Closed(why netcore.Reason) {
-	r.Last.Closed = true
+	r.Last.Closed, r.Last.Dropped = true, wire.IsDrop(why.Code)
 	r.receiver.Closed(why)
 }

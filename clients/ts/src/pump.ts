@@ -49,8 +49,19 @@ export function pump<T extends SchemaTypes>(client: Client<T>, link: Link): Prom
   });
 }
 
+/** Steps a client for as long as it is away with no link, so that its time passes. It returns what stops that sooner. */
+export function pumpWhileAway<T extends SchemaTypes>(client: Client<T>): () => void {
+  const stop = () => clearInterval(timer);
+  const timer = setInterval(() => {
+    if (!client.away || client.transport !== undefined) return stop();
+    ignoringListeners(() => client.receive());
+    client.flush();
+  }, interval);
+  return stop;
+}
+
 /** Runs a call that passes on what a listener throws. The game is not its caller, and has had that as a fault. */
-function ignoringListeners(call: () => void): void {
+export function ignoringListeners(call: () => void): void {
   try {
     call();
   } catch {

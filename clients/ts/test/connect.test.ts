@@ -82,6 +82,67 @@ test("a lost connection is dialled again, and its actors leave", async (t) => {
   assert.deepEqual(events, ["connect", "enter", "leave", "disconnect", "connect"]);
 });
 
+/** Gives a client a ticket, and then drops its link. */
+async function dropResumable(t: TestContext) {
+  const given = setUp(t);
+  const events: string[] = [];
+  await settle();
+  await given.sockets[0].admit();
+  given.sockets[0].server.ticket(2000, [1, 2]);
+  given.client.receive();
+  given.client.onEvent(({ type }) => events.push(type));
+  given.sockets[0].dispatchEvent(new Event("close"));
+  await settle();
+  const pass = async (time: number) => {
+    for (const end = given.clock.now + time; given.clock.now < end; given.clock.now += 50) t.mock.timers.tick(50);
+    await settle();
+  };
+  await pass(250);
+  return { ...given, events, pass };
+}
+
+test("a dropped link is dialled again, and the connection resumes", async (t) => {
+  const { sockets, events, pass } = await dropResumable(t);
+  sockets[1].deliver(2);
+  await settle();
+  sockets[0].server.listen({ packet: (packet) => sockets[1].deliver(0, ...packet), closed() {} });
+  sockets[0].server.openDoor();
+  await pass(50);
+  assert.deepEqual(events, ["away", "back", "enter"]);
+});
+
+test("a connection that joins anew after a refused resume can still be closed", async (t) => {
+  const { client, connection, sockets, events, pass } = await dropResumable(t);
+  sockets[1].deliver(2);
+  await settle();
+  sockets[1].deliver(0, 8);
+  await pass(50);
+  sockets[1].server.welcome();
+  await pass(50);
+  connection.close();
+  assert.deepEqual([events, client.connected], [["away", "disconnect", "connect", "disconnect"], false]);
+});
+
+test("the grace runs out during a dial that takes too long", async (t) => {
+  const { events, pass } = await dropResumable(t);
+  await pass(1700);
+  assert.deepEqual(events, ["away"]);
+  await pass(200);
+  assert.deepEqual(events, ["away", "disconnect"]);
+});
+
+test("a client that is away stops if admission refuses it", async (t) => {
+  const { client, connection, sockets } = await dropResumable(t);
+  sockets[1].deliver(3, 4);
+  assert.deepEqual([(await connection.closed).code, client.reason?.code], ["refused", "refused"]);
+});
+
+test("a client that closes while it is away dials no more", async (t) => {
+  const { client, connection } = await dropResumable(t);
+  client.close();
+  assert.equal((await connection.closed).code, "left");
+});
+
 test("a server that is unavailable is dialled again, and one that refuses is not", async (t) => {
   const { connection, sockets } = setUp(t);
   await settle();

@@ -7,6 +7,8 @@ export interface Input {
   connect?: boolean;
   packets?: string[];
   closed?: boolean;
+  /** It closed in a way that leaves its connection open to a resume. */
+  dropped?: boolean;
 }
 
 /** A link on which the test plays the server. */
@@ -39,13 +41,13 @@ export function withoutAcks(base64: string): Uint8Array {
 /** Returns a function that gives a client one frame's input, and has it receive that. */
 export function player(client: { attach(link: Link): void; receive(): void }, prepare = withoutAcks) {
   let link = new FakeLink();
-  return ({ connect, packets = [], closed }: Input) => {
+  return ({ connect, packets = [], closed, dropped }: Input) => {
     if (connect) {
       link = new FakeLink();
       client.attach(link);
     }
     for (const packet of packets) link.receiver.packet(prepare(packet));
-    if (closed) link.receiver.closed(new Reason("shutdown"));
+    if (closed) link.receiver.closed(new Reason(dropped ? "broken" : "shutdown"));
     client.receive();
   };
 }

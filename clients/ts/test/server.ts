@@ -77,6 +77,13 @@ export class FakeServer extends FakeLink {
     this.message(startMessage(FromServer.clock).uvar(0).uvar(30).uvar(0).uvar(0).uvar(500).uvar(256_000).uvar(1000));
   }
 
+  /** Gives proofs, each of which repeats one byte. */
+  ticket(grace: number, proofs: number[]): void {
+    const message = startMessage(FromServer.ticket).uvar(grace).uvar(proofs.length);
+    for (const byte of proofs) message.append(new Uint8Array(24).fill(byte));
+    this.message(message);
+  }
+
   fate(name: string, id: number, gone: boolean): void {
     this.message(startMessage(FromServer.fate).bits(keyOf("", name), 64).id(id).bool(gone));
   }

@@ -24,6 +24,8 @@ export class Flow {
   sent = 0;
   bytesSent = 0;
   lost = 0;
+  /** It has no link, so it must be given no packet, and asked for none. */
+  paused = false;
 
   private readonly received = new ReceivedPacketTracker();
   private readonly fragmented = new FragmentedMessages();
@@ -47,6 +49,19 @@ export class Flow {
 
   advance(now: number): void {
     this.now = now;
+  }
+
+  /** Is for a link that has dropped. The messages that were on their way wait for the next. */
+  pause(): void {
+    this.paused = true;
+    this.outbox.giveUp(Infinity);
+  }
+
+  /** Goes on over a new link, with a packet due at once. */
+  resume(now: number): void {
+    this.paused = false;
+    this.heardAt = this.dueAt = now;
+    this.roundTrip.changePath();
   }
 
   /** Returns a packet's number, or 0 for a duplicate. It changes nothing. */
@@ -98,6 +113,7 @@ export class Flow {
 
   /** Throws once the server has timed out. */
   checkTimeout(): void {
+    if (this.paused) return;
     if (this.now - this.heardAt >= this.timeout)
       throw new Reason("timed out", `nothing heard for ${this.timeout / 1000}s`);
     if (this.sent - this.acked >= maxLead)

@@ -64,8 +64,8 @@ type ActorOf<T extends SchemaTypes, Call extends CallTypes> = [Call["actor"]] ex
   : [actor: ReplicaOf<T, Call["actor"]>];
 
 export type ClientEvent<T extends SchemaTypes = SchemaTypes> =
-  | { type: "connect" | "complete" }
-  | { type: "disconnect"; reason: Reason }
+  | { type: "connect" | "complete" | "back" }
+  | { type: "disconnect" | "away"; reason: Reason }
   | { type: "level refused"; level: string }
   | { type: "enter" | "change" | "stale"; replica: ReplicaOf<T> }
   | { type: "leave"; replica: ReplicaOf<T>; reason: LeaveReason }
@@ -94,6 +94,8 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
   /** Those of closed connections that wait for their last commands to arrive. */
   private lingering: Uplink[] = [];
   private busy = false;
+  /** Counts the game's calls of `close`. */
+  private closes = 0;
 
   constructor(schema: Schema<T>, options: ClientOptions = {}) {
     const {
@@ -125,6 +127,19 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
     return this.session?.welcomed ?? false;
   }
 
+  /**
+   * Whether the link has dropped, and the server's grace period has not run out. The client is still `connected` and
+   * keeps its replicas, and its reliable commands wait. It resumes on the next link.
+   */
+  get away(): boolean {
+    return this.session?.resumption.away ?? false;
+  }
+
+  /** How many milliseconds a client that is away has left in which to resume, or 0. */
+  get graceLeft(): number {
+    return this.session?.resumption.graceLeft ?? 0;
+  }
+
   /** Whether all that was relevant when the client joined has arrived. */
   get complete(): boolean {
     return this.session?.complete ?? false;
@@ -147,7 +162,7 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
 
   /** The name of the present link's transport. */
   get transport(): string | undefined {
-    return this.session?.link.transport;
+    return this.session?.resumption.waitsForLink ? undefined : this.session?.link.transport;
   }
 
   /** The newest server frame heard from, or 0. */
@@ -202,6 +217,16 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
   /** Listens for the moment to take down a loading screen. */
   onComplete(listener: () => void): Unsubscribe {
     return this.world.notifier.session.add((note) => note.type === "complete" && listener());
+  }
+
+  /** Listens for a link that has dropped, if the connection can be resumed. Either "back" or "disconnect" follows. */
+  onAway(listener: (reason: Reason) => void): Unsubscribe {
+    return this.world.notifier.session.add((note) => note.type === "away" && listener(note.reason));
+  }
+
+  /** Listens for a resume. What the client has missed is applied after it. */
+  onBack(listener: () => void): Unsubscribe {
+    return this.world.notifier.session.add((note) => note.type === "back" && listener());
   }
 
   /** The connection's replicas have left by then. */
@@ -295,16 +320,32 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
     if (level) this.session?.tellLoaded(level);
   }
 
-  /** Starts a connection on a link. An earlier one is closed first. */
+  /** Resumes the connection on a link if that can be done, and otherwise closes it and starts another. */
   attach(link: Link): void {
     if (this.busy) throw new Error("a listener cannot attach a link; use queueMicrotask");
     this.runListeners(() => {
+      if (this.session?.resumption.resumeOn(link)) return;
       this.leave("the client has a new connection");
       this.finishSession();
-      this.world.placements.restart();
-      this.session = this.lastSession = new Session(link, this.world, this.timeout);
-      link.listen(this.session);
+      link.listen(this.startSession(link));
     });
+  }
+
+  private startSession(link: Link): Session {
+    this.world.placements.restart();
+    this.session = this.lastSession = new Session(link, this.world, this.timeout);
+    return this.session;
+  }
+
+  /** Acts on the answer to a request to resume. If the server has refused, the client joins anew on the same link. */
+  private reviewAbsence(): void {
+    const { closes } = this;
+    const refused = this.session?.resumption.review();
+    if (!refused) return;
+    const { link } = refused.session;
+    this.finishSession();
+    if (this.closes === closes) refused.session = this.startSession(link);
+    else link.close(new Reason("left"));
   }
 
   /**
@@ -314,6 +355,7 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
   receive(): void {
     this.runListeners(() => {
       this.world.beginFrame();
+      this.reviewAbsence();
       this.session?.receive(this.timeLimit);
       this.finishSession();
     });
@@ -331,7 +373,15 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
    * arrive, so go on flushing while the client is `closing`. It can connect again at once.
    */
   close(text = ""): void {
+    this.closes++;
     this.leave(text);
+    this.runListeners(() => this.finishSession());
+  }
+
+  /** Ends a connection that is away, with the reason why no link will come for it. */
+  giveUp(reason: Reason): void {
+    if (!this.session?.resumption.away) return;
+    this.session.ending ??= reason;
     this.runListeners(() => this.finishSession());
   }
 

@@ -11,6 +11,7 @@ export const FromServer = {
   call: 6,
   complete: 7,
   refusal: 8,
+  ticket: 12,
 } as const;
 
 export const FromClient = { hello: 1, level: 2, command: 3, lacks: 4 } as const;

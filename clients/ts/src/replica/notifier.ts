@@ -13,8 +13,8 @@ import type { LeaveReason } from "./replica.ts";
 
 /** Something that the game has yet to be told. */
 export type Note =
-  | { type: "connect" | "complete" }
-  | { type: "disconnect"; reason: Reason }
+  | { type: "connect" | "complete" | "back" }
+  | { type: "disconnect" | "away"; reason: Reason }
   | { type: "level refused"; level: string }
   | { type: "fault"; fault: Fault }
   | { type: "enter"; replica: ReplicaObject; changes: Changes | undefined }

@@ -13,6 +13,7 @@ import { FromServer, helloMessage, lacksMessage, levelMessage } from "./messages
 import type { Level } from "./placement.ts";
 import { type Header, type ReceivedCall, RecordKind } from "./records.ts";
 import { Requests } from "./requests.ts";
+import { Resumption } from "./resume.ts";
 import { Uplink } from "./uplink.ts";
 import type { World } from "./world.ts";
 
@@ -20,10 +21,11 @@ const maxTickRate = 1000;
 /** Stands in for the header of a packet with no payload. */
 const noHeader: Header = { frame: 0, settled: 0, width: 0, height: 2 };
 
-/** One connection of a client. Nothing in it outlives the link, so nothing from an old server is trusted. */
+/** One connection of a client. Nothing in it passes to the next, so nothing from an old server is trusted. */
 export class Session implements Receiver {
   readonly flow: Flow;
   readonly uplink: Uplink;
+  readonly resumption: Resumption;
   readonly inbox = new Inbox();
   readonly requests = new Requests();
   readonly counts = { packetsReceived: 0, bytesReceived: 0, duplicates: 0, malformed: 0 };
@@ -47,15 +49,21 @@ export class Session implements Receiver {
   private readonly loadMessages = new Map<string, number>();
 
   constructor(
-    readonly link: Link,
+    link: Link,
     private readonly world: World,
     timeout: number,
   ) {
     this.flow = new Flow(timeout, world.clock.now());
     this.uplink = new Uplink(link, this.flow, world.clock.now);
+    this.resumption = new Resumption(this, world, timeout);
     this.decoder = new Decoder(world.catalog, world.channels, world.glossary);
     this.uplink.addMessage(helloMessage(world.catalog.hash, world.catalog.schema.description.build ?? 0));
     for (const level of world.levels.loaded()) this.tellLoaded(level);
+  }
+
+  /** It is closed while the session waits for another. */
+  get link(): Link {
+    return this.uplink.link;
   }
 
   get frame(): number {
@@ -98,11 +106,13 @@ export class Session implements Receiver {
       while (done < inbox.packets.length && !this.ending && !timeUp()) {
         if (this.apply(inbox.packets[done++], Math.max(obsolete, this.settled))) applied = true;
       }
-      this.ending ??= inbox.closed;
+      if (inbox.closed) this.resumption.loseLink(inbox.closed);
       this.flow.checkTimeout();
       this.flow.resendOverdue();
     } catch (error) {
-      this.ending ??= reasonFor(error);
+      const reason = reasonFor(error);
+      if (reason.code === "timed out") this.resumption.loseLink(reason);
+      else this.ending ??= reason;
     }
     inbox.drop(done);
     if (!this.ending) this.requests.expire(start);
@@ -198,6 +208,9 @@ export class Session implements Receiver {
     switch (kind) {
       case FromServer.clock:
         this.takeClock(reader);
+        break;
+      case FromServer.ticket:
+        this.resumption.takeTicket(reader);
         break;
       case FromServer.schema:
         throw new Reason("incompatible", world.catalog.mismatch(reader.text(Infinity)));
@@ -295,6 +308,7 @@ export class Session implements Receiver {
     // Saying again that a level is loaded has the server tell of its tombstones.
     for (const level of this.world.levels.withNewCopies) this.tellLevel(level);
     this.uplink.flush();
+    this.resumption.ask();
   }
 
   /** Ends the session for the game. If the client chose to go, the link lingers until its last commands arrive. */
@@ -302,7 +316,7 @@ export class Session implements Receiver {
     this.finished = true;
     this.requests.cut(reason);
     this.inbox.drop(Infinity);
-    if (reason.code === "left" && !this.inbox.closed) this.uplink.leave(reason);
+    if (reason.code === "left" && !this.inbox.closed && !this.resumption.away) this.uplink.leave(reason);
     else this.uplink.close(reason);
   }
 }

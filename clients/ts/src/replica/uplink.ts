@@ -42,7 +42,7 @@ export class Uplink {
   private leaving: { reason: Reason; deadline: number } | undefined;
 
   constructor(
-    private readonly link: Link,
+    public link: Link,
     private readonly flow: Flow,
     private readonly now: () => number,
   ) {}
@@ -115,7 +115,7 @@ export class Uplink {
     const { pacer, path, flow } = this;
     flow.advance(now);
     this.expire(now);
-    while (pacer.packets.fits(1, now) && pacer.bytes.fits(maxPacket, now)) {
+    while (!flow.paused && pacer.packets.fits(1, now) && pacer.bytes.fits(maxPacket, now)) {
       const packet = flow.nextPacket((room) => this.fill(room, now), path.fits(maxPacket, now));
       if (!packet) break;
       pacer.packets.add(1, now);

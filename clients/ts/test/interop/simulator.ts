@@ -6,7 +6,14 @@ import { load } from "./trace.ts";
 
 interface Recording {
   seed: number;
-  frames: { time: number; connects?: boolean; closes?: boolean; packets?: string[]; events?: object[] }[];
+  frames: {
+    time: number;
+    connects?: boolean;
+    closes?: boolean;
+    drops?: boolean;
+    packets?: string[];
+    events?: object[];
+  }[];
 }
 
 const raw: Codec<Uint8Array> = { zero: () => new Uint8Array(0), decode: (bytes) => bytes };
@@ -56,9 +63,9 @@ for (const path of paths) {
   const play = player(client);
   const events: ClientEvent[] = [];
   client.onEvent((event) => events.push(event));
-  for (const { time, connects = false, closes = false, packets = [], events: recorded = [] } of frames) {
+  for (const { time, connects = false, closes = false, drops = false, packets = [], events: recorded = [] } of frames) {
     now = time / 1000;
-    play({ connect: connects, packets, closed: closes });
+    play({ connect: connects, packets, closed: closes, dropped: drops });
     for (const { type } of events) counts[type] = (counts[type] ?? 0) + 1;
     try {
       assert.deepEqual(asJson(events.splice(0).map(summary), recorded), recorded);
@@ -70,4 +77,5 @@ for (const path of paths) {
 }
 
 console.log({ runs: paths.length, ...counts });
-for (const kind of ["enter", "change", "leave", "call"]) assert.ok(counts[kind], `no run had a "${kind}" to compare`);
+for (const kind of ["enter", "change", "leave", "call", "away", "back"])
+  assert.ok(counts[kind], `no run had a "${kind}" to compare`);
