@@ -102,7 +102,7 @@ func newArena(m *meter) *arena {
 	a.shouts = replication.NewActorCall[shout](a.things, "Shout", replication.Reliable)
 	rules, err := policy.Parse("arena", []byte(arenaPolicy))
 	m.must(err)
-	a.server, err = replication.NewServer(a.schema, replication.ServerConfig{Policy: rules, Workers: 1, CommandsPerSecond: 1e6})
+	a.server, err = replication.NewServer(a.schema, replication.ServerConfig{Policy: rules, Workers: 1, CommandsPerSecond: 1e6, Grace: 24 * time.Hour})
 	m.must(err)
 	a.server.OnFault(func(err error) { m.Error(err) })
 	a.server.OnJoin(func(c *replication.Conn) { a.conns = append(a.conns, c) })

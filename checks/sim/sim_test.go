@@ -125,9 +125,9 @@ func TestAChangeBehindTheOraclesBackIsReportedWithItsCommand(t *testing.T) {
 			w.Edit().Health = 999
 		}
 	}
-	v := s.Run(Config{Seed: 4, Without: Churn | Far, AfterFrame: meddle}).Violation
+	v := s.Run(Config{Seed: 4, With: Crowd, Without: Churn | Far, AfterFrame: meddle}).Violation
 	if v == nil || v.Guarantee != noTornState || !strings.Contains(v.String(), "Health 999") ||
-		v.Repeat != "repgraph sim --seed 4 --runs 1 --without churn,far" {
+		v.Repeat != "repgraph sim --seed 4 --runs 1 --with crowd --without churn,far" {
 		t.Errorf("got %v", v)
 	}
 }
