@@ -122,6 +122,10 @@ func (c *Client) Complete() bool { return c.core.Complete() }
 // if there has been none or it goes on.
 func (c *Client) Err() error { return c.core.Err() }
 
+// ServerBuild returns the number that the server's schema has from [Schema.SetBuild].
+// It is zero unless the client is connected.
+func (c *Client) ServerBuild() uint32 { return c.core.ServerBuild() }
+
 // Frame returns the newest server frame that the client has heard from, or zero.
 func (c *Client) Frame() uint64 { return c.core.Frame() }
 

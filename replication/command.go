@@ -11,6 +11,10 @@ import (
 // ErrNotConnected is returned for a command that a client has no server to send to.
 var ErrNotConnected = replica.ErrNotConnected
 
+// ErrServerLacks is the cause of the error for a command that the server's build does
+// not have. The command is skipped, and the connection goes on.
+var ErrServerLacks = replica.ErrServerLacks
+
 // A Command goes from a client to the server, with arguments A.
 type Command[A any] struct{ def schema.Call }
 

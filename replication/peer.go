@@ -195,9 +195,12 @@ func (p *peer) takeHello(hello wire.Hello) {
 		p.roster.join(p)
 	case again:
 		p.end(netcore.Reason{Code: netcore.Incompatible, Text: "the schemas differ"})
+	case catalog.Describable() != nil:
+		p.end(netcore.Reason{Code: netcore.Incompatible, Text: catalog.Describable().Error()})
 	default:
-		p.deadline = p.roster.server.time.now + p.roster.server.config.Timeout
-		p.out.Post(wire.Description(catalog.JSON).Message(), "the schema")
+		const timeToAdapt = time.Minute // a large description may cross a slow link
+		p.deadline = p.roster.server.time.now + timeToAdapt
+		p.out.Post(wire.Description{JSON: catalog.JSON, Limits: p.roster.meter.Limits()}.Message(), "the schema")
 	}
 }
 

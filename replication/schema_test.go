@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/repgraph/repgraph/graph"
-	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/policy"
 	"github.com/repgraph/repgraph/replication"
 	"github.com/repgraph/repgraph/spatial"
@@ -34,44 +33,6 @@ func TestOrderOfDeclarationDoesNotMatter(t *testing.T) {
 
 	client.wantEvents("enter Chest", "call News")
 	wantInSync(client, chest)
-}
-
-func TestDifferentSchemaIsRefusedByName(t *testing.T) {
-	type wider struct{ Reading int64 }
-	type secret struct {
-		Reading int32 `rep:"to=owner"`
-	}
-	usual := func(s *replication.Schema) {
-		replication.NewClass[Sensor](s, "Sensor")
-		replication.NewCommand[Note](s, "Chat", replication.Reliable)
-	}
-	for difference, declare := range map[string]func(*replication.Schema){
-		`class "Sensor": field "Reading" is {`:    func(s *replication.Schema) { replication.NewClass[wider](s, "Sensor") },
-		`class "Sensor": field "Reading" is sent`: func(s *replication.Schema) { replication.NewClass[secret](s, "Sensor") },
-		`class "Sensor" is there but not here`:    func(*replication.Schema) {},
-		`class "Sensor": its defaults differ`: func(s *replication.Schema) {
-			replication.NewClass[Sensor](s, "Sensor", replication.Defaults(Sensor{1}))
-		},
-		`call "Chat": its direction, reliability`: func(s *replication.Schema) {
-			replication.NewClass[Sensor](s, "Sensor")
-			replication.NewCommand[Note](s, "Chat", replication.Unreliable)
-		},
-		`call "Move" is here but not there`: func(s *replication.Schema) {
-			usual(s)
-			replication.NewCommand[Move](s, "Move", replication.Reliable)
-		},
-	} {
-		ours, theirs := replication.NewSchema("game"), replication.NewSchema("game")
-		usual(ours)
-		declare(theirs)
-		w := newWorldWith(t, ours, replication.ServerConfig{})
-		client := w.newClientOf(theirs, replication.ClientConfig{})
-		client.dial()
-		w.step(5)
-
-		wantReason(t, client.Err(), netcore.Incompatible, difference)
-		want(t, "the client joined", client.conn != nil, false)
-	}
 }
 
 func TestEverySchemaMistakeIsNamedAtStartUp(t *testing.T) {

@@ -28,6 +28,7 @@ type deltaReader interface{ ReadReplicaDelta(b []byte) error }
 // A Codec is the methods by which a type encodes itself.
 type Codec struct {
 	Name        string // "replica", "binary" or "time"
+	Zero        []byte // the encoding of the zero value, for a command that is only described
 	typ         reflect.Type
 	Equal       reflect.Value // EqualReplica, or not valid
 	appendDelta reflect.Value // AppendReplicaDelta, or not valid

@@ -38,7 +38,26 @@ func (l *Layout) EncodeCommand(v Ptr, limit int) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	size := (weight - freeWeight + 7) / 8
+	return pad(data, weight, limit)
+}
+
+// PadCommand adds to a command's arguments the zeros that their weight needs, given
+// the sum of [Node.ElementsWeight] over all their values.
+func (l *Layout) PadCommand(data []byte, elements int64, limit int) ([]byte, error) {
+	return pad(data, l.weight+elements, limit)
+}
+
+// ElementsWeight returns the weight of so many elements of a slice, a dictionary or
+// an optional value.
+func (n *Node) ElementsWeight(count int) int64 {
+	if n.Key != nil && count > 0 {
+		count += spareEntries
+	}
+	return n.weight * int64(count)
+}
+
+func pad(data []byte, weight int64, limit int) ([]byte, error) {
+	size := (max(weight, 0) - freeWeight + 7) / 8 // that of a false description may have wrapped
 	if size > int64(limit) {
 		return nil, fmt.Errorf("its arguments hold so many values that they count as %d bytes; the limit is %d, so send them in several commands", size, limit)
 	}
@@ -81,23 +100,27 @@ func (d Decoder) charge(n *Node, count int) bool {
 
 // DescribeCommand is [Layout.Describe], with the weights that a client could not
 // tell from the rest: those of elements that are mostly fields which do not replicate.
+// It also has the zero of each custom type, for a client that lacks the field.
 func (l *Layout) DescribeCommand() Description {
 	d := l.Describe()
 	for i := range l.Fields {
-		l.Fields[i].Node.describeWeights(&d.Fields[i].Type)
+		l.Fields[i].Node.describeForCommand(&d.Fields[i].Type)
 	}
 	return d
 }
 
-func (n *Node) describeWeights(d *TypeDescription) {
+func (n *Node) describeForCommand(d *TypeDescription) {
 	if n.weight > n.describedWeight() {
 		d.Weight = n.weight
 	}
+	if n.Kind == KindCustom {
+		d.Zero, _ = n.Codec.append(nil, n.Alloc()) // a codec that fails is reported where it is used
+	}
 	if n.Elem != nil {
-		n.Elem.describeWeights(d.Elem)
+		n.Elem.describeForCommand(d.Elem)
 	}
 	for i, m := range n.Members {
-		m.describeWeights(&d.Fields[i].Type)
+		m.describeForCommand(&d.Fields[i].Type)
 	}
 }
 

@@ -175,30 +175,3 @@ func TestDescriptionIsStableJSONWithoutGoTypeNames(t *testing.T) {
 	layouttest.Want(t, "error", json.Unmarshal(text, &back), nil)
 	layouttest.Want(t, "after JSON", back, layouttest.Compile[layouttest.Everything](t).Describe())
 }
-
-func TestDiffNamesTheFirstDifferingField(t *testing.T) {
-	type wider struct{ Kind, Count uint32 }
-	type longer struct{ Kind, Count, Wear uint16 }
-	type twin layouttest.Item
-	describe := func(typ reflect.Type) layout.Description {
-		l, err := layout.Compile(typ)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return l.Describe()
-	}
-	here := describe(holding[[]layouttest.Item](""))
-	layouttest.Want(t, "another type name", layout.Diff(here, describe(holding[[]twin](""))), "")
-	for typ, part := range map[reflect.Type]string{
-		holding[[]wider](""):                   `"F[].Kind" is {"kind":"int","bits":16`,
-		holding[[]longer](""):                  `"F[].Wear" is there but not here`,
-		holding[[]layouttest.Item]("to=owner"): `"F" is sent to everyone`,
-		holding[[]layouttest.Item]("atomic"):   `by "elements" here`,
-		holding[[]layouttest.Item]("count=9"):  `"limit":9} there`,
-		reflect.TypeFor[layouttest.Item]():     `"F" here is "Kind" there`,
-	} {
-		if diff := layout.Diff(here, describe(typ)); !strings.Contains(diff, part) {
-			t.Errorf("got %q, want %q in it", diff, part)
-		}
-	}
-}

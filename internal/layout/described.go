@@ -15,7 +15,7 @@ const maxDescribedDepth = 64
 var errDescription = errors.New("its type is not described as any can be")
 
 // DescribedFields returns the fields of a description, which may come from
-// anywhere. Their nodes have no Go type, so they serve only package dynamic.
+// anywhere. Their nodes have no Go type, and their forms are those of a replay.
 func DescribedFields(d Description) ([]Field, error) {
 	if len(d.Fields) > MaxFields {
 		return nil, fmt.Errorf("it has %d fields, and the most is %d", len(d.Fields), MaxFields)
@@ -43,6 +43,46 @@ func DescribedFields(d Description) ([]Field, error) {
 		fields[i] = f
 	}
 	return fields, nil
+}
+
+// DescribedLayout returns the layout of a description as it travels on the wire. It
+// has no Go type, so it serves only to read and write bits, in package convert.
+func DescribedLayout(d Description) (*Layout, error) {
+	fields, err := DescribedFields(d)
+	if err != nil {
+		return nil, err
+	}
+	l := &Layout{Fields: fields, position: -1, handled: -1}
+	for i := range fields {
+		f := &fields[i]
+		f.Condition, err = ParseCondition(d.Fields[i].Condition)
+		if err != nil {
+			return nil, InField(f.Name, err)
+		}
+		switch f.Kind {
+		case KindPosition:
+			if l.position >= 0 {
+				return nil, InField(f.Name, errors.New("it is a second position"))
+			}
+			l.position = i
+		case KindVector:
+			f.Form = FormVector
+		case KindAngle, KindQuat:
+			f.Form, f.Rotation = FormRotation, rotationFormat(f.Node)
+		case KindArray:
+			f.Form = FormArray
+		}
+		if f.Form.IsMotion() {
+			f.Motion = l.Motions
+			l.Motions++
+		}
+		if d.Fields[i].Handled {
+			l.handled = i
+		}
+		l.weight += f.Node.fixedWeight()
+	}
+	l.Groups = groupFields(fields)
+	return l, nil
 }
 
 func checkNames(fields []FieldDescription) error {
@@ -78,7 +118,7 @@ func describedNode(d *TypeDescription, depth int) (n *Node, err error) {
 			return nil, errDescription
 		}
 	case KindCustom:
-		n.Codec = &Codec{Name: d.Codec}
+		n.Codec = &Codec{Name: d.Codec, Zero: d.Zero}
 	}
 	switch n.Kind {
 	case KindStruct:
@@ -118,7 +158,7 @@ func (n *Node) describeElem(d *TypeDescription, depth int) (err error) {
 	if err != nil {
 		return err
 	}
-	n.MinBits = 1
+	n.MinBits, n.weight = 1, max(n.describedWeight(), d.Weight)
 	if n.Kind == KindArray && (n.Length == 0 || n.Elem.MinBits == 0) {
 		n.Length, n.MinBits = 0, 0
 	}
@@ -142,6 +182,12 @@ func describedScalar(kind Kind, d *TypeDescription) (s Scalar, err error) {
 		s.op = opUint64
 		err = s.describeRange(d)
 	case KindFloat:
+		if d.Min != "" {
+			options.options["min"] = d.Min
+		}
+		if d.Max != "" {
+			options.options["max"] = d.Max
+		}
 		s = rawScalar(float, options)
 	case KindStepped, KindPosition:
 		options.options["step"] = strconv.FormatFloat(d.Step, 'g', -1, 64)
@@ -175,7 +221,7 @@ func (s *Scalar) describeRange(d *TypeDescription) error {
 		}
 	}
 	s.setRange(ends[0], ends[1])
-	s.Varying, s.signed = d.Bits == 0, d.Signed
+	s.Varying, s.signed = d.Bits == 0, d.Signed || d.Bits != 0 && d.Min[0] == '-'
 	if s.op == opUint64 && d.Min[0] == '-' {
 		s.op = opInt64
 	}

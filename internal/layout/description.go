@@ -1,7 +1,6 @@
 package layout
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"strconv"
@@ -48,7 +47,10 @@ type TypeDescription struct {
 	// Weight is that of each element in a command, if it is more than its type implies.
 	Weight int64 `json:"weight,omitempty"`
 	// Codec is "replica", "binary" or "time".
-	Codec  string             `json:"codec,omitempty"`
+	Codec string `json:"codec,omitempty"`
+	// Zero is the encoding of a custom type's zero value, in a command.
+	Zero []byte `json:"zero,omitempty"`
+
 	Key    *TypeDescription   `json:"key,omitempty"`
 	Elem   *TypeDescription   `json:"elem,omitempty"`
 	Fields []FieldDescription `json:"fields,omitempty"`
@@ -116,73 +118,40 @@ func describeBound(v float64, wide bool) string {
 	return strconv.FormatFloat(v, 'g', -1, 64)
 }
 
-// Diff names the first field in which two descriptions differ, and says how,
-// calling a's side "here" and b's "there". It returns "" if they are the same.
-func Diff(a, b Description) string { return diffFields("", a.Fields, b.Fields) }
-
-func diffFields(outer string, a, b []FieldDescription) string {
-	for i := range max(len(a), len(b)) {
-		switch {
-		case i >= len(b):
-			return fmt.Sprintf("field %q is here but not there", joinPath(outer, a[i].Name))
-		case i >= len(a):
-			return fmt.Sprintf("field %q is there but not here", joinPath(outer, b[i].Name))
-		}
-		path := joinPath(outer, a[i].Name)
-		if a[i].Name != b[i].Name {
-			return fmt.Sprintf("field %q here is %q there", path, joinPath(outer, b[i].Name))
-		}
-		if here, there := a[i].manner(), b[i].manner(); here != there && a[i].Type.Kind == b[i].Type.Kind {
-			return fmt.Sprintf("field %q is sent %s here but %s there", path, here, there)
-		}
-		if diff := diffTypes(path, &a[i].Type, &b[i].Type); diff != "" {
-			return diff
-		}
+// Outline says in words what a type is, without the types within it.
+func (n *Node) Outline() string {
+	s := &n.Scalar
+	text := n.Kind.String()
+	switch n.Kind {
+	case KindInt:
+		lo, hi := s.bounds()
+		return fmt.Sprintf("int from %s to %s", lo, hi)
+	case KindFloat:
+		return fmt.Sprintf("float%d from %.6g to %.6g", s.Bits, s.min, s.max)
+	case KindStepped:
+		return fmt.Sprintf("float from %.6g to %.6g in steps of %g", s.units(int64(s.Lo)), s.units(int64(s.Lo+s.Span)), s.Step)
+	case KindAngle:
+		return fmt.Sprintf("angle of %d bits, with a turn of %.3g", s.Bits, s.Turn())
+	case KindQuat:
+		return fmt.Sprintf("quat of %s in %d bits", n.outlineAxes(), s.componentBits())
+	case KindPosition:
+		return fmt.Sprintf("position of %s in steps of %g", n.outlineAxes(), s.Step)
+	case KindVector:
+		return fmt.Sprintf("vector of %s, each a %s", n.outlineAxes(), n.Elem.Outline())
+	case KindArray:
+		return fmt.Sprintf("array of %d", n.Length)
+	case KindCustom:
+		text = fmt.Sprintf("%q encoding", n.Codec.Name)
 	}
-	return ""
-}
-
-// manner says to whom and how a field is sent.
-func (f FieldDescription) manner() string {
-	text := "to everyone"
-	if f.Condition != "" {
-		text = fmt.Sprintf("with %q", f.Condition)
-	}
-	if f.Handled {
-		text += " as the handled command"
-	}
-	if f.Update != "" {
-		text += fmt.Sprintf(" by %q", f.Update)
+	if n.Limit > 0 {
+		text += fmt.Sprintf(" of up to %d", n.Limit)
 	}
 	return text
 }
 
-func diffTypes(path string, a, b *TypeDescription) string {
-	if here, there := a.outline(), b.outline(); here != there {
-		return fmt.Sprintf("field %q is %s here but %s there", path, here, there)
+func (n *Node) outlineAxes() string {
+	if len(n.Axes) == 0 {
+		return fmt.Sprint(n.Length, " axes")
 	}
-	if a == nil {
-		return ""
-	}
-	if diff := diffTypes(path+"[key]", a.Key, b.Key); diff != "" {
-		return diff
-	}
-	if diff := diffTypes(path+"[]", a.Elem, b.Elem); diff != "" {
-		return diff
-	}
-	return diffFields(path, a.Fields, b.Fields)
-}
-
-// outline returns a type as text, without the types within it.
-func (d *TypeDescription) outline() string {
-	if d == nil {
-		return "absent"
-	}
-	own := *d
-	own.Key, own.Elem, own.Fields = nil, nil, nil
-	text, err := json.Marshal(own)
-	if err != nil {
-		return err.Error()
-	}
-	return string(text)
+	return fmt.Sprintf("%q", n.Axes)
 }

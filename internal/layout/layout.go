@@ -234,6 +234,9 @@ func (l *Layout) HasSymbols() bool { return l.Whole.hasSymbols }
 // HasHandled reports whether a field is tagged handled.
 func (l *Layout) HasHandled() bool { return l.handled >= 0 }
 
+// IsHandled reports whether a field is the one that is tagged handled.
+func (l *Layout) IsHandled(field int) bool { return field == l.handled }
+
 // SetHandled stores in the handled field of v, if there is one, as many low
 // bits of number as it holds.
 func (l *Layout) SetHandled(v Ptr, number uint64) {

@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -43,16 +42,6 @@ type callDescription struct {
 	layout.Description
 }
 
-// Difference says how a server's schema, given as its description, differs from
-// this one, a client's.
-func (c *Catalog) Difference(server []byte) string {
-	var there description
-	if json.Unmarshal(server, &there) != nil {
-		return "the schemas differ"
-	}
-	return "the client's schema (here) is not the server's (there): " + c.description.difference(&there)
-}
-
 func (c *Catalog) describe() error {
 	d := description{Name: c.schema.Name, Build: c.schema.build, Classes: []classDescription{}, Calls: []callDescription{}}
 	for _, def := range c.Classes {
@@ -90,65 +79,4 @@ func (c *Catalog) describe() error {
 	c.description = d
 	c.JSON, err = json.Marshal(d)
 	return err
-}
-
-// difference names the first way in which the server's schema, there, differs
-// from the client's, here.
-func (here *description) difference(there *description) string {
-	if here.Name != there.Name {
-		return fmt.Sprintf("the schema is %q here and %q there", here.Name, there.Name)
-	}
-	if d := firstDifference("class", here.Classes, there.Classes); d != "" {
-		return d
-	}
-	if d := firstDifference("call", here.Calls, there.Calls); d != "" {
-		return d
-	}
-	return "their descriptions differ"
-}
-
-// A described is a class or a call.
-type described[T any] interface {
-	name() string
-	difference(there T) string
-}
-
-func firstDifference[T described[T]](kind string, here, there []T) string {
-	for i := range max(len(here), len(there)) {
-		switch {
-		case i == len(there) || i < len(here) && here[i].name() < there[i].name():
-			return fmt.Sprintf("%s %q is here but not there", kind, here[i].name())
-		case i == len(here) || here[i].name() > there[i].name():
-			return fmt.Sprintf("%s %q is there but not here", kind, there[i].name())
-		}
-		if d := here[i].difference(there[i]); d != "" {
-			return fmt.Sprintf("%s %q: %s", kind, here[i].name(), d)
-		}
-	}
-	return ""
-}
-
-func (here classDescription) name() string { return here.Name }
-func (here callDescription) name() string  { return here.Name }
-
-func (here classDescription) difference(there classDescription) string {
-	switch d := layout.Diff(here.Description, there.Description); {
-	case d != "":
-		return d
-	case here.Subobject != there.Subobject:
-		return "it is a subobject on one side only"
-	case !bytes.Equal(here.Defaults, there.Defaults):
-		return "its defaults differ"
-	}
-	return ""
-}
-
-func (here callDescription) difference(there callDescription) string {
-	if here.Command != there.Command || here.Reliable != there.Reliable || here.Class != there.Class {
-		return "its direction, reliability or class differs"
-	}
-	if here.Timeout != there.Timeout || here.Answers != there.Answers {
-		return "its time-out, or what it answers, differs"
-	}
-	return layout.Diff(here.Description, there.Description)
 }

@@ -66,15 +66,24 @@ func ReadHello(r *bitio.Reader) Hello {
 }
 
 // A Description is the server's schema, for a client whose own differs.
-type Description []byte
+type Description struct {
+	JSON []byte
+	// Limits lets the client hurry what it has yet to send ahead of its second hello.
+	Limits RateLimits
+}
 
 // Message encodes it.
 func (d Description) Message() []byte {
-	return message(MessageSchema, func(w *bitio.Writer) { w.Bytes(d) })
+	return message(MessageSchema, func(w *bitio.Writer) {
+		w.Bytes(d.JSON)
+		d.Limits.write(w)
+	})
 }
 
 // ReadDescription reads the body of a [Description].
-func ReadDescription(r *bitio.Reader) Description { return r.Bytes(nil, r.Left()/8) }
+func ReadDescription(r *bitio.Reader) Description {
+	return Description{r.Bytes(nil, schema.MaxDescription), readRateLimits(r)}
+}
 
 // Complete says that all of the client's first view has arrived. It has no body.
 type Complete struct{}

@@ -6,5 +6,7 @@
 // effect. In mirror.go, [Mirror.Apply] stores in the game's struct what differs from
 // the state last received, and lists that in [Changes].
 //
+// A [Bridge] parses the records of a server whose class differs from the client's.
+//
 // merger.go applies a collection by element, and pose.go interpolates.
 package mirror

@@ -14,6 +14,7 @@ type Mirror struct {
 	steps    []layout.Steps // of each motion field
 	opened   bool
 	versions map[int]uint64 // of the fields with deltas
+	server   *serverSteps   // of a bridged class
 }
 
 // Reset makes the mirror await the first open of another object.
@@ -45,6 +46,11 @@ func (m *Mirror) Received() layout.Ptr {
 func (m *Mirror) Apply(p *Patch, value, baseline layout.Ptr, changes *Changes) error {
 	if m.opened && m.layout != p.layout || !m.opened && !p.open {
 		return layout.ErrMismatch
+	}
+	if p.bridge != nil {
+		if err := m.translate(p, baseline.Addr()); err != nil {
+			return err
+		}
 	}
 	for i := range p.parts {
 		if err := m.prepare(p, &p.parts[i]); err != nil {

@@ -47,7 +47,7 @@ func (ps *Patches) begin(l *layout.Layout, open bool) *Patch {
 	ps.used++
 	p.layout, p.open, p.value = l, open, ps.take(l.Whole)
 	p.parts, p.zeroed, p.moves = p.parts[:0], p.zeroed[:0], slices.Grow(p.moves[:0], l.Motions)[:l.Motions]
-	p.faults, p.fault.Err = nil, nil
+	p.faults, p.fault.Err, p.bridge = nil, nil, nil
 	return p
 }
 
@@ -116,12 +116,16 @@ func (p *Patch) readChain(d layout.Decoder, i int) part {
 		d.Decode(f.Node, f.In(p.value))
 		return chain
 	}
-	chain.deltas = make([][]byte, d.Reader.Count(layout.MaxDeltas, layout.MinVarintBits))
-	for k := range chain.deltas {
-		b := d.Reader.Bytes(nil, f.Node.Limit)
-		chain.deltas[k] = b[:len(b):len(b)]
-	}
+	chain.deltas = readDeltas(d.Reader, f.Node)
 	return chain
+}
+
+func readDeltas(r *bitio.Reader, n *layout.Node) [][]byte {
+	deltas := make([][]byte, r.Count(layout.MaxDeltas, layout.MinVarintBits))
+	for k := range deltas {
+		deltas[k] = slices.Clip(r.Bytes(nil, n.Limit))
+	}
+	return deltas
 }
 
 func (ps *Patches) readEdits(d layout.Decoder, field int, n *layout.Node) part {

@@ -21,13 +21,17 @@ type Patch struct {
 	moves  []layout.Move  // for each motion field
 	parts  []part         // in the order of their fields
 
+	bridge   *Bridge // if one parsed it
+	arrivals []arrival
+
 	fault  layout.CodecFault // of the field at hand
 	faults []*layout.FieldError
 }
 
 // Faults returns the fields whose codecs have panicked, in parsing or applying
 // the patch. A field that could not be decoded was left out of it; within an
-// element of a collection, the value is zero.
+// element of a collection, the value is zero. It also returns the values that a
+// [Bridge] could not fit in their types.
 func (p *Patch) Faults() []*layout.FieldError { return p.faults }
 
 // takeFault ends the work on a field, and gives it any fault that the work met.
@@ -177,6 +181,14 @@ func (p *Patch) completeMotion(f *layout.Field, baseline unsafe.Pointer, fromBas
 // values and not bits.
 func (ps *Patches) NewPatch(l *layout.Layout, open bool) *Patch {
 	return &Patch{layout: l, arena: ps, open: open, sent: layout.NewMask(len(l.Fields)), value: ps.take(l.Whole), moves: make([]layout.Move, l.Motions)}
+}
+
+// OpenOf returns an open that has some fields of v, and shares their memory.
+func (ps *Patches) OpenOf(l *layout.Layout, v layout.Ptr, fields layout.Mask) *Patch {
+	p := ps.NewPatch(l, true)
+	copy(p.sent, fields)
+	l.Whole.Assign(p.value, v.Addr())
+	return p
 }
 
 // Set adds a whole field to a patch from [Patches.NewPatch]. Store must write the

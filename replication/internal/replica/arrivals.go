@@ -17,7 +17,7 @@ func (r *Object) Resume() {
 
 // admit has an actor that has just arrived enter, unless the game defers it.
 func (w *world) admit(r *Object) {
-	waits := false
+	waits := r.unknown
 	if r.class.Wait != nil {
 		w.client.run("DeferEnter", func() { waits = r.class.Wait(r) })
 	}
@@ -82,7 +82,7 @@ const (
 // if it has calls or a torn-off copy to hand over. It reports whether it did.
 func (w *world) linger(r *Object, why wire.Reason) bool {
 	owed := len(r.calls) > 0 || why == wire.TornOff && len(w.lingering) < maxLingering
-	if r.phase != deferred || why == wire.Disconnected || !owed {
+	if r.phase != deferred || r.unknown || why == wire.Disconnected || !owed {
 		return false
 	}
 	w.lingering[r] = why
@@ -93,7 +93,7 @@ func (w *world) linger(r *Object, why wire.Reason) bool {
 // is for the end of the connection, after which they cannot wait to be resumed.
 func (w *world) resumeOwed() {
 	for _, r := range w.actors() {
-		if r.phase == deferred && (len(r.calls) > 0 || w.lingering[r] != 0) {
+		if r.phase == deferred && !r.unknown && (len(r.calls) > 0 || w.lingering[r] != 0) {
 			w.resume(r)
 		}
 	}
@@ -102,6 +102,9 @@ func (w *world) resumeOwed() {
 // deliver passes a call to the game, and reports false if its actor has not entered.
 func (w *world) deliver(number wire.Channel, call receivedCall) bool {
 	r := w.channels.peek(number).replica
+	if call.number < 0 || r != nil && r.unknown {
+		return true // the client's build has no use for it
+	}
 	if number != 0 && (r == nil || r.phase != entered) {
 		return false
 	}

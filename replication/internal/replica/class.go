@@ -21,6 +21,8 @@ type Class struct {
 
 	def      *schema.Class
 	client   *Client
+	bridge   *mirror.Bridge // if the server's class is not quite this one
+	unknown  bool           // only the server has it
 	replicas []*Object
 	fields   []fieldCallback
 	elements []elementCallback
@@ -47,7 +49,7 @@ func newClass(c *Client, def *schema.Class) *Class {
 
 func (class *Class) newReplica() *Object {
 	value := newState(class.def.Layout)
-	return &Object{class: class, value: value, state: layout.PtrOf(value)}
+	return &Object{class: class, value: value, state: layout.PtrOf(value), unknown: class.unknown}
 }
 
 // Class returns a client's side of a class. For one that its schema lacks, it

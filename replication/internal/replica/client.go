@@ -5,7 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/repgraph/repgraph/internal/flow"
 	"github.com/repgraph/repgraph/internal/guard"
 	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/schema"
@@ -189,7 +188,7 @@ func (c *Client) startSession(link netcore.Link) {
 }
 
 func (c *Client) hello() wire.Hello {
-	return wire.Hello{Version: wire.Version, Hash: c.catalog.Hash[:], Build: c.catalog.Build().Number}
+	return wire.Hello{Version: wire.Version, Hash: c.session.server.Hash[:], Build: c.catalog.Build().Number}
 }
 
 // ErrNotConnected is for a command that a client has no server to send to.
@@ -207,8 +206,7 @@ func (c *Client) Command(def *schema.Call, target layout.ID, args layout.Ptr) er
 	}
 	encoded, err := def.Layout.EncodeCommand(args, wire.MaxCommandArguments)
 	if err == nil {
-		reliable := def.Reliable || len(encoded) > flow.MaxPayload-3*wire.CallOverhead
-		err = s.uplink.addCommand(wire.Command{Call: number, Target: target, Args: encoded}, reliable, c.catalog)
+		err = s.addCommand(def, wire.Command{Number: s.uplink.lastCommand + 1, Call: number, Target: target, Args: encoded})
 	}
 	if err != nil {
 		return &fault.Fault{Class: def.Name, Err: err}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/layout/convert"
 	"github.com/repgraph/repgraph/internal/layout/mirror"
 	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/replication/internal/fault"
@@ -26,6 +27,7 @@ type decoder struct {
 	reader  bitio.Reader
 	names   scope
 	height  layout.Height
+	budget  convert.Budget
 }
 
 type payload struct {
@@ -61,16 +63,23 @@ type step struct {
 }
 
 type receivedCall struct {
-	number  int
-	args    reflect.Value // a pointer
-	fault   error         // a codec panicked in them, so the call is reported and not made
-	outcome wire.Outcome  // if it answers a request
+	number   int // the client's own, or -1 if its build lacks the call
+	reliable bool
+	args     reflect.Value // a pointer
+	fault    error         // they do not fit or a codec panicked, so the call is reported and not made
+	outcome  wire.Outcome  // if it answers a request
 }
 
 func (d *decoder) reset() {
 	d.patches.Reset()
 	clear(d.records)
 	d.records, d.steps = d.records[:0], d.steps[:0]
+}
+
+// begin is for a payload or a message of so many bytes, which may use a glossary's names.
+func (d *decoder) begin(g *glossary, size int) {
+	d.names.reset(g)
+	d.budget = convert.NewBudget(size)
 }
 
 // payload parses the state in a packet, unless it is from frame obsolete or before.
@@ -81,7 +90,7 @@ func (d *decoder) payload(c *Client, data []byte, obsolete uint64) (payload, err
 	if r.Err() == nil && h.Frame <= obsolete {
 		return payload{}, errSuperseded
 	}
-	d.names.reset(&c.session.glossary)
+	d.begin(&c.session.glossary, len(data))
 	d.height = h.Height
 	for !wire.AtEnd(r) {
 		kind, number := wire.ReadRecordHeader(r, h.Width)
@@ -90,7 +99,7 @@ func (d *decoder) payload(c *Client, data []byte, obsolete uint64) (payload, err
 			continue
 		}
 		rec := d.record(c, r, kind, number)
-		if kind == wire.RecordCall && r.Err() == nil && c.catalog.Calls[rec.call.number].Reliable {
+		if kind == wire.RecordCall && rec.call.reliable {
 			r.Fail(wire.ErrMalformed)
 		}
 	}
@@ -112,7 +121,7 @@ func (d *decoder) fragmented(c *Client, data []byte) (payload, error) {
 	r := &d.reader
 	r.Reset(data)
 	h, first := wire.ReadHeader(r), len(d.records)
-	d.names.reset(nil)
+	d.begin(nil, len(data))
 	d.height = h.Height
 	kind, number := wire.ReadRecordHeader(r, h.Width)
 	for ; kind == wire.RecordSymbol && r.Err() == nil; kind, number = wire.ReadRecordHeader(r, h.Width) {
@@ -149,7 +158,7 @@ func (d *decoder) record(c *Client, r *bitio.Reader, kind wire.RecordKind, numbe
 			r.Fail(wire.ErrMalformed)
 			return rec
 		}
-		rec.patch, _ = d.patches.ReadUpdate(r, rec.class.def.Layout, &d.names, d.height) // an error fails r too
+		rec.patch = d.update(r, rec.class)
 		if kind == wire.RecordExtended {
 			d.extension(c, r, rec)
 		}
@@ -173,18 +182,34 @@ func (d *decoder) record(c *Client, r *bitio.Reader, kind wire.RecordKind, numbe
 
 // object parses an identity, and then an open or an update.
 func (d *decoder) object(c *Client, r *bitio.Reader, subobject, open bool) objectState {
-	who := wire.ReadIdentity(r, c.catalog, subobject)
+	who := wire.ReadIdentity(r, c.session.server.Catalog, subobject)
 	if r.Err() != nil {
 		return objectState{}
 	}
-	s := objectState{class: c.world.classes[who.Class], id: who.ID}
+	s := objectState{class: c.session.server.classes[who.Class], id: who.ID}
 	if open {
 		s.Origin = wire.ReadOrigin(r)
-		s.patch, _ = d.patches.ReadOpen(r, s.class.def.Layout, &d.names)
+		s.patch = d.open(r, s.class)
 	} else {
-		s.patch, _ = d.patches.ReadUpdate(r, s.class.def.Layout, &d.names, d.height)
+		s.patch = d.update(r, s.class)
 	}
 	return s
+}
+
+func (d *decoder) open(r *bitio.Reader, class *Class) *mirror.Patch {
+	if class.bridge != nil {
+		return class.bridge.ReadOpen(&d.patches, r, &d.names, &d.budget)
+	}
+	patch, _ := d.patches.ReadOpen(r, class.def.Layout, &d.names) // an error fails r too
+	return patch
+}
+
+func (d *decoder) update(r *bitio.Reader, class *Class) *mirror.Patch {
+	if class.bridge != nil {
+		return class.bridge.ReadUpdate(&d.patches, r, &d.names, d.height, &d.budget)
+	}
+	patch, _ := d.patches.ReadUpdate(r, class.def.Layout, &d.names, d.height) // an error fails r too
+	return patch
 }
 
 func (d *decoder) extension(c *Client, r *bitio.Reader, rec *record) {
@@ -231,28 +256,44 @@ func setsOneTwice(steps []step) bool {
 }
 
 func (d *decoder) call(c *Client, r *bitio.Reader, on wire.Channel) receivedCall {
-	encoded := wire.ReadCall(r, c.catalog, on, d.args)
+	server := &c.session.server
+	encoded := wire.ReadCall(r, server.Catalog, on, d.args)
 	d.args = encoded.Args
 	if r.Err() != nil {
 		return receivedCall{}
 	}
-	def := c.catalog.Calls[encoded.Number]
-	call := receivedCall{number: encoded.Number, args: newState(def.Layout)}
-	args := bitio.NewReader(encoded.Args)
+	pair := server.call(encoded.Number)
+	call := receivedCall{number: pair.Number, reliable: server.Calls[encoded.Number].Reliable}
+	if call.number < 0 {
+		return call
+	}
+	def, args := c.catalog.Calls[call.number], bitio.NewReader(encoded.Args)
+	call.args = newState(def.Layout)
 	if def.Answers != nil {
 		call.outcome = wire.ReadOutcome(args)
 		r.Fail(args.Err())
 	}
-	if call.outcome.Code != wire.Answered {
-		return call
-	}
-	err := def.Layout.Read(args, layout.PtrOf(call.args), &d.names)
-	if fault.IsPanic(err) {
-		call.fault = &fault.Fault{Class: def.Name, Err: err}
-	} else {
-		r.Fail(err)
+	if call.outcome.Code == wire.Answered {
+		call.fault = fault.In(def.Name, 0, d.arguments(r, args, def.Layout, pair.Plan, layout.PtrOf(call.args)))
 	}
 	return call
+}
+
+// arguments decodes those of a call to v, through a plan if that is not nil. It returns
+// a fault of the call alone, and fails r for any other error.
+func (d *decoder) arguments(r, args *bitio.Reader, l *layout.Layout, plan *convert.Plan, v layout.Ptr) error {
+	if plan != nil {
+		var misfit layout.CodecFault
+		convert.Reader{Decoder: layout.Decoder{Reader: args, Names: &d.names, Fault: &misfit}, Budget: &d.budget}.ReadAll(plan, v)
+		r.Fail(args.Err())
+		return misfit.Err
+	}
+	err := l.Read(args, v, &d.names)
+	if fault.IsPanic(err) {
+		return err
+	}
+	r.Fail(err)
+	return nil
 }
 
 // newState returns a pointer to a zero value of a layout's type.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/flow"
+	"github.com/repgraph/repgraph/internal/layout/convert"
 	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/netcore"
 )
@@ -108,7 +109,9 @@ func (s *session) applyPacket(packet []byte, obsolete uint64) error {
 		// Past settled, the channel numbers in a packet may mean other actors.
 		state, err = c.decoder.payload(c, p.Payload, max(obsolete, s.settled))
 		if err != nil {
-			if !errors.Is(err, errSuperseded) {
+			if errors.Is(err, convert.ErrBudget) { // it would only come again
+				s.end(netcore.Reason{Code: netcore.Overflow, Text: err.Error()})
+			} else if !errors.Is(err, errSuperseded) {
 				s.malformed++
 			}
 			return err
@@ -154,8 +157,10 @@ func (s *session) checkLevelData(p payload) error {
 			continue
 		}
 		s.uplink.addUrgent(wire.Lacks{Key: rec.Key}.Message())
-		s.client.log.Warn().Str("class", rec.class.def.Name).Uint64("id", uint64(rec.id)).
-			Msg("the server placed an actor that this client did not, or not alike; its level will come in full")
+		if !s.server.differs {
+			s.client.log.Warn().Str("class", rec.class.def.Name).Uint64("id", uint64(rec.id)).
+				Msg("the server placed an actor that this client did not, or not alike; its level will come in full")
+		}
 		return errSuperseded
 	}
 	return nil

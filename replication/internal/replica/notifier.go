@@ -5,10 +5,8 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/layout/mirror"
-	"github.com/repgraph/repgraph/internal/layout/shadow"
 	"github.com/repgraph/repgraph/internal/wire"
 )
 
@@ -109,20 +107,15 @@ func (n *notifier) noteEnter(r *Object) {
 }
 
 // initialElements returns an addition for each element of a replica's watched
-// collections. It gets them by sending the state to an empty mirror, which is
-// the same however long the enter was deferred.
+// collections. It gets them by opening an empty mirror with those, which is the
+// same however long the enter was deferred.
 func (n *notifier) initialElements(r *Object) []mirror.ElementChange {
 	l, first := r.class.def.Layout, len(n.changes.Elements)
-	state, table := layout.PtrOf(newState(l)), shadow.NewTable(l, nil, nil)
+	state := layout.PtrOf(newState(l))
 	r.class.copyState(state, r.state)
-	row := table.Add()
-	table.Commit(row, state, 1)
-	var w bitio.Writer
-	table.WriteOpen(&w, row, shadow.ZeroRow, r.class.watched, nil)
-	if patch, err := n.scratch.ReadOpen(bitio.NewReader(w.Data()), l, nil); err == nil {
-		n.changes.Watch = r.class.watched
-		_ = new(mirror.Mirror).Apply(patch, layout.PtrOf(newState(l)), layout.Ptr{}, &n.changes) // an open always applies
-	}
+	n.changes.Watch = r.class.watched
+	patch := n.scratch.OpenOf(l, state, r.class.watched)
+	_ = new(mirror.Mirror).Apply(patch, layout.PtrOf(newState(l)), layout.Ptr{}, &n.changes) // an open always applies
 	return n.changes.Elements[first:]
 }
 

@@ -19,7 +19,10 @@ type Object struct {
 	state  layout.Ptr
 	mirror mirror.Mirror
 	phase  phase
-	place  int // among its class's, while it has entered
+	// unknown says that the client's build lacks its class, or that of an object which it
+	// is attached to. It is kept up like any other, but stays deferred.
+	unknown bool
+	place   int // among its class's, while it has entered
 
 	// These are an actor's.
 	channel    wire.Channel // zero once the server has closed it
@@ -100,7 +103,7 @@ func (r *Object) Parent() *Object { return r.parent }
 func (r *Object) Children() []*Object {
 	var children []*Object
 	for _, part := range r.actor().parts {
-		if part.parent == r {
+		if part.parent == r && !part.unknown {
 			children = append(children, part)
 		}
 	}

@@ -174,10 +174,10 @@ func (w *world) findBaselines(rec *record) bool {
 }
 
 func (s *objectState) findBaseline(p *placement) bool {
-	if !s.Relative {
+	if !s.Relative || s.class.unknown {
 		return true
 	}
-	if p == nil || p.class != s.class || p.checksum != s.Checksum {
+	if p == nil || s.class.bridge != nil || p.class != s.class || p.checksum != s.Checksum {
 		return false
 	}
 	s.baseline = layout.PtrOf(p.baseline)

@@ -62,6 +62,11 @@ func (c *Client) expireRequests() {
 	c.endRequests(wire.TimedOut, func(q request) bool { return q.deadline <= c.now })
 }
 
+// failRequests ends those among some commands, which cannot be sent.
+func (c *Client) failRequests(numbers []uint64) {
+	c.endRequests(wire.Failed, func(q request) bool { return slices.Contains(numbers, q.number) })
+}
+
 // cutRequests ends all of them, as the connection has ended.
 func (c *Client) cutRequests() { c.endRequests(wire.Cut, func(request) bool { return true }) }
 

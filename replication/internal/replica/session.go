@@ -34,6 +34,8 @@ type session struct {
 	absence      *absence    // nil unless it is away
 	closedByGame bool
 
+	server      serverSchema
+	early       []earlyCommand
 	glossary    glossary
 	uplink      uplink
 	levelsTold  uint64 // counts its Level messages
@@ -42,7 +44,7 @@ type session struct {
 }
 
 func newSession(c *Client, link netcore.Link) *session {
-	s := &session{client: c, link: link}
+	s := &session{client: c, link: link, server: c.ownSchema()}
 	s.flow.Init(&flow.Config{Timeout: c.config.Timeout, MaxQueue: math.MaxInt32, MaxFragmentedIn: flow.DefaultMaxFragmented}, c.now)
 	s.uplink = newUplink(link, &s.flow)
 	return s
@@ -129,7 +131,7 @@ func (s *session) takeMessage(msg []byte) {
 	case wire.MessageTicket:
 		s.takeTicket(r)
 	case wire.MessageSchema:
-		s.end(netcore.Reason{Code: netcore.Incompatible, Text: c.catalog.Difference(wire.ReadDescription(r))})
+		s.takeDescription(r)
 	case wire.MessageSymbol:
 		s.takeSymbol(r)
 	case wire.MessageForget:
@@ -161,6 +163,7 @@ func (s *session) takeClock(r *bitio.Reader) {
 	}
 	s.origin, s.clock, s.welcomed = clock.Origin, clock.GameClock, true
 	s.uplink.welcome(clock.Limits)
+	s.early = nil
 }
 
 func (s *session) takeSymbol(r *bitio.Reader) {
@@ -195,7 +198,7 @@ func (s *session) takeFate(r *bitio.Reader) {
 
 func (s *session) takeCall(r *bitio.Reader, size int) {
 	c, number := s.client, wire.ReadCallChannel(r)
-	c.decoder.names.reset(&s.glossary)
+	c.decoder.begin(&s.glossary, size)
 	call := c.decoder.call(c, r, number)
 	if r.Err() == nil {
 		r.Fail(c.world.takeCall(number, call, size))

@@ -64,6 +64,13 @@ func (u *uplink) welcome(limits wire.RateLimits) {
 	}
 }
 
+// restart forgets all that is queued, which a server with another schema would ignore,
+// and takes that server's limits.
+func (u *uplink) restart(limits wire.RateLimits) {
+	u.queue, u.reliableBytes, u.unreliable, u.lastReliable = nil, 0, 0, 0
+	u.limits, u.window, u.buckets = limits.Paced(), limits.Window(), wire.Buckets{}
+}
+
 // addMessage queues a message, after all that is queued.
 func (u *uplink) addMessage(msg []byte) {
 	u.queue = append(u.queue, outgoing{data: msg})
@@ -78,17 +85,16 @@ func (u *uplink) addUrgent(msg []byte) {
 	}
 }
 
-// addCommand numbers a command and queues it.
+// addCommand queues a command that has its number.
 func (u *uplink) addCommand(command wire.Command, reliable bool, catalog *schema.Catalog) error {
-	number := u.lastCommand + 1
-	command.Number, command.After = number, u.lastReliable
+	command.After = u.lastReliable
 	if reliable {
 		msg := command.Message(catalog)
 		if u.reliableBytes+u.flow.Queued()+len(msg) > maxQueuedBytes {
 			return netcore.Reason{Code: netcore.Overflow, Text: fmt.Sprintf("%d bytes of reliable commands are unacked", maxQueuedBytes)}
 		}
 		u.addMessage(msg)
-		u.lastCommand, u.lastReliable = number, number
+		u.lastCommand, u.lastReliable = max(u.lastCommand, command.Number), command.Number
 		return nil
 	}
 	if u.unreliable == maxQueuedUnreliable {
@@ -98,7 +104,7 @@ func (u *uplink) addCommand(command wire.Command, reliable bool, catalog *schema
 	command.Write(&w, catalog)
 	u.queue = append(u.queue, outgoing{data: w.Data(), bits: w.Len()})
 	u.unreliable++
-	u.lastCommand = number
+	u.lastCommand = max(u.lastCommand, command.Number)
 	return nil
 }
 

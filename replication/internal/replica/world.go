@@ -164,7 +164,7 @@ func (w *world) replicaFor(s objectState, parent *Object) (*Object, error) {
 	}
 	r.id, w.byID[s.id] = s.id, r
 	if parent != nil {
-		r.root, r.parent = parent.actor(), parent
+		r.root, r.parent, r.unknown = parent.actor(), parent, s.class.unknown || parent.unknown
 		if r.root.parts == nil {
 			r.root.parts = map[layout.ID]*Object{}
 		}
@@ -268,6 +268,9 @@ func (r *Object) applyPatch(patch *mirror.Patch, baseline layout.Ptr, changes *m
 
 // enter makes a replica known to the game.
 func (w *world) enter(r *Object) {
+	if r.unknown {
+		return
+	}
 	class := r.class
 	r.phase, r.place, class.replicas = entered, len(class.replicas), append(class.replicas, r)
 	w.entered++
