@@ -11,7 +11,7 @@ import (
 // SetDependent makes an actor relevant whenever parent is, or stops that. It
 // enters no earlier than the parent. An actor may have several parents.
 func (g *Graph) SetDependent(a, parent Actor, dependent bool) error {
-	if err := g.writable(a); err != nil {
+	if err := g.editable(a); err != nil {
 		return err
 	}
 	if !dependent && g.Alive(parent) { // even one in its last frame, which Parents still lists
@@ -49,6 +49,7 @@ func (g *Graph) Parents(a Actor) []Actor {
 }
 
 func (g *Graph) unlinkDependent(a, parent Actor) {
+	g.beforeFactsChange(a)
 	if x := g.details[a.Index].extras; x != nil && slices.Contains(x.parents, parent) {
 		x.parents = without(x.parents, parent)
 		g.actors[a.Index].set(hasParents, len(x.parents) > 0)

@@ -38,7 +38,7 @@ func (d Dormancy) asleep() bool { return d == Dormant || d == InitiallyDormant }
 // SetDormancy changes an actor's mode. Changes made before it sleeps, and those
 // that waited for it to wake, are sent.
 func (g *Graph) SetDormancy(a Actor, mode Dormancy) error {
-	if err := g.writable(a); err != nil {
+	if err := g.editable(a); err != nil {
 		return err
 	}
 	if err := mode.check(); err != nil {
@@ -102,7 +102,7 @@ func (g *Graph) asleepOn(index uint32, on Conn) bool {
 // Flush sends the changes that a sleeping actor has waiting, within its period,
 // and lets it sleep on.
 func (g *Graph) Flush(a Actor) error {
-	if err := g.writable(a); err != nil {
+	if err := g.editable(a); err != nil {
 		return err
 	}
 	g.scheduleFor(a.Index).flushed = true

@@ -3,7 +3,7 @@ package graph
 // Set overrides some of an actor's settings, keeping its earlier overrides.
 // With no settings, it returns the actor to those of its class.
 func (g *Graph) Set(a Actor, settings ...Setting) error {
-	if err := g.writable(a); err != nil {
+	if err := g.editable(a); err != nil {
 		return err
 	}
 	if err := checkSettings(settings, g.config.TickRate); err != nil {

@@ -24,7 +24,7 @@ type ownership struct {
 // owner then counts as one whose owner has gone, so that strangers do not get what
 // was meant for one connection. [Graph.SetOwnerActor] and [Graph.SetPawn] do the same.
 func (g *Graph) SetOwner(a Actor, owner Conn) error {
-	if err := g.writable(a); err != nil {
+	if err := g.editable(a); err != nil {
 		return err
 	}
 	if owner != (Conn{}) && g.conn(owner) == nil {
@@ -40,7 +40,7 @@ func (g *Graph) SetOwner(a Actor, owner Conn) error {
 // SetOwnerActor gives an actor to another, and so to whichever connection owns
 // that one, now or later. If the owner is destroyed, nobody owns the actor.
 func (g *Graph) SetOwnerActor(a, owner Actor) error {
-	if err := g.writable(a); err != nil {
+	if err := g.editable(a); err != nil {
 		return err
 	}
 	if err := g.writable(owner); err != nil {
@@ -83,6 +83,7 @@ func (g *Graph) Owned(on Conn) iter.Seq[Actor] {
 }
 
 func (g *Graph) unlinkOwner(a Actor) {
+	g.beforeFactsChange(a)
 	if x := g.extrasFor(a.Index); x.ownerActor != (Actor{}) {
 		delete(g.extrasFor(x.ownerActor.Index).owned, a)
 		x.ownerActor = Actor{}
@@ -91,6 +92,7 @@ func (g *Graph) unlinkOwner(a Actor) {
 
 // markOwned notes that an actor has an owner, or was meant to, which may end its route.
 func (g *Graph) markOwned(a Actor) {
+	g.beforeFactsChange(a)
 	if x := g.extrasFor(a.Index); !x.everOwned {
 		route := g.routeOf(a)
 		x.everOwned = true
@@ -101,6 +103,7 @@ func (g *Graph) markOwned(a Actor) {
 // possess makes an actor a connection's for as long as it is the pawn. What made
 // it that connection's already is left to outlast that.
 func (g *Graph) possess(a Actor, on Conn) {
+	g.beforeFactsChange(a)
 	x := g.extrasFor(a.Index)
 	if x.owner == on {
 		x.possessed = x.possessed || x.ownerActor != Actor{}
@@ -113,6 +116,7 @@ func (g *Graph) possess(a Actor, on Conn) {
 
 // releaseOwner leaves an actor to its chain of owners, or else to nobody.
 func (g *Graph) releaseOwner(a Actor) {
+	g.beforeFactsChange(a)
 	x := g.extrasFor(a.Index)
 	x.possessed = false
 	g.passOwner(a, g.Owner(x.ownerActor))

@@ -23,7 +23,7 @@ func (g *Graph) MovedWithin(a Actor, frames int) bool {
 // SetExtents makes an actor a box that reaches halfSize from its position along
 // each axis. Its distance then runs to the nearest point of that box.
 func (g *Graph) SetExtents(a Actor, halfSize spatial.Vec3) error {
-	if err := g.writable(a); err != nil {
+	if err := g.editable(a); err != nil {
 		return err
 	}
 	if !spatial.Around(spatial.Vec3{}, halfSize).Valid() {

@@ -5,7 +5,7 @@ package graph
 // reason [TornOff], which should carry its last state. The actor itself lives
 // until it is destroyed, and that may be at once.
 func (g *Graph) TearOff(a Actor) error {
-	if err := g.writable(a); err != nil {
+	if err := g.editable(a); err != nil {
 		return err
 	}
 	g.catchUp(a.Index)

@@ -24,6 +24,9 @@ func (g *Graph) Call(a Actor, to Conn, open bool) error {
 	if c == nil {
 		return errorAbout(to, ErrStale)
 	}
+	if c.Reserved {
+		return nil
+	}
 	if open {
 		c.startTracking()
 	}

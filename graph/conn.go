@@ -20,6 +20,9 @@ type ConnConfig struct {
 	// Gradual, with SeesAll, makes the actors that are already there relevant over about
 	// 100 steps at most, in order of index, so that no step is long. See [Graph.Listing].
 	Gradual bool
+	// Reserved makes a connection for a client that has yet to come. It can own actors, be
+	// in groups and have vetoes, but gets no plans until [Graph.Claim].
+	Reserved bool
 }
 
 type connTable struct {
@@ -90,7 +93,7 @@ func (g *Graph) writableConn(on Conn) (*conn, error) {
 }
 
 func (g *Graph) writablePair(a Actor, on Conn) (*conn, error) {
-	if err := g.writable(a); err != nil {
+	if err := g.editable(a); err != nil {
 		return nil, err
 	}
 	return g.writableConn(on)
@@ -111,14 +114,33 @@ func (g *Graph) Connect(config ConnConfig) (Conn, error) {
 	c.advanceOrigin(g.frame)
 	c.moveIntoRoom()
 	g.conns[index] = c
+	if !config.Reserved {
+		g.startPlanning(c)
+	}
+	g.emit(Event{Kind: Connecting, Conn: c.handle})
+	return c.handle, nil
+}
+
+func (g *Graph) startPlanning(c *conn) {
 	g.addToOrder(c)
-	if config.SeesAll {
+	if c.SeesAll {
 		g.seeAll(c)
 	} else {
 		g.joining = append(g.joining, c.handle)
 	}
-	g.emit(Event{Kind: Connecting, Conn: c.handle})
-	return c.handle, nil
+}
+
+// Claim has a connection that is [ConnConfig.Reserved] join. It does nothing to any other.
+func (g *Graph) Claim(on Conn) error {
+	c, err := g.writableConn(on)
+	if err != nil || !c.Reserved {
+		return err
+	}
+	c.Reserved, c.stage, c.notices = false, idle, nil
+	g.startPlanning(c)
+	g.RegatherFor(on)
+	g.listForOwner(c.pawn)
+	return nil
 }
 
 // Disconnect removes a connection, its own nodes and all that refers to it. The
@@ -135,13 +157,16 @@ func (g *Graph) Disconnect(on Conn) error {
 	g.emit(Event{Kind: Disconnecting, Conn: on})
 
 	// It goes before the events that follow, so that no observer can give it more.
+	g.beforeConnGoes(c)
 	g.conns[on.Index] = nil
-	g.removeFromOrder(c)
+	if !c.Reserved {
+		g.removeFromOrder(c)
+	}
 	for _, gr := range c.groups {
 		gr.conns.Remove(on.Index)
 	}
 	c.levels.Range(func(id uint32) { g.levels.release(g.levels.byID[id]) })
-	if c.SeesAll {
+	if c.SeesAll && !c.Reserved {
 		g.stopSeeingAll(on)
 	}
 	for _, a := range c.owned.sorted() {
@@ -165,11 +190,11 @@ func (g *Graph) Disconnect(on Conn) error {
 // Connected reports whether on names a connection that has not gone.
 func (g *Graph) Connected(on Conn) bool { return g.conn(on) != nil }
 
-// Conns yields every connection, by index.
+// Conns yields every connection that is not reserved, by index.
 func (g *Graph) Conns() iter.Seq[Conn] {
 	return func(yield func(Conn) bool) {
 		for _, c := range g.conns {
-			if c != nil && !yield(c.handle) {
+			if c != nil && !c.Reserved && !yield(c.handle) {
 				return
 			}
 		}

@@ -32,7 +32,8 @@ func (g *Graph) AddGroup(name string) error {
 		return ErrBusy
 	}
 	if g.groups[name] == nil {
-		g.groups[name] = &group{name: name, key: keyOf(name), actors: g.NewList(ListConfig{})}
+		gr := &group{name: name, key: keyOf(name), actors: g.NewList(ListConfig{})}
+		g.groups[name], gr.actors.group = gr, gr
 	}
 	return nil
 }
@@ -50,6 +51,9 @@ func (g *Graph) RemoveGroup(name string) error {
 		return err
 	}
 	// It goes before the events, so that no observer can give it more.
+	for a := range gr.actors.All() {
+		g.beforeFactsChange(a)
+	}
 	var members []Conn
 	gr.conns.Range(func(index uint32) { members = append(members, g.conns[index].handle) })
 	g.keepHidden(gr, members)
@@ -98,7 +102,7 @@ func (g *Graph) IsMember(on Conn, groupName string) bool {
 	return gr != nil && g.conn(on) != nil && gr.conns.Contains(on.Index)
 }
 
-// Members yields a group's connections.
+// Members yields a group's connections, but for those that are reserved.
 func (g *Graph) Members(groupName string) (iter.Seq[Conn], error) {
 	gr, err := g.group(groupName)
 	if err != nil {
@@ -106,14 +110,14 @@ func (g *Graph) Members(groupName string) (iter.Seq[Conn], error) {
 	}
 	return func(yield func(Conn) bool) {
 		more := true
-		gr.conns.Range(func(index uint32) { more = more && yield(g.conns[index].handle) })
+		gr.conns.Range(func(index uint32) { more = more && (g.conns[index].Reserved || yield(g.conns[index].handle)) })
 	}, nil
 }
 
 // SetInGroup puts an actor in a group, or takes it out. A group node makes a
 // group's actors relevant to its connections.
 func (g *Graph) SetInGroup(a Actor, groupName string, in bool) error {
-	if err := g.writable(a); err != nil {
+	if err := g.editable(a); err != nil {
 		return err
 	}
 	gr, err := g.group(groupName)

@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/repgraph/repgraph/internal/facts"
 	"github.com/repgraph/repgraph/internal/fastpath"
 	"github.com/repgraph/repgraph/spatial"
 )
@@ -37,6 +38,8 @@ type Graph struct {
 	faults  faultLog
 	rests   func(Conn) bool // see LetRest
 	probing
+	// factsWatcher is that of WatchFacts.
+	factsWatcher func(facts.Handle)
 
 	data any
 }

@@ -38,6 +38,7 @@ type List struct {
 	withRoom    []*block // those with a free slot
 	len         int
 	turns       turnQueue
+	group       *group // whose actors these are, or nil
 }
 
 // NewList returns an empty list.

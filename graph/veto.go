@@ -100,7 +100,7 @@ func (g *Graph) SetHidden(a Actor, from Conn, hidden bool) error {
 
 // SetOwnerOnly hides an actor from all but the connection that owns it, or stops.
 func (g *Graph) SetOwnerOnly(a Actor, ownerOnly bool) error {
-	if err := g.writable(a); err != nil {
+	if err := g.editable(a); err != nil {
 		return err
 	}
 	g.extrasFor(a.Index).ownerOnly = ownerOnly
@@ -110,7 +110,7 @@ func (g *Graph) SetOwnerOnly(a Actor, ownerOnly bool) error {
 
 // SetScope moves an actor into a scope.
 func (g *Graph) SetScope(a Actor, scope Scope) error {
-	if err := g.writable(a); err != nil {
+	if err := g.editable(a); err != nil {
 		return err
 	}
 	if scope != g.Scope(a) {

@@ -1,17 +1,19 @@
 package graph
 
 import (
-	"hash/maphash"
+	"crypto/sha256"
+	"encoding/binary"
 	"slices"
 )
 
-// A nameKey is all that is kept of a removed group's name. The seed is random, so
-// nobody can choose names that have the same key.
+// A nameKey is all that is kept of a removed group's name. It is the same in every
+// process, since saves hold it, and nobody can find a name that has another's key.
 type nameKey uint64
 
-var nameSeed = maphash.MakeSeed()
-
-func keyOf(name string) nameKey { return nameKey(maphash.String(nameSeed, name)) }
+func keyOf(name string) nameKey {
+	sum := sha256.Sum256([]byte(name))
+	return nameKey(binary.LittleEndian.Uint64(sum[:]))
+}
 
 // A keySet is sorted, and so takes less memory than a map.
 type keySet []nameKey
@@ -78,7 +80,7 @@ func (v *groupVetoes) hidesFrom(c *conn) bool {
 // group is removed, the actor stays hidden from those that were in it, and from
 // any later group of that name, until it is destroyed or this is called with false.
 func (g *Graph) SetHiddenFromGroup(a Actor, groupName string, hidden bool) error {
-	if err := g.writable(a); err != nil {
+	if err := g.editable(a); err != nil {
 		return err
 	}
 	x, key := g.extrasFor(a.Index), keyOf(groupName)
@@ -147,28 +149,37 @@ func (g *Graph) keepHidden(gr *group, members []Conn) {
 		affected = g.outlasting.actors
 	}
 	for a := range gr.hidden {
-		x := g.details[a.Index].extras
-		delete(x.liveGroups, gr)
-		if !x.removedGroups.has(gr.key) {
-			x.removedGroups = x.removedGroups.with(gr.key)
-			g.outlasting.count(gr.key, 1)
-			g.outlasting.actors.add(a)
-		}
+		g.beforeFactsChange(a)
+		delete(g.details[a.Index].extras.liveGroups, gr)
+		g.addRemovedVeto(a, gr.key)
 	}
 	if len(members) == 0 {
 		return
 	}
 	for a := range affected {
-		x := g.details[a.Index].extras
-		if !x.removedGroups.has(gr.key) {
+		if !g.details[a.Index].extras.removedGroups.has(gr.key) {
 			continue
 		}
-		if x.formerMembers == nil {
-			x.formerMembers = map[Conn]keySet{}
-		}
+		g.beforeFactsChange(a)
 		for _, on := range members {
-			x.formerMembers[on] = x.formerMembers[on].with(gr.key)
-			g.linkConn(a, g.conn(on))
+			g.addFormerMember(a, g.conn(on), gr.key)
 		}
 	}
+}
+
+func (g *Graph) addRemovedVeto(a Actor, key nameKey) {
+	if x := g.extrasFor(a.Index); !x.removedGroups.has(key) {
+		x.removedGroups = x.removedGroups.with(key)
+		g.outlasting.count(key, 1)
+		g.outlasting.actors.add(a)
+	}
+}
+
+func (g *Graph) addFormerMember(a Actor, c *conn, key nameKey) {
+	x := g.extrasFor(a.Index)
+	if x.formerMembers == nil {
+		x.formerMembers = map[Conn]keySet{}
+	}
+	x.formerMembers[c.handle] = x.formerMembers[c.handle].with(key)
+	g.linkConn(a, c)
 }

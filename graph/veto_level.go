@@ -42,7 +42,7 @@ func (t *levelTable) release(l *level) {
 // SetLevel puts an actor in a streaming level, or with "" in none. It is then
 // relevant only to connections that have that level loaded, in every node.
 func (g *Graph) SetLevel(a Actor, name string) error {
-	if err := g.writable(a); err != nil {
+	if err := g.editable(a); err != nil {
 		return err
 	}
 	g.setLevel(a.Index, name)

@@ -70,6 +70,7 @@ func (a Actor[T]) Edit() *T {
 		a.reportUnusable()
 		return new(T)
 	}
+	a.o.BeforeWrite()
 	a.o.Mark()
 	return a.state
 }
@@ -88,6 +89,7 @@ func (a Actor[T]) Set(state T) {
 		a.reportUnusable()
 		return
 	}
+	a.o.BeforeWrite()
 	a.o.Mark()
 	a.o.SetState(layout.PtrTo(&state))
 }
@@ -180,9 +182,10 @@ func (h AnyActor) SetKey(key any) error {
 	return h.o.SetKey(key)
 }
 
-// Key returns what [AnyActor.SetKey] was given, or nil.
+// Key returns what [AnyActor.SetKey] was given, or nil. After a restore, a key whose type
+// is the game's own is nil until [Class.Find] has been given it.
 func (h AnyActor) Key() any {
-	if !h.Alive() {
+	if !h.Alive() || h.o.HasSavedKey() {
 		return nil
 	}
 	return h.o.Key()

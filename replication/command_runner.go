@@ -95,6 +95,7 @@ func (c *Conn) noteHandled() {
 		return
 	}
 	if o, l := c.pawn.o, c.pawn.o.Class().Def().Layout; l.HasHandled() && c.pawn.Owner() == c {
+		o.BeforeWrite()
 		l.SetHandled(o.State(), c.peer.order.Handled())
 		o.Mark()
 	}

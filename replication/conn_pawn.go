@@ -80,7 +80,7 @@ func (h AnyActor) possessor() *Conn {
 	if !h.Alive() {
 		return nil
 	}
-	return h.server().ConnOf(graph.Conn(h.o.Possessor()))
+	return h.server().connOrAbsentee(graph.Conn(h.o.Possessor()))
 }
 
 // disownPawn is for a connection that has left a driver with no owners.

@@ -97,7 +97,7 @@ func (r *roster) join(p *peer) {
 	if p.isEnded() {
 		return
 	}
-	handle, err := s.driver.Connect(graph.ConnConfig{ManualRelease: true})
+	handle, err := s.absentees.connect(p.conn)
 	if err != nil {
 		p.end(netcore.Reason{Code: netcore.Refused, Text: err.Error()})
 		return
@@ -111,6 +111,7 @@ func (r *roster) join(p *peer) {
 	r.noteLogin(p)
 	p.out.Join(handle)
 	p.issueTicket()
+	p.conn.noteHandled() // a restored pawn has the count of an earlier connection
 	p.tellClock()
 	if p.isEnded() {
 		return
@@ -275,5 +276,7 @@ func (r *roster) close() {
 		}
 	}
 }
+
+func (r *roster) isEmpty() bool { return r.count+len(r.greeting)+len(r.lingering) == 0 }
 
 func (r *roster) isClosing() bool { return len(r.ending)+len(r.lingering) > 0 }

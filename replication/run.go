@@ -89,7 +89,7 @@ func (s *Server) Run(ctx context.Context, tick func(), transports ...netcore.Tra
 		s.Receive(now, transports...)
 		s.Send(now, transports...)
 	})
-	var errs []error
+	errs := []error{s.saves.autosave.lastErr}
 	for _, t := range transports {
 		errs = append(errs, t.Close())
 	}

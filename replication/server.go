@@ -23,6 +23,8 @@ type Server struct {
 	sender     *send.Sender
 	roster     roster
 	recordings recording.Recordings
+	absentees  absentees
+	saves      saves
 	// These two are kept, so that a step allocates nothing.
 	sendPlan   func(*graph.Plan)
 	classReach func(class string) float64
@@ -67,6 +69,10 @@ func NewServer(schema *Schema, config ServerConfig) (*Server, error) {
 	}
 	s.driver.Observe(s.publisher.observe)
 	s.driver.Observe(s.roster.observe)
+	s.driver.Observe(s.absentees.observe)
+	if err := s.saves.setUpAutosave(); err != nil {
+		return nil, err
+	}
 	return s, nil
 }
 
@@ -78,6 +84,7 @@ func (s *Server) assemble(given Driver) {
 	s.publisher = publisher{world: s.world, driver: s.driver, log: &s.log, refused: map[graph.Actor]struct{}{}}
 	s.sender = send.New(s.world, given)
 	s.roster = newRoster(s)
+	s.absentees.server, s.saves.server = s, s
 	s.commands = newCommandRunner(s)
 	s.recordings = recording.Recordings{World: s.world, Clock: &s.clock, Log: &s.log}
 	s.recordings.Driver, _ = given.(recording.Driver)
@@ -137,6 +144,7 @@ func (s *Server) Send(now time.Time, transports ...netcore.Transport) {
 	for _, t := range transports {
 		t.Flush()
 	}
+	s.saves.endFrame()
 }
 
 // sendCommitted sends the frame, and goes on to the next. Fault hooks wait until then, as
@@ -205,7 +213,10 @@ func (s *Server) sweepSymbols() {
 // Calls that were already made are sent at once. To have them resent if they are
 // lost, go on stepping while [Server.Closing]. The transports are the caller's
 // to close.
+//
+// First it waits for the saves that are under way, and makes the last [Autosave].
 func (s *Server) Close() {
+	s.saves.close()
 	s.roster.close()
 	if s.busy {
 		return

@@ -49,6 +49,9 @@ type ServerConfig struct {
 	// packets and 4 kB, and is allowed those whatever is given.
 	PacketsPerSecond, BytesPerSecond, CommandsPerSecond int
 
+	// Autosave, if it has a Path, keeps the world in that file.
+	Autosave Autosave
+
 	// ServerID, from 0 to 1023, goes into every [ID], to tell servers apart.
 	ServerID int
 	// FindUnmarkedWrites compares every object in every frame, so that a write made

@@ -11,6 +11,7 @@ import (
 
 	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/layout/exact"
 )
 
 // A Schema collects declarations, and their mistakes. It is safe for concurrent use.
@@ -23,6 +24,7 @@ type Schema struct {
 	calls    []*Call
 	mistakes []error
 	compiled *Catalog
+	changes  exact.Changes
 }
 
 // A Class is a kind of actor or subobject, without its Go type.

@@ -66,6 +66,9 @@ func (rs *Recordings) Start(sink replayfile.Recorder, description []byte, player
 	return r.stop, nil
 }
 
+// IsEmpty reports whether nothing is being recorded.
+func (rs *Recordings) IsEmpty() bool { return len(rs.all) == 0 }
+
 func (rs *Recordings) set(all []*recording) {
 	rs.all, rs.byConn = all, map[graph.Conn][]*recording{}
 	for _, r := range all {

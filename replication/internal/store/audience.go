@@ -42,6 +42,7 @@ func (o *Object) Audience() Audience {
 
 // SetAudience changes an actor's. Call [Object.Republish] if clients may have it.
 func (o *Object) SetAudience(to Audience) {
+	o.BeforeWrite()
 	w := o.World()
 	if to.Group != o.Audience().Group {
 		w.unshare(o)

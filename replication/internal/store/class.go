@@ -26,6 +26,8 @@ type Class struct {
 	leastFree int // since slabs were last released
 	byKey     map[any]*Object
 	hooks     []func(*Object)
+	// hasSavedKeys says that some key may be a SavedKey.
+	hasSavedKeys bool
 
 	places    rowColumn[uint32] // in objects
 	teleports rowColumn[uint64] // the frame of the last, for the objects that are flagged
@@ -79,7 +81,7 @@ func New[T any](c *Class, state *T) *Object {
 // newUntyped is [New] for a caller that lacks the Go type.
 func (c *Class) newUntyped(state layout.Ptr) *Object {
 	if len(c.free) == 0 {
-		c.free = append(c.free, c.newSlot())
+		c.refillUntyped()
 	}
 	return c.take(state)
 }
@@ -124,7 +126,10 @@ func (c *Class) Find(key any) *Object {
 	if !isValidKey(key) {
 		return nil
 	}
-	return c.byKey[key]
+	if o := c.byKey[key]; o != nil || !c.hasSavedKeys {
+		return o
+	}
+	return c.findBySavedKey(key)
 }
 
 // isValidKey reports whether a map can hold a key, and find it again as it cannot a NaN.

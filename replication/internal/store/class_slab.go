@@ -4,7 +4,6 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/scratch"
 )
 
@@ -16,29 +15,37 @@ type slab struct {
 
 // refill adds free objects, each next to its state.
 func refill[T any](c *Class) {
-	const slabBytes = 128 << 10
 	type slot struct {
 		Object
 		value T //nolint:unused // Object.State finds it
 	}
-	most := max(slabBytes/int(reflect.TypeFor[slot]().Size()), 1)
-	slots := make([]slot, min(max(len(c.objects), 4), most))
-	for i := len(slots) - 1; i >= 0; i-- {
-		slots[i].class, slots[i].flags = c, dying
-		c.free = append(c.free, &slots[i].Object)
-	}
-	c.slabs = append(c.slabs, slab{len(slots), func(i int) *Object { return &slots[i].Object }})
+	slots := make([]slot, c.slabLength(reflect.TypeFor[slot]()))
+	c.addSlab(slab{len(slots), func(i int) *Object { return &slots[i].Object }})
 }
 
-// newSlot returns one free object next to its state, for a caller that lacks the Go type.
-func (c *Class) newSlot() *Object {
+// refillUntyped is refill for a caller that lacks the Go type.
+func (c *Class) refillUntyped() {
 	slot := reflect.StructOf([]reflect.StructField{
 		{Name: "Object", Type: reflect.TypeFor[Object]()},
 		{Name: "Value", Type: c.def.Layout.Type},
 	})
-	o := layout.As[Object](layout.PtrOf(reflect.New(slot)))
-	o.class = c
-	return o
+	length := c.slabLength(slot)
+	slots := reflect.MakeSlice(reflect.SliceOf(slot), length, length)
+	c.addSlab(slab{length, func(i int) *Object { return slots.Index(i).Field(0).Addr().Interface().(*Object) }})
+}
+
+func (c *Class) slabLength(slot reflect.Type) int {
+	const slabBytes = 128 << 10
+	return min(max(len(c.objects), 4), max(slabBytes/int(slot.Size()), 1))
+}
+
+func (c *Class) addSlab(s slab) {
+	for i := s.len - 1; i >= 0; i-- {
+		o := s.object(i)
+		o.class, o.flags = c, dying
+		c.free = append(c.free, o)
+	}
+	c.slabs = append(c.slabs, s)
 }
 
 // releaseSlabs lets go of the slabs that have no living object, if many objects have

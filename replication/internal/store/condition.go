@@ -57,6 +57,7 @@ func (o *Object) SetCondition(field string, condition layout.Condition) (changed
 	if p.condition == condition {
 		return false, nil
 	}
+	o.BeforeWrite()
 	o.World().feed.beforeChange(o)
 	p.condition = condition
 	o.World().feed.publish(ConditionsChanged, o)
@@ -88,6 +89,7 @@ func (o *Object) editConditions(name string, edit func(c *conditions, field int)
 	if err != nil {
 		return false, o.Fault("", err)
 	}
+	o.BeforeWrite()
 	o.World().feed.beforeChange(o)
 	c := o.ownConditions()
 	for _, field := range fields {

@@ -140,9 +140,7 @@ func (w *World) applyCreated(from *Object) error {
 	}
 	o := w.classes[from.class.number].newUntyped(from.State())
 	o.id = from.id
-	if serial := from.id >> layout.ServerBits; serial > w.lastID>>layout.ServerBits {
-		w.lastID = serial<<layout.ServerBits | w.lastID&(1<<layout.ServerBits-1) // so that its own IDs come after
-	}
+	w.SkipIDs(from.id)
 	var at *wire.Placement
 	if from.extras != nil && from.extras.placed != nil {
 		at = &from.extras.placed.at

@@ -183,9 +183,10 @@ func (o *Object) SetKey(key any) error {
 	case key == nil:
 	case !isValidKey(key):
 		return o.Fault("", fmt.Errorf("a key of type %T cannot be compared; use a number, a string or a plain struct", key))
-	case c.byKey[key] != nil && c.byKey[key] != o:
-		return o.Fault("", fmt.Errorf("key %v already finds actor %d", key, c.byKey[key].id))
+	case c.Find(key) != nil && c.Find(key) != o:
+		return o.Fault("", fmt.Errorf("key %v already finds actor %d", key, c.Find(key).id))
 	}
+	o.BeforeWrite()
 	o.dropKey()
 	if key != nil {
 		if c.byKey == nil {

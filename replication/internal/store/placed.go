@@ -14,6 +14,7 @@ type placed struct {
 	at       wire.Placement
 	key      wire.Key
 	row      shadow.Row // of the state that it was placed with
+	state    layout.Ptr // that state exactly, for saves
 	checksum uint32
 	isSound  bool  // the state had no bad value, so a client can have it too
 	site     *Site // nil for a subobject
@@ -56,7 +57,7 @@ func (w *World) keepPlacedState(o *Object, at wire.Placement) *placed {
 	state := layout.PtrOf(o.class.def.NewState())
 	o.copyState(state, o.State())
 	checksum, err := wire.Checksum(l, state)
-	p := &placed{at: at, key: at.Key(), row: table.Add(), checksum: checksum, isSound: err == nil}
+	p := &placed{at: at, key: at.Key(), row: table.Add(), state: state, checksum: checksum, isSound: err == nil}
 	table.Commit(p.row, state, w.frame)
 	o.more().placed = p
 	return p

@@ -68,12 +68,7 @@ func (ss *Sites) occupy(at wire.Placement, o *Object) (*Site, error) {
 	site := ss.byKey[at.Key()]
 	switch {
 	case site == nil:
-		if ss.byKey == nil {
-			ss.byKey, ss.living = map[wire.Key]*Site{}, map[layout.ID]*Site{}
-		}
-		ss.lastSerial++
-		site = &Site{Placement: at, key: at.Key(), serial: ss.lastSerial, tombstone: -1}
-		ss.byKey[site.key] = site
+		site = ss.add(at)
 	case site.Placement != at:
 		return nil, fmt.Errorf("the name %q has the same hash as %q; change either", at.Name, site.Name)
 	case site.actor != nil:
@@ -85,6 +80,16 @@ func (ss *Sites) occupy(at wire.Placement, o *Object) (*Site, error) {
 	site.id, site.actor, site.class, site.home = o.id, o, o.class.def.Name, o.Position()
 	ss.living[o.id] = site
 	return site, nil
+}
+
+func (ss *Sites) add(at wire.Placement) *Site {
+	if ss.byKey == nil {
+		ss.byKey, ss.living = map[wire.Key]*Site{}, map[layout.ID]*Site{}
+	}
+	ss.lastSerial++
+	site := &Site{Placement: at, key: at.Key(), serial: ss.lastSerial, tombstone: -1}
+	ss.byKey[site.key] = site
+	return site
 }
 
 func (ss *Sites) noteChange(site *Site) {
@@ -103,6 +108,7 @@ func (o *Object) HoldsSite() bool {
 // Vacate frees the name of an actor that holds a site, as it is destroyed or torn
 // off. Reach is the distance from which it could be seen.
 func (w *World) Vacate(o *Object, reach float64) {
+	o.BeforeWrite()
 	site := o.Site()
 	if number, ok := w.symbols.byPlaced[site.id]; ok {
 		site.symbol = number + 1

@@ -57,6 +57,7 @@ func (p *part) effectiveCondition() layout.Condition {
 // Attach makes a subobject of an object from [New], placed if it is given a name.
 // It reports a fault and returns false if it cannot.
 func (w *World) Attach(o, parent *Object, name string) bool {
+	parent.BeforeWrite()
 	w.feed.beforeChange(parent)
 	root := parent.Root()
 	p := &part{root: root, parent: parent, nextSibling: parent.more().firstChild, addedAt: w.frame, depth: 1}

@@ -18,11 +18,12 @@ type Handle struct{ Index, Generation uint32 }
 
 // A World is a server's objects.
 type World struct {
-	frame   uint64 // the one being built
-	dirty   []*Object
-	byIndex []*Object // actors, by their handles
-	shared  SharedUpdates
-	commit  commitState
+	frame     uint64 // the one being built
+	dirty     []*Object
+	snapshots []*Snapshot // that have actors left to take
+	byIndex   []*Object   // actors, by their handles
+	shared    SharedUpdates
+	commit    commitState
 
 	// Host is whatever the world's maker wants to find from an object.
 	Host any
@@ -138,6 +139,7 @@ func (w *World) Bind(o *Object, h Handle) {
 	}
 	w.byIndex[h.Index] = o
 	o.handle = h
+	w.leaveOutOfSnapshots(h)
 	o.flags |= newborn | published
 	w.newborn = append(w.newborn, o)
 	w.feed.publish(Created, o)
@@ -167,6 +169,7 @@ func (w *World) Abandon(o *Object, err error) bool {
 // Destroy ends the life of an object and its subobjects. Their state lasts to the
 // end of the frame, as a tear-off or a call may still need it.
 func (w *World) Destroy(o *Object) {
+	o.BeforeWrite()
 	w.feed.beforeChange(o)
 	if o.is(published) {
 		w.feed.publish(Destroyed, o)

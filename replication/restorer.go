@@ -1,0 +1,186 @@
+package replication
+
+import (
+	"github.com/repgraph/repgraph/internal/facts"
+	"github.com/repgraph/repgraph/internal/savefile"
+	"github.com/repgraph/repgraph/internal/wire"
+	"github.com/repgraph/repgraph/replication/internal/saving"
+	"github.com/repgraph/repgraph/replication/internal/store"
+)
+
+// A restorer puts a loaded save into a server's world. All that could stop it has been
+// checked, so whatever else goes wrong is a fault of one object.
+type restorer struct {
+	server  *Server
+	present map[string]*Conn // by identity
+}
+
+func newRestorer(s *Server) *restorer {
+	r := &restorer{server: s, present: map[string]*Conn{}}
+	for c := range s.Conns() {
+		r.present[c.Peer().Identity] = c
+	}
+	return r
+}
+
+// restore returns the new actors. They are all made first, since their facts name each other.
+func (r *restorer) restore(loaded *saving.Loaded) (actors []AnyActor) {
+	s := r.server
+	defer s.log.Release(s.log.Hold())
+	for _, group := range loaded.Groups {
+		s.Report(s.AddGroup(group))
+	}
+	for i := range loaded.Objects {
+		if o := r.create(&loaded.Objects[i]); o != nil && o.Root() == o {
+			actors = append(actors, handleOf(o))
+		}
+	}
+	for _, t := range loaded.Tombstones {
+		at := wire.Placement{Level: t.Level, Name: t.Name}
+		s.world.RestoreTombstone(store.Tombstone{Placement: at, ID: ID(t.ID), Class: t.Class, Home: t.Home, Reach: t.Reach})
+	}
+	players := make([]*Conn, len(loaded.Players))
+	for i := range players {
+		players[i] = r.restorePlayer(&loaded.Players[i])
+	}
+	for _, saved := range loaded.Objects {
+		if saved.Facts != nil {
+			r.restoreFacts(handleOf(s.world.Find(saved.ID)), saved.Facts)
+		}
+	}
+	for i, c := range players {
+		if c != nil {
+			s.Report(c.errorOf(c.restoreTeam(&loaded.Players[i])))
+		}
+	}
+	loaded.SetData()
+	return actors
+}
+
+// create returns the object, or nil if it is refused.
+func (r *restorer) create(saved *saving.Object) *store.Object {
+	s := r.server
+	var at *wire.Placement
+	var parent ID
+	if f := saved.Facts; f != nil {
+		at, parent = (*wire.Placement)(f.Placed), ID(f.Parent)
+	}
+	first := saved.State
+	if !saved.PlacedState.IsNil() {
+		first = saved.PlacedState
+	}
+	to := s.world.Find(parent)
+	if parent != 0 && to == nil {
+		return nil
+	}
+	o := saved.Class.Restore(saved.ID, first)
+	switch {
+	case to == nil:
+		s.publisher.spawn(o, at)
+	case at == nil:
+		s.world.Attach(o, to, "")
+	default:
+		s.world.Attach(o, to, at.Name)
+	}
+	if o.IsDying() {
+		return nil
+	}
+	if first != saved.State {
+		o.TakeState(saved.State)
+		o.Mark()
+	}
+	return o
+}
+
+func (r *restorer) restoreFacts(h AnyActor, f *savefile.Facts) {
+	s := r.server
+	if !h.Alive() {
+		return
+	}
+	if f.Key != nil {
+		s.Report(h.o.RestoreKey(store.SavedKey(*f.Key)))
+	}
+	if f.Condition != "" {
+		s.Report(h.SetCondition("", f.Condition))
+	}
+	for _, rule := range f.Fields {
+		if rule.Condition != nil {
+			s.Report(h.SetCondition(rule.Field, *rule.Condition))
+		}
+		s.Report(h.SetReplicated(rule.Field, !rule.Off))
+	}
+	for _, key := range f.PlacedNames {
+		h.o.RestorePlacedName(wire.Key(key))
+	}
+	if f.Autonomous {
+		s.Report(h.SetAutonomous(true))
+	}
+	if f.SharedWith != "" {
+		s.Report(s.AddGroup(f.SharedWith))
+		h.shareWith(f.SharedWith)
+	}
+	if f.Graph != nil {
+		s.Report(h.errorOf(s.Graph().RestoreFacts(h.InGraph(), f.Graph, r)))
+	}
+}
+
+// restorePlayer gives a connection all but its team, and returns it. That is nil if the driver refuses one.
+func (r *restorer) restorePlayer(p *savefile.Player) *Conn {
+	s, c := r.server, r.conn(p.Identity)
+	if c == nil {
+		return nil
+	}
+	if before := c.team.group; before != "" && p.Team.Group != "" && before != p.Team.Group {
+		s.Report(s.driver.tuner.SetMember(c.InGraph(), before, false))
+	}
+	if pawn := handleOf(s.world.Find(ID(p.Pawn))); pawn.checkActor() == nil && pawn.possessor() == nil {
+		err := c.takeInDriver(pawn, nil)
+		if err == nil {
+			c.setPawn(pawn)
+		}
+		s.Report(c.errorOf(err))
+	}
+	s.Report(c.errorOf(s.Graph().RestoreConnFacts(c.InGraph(), &p.Graph, r)))
+	return c
+}
+
+// restoreTeam comes last, once the pawn has its groups. A connection keeps a team that the save does not replace.
+func (c *Conn) restoreTeam(p *savefile.Player) error {
+	if t := p.Team; t.Group != "" && c.server.driver.IsMember(c.InGraph(), t.Group) {
+		if uint64(c.pawn.ID()) == p.Pawn {
+			c.team = team{group: t.Group, addedPawn: t.AddedPawn, sharedPawn: t.SharedPawn, sharedBefore: c.server.roster.groupRefs.to(t.SharedBefore)}
+			return nil
+		}
+		c.team.group = t.Group
+	}
+	return c.joinTeamWithPawn()
+}
+
+// conn returns the connection that has an identity, or is to. There is none for "".
+func (r *restorer) conn(identity string) *Conn {
+	if identity == "" {
+		return nil
+	}
+	if c := r.present[identity]; c != nil {
+		return c
+	}
+	c, err := r.server.absentees.reserve(identity)
+	r.server.Report(err)
+	return c
+}
+
+// Conn implements [facts.Handles].
+func (r *restorer) Conn(identity string) facts.Handle {
+	if c := r.conn(identity); c != nil {
+		return facts.Handle(c.InGraph())
+	}
+	return facts.Handle{}
+}
+
+// Actor implements [facts.Handles].
+func (r *restorer) Actor(id uint64) facts.Handle {
+	if o := r.server.world.Find(ID(id)); o != nil {
+		return facts.Handle(o.Handle())
+	}
+	return facts.Handle{}
+}
