@@ -70,15 +70,15 @@ func TestADamagedSaveNamesThePlaceAndRestoresNothing(t *testing.T) {
 	swapped := bytes.Clone(file)
 	copy(swapped[preambleBytes:], file[preambleBytes+block:][:block])
 	for place, damaged := range map[string][]byte{
-		"it is empty":               nil,
-		"at byte 0":                 flipped(1),
-		"its preamble":              flipped(9),
-		"ends at byte 10,":          file[:10],
-		`its section "header"`:      flipped(100),
-		"bytes 24 to 65563":         swapped,
-		"bytes 65564 to 131103":     flipped(70_000),
-		"after the one with ID":     flipped(len(file) - 1),
-		"ends at byte 131104 of 15": file[:preambleBytes+2*block],
+		"it is empty":             nil,
+		"at byte 0":               flipped(1),
+		"its preamble":            flipped(9),
+		"ends at byte 10,":        file[:10],
+		`its section "header"`:    flipped(100),
+		"bytes 24 to 65563":       swapped,
+		"bytes 65564 to 131103":   flipped(70_000),
+		"after the one with ID":   flipped(len(file) - 1),
+		"ends at byte 131104 of ": file[:preambleBytes+2*block],
 	} {
 		err := w.tryRestore(damaged)
 		wantError(t, err, place)

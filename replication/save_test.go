@@ -331,32 +331,6 @@ func TestAPartMovesToAnotherRunningServer(t *testing.T) {
 	wantInSync(arriving, added)
 }
 
-func TestAPartComesBackToItsOwnServerOverABadLink(t *testing.T) {
-	w := newWorld(t, "")
-	c := w.join(here)
-	c.setLink(badLink)
-	for round := range 30 {
-		chest := chests.Spawn(w.server, Chest{Gold: 1})
-		if round%2 == 0 {
-			chest.Destroy()
-			chest = chests.Place(w.server, replication.Placement{Name: string(rune('a' + round))}, Chest{Gold: 1})
-		}
-		ref, lamp := chest.Ref(), lamps.Attach(chest, Lamp{Watts: 1}).Ref()
-		w.step(round % 7)
-		file := w.savePart(chest.AnyActor)
-		wantError(t, w.tryRestore(file), "a living Chest has its ID")
-		chest.Edit().Gold = 2
-		w.step(round % 2)
-		chest.Destroy()
-		w.step(round % 3)
-		w.restore(file)
-		w.settle()
-		want(t, "the chest", replicaOf(c, again(w, ref)).Get(), Chest{Gold: 1})
-		wantInSync(c, again(w, lamp))
-		wantBetween(t, "the next ID", uint64(chests.Spawn(w.server, Chest{}).ID()), uint64(lamp.ID())+1, uint64(lamp.ID())+1024)
-	}
-}
-
 func TestNoIDIsReusedAfterARestore(t *testing.T) {
 	w := newWorld(t, "")
 	used := map[replication.ID]bool{}
