@@ -9,8 +9,20 @@ import (
 // Move sets an actor's position, which counts as a change. An invalid position
 // is refused, and the actor keeps its last good one.
 func (g *Graph) Move(a Actor, to spatial.Vec3) error {
-	_, err := g.MoveAll([]Move{{a, to}})
-	return err
+	if err := g.writable(a); err != nil {
+		return err
+	}
+	if !to.Valid() {
+		return fmt.Errorf("%v: %w", a, invalidPosition("position", to))
+	}
+	if actor := &g.actors[a.Index]; to != actor.position {
+		actor.position, actor.movedAt = to, uint32(g.frame)
+		for p := range g.places(a.Index) {
+			g.changes.moves.add(p)
+		}
+	}
+	g.change(a.Index)
+	return nil
 }
 
 // A Move is one of those given to [Graph.MoveAll].
@@ -22,25 +34,34 @@ type Move struct {
 // MoveAll is [Graph.Move] for each in turn, and quicker. It stops at the first
 // that fails, and returns how many it made.
 func (g *Graph) MoveAll(moves []Move) (done int, err error) {
-	for i := range moves {
-		m := &moves[i]
-		if !g.canWrite(m.Actor) || !m.To.Valid() {
-			return i, g.refuse(*m)
+	for done < len(moves) {
+		done += g.moveSimply(moves[done:])
+		if done == len(moves) {
+			break
 		}
-		if actor := &g.actors[m.Actor.Index]; m.To != actor.position {
-			actor.position, actor.movedAt = m.To, uint32(g.frame)
-			for p := range g.places(m.Actor.Index) {
-				g.changes.moves.add(p)
-			}
+		if err := g.Move(moves[done].Actor, moves[done].To); err != nil {
+			return done, err
 		}
-		g.change(m.Actor.Index)
+		done++
 	}
-	return len(moves), nil
+	return done, nil
 }
 
-func (g *Graph) refuse(m Move) error {
-	if err := g.writable(m.Actor); err != nil {
-		return err
+// moveSimply makes moves for as long as each is of an actor in one list, whose changes
+// wait for nothing. It returns how many it made.
+func (g *Graph) moveSimply(moves []Move) (done int) {
+	for ; done < len(moves); done++ {
+		m := &moves[done]
+		if !g.canWrite(m.Actor) || !m.To.Valid() {
+			break
+		}
+		actor := &g.actors[m.Actor.Index]
+		if actor.block == nil || actor.is(delayed|perConnPeriod|inManyLists) || m.To == actor.position {
+			break
+		}
+		actor.position, actor.movedAt, actor.publishedAt = m.To, uint32(g.frame), g.frame
+		g.changes.moves.add(place{actor.block, actor.slot})
+		g.markDirty(place{actor.block, actor.slot}, actor.updateCost)
 	}
-	return fmt.Errorf("%v: %w", m.Actor, invalidPosition("position", m.To))
+	return done
 }

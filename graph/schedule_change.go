@@ -120,15 +120,7 @@ func (g *Graph) Due(a Actor) bool {
 }
 
 func (g *Graph) change(index uint32) {
-	actor := &g.actors[index]
-	if !actor.is(delayed | perConnPeriod | inManyLists) {
-		actor.publishedAt = g.frame
-		if actor.block != nil {
-			g.markDirty(place{actor.block, actor.slot}, actor.updateCost)
-		}
-		return
-	}
-	if !actor.is(delayed | perConnPeriod) {
+	if !g.actors[index].is(delayed | perConnPeriod) {
 		g.markAllDirty(index)
 		return
 	}

@@ -61,17 +61,18 @@ var ErrMask = errors.New("a field mask is out of order or names no field")
 // Write encodes a mask over n fields as a bit for each or, if shorter, as a list of
 // indexes.
 func (m Mask) Write(w *bitio.Writer, n int) {
-	if n > MaxDenseMask {
-		width := bits.Len(uint(n - 1))
-		dense := m.Count()*(width+1)+1 >= n
-		w.Bool(dense)
-		if !dense {
-			for field := range m.All() {
-				w.Bits(uint64(field)<<1|1, width+1)
-			}
-			w.Bool(false)
-			return
+	buf, at := w.Lend(w.Len() + 1 + n)
+	width := uint(bits.Len(uint(n - 1)))
+	if n > MaxDenseMask && m.Count()*int(width+1)+1 < n {
+		at = at.Put(buf, 0, 1)
+		for field := range m.All() {
+			at = at.Put(buf, uint64(field)<<1|1, width+1)
 		}
+		w.TakeBack(at.Put(buf, 0, 1))
+		return
+	}
+	if n > MaxDenseMask {
+		w.Bool(true)
 	}
 	for i, word := range m {
 		w.Bits(word, min(64, n-64*i))

@@ -54,9 +54,13 @@ func bitsWithin(offset uintptr, s *slot) uint64 {
 	return binary.NativeEndian.Uint64(word[:])
 }
 
+func (w *rawWord) in(v unsafe.Pointer) uint64 {
+	return binary.NativeEndian.Uint64((*[8]byte)(unsafe.Add(v, w.offset))[:])
+}
+
 // refresh brings a row's copy of the word up to date with v, and returns the bits that differed.
 func (w *rawWord) refresh(r rowData, v unsafe.Pointer) (difference uint64) {
-	word := binary.NativeEndian.Uint64((*[8]byte)(unsafe.Add(v, w.offset))[:])
+	word := w.in(v)
 	difference, *r.word(w.at) = word^*r.word(w.at), word
 	return difference
 }
@@ -64,12 +68,9 @@ func (w *rawWord) refresh(r rowData, v unsafe.Pointer) (difference uint64) {
 // commitTouchedScalars commits those of one item's scalars whose words have changed.
 func (t *Table) commitTouchedScalars(item []Item, frame uint64) {
 	it := &item[0]
-	for i := range t.rawWords {
-		word := &t.rawWords[i]
+	for words := it.skipUntouched(t.rawWords); len(words) > 0; words = it.skipUntouched(words[1:]) {
+		word := &words[0]
 		difference := word.refresh(it.row, it.value)
-		if difference == 0 {
-			continue
-		}
 		for _, s := range word.scalars {
 			if s.bits&difference != 0 {
 				t.commitScalars(s.slot, item, frame)
@@ -79,6 +80,17 @@ func (t *Table) commitTouchedScalars(item []Item, frame uint64) {
 			*it.row.word(word.at) = ^*it.row.word(word.at)
 		}
 	}
+}
+
+// skipUntouched returns the words from the first that differs from its copy.
+func (it *Item) skipUntouched(words []rawWord) []rawWord {
+	row, value := it.row, it.value
+	for i := range words {
+		if words[i].in(value) != *row.word(words[i].at) {
+			return words[i:]
+		}
+	}
+	return nil
 }
 
 // A rawValues is a cell's copy of its field, or of the elements that its field points to.
@@ -119,16 +131,22 @@ func memory(first unsafe.Pointer, n *layout.Node, count int) []byte {
 
 // holds reports whether the field at p has the same memory as the copy.
 func (c *rawValues) holds(s *slot, p unsafe.Pointer) bool {
-	if s.matcher != nil {
+	switch {
+	case s.shallow == s.node:
+		return c.count == 1 && bytes.Equal(memory(p, s.node, 1), memory(c.first, s.node, 1))
+	case s.matcher != nil:
 		return s.matcher(p, c.first, int(c.count))
+	case s.node.Kind == layout.KindMap:
+		return c.holdsMap(s, p)
 	}
-	if s.node.Kind == layout.KindMap {
-		walk := s.node.Walk(p)
-		defer walk.Release()
-		return walk.Len() == int(c.count) && c.holdsEntries(s.shallow, walk)
-	}
-	first, count := s.rawValuesAt(p)
+	first, count := s.node.Elements(p)
 	return count == int(c.count) && bytes.Equal(memory(first, s.shallow, count), memory(c.first, s.shallow, count))
+}
+
+func (c *rawValues) holdsMap(s *slot, p unsafe.Pointer) bool {
+	walk := s.node.Walk(p)
+	defer walk.Release()
+	return walk.Len() == int(c.count) && c.holdsEntries(s.shallow, walk)
 }
 
 // holdsAt reports whether the copy has an i'th value, with the same memory as that at p.

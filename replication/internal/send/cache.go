@@ -98,6 +98,18 @@ func (c *bodyCache) find(actor uint32, traits layout.Traits, age uint64) body {
 	return 0
 }
 
+// bodyOf returns a body with the bits that have been written.
+func (c *bodyCache) bodyOf(out *bitio.Writer) body {
+	at := len(c.codes)
+	c.codes = out.AppendCodes(c.codes)
+	if len(c.codes) > at+1 {
+		return longBody(out.Len(), at)
+	}
+	only := c.codes[at]
+	c.codes = c.codes[:at]
+	return body(only)
+}
+
 // An encoding is the body of any one record. It lasts until its worker next encodes.
 type encoding struct {
 	kind wire.RecordKind
@@ -130,35 +142,19 @@ func (c *encodingCache) empty() {
 	c.forget(leastCacheSize)
 }
 
-// bodyFor returns the update of a steady channel, from its baseline.
-func (w *worker) bodyFor(a graph.Actor, ch *channel) body {
-	age := w.sender.frame - ch.baseline
-	if age > maxCachedAge || w.sender.disabled.Has(fastpath.EncodingCache) {
-		return w.encodeBody(a, ch)
-	}
-	key := w.bodies.epoch.of(a.Index, ch.traits, age)
-	if entry := w.bodies.slot(key); entry.key == key {
-		return entry.value
-	}
-	b := w.encodeBody(a, ch)
-	w.bodies.put(key, b)
-	return b
-}
-
+// encodeBody returns the update of a steady channel, from its baseline, and keeps it for
+// the worker's next connections.
 func (w *worker) encodeBody(a graph.Actor, ch *channel) body {
-	o, e, cache := w.sender.actor(a), &w.encoder, &w.bodies
+	o, e := w.sender.actor(a), &w.encoder
 	e.Reset()
 	if o == nil || !e.OrdinaryUpdate(o, ch.traits, ch.baseline) || e.Out.Len() > w.largest {
 		return 0
 	}
-	at := len(cache.codes)
-	cache.codes = e.Out.AppendCodes(cache.codes)
-	if len(cache.codes) > at+1 {
-		return longBody(e.Out.Len(), at)
+	b := w.bodies.bodyOf(&e.Out)
+	if age := w.sender.frame - ch.baseline; age <= maxCachedAge && !w.sender.disabled.Has(fastpath.EncodingCache) {
+		w.bodies.put(w.bodies.epoch.of(a.Index, ch.traits, age), b)
 	}
-	only := cache.codes[at]
-	cache.codes = cache.codes[:at]
-	return body(only)
+	return b
 }
 
 // encode returns an actor's update from a baseline or, with zero, its open.

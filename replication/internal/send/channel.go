@@ -53,8 +53,6 @@ const (
 
 func (ch *channel) is(anyOf channelFlags) bool { return ch.flags&anyOf != 0 }
 
-func (ch *channel) isSteady() bool { return ch.flags&(active|opening|frozen) == active }
-
 // beginUpdate settles the baseline of a steady channel's update, whose oldest change has
 // waited so many frames.
 func (ch *channel) beginUpdate(frame uint64, waited uint32) {
@@ -70,6 +68,10 @@ type channelTable struct {
 	steps    []stepWord       // for each 64
 	closes   []graph.Channel  // to be sent, or sent again
 	extras   []*channelExtras // by number, up to the highest that has any
+}
+
+func (t *channelTable) isSteady(number graph.Channel) bool {
+	return int(number) < len(t.channels) && t.channels[number].flags&(active|opening|frozen) == active
 }
 
 // reach makes room for a channel number.

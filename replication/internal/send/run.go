@@ -30,14 +30,45 @@ func (r *run) begin(steps []stepWord, shared uint64) {
 	}
 }
 
-func (r run) isInStep(number graph.Channel) bool {
-	return uint(number/64) < uint(len(r)) && r[number/64].inStep&(1<<(number%64)) != 0
-}
-
 func (r run) add(number graph.Channel, b body) {
 	word := &r[number/64]
 	word.waiting |= 1 << (number % 64)
 	word.bodies[number%64] = b
+}
+
+// addShared is a fast path for gather. It takes the updates whose channels are in step and that
+// the store has encoded already. It copies the others to rest, and returns how many those are.
+func (r run) addShared(shared []bitio.Code, updates, rest []graph.Update) (left int) {
+	for len(updates) > 0 {
+		taken := 0
+		if i := updates[0].Channel / 64; int(i) < len(r) {
+			taken = r[i].addShared(64*i, shared, updates)
+		}
+		if taken == 0 {
+			rest[left] = updates[0]
+			left, taken = left+1, 1
+		}
+		updates = updates[taken:]
+	}
+	return left
+}
+
+// addShared takes updates for as long as it can, and returns how many. The word's channels
+// start at base. A busy server spends more time here than anywhere else.
+//
+//go:noinline
+func (word *runWord) addShared(base graph.Channel, shared []bitio.Code, updates []graph.Update) (taken int) {
+	waiting, inStep := word.waiting, word.inStep
+	for ; taken < len(updates); taken++ {
+		bit, index := updates[taken].Channel-base, uint(updates[taken].Actor.Index)
+		if bit >= 64 || inStep&(1<<bit) == 0 || index >= uint(len(shared)) || shared[index] == 0 {
+			break
+		}
+		waiting |= 1 << bit
+		word.bodies[bit] = body(shared[index])
+	}
+	word.waiting = waiting
+	return taken
 }
 
 func (r run) has(number graph.Channel) bool {

@@ -1,6 +1,8 @@
 package send
 
 import (
+	"slices"
+
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/layout"
@@ -30,86 +32,59 @@ func (w *worker) writeUpdates(c *Conn, p *graph.Plan, budget int) {
 }
 
 // gather adds the ordinary updates to the run. It returns about the most bits that those take,
-// and the others.
+// and the others. It goes from the cheapest source of their bits to the dearest.
 func (w *worker) gather(c *Conn, updates []graph.Update) (bits int, others []graph.Update) {
-	bits, rest := w.addEncoded(&c.channelTable, updates)
+	w.others = slices.Grow(w.others[:0], len(updates))[:len(updates)]
+	rest := updates
+	if shared := w.sender.shared; shared.Baseline != 0 {
+		rest = w.others[:w.run.addShared(shared.ByIndex, updates, w.others)]
+	}
+	bits = typicalGapBits*len(updates) + bitio.MaxCode*(len(updates)-len(rest))
+	cached, rest := w.addCached(&c.channelTable, rest)
 	w.prefetchActors(rest)
-	others = rest[:0]
-	for _, u := range rest {
+	fresh, rest := w.addFresh(&c.channelTable, rest)
+	return bits + cached + fresh, rest
+}
+
+// addCached settles the baselines of steady channels, and takes the updates that the worker
+// has encoded already. It returns their bits, and the rest.
+func (w *worker) addCached(t *channelTable, updates []graph.Update) (bits int, rest []graph.Update) {
+	frame, left := w.sender.frame, 0
+	for i := range updates {
+		u, b := &updates[i], body(0)
+		if t.isSteady(u.Channel) {
+			ch := t.outOfStep(u.Channel)
+			ch.beginUpdate(frame, u.Waited)
+			b = w.bodies.find(u.Actor.Index, ch.traits, frame-ch.baseline)
+		}
+		if b == 0 {
+			w.others[left] = *u
+			left++
+			continue
+		}
+		w.run.add(u.Channel, b)
+		bits += b.size()
+	}
+	return bits, w.others[:left]
+}
+
+// addFresh encodes the updates of steady channels, and takes those that are ordinary. It
+// returns their bits, and the rest.
+func (w *worker) addFresh(t *channelTable, updates []graph.Update) (bits int, rest []graph.Update) {
+	rest = updates[:0]
+	for _, u := range updates {
 		var b body
-		if int(u.Channel) < len(c.channels) && c.channels[u.Channel].isSteady() {
-			b = w.bodyFor(u.Actor, &c.channels[u.Channel])
+		if t.isSteady(u.Channel) {
+			b = w.encodeBody(u.Actor, &t.channels[u.Channel])
 		}
 		if b == 0 {
-			others = append(others, u)
+			rest = append(rest, u)
 			continue
 		}
 		w.run.add(u.Channel, b)
 		bits += b.size()
 	}
-	return bits + typicalGapBits*len(updates), others
-}
-
-// addEncoded settles the baselines of steady channels, and takes the updates that the store or
-// the worker has encoded already. It returns the most bits that those take, and the rest.
-func (w *worker) addEncoded(t *channelTable, updates []graph.Update) (bits int, rest []graph.Update) {
-	frame, shared := w.sender.frame, w.sender.shared
-	w.others = w.others[:0]
-	for i := 0; i < len(updates); i++ {
-		u := &updates[i]
-		if w.run.isInStep(u.Channel) {
-			if added := w.run.addShared(shared.ByIndex, updates[i:]); added > 0 {
-				i, bits = i+added-1, bits+added*bitio.MaxCode
-				continue
-			}
-		}
-		if int(u.Channel) >= len(t.channels) || !t.channels[u.Channel].isSteady() {
-			w.others = append(w.others, *u)
-			continue
-		}
-		ch := t.outOfStep(u.Channel)
-		ch.beginUpdate(frame, u.Waited)
-		b := w.bodies.find(u.Actor.Index, ch.traits, frame-ch.baseline)
-		if b == 0 {
-			w.others = append(w.others, *u)
-			continue
-		}
-		w.run.add(u.Channel, b)
-		bits += b.size()
-	}
-	return bits, w.others
-}
-
-// addShared is a fast path for gather. It takes updates for as long as their channels are in step
-// and the store has encoded them already, and returns how many. A busy server spends more time
-// here than anywhere else.
-func (r run) addShared(shared []bitio.Code, updates []graph.Update) (added int) {
-	for added < len(updates) && int(updates[added].Channel/64) < len(r) {
-		base := updates[added].Channel &^ 63
-		n := r[base/64].addShared(base, shared, updates[added:])
-		if n == 0 {
-			break
-		}
-		added += n
-	}
-	return added
-}
-
-// addShared does so while their channels are the word's own, which start at base.
-//
-//go:noinline
-func (word *runWord) addShared(base graph.Channel, shared []bitio.Code, updates []graph.Update) (added int) {
-	waiting, inStep := word.waiting, word.inStep
-	for ; added < len(updates); added++ {
-		bit, index := updates[added].Channel-base, uint(updates[added].Actor.Index)
-		if bit >= 64 || inStep&(1<<bit) == 0 || index >= uint(len(shared)) || shared[index] == 0 {
-			break
-		}
-		waiting |= 1 << bit
-		word.bodies[bit] = body(shared[index])
-	}
-	word.waiting = waiting
-	return added
+	return bits, rest
 }
 
 // spend goes through some updates in order of priority. It writes those that are not in the
