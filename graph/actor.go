@@ -49,6 +49,7 @@ const (
 	sleeping                 // it is dormant on every connection
 	scheduled                // it has a schedule
 	boxed                    // it has extents
+	riding                   // it has a carrier
 )
 
 func (a *actor) is(anyOf actorFlags) bool { return a.flags&anyOf != 0 }
@@ -152,7 +153,9 @@ func (g *Graph) Destroy(a Actor) error {
 	if g.actors[a.Index].is(tearingOff) {
 		return nil
 	}
+	g.dropRiders(a)
 	g.emit(Event{Kind: ActorDestroyed, Actor: a})
+	g.unseat(a)
 	g.disown(a)
 	g.unlist(a) // after the last event, in which an observer could list it again
 	g.unlinkConns(a)

@@ -49,10 +49,15 @@ func search(from, goal Actor, next links, steps int) (found, sure bool) {
 func noActors(func(Actor) bool) {}
 
 func (g *Graph) parentsOf(a Actor) iter.Seq[Actor] {
-	if x := g.extrasOf(a); x != nil {
-		return slices.Values(x.parents)
+	x := g.extrasOf(a)
+	if x == nil {
+		return noActors
 	}
-	return noActors
+	return func(yield func(Actor) bool) {
+		if x.carrier == (Actor{}) || yield(x.carrier) {
+			slices.Values(x.parents)(yield)
+		}
+	}
 }
 
 func (g *Graph) dependentsOf(a Actor) iter.Seq[Actor] {

@@ -21,23 +21,37 @@ func (g *Graph) SetDependent(a, parent Actor, dependent bool) error {
 	if err := g.writable(parent); err != nil {
 		return err
 	}
-	if a == parent || g.actors[a.Index].is(hasDependents) && isUnder(parent, a, g.parentsOf, g.dependentsOf) {
+	if g.wouldDependOnItself(a, parent) {
 		return &handleError{fmt.Sprintf("%v cannot depend on %v", a, parent), fmt.Errorf("%w of dependents", ErrCycle)}
 	}
 	g.catchUp(parent.Index)
 	x, px := g.extrasFor(a.Index), g.extrasFor(parent.Index)
-	if px.dependents != nil && px.dependents.Has(a) || g.actors[a.Index].is(tornOff) || g.actors[parent.Index].is(tornOff) {
+	isLinked := px.dependents != nil && px.dependents.Has(a) && (x.carrier != parent || slices.Contains(x.parents, parent))
+	if isLinked || g.actors[a.Index].is(tornOff) || g.actors[parent.Index].is(tornOff) {
 		return nil
 	}
-	if px.dependents == nil {
-		px.dependents = g.NewList(ListConfig{})
-		g.actors[parent.Index].set(hasDependents, true)
-		g.rewriteSlots(parent.Index)
+	g.dependentsFor(parent).Add(a)
+	if x.carrier == parent {
+		g.rewriteSlots(a.Index) // its filter has no more say
 	}
-	px.dependents.Add(a)
 	x.parents = append(x.parents, parent)
 	g.actors[a.Index].set(hasParents, true)
 	return nil
+}
+
+func (g *Graph) wouldDependOnItself(a, parent Actor) bool {
+	return a == parent || g.actors[a.Index].is(hasDependents) && isUnder(parent, a, g.parentsOf, g.dependentsOf)
+}
+
+// dependentsFor returns the list of an actor's dependents and riders, which it makes if need be.
+func (g *Graph) dependentsFor(parent Actor) *List {
+	x := g.extrasFor(parent.Index)
+	if x.dependents == nil {
+		x.dependents = g.NewList(ListConfig{})
+		g.actors[parent.Index].set(hasDependents, true)
+		g.rewriteSlots(parent.Index)
+	}
+	return x.dependents
 }
 
 // Parents returns a copy of the actors that an actor directly depends on.
@@ -53,7 +67,11 @@ func (g *Graph) unlinkDependent(a, parent Actor) {
 	if x := g.details[a.Index].extras; x != nil && slices.Contains(x.parents, parent) {
 		x.parents = without(x.parents, parent)
 		g.actors[a.Index].set(hasParents, len(x.parents) > 0)
-		g.details[parent.Index].extras.dependents.Remove(a)
+		if x.carrier == parent {
+			g.rewriteSlots(a.Index) // it stays in the list, as a rider
+		} else {
+			g.details[parent.Index].extras.dependents.Remove(a)
+		}
 	}
 }
 

@@ -53,6 +53,7 @@ type actorExtras struct {
 	subscribers []Conn
 	vetoes
 	ownership
+	carriage
 	parents    []Actor
 	dependents *List
 }

@@ -56,6 +56,9 @@ func (g *Graph) followRoute(a Actor, old []*entry) {
 		}
 	}
 	g.listForOwner(a)
+	if g.actors[a.Index].is(riding) {
+		g.rewriteSlots(a.Index) // the route may have gained or lost a filter
+	}
 }
 
 // listForOwner keeps an actor in its owner's own list for as long as it needs that.

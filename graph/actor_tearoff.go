@@ -15,6 +15,7 @@ func (g *Graph) TearOff(a Actor) error {
 		g.changes.tornOff = append(g.changes.tornOff, a)
 		g.rewriteSlots(a.Index)
 		g.alert(a)
+		g.dropRiders(a)
 	}
 	return nil
 }

@@ -37,8 +37,10 @@ func (w *worker) dropDependents(c *conn, parent Channel) {
 // the connection holds it.
 func (w *worker) followParent(c *conn, number Channel) {
 	ch := &c.channels[number]
+	carrier := ch.actor // a visit may move the channel
 	switch wanted := ch.isHeld(); {
 	case wanted == ch.is(followed):
+		return
 	case wanted:
 		ch.set(followed, true)
 		var place int32
@@ -52,6 +54,9 @@ func (w *worker) followParent(c *conn, number Channel) {
 	default:
 		ch.set(followed, false)
 		w.dropDependents(c, number)
+	}
+	if !c.SeesAll {
+		w.rejudgeRiders(c, carrier)
 	}
 }
 
@@ -76,10 +81,15 @@ func (w *worker) visitDependents(c *conn) {
 // that has entered or is planned to if there is any, and zero if no parent is
 // relevant.
 func (g *Graph) parentFor(c *conn, index uint32) (parent Channel, ready bool) {
-	if !g.actors[index].is(hasParents) {
+	if !g.actors[index].is(hasParents | riding) {
 		return 0, true
 	}
-	for _, p := range g.details[index].extras.parents {
+	x := g.details[index].extras
+	parents := x.parents
+	if g.actors[index].is(riding) {
+		parents = []Actor{x.carrier}
+	}
+	for _, p := range parents {
 		if number := c.channelOf(p); number != 0 && c.channels[number].is(relevant) {
 			if c.channels[number].is(entered | planned) {
 				return number, true

@@ -19,7 +19,7 @@ func (w *worker) confirmTearOffs(c *conn) {
 // which no watch finds, since the connection does not hold their parent.
 func (w *worker) confirmTearOff(c *conn, number Channel) {
 	g, ch := w.g, &c.channels[number]
-	if ch.is(getsTearOff) {
+	if ch.is(getsTearOff) || g.lacksCarrier(c, ch.actor.Index) {
 		return
 	}
 	ch.set(getsTearOff, true)

@@ -64,6 +64,7 @@ type conn struct {
 	scope        Scope
 	owned        actorSet
 	own          *List // its pawn and property, where no node brings them; or nil
+	underfoot    *List // what its pawn rides on; or nil
 	unsentLeaves []Leave
 	linkedActors actorSet               // actors that hold something by its handle or index
 	dependentAt  map[dependentKey]int32 // indexes of dependents
@@ -178,6 +179,9 @@ func (g *Graph) Disconnect(on Conn) error {
 		if g.Alive(a) {
 			g.forgetConn(a, on)
 		}
+	}
+	if c.underfoot != nil {
+		c.underfoot.Clear()
 	}
 	for _, e := range c.nodes {
 		g.retire(e)

@@ -117,6 +117,7 @@ func (g *Graph) SetPawn(on Conn, pawn Actor) error {
 	}
 	old := c.pawn
 	c.pawn = pawn
+	g.carriage.pawnsChanged = g.carriage.pawnsChanged || c.underfoot != nil || g.Carrier(pawn) != Actor{}
 	if pawn != (Actor{}) {
 		g.possess(pawn, on)
 	}

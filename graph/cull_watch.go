@@ -117,7 +117,7 @@ func (w *worker) visit(c *conn, wt *watch) {
 	if b.vetoable|wt.vetoed != 0 && !c.SeesAll {
 		wt.vetoed &^= replaced
 		for slot := range slotsOf(now & b.vetoable &^ stayed &^ wt.vetoed) {
-			setBit(&wt.vetoed, slot, w.g.veto(b.actors[slot].Index, c) != NoVeto)
+			setBit(&wt.vetoed, slot, w.g.bars(c, wt, b.actors[slot].Index))
 		}
 		now &^= wt.vetoed
 	}
@@ -159,7 +159,7 @@ func (w *worker) drop(c *conn, wt *watch) {
 // stay, and survives a move to another cell or node.
 func (w *worker) holdByHysteresis(c *conn, a Actor) {
 	g := w.g
-	if g.settingsOn(a.Index, c.handle).Hysteresis == 0 || g.veto(a.Index, c) != NoVeto {
+	if g.settingsOn(a.Index, c.handle).Hysteresis == 0 || g.veto(a.Index, c) != NoVeto || g.lacksCarrier(c, a.Index) {
 		return
 	}
 	for p := range g.places(a.Index) {

@@ -4,7 +4,7 @@
 //
 // # The files
 //
-//	actor*     actors, with their classes, positions, owners and settings, and revisions of classes
+//	actor*     actors, with their classes, positions, owners, carriers and settings, and revisions of classes
 //	conn*      connections, with their viewers and groups
 //	veto*      what keeps an actor from a connection, whatever the nodes say
 //	facts*     what a save holds of actors and connections

@@ -28,6 +28,7 @@ const (
 	TargetsChanged                       // Conn's viewers follow other actors
 	GroupChanged                         // Conn joined or left Group
 	GroupRemoved                         // Group is gone; its connections have left it already
+	CarrierChanged                       // Actor got on a carrier, or off one
 )
 
 // Observe calls f with every later [Event], for as long as the graph lives.

@@ -17,6 +17,7 @@ type Explanation struct {
 	Route    []string // its class's, unless having an owner has taken it off that
 	Settings Settings // on this connection
 	Dormancy Dormancy
+	Carrier  Actor // what it rides on, without which it is not relevant
 
 	Relevant bool
 	Status   Status
@@ -40,9 +41,10 @@ type Explanation struct {
 type Source struct {
 	_ struct{}
 
-	Node   string // the node that named the list; or
-	Parent Actor  // the actor whose dependents it holds; or
-	Own    bool   // it is the connection's pawn or property; or none, if the connection sees all
+	Node        string // the node that named the list; or
+	Parent      Actor  // the actor whose dependents and riders it holds; or
+	Own         bool   // it is the connection's pawn or property; or
+	CarriesPawn bool   // the connection's pawn rides on it; or none, if the connection sees all
 	// Holds says that this source makes the actor relevant. If not, it is out of
 	// range, filtered out or vetoed.
 	Holds, OutOfRange, FilteredOut bool
@@ -60,7 +62,7 @@ func (g *Graph) Explain(a Actor, on Conn) (Explanation, error) {
 	d, ch := &g.details[a.Index], &c.channels[c.channelOf(a)]
 	e := Explanation{
 		Actor: a, Conn: on, Class: d.class.name,
-		Settings: *g.settingsOn(a.Index, on), Dormancy: d.dormancy,
+		Settings: *g.settingsOn(a.Index, on), Dormancy: d.dormancy, Carrier: g.Carrier(a),
 		Relevant: ch.is(relevant), Status: ch.status(), Channel: g.Channel(a, on),
 		Distance: math.Inf(1),
 	}
@@ -110,7 +112,7 @@ func (g *Graph) explainSources(e *Explanation, c *conn) (period int, pendingTurn
 				} else if node := c.gathered[wt.listIndex].node; node != nil {
 					s.Node = node.name
 				} else {
-					s.Own = p.block.list == c.own
+					s.Own, s.CarriesPawn = p.block.list == c.own, p.block.list == c.underfoot
 				}
 				e.Sources = append(e.Sources, s)
 				pendingTurn = min(pendingTurn, wt.pendingTurn(p.slot, g.frame))

@@ -21,11 +21,18 @@ func (e Explanation) Describe(conn string, name func(Actor) string) string {
 	if e.Veto != NoVeto {
 		fmt.Fprintf(&b, " It is vetoed: %v.", e.Veto)
 	}
+	if e.Carrier != (Actor{}) {
+		fmt.Fprintf(&b, " It rides on %v, and is relevant only where that is.", name(e.Carrier))
+	}
 	if len(e.Sources) == 0 {
 		b.WriteString(" " + e.whyUngathered())
 	}
 	for _, s := range e.Sources {
-		b.WriteString(" " + s.sentence(name))
+		if s.Parent != e.Carrier || s.Parent == (Actor{}) {
+			b.WriteString(" " + s.sentence(name))
+		} else if !s.Holds && e.Veto == NoVeto {
+			b.WriteString(" Its route has a filter, so its carrier does not bring it.")
+		}
 	}
 	switch {
 	case math.IsInf(e.Distance, 1):
@@ -54,6 +61,8 @@ func (s Source) sentence(name func(Actor) string) string {
 		return fmt.Sprintf("It depends on %v, which is relevant.", name(s.Parent))
 	case s.Own:
 		return "The connection owns it."
+	case s.CarriesPawn:
+		return "The connection's pawn rides on it."
 	case s.Node == "":
 		return "The connection sees every actor."
 	case s.FilteredOut:

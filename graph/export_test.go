@@ -33,6 +33,9 @@ func (g *Graph) Leftovers() map[string]int {
 		count("notices", len(c.notices))
 		count("dependents", len(c.dependents))
 		count("owned", len(c.owned))
+		if c.underfoot != nil {
+			count("underfoot", c.underfoot.Len())
+		}
 		if c.own != nil {
 			count("own", c.own.Len())
 		}

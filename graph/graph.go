@@ -31,6 +31,7 @@ type Graph struct {
 
 	revisions  revisions
 	everything everything
+	carriage   carriageNews
 
 	changes frameChanges
 	pending pendingChanges

@@ -51,6 +51,8 @@ type entry struct {
 	name  string
 	label string // how a fault names it
 	culls bool
+	// filters says that it has been seen to use a filter.
+	filters bool
 	// draining says that it has lost its name, and gathers only for outdated actors.
 	draining bool
 	nodeTimes

@@ -21,6 +21,7 @@ func (w *worker) gather(c *conn, all bool) bool {
 		w.askNodes(c, all)
 		v.context = gatherContext{}
 		v.Add(c.own)
+		v.Add(c.underfoot)
 	}
 	c.epoch = g.epoch
 	if slices.Equal(v.gathered, c.gathered) {

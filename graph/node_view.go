@@ -113,6 +113,9 @@ func (v *View) Filtered(filter *Filter, inner Node) (steady bool) {
 		return true
 	}
 	around.filters[depth] = filter
+	if g := filter.graph; g.filters > 0 { // so this is not a worker
+		g.noteFilter(v.context.node)
+	}
 	return v.gatherWithin(around, inner)
 }
 

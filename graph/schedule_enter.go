@@ -175,5 +175,5 @@ func (w *worker) planEnter(c *conn, number Channel) {
 func (w *worker) addEnter(c *conn, number Channel) {
 	a := c.channels[number].actor
 	w.plan.Enters = append(w.plan.Enters, Enter{Actor: a, Channel: number})
-	w.hasDependents = w.hasDependents || w.g.actors[a.Index].is(hasParents)
+	w.hasDependents = w.hasDependents || w.g.actors[a.Index].is(hasParents|riding)
 }

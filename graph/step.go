@@ -28,6 +28,7 @@ func (g *Graph) Step(send func(*Plan)) {
 	}
 	g.prepareNodes()
 	g.reviewPawns()
+	g.listPawnsCarriers()
 	g.publishDue()
 	g.regatherAreas()
 	g.admitJoins()
@@ -39,6 +40,7 @@ func (g *Graph) Step(send func(*Plan)) {
 	g.busy = true
 	if g.filters > 0 {
 		g.askFilters()
+		g.reviewFilteredRiders()
 	}
 	sendPanic := g.pool.serve(len(g.order), send)
 	g.busy = false

@@ -32,12 +32,13 @@ const (
 	VetoHidden
 	VetoGroup
 	VetoOwnerOnly
+	VetoCarrier // what it rides on is vetoed, other than by a level
 )
 
 var vetoNames = [...]string{
 	"nothing vetoes it", "its level is not loaded", "it is in another scope",
 	"it is hidden from the connection", "it is hidden from one of the connection's groups",
-	"it is hidden from all but its owner",
+	"it is hidden from all but its owner", "what it rides on is hidden from the connection",
 }
 
 func (v Veto) String() string {
@@ -62,17 +63,28 @@ func (g *Graph) veto(index uint32, c *conn) Veto {
 		return VetoGroup
 	case x.ownerOnly && x.owner != c.handle:
 		return VetoOwnerOnly
+	case x.carrier != Actor{}:
+		return g.veto(x.carrier.Index, c).forRider()
 	}
 	return NoVeto
+}
+
+// forRider returns what a carrier's veto is to its riders.
+func (v Veto) forRider() Veto {
+	if v == NoVeto || v == VetoLevel {
+		return v
+	}
+	return VetoCarrier
 }
 
 // vetoesChanged follows a change in an actor's vetoes.
 func (g *Graph) vetoesChanged(a Actor) {
 	x := g.details[a.Index].extras
 	_, hidden := x.hiddenFrom.Min()
-	g.actors[a.Index].set(vetoable, hidden || x.hasGroupVetoes() || x.ownerOnly || x.scope != 0 || x.level != nil)
+	g.actors[a.Index].set(vetoable, hidden || x.hasGroupVetoes() || x.ownerOnly || x.scope != 0 || x.level != nil || x.carrier != Actor{})
 	g.rewriteSlots(a.Index)
 	g.alert(a)
+	g.alertRiders(a)
 }
 
 func setMember(set *bitmap.Bitmap, index uint32, member bool) {

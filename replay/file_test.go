@@ -126,7 +126,7 @@ func TestBadRecordsUnderGoodChecksumsStopThePlayerAndNameTheFrame(t *testing.T) 
 }
 
 func TestWhatIsNoReplayOfThisFormatIsRefused(t *testing.T) {
-	for file, text := range map[string]string{"": "not a replay", "version: 1\nnodes: {}": "not a replay", "RGREPLAY\x02\x00\x00\x00": "format as 2"} {
+	for file, text := range map[string]string{"": "not a replay", "version: 1\nnodes: {}": "not a replay", "RGREPLAY\x03\x00\x00\x00": "format as 3"} {
 		_, err := replay.NewPlayer(strings.NewReader(file))
 		wantError(t, err, text)
 	}

@@ -13,7 +13,7 @@ import (
 // methods say what these must do. A driver of your own embeds [BasicDriver] and
 // need only write the first eight.
 //
-// A driver may also be a [BatchMover], an [OwnerIndex], a [Prober], a [Ranger], a
+// A driver may also be a [BatchMover], a [Carrier], an [OwnerIndex], a [Prober], a [Ranger], a
 // [Recordable] or a [Tuner]. A graph is all of these. To wrap one, embed it, and
 // override MoveAll if you override Move. A server that is given any driver, even a
 // graph, has no policy, so [Server.SetPolicy] fails. docs/drivers.md has examples.

@@ -13,6 +13,14 @@ type BatchMover interface {
 	MoveAll([]graph.Move) (done int, err error)
 }
 
+// A Carrier is a [Driver] whose actors can ride on each other, for [AnyActor.SetCarrier].
+// It must refuse cycles, and tell its observers of each [graph.CarrierChanged].
+type Carrier interface {
+	SetCarrier(a, carrier graph.Actor) error
+	Carrier(graph.Actor) graph.Actor
+	Carry(graph.Actor, spatial.Vec3) error
+}
+
 // An OwnerIndex is a [Driver] that can list what a connection owns, for [Conn.Owned].
 type OwnerIndex interface {
 	Owned(graph.Conn) iter.Seq[graph.Actor]
@@ -69,16 +77,18 @@ type Tuner interface {
 // driver is a server's [Driver], with each optional ability that it has, or else nil.
 type driver struct {
 	Driver
-	mover  BatchMover
-	owners OwnerIndex
-	prober Prober
-	ranger Ranger
-	tuner  Tuner
+	mover   BatchMover
+	carrier Carrier
+	owners  OwnerIndex
+	prober  Prober
+	ranger  Ranger
+	tuner   Tuner
 }
 
 func newDriver(d Driver) *driver {
 	all := &driver{Driver: d}
 	all.mover, _ = d.(BatchMover)
+	all.carrier, _ = d.(Carrier)
 	all.owners, _ = d.(OwnerIndex)
 	all.prober, _ = d.(Prober)
 	all.ranger, _ = d.(Ranger)

@@ -157,7 +157,7 @@ func TestClientRefusesARecordThatSetsASubobjectTwice(t *testing.T) {
 		out.Bits(0, 1) // z is up
 		out.Bits(2, 3) // Extended
 		out.Bits(1, 1) // on channel 1,
-		out.Bits(0, 4) // with neither field, and no teleport
+		out.Bits(0, 5) // with neither field, no teleport and no carrier
 		for _, step := range steps {
 			out.Bits(step[0], 2)
 			if step[0] == add {

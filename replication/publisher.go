@@ -21,8 +21,9 @@ type publisher struct {
 	log      *fault.Reporter
 	disabled fastpath.Set
 
-	moves   []graph.Move             // room for a batch
-	refused map[graph.Actor]struct{} // the driver will not take their positions, and that has been reported
+	moves    []graph.Move             // room for a batch
+	refused  map[graph.Actor]struct{} // the driver will not take their positions, and that has been reported
+	mounting *store.Object            // the rider that mount is seating
 }
 
 func inDriver(o *store.Object) graph.Actor { return graph.Actor(o.Handle()) }
@@ -63,6 +64,7 @@ func (p *publisher) destroy(o *store.Object) {
 }
 
 func (p *publisher) destroyInStore(o *store.Object) {
+	p.dropRiders(o)
 	p.vacate(o)
 	delete(p.refused, inDriver(o))
 	p.world.Destroy(o)
@@ -91,6 +93,7 @@ func (p *publisher) commit(lag store.Lag, packetSize int) {
 	for w.HasMarked() { // OnFault may mark more
 		outermost := p.log.Hold()
 		p.publish(w.Commit())
+		p.publishCarried()
 		p.log.Release(outermost)
 	}
 	for _, o := range w.PriceNewborn() {
@@ -149,14 +152,20 @@ func (p *publisher) tellCosts(o *store.Object) {
 	_ = p.driver.SetCost(inDriver(o), enter, update) // both are in range
 }
 
-// move reports a position that the driver refuses once, until it takes one again.
 func (p *publisher) move(a graph.Actor, to spatial.Vec3) {
 	err := p.driver.Move(a, to)
+	if err != nil {
+		_ = p.driver.Changed(a)
+	}
+	p.noteRefusal(a, err)
+}
+
+// noteRefusal reports a position that the driver refuses once, until it takes one again.
+func (p *publisher) noteRefusal(a graph.Actor, err error) {
 	if err == nil {
 		delete(p.refused, a)
 		return
 	}
-	_ = p.driver.Changed(a)
 	if _, reported := p.refused[a]; !reported {
 		p.refused[a] = struct{}{}
 		p.reportOn(p.world.Actor(store.Handle(a)), err)
@@ -210,7 +219,11 @@ func (p *publisher) setUp(up spatial.Up) {
 	}
 	p.world.SetUp(up)
 	for _, o := range p.world.Actors() {
-		if o != nil && !o.IsRemoved() && o.Class().Def().Layout.Dimensions() == 2 {
+		switch {
+		case o == nil || o.IsRemoved():
+		case o.Carrier() != nil:
+			o.Mount(o.Carrier()) // so that the commit works out where it is
+		case o.Class().Def().Layout.Dimensions() == 2:
 			p.reportOn(o, p.driver.Move(inDriver(o), o.Position()))
 		}
 	}
@@ -250,6 +263,8 @@ func (p *publisher) observe(e graph.Event) {
 	case o == nil:
 	case e.Kind == graph.OwnerChanged:
 		p.setOwner(o, p.driver.Owner(e.Actor))
+	case e.Kind == graph.CarrierChanged:
+		p.followCarrier(o)
 	case e.Kind == graph.ActorTornOff:
 		p.vacate(o)
 	case e.Kind == graph.ActorDestroyed:

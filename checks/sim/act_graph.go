@@ -25,6 +25,8 @@ func graphActions() []action {
 		{"group an actor", Groups, 3, (*run).setInGroup},
 		{"add for a connection", Groups, 2, withSession((*run).addFor)},
 		{"depend", Dependents, 6, (*run).depend},
+		{"get on", Riders, 6, (*run).board},
+		{"get off", Riders, 2, (*run).getOff},
 		{"set viewers", Viewers, 3, withSession((*run).moveViewers)},
 		{"set extents", Extents, 3, (*run).setExtents},
 		{"set dormancy", Dormancy, 4, (*run).setDormancy},

@@ -93,7 +93,10 @@ func (r *run) register(o *object, state reflect.Value) {
 
 func (r *run) destroy(a *actor, _ *session) bool {
 	a.commit()
-	a.handle.Destroy()
+	if a.carrier != nil && len(a.calls) == 0 {
+		a.endedAt = new(r.lastPlace(a))
+	}
+	r.dismount(r.ridersOf(a), a.handle.Destroy)
 	if !a.tornOff {
 		r.vacate(a)
 	}
@@ -110,7 +113,8 @@ func (r *run) destroy(a *actor, _ *session) bool {
 
 func (r *run) tearOff(a *actor, _ *session) bool {
 	a.tearing = true
-	return r.did(a, a.handle.TearOff(), "torn off")
+	r.dismount(r.ridersOf(a), func() { r.must(a.handle.TearOff()) })
+	return r.did(a, nil, "torn off")
 }
 
 // endWithLastState destroys an actor whose last write has yet to be sent.
@@ -198,8 +202,9 @@ func (r *run) drift(a *actor) {
 	a.class.turn(state, a.velocity)
 	position := state.Field(a.class.position)
 	to := readPosition(position).plus(a.velocity)
+	middle, size := r.room(a)
 	for axis := range to {
-		if out := to[axis] - r.centre[axis]; math.Abs(out) > worldSize {
+		if out := to[axis] - middle[axis]; math.Abs(out) > size {
 			a.velocity[axis] = math.Copysign(a.velocity[axis], -out)
 		}
 	}
@@ -208,7 +213,8 @@ func (r *run) drift(a *actor) {
 
 func (r *run) jump(a *actor, _ *session) bool {
 	if a.class.position >= 0 {
-		to := r.anywhere()
+		middle, size := r.room(a)
+		to := middle.plus(r.point(size))
 		r.log("%v: it jumps to %v", a, to)
 		r.writePosition(r.write(&a.object).Field(a.class.position), to)
 	}

@@ -48,6 +48,8 @@ type actor struct {
 	endedAt                     *point // where it was destroyed, and its viewers stay
 	settings                    []setting
 	parents                     []*actor
+	carrier                     *actor // its position and its facing are relative to that one's
+	facing                      facing
 	owner                       *session
 	ownerActor                  *actor
 	possessor                   *session // it owns the actor meanwhile, whatever those two say
@@ -61,7 +63,7 @@ type actor struct {
 	calls []*call // made in this frame
 	// disturbedAt is when the game last did more to it than to write its state.
 	disturbedAt uint64
-	linkedAt    uint64 // and when its parents last changed
+	linkedAt    uint64 // and when its parents or its carrier last changed
 	pacedAt     uint64 // and its settings
 	forgottenAt uint64 // and when the server last forgot its level
 
@@ -85,7 +87,8 @@ func (a *actor) isOwnedBy(other *actor) bool {
 }
 
 func (a *actor) dependsOn(other *actor) bool {
-	return a == other || slices.ContainsFunc(a.parents, func(p *actor) bool { return p.dependsOn(other) })
+	return a == other || a.carrier != nil && a.carrier.dependsOn(other) ||
+		slices.ContainsFunc(a.parents, func(p *actor) bool { return p.dependsOn(other) })
 }
 
 // commit notes the state that the server is about to commit.
@@ -99,6 +102,7 @@ func (o *object) commit() {
 	o.actor.version++
 	if o.class.position >= 0 {
 		o.actor.position = readPosition(o.state.Field(o.class.position))
+		o.actor.facing = o.class.readFacing(o.state)
 	}
 }
 
@@ -114,6 +118,7 @@ func (r *run) withdraw(a *actor) {
 
 func (r *run) bury(a *actor) {
 	a.dead, a.endedAt = true, new(r.whereIs(a))
+	a.carrier = nil
 	r.withdraw(a)
 	for _, other := range r.actors {
 		if other.ownerActor == a {

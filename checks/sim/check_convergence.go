@@ -163,6 +163,7 @@ func (p *player) stayDivergence(st *stay) *Violation {
 		if shown := sightOf(st.replica); !st.agrees(shown, len(st.views)-1) {
 			return p.violation(convergence, "%v never gets its last state. %s", st, st.contrast(shown, len(st.views)-1))
 		}
+		return p.rideDivergence(st)
 	}
 	return nil
 }

@@ -40,14 +40,18 @@ func (p *player) onEnter(replica replication.AnyReplica) {
 	}
 }
 
-// checkParent checks that a dependent, which the server may have sent in any frame
+// checkParent checks that a dependent or a rider, which the server may have sent in any frame
 // since one, has not entered before a parent that was relevant all that time.
 func (p *player) checkParent(st *stay, since uint64) {
 	a := st.actor
-	if len(a.parents) != 1 || a.linkedAt > since || p.has(Deferred) {
+	parents := a.parents
+	if a.carrier != nil {
+		parents = []*actor{a.carrier}
+	}
+	if len(parents) != 1 || a.linkedAt > since || p.has(Deferred) {
 		return
 	}
-	if parent := st.session.stay(a.parents[0]); parent.relevant && parent.since <= since {
+	if parent := st.session.stay(parents[0]); parent.relevant && parent.since <= since {
 		p.reach("dependent entered")
 		if !parent.entered {
 			p.fail(lifecycle, "%v enters before %v, on which it depends", st, parent.actor)

@@ -48,7 +48,7 @@ func (st *stay) find(s sight, from int) int {
 
 func (st *stay) agrees(s sight, index int) bool {
 	v := &st.views[index]
-	if owned, role := v.role(); len(s) != len(v.objects) || s[0].Owned() != owned || s[0].Role() != role {
+	if owned, role := v.role(); len(s) != len(v.objects) || s[0].Owned() != owned || s[0].Role() != role || !v.hasRideOf(s[0].AnyReplica) {
 		return false
 	}
 	for i, o := range v.objects {
@@ -118,6 +118,9 @@ func (st *stay) differences(s sight, index int) (found []string) {
 	v := &st.views[index]
 	if owned, role := v.role(); s[0].Owned() != owned || s[0].Role() != role {
 		found = append(found, fmt.Sprintf("owned is %v and its role %d, not %v and %d", s[0].Owned(), s[0].Role(), owned, role))
+	}
+	if !v.hasRideOf(s[0].AnyReplica) {
+		found = append(found, fmt.Sprintf("its carrier is %d, not %v", s[0].Carrier().ID(), v.carrier))
 	}
 	for _, shown := range s {
 		if !slices.ContainsFunc(v.objects, func(o objectView) bool { return o.id == shown.ID() }) {

@@ -29,6 +29,7 @@ const (
 	Levels
 	Groups
 	Dependents
+	Riders
 	Viewers
 	Extents
 	Dormancy
@@ -77,7 +78,7 @@ const (
 
 func featureNames() []string {
 	return strings.Fields(`loss duplication reordering latency pauses slow-clients churn small-packets budgets limits
-		swaps settings vetoes scopes levels groups dependents viewers extents dormancy tear-offs teleports owners conditions
+		swaps settings vetoes scopes levels groups dependents riders viewers extents dormancy tear-offs teleports owners conditions
 		collections large-state references subobjects placed polled deferred calls commands mismatches refusals disbanding
 		farewells panics unmarked bursts fast-clients clock-steps names large-calls drops far crowd marathon throng stragglers horde workers
 		simple-paths`)
@@ -124,7 +125,7 @@ func pickFeatures(d dice) (f Features) {
 	if d.chance(0.8) {
 		f |= linkFaults & Features(d.Uint64()|d.Uint64())
 	} else if d.chance(0.7) { // with nothing in the way, timing is checked to the frame
-		f &^= hindrances | Budgets | Dependents | Calls | Subobjects
+		f &^= hindrances | Budgets | Dependents | Riders | Calls | Subobjects
 		if d.flip() { // and with nothing to hasten updates, so are periods
 			f &^= disturbances
 		}

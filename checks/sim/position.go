@@ -68,8 +68,6 @@ func (r *run) whereIs(a *actor) point {
 	if a.endedAt != nil {
 		return *a.endedAt
 	}
-	if p := a.position; a.class == r.sensors && r.rules.up == 1 {
-		return point{p[0], 0, p[1]}
-	}
-	return a.position
+	at, _ := r.placeOf(a, asCommitted)
+	return at
 }

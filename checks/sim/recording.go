@@ -2,6 +2,7 @@ package sim
 
 import (
 	"fmt"
+	"math"
 	"reflect"
 	"time"
 
@@ -36,15 +37,18 @@ type RecordedFrame struct {
 
 // A RecordedEvent is a [replication.Event]. States are as of the end of its frame.
 type RecordedEvent struct {
-	Kind   string         `json:"kind"`
-	ID     replication.ID `json:"id,omitempty"`
-	Class  string         `json:"class,omitempty"`
-	Parent replication.ID `json:"parent,omitempty"`
-	Owned  bool           `json:"owned,omitempty"`
-	State  any            `json:"state,omitempty"`
-	Reason string         `json:"reason,omitempty"`
-	Call   string         `json:"call,omitempty"`
-	Args   any            `json:"args,omitempty"`
+	Kind    string         `json:"kind"`
+	ID      replication.ID `json:"id,omitempty"`
+	Class   string         `json:"class,omitempty"`
+	Parent  replication.ID `json:"parent,omitempty"`
+	Owned   bool           `json:"owned,omitempty"`
+	Carrier replication.ID `json:"carrier,omitempty"`
+	// World is where a rider is, in thousandths. They are rounded off-centre, away from any tie.
+	World  []int64 `json:"world,omitempty"`
+	State  any     `json:"state,omitempty"`
+	Reason string  `json:"reason,omitempty"`
+	Call   string  `json:"call,omitempty"`
+	Args   any     `json:"args,omitempty"`
 }
 
 // A recorder stands between a client and its transport.
@@ -65,6 +69,12 @@ func (rec *recorder) receive(p *player) {
 		event := RecordedEvent{
 			Kind: e.Kind.String(), ID: e.Replica.ID(), Class: e.Replica.Class(), Parent: e.Replica.Parent().ID(), Owned: e.Replica.Owned(),
 			State: plain(reflect.ValueOf(e.Replica.State())), Call: e.Call, Args: plain(reflect.ValueOf(e.Args)),
+		}
+		if at := e.Replica.WorldPosition(); e.Replica.Rides() {
+			event.Carrier = e.Replica.Carrier().ID()
+			for _, axis := range (point{at.X, at.Y, at.Z}) {
+				event.World = append(event.World, int64(math.Round(axis*1000+0.137)))
+			}
 		}
 		if e.Kind == replication.EventLeave {
 			event.Reason = e.Reason.String()

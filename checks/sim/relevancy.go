@@ -14,6 +14,8 @@ func veto(st *stay) replication.Reason {
 		return replication.LevelUnloaded
 	case st.hidden, st.hiddenAsMemberOf != 0, a.hiddenFrom&s.groups != 0, a.scope != 0 && a.scope != s.scope, a.ownerOnly && a.owningSession() != s:
 		return replication.Relevancy
+	case a.carrier != nil:
+		return veto(s.stay(a.carrier))
 	}
 	return 0
 }
@@ -27,6 +29,12 @@ func (r *run) reaches(st *stay) bool {
 	}
 	follows := func(v viewer) bool { return v.target == a }
 	route := r.rulesOf(a).route
+	if a.carrier != nil && !r.reaches(s.stay(a.carrier)) {
+		return false
+	}
+	if a.carrier != nil && !slices.ContainsFunc(route, func(n node) bool { return n.foggy }) || s.pawn.ridesOn(a) {
+		return true
+	}
 	if a.owningSession() == s && (len(route) == 0 || s.pawn == a) ||
 		r.rules.mine && (st.added || a.owningSession() == s || slices.ContainsFunc(s.viewers, follows)) ||
 		a.groups&s.groups&r.rules.served != 0 ||

@@ -11,7 +11,7 @@ import (
 // A mote has only numbers, so workers commit it. That leaves no room for a secret.
 type mote struct {
 	Pos      spatial.Vec3 `rep:"position,step=0.25"`
-	Yaw      float32      `rep:"angle,bits=8,degrees"`
+	Yaw      float32      `rep:"angle,facing,bits=8,degrees"`
 	Pitch    float64      `rep:"angle,bits=5,degrees"`
 	Velocity [3]float32   `rep:"vector,step=0.25,min=-64,max=64"`
 	Health   uint16       `rep:"max=1000"`
@@ -21,7 +21,7 @@ type mote struct {
 // A walker has only public fields, so all its updates can be shared.
 type walker struct {
 	Pos    spatial.Vec3 `rep:"position,step=0.25"`
-	Yaw    float32      `rep:"angle,bits=10,degrees"`
+	Yaw    float32      `rep:"angle,facing,bits=10,degrees"`
 	Turn   attitude     `rep:"quat"`
 	Health uint16       `rep:"max=1000"`
 	Mana   uint8

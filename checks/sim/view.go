@@ -7,6 +7,7 @@ type view struct {
 	from    uint64
 	version int
 	traits  traits
+	carrier *actor
 	objects []objectView // the actor, and then its subobjects by ID
 }
 
@@ -43,7 +44,7 @@ func (r *run) show(st *stay, anew bool) {
 	if n := len(st.views); !anew && st.views[n-1].version == a.version && st.views[n-1].traits == t {
 		return
 	}
-	v := view{from: r.frame, version: a.version, traits: t, objects: []objectView{viewOf(&a.object, t)}}
+	v := view{from: r.frame, version: a.version, traits: t, carrier: a.carrier, objects: []objectView{viewOf(&a.object, t)}}
 	for _, part := range a.parts {
 		if part.admits(t | initial) {
 			v.objects = append(v.objects, viewOf(part, t))

@@ -90,7 +90,7 @@ type replayInfo struct {
 func (c replayInfoCommand) Run(ctx context.Context, out *console) error {
 	return readReplay(c.File, func(r *replayfile.Reader) error {
 		info := replayInfo{
-			Format: replayfile.Version, Bytes: r.Size, Frames: r.Last.Frame - r.First.Frame + 1, FirstFrame: r.First.Frame, LastFrame: r.Last.Frame,
+			Format: r.Format, Bytes: r.Size, Frames: r.Last.Frame - r.First.Frame + 1, FirstFrame: r.First.Frame, LastFrame: r.Last.Frame,
 			TickRate: r.First.TickRate, Seconds: (r.Last.Time - r.First.Time).Seconds(), Checkpoints: len(r.Checkpoints), CutShort: r.Cut,
 			Enters: map[string]int{}, Calls: map[string]int{}, Schema: r.Schema.JSON,
 		}

@@ -40,6 +40,7 @@ type dumpLine struct {
 	ID       layout.ID      `json:"id,omitempty"`
 	Class    string         `json:"class,omitempty"`
 	Parent   layout.ID      `json:"parent,omitempty"`
+	Carrier  layout.ID      `json:"carrier,omitempty"`
 	Owned    bool           `json:"owned,omitempty"`
 	Fields   map[string]any `json:"fields,omitempty"`
 	Reason   string         `json:"reason,omitempty"`
@@ -90,6 +91,7 @@ func lineOf(w *replayfile.World, e replayfile.Event) dumpLine {
 	switch e.Kind {
 	case replayfile.Open, replayfile.Update:
 		line.Event, line.Fields = "change", w.Schema.Classes[o.Class].Shape.Values(&o.State, e.Fields, w)
+		line.Carrier = o.Carrier
 		line.Owned = e.Kind == replayfile.Open && o.Owned
 		if e.Entered {
 			line.Event, line.Parent = "enter", o.Parent

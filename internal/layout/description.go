@@ -17,6 +17,7 @@ type FieldDescription struct {
 	Name      string `json:"name"`
 	Condition string `json:"condition,omitempty"`
 	Handled   bool   `json:"handled,omitempty"`
+	Facing    bool   `json:"facing,omitempty"` // it is tagged so
 	// Update is how a change travels, if not whole: "elements" or "deltas".
 	Update string          `json:"update,omitempty"`
 	Type   TypeDescription `json:"type"`
@@ -64,6 +65,7 @@ func (l *Layout) Describe() Description {
 			Name:      f.Name,
 			Condition: f.Condition.String(),
 			Handled:   i == l.handled,
+			Facing:    l.facing.tagged && i == l.facing.field,
 			Update:    map[Form]string{FormCollection: "elements", FormChain: "deltas"}[f.Form],
 			Type:      *f.Node.describe(),
 		}

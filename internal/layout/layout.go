@@ -27,6 +27,7 @@ type Layout struct {
 	weight   int64 // of a command with these arguments, without the elements that they point to
 	position int   // the index of that field, or -1
 	handled  int   // likewise
+	facing   facing
 	posed    []int // the fields of a pose
 	visible  [allTraits + 1]Mask
 }
@@ -150,6 +151,7 @@ func (l *Layout) add(f Field, options *tag) (err error) {
 		return err
 	}
 	atomic := options.takeFlag("atomic")
+	isFacing := options.takeFlag("facing")
 	f.Node, err = new(compiler).compile(f.Type, options)
 	if err != nil {
 		return err
@@ -181,6 +183,9 @@ func (l *Layout) add(f Field, options *tag) (err error) {
 		f.Form, f.Key, f.Elem = FormCollection, n.Key.Type, n.Elem.Type
 	case n.Kind == KindCustom && n.Codec.hasDelta():
 		f.Form = FormChain
+	}
+	if err := l.noteFacing(&f, isFacing); err != nil {
+		return err
 	}
 	if f.Form.IsMotion() {
 		f.Motion = l.Motions

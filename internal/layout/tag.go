@@ -19,7 +19,7 @@ type tag struct {
 }
 
 func optionNames() (flags, valued []string) {
-	return []string{"angle", "atomic", "degrees", "handled", "name", "once", "position", "quat", "vector"},
+	return []string{"angle", "atomic", "degrees", "facing", "handled", "name", "once", "position", "quat", "vector"},
 		[]string{"bits", "count", "max", "min", "skip", "step", "to"}
 }
 
@@ -123,6 +123,7 @@ func purpose(option string) string {
 		"bits":     "an angle or a quat",
 		"count":    "a slice, map or list (the length of a string or []byte is max=)",
 		"degrees":  "an angle",
+		"facing":   "an angle or a quat, outside any collection, pointer or atomic struct",
 		"handled":  "an unsigned integer without min= or max=, outside any collection or atomic struct",
 		"max":      "a number, vector, string, []byte or custom codec (the length of a collection is count=)",
 		"min":      "a number or a vector",

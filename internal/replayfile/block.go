@@ -8,8 +8,8 @@ import (
 	"io"
 )
 
-// Version is that of the format.
-const Version = 1
+// Version is that of the format. Format 1 is the same, without riders.
+const Version = 2
 
 const (
 	magic        = "RGREPLAY"

@@ -24,6 +24,7 @@ const (
 	Call          // on an actor, or on none
 	Data          // the game's own, for an object or for the frame
 	name          // defines a symbol
+	rider         // an Open of an actor that rides on another
 
 	kindBits   = 4
 	reasonBits = 3
@@ -53,6 +54,9 @@ type Identity struct {
 	Parent layout.ID // zero for an actor
 	// These are an actor's, for the player that was recorded.
 	Owned, Autonomous bool
+	// Carrier is what an actor rides on, or zero. With it goes the axis that its angles turn about.
+	Carrier layout.ID
+	Height  layout.Height
 }
 
 // A Frame collects records. The zero value is an empty one.
@@ -73,7 +77,14 @@ func (f *Frame) Name(symbol uint32, text string) {
 
 // Open adds an object, or replaces its state, with an open against the zero value.
 func (f *Frame) Open(who Identity, state *bitio.Writer) {
-	w := f.begin(Open, who.ID)
+	w := &f.records
+	if who.Carrier == 0 {
+		f.begin(Open, who.ID)
+	} else {
+		f.begin(rider, who.ID)
+		layout.WriteID(w, who.Carrier)
+		w.Bits(uint64(who.Height), 1)
+	}
 	w.Uvarint(uint64(who.Class))
 	layout.WriteID(w, who.Parent)
 	w.Bool(who.Owned)

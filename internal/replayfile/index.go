@@ -15,6 +15,7 @@ const maxFrame = 1 << 53
 
 // An Index is what one pass over a file finds.
 type Index struct {
+	Format int
 	Schema *Schema
 	// First and Last are the clocks of the first frame and of the last whole one.
 	First, Last Clock
@@ -40,10 +41,11 @@ func scan(r *bufio.Reader, size int64) (*Index, error) {
 	} else if err != nil || string(preamble[:len(magic)]) != magic {
 		return nil, fmt.Errorf("it is not a replay: byte 0 does not start %q and a version", magic)
 	}
-	if version := binary.LittleEndian.Uint32(preamble[len(magic):]); version != Version {
-		return nil, fmt.Errorf("byte %d gives the replay's format as %d, and this program reads format %d; use a newer one", len(magic), version, Version)
+	version := binary.LittleEndian.Uint32(preamble[len(magic):])
+	if version < 1 || version > Version {
+		return nil, fmt.Errorf("byte %d gives the replay's format as %d, and this program reads formats 1 to %d; use a newer one", len(magic), version, Version)
 	}
-	x := &Index{Size: size, Cut: true}
+	x := &Index{Format: int(version), Size: size, Cut: true}
 	var buffer []byte
 	for offset := int64(preambleSize); offset < size; {
 		h, payload, err := readBlock(r, size-offset, buffer)

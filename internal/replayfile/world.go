@@ -108,7 +108,10 @@ func (w *World) applyRecord(r *bitio.Reader, kind Kind, id layout.ID) Event {
 	e := Event{Kind: kind, Object: o}
 	switch {
 	case kind == Open:
-		e.Object, e.Entered = w.open(r, id), o == nil
+		e.Object, e.Entered = w.open(r, Identity{ID: id}), o == nil
+	case kind == rider:
+		who := Identity{ID: id, Carrier: layout.ReadID(r), Height: layout.Height(r.Bits(1))}
+		e.Kind, e.Object, e.Entered = Open, w.open(r, who), o == nil
 	case kind == Data && id == 0:
 		w.Data = r.Bytes(nil, maxBlock)
 	case kind == Call && (id == 0 || o != nil):
@@ -138,9 +141,10 @@ func (w *World) applyRecord(r *bitio.Reader, kind Kind, id layout.ID) Event {
 	return e
 }
 
-func (w *World) open(r *bitio.Reader, id layout.ID) *Object {
-	class := r.Uvarint()
-	who := Identity{ID: id, Class: int(class), Parent: layout.ReadID(r), Owned: r.Bool(), Autonomous: r.Bool()}
+// open reads the rest of an identity, and then the state.
+func (w *World) open(r *bitio.Reader, who Identity) *Object {
+	id, class := who.ID, r.Uvarint()
+	who.Class, who.Parent, who.Owned, who.Autonomous = int(class), layout.ReadID(r), r.Bool(), r.Bool()
 	o, parent := w.Objects[id], w.Objects[who.Parent]
 	if class >= uint64(len(w.Schema.Classes)) || who.Parent >= id || (who.Parent != 0) != (parent != nil) ||
 		w.Schema.Classes[class].Subobject != (parent != nil) || o != nil && (o.Class != who.Class || o.Parent != who.Parent) {

@@ -20,6 +20,7 @@ const (
 	MaxRefusal          = 1024 // the text of a request's
 	MaxChannelBits      = 22
 	MaxTickRate         = 1000 // frames a second
+	MaxCarriers         = 32   // under one rider
 
 	// Each symbol counts as its text and SymbolOverhead more.
 	MaxSymbolBytes = 256 << 20

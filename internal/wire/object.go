@@ -80,7 +80,7 @@ func ReadOrigin(r *bitio.Reader) (o Origin) {
 	return o
 }
 
-// A Teleport starts an extension, which goes on with steps until a [StepEnd].
+// A Teleport starts an extension, which goes on with a [Ride], and then steps until a [StepEnd].
 type Teleport struct {
 	Happened  bool
 	FramesAgo uint64
@@ -101,6 +101,27 @@ func ReadTeleport(r *bitio.Reader) Teleport {
 	return Teleport{true, r.Uvarint()}
 }
 
+// A Ride says what an actor rides on, if that is news.
+type Ride struct {
+	Told    bool
+	Carrier layout.ID // zero if it has got off
+}
+
+func (ride Ride) Write(w *bitio.Writer) {
+	w.Bool(ride.Told)
+	if ride.Told {
+		layout.WriteID(w, ride.Carrier)
+	}
+}
+
+// ReadRide reads what [Ride.Write] wrote.
+func ReadRide(r *bitio.Reader) Ride {
+	if !r.Bool() {
+		return Ride{}
+	}
+	return Ride{true, layout.ReadID(r)}
+}
+
 // A StepKind says what happens to a subobject.
 type StepKind uint8
 
@@ -112,8 +133,8 @@ const (
 	StepRemove
 )
 
-// EmptyExtensionBits is the size of an extension with no teleport and no step.
-const EmptyExtensionBits = 1 + stepKindBits
+// EmptyExtensionBits is the size of an extension with no teleport, no ride and no step.
+const EmptyExtensionBits = 2 + stepKindBits
 
 const stepKindBits = 2
 

@@ -22,6 +22,7 @@ export interface FieldDescription {
   name: string;
   condition?: string;
   handled?: boolean;
+  facing?: boolean;
   update?: string;
   type: TypeDescription;
 }

@@ -127,7 +127,7 @@ export class FakeServer extends FakeLink {
   /** Gives the door a subobject for each ID, in one record. */
   attachGear(...ids: number[]): void {
     this.update((w) => {
-      doorMask(startRecord(w, RecordKind.extended), 0).bool(false);
+      doorMask(startRecord(w, RecordKind.extended), 0).bool(false).bool(false);
       for (const id of ids) w.bits(StepKind.open, 2).bool(false).uvar(2).id(id).bits(0, 4);
       w.bits(StepKind.end, 2);
     });

@@ -36,6 +36,7 @@ type stay struct {
 	id       layout.ID
 	baseline uint64 // zero if it needs an open
 	parts    map[layout.ID]struct{}
+	carrier  layout.ID
 	version  uint32
 	traits   layout.Traits
 	entered  bool // a plan has said so

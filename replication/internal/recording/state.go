@@ -27,7 +27,7 @@ func (r *recording) write(out *replayfile.Frame, st *stay, o *store.Object) {
 	if st.baseline != 0 && o.TeleportedAfter(st.baseline) {
 		out.Teleport(o.ID())
 	}
-	if st.traits != traits || st.version != o.ConditionsVersion() {
+	if st.traits != traits || st.version != o.ConditionsVersion() || st.carrier != o.CommittedCarrier() {
 		st.baseline = 0
 	}
 	r.object(out, o, traits, st.baseline)
@@ -35,6 +35,7 @@ func (r *recording) write(out *replayfile.Frame, st *stay, o *store.Object) {
 		r.parts(out, st, o, traits)
 	}
 	st.id, st.baseline, st.traits, st.version = o.ID(), r.World.Frame(), traits, o.ConditionsVersion()
+	st.carrier = o.CommittedCarrier()
 }
 
 // object writes one object's changes after a baseline or, with zero, its open.
@@ -54,6 +55,7 @@ func (r *recording) object(out *replayfile.Frame, o *store.Object, traits layout
 		who.Parent = parent.ID()
 	} else {
 		who.Owned, who.Autonomous = traits&layout.Owner != 0, traits&layout.Autonomous != 0
+		who.Carrier, who.Height = o.CommittedCarrier(), r.World.Height()
 	}
 	// The defaults and the level data may have changed by the time it is played.
 	table.WriteOpen(&r.body, row, shadow.ZeroRow, o.Visible(traits|layout.Initial), &r.uses)

@@ -42,6 +42,7 @@ type record struct {
 	ownership wire.Ownership // of an open
 	objectState
 	teleport wire.Teleport
+	ride     wire.Ride
 	steps    []step // by ID, so parents come before their children
 	call     receivedCall
 }
@@ -214,6 +215,7 @@ func (d *decoder) update(r *bitio.Reader, class *Class) *mirror.Patch {
 
 func (d *decoder) extension(c *Client, r *bitio.Reader, rec *record) {
 	rec.teleport = wire.ReadTeleport(r)
+	rec.ride = wire.ReadRide(r)
 	first := len(d.steps)
 	for next := wire.ReadStep(r); next.Kind != wire.StepEnd; next = wire.ReadStep(r) {
 		s := step{kind: next.Kind, parent: next.Parent}

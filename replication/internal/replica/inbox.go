@@ -176,6 +176,9 @@ func (s *session) takeLargeCall(fragmented payload, size int) {
 
 func (s *session) applyState(p payload) {
 	s.settled = max(s.settled, p.Settled)
+	if len(p.records) > 0 {
+		s.client.world.height = p.Height
+	}
 	for i := 0; i < len(p.records) && s.isOpen(); i++ {
 		if err := s.client.world.apply(&p.records[i], p.Frame); err != nil {
 			s.end(err)

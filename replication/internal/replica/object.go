@@ -32,6 +32,7 @@ type Object struct {
 	parts      map[layout.ID]*Object // all its subobjects
 	poses      *poseBuffer
 	calls      []heldCall
+	ride       *ride // nil unless it rides
 
 	root, parent *Object // nil for an actor
 	placement    *placement

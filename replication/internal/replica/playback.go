@@ -125,7 +125,10 @@ func (s *playback) showState(from *replayfile.World, o *replayfile.Object, field
 	status, jumped := r.stale && !o.Stale || r.autonomous != o.Autonomous || r.owned != o.Owned, r.stale
 	r.stale, r.autonomous, r.owned = r.stale && o.Stale, o.Autonomous, o.Owned
 	w.notePawn(r, o.Autonomous && (w.pawn == nil || w.pawn == r), from.Frame) // a replay does not tell the two apart
-	if err := w.change(r, state, status); err != nil {
+	if o.Carrier != 0 {
+		w.height = o.Height
+	}
+	if err := w.changeActor(r, state, status, wire.Ride{Told: true, Carrier: o.Carrier}); err != nil {
 		return err
 	}
 	w.addPose(r, from.Frame, jumped)

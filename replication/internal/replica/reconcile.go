@@ -121,7 +121,7 @@ func (w *world) resetCopy(p *placement) {
 	if p.goneReported && p.actor != nil {
 		w.unbind(p)
 	}
-	p.goneReported = false
+	p.goneReported, p.replica.ride = false, nil
 	p.class.copyState(p.replica.state, layout.PtrOf(p.baseline))
 }
 

@@ -20,6 +20,7 @@ type world struct {
 	channels channelTable
 	byID     map[layout.ID]*Object
 	entered  int
+	height   layout.Height // as the server last said
 
 	pawn       *Object
 	pawnFrame  uint64 // of the open that named it
@@ -85,7 +86,7 @@ func (w *world) apply(rec *record, frame uint64) error {
 	case r == nil || r.class != rec.class:
 		return errContradiction
 	default:
-		if err := w.change(r, rec.objectState, false); err != nil {
+		if err := w.changeActor(r, rec.objectState, false, rec.ride); err != nil {
 			return err
 		}
 		return w.extend(r, rec, frame, previous)
@@ -117,7 +118,7 @@ func (w *world) open(ch *channel, rec *record, previous uint64) (err error) {
 	if arriving {
 		r.phase = deferred
 	}
-	if err := w.change(r, rec.objectState, status); err != nil {
+	if err := w.changeActor(r, rec.objectState, status, wire.Ride{Told: true, Carrier: rec.ride.Carrier}); err != nil {
 		return err
 	}
 	if err := w.extend(r, rec, ch.frame, previous); err != nil {

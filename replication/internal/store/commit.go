@@ -98,6 +98,9 @@ func (w *World) Commit() []Change {
 	for _, i := range w.commitInParallel() {
 		c.changes[i] = w.commitOne(w.dirty[i], c.changes[i].What)
 	}
+	if w.rides.everUsed {
+		w.commitRides(c.changes)
+	}
 	w.feed.publishEdits(w.dirty[:marked])
 	w.dirty = append(w.dirty[:0], w.dirty[marked:]...) // a codec may have marked more
 	return c.changes
@@ -169,6 +172,9 @@ func (w *World) reportBadField(field string, err error) {
 // LastMove commits an actor that has just been destroyed, and returns where it
 // ends if that is news. It decides who gets one that is being torn off.
 func (w *World) LastMove(o *Object) (to spatial.Vec3, moved bool) {
+	if o.Carrier() != nil || o.CommittedCarrier() != 0 {
+		return o.class.def.Layout.RoundPosition(o.WorldTransform().Position), true
+	}
 	if !o.is(dirty) || !o.class.positioned {
 		return to, false
 	}

@@ -23,7 +23,7 @@ func (e *Encoder) Reset() {
 func (e *Encoder) Open(o *Object, traits layout.Traits) {
 	wire.Ownership{Owned: traits&layout.Owner != 0, Autonomous: traits&layout.Autonomous != 0, Pawn: traits&Possessing != 0}.Write(&e.Out)
 	e.whole(o, traits)
-	extended := o.is(teleported) || o.extras != nil && o.extras.newest != nil
+	extended := o.is(teleported) || o.extras != nil && o.extras.newest != nil || o.CommittedCarrier() != 0
 	e.Out.Bool(extended)
 	if extended {
 		e.extension(o, traits, 0)
@@ -88,11 +88,12 @@ func (e *Encoder) whole(o *Object, traits layout.Traits) {
 	}
 }
 
-// extension writes an actor's last teleport and its subobjects' news after a
+// extension writes an actor's last teleport, its carrier and its subobjects' news after a
 // baseline. With baseline 0, that is all of its subobjects.
 func (e *Encoder) extension(o *Object, traits layout.Traits, baseline uint64) {
 	teleportedAt := o.class.teleports.get(o.row)
 	wire.Teleport{Happened: teleportedAt > baseline, FramesAgo: o.World().frame - teleportedAt}.Write(&e.Out)
+	o.rideAfter(baseline).Write(&e.Out)
 	if o.extras != nil {
 		e.steps(o, traits, baseline)
 	}

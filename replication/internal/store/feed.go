@@ -29,6 +29,8 @@ const (
 	Teleported                             // an actor's move in this frame is a jump
 	AudienceChanged                        // of an actor
 	ConditionsChanged                      // of the object's fields, or of a whole subobject
+	CarrierChanged                         // an actor got on or off, and its state is in the new terms
+	Carried                                // a commit has moved or turned a rider in the world, whether or not it was edited
 	Called                                 // on an actor or, with no Object, on none
 	Destroyed                              // it is about to be, with its subobjects
 	FrameEnded
@@ -96,7 +98,7 @@ func (f *feed) publishEdits(objects []*Object) {
 func (w *World) Apply(e Event) error {
 	from := e.Object
 	switch {
-	case e.Kind == FrameEnded:
+	case e.Kind == FrameEnded, e.Kind == Carried:
 		return nil
 	case e.Kind == Created:
 		return w.applyCreated(from)
@@ -124,6 +126,8 @@ func (w *World) Apply(e Event) error {
 		o.Republish()
 	case ConditionsChanged:
 		o.copyConditions(from)
+	case CarrierChanged:
+		w.applyCarrier(o, from)
 	case Called:
 		return w.applyCall(o, e.Call)
 	}

@@ -85,7 +85,7 @@ func (g *game) act(t *testing.T, random *rand.Rand, catalog *schema.Catalog) {
 	}
 	o := living[random.IntN(len(living))]
 	root := o.Root()
-	switch random.IntN(9) {
+	switch random.IntN(10) {
 	case 0:
 		g.spawn(nil)
 	case 1:
@@ -103,6 +103,12 @@ func (g *game) act(t *testing.T, random *rand.Rand, catalog *schema.Catalog) {
 		call, err := g.EncodeCall(catalog.Calls[0], 0, layout.PtrTo(&hail{strconv.Itoa(random.Int())}))
 		must(t, err)
 		root.AddCall(store.AddressedCall{Call: call})
+	case 7:
+		if carrier := living[random.IntN(len(living))].Root(); carrier.ID() < root.ID() { // so there is no cycle
+			root.SetCarrier(carrier)
+		} else {
+			root.SetCarrier(nil)
+		}
 	default:
 		state := layout.As[ship](root.State())
 		state.Pos.X, state.Cargo, state.Goal = random.Float64(), append(state.Cargo, 1), random.Int()

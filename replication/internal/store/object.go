@@ -48,11 +48,12 @@ func (o *Object) is(anyOf flags) bool { return o.flags&anyOf != 0 }
 type extras struct {
 	audience
 	subobjects
-	// extendedAt is the last frame with news of its subobjects.
+	// extendedAt is the last frame with news of its subobjects or its carrier.
 	extendedAt uint64
 
 	conditions *conditions
 	placed     *placed
+	ride       *ride
 	part       *part     // if it is a subobject
 	callsToAll callChain // in this frame
 	called     bool

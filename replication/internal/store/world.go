@@ -35,6 +35,7 @@ type World struct {
 	symbols    Symbols
 	sites      Sites
 	sharedWith map[string]map[*Object]struct{} // actors, by the group that sees their to=group fields
+	rides      rides
 	audit      audit
 	feed       feed
 	log        *fault.Reporter
@@ -167,9 +168,12 @@ func (w *World) Abandon(o *Object, err error) bool {
 }
 
 // Destroy ends the life of an object and its subobjects. Their state lasts to the
-// end of the frame, as a tear-off or a call may still need it.
+// end of the frame, as a tear-off or a call may still need it. Its riders get off.
 func (w *World) Destroy(o *Object) {
 	o.BeforeWrite()
+	for _, rider := range o.Riders() {
+		rider.SetCarrier(nil)
+	}
 	w.feed.beforeChange(o)
 	if o.is(published) {
 		w.feed.publish(Destroyed, o)
@@ -224,6 +228,9 @@ func (w *World) NextFrame() {
 func (w *World) FreeDying() (forgotten []*Site) {
 	if len(w.dying) > 0 { // one marked since the commit would be listed twice once it is reused
 		w.dirty = slices.DeleteFunc(w.dirty, (*Object).IsDying)
+	}
+	for _, o := range w.dying {
+		o.unseat()
 	}
 	for _, o := range w.dying {
 		if w.Actor(o.handle) == o {

@@ -2,6 +2,7 @@ import type { CallDescription, Schema } from "../schema.ts";
 import { Form } from "../values/field.ts";
 import { Layout } from "../values/layout.ts";
 import type { Struct } from "../values/plain.ts";
+import { TransformFields } from "../values/transform.ts";
 import { type Track, tracksOf } from "./interpolation.ts";
 
 export interface ClassDefinition {
@@ -10,6 +11,7 @@ export interface ClassDefinition {
   readonly subobject: boolean;
   readonly layout: Layout;
   readonly defaults: Struct;
+  readonly transform: TransformFields;
   /** The fields that are interpolated. */
   readonly tracks: readonly Track[];
 }
@@ -51,7 +53,8 @@ export class Catalog {
         );
       const encoded = defaults && Uint8Array.from(atob(defaults), (char) => char.charCodeAt(0));
       const state = encoded ? layout.read(encoded) : layout.zero();
-      return { number, name, subobject, layout, defaults: state, tracks: tracksOf(layout) };
+      const transform = new TransformFields(layout.fields, fields);
+      return { number, name, subobject, layout, transform, defaults: state, tracks: tracksOf(layout) };
     });
   }
 

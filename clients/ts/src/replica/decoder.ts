@@ -181,7 +181,9 @@ export class Decoder {
 
   /** It is given the actor's open, if it is part of one. */
   private readExtension(reader: BitReader, actor: ObjectState | undefined): Extension {
-    const extension: Extension = { teleportAge: reader.bool() ? reader.uvar() : Infinity, steps: [], removed: [] };
+    const teleportAge = reader.bool() ? reader.uvar() : Infinity;
+    const carrier = reader.bool() ? reader.id() : undefined;
+    const extension: Extension = { teleportAge, carrier, steps: [], removed: [] };
     for (let kind = reader.bits(2); kind !== StepKind.end; kind = reader.bits(2)) {
       const open = kind === StepKind.open;
       if (actor && !open) throw new Malformed("an open holds more than opens");

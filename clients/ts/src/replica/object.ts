@@ -1,11 +1,14 @@
 import type { Field } from "../values/field.ts";
 import { Mirror } from "../values/mirror.ts";
+import type { Height } from "../values/motion.ts";
 import type { Struct } from "../values/plain.ts";
+import { apply, identity, inverse, type Point, type Transform } from "../values/transform.ts";
 import type { ClassDefinition } from "./catalog.ts";
 import type { FrameClock } from "./clock.ts";
 import type { InterpolationBuffer } from "./interpolation.ts";
 import type { ReceivedCall } from "./records.ts";
 import type { Replica, Role } from "./replica.ts";
+import { Ride } from "./ride.ts";
 
 /** A deferred replica's state is kept up, but the game has not been told of it. */
 export type Phase = "absent" | "deferred" | "entered";
@@ -15,6 +18,9 @@ export interface Host {
   readonly clock: FrameClock;
   /** The deferred actors that the game is ready for. */
   readonly resumed: Set<ReplicaObject>;
+  readonly byId: ReadonlyMap<number, ReplicaObject>;
+  /** The axis that points up, as the server last said. */
+  readonly height: Height;
 }
 
 /** What a replica needs of its place in the level data. */
@@ -56,6 +62,7 @@ export class ReplicaObject implements Replica {
   parts: Map<number, ReplicaObject> | undefined = undefined;
   poses: InterpolationBuffer | undefined = undefined;
   heldCalls: ReceivedCall[] = [];
+  ride: Ride | undefined = undefined;
 
   constructor(
     readonly definition: ClassDefinition,
@@ -102,6 +109,46 @@ export class ReplicaObject implements Replica {
     const { clock } = this.host;
     const state = this.definition.layout.shallowCopy(this.state);
     this.poses?.pose(state, clock.advance() - clock.delayFrames, Math.max(clock.delayFrames, 1));
+    return state;
+  }
+
+  get carrierId(): number {
+    return this.ride?.id ?? 0;
+  }
+
+  get rides(): boolean {
+    return this.ride !== undefined;
+  }
+
+  get carrier(): ReplicaObject | undefined {
+    const carrier = this.ride && this.host.byId.get(this.ride.id);
+    return carrier?.present ? carrier : undefined;
+  }
+
+  /** Has an actor get on a carrier or, with 0, off. `change` puts its state in the new terms. */
+  changeCarrier(id: number, change: () => void): void {
+    const before = this.worldTransform();
+    change();
+    const boarded = this.phase === "entered" ? apply(before, inverse(this.transform())) : identity;
+    this.ride = id === 0 ? undefined : new Ride(id, boarded, this.host.byId);
+  }
+
+  transform(): Transform {
+    return this.definition.transform.read(this.state, this.host.height);
+  }
+
+  private worldTransform(): Transform {
+    return this.ride ? apply(this.ride.basis(), this.transform()) : this.transform();
+  }
+
+  worldPosition(): Point {
+    return this.actor.worldTransform().position;
+  }
+
+  inWorld(): Struct {
+    const { layout, transform } = this.definition;
+    const state = layout.shallowCopy(this.state);
+    if (this.ride) transform.rebase(state, this.ride.basis(), this.host.height);
     return state;
   }
 

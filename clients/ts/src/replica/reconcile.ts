@@ -115,6 +115,7 @@ export class Reconciler {
     if (tombstone || actor?.tombstone) placement.shown = undefined; // the game has done away with what it showed
     if (tombstone && actor) this.unbind(placement);
     placement.tombstone = false;
+    placement.replica.ride = undefined;
     placement.replica.mirror.restart(placement.data.baseline);
   }
 

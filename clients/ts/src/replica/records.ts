@@ -50,6 +50,8 @@ export interface Step extends ObjectState {
 export interface Extension {
   /** How many frames ago the actor last teleported, if it is told. */
   readonly teleportAge: number;
+  /** The ID of what the actor rides on, or 0, if it is told. */
+  readonly carrier: number | undefined;
   readonly steps: Step[];
   readonly removed: number[];
 }

@@ -1,3 +1,4 @@
+import type { Height } from "../values/motion.ts";
 import type { Struct } from "../values/plain.ts";
 import type { Catalog, ClassDefinition } from "./catalog.ts";
 import type { FrameClock } from "./clock.ts";
@@ -9,6 +10,7 @@ export class Registry implements Host {
   /** Those that have entered and not left, by the number of their class. */
   readonly entered: readonly Set<ReplicaObject>[];
   readonly resumed = new Set<ReplicaObject>();
+  height: Height = 2;
   /** The actor that the client possesses, which may have yet to enter. */
   private possessed: ReplicaObject | undefined;
   /** That of the open which said so. */

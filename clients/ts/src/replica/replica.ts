@@ -36,6 +36,10 @@ export interface Replica<State = unknown, Name extends string = string> {
   readonly parent: Replica | undefined;
   /** Those attached directly to it, oldest first. */
   readonly subobjects: readonly Replica[];
+  /** Whether the actor rides on another, so that its position and its facing are relative to that one's. */
+  readonly rides: boolean;
+  /** What it rides on, if the client has that. */
+  readonly carrier: Replica | undefined;
   /** The game's own, for such things as its model. */
   data: unknown;
 
@@ -43,6 +47,10 @@ export interface Replica<State = unknown, Name extends string = string> {
   edit(): State;
   /** Returns a copy of the state with its position and rotations as they were `interpolationDelay` ago. */
   smooth(): Frozen<State>;
+  /** Returns a copy of the state, with a rider's position and facing in the world's terms. */
+  inWorld(): Frozen<State>;
+  /** Returns where the actor is in the world, by the latest states of it and of its carriers. */
+  worldPosition(): readonly [x: number, y: number, z: number];
   /** Lets a deferred actor enter, in the next `receive`. */
   resume(): void;
 }

@@ -178,7 +178,7 @@ export class Session implements Receiver {
       const record = records[i];
       if (record.kind === RecordKind.call) hasCalls = true;
       else if (record.kind === RecordKind.symbol) world.hearOf(record.symbol?.placed);
-      else world.apply(record, header.frame);
+      else world.apply(record, header);
     }
     for (const message of fragmented) this.takeLargeRecord(new BitReader(message));
     if (packet.chunks.length > 0) {
@@ -198,7 +198,7 @@ export class Session implements Receiver {
     if (!record) return;
     this.settled = Math.max(this.settled, header.settled);
     if (record.call) this.takeCall(record.channel, record.call);
-    else world.apply(record, header.frame);
+    else world.apply(record, header);
   }
 
   /** No message can be skipped, so it throws for one that is malformed. */

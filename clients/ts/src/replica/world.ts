@@ -16,7 +16,15 @@ import { byId, type ReplicaObject } from "./object.ts";
 import { type Level, Placement } from "./placement.ts";
 import { Placements } from "./placements.ts";
 import { Reconciler } from "./reconcile.ts";
-import { type Extension, type ObjectState, type Open, RecordKind, type StateRecord, type Step } from "./records.ts";
+import {
+  type Extension,
+  type Header,
+  type ObjectState,
+  type Open,
+  RecordKind,
+  type StateRecord,
+  type Step,
+} from "./records.ts";
 import { References } from "./references.ts";
 import { Registry } from "./registry.ts";
 import type { LeaveReason } from "./replica.ts";
@@ -93,14 +101,17 @@ export class World {
   }
 
   /** Acts on a record of state, unless its channel has a newer one. */
-  apply(record: StateRecord, frame: number): void {
+  apply(record: StateRecord, { frame, height }: Header): void {
     const channel = this.channels.at(record.channel);
     const { actor, frame: previous } = channel;
     if (frame <= previous) return;
     channel.frame = frame;
+    this.registry.height = height;
     if (record.kind === RecordKind.update || record.kind === RecordKind.extended) {
       if (!actor || actor.definition !== record.definition) throw contradiction();
-      this.change(actor, record.patch, undefined, false);
+      const carrier = record.extension?.carrier;
+      if (carrier === undefined || carrier === actor.carrierId) this.change(actor, record.patch, undefined, false);
+      else actor.changeCarrier(carrier, () => this.change(actor, record.patch, undefined, true));
       if (this.clock.interpolationDelay > 0) this.addPose(actor, frame, teleported(record, frame - previous));
       if (record.extension) this.changeParts(actor, record.extension);
     } else if (record.kind === RecordKind.open) {
@@ -132,7 +143,9 @@ export class World {
 
     const arriving = actor.phase === "absent";
     if (arriving) actor.phase = "deferred";
-    this.change(actor, open.patch, open.baseline, statusChanged);
+    const carrier = record.extension?.carrier ?? 0;
+    if (carrier === actor.carrierId) this.change(actor, open.patch, open.baseline, statusChanged);
+    else actor.changeCarrier(carrier, () => this.change(actor, open.patch, open.baseline, true));
     // However a kept actor got to where it is, the client did not see it move.
     const jump = kept || teleported(record, channel.frame - previous);
     if (this.clock.interpolationDelay > 0) this.addPose(actor, channel.frame, jump);

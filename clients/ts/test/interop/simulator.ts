@@ -46,6 +46,8 @@ function summary(event: ClientEvent): object {
     class: replica?.className,
     parent: replica?.parent?.id,
     owned: replica?.owned,
+    carrier: replica?.carrier?.id,
+    world: replica?.rides && replica.worldPosition().map((axis) => Math.round(axis * 1000 + 0.137) || 0),
     state: replica?.state,
     reason: event.type === "leave" && event.reason,
     ...(event.type === "call" && { call: event.name, args: event.args }),
