@@ -115,16 +115,7 @@ func (g *Graph) ridersOf(a Actor) []Actor {
 // Carry is [Graph.Move] for a rider that its carrier has moved. That is no change,
 // so no connection is owed an update.
 func (g *Graph) Carry(a Actor, to spatial.Vec3) error {
-	if !g.canWrite(a) || !to.Valid() {
-		return g.refuse(Move{a, to})
-	}
-	if actor := &g.actors[a.Index]; to != actor.position {
-		actor.position, actor.movedAt = to, uint32(g.frame)
-		for p := range g.places(a.Index) {
-			g.changes.moves.add(p)
-		}
-	}
-	return nil
+	return g.reposition(a, to)
 }
 
 func (g *Graph) seat(a, carrier Actor) {

@@ -9,6 +9,14 @@ import (
 // Move sets an actor's position, which counts as a change. An invalid position
 // is refused, and the actor keeps its last good one.
 func (g *Graph) Move(a Actor, to spatial.Vec3) error {
+	if err := g.reposition(a, to); err != nil {
+		return err
+	}
+	g.change(a.Index)
+	return nil
+}
+
+func (g *Graph) reposition(a Actor, to spatial.Vec3) error {
 	if err := g.writable(a); err != nil {
 		return err
 	}
@@ -21,7 +29,6 @@ func (g *Graph) Move(a Actor, to spatial.Vec3) error {
 			g.changes.moves.add(p)
 		}
 	}
-	g.change(a.Index)
 	return nil
 }
 
