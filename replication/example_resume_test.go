@@ -7,6 +7,7 @@ import (
 
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/netcore/memory"
+	"github.com/repgraph/repgraph/netcore/udp"
 	"github.com/repgraph/repgraph/replication"
 )
 
@@ -51,4 +52,19 @@ func ExampleServer_OnAway() {
 	// a knight enters
 	// reconnecting: broken: the link was broken
 	// back
+}
+
+func ExampleClient_Redial() {
+	client, err := replication.NewClient(replication.NewSchema("quest"), replication.ClientConfig{})
+	check(err)
+	ctx, address := context.Background(), "127.0.0.1:7777"
+	fetchToken := func() string { return "from the game's own login service" }
+	tick := func() {}
+
+	link := client.Redial(func(ctx context.Context) (netcore.Transport, error) {
+		return udp.Dial(ctx, address, udp.DialConfig{Token: fetchToken()})
+	}, replication.RedialConfig{})
+	err = client.Run(ctx, tick, link)
+
+	fmt.Println("it has stopped dialling:", err)
 }

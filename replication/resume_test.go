@@ -154,6 +154,24 @@ func TestReliableCallsAndCommandsArriveOnceThroughManyDrops(t *testing.T) {
 	wantBetween(t, "resumes", w.server.Stats().Resumed, wire.MaxProofs+1, drops)
 }
 
+func TestReplyMadeWhileAwayArrivesAfterTheResume(t *testing.T) {
+	m := newMarket(t)
+	m.start(replication.ServerConfig{Grace: graceTime})
+	m.client.join(here)
+	replies := m.postpone()
+	m.ask(1)
+	m.step(2)
+	m.client.transport.Break()
+	m.step(2)
+
+	must(t, (*replies)[0].Send(Quote{Price: 5}, nil))
+	m.step(second)
+	want(t, "outcomes while away", len(m.errs), 0)
+	m.client.dial()
+
+	_ = m.wantOutcome(nil)
+}
+
 func TestUnreliableCallsAndCommandsAreLostWhileAway(t *testing.T) {
 	w := newPatientWorld(t, replication.ServerConfig{})
 	chest := chests.Spawn(w.server, Chest{})
@@ -360,6 +378,7 @@ func TestAwayConnectionIsSentNothingAndQueuesNoState(t *testing.T) {
 	for range grace / 2 {
 		mover.Edit().Gold++
 		passing := doors.Spawn(w.server, Door{})
+		must(t, creaks.ToAll(passing, Note{})) // which would open it for a client that is there
 		w.step(1)
 		passing.Destroy()
 	}

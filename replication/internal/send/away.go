@@ -52,6 +52,17 @@ func (w *worker) takeFlowError(c *Conn, err error) {
 // misses reports whether a call is lost on a connection, however large it is.
 func (c *Conn) misses(call *store.Call) bool { return c.flow.Paused() && !call.Def.Reliable }
 
+// missesCallsOn reports whether an actor has calls for a connection, all of which are lost.
+func (c *Conn) missesCallsOn(o *store.Object) (missed bool) {
+	for call := range o.CallsTo(store.Handle(c.handle)) {
+		if !c.misses(call) {
+			return false
+		}
+		missed = true
+	}
+	return missed
+}
+
 // holdBack stands in for writePackets while a connection is away.
 func (w *worker) holdBack(c *Conn, p *graph.Plan) {
 	for _, e := range p.Enters {

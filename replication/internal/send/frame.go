@@ -116,7 +116,7 @@ func (w *worker) takeCalls(c *Conn, p *graph.Plan) {
 		}
 		if call.Enters {
 			c.enter(call.Channel, call.After, o, !p.Complete)
-			if !w.ensureOpen(c, call.Channel, o) || c.snapshotOf(call.Channel).frame != w.sender.frame {
+			if c.missesCallsOn(o) || !w.ensureOpen(c, call.Channel, o) || c.snapshotOf(call.Channel).frame != w.sender.frame {
 				c.replan(call.Channel)
 			}
 		}
