@@ -60,6 +60,8 @@ func newCollector(h *Handler) *collector {
 		counter("sent_packets_total", "Packets sent.", func(t *totals) uint64 { return t.server.PacketsSent }),
 		counter("lost_packets_total", "Packets of state that were not acked in time.", func(t *totals) uint64 { return t.server.PacketsLost }),
 		counter("dropped_connections_total", "Connections ended for a time-out, an overflow, flooding or a broken protocol.", func(t *totals) uint64 { return t.server.Dropped }),
+		gauge("away_connections", "Connections whose link has dropped, and that may yet resume.", func(t *totals) int { return t.server.Away }),
+		counter("resumes_total", "Times that a client has resumed its connection.", func(t *totals) uint64 { return t.server.Resumed }),
 		counter("faults_total", "Faults in the game's own values and calls, and bad policy files.", func(t *totals) uint64 { return t.server.Faults }),
 	}
 	return c
