@@ -135,3 +135,6 @@ func (c *Client) TickRate() int { return c.core.TickRate() }
 // Time returns an estimate of [Server.Time] as of the last Receive, allowing for
 // the trip from the server. It runs smoothly, and jumps only after a stall.
 func (c *Client) Time() time.Duration { return c.core.Time() }
+
+// DrawnTime returns the moment of [Server.Time] that the client draws, as of the last Receive.
+func (c *Client) DrawnTime() time.Duration { return c.core.DrawnTime() }

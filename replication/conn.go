@@ -13,6 +13,7 @@ type Conn struct {
 	server *Server
 	pawn   AnyActor
 	team   team
+	input  *connInputs
 
 	requests openRequests
 

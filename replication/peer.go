@@ -136,7 +136,11 @@ func (p *peer) takePayload(payload []byte) {
 	var r bitio.Reader
 	r.Reset(payload)
 	for !wire.AtEnd(&r) && !p.isEnded() {
-		p.takeCommand(&r, false)
+		if wire.AtInputBatch(&r) {
+			p.roster.server.inputs.take(p.conn, &r)
+		} else {
+			p.takeCommand(&r, false)
+		}
 	}
 	if r.Err() != nil {
 		p.noteMalformed("packet", r.Err())

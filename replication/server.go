@@ -35,6 +35,7 @@ type Server struct {
 	clock    wire.GameClock
 	time     steadyClock
 	commands commandRunner
+	inputs   inputReceiver
 	tasks    taskQueue
 	probe    graph.Probe
 	log      fault.Reporter
@@ -86,6 +87,7 @@ func (s *Server) assemble(given Driver) {
 	s.roster = newRoster(s)
 	s.absentees.server, s.saves.server = s, s
 	s.commands = newCommandRunner(s)
+	s.inputs = newInputReceiver(s)
 	s.recordings = recording.Recordings{World: s.world, Clock: &s.clock, Log: &s.log}
 	s.recordings.Driver, _ = given.(recording.Driver)
 	s.classReach = s.driver.classReach
@@ -152,6 +154,7 @@ func (s *Server) Send(now time.Time, transports ...netcore.Transport) {
 func (s *Server) sendCommitted() {
 	defer s.log.Release(s.log.Hold())
 	s.auditWrites()
+	s.inputs.sendReceipts()
 	s.step()
 
 	s.beginPhase(PhaseFlush)

@@ -131,7 +131,7 @@ func (p *player) divergence() *Violation {
 			}
 		}
 	}
-	if v := cmp.Or(p.pawnDivergence(), p.referenceDivergence()); v != nil {
+	if v := cmp.Or(p.pawnDivergence(), p.referenceDivergence(), p.inputDivergence()); v != nil {
 		return v
 	}
 	for _, st := range s.stays {

@@ -66,6 +66,9 @@ func declare[T any](g *game, name string, options ...replication.ClassOption) (*
 	if walkers, ok := any(typed).(*replication.Class[walker]); ok {
 		g.walkerClass = walkers
 	}
+	if pawns, ok := any(typed).(*replication.Class[pawn]); ok {
+		g.pawnClass = pawns
+	}
 	g.classes = append(g.classes, c)
 	return c, typed
 }

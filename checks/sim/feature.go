@@ -46,6 +46,7 @@ const (
 	Deferred
 	Calls
 	Commands
+	Inputs
 	Mismatches // of the two sides' level data
 	Refusals   // of levels
 	Disbanding // of groups, whose names are used again
@@ -79,7 +80,7 @@ const (
 func featureNames() []string {
 	return strings.Fields(`loss duplication reordering latency pauses slow-clients churn small-packets budgets limits
 		swaps settings vetoes scopes levels groups dependents riders viewers extents dormancy tear-offs teleports owners conditions
-		collections large-state references subobjects placed polled deferred calls commands mismatches refusals disbanding
+		collections large-state references subobjects placed polled deferred calls commands inputs mismatches refusals disbanding
 		farewells panics unmarked bursts fast-clients clock-steps names large-calls drops far crowd marathon throng stragglers horde workers
 		simple-paths`)
 }

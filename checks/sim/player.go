@@ -29,6 +29,7 @@ type player struct {
 	pausedUntil time.Time
 	clock       clock
 	fast        bool    // it draws many frames in each of the server's
+	samples     bool    // it makes inputs
 	thrown      *mishap // the first of the call under way
 }
 
@@ -73,6 +74,10 @@ func (r *run) addPlayer() {
 	})
 	p.client.OnLevelRefused(p.onLevelRefused)
 	p.watchOutages()
+	p.samples = r.has(Inputs) && r.chance(0.8)
+	if p.samples {
+		r.strokes.Sample(p.client, p.makeInput)
+	}
 	p.placeAll()
 	p.fast = r.has(FastClients) && len(r.players) > 0 && r.flip()
 	if len(r.players) == 0 && r.config.Record != nil {
@@ -156,6 +161,9 @@ func (p *player) step() {
 	}
 	p.checkCopies()
 	p.redialled = false
+	if p.samples {
+		p.checkConfirmed()
+	}
 	if p.has(References) {
 		p.checkReferences()
 	}

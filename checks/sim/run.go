@@ -236,6 +236,9 @@ func (r *run) step(game ...func()) {
 	}
 	for _, s := range r.joined {
 		r.checkHandled(s)
+		if r.has(Inputs) {
+			r.checkInput(s)
+		}
 	}
 	for _, act := range game {
 		act()

@@ -145,10 +145,12 @@ type game struct {
 	motes, walkers, pawns, crates, doors, scores, sensors, sparks, gears *class
 	classes                                                              []*class
 	walkerClass                                                          *replication.Class[walker] // for typed references
+	pawnClass                                                            *replication.Class[pawn]
 
 	calls         [2]*replication.Call[message] // by delivery
 	commands      [2]*replication.Command[message]
 	marks         *replication.Command[levelMark]
+	strokes       *replication.Input[stroke]
 	messageFields []field
 	requestKinds
 }
@@ -170,6 +172,7 @@ func newGame() *game {
 	}
 	g.requestKinds = declareRequests(g.schema)
 	g.marks = replication.NewCommand[levelMark](g.schema, "LevelMark", replication.Reliable)
+	g.strokes = replication.NewInput[stroke](g.schema, "Stroke")
 	return g
 }
 

@@ -35,6 +35,7 @@ type session struct {
 	stays       []*stay // by the actor's index
 	calls       mailbox // those on no actor
 	commands    mailbox
+	inputs      strokes
 	handled     uint64 // the number of the last command run in this frame
 	everHandled uint64 // and the highest in any
 	promised    uint64 // the highest that its pawn has said is handled

@@ -35,6 +35,9 @@ func TestTheFirstSeedsKeepTheGuaranteesAndReachEverything(t *testing.T) {
 	for _, rare := range []Features{Throng | Calls, Stragglers, Horde | Workers} {
 		summary.add(s.Run(Config{Seed: 1, With: rare, Without: (Heavy | hindrances) &^ rare}))
 	}
+	for seed := uint64(2); seed < 9 && summary.Reached["throng joined at once"] == 0; seed++ { // not every throng does
+		summary.add(s.Run(Config{Seed: seed, With: Throng | Calls, Without: All &^ (Throng | Calls)}))
+	}
 	wantClean(t, summary)
 
 	want := []string{
@@ -49,6 +52,7 @@ func TestTheFirstSeedsKeepTheGuaranteesAndReachEverything(t *testing.T) {
 		"unmarked write found", "fast frame drawn", "names used past a sweep", "large call", "actor outdated", "actor withheld", "session suspended",
 		"connection resumed", "resume interrupted", "outage past the time-out",
 	}
+	want = append(want, "input came in time", "input stood in", "confirmed state checked")
 	for _, in := range []string{"OnJoin", "OnLeave", "AllowLevel", "BeforeReplicate", "a command's handler", "a task", "a predicate", "a client's callback"} {
 		want = append(want, "panic in "+in)
 	}

@@ -12,6 +12,7 @@ const (
 	secrecy     = "secrecy"
 	lifecycle   = "lifecycle"
 	calls       = "calls"
+	inputs      = "inputs"
 	references  = "references"
 	bounds      = "bounds"
 	determinism = "determinism"

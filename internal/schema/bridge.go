@@ -110,6 +110,8 @@ func (d callDescription) subject() Subject {
 		kind = "request"
 	case d.Answers != "":
 		kind = "reply"
+	case d.Input:
+		kind = "input"
 	case d.Command:
 		kind = "command"
 	}

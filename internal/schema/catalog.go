@@ -7,11 +7,15 @@ import (
 	"strings"
 )
 
+// MaxInputs is how many inputs a schema can have. One of each fits in half a packet.
+const MaxInputs = 4
+
 // A Catalog is a schema as it stood when a server or client was made. On the
 // wire, classes and calls are numbered in order of name.
 type Catalog struct {
 	Classes []*Class
 	Calls   []*Call
+	Inputs  []int  // the numbers of the calls that are inputs
 	JSON    []byte // the description
 	Hash    [HashSize]byte
 
@@ -43,6 +47,12 @@ func (s *Schema) Catalog() (*Catalog, error) {
 	}
 	for number, def := range c.Calls {
 		c.callNumber[def.order] = number
+		if def.Input {
+			c.Inputs = append(c.Inputs, number)
+		}
+	}
+	if len(c.Inputs) > MaxInputs {
+		return nil, fmt.Errorf("schema %q has %d inputs, and the most is %d; join some in one struct", s.Name, len(c.Inputs), MaxInputs)
 	}
 	if err := c.describe(); err != nil {
 		return nil, fmt.Errorf("schema %q: %w", s.Name, err)

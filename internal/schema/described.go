@@ -33,7 +33,7 @@ func Parse(text []byte) (*Catalog, error) {
 	}
 	calls := map[string]*Call{}
 	for _, call := range d.Calls {
-		def := &Call{Name: call.Name, Command: call.Command, Reliable: call.Reliable, Target: classes[call.Class]}
+		def := &Call{Name: call.Name, Command: call.Command, Reliable: call.Reliable, Input: call.Input, Target: classes[call.Class]}
 		def.Layout, err = parseLayout(call.Description, calls[def.Name] != nil)
 		if def.Target == nil && call.Class != "" {
 			err = fmt.Errorf("there is no class %q", call.Class)

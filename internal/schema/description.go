@@ -36,6 +36,7 @@ type callDescription struct {
 	Name     string `json:"name"`
 	Command  bool   `json:"command,omitempty"`
 	Reliable bool   `json:"reliable,omitempty"`
+	Input    bool   `json:"input,omitempty"`
 	Class    string `json:"class,omitempty"`
 	Timeout  int64  `json:"timeout,omitempty"` // of a request, in milliseconds
 	Answers  string `json:"answers,omitempty"` // the request, if this is its reply
@@ -57,6 +58,7 @@ func (c *Catalog) describe() error {
 	}
 	for _, def := range c.Calls {
 		call := callDescription{Name: def.Name, Command: def.Command, Reliable: def.Reliable, Description: def.Layout.Describe()}
+		call.Input = def.Input
 		if def.Command {
 			call.Description = def.Layout.DescribeCommand()
 		}

@@ -53,6 +53,7 @@ type Call struct {
 	Target   *Class // nil if it is on no actor
 	Command  bool
 	Reliable bool
+	Input    bool // it is a command that is made once a frame, and has no number
 
 	// A request is a command with these two. Its Reply is a call that Answers it.
 	Reply   *Call

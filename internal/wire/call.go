@@ -27,7 +27,7 @@ func ReadCall(r *bitio.Reader, catalog *schema.Catalog, on Channel, spare []byte
 		r.Fail(ErrMalformed)
 		return Call{Args: args}
 	}
-	if def := catalog.Calls[number]; def.Command || (on == 0) != (def.Target == nil) {
+	if def := catalog.Calls[number]; def.Command && !def.Input || (on == 0) != (def.Target == nil) {
 		r.Fail(ErrMalformed)
 	}
 	return Call{int(number), args}
@@ -100,7 +100,7 @@ func ReadCommand(r *bitio.Reader, catalog *schema.Catalog, inMessage bool, spare
 		return c
 	}
 	def := catalog.Calls[call]
-	if !def.Command || def.Reliable && !inMessage {
+	if !def.Command || def.Input || def.Reliable && !inMessage {
 		r.Fail(ErrMalformed)
 	}
 	if def.Target != nil {

@@ -100,6 +100,15 @@ func (t *Table) OnlyMovedSince(row Row, baseline uint64) bool {
 	return t.data(row).stamp(t.restStampAt) <= baseline
 }
 
+// LastChange returns the last frame in which a visible field changed.
+func (t *Table) LastChange(row Row, visible layout.Mask) (frame uint64) {
+	r := t.data(row)
+	for field := range visible.All() {
+		frame = max(frame, r.stamp(field))
+	}
+	return frame
+}
+
 // ChangedSince reports whether a visible field changed after frame baseline.
 func (t *Table) ChangedSince(row Row, baseline uint64, visible layout.Mask) bool {
 	for group := range t.layout.Groups {

@@ -1,5 +1,5 @@
-// Package receive has the server's rules for what clients send: how much, and in
-// what order their commands run.
+// Package receive has the server's rules for what clients send: how much, in what
+// order their commands run, and which input each frame gets.
 package receive
 
 import (

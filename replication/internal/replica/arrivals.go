@@ -101,6 +101,10 @@ func (w *world) resumeOwed() {
 
 // deliver passes a call to the game, and reports false if its actor has not entered.
 func (w *world) deliver(number wire.Channel, call receivedCall) bool {
+	if call.receipt != nil {
+		w.client.session.takeReceipt(call.receipt)
+		return true
+	}
 	r := w.channels.peek(number).replica
 	if call.number < 0 || r != nil && r.unknown {
 		return true // the client's build has no use for it

@@ -31,7 +31,8 @@ type Client struct {
 	world    world
 	decoder  decoder
 	notifier notifier
-	requests []request // by number
+	requests []request       // by number
+	samplers map[int]sampler // by call number
 
 	now  time.Duration
 	err  error
@@ -89,6 +90,7 @@ func (c *Client) Receive(now time.Duration, tasks []func(), poll func()) {
 	c.reviewAbsence()
 	c.world.resumeDeferred()
 	c.session.applyInbox()
+	c.session.sampleInputs()
 	c.finishSession()
 	c.expireRequests()
 	c.finishSession() // a request's callback may have closed it

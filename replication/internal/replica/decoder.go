@@ -69,6 +69,7 @@ type receivedCall struct {
 	args     reflect.Value // a pointer
 	fault    error         // they do not fit or a codec panicked, so the call is reported and not made
 	outcome  wire.Outcome  // if it answers a request
+	receipt  *wire.Receipt // in place of the rest, if the call is an input
 }
 
 func (d *decoder) reset() {
@@ -263,6 +264,12 @@ func (d *decoder) call(c *Client, r *bitio.Reader, on wire.Channel) receivedCall
 	d.args = encoded.Args
 	if r.Err() != nil {
 		return receivedCall{}
+	}
+	if server.Calls[encoded.Number].Input {
+		args := bitio.NewReader(encoded.Args)
+		receipt := wire.ReadReceipt(args)
+		r.Fail(args.Err())
+		return receivedCall{number: -1, receipt: &receipt}
 	}
 	pair := server.call(encoded.Number)
 	call := receivedCall{number: pair.Number, reliable: server.Calls[encoded.Number].Reliable}

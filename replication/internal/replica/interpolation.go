@@ -2,6 +2,7 @@ package replica
 
 import (
 	"slices"
+	"time"
 
 	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/layout/mirror"
@@ -70,4 +71,10 @@ func (r *Object) Smooth(state layout.Ptr) {
 	c := r.class.client
 	from, to, share := r.poses.around(c.session.arriving.frame-c.delayFrames(), max(c.delayFrames(), 1))
 	mirror.SetPose(r.class.def.Layout, state, from, to, share)
+}
+
+// DrawnTime returns the server's time that the client draws, as of the last Receive.
+func (c *Client) DrawnTime() time.Duration {
+	s := c.session
+	return max(s.clock.At(float64(s.origin)+s.arriving.frame-c.delayFrames()), 0)
 }

@@ -29,6 +29,8 @@ type Object struct {
 	autonomous bool
 	owned      bool
 	stale      bool
+	stateFrame uint64                // of its last record
+	teleported uint64                // that of the last to tell of a jump
 	parts      map[layout.ID]*Object // all its subobjects
 	poses      *poseBuffer
 	calls      []heldCall

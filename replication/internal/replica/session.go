@@ -83,6 +83,7 @@ func (s *session) isOpen() bool { return s.link != nil && s.ending == nil && !s.
 func (s *session) finish() {
 	leaving := s.ending.Code == netcore.Left && s.inbox.closed == nil && s.absence == nil
 	s.link, s.inbox, s.glossary = nil, inbox{}, glossary{}
+	s.uplink.inputs = inputOutbox{}
 	if !leaving {
 		s.uplink.close(*s.ending)
 		return

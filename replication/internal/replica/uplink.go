@@ -30,6 +30,8 @@ type uplink struct {
 	lastCommand, lastReliable uint64
 	posted, postedCommand     uint64 // the flow's last message, and its last that is a command
 
+	inputs inputOutbox
+
 	packet  []byte
 	payload bitio.Writer
 }
@@ -124,6 +126,7 @@ func (u *uplink) send(now time.Duration) {
 		u.packet = u.flow.Start(u.packet[:0])
 		u.payload.Reset()
 		if u.flow.Writable() {
+			u.inputs.write(&u.payload, now)
 			u.fill(netcore.MaxPacket-len(u.packet), now)
 		}
 		room, path := 0, wire.BucketLimit(u.flow.Rate(), 0, 4*netcore.MaxPacket)

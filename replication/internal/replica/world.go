@@ -176,6 +176,7 @@ func (w *world) replicaFor(s objectState, parent *Object) (*Object, error) {
 
 // extend applies a record's teleport and subobjects.
 func (w *world) extend(r *Object, rec *record, frame, previous uint64) error {
+	r.noteRecord(frame, rec.teleport.Happened && rec.teleport.FramesAgo < frame-previous)
 	w.addPose(r, frame, rec.teleport.Happened && rec.teleport.FramesAgo < frame-previous)
 	if len(rec.steps) == 0 && (rec.kind != wire.RecordOpen || len(r.parts) == 0) {
 		return nil
