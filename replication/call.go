@@ -120,9 +120,12 @@ func (s *Server) encodeCall(def *schema.Call, args layout.Ptr) (*store.Call, err
 // An ActorCall goes from the server to clients, with arguments A, on an actor
 // whose state is a T. It reaches only those to which the actor is relevant in
 // that frame, with the actor's changes, after its enter and before its leave.
+//
+// On a subobject, it keeps its order with the calls on that subobject's actor, and
+// does not reach a client from which the subobject is hidden.
 type ActorCall[T, A any] struct{ def schema.Call }
 
-// NewActorCall declares a call on the actors of a class.
+// NewActorCall declares a call on the actors or the subobjects of a class.
 func NewActorCall[A, T any](class *Class[T], name string, delivery Delivery) *ActorCall[T, A] {
 	c := &ActorCall[T, A]{schema.Call{Name: name, Target: &class.def}}
 	declare[A](class.def.Schema(), &c.def, delivery)
@@ -183,7 +186,7 @@ func (h AnyActor) call(def *schema.Call, args layout.Ptr, to store.Recipients) e
 	if err != nil {
 		return err
 	}
-	opens := def.Reliable || def.Target.OpenOnMulticast || o.IsNewborn()
+	opens := def.Reliable || def.Target.OpenOnMulticast || o.Root().Class().Def().OpenOnMulticast || o.Root().IsNewborn()
 	if to == nil {
 		err = s.driver.Call(h.InGraph(), graph.Conn{}, opens)
 	}

@@ -39,10 +39,11 @@ func (c *Command[A]) Handle(s *Server, f func(conn *Conn, args A)) {
 }
 
 // An ActorCommand is a [Command] on an actor whose state is a T. The server
-// refuses it, and counts that, unless the sender owns the actor.
+// refuses it, and counts that, unless the sender owns the actor. On a subobject,
+// the sender must own the subobject's actor, and the subobject must be shown to it.
 type ActorCommand[T, A any] struct{ def schema.Call }
 
-// NewActorCommand declares a command on the actors of a class.
+// NewActorCommand declares a command on the actors or the subobjects of a class.
 func NewActorCommand[A, T any](class *Class[T], name string, delivery Delivery) *ActorCommand[T, A] {
 	c := &ActorCommand[T, A]{schema.Call{Name: name, Target: &class.def, Command: true}}
 	declare[A](class.def.Schema(), &c.def, delivery)

@@ -3,6 +3,7 @@ package replication
 import (
 	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/guard"
+	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/schema"
 	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/replication/internal/fault"
@@ -62,9 +63,12 @@ func (cr *commandRunner) run(c *Conn, command wire.Command) {
 	}
 }
 
-// mayCommand reports whether an object is of a class, and is the connection's.
+// mayCommand reports whether an object is of a class, is the connection's, and is shown to it.
 func (c *Conn) mayCommand(o *store.Object, class *schema.Class) bool {
-	return o != nil && o.Class().Def() == class && handleOf(o).Owner() == c
+	if o == nil || o.Class().Def() != class || handleOf(o).Owner() != c {
+		return false
+	}
+	return !class.Subobject || o.IsShownTo(c.peer.out.Traits(o.Root())|layout.Initial)
 }
 
 func (cr *commandRunner) noteRefused(from origin, why error) {

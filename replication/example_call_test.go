@@ -48,3 +48,28 @@ func ExampleActorCall() {
 	// a blast of 5
 	// destroyed
 }
+
+func ExampleActorCall_onASubobject() {
+	type Ship struct{ Name string }
+	type Cannon struct{ Shots uint8 }
+	schema := replication.NewSchema("fleet")
+	ships := replication.NewClass[Ship](schema, "Ship")
+	cannons := replication.NewClass[Cannon](schema, "Cannon", replication.Subobject())
+	fires := replication.NewActorCommand[struct{}](cannons, "Fire", replication.Reliable)
+	booms := replication.NewActorCall[struct{}](cannons, "Boom", replication.Reliable)
+	server, client, play := playLocally(schema, replication.ClientConfig{})
+
+	fires.Handle(server, func(_ *replication.Conn, cannon replication.Actor[Cannon], _ struct{}) {
+		cannon.Edit().Shots--
+		check(booms.ToAll(cannon, struct{}{}))
+	})
+
+	cannons.OnEnter(client, func(cannon replication.Replica[Cannon]) { check(fires.Send(cannon, struct{}{})) })
+	booms.Handle(client, func(cannon replication.Replica[Cannon], _ struct{}) { fmt.Println(cannon.Get().Shots, "left") })
+
+	ship := ships.Spawn(server, Ship{Name: "Petrel"})
+	cannons.Attach(ship, Cannon{Shots: 12})
+	check(ship.SetOwner(firstConn(server)))
+	play()
+	// Output: 11 left
+}

@@ -206,6 +206,8 @@ func (p *publisher) endFrame() (forgotten []*store.Site) {
 		for _, o := range batch {
 			if !o.Class().Def().Subobject {
 				p.destroyInDriver(o)
+			} else if o.LastsForCalls() {
+				p.republish(o.Root()) // its leave follows its calls, even if the actor sleeps
 			}
 		}
 	}

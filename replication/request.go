@@ -94,7 +94,7 @@ func (q *Request[A, R]) HandleLater(s *Server, f func(conn *Conn, args A, reply 
 // [ErrNotOwner] unless the sender owns the actor.
 type ActorRequest[T, A, R any] struct{ def schema.Call }
 
-// NewActorRequest declares a request on the actors of a class.
+// NewActorRequest declares a request on the actors or the subobjects of a class.
 func NewActorRequest[A, R, T any](class *Class[T], name string, options ...RequestOption) *ActorRequest[T, A, R] {
 	q := &ActorRequest[T, A, R]{schema.Call{Name: name, Target: &class.def}}
 	declareRequest[A, R](class.def.Schema(), &q.def, options)

@@ -49,7 +49,6 @@ func TestEverySchemaMistakeIsNamedAtStartUp(t *testing.T) {
 	replication.NewClass[int](schema, "Number")
 	replication.NewCall[Lamp](schema, "Whisper", replication.Reliable)
 	replication.NewCommand[Move](schema, "Move", 7)
-	replication.NewActorCall[Note](replication.NewClass[Lamp](schema, "Lamp", replication.Subobject()), "Flicker", replication.Reliable)
 
 	_, serverErr := replication.NewServer(schema, replication.ServerConfig{})
 	_, clientErr := replication.NewClient(schema, replication.ClientConfig{})
@@ -57,7 +56,7 @@ func TestEverySchemaMistakeIsNamedAtStartUp(t *testing.T) {
 
 	for _, err := range []error{serverErr, clientErr, jsonErr} {
 		wantError(t, err, `class "Job"`, "Done", `class "Rock"`, `did you mean "position"?`, "its defaults are a", "declared twice",
-			"its name is empty", `class "Number"`, `call "Whisper": field Code`, `call "Move"`, `call "Flicker"`)
+			"its name is empty", `class "Number"`, `call "Whisper": field Code`, `call "Move"`)
 	}
 }
 

@@ -11,6 +11,7 @@ func callActions() []action {
 	return []action{
 		{"call", Calls | LargeCalls, 4, (*run).call},
 		{"call on an actor", Calls | LargeCalls, 16, (*run).callOnActor},
+		{"call on a subobject as it comes or goes", Subobjects, 3, (*run).callOnPassingPart},
 		{"command", Commands, 5, withPlayer((*player).command)},
 		{"command on an actor", Commands, 5, withPlayer((*player).commandOnActor)},
 		{"send a burst of commands", Bursts, 1, rarely(withPlayer((*player).burst))},
@@ -51,15 +52,29 @@ func (r *run) call(_ *actor, s *session) bool {
 }
 
 func (r *run) callOnActor(a *actor, s *session) bool {
-	c, m := r.newCall(&a.object)
+	c, m := r.newCall(r.anyObjectOf(a))
 	r.address(c, s)
 	return r.sendOnActor(c, m)
+}
+
+func (r *run) callOnPassingPart(a *actor, s *session) bool {
+	if !r.has(Calls) {
+		return false
+	}
+	if len(a.parts) == 0 || r.flip() {
+		r.attachAny(a, s)
+	}
+	part := a.parts[len(a.parts)-1]
+	c, m := r.newCall(part)
+	r.address(c, s)
+	r.sendOnActor(c, m)
+	return r.flip() || r.detach(pick(r.dice, part, a.parts[0]))
 }
 
 func (r *run) sendOnActor(c *call, m message) bool {
 	a := c.actor
 	a.calls = append(a.calls, c)
-	return r.did(a, a.class.call(c, m), "%v is sent", c)
+	return r.did(a, c.target.class.call(c, m), "%v is sent on %v", c, c.target)
 }
 
 // welcome makes a reliable call to a session on its new pawn.
@@ -119,12 +134,15 @@ func (p *player) commandOnActor() bool {
 	return p.sent(c, o.class.command(c.delivery, replica, m))
 }
 
-// anyTarget mostly picks an actor that the client thinks it owns. It may find none.
+// anyTarget mostly picks an actor that the client thinks it owns, or one of its subobjects. It may find none.
 func (p *player) anyTarget() (*object, replication.AnyReplica) {
 	owned := p.chance(0.8)
 	st := pickIf(p.dice, p.session.stays, func(st *stay) bool { return st != nil && st.entered && st.replica.Owned() == owned })
 	if st == nil {
 		return nil, replication.AnyReplica{}
+	}
+	if part := pick(p.dice, slices.Collect(st.replica.Subobjects())...); part.Present() && p.flip() {
+		return p.objects[part.ID()], part
 	}
 	return &st.actor.object, st.replica
 }

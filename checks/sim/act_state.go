@@ -241,12 +241,18 @@ func (r *run) attachAny(a *actor, _ *session) bool {
 func (r *run) detach(o *object) bool {
 	o.handle.Destroy()
 	a := o.actor
-	a.parts = slices.DeleteFunc(a.parts, func(part *object) bool {
-		for part != nil && part != o {
-			part = part.parent
+	lasts := slices.ContainsFunc(a.calls, func(c *call) bool { return c.target.isWithin(o) })
+	for _, part := range a.parts {
+		if !part.isWithin(o) {
+			continue
 		}
-		return part == o
-	})
+		part.detachedAt = r.frame
+		if lasts {
+			part.commit()
+			a.lasting = append(a.lasting, part)
+		}
+	}
+	a.parts = slices.DeleteFunc(a.parts, func(part *object) bool { return part.isWithin(o) })
 	a.version++
 	return r.did(a, nil, "%v is detached", o)
 }

@@ -18,6 +18,8 @@ type object struct {
 	handle replication.AnyActor
 	actor  *actor
 	parent *object // nil for an actor
+	// detachedAt is the frame in which a subobject was destroyed, if it has been.
+	detachedAt uint64
 
 	state   reflect.Value // the game's own struct, in the server
 	prints  []uint64      // of the fields, as last committed
@@ -32,6 +34,10 @@ type object struct {
 
 func (o *object) String() string { return fmt.Sprintf("%s %d", o.class.name, o.id) }
 
+func (o *object) isWithin(outer *object) bool {
+	return o == outer || o != nil && o.parent.isWithin(outer)
+}
+
 // An actor is the oracle's record of all that the game has done to one.
 type actor struct {
 	formerRules *classRules // while it waits for its turn at a reload
@@ -40,12 +46,14 @@ type actor struct {
 	index   int // among all that the run has made
 	inGraph graph.Actor
 	parts   []*object // its subobjects, oldest first
+	lasting []*object // those that were destroyed with calls to deliver, and so are shown for that frame
 	spot    *spot     // if it is placed
 	// version counts the changes to what any connection may be shown of it.
 	version int
 
 	position, extents, velocity point
 	endedAt                     *point // where it was destroyed, and its viewers stay
+	endedOn                     *actor // what it rode on then
 	settings                    []setting
 	parents                     []*actor
 	carrier                     *actor // its position and its facing are relative to that one's
@@ -118,13 +126,23 @@ func (r *run) withdraw(a *actor) {
 
 func (r *run) bury(a *actor) {
 	a.dead, a.endedAt = true, new(r.whereIs(a))
-	a.carrier = nil
+	a.endedOn, a.carrier = a.carrier, nil
 	r.withdraw(a)
 	for _, other := range r.actors {
 		if other.ownerActor == a {
 			other.ownerActor, other.owner = nil, nil
 			r.disturbedAt = r.frame
 		}
+	}
+}
+
+// dropLasting lets go of the subobjects that lasted through an earlier frame.
+func (r *run) dropLasting(a *actor) {
+	before := len(a.lasting)
+	a.lasting = slices.DeleteFunc(a.lasting, func(part *object) bool { return part.detachedAt < r.frame })
+	if len(a.lasting) < before {
+		a.version++
+		a.disturbedAt = r.frame
 	}
 }
 

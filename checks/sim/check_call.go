@@ -33,8 +33,15 @@ func (p *player) onCall(on replication.AnyReplica, m message) {
 		p.reach(deliveryNames()[p.take(&p.session.calls, p.session, 0, m).delivery] + " call arrived")
 		return
 	}
+	if known, entered := p.entered[on]; entered && known == nil && on.Parent().ID() != 0 {
+		p.entered[on] = p.objects[on.ID()] // it came and went in one packet, and is not just reported gone
+	}
 	st := p.stayOf(on, "call")
-	p.reach(deliveryNames()[p.take(&st.calls, st, on.ID(), m).delivery] + " actor call arrived")
+	c := p.take(&st.calls, st, on.ID(), m)
+	p.reach(deliveryNames()[c.delivery] + " actor call arrived")
+	if c.target.parent != nil {
+		p.reach(deliveryNames()[c.delivery] + " subobject call arrived")
+	}
 }
 
 func (r *run) onCommand(conn *replication.Conn, on replication.ID, m message) {
@@ -48,6 +55,12 @@ func (r *run) onCommand(conn *replication.Conn, on replication.ID, m message) {
 	}
 	if c.actor != nil && c.actor.owningSession() != s {
 		r.fail(calls, "%v runs %v on %v, which it does not own", s, c, c.actor)
+	}
+	if c.actor != nil && c.target.parent != nil {
+		r.reach(deliveryNames()[c.delivery] + " subobject command arrived")
+		if c.target.detachedAt != 0 || !c.target.admits(traitsOf(s.stay(c.actor))|initial) {
+			r.fail(calls, "%v runs %v on %v, which is gone or hidden", s, c, c.target)
+		}
 	}
 	switch first := s.commands.firstOwed(); {
 	case s.kickedAt != 0:
@@ -71,10 +84,15 @@ func excuseCommands(s *session) { excuseCommandsUpTo(s, math.MaxUint32) }
 
 func excuseCommandsUpTo(s *session, serial uint32) {
 	for i := 0; i < len(s.commands.letters) && s.commands.letters[i].serial <= serial; i++ {
-		if l := &s.commands.letters[i]; l.actor != nil && (s.stay(l.actor).unownedAt >= l.frame || l.actor.dead || l.actor.owningSession() != s) {
+		if l := &s.commands.letters[i]; l.actor != nil && (s.stay(l.actor).unownedAt >= l.frame || l.actor.dead || l.actor.owningSession() != s || s.mayLack(l.target)) {
 			l.owed = false
 		}
 	}
+}
+
+// mayLack reports whether an object is a subobject that is gone, or that may have been hidden.
+func (s *session) mayLack(o *object) bool {
+	return o.parent != nil && (o.detachedAt != 0 || s.player.has(Conditions))
 }
 
 // checkHandled checks that a pawn holds the number of the command just run, or a

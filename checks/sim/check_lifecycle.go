@@ -48,7 +48,7 @@ func (p *player) checkParent(st *stay, since uint64) {
 	if a.carrier != nil {
 		parents = []*actor{a.carrier}
 	}
-	if len(parents) != 1 || a.linkedAt > since || p.has(Deferred) {
+	if len(parents) != 1 || a.linkedAt > since || p.has(Deferred) || st.session.ended { // its last calls wait for no parent that was lost
 		return
 	}
 	if parent := st.session.stay(parents[0]); parent.relevant && parent.since <= since {

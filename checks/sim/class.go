@@ -85,7 +85,7 @@ func declareActor[T any](g *game, name string, options ...replication.ClassOptio
 		commands[delivery] = replication.NewActorCommand[message](typed, name+kind+"Command", replication.Delivery(delivery))
 	}
 	c.call = func(call *call, m message) error {
-		a, _ := typed.Of(call.actor.handle)
+		a, _ := typed.Of(call.target.handle)
 		switch kind := calls[call.delivery]; {
 		case call.only != nil:
 			return kind.To(call.only.conn, a, m)

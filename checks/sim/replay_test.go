@@ -54,13 +54,7 @@ func (w *witness) note(r *run) {
 		}
 		st := cmp.Or(w.stays[a.id], &stay{actor: a})
 		if n := len(st.views); n == 0 || st.views[n-1].version != a.version || st.views[n-1].traits != t {
-			v := view{from: r.frame, version: a.version, traits: t, carrier: a.carrier, objects: []objectView{viewOf(&a.object, t)}}
-			for _, part := range a.parts {
-				if part.admits(t | initial) {
-					v.objects = append(v.objects, viewOf(part, t))
-				}
-			}
-			st.views = append(st.views, v)
+			st.views = append(st.views, r.viewFor(a, t))
 		}
 		w.stays[a.id] = st
 	}

@@ -274,6 +274,7 @@ func (r *run) beforeSend() {
 		if a.class == r.pawns && a.doomed || a.class != r.pawns && a.written {
 			a.commit()
 		}
+		r.dropLasting(a)
 		for _, part := range a.parts {
 			if part.written {
 				part.commit()

@@ -165,7 +165,7 @@ func newGame() *game {
 	g.scores = declareActor[score](g, "Score")
 	g.sensors = declareActor[sensor](g, "Sensor", replication.Polled())
 	g.sparks = declareActor[spark](g, "Spark")
-	g.gears, _ = declare[gear](g, "Gear", replication.Subobject())
+	g.gears = declareActor[gear](g, "Gear", replication.Subobject())
 	for delivery, name := range deliveryNames() {
 		g.calls[delivery] = replication.NewCall[message](g.schema, name+"Call", replication.Delivery(delivery))
 		g.commands[delivery] = replication.NewCommand[message](g.schema, name+"Command", replication.Delivery(delivery))

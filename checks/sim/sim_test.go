@@ -69,7 +69,7 @@ func TestTheFirstSeedsKeepTheGuaranteesAndReachEverything(t *testing.T) {
 		want = append(want, "setting "+key)
 	}
 	for _, delivery := range deliveryNames() {
-		for _, kind := range []string{"call", "actor call", "command", "actor command"} {
+		for _, kind := range []string{"call", "actor call", "subobject call", "command", "actor command", "subobject command"} {
 			want = append(want, delivery+" "+kind+" arrived")
 		}
 	}

@@ -1,6 +1,11 @@
 package sim
 
-import "github.com/repgraph/repgraph/replication"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/repgraph/repgraph/replication"
+)
 
 // A view is an actor, with its subobjects, as one session may see it from a frame on.
 type view struct {
@@ -36,7 +41,7 @@ func traitsOf(st *stay) traits {
 func (r *run) show(st *stay, anew bool) {
 	a, t := st.actor, traitsOf(st)
 	for _, c := range a.calls {
-		if c.isFor(st.session) {
+		if c.isFor(st.session) && c.target.admits(t|initial) {
 			st.calls.post(c, st.reached && (st.session.kickedAt == 0 || c.serial <= st.session.lastSerial))
 			st.session.wire.allow(c.tag)
 		}
@@ -44,12 +49,7 @@ func (r *run) show(st *stay, anew bool) {
 	if n := len(st.views); !anew && st.views[n-1].version == a.version && st.views[n-1].traits == t {
 		return
 	}
-	v := view{from: r.frame, version: a.version, traits: t, carrier: a.carrier, objects: []objectView{viewOf(&a.object, t)}}
-	for _, part := range a.parts {
-		if part.admits(t | initial) {
-			v.objects = append(v.objects, viewOf(part, t))
-		}
-	}
+	v := r.viewFor(a, t)
 	for _, o := range v.objects {
 		for i := range o.class.fields {
 			if o.class.fields[i].secret && o.seen>>i&1 != 0 {
@@ -58,6 +58,17 @@ func (r *run) show(st *stay, anew bool) {
 		}
 	}
 	st.views = append(st.views, v)
+}
+
+func (r *run) viewFor(a *actor, t traits) view {
+	v := view{from: r.frame, version: a.version, traits: t, carrier: cmp.Or(a.carrier, a.endedOn), objects: []objectView{viewOf(&a.object, t)}}
+	for _, part := range slices.Concat(a.parts, a.lasting) {
+		if part.admits(t | initial) {
+			v.objects = append(v.objects, viewOf(part, t))
+		}
+	}
+	slices.SortFunc(v.objects, func(a, b objectView) int { return cmp.Compare(a.id, b.id) })
+	return v
 }
 
 // admits reports whether a subobject, and all that it is within, is seen.

@@ -130,7 +130,11 @@ func (k *keeper) edit(beast, other replication.Actor[Beast]) {
 
 func (k *keeper) workGears(parent replication.AnyActor, owner replication.Actor[Beast]) {
 	for part := range parent.Subobjects() {
-		switch gear, _ := k.gears.Of(part); k.IntN(3) {
+		gear, _ := k.gears.Of(part)
+		if k.chance(0.5) {
+			_ = k.clank.ToAll(gear, Count{k.Uint32()})
+		}
+		switch k.IntN(3) {
 		case 0:
 			gear.Edit().Level++
 		case 1:

@@ -98,6 +98,9 @@ type relay struct {
 	reply    reply
 }
 
+// giveGear is the Feed that attaches a gear to its beast.
+const giveGear = 1 << 31
+
 func newRelay(t *testing.T, s setup) *relay {
 	t.Helper()
 	z := newZoo()
@@ -121,7 +124,17 @@ func newRelay(t *testing.T, s setup) *relay {
 	r.server.AllowLevel(func(_ *replication.Conn, level string) bool { return level != "vault" })
 	z.shout.Handle(r.server, func(conn *replication.Conn, v Values) { _ = z.echo.To(conn, v) })
 	z.step.Handle(r.server, func(_ *replication.Conn, c Count) { r.reply.Ran = append(r.reply.Ran, c.N) })
-	z.feed.Handle(r.server, func(_ *replication.Conn, _ replication.Actor[Beast], c Count) { r.reply.Ran = append(r.reply.Ran, c.N) })
+	z.feed.Handle(r.server, func(_ *replication.Conn, b replication.Actor[Beast], c Count) {
+		r.reply.Ran = append(r.reply.Ran, c.N)
+		if c.N == giveGear {
+			z.gears.Attach(b, Gear{})
+		}
+	})
+	z.oil.Handle(r.server, func(_ *replication.Conn, old replication.Actor[Gear], c Count) {
+		passing := z.gears.Attach(old, Gear{Level: 1})
+		r.server.Report(errors.Join(z.clank.ToAll(passing, c), z.clank.ToAll(old, c)))
+		old.Destroy()
+	})
 	z.kick.Handle(r.server, func(conn *replication.Conn, _ struct{}) {
 		_ = z.echo.To(conn, Values{Text: "farewell"})
 		conn.Kick("as asked")

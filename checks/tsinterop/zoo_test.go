@@ -101,6 +101,8 @@ type zoo struct {
 	gears  *replication.Class[Gear]
 	roar   *replication.ActorCall[Beast, Count]
 	sniff  *replication.ActorCall[Beast, Count]
+	clank  *replication.ActorCall[Gear, Count]
+	oil    *replication.ActorCommand[Gear, Count]
 	echo   *replication.Call[Values]
 	shout  *replication.Command[Values]
 	step   *replication.Command[Count]
@@ -119,6 +121,8 @@ func newZoo() *zoo {
 	z.gears = replication.NewClass[Gear](z.schema, "Gear", replication.Subobject())
 	z.roar = replication.NewActorCall[Count](z.beasts, "Roar", replication.Reliable)
 	z.sniff = replication.NewActorCall[Count](z.beasts, "Sniff", replication.Unreliable)
+	z.clank = replication.NewActorCall[Count](z.gears, "Clank", replication.Reliable)
+	z.oil = replication.NewActorCommand[Count](z.gears, "Oil", replication.Reliable)
 	z.echo = replication.NewCall[Values](z.schema, "Echo", replication.Reliable)
 	z.shout = replication.NewCommand[Values](z.schema, "Shout", replication.Reliable)
 	z.step = replication.NewCommand[Count](z.schema, "Step", replication.Unreliable)

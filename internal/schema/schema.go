@@ -95,7 +95,7 @@ func (s *Schema) AddCall(def *Call, t reflect.Type, mistake error) {
 	s.calls = append(s.calls, def)
 	l, err := compile(def.Name, taken, t)
 	if err == nil {
-		def.Layout, err = l, cmp.Or(mistake, checkCall(def, l))
+		def.Layout, err = l, cmp.Or(mistake, checkArguments(l))
 	}
 	if err != nil {
 		s.mistakes = append(s.mistakes, fmt.Errorf("call %q: %w", def.Name, err))
@@ -112,10 +112,7 @@ func compile(name string, taken bool, t reflect.Type) (*layout.Layout, error) {
 	return layout.Compile(t)
 }
 
-func checkCall(def *Call, l *layout.Layout) error {
-	if def.Target != nil && def.Target.Subobject {
-		return fmt.Errorf("class %q is a subobject; declare the call on its actor's class", def.Target.Name)
-	}
+func checkArguments(l *layout.Layout) error {
 	for _, f := range l.Fields {
 		if f.Condition != (layout.Condition{}) {
 			return fmt.Errorf("field %s: an argument goes to whoever gets the call; remove %q", f.Name, f.Condition)

@@ -6,18 +6,31 @@ import (
 	"github.com/repgraph/repgraph/internal/schema"
 )
 
-// CallOverhead is the most bytes that a call's record adds to its arguments.
+// CallOverhead is the most bytes that a call's record adds to its arguments, if it is on no subobject.
 const CallOverhead = 16
 
 // A Call goes from the server to a client, in a record or in a message.
 type Call struct {
 	Number int
-	Args   []byte // a stream of their own
+	Args   []byte    // a stream of their own
+	Part   layout.ID // the subobject that it is on, if its class is one
+}
+
+// RecordSize returns the most bytes that the call's record takes.
+func (c Call) RecordSize() int {
+	const mostForID = 10
+	if c.Part != 0 {
+		return len(c.Args) + CallOverhead + mostForID
+	}
+	return len(c.Args) + CallOverhead
 }
 
 func (c Call) Write(w *bitio.Writer) {
 	w.Uvarint(uint64(c.Number))
 	w.Bytes(c.Args)
+	if c.Part != 0 {
+		layout.WriteID(w, c.Part)
+	}
 }
 
 // ReadCall reads what [Call.Write] wrote for a channel, with its arguments in the memory of spare.
@@ -27,10 +40,14 @@ func ReadCall(r *bitio.Reader, catalog *schema.Catalog, on Channel, spare []byte
 		r.Fail(ErrMalformed)
 		return Call{Args: args}
 	}
-	if def := catalog.Calls[number]; def.Command && !def.Input || (on == 0) != (def.Target == nil) {
+	call, def := Call{Number: int(number), Args: args}, catalog.Calls[number]
+	if def.Command && !def.Input || (on == 0) != (def.Target == nil) {
 		r.Fail(ErrMalformed)
 	}
-	return Call{int(number), args}
+	if def.Target != nil && def.Target.Subobject {
+		call.Part = layout.ReadID(r)
+	}
+	return call
 }
 
 // WriteMessage writes the message that makes the call on a channel or, with zero, on no actor.
@@ -48,6 +65,9 @@ func ReadCallChannel(r *bitio.Reader) Channel {
 	}
 	return Channel(number)
 }
+
+// StateMessage returns the message that carries a snapshot in order with calls.
+func StateMessage(snapshot []byte) []byte { return append([]byte{byte(MessageState)}, snapshot...) }
 
 // A Command goes from a client to the server, in a payload or in a message.
 type Command struct {

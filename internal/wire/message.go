@@ -20,6 +20,8 @@ const (
 	MessageCall
 	MessageComplete
 	MessageRefusal
+
+	MessageState MessageKind = 11
 )
 
 // From the client.

@@ -206,7 +206,11 @@ func (r *recording) stateAndCalls(st *stay, o *store.Object) {
 		r.fill.served.Set(o.Handle().Index)
 	}
 	for call := range o.CallsTo(store.Handle(r.Handle)) {
-		r.call(o.ID(), call)
+		if call.On == nil {
+			r.call(o.ID(), call)
+		} else if _, shown := st.parts[call.Part]; shown {
+			r.call(call.Part, call)
+		}
 	}
 }
 

@@ -1,8 +1,12 @@
 package replica
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 
+	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/netcore"
 )
@@ -38,11 +42,45 @@ func (w *world) announce(r *Object) {
 	if r.stale {
 		w.client.notifier.note(note{kind: EventStale, replica: r})
 	}
+	w.deliverHeld(r)
+}
+
+// deliverHeld delivers the calls that an actor has held. A subobject that has left
+// since its call came enters for the sake of that, and leaves again.
+func (w *world) deliverHeld(r *Object) {
+	departed := map[layout.ID]*Object{}
 	for _, held := range r.calls {
-		w.client.notifier.note(note{kind: EventCall, replica: r, call: held.receivedCall})
+		for part := held.on; part != nil && part != r && r.parts[part.id] == nil; part = part.parent {
+			departed[part.id] = part
+		}
+	}
+	ids := slices.Sorted(maps.Keys(departed))
+	for _, id := range ids {
+		w.enter(departed[id])
+	}
+	for _, held := range r.calls {
+		w.noteCall(cmp.Or(r.targetOf(held.receivedCall), departed[held.part]), held.receivedCall)
+	}
+	for _, id := range slices.Backward(ids) {
+		w.leave(departed[id], wire.Destroyed)
 	}
 	w.dropCalls(r.calls)
 	r.calls = nil
+}
+
+// targetOf returns the actor, or the subobject of it that a call is on, or nil if it has no such.
+func (r *Object) targetOf(call receivedCall) *Object {
+	if call.part == 0 {
+		return r
+	}
+	return r.parts[call.part]
+}
+
+// noteCall notes a call on an object, unless that is nil or the game cannot know of it.
+func (w *world) noteCall(on *Object, call receivedCall) {
+	if on != nil && !on.unknown {
+		w.client.notifier.note(note{kind: EventCall, replica: on, call: call})
+	}
 }
 
 func (w *world) resumeDeferred() {
@@ -69,6 +107,7 @@ func (w *world) resume(r *Object) {
 type heldCall struct {
 	receivedCall
 	size int
+	on   *Object // its target when it came, if the actor had arrived
 }
 
 const (
@@ -106,13 +145,15 @@ func (w *world) deliver(number wire.Channel, call receivedCall) bool {
 		return true
 	}
 	r := w.channels.peek(number).replica
-	if call.number < 0 || r != nil && r.unknown {
-		return true // the client's build has no use for it
-	}
-	if number != 0 && (r == nil || r.phase != entered) {
+	switch {
+	case call.number < 0 || r != nil && r.unknown: // the client's build has no use for it
+	case number == 0:
+		w.client.notifier.note(note{kind: EventCall, call: call})
+	case r == nil || r.phase != entered:
 		return false
+	default:
+		w.noteCall(r.targetOf(call), call)
 	}
-	w.client.notifier.note(note{kind: EventCall, replica: r, call: call})
 	return true
 }
 
@@ -122,7 +163,7 @@ func (w *world) takeCall(number wire.Channel, call receivedCall, size int) error
 		return nil
 	}
 	def, ch := w.client.catalog.Calls[call.number], w.channels.at(number)
-	held := heldCall{call, size + 64 + int(def.Layout.Type.Size())}
+	held := heldCall{receivedCall: call, size: size + 64 + int(def.Layout.Type.Size())}
 	w.heldBytes += held.size
 	if w.heldBytes > maxHeldBytes {
 		return netcore.Reason{
@@ -131,6 +172,7 @@ func (w *world) takeCall(number wire.Channel, call receivedCall, size int) error
 		}
 	}
 	if r := ch.replica; r != nil {
+		held.on = r.targetOf(call)
 		r.calls = append(r.calls, held)
 	} else {
 		ch.calls = append(ch.calls, held)

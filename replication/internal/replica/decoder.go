@@ -66,6 +66,7 @@ type step struct {
 type receivedCall struct {
 	number   int // the client's own, or -1 if its build lacks the call
 	reliable bool
+	part     layout.ID     // if it is on a subobject
 	args     reflect.Value // a pointer
 	fault    error         // they do not fit or a codec panicked, so the call is reported and not made
 	outcome  wire.Outcome  // if it answers a request
@@ -272,7 +273,7 @@ func (d *decoder) call(c *Client, r *bitio.Reader, on wire.Channel) receivedCall
 		return receivedCall{number: -1, receipt: &receipt}
 	}
 	pair := server.call(encoded.Number)
-	call := receivedCall{number: pair.Number, reliable: server.Calls[encoded.Number].Reliable}
+	call := receivedCall{number: pair.Number, reliable: server.Calls[encoded.Number].Reliable, part: encoded.Part}
 	if call.number < 0 {
 		return call
 	}

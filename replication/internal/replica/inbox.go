@@ -127,12 +127,7 @@ func (s *session) applyPacket(packet []byte, obsolete uint64) error {
 	s.newest = max(s.newest, state.Frame)
 	s.applyState(state)
 	for data, ok := s.flow.NextFragmented(); ok && s.isOpen(); data, ok = s.flow.NextFragmented() {
-		if fragmented, err := c.decoder.fragmented(c, data); err == nil {
-			s.applyState(fragmented)
-			s.takeLargeCall(fragmented, len(data))
-		} else if !errors.Is(err, errSuperseded) {
-			s.end(fmt.Errorf("a fragmented message from the server: %w", err))
-		}
+		s.takeFragmented(data)
 	}
 	for msg, ok := s.flow.Next(); ok && s.isOpen(); msg, ok = s.flow.Next() {
 		s.takeMessage(msg)
@@ -164,6 +159,17 @@ func (s *session) checkLevelData(p payload) error {
 		return errSuperseded
 	}
 	return nil
+}
+
+// takeFragmented acts on a fragmented message, or on the same bytes from a State message.
+func (s *session) takeFragmented(data []byte) {
+	c := s.client
+	if fragmented, err := c.decoder.fragmented(c, data); err == nil {
+		s.applyState(fragmented)
+		s.takeLargeCall(fragmented, len(data))
+	} else if !errors.Is(err, errSuperseded) {
+		s.end(fmt.Errorf("a fragmented message from the server: %w", err))
+	}
 }
 
 func (s *session) takeLargeCall(fragmented payload, size int) {

@@ -167,7 +167,11 @@ func (s *playback) showCall(r *Object, e replayfile.Event) error {
 	case r == nil || r.phase == entered:
 		c.notifier.note(note{kind: EventCall, replica: r, call: call})
 	case def.Reliable:
-		r.calls = append(r.calls, heldCall{receivedCall: call})
+		actor := r.actor()
+		if actor != r {
+			call.part = r.id
+		}
+		actor.calls = append(actor.calls, heldCall{receivedCall: call, on: r})
 	}
 	return nil
 }

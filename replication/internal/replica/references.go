@@ -21,7 +21,7 @@ type reference struct {
 // trackReferences brings the index of references up to date with some fields.
 func (w *world) trackReferences(r *Object, fields []mirror.FieldChange) {
 	l := r.class.def.Layout
-	if !l.HasRefs() {
+	if !l.HasRefs() || r.mirror.Received().IsNil() { // one that has left enters only for its calls
 		return
 	}
 	w.unindex(r)
@@ -72,6 +72,9 @@ func (w *world) unresolve(target layout.ID) {
 // withoutUnresolved drops from a change the fields that are a single reference
 // whose target is absent: their notifications wait for it.
 func (w *world) withoutUnresolved(r *Object, fields []mirror.FieldChange) []mirror.FieldChange {
+	if r.phase == absent { // it left in the same packet, and its references are not tracked
+		return slices.DeleteFunc(fields, func(f mirror.FieldChange) bool { return w.leadsNowhere(r, f.Index) })
+	}
 	if len(r.refs) == 0 {
 		return fields
 	}
@@ -84,6 +87,14 @@ func (w *world) withoutUnresolved(r *Object, fields []mirror.FieldChange) []mirr
 		}
 		return unresolved
 	})
+}
+
+// leadsNowhere reports whether a field is a single reference whose target is absent.
+func (w *world) leadsNowhere(r *Object, field int) (unresolved bool) {
+	if l := r.class.def.Layout; l.Fields[field].Kind == layout.KindRef {
+		l.Refs(field, r.state, func(id layout.ID) { unresolved = w.present(id) == nil })
+	}
+	return unresolved
 }
 
 // noteResolved notes a change for each replica with a reference that has just

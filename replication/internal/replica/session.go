@@ -143,6 +143,8 @@ func (s *session) takeMessage(msg []byte) {
 		c.levelRefused(wire.ReadRefusal(r))
 	case wire.MessageCall:
 		s.takeCall(r, len(msg))
+	case wire.MessageState:
+		s.takeFragmented(msg[1:])
 	case wire.MessageComplete:
 		s.complete = true
 		c.notifier.note(note{kind: EventComplete})

@@ -53,10 +53,11 @@ func (w *worker) deliverCalls(c *Conn, number graph.Channel, o *store.Object) {
 		return
 	}
 	for call := range o.CallsTo(store.Handle(c.handle)) {
-		if c.misses(call) {
-			continue
-		}
-		if c.goesUnreliably(call) || w.ensureOpen(c, number, o) {
+		switch {
+		case c.misses(call):
+		case call.On != nil:
+			w.deliverPartCall(c, number, o, call)
+		case c.goesUnreliably(call) || w.ensureOpen(c, number, o):
 			w.sendCall(c, number, call)
 		}
 	}
@@ -68,7 +69,7 @@ func (c *Conn) goesUnreliably(call *store.Call) bool {
 	if call.Def.Reliable {
 		return false
 	}
-	room := 8 * (c.sender.packetSize - flow.MaxHeader - wire.MaxHeader - wire.CallOverhead - len(call.Args))
+	room := 8 * (c.sender.packetSize - flow.MaxHeader - wire.MaxHeader - call.RecordSize())
 	for _, number := range call.Uses {
 		if !c.vocabulary.known.Contains(number) {
 			room -= c.sender.world.Symbols().Get(number).RecordBits()
@@ -92,22 +93,24 @@ func (w *worker) sendCall(c *Conn, number graph.Channel, call *store.Call) {
 // postCall sends a call reliably.
 func (w *worker) postCall(c *Conn, number graph.Channel, call *store.Call) {
 	if len(call.Args) > largeCall || c.lanes.of(number) != nil {
-		c.queueInLane(number, call)
+		c.queueCall(number, call, nil)
 	} else {
 		w.postCallMessage(c, number, call)
 	}
 }
 
-func (w *worker) postCallMessage(c *Conn, number graph.Channel, call *store.Call) {
+// postCallMessage returns the number of the message.
+func (w *worker) postCallMessage(c *Conn, number graph.Channel, call *store.Call) uint64 {
 	c.teach(call.Uses)
 	w.message.Reset()
 	call.WriteMessage(&w.message, wire.Channel(number))
 	message, err := c.flow.Send(w.message.Data())
 	if err != nil {
 		c.overflow(call.String(), err)
-		return
+		return 0
 	}
 	c.posted.add(number, message)
+	return message
 }
 
 // AddSymbolsInUse adds those of the calls that have yet to be sent.
@@ -117,8 +120,10 @@ func (c *Conn) AddSymbolsInUse(usage *store.Usage) {
 		usage.Add(call.Uses)
 	}
 	for _, lane := range c.lanes.all {
-		for _, call := range lane.calls {
-			usage.Add(call.Uses)
+		for _, item := range lane.queue {
+			if item.call != nil {
+				usage.Add(item.call.Uses)
+			}
 		}
 	}
 }
@@ -139,7 +144,7 @@ func (w *worker) writeCalls(c *Conn, budget int) {
 		switch {
 		case !c.goesUnreliably(call.Call): // packets have shrunk since it was made
 			w.postCall(c, call.channel, call.Call)
-		case w.used() >= end || !w.makeRoom(c, defs.bits+8*(len(call.Args)+wire.CallOverhead)):
+		case w.used() >= end || !w.makeRoom(c, defs.bits+8*call.RecordSize()):
 			end = 0
 		case defs.bits > 0 && !c.canTeach():
 		default:

@@ -175,7 +175,7 @@ func (c *Conn) leave(l graph.Leave) {
 			c.siteNews.altered.add(x.site) // its copy stays as it last was
 		}
 	}
-	if ch.is(announced) || c.snapshotOf(l.Channel) != nil {
+	if ch.is(announced) || c.snapshotOf(l.Channel) != nil || c.lanes.of(l.Channel) != nil {
 		c.queueClose(l.Channel)
 	} else {
 		c.closed(l.Channel)

@@ -18,6 +18,8 @@ type channelExtras struct {
 	site      *store.Site // if its actor is placed
 	placedID  layout.ID
 	oversized bool // that has been reported
+
+	calledParts calledParts
 }
 
 // extrasOf returns a channel's extras, or nil.

@@ -20,7 +20,8 @@ type snapshot struct {
 	channel graph.Channel
 	frame   uint64
 	data    []byte
-	id      uint64 // in the flow, once it has been started
+	id      uint64   // in the flow, once it has been started
+	after   *receipt // it starts once that call has arrived
 
 	essential bool // it goes even if the actor leaves
 	overtaken bool // an update was planned while it was on its way
@@ -70,36 +71,54 @@ func (w *worker) sendAsSnapshot(c *Conn, number graph.Channel, o *store.Object, 
 // open. It reports false if the state is too large.
 func (w *worker) freeze(c *Conn, number graph.Channel, o *store.Object, baseline uint64, essential bool) bool {
 	ch, frame := c.outOfStep(number), w.sender.frame
+	data := w.encodeFrozen(c, number, o, baseline)
+	if data == nil {
+		return false
+	}
+	c.dropSnapshot(number)
+	s := &snapshot{channel: number, frame: frame, data: data, after: c.lastCallOnLostPart(number)}
+
+	t := &c.snapshots
+	if essential {
+		t.makeEssential(s)
+	}
+	c.extras[number].snapshot = s
+	ch.sentAt, ch.flags = uint32(frame), ch.flags&^openInFlight|frozen
+	t.waiting, t.count = append(t.waiting, s), t.count+1
+	c.holdFrozen(o, data)
+	return true
+}
+
+// encodeFrozen returns a record that can be read however late it arrives, or nil if the state is too large.
+func (w *worker) encodeFrozen(c *Conn, number graph.Channel, o *store.Object, baseline uint64) []byte {
 	x := c.extrasFor(number)
-	enc := w.encode(o, ch.traits, baseline)
+	enc := w.encode(o, c.channels[number].traits, baseline)
 	defs := w.definitionsFor(enc.uses, nil)
 	if size := (defs.bits + enc.size) / 8; size > wire.MaxState {
 		if !x.oversized {
 			w.faults = append(w.faults, o.Fault("", fmt.Errorf("its state takes %d bytes; the limit is %d", size, wire.MaxState)))
 		}
 		x.oversized = true
-		return false
+		return nil
 	}
-	c.dropSnapshot(number)
+	x.oversized = false
 	var out bitio.Writer
 	width := w.startFragmented(c, &out, number, defs)
 	wire.WriteRecordHeader(&out, enc.kind, wire.Channel(number), width)
 	out.Append(enc.bits, enc.size)
-	s := &snapshot{channel: number, frame: frame, data: out.Data()}
+	w.stats.Updates++
+	return out.Data()
+}
 
-	t := &c.snapshots
-	if essential {
-		t.makeEssential(s)
-	}
-	x.snapshot, x.oversized = s, false
-	ch.sentAt, ch.flags = uint32(frame), ch.flags&^openInFlight|frozen
-	t.waiting, t.count, t.bytes = append(t.waiting, s), t.count+1, t.bytes+len(s.data)+snapshotOverhead
-	if t.bytes > maxEssentialBytes {
+// holdFrozen counts such a record against the connection's limit.
+func (c *Conn) holdFrozen(o *store.Object, data []byte) {
+	c.snapshots.bytes += frozenCost(data)
+	if c.snapshots.bytes > maxEssentialBytes {
 		c.Fail(netcore.Reason{Code: netcore.Overflow, Text: "no room for the state of " + o.Class().Def().Name})
 	}
-	w.stats.Updates++
-	return true
 }
+
+func frozenCost(data []byte) int { return len(data) + snapshotOverhead }
 
 // ensureOpen makes sure that the client will have an actor, whatever happens to
 // it next, and reports whether it will.
@@ -131,7 +150,7 @@ func (c *Conn) dropSnapshot(number graph.Channel) {
 		c.flow.CancelFragmented(s.id)
 		delete(t.started, s.id)
 	}
-	t.count, t.bytes = t.count-1, t.bytes-len(s.data)-snapshotOverhead
+	t.count, t.bytes = t.count-1, t.bytes-frozenCost(s.data)
 	if s.essential {
 		t.essential--
 	}
@@ -146,7 +165,7 @@ func (c *Conn) startSnapshots() {
 		if s.data == nil {
 			return true
 		}
-		if c.waitsForName(s.channel) || c.holdForParent(s.channel, 0) {
+		if c.awaits(s.after) || c.waitsForName(s.channel) || c.holdForParent(s.channel, 0) {
 			return false
 		}
 		if t.started == nil {
@@ -164,7 +183,7 @@ func (c *Conn) finishSnapshots() {
 	for id, ok := c.flow.NextDelivered(); ok; id, ok = c.flow.NextDelivered() {
 		s := c.snapshots.started[id]
 		if s == nil {
-			c.lanes.delivered(id)
+			c.largeItemArrived(id)
 			continue
 		}
 		ch := &c.channels[s.channel]

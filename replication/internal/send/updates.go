@@ -144,6 +144,8 @@ func (w *worker) writeState(c *Conn, number graph.Channel, o *store.Object) bool
 		return false
 	case defs.bits+enc.size > w.largest:
 		return w.sendAsSnapshot(c, number, o, baseline, enc, defs)
+	case c.lastCallOnLostPart(number) != nil:
+		return w.sendStateAfterCalls(c, number, o)
 	}
 	if !w.makeRoom(c, defs.bits+wire.RecordHeaderBits(w.width)+enc.size) {
 		return false

@@ -16,6 +16,7 @@ type Call struct {
 	wire.Call
 	Def  *schema.Call
 	Uses []uint32 // the symbols in its arguments
+	On   *Object  // the subobject that is its Part, or nil
 
 	symbols *Symbols // that those are numbers of
 }

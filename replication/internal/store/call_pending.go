@@ -35,13 +35,19 @@ func (p *pendingCalls) extend(chain callChain, call *Call) callChain {
 	return callChain{chain.first, last}
 }
 
-// AddCall keeps a call on an actor until the end of the frame.
+// AddCall keeps a call on an object until the end of the frame. One on a subobject is among its actor's.
 func (o *Object) AddCall(call AddressedCall) {
-	w, x := o.World(), o.more()
-	p := &w.calls
+	w, actor := o.World(), o.Root()
+	if actor != o {
+		call.Part, call.On = o.id, o
+	}
+	for part := o; part != actor; part = part.Parent() {
+		part.extras.part.calledAt = w.frame
+	}
+	p, x := &w.calls, actor.more()
 	if !x.called {
 		x.called = true
-		p.actors = append(p.actors, o)
+		p.actors = append(p.actors, actor)
 	}
 	if call.To == nil {
 		x.callsToAll = p.extend(x.callsToAll, call.Call)
@@ -49,7 +55,7 @@ func (o *Object) AddCall(call AddressedCall) {
 		p.chains = map[callAddress]callChain{}
 	}
 	for _, conn := range call.To {
-		to := callAddress{o, conn}
+		to := callAddress{actor, conn}
 		p.chains[to] = p.extend(p.chains[to], call.Call)
 	}
 	w.feed.send(Event{Kind: Called, Frame: w.frame, Object: o, Call: call})
@@ -77,7 +83,8 @@ func (o *Object) CallsTo(conn Handle) iter.Seq[*Call] {
 				next, other = other, next
 			}
 			link := p.links[next-1]
-			if !yield(link.call) {
+			isFreed := link.call.On != nil && link.call.On.id != link.call.Part // it was called and destroyed between two frames
+			if !isFreed && !yield(link.call) {
 				return
 			}
 			next = link.next

@@ -41,6 +41,7 @@ type part struct {
 	prevSibling, nextSibling *Object
 	newer, older             *Object
 	addedAt, changedAt       uint64
+	calledAt                 uint64 // the last frame with a call on it, or on one within it
 	condition                layout.Condition
 	depth                    int
 }
@@ -139,6 +140,22 @@ func (w *World) detach(o *Object) {
 	x.removals, x.extendedAt = append(x.removals, removal{o.id, w.frame, p.effectiveCondition()}), w.frame
 	p.root.markNews()
 }
+
+// detachCalled finishes with the subobjects that were destroyed in a frame in which they had calls.
+func (w *World) detachCalled() {
+	for _, o := range w.dying {
+		if o.LastsForCalls() {
+			w.detach(o)
+		}
+	}
+}
+
+// LastsForCalls reports whether a subobject has been destroyed, and stays with its living
+// actor until the end of the frame for the sake of its calls.
+func (o *Object) LastsForCalls() bool { return o.is(dying) && !o.is(removed) && !o.Root().is(dying) }
+
+// AddedAt returns the frame in which a subobject was attached.
+func (o *Object) AddedAt() uint64 { return o.extras.part.addedAt }
 
 // Root returns the actor that an object is, or is a part of.
 func (o *Object) Root() *Object {

@@ -178,7 +178,7 @@ func (w *World) Destroy(o *Object) {
 	if o.is(published) {
 		w.feed.publish(Destroyed, o)
 	}
-	if o.class.def.Subobject {
+	if o.class.def.Subobject && o.extras.part.calledAt != w.frame {
 		w.detach(o)
 	} else {
 		w.condemn(o)
@@ -186,6 +186,9 @@ func (w *World) Destroy(o *Object) {
 }
 
 func (w *World) condemn(o *Object) {
+	if o.is(dying) {
+		return // it has lasted for its calls
+	}
 	if o.class.def.Polled {
 		o.Mark() // no poll will see its last writes
 	}
@@ -226,6 +229,7 @@ func (w *World) NextFrame() {
 // FreeDying takes back the objects that have been destroyed, once the driver knows.
 // It returns the sites that went with the levels that were forgotten in this frame.
 func (w *World) FreeDying() (forgotten []*Site) {
+	w.detachCalled()
 	if len(w.dying) > 0 { // one marked since the commit would be listed twice once it is reused
 		w.dirty = slices.DeleteFunc(w.dirty, (*Object).IsDying)
 	}

@@ -2,7 +2,7 @@ import { Reason } from "../reason.ts";
 import type { Reporter } from "../reporter.ts";
 import type { Channels } from "./channels.ts";
 import type { Notifier } from "./notifier.ts";
-import type { ReplicaObject } from "./object.ts";
+import { byId, type ReplicaObject } from "./object.ts";
 import { Placement } from "./placement.ts";
 import type { Reconciler } from "./reconcile.ts";
 import type { ReceivedCall } from "./records.ts";
@@ -18,6 +18,8 @@ export class Arrivals {
   /** The deferred actors whose stay has ended, and why. */
   readonly lingering = new Map<ReplicaObject, LeaveReason>();
   private heldBytes = 0;
+  /** What each held call was on when it came, if its actor had arrived. */
+  private readonly targets = new WeakMap<ReceivedCall, ReplicaObject | undefined>();
 
   constructor(
     private readonly registry: Registry,
@@ -25,6 +27,7 @@ export class Arrivals {
     private readonly reconciler: Reconciler,
     private readonly notifier: Notifier,
     private readonly reporter: Reporter,
+    private readonly leave: (replica: ReplicaObject, reason: LeaveReason) => void,
   ) {}
 
   /** Has an actor that has just arrived enter, unless the game defers it. */
@@ -49,7 +52,21 @@ export class Arrivals {
     const placement = Placement.of(actor);
     if (placement) this.reconciler.destroyMissingParts(placement);
     if (actor.status.kept) this.notifier.note({ type: "stale", replica: actor });
-    for (const call of actor.heldCalls) this.deliver(call, actor);
+    this.deliverHeld(actor);
+  }
+
+  /** A subobject that has left since its call came enters for the sake of that, and leaves again. */
+  private deliverHeld(actor: ReplicaObject): void {
+    const departed = new Map<number, ReplicaObject>();
+    for (const call of actor.heldCalls) {
+      for (let part = this.targets.get(call); part?.parent && !actor.parts?.has(part.id); part = part.parent) {
+        departed.set(part.id, part);
+      }
+    }
+    const parts = [...departed.values()].sort(byId);
+    for (const part of parts) this.enter(part);
+    for (const call of actor.heldCalls) this.deliver(call, targetOf(call, actor) ?? departed.get(call.part));
+    for (const part of parts.reverse()) this.leave(part, "destroyed");
     this.dropCalls(actor);
   }
 
@@ -71,11 +88,11 @@ export class Arrivals {
   takeCall(channel: number, call: ReceivedCall, reliable: boolean): void {
     const actor = this.channels.peek(channel)?.actor;
     if (call.fault) this.notifier.note({ type: "fault", fault: call.fault });
-    else if (channel === 0 || actor?.phase === "entered") this.deliver(call, actor);
-    else if (reliable) this.hold(call, actor ?? this.channels.at(channel));
+    else if (channel === 0 || actor?.phase === "entered") this.deliver(call, targetOf(call, actor));
+    else if (reliable) this.hold(call, channel, actor);
   }
 
-  private hold(call: ReceivedCall, holder: { heldCalls: ReceivedCall[] }): void {
+  private hold(call: ReceivedCall, channel: number, actor: ReplicaObject | undefined): void {
     this.heldBytes += call.size;
     if (this.heldBytes > maxHeldBytes) {
       throw new Reason(
@@ -83,11 +100,12 @@ export class Arrivals {
         `over ${maxHeldBytes} bytes of calls wait for actors to enter, the last being ${call.definition.name}`,
       );
     }
-    holder.heldCalls.push(call);
+    this.targets.set(call, targetOf(call, actor));
+    (actor ?? this.channels.at(channel)).heldCalls.push(call);
   }
 
   private deliver({ definition, args }: ReceivedCall, replica: ReplicaObject | undefined): void {
-    if (!replica || replica.className === definition.class)
+    if (replica?.className === definition.class)
       this.notifier.note({ type: "call", replica, name: definition.name, args });
   }
 
@@ -98,4 +116,9 @@ export class Arrivals {
   clear(): void {
     this.heldBytes = 0;
   }
+}
+
+/** Returns the actor, or the subobject of it that a call is on if it has that. */
+function targetOf(call: ReceivedCall, actor: ReplicaObject | undefined): ReplicaObject | undefined {
+  return call.part === 0 ? actor : actor?.parts?.get(call.part);
 }

@@ -19,6 +19,7 @@ export interface ClassDefinition {
 export interface CallDefinition extends CallDescription {
   readonly number: number;
   readonly layout: Layout;
+  readonly onSubobject: boolean;
 }
 
 export type CallKind = "call" | "command" | "request" | "reply";
@@ -43,6 +44,7 @@ export class Catalog {
       ...call,
       number,
       layout: new Layout(call.name, call.fields, codecs),
+      onSubobject: description.classes.some(({ name, subobject }) => subobject && name === call.class),
     }));
     this.classes = description.classes.map(({ name, subobject = false, fields, defaults }, number) => {
       const layout = new Layout(name, fields, codecs);

@@ -209,9 +209,10 @@ export class Decoder {
     if ((channel === 0) !== !definition.class)
       throw new Malformed(`${definition.name} is on the wrong kind of channel`);
     const data = reader.bytes(maxArguments);
+    const part = definition.onSubobject ? reader.id() : 0;
     const argsReader = new BitReader(data);
     const outcome = definition.answers ? readOutcome(argsReader) : undefined;
-    if (outcome?.failure) return { definition, args: {}, fault: undefined, outcome, size: 0 };
+    if (outcome?.failure) return { definition, args: {}, part, fault: undefined, outcome, size: 0 };
     let fault: Fault | undefined;
     const args = definition.layout.make((field) => {
       const value = field.type.read(argsReader, this.names);
@@ -219,7 +220,7 @@ export class Decoder {
       if (thrown) fault ??= codecFault({ className: definition.name, field: field.name }, thrown.error);
       return value;
     });
-    return { definition, args, fault, outcome, size: data.length + 128 };
+    return { definition, args, part, fault, outcome, size: data.length + 128 };
   }
 }
 

@@ -11,6 +11,7 @@ export const FromServer = {
   call: 6,
   complete: 7,
   refusal: 8,
+  state: 11,
   ticket: 12,
 } as const;
 

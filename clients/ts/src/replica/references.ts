@@ -48,8 +48,15 @@ export class References {
     }
   }
 
+  private leadsNowhere(replica: ReplicaObject, field: Field): boolean {
+    const target = field.description.kind === "ref" ? (field.get(replica.state) as number) : 0;
+    return target !== 0 && !this.registry.present(target);
+  }
+
   /** Leaves out the fields that are one reference to an absent target: their notifications wait for it. */
   withoutUnresolved(replica: ReplicaObject, changes: FieldChange[]): FieldChange[] {
+    // One that left in the same packet has no references that are tracked.
+    if (replica.phase === "absent") return changes.filter(({ field }) => !this.leadsNowhere(replica, field));
     if (replica.references.length === 0) return changes;
     return changes.filter(({ field }) => {
       let resolved = true;

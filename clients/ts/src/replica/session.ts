@@ -231,6 +231,9 @@ export class Session implements Receiver {
         this.takeCall(channel, call);
         break;
       }
+      case FromServer.state:
+        this.takeLargeRecord(reader);
+        break;
       case FromServer.complete:
         this.complete = true;
         world.notifier.note({ type: "complete" });

@@ -52,7 +52,14 @@ export class World {
     this.notifier = new Notifier(catalog, this.references, reporter);
     this.reconciler = new Reconciler(this.registry, this.references, this.notifier);
     this.placements = new Placements(this.levels, this.registry, this.glossary, this.reconciler);
-    this.arrivals = new Arrivals(this.registry, this.channels, this.reconciler, this.notifier, reporter);
+    this.arrivals = new Arrivals(
+      this.registry,
+      this.channels,
+      this.reconciler,
+      this.notifier,
+      reporter,
+      this.leave.bind(this),
+    );
   }
 
   /** Lets in the actors that the game has resumed, and tells it what has happened since the last frame. */

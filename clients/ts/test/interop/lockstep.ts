@@ -99,6 +99,22 @@ test("commands that were accepted before a close arrive, despite loss", () => {
   assert.deepEqual([relay.ran, relay.client.closing], [upTo(1500), false]);
 });
 
+test("a subobject takes commands, and its calls fall between its enter and its leave despite loss", () => {
+  const relay = new Relay({ loss: 0.3 });
+  const { client } = relay;
+  client.send("Feed", { N: 2 ** 31 }, relay.join());
+  relay.run(3000);
+  const { Gear: gears, Beast: beasts } = client.classes;
+  const heard: string[] = [];
+  gears.onEnter(({ state }) => heard.push(`enter ${state.Level}`));
+  client.onCall("Clank", ({ N }, { state }) => heard.push(`clank ${N} on ${state.Level}`));
+  gears.onLeave(({ state }) => heard.push(`leave ${state.Level}`));
+  const [gear] = [...gears].filter(({ parent }) => parent === beasts.pawn);
+  client.send("Oil", { N: 7 }, gear);
+  relay.run(4000);
+  assert.deepEqual(heard, ["enter 1", "clank 7 on 1", "clank 7 on 0", "leave 1", "leave 0"]);
+});
+
 test("a reliable call before a kick is heard before the end", () => {
   const relay = new Relay({ loss: 0.2 });
   const heard: string[] = [];

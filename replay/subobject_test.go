@@ -1,0 +1,27 @@
+package replay_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/repgraph/repgraph/replay"
+	"github.com/repgraph/repgraph/replication"
+)
+
+func TestAReplayHasTheCallsOnTheSubobjectsThatItShows(t *testing.T) {
+	g := newGame()
+	clangs := replication.NewActorCall[shout](g.shields, "Clang", replication.Reliable)
+	g.server = must(replication.NewServer(g.schema, replication.ServerConfig{}))
+	recorder, red := g.record(replay.Config{}), g.knights.Spawn(g.server, knight{})
+	g.step(2)
+
+	shown, hidden := g.shields.Attach(red, shield{}), g.shields.Attach(red, shield{})
+	check(t, errors.Join(hidden.SetCondition("", "to=owner"), clangs.ToAll(hidden, shout{Text: "hidden"}), clangs.ToAll(shown, shout{Text: "shown"})))
+	shown.Destroy()
+	g.step(2)
+	check(t, recorder.Close())
+
+	v := watch(g.schema, g.file.Bytes()).playToEnd()
+	want(t, strings.Join(v.events, ", "), "Knight enters, Shield enters, Clang &{shown false}, Shield destroyed")
+}
