@@ -34,7 +34,7 @@ type carriageNews struct {
 // A connection gets all that its pawn rides on, as it gets the pawn. When a carrier is
 // destroyed or torn off, its riders get off. Use [Graph.Carry] to keep a rider's position.
 func (g *Graph) SetCarrier(a, carrier Actor) error {
-	if err := g.writable(a); err != nil {
+	if err := g.editable(a); err != nil {
 		return err
 	}
 	if carrier == g.Carrier(a) {
@@ -155,6 +155,7 @@ func (g *Graph) carrierChanged(a Actor) {
 func (g *Graph) dropRiders(carrier Actor) {
 	for riders := g.ridersOf(carrier); len(riders) > 0; riders = g.ridersOf(carrier) {
 		rider := riders[len(riders)-1]
+		g.beforeFactsChange(rider)
 		g.unseat(rider)
 		g.carrierChanged(rider)
 	}

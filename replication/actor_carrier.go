@@ -52,6 +52,7 @@ func (c *Class[T]) SpawnOn(carrier ActorHandle, state T) Actor[T] {
 		rider.Destroy()
 		return actorOf[T](s, nil)
 	}
+	s.publisher.locate(rider.o)
 	return rider
 }
 
@@ -124,6 +125,12 @@ func (p *publisher) mount(rider, carrier *store.Object) error {
 	p.mounting = rider
 	defer func() { p.mounting = nil }()
 	return p.setCarrier(rider, carrier)
+}
+
+// locate tells the driver where a new actor is in the world, ahead of its first commit.
+func (p *publisher) locate(o *store.Object) {
+	at := o.Class().Def().Layout.RoundPosition(o.WorldTransform().Position)
+	_ = p.driver.carrier.Carry(inDriver(o), at) // the commit reports a bad position
 }
 
 // followCarrier gives an actor in the store the carrier that it has in the driver.

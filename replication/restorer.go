@@ -39,6 +39,7 @@ func (r *restorer) restore(loaded *saving.Loaded) (actors []AnyActor) {
 		at := wire.Placement{Level: t.Level, Name: t.Name}
 		s.world.RestoreTombstone(store.Tombstone{Placement: at, ID: ID(t.ID), Class: t.Class, Home: t.Home, Reach: t.Reach})
 	}
+	r.restorePlaces(loaded)
 	players := make([]*Conn, len(loaded.Players))
 	for i := range players {
 		players[i] = r.restorePlayer(&loaded.Players[i])
@@ -90,6 +91,43 @@ func (r *restorer) create(saved *saving.Object) *store.Object {
 		o.Mark()
 	}
 	return o
+}
+
+// restorePlaces seats the riders, and then tells the driver where they are in the world, and
+// where placed actors have got to, so that a search finds them before the next commit.
+func (r *restorer) restorePlaces(loaded *saving.Loaded) {
+	s := r.server
+	var displaced []*store.Object
+	for _, saved := range loaded.Objects {
+		if saved.Facts == nil || saved.Facts.Ride == nil && saved.PlacedState.IsNil() {
+			continue
+		}
+		o := s.world.Find(saved.ID)
+		if handleOf(o).checkActor() != nil {
+			continue
+		}
+		if saved.Facts.Ride != nil {
+			r.restoreRide(o, saved.Facts.Ride)
+		}
+		displaced = append(displaced, o)
+	}
+	for _, o := range displaced {
+		s.publisher.locate(o)
+	}
+}
+
+// restoreRide puts a rider back on its carrier or, if it cannot, where it was in the world.
+func (r *restorer) restoreRide(rider *store.Object, ride *savefile.Ride) {
+	s := r.server
+	if carrier := handleOf(s.world.Find(ID(ride.Carrier))); carrier.checkActor() == nil && !s.Graph().IsTornOff(carrier.InGraph()) {
+		err := s.publisher.mount(rider, carrier.o)
+		if err == nil {
+			return
+		}
+		s.publisher.reportOn(rider, err)
+	}
+	rider.Class().Def().Layout.Rebase(rider.State(), ride.Basis(), s.world.Height())
+	rider.Mark()
 }
 
 func (r *restorer) restoreFacts(h AnyActor, f *savefile.Facts) {

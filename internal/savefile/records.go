@@ -8,6 +8,7 @@ import (
 	"github.com/repgraph/repgraph/internal/facts"
 	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/layout/exact"
+	"github.com/repgraph/repgraph/internal/transform"
 	"github.com/repgraph/repgraph/spatial"
 )
 
@@ -99,7 +100,28 @@ type Facts struct {
 
 	SharedWith string
 	Autonomous bool
+	Ride       *Ride
 	Graph      *facts.Actor
+}
+
+// A Ride is what an actor's state is relative to.
+type Ride struct {
+	Carrier uint64
+	// Position and Turn, a quaternion's x, y, z and w, say where the carrier was in the world.
+	// With them a rider can be restored without it.
+	Position spatial.Vec3
+	Turn     [4]float64
+}
+
+// NewRide returns that on a carrier which is somewhere in the world.
+func NewRide(carrier layout.ID, at transform.Transform) *Ride {
+	v := at.Rotation.V
+	return &Ride{uint64(carrier), at.Position, [4]float64{v.X, v.Y, v.Z, at.Rotation.W}}
+}
+
+// Basis returns where the carrier was in the world.
+func (r *Ride) Basis() transform.Transform {
+	return transform.Transform{Position: r.Position, Rotation: transform.Quat(r.Turn[0], r.Turn[1], r.Turn[2], r.Turn[3])}
 }
 
 // A FieldRule is how one object departs from a field's tag.

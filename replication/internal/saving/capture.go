@@ -111,6 +111,9 @@ func (c *Capture) TakeActor(o *store.Object) {
 	if inGraph && !c.graphFacts.IsZero() {
 		c.facts.Graph = &c.graphFacts
 	}
+	if carrier := o.Carrier(); carrier != nil {
+		c.facts.Ride = savefile.NewRide(carrier.ID(), carrier.WorldTransform())
+	}
 	for _, key := range o.PlacedNames() {
 		c.facts.PlacedNames = append(c.facts.PlacedNames, uint64(key))
 	}

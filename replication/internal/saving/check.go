@@ -100,7 +100,7 @@ func (c *checker) checkPlace(o *Object, f *savefile.Facts) error {
 	case !o.Class.Def().Subobject:
 	case parent.root == 0 || parent.depth == store.MaxDepth || place.placed && !parent.placed:
 		return errors.New("the save has no parent that it can be attached to")
-	case f.Graph != nil || f.SharedWith != "" || f.Autonomous || f.PlacedNames != nil || place.placed && f.Placed.Level != "":
+	case f.Graph != nil || f.Ride != nil || f.SharedWith != "" || f.Autonomous || f.PlacedNames != nil || place.placed && f.Placed.Level != "":
 		return errors.New("it is a subobject, and has an actor's facts")
 	default:
 		place.root, place.depth = parent.root, parent.depth+1

@@ -56,6 +56,9 @@ func (s *Snapshot) visit(o *Object) {
 	if index := actor.handle.Index; int(index) < s.end && !s.taken.Contains(index) {
 		s.taken.Set(index)
 		s.take(actor)
+		for _, rider := range actor.Riders() { // a write to their carrier moves them
+			s.visit(rider)
+		}
 	}
 }
 
