@@ -50,6 +50,7 @@ const (
 	scheduled                // it has a schedule
 	boxed                    // it has extents
 	riding                   // it has a carrier
+	indexed                  // its class has been searched: see query_near.go
 )
 
 func (a *actor) is(anyOf actorFlags) bool { return a.flags&anyOf != 0 }
@@ -137,6 +138,7 @@ func (g *Graph) Spawn(className string, position spatial.Vec3) (Actor, error) {
 	g.alive++
 	a := g.handle(index)
 	g.reschedule(index)
+	g.addToIndex(a)
 	for _, n := range c.route.nodes {
 		g.addTo(n, a)
 	}
@@ -162,6 +164,7 @@ func (g *Graph) Destroy(a Actor) error {
 	g.dropGroupVetoes(a)
 	g.setLevel(a.Index, "")
 	g.alert(a)
+	g.removeFromIndex(a)
 	g.actors[a.Index].set(alive, false)
 	g.details[a.Index].class.alive--
 	g.alive--

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/repgraph/repgraph/internal/octree"
 	"github.com/repgraph/repgraph/internal/suggest"
 )
 
@@ -35,6 +36,9 @@ type class struct {
 	usual    *particulars
 	spawned  uint32
 	alive    int
+
+	trees    map[Scope]*octree.Tree // nil until it is searched
+	spotters []func(Sighting)       // those of WatchSightings
 
 	// These are for a revision: see actor_revision.go.
 	former   route // of its outdated actors

@@ -28,6 +28,9 @@ func (g *Graph) reposition(a Actor, to spatial.Vec3) error {
 		for p := range g.places(a.Index) {
 			g.changes.moves.add(p)
 		}
+		if actor.is(indexed) {
+			g.moveInIndex(a, to)
+		}
 	}
 	return nil
 }
@@ -54,8 +57,8 @@ func (g *Graph) MoveAll(moves []Move) (done int, err error) {
 	return done, nil
 }
 
-// moveSimply makes moves for as long as each is of an actor in one list, whose changes
-// wait for nothing. It returns how many it made.
+// moveSimply makes moves for as long as each is of an actor in one list and no index, whose
+// changes wait for nothing. It returns how many it made.
 func (g *Graph) moveSimply(moves []Move) (done int) {
 	for ; done < len(moves); done++ {
 		m := &moves[done]
@@ -63,7 +66,7 @@ func (g *Graph) moveSimply(moves []Move) (done int) {
 			break
 		}
 		actor := &g.actors[m.Actor.Index]
-		if actor.block == nil || actor.is(delayed|perConnPeriod|inManyLists) || m.To == actor.position {
+		if actor.block == nil || actor.is(delayed|perConnPeriod|inManyLists|indexed) || m.To == actor.position {
 			break
 		}
 		actor.position, actor.movedAt, actor.publishedAt = m.To, uint32(g.frame), g.frame

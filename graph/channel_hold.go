@@ -100,7 +100,7 @@ func (w *worker) release(c *conn, number Channel) {
 // arrive makes an actor relevant: new to the client, or back before it left.
 func (w *worker) arrive(c *conn, number Channel) {
 	ch, frame := &c.channels[number], w.g.frame
-	ch.set(relevant, true)
+	w.setRelevant(c, ch, true)
 	if !ch.is(entered) {
 		c.await(number, frame)
 		return

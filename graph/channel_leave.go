@@ -18,7 +18,7 @@ func (w *worker) depart(c *conn, number Channel) {
 	g, ch := w.g, &c.channels[number]
 	index := ch.actor.Index
 	if ch.is(relevant) {
-		ch.set(relevant, false)
+		w.setRelevant(c, ch, false)
 		c.withdraw(number, w.g.frame)
 		if since := c.stampOf(g.unpublishedSince(index)); !ch.is(owed) || since < ch.since {
 			ch.since = since

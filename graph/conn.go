@@ -160,6 +160,7 @@ func (g *Graph) Disconnect(on Conn) error {
 	// It goes before the events that follow, so that no observer can give it more.
 	g.beforeConnGoes(c)
 	g.conns[on.Index] = nil
+	g.endSightings(c)
 	if !c.Reserved {
 		g.removeFromOrder(c)
 	}

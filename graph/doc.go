@@ -13,6 +13,7 @@
 //	cull*      the distance test, and what a connection remembers of each block
 //	channel*   one actor on one connection; channel.go has the state machine
 //	schedule*  when a change is due, and what goes first in a short budget
+//	query*     the game's questions: what is near a point, and who sees an actor
 //	step*      the frame, and the workers that share it
 //
 // # A frame

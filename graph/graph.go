@@ -6,6 +6,7 @@ import (
 
 	"github.com/repgraph/repgraph/internal/facts"
 	"github.com/repgraph/repgraph/internal/fastpath"
+	"github.com/repgraph/repgraph/internal/octree"
 	"github.com/repgraph/repgraph/spatial"
 )
 
@@ -16,6 +17,7 @@ type Graph struct {
 	frame     Frame   // the one being built
 	waitWorth float64 // the weights of a frame's wait, summed over all frames
 	busy      bool    // whether Step is planning
+	spotting  bool    // whether any class has spotters
 	disabled  fastpath.Set
 	nested    int // how many steps and events are under way
 
@@ -32,6 +34,7 @@ type Graph struct {
 	revisions  revisions
 	everything everything
 	carriage   carriageNews
+	spots      octree.Spots // of the indexed actors
 
 	changes frameChanges
 	pending pendingChanges

@@ -46,6 +46,7 @@ func (g *Graph) Step(send func(*Plan)) {
 	g.busy = false
 
 	g.registerSubscribers()
+	g.reportSightings()
 	g.changes.touched.reset()
 	g.changes.clearAlerts(g.frame)
 	g.changes.called = scratch.Emptied(g.changes.called, g.frame)

@@ -45,6 +45,7 @@ type worker struct {
 	columnSlab   slab[channelColumn]
 
 	subscriptions []subscription
+	sightings     []Sighting
 	withheld      []uint32 // the indexes of actors
 	stats         Stats
 	sendPanic     any

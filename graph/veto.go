@@ -126,7 +126,9 @@ func (g *Graph) SetScope(a Actor, scope Scope) error {
 		return err
 	}
 	if scope != g.Scope(a) {
+		g.removeFromIndex(a)
 		g.extrasFor(a.Index).scope = scope
+		g.addToIndex(a)
 		g.vetoesChanged(a)
 		g.emit(Event{Kind: Reshaped, Actor: a})
 	}

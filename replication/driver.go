@@ -14,7 +14,7 @@ import (
 // need only write the first eight.
 //
 // A driver may also be a [BatchMover], a [Carrier], an [OwnerIndex], a [Prober], a [Ranger], a
-// [Recordable] or a [Tuner]. A graph is all of these. To wrap one, embed it, and
+// [Recordable], a [Searcher], a [Spotter] or a [Tuner]. A graph is all of these. To wrap one, embed it, and
 // override MoveAll if you override Move. A server that is given any driver, even a
 // graph, has no policy, so [Server.SetPolicy] fails. docs/drivers.md has examples.
 //

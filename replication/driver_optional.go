@@ -46,6 +46,18 @@ type Recordable interface {
 	Channel(graph.Actor, graph.Conn) graph.Channel
 }
 
+// A Searcher is a [Driver] that finds the actors near a point, for [Class.Near].
+type Searcher interface {
+	AppendNear([]graph.Neighbour, graph.Search) ([]graph.Neighbour, error)
+	Scope(graph.Actor) graph.Scope
+}
+
+// A Spotter is a [Driver] that says who sees each actor, for [AnyActor.IsSeen] and [Class.OnSeen].
+// It calls f on the game's goroutine, and ends each sighting when its actor or its connection goes.
+type Spotter interface {
+	WatchSightings(class string, f func(graph.Sighting)) error
+}
+
 // A Tuner is a [Driver] that takes the calls by which a game decides who gets which
 // actors, such as [AnyActor.SetHidden]. Without one, those calls fail with
 // [errors.ErrUnsupported].
@@ -77,12 +89,14 @@ type Tuner interface {
 // driver is a server's [Driver], with each optional ability that it has, or else nil.
 type driver struct {
 	Driver
-	mover   BatchMover
-	carrier Carrier
-	owners  OwnerIndex
-	prober  Prober
-	ranger  Ranger
-	tuner   Tuner
+	mover    BatchMover
+	carrier  Carrier
+	owners   OwnerIndex
+	prober   Prober
+	ranger   Ranger
+	searcher Searcher
+	spotter  Spotter
+	tuner    Tuner
 }
 
 func newDriver(d Driver) *driver {
@@ -92,6 +106,8 @@ func newDriver(d Driver) *driver {
 	all.owners, _ = d.(OwnerIndex)
 	all.prober, _ = d.(Prober)
 	all.ranger, _ = d.(Ranger)
+	all.searcher, _ = d.(Searcher)
+	all.spotter, _ = d.(Spotter)
 	all.tuner, _ = d.(Tuner)
 	return all
 }

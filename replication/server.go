@@ -25,9 +25,11 @@ type Server struct {
 	recordings recording.Recordings
 	absentees  absentees
 	saves      saves
-	// These two are kept, so that a step allocates nothing.
-	sendPlan   func(*graph.Plan)
-	classReach func(class string) float64
+	sights     []*sight // by class number; nil for one that the game has not asked about
+	// These are kept, so that a step or a search allocates nothing.
+	spareAnswers [][]graph.Neighbour
+	sendPlan     func(*graph.Plan)
+	classReach   func(class string) float64
 
 	config   ServerConfig
 	catalog  *schema.Catalog
@@ -146,6 +148,7 @@ func (s *Server) Send(now time.Time, transports ...netcore.Transport) {
 	for _, t := range transports {
 		t.Flush()
 	}
+	s.settleSights()
 	s.saves.endFrame()
 }
 

@@ -27,7 +27,7 @@ func only(importer string, allowed ...string) rule {
 
 var rules = []rule{
 	only("./spatial"),
-	only("./graph", "./spatial", "./internal/facts", "./internal/suggest", "./internal/prefetch", "./internal/workers", "./internal/cull", "./internal/fastpath", "./internal/guard", "./internal/bucket", "./internal/scratch"),
+	only("./graph", "./spatial", "./internal/facts", "./internal/octree", "./internal/suggest", "./internal/prefetch", "./internal/workers", "./internal/cull", "./internal/fastpath", "./internal/guard", "./internal/bucket", "./internal/scratch"),
 	only("./nodes", "./graph", "./spatial", "./internal/suggest"),
 	only("./policy", "./nodes", "./graph", "./spatial", "./internal/suggest", "./internal/guard"),
 	only("./netcore", "./internal/bucket", "./internal/udpsock"),

@@ -26,6 +26,10 @@ type class struct {
 	command func(replication.Delivery, replication.AnyReplica, message) error
 	request func(replication.AnyReplica, message, func(message, error)) error
 
+	// These two are not for a subobject.
+	watchSight func(*run)
+	seen       func(*replication.Server) []replication.ID
+
 	serve []func(*run)    // each sets hooks on a server
 	watch []func(*player) // and callbacks on a client
 }
@@ -94,6 +98,16 @@ func declareActor[T any](g *game, name string, options ...replication.ClassOptio
 		default:
 			return kind.ToAll(a, m)
 		}
+	}
+	c.watchSight = func(r *run) {
+		typed.OnSeen(r.server, func(a replication.Actor[T]) { r.onSight(a.AnyActor, true) })
+		typed.OnUnseen(r.server, func(a replication.Actor[T]) { r.onSight(a.AnyActor, false) })
+	}
+	c.seen = func(s *replication.Server) (ids []replication.ID) {
+		for a := range typed.Seen(s) {
+			ids = append(ids, a.ID())
+		}
+		return ids
 	}
 	c.command = func(delivery replication.Delivery, on replication.AnyReplica, m message) error {
 		r, _ := typed.ReplicaOf(on)

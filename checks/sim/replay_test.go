@@ -160,18 +160,17 @@ func TestARecordingOfARunPlaysBackTrueStatesAndSeeksToThem(t *testing.T) {
 				witnesses = append(witnesses, newWitness(r, r.joined[0]))
 			}
 		}
-		violation := r.play()
+		if violation := r.play(); violation != nil {
+			t.Fatalf("seed %d: %v", seed, violation.Problem)
+		}
 		for _, w := range append(witnesses, late) {
 			err := w.recorder.Close()
-			if err == nil && violation == nil && len(w.allowed) > 0 {
+			if err == nil && len(w.allowed) > 0 {
 				err = w.check(r)
 			}
 			if err != nil {
 				t.Errorf("seed %d, following %v: %v", seed, w.follows, err)
 			}
-		}
-		if violation != nil {
-			t.Errorf("seed %d: %v", seed, violation.Problem)
 		}
 	}
 }

@@ -55,6 +55,7 @@ type world struct {
 	actors   []*actor // those that live, or died in this frame
 	objects  map[replication.ID]*object
 	byHandle map[graph.Actor]*actor
+	toldSeen map[*actor]bool   // by OnSeen and OnUnseen; nil until the game asks
 	secrets  map[uint64]string // the name of the field that each was written to
 
 	sessions, joined      []*session
@@ -310,5 +311,6 @@ func (r *run) afterSend() {
 		digest = mix(digest, s.wire.digest)
 	}
 	r.digests = append(r.digests, digest)
+	r.checkQueries()
 	r.endFrame()
 }
