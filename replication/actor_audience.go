@@ -1,8 +1,11 @@
 package replication
 
 import (
+	"cmp"
+
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/replication/internal/store"
 )
 
 // SetOwner gives an actor to a connection or, with nil, to nobody. The owner
@@ -92,6 +95,40 @@ func (h AnyActor) SetCondition(field, condition string) error {
 		return h.o.Fault(field, err)
 	}
 	changed, err := h.o.SetCondition(field, parsed)
+	if changed {
+		h.server().publisher.republish(h.o.Root())
+	}
+	return err
+}
+
+// ShowTo has a field seen by some connections and by no others, not even the owner, in
+// place of its condition. The field is named as for [AnyActor.SetCondition], so "" is a
+// whole subobject. Each call replaces the last one's connections, and SetCondition ends it.
+// A connection still needs the actor itself to be relevant.
+//
+// A nil connection is nobody. If one has gone, ShowTo returns [ErrStale], and the
+// field is shown to the rest all the same.
+func (h AnyActor) ShowTo(field string, conns ...*Conn) error {
+	if err := h.check(); err != nil {
+		return err
+	}
+	var refused error
+	chosen := make([]store.Handle, 0, len(conns))
+	for _, c := range conns {
+		if c == nil {
+			continue
+		}
+		if err := h.server().checkConn(c); err != nil {
+			refused = cmp.Or(refused, inCall("ShowTo", err))
+		} else {
+			chosen = append(chosen, store.Handle(c.InGraph()))
+		}
+	}
+	return cmp.Or(h.showTo(field, chosen), refused)
+}
+
+func (h AnyActor) showTo(field string, chosen []store.Handle) error {
+	changed, err := h.o.ShowTo(field, chosen)
 	if changed {
 		h.server().publisher.republish(h.o.Root())
 	}

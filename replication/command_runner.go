@@ -68,7 +68,7 @@ func (c *Conn) mayCommand(o *store.Object, class *schema.Class) bool {
 	if o == nil || o.Class().Def() != class || handleOf(o).Owner() != c {
 		return false
 	}
-	return !class.Subobject || o.IsShownTo(c.peer.out.Traits(o.Root())|layout.Initial)
+	return !class.Subobject || o.IsShownTo(c.peer.out.Recipient(o.Root()).With(layout.Initial))
 }
 
 func (cr *commandRunner) noteRefused(from origin, why error) {

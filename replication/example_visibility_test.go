@@ -32,6 +32,30 @@ func ExampleAnyActor_SetCondition() {
 	// "AK"
 }
 
+func ExampleAnyActor_ShowTo() {
+	type Table struct{ Pot int }
+	type Card struct{ Face string }
+	schema := replication.NewSchema("rummy")
+	tables := replication.NewClass[Table](schema, "Table")
+	cards := replication.NewClass[Card](schema, "Card", replication.Subobject())
+	server, client, play := playLocally(schema, replication.ClientConfig{})
+	conn, table := firstConn(server), tables.Spawn(server, Table{})
+	card := cards.Attach(table, Card{Face: "Q♠"})
+	show := func() {
+		play()
+		r, _ := card.Ref().Replica(client)
+		fmt.Printf("%q\n", r.Get().Face)
+	}
+
+	check(card.ShowTo("Face")) // face down: everyone has the card, and nobody its face
+	show()
+	check(card.ShowTo("Face", conn)) // dealt
+	show()
+	// Output:
+	// ""
+	// "Q♠"
+}
+
 func ExampleAnyActor_SetOwner() {
 	type Gear struct{ Name string }
 	schema := replication.NewSchema("quest")

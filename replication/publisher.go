@@ -101,6 +101,7 @@ func (p *publisher) commit(lag store.Lag, packetSize int) {
 			p.tellCosts(o)
 		}
 	}
+	w.EndCommits()
 }
 
 // poll marks the objects of polled classes. A position decides relevancy, so it

@@ -141,10 +141,12 @@ func (r *restorer) restoreFacts(h AnyActor, f *savefile.Facts) {
 	if f.Condition != "" {
 		s.Report(h.SetCondition("", f.Condition))
 	}
+	r.restoreChosen(h, "", f.ShownTo)
 	for _, rule := range f.Fields {
 		if rule.Condition != nil {
 			s.Report(h.SetCondition(rule.Field, *rule.Condition))
 		}
+		r.restoreChosen(h, rule.Field, rule.ShownTo)
 		s.Report(h.SetReplicated(rule.Field, !rule.Off))
 	}
 	for _, key := range f.PlacedNames {
@@ -160,6 +162,17 @@ func (r *restorer) restoreFacts(h AnyActor, f *savefile.Facts) {
 	if f.Graph != nil {
 		s.Report(h.errorOf(s.Graph().RestoreFacts(h.InGraph(), f.Graph, r)))
 	}
+}
+
+func (r *restorer) restoreChosen(h AnyActor, field string, identities []string) {
+	if len(identities) == 0 {
+		return
+	}
+	chosen := make([]store.Handle, len(identities))
+	for i, identity := range identities {
+		chosen[i] = store.Handle(r.Conn(identity))
+	}
+	r.server.Report(h.showTo(field, chosen))
 }
 
 // restorePlayer gives a connection all but its team, and returns it. That is nil if the driver refuses one.

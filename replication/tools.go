@@ -10,6 +10,7 @@ import (
 	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/replayfile"
 	"github.com/repgraph/repgraph/replication/internal/recording"
+	"github.com/repgraph/repgraph/replication/internal/store"
 )
 
 // Tools is for repgraph's own recorder, inspector and simulator, and is no part
@@ -40,19 +41,19 @@ func (t tools) Weigh(p *graph.Plan, a graph.Actor, number graph.Channel, add fun
 // Fields implements [introspect.Server].
 func (t tools) Fields(id layout.ID, to graph.Conn) iter.Seq[introspect.Field] {
 	return func(yield func(introspect.Field) bool) {
-		o, traits := t.server.world.Find(id), layout.Simulated
+		o, recipient := t.server.world.Find(id), store.Recipient{Traits: layout.Simulated}
 		if o == nil {
 			return
 		}
 		if c := t.server.ConnOf(to); c != nil {
-			traits = c.peer.out.Traits(o.Root())
+			recipient = c.peer.out.Recipient(o.Root())
 		}
-		traits |= layout.Initial
-		l, visible := o.Class().Def().Layout, o.Visible(traits)
+		recipient.Traits |= layout.Initial
+		l, visible := o.Class().Def().Layout, o.VisibleTo(recipient, new(layout.Mask))
 		for i, f := range l.Fields {
 			field := introspect.Field{
 				Name: f.Name, Condition: f.Condition.String(),
-				Value: l.Value(i, o.State()).Interface(), Visible: o.IsShownTo(traits) && visible.Has(i),
+				Value: l.Value(i, o.State()).Interface(), Visible: o.IsShownTo(recipient) && visible.Has(i),
 			}
 			if !yield(field) {
 				return

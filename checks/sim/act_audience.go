@@ -11,6 +11,7 @@ func audienceActions() []action {
 		{"remove a group and make it again", Disbanding, 2, (*run).disband},
 		{"set a condition", Conditions, 4, (*run).setCondition},
 		{"set a subobject's condition", Conditions, 3, (*run).setPartCondition},
+		{"show to chosen clients", Conditions, 5, (*run).showToChosen},
 		{"switch a field", Conditions, 3, (*run).switchField},
 	}
 }
@@ -104,6 +105,7 @@ func (r *run) setCondition(a *actor, _ *session) bool {
 	o, text := r.anyObjectOf(a), r.anyCondition()
 	i := r.IntN(len(o.conditions))
 	o.conditions[i] = parseCondition(text)
+	delete(o.chosen, i)
 	a.version++
 	name := o.class.fields[i].name
 	return r.did(a, o.handle.SetCondition(name, text), "the condition of %s in %v is %q", name, o, text)
@@ -115,6 +117,7 @@ func (r *run) setPartCondition(a *actor, _ *session) bool {
 		return false
 	}
 	o.condition = parseCondition(text)
+	delete(o.chosen, wholePart)
 	a.version++
 	return r.did(a, o.handle.SetCondition("", text), "the condition of %v is %q", o, text)
 }

@@ -137,12 +137,19 @@ func (p *player) commandOnActor() bool {
 // anyTarget mostly picks an actor that the client thinks it owns, or one of its subobjects. It may find none.
 func (p *player) anyTarget() (*object, replication.AnyReplica) {
 	owned := p.chance(0.8)
-	st := pickIf(p.dice, p.session.stays, func(st *stay) bool { return st != nil && st.entered && st.replica.Owned() == owned })
+	fits := func(st *stay) bool { return st != nil && st.entered && st.replica.Owned() == owned }
+	var parts []replication.AnyReplica
+	for _, st := range p.session.stays {
+		if fits(st) {
+			parts = slices.AppendSeq(parts, st.replica.Subobjects())
+		}
+	}
+	if part := pick(p.dice, parts...); part.Present() && p.chance(0.7) {
+		return p.objects[part.ID()], part
+	}
+	st := pickIf(p.dice, p.session.stays, fits)
 	if st == nil {
 		return nil, replication.AnyReplica{}
-	}
-	if part := pick(p.dice, slices.Collect(st.replica.Subobjects())...); part.Present() && p.flip() {
-		return p.objects[part.ID()], part
 	}
 	return &st.actor.object, st.replica
 }

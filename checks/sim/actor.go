@@ -28,8 +28,9 @@ type object struct {
 
 	// These are what the game has switched. Its fields' conditions start as tagged.
 	conditions []condition
-	off        uint64    // a bit for each field
-	condition  condition // of a whole subobject
+	off        uint64             // a bit for each field
+	condition  condition          // of a whole subobject
+	chosen     map[int][]*session // whom a field, or the [wholePart], is shown to in place of its condition
 }
 
 func (o *object) String() string { return fmt.Sprintf("%s %d", o.class.name, o.id) }

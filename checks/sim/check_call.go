@@ -58,7 +58,7 @@ func (r *run) onCommand(conn *replication.Conn, on replication.ID, m message) {
 	}
 	if c.actor != nil && c.target.parent != nil {
 		r.reach(deliveryNames()[c.delivery] + " subobject command arrived")
-		if c.target.detachedAt != 0 || !c.target.admits(traitsOf(s.stay(c.actor))|initial) {
+		if c.target.detachedAt != 0 || !c.target.admits(s, traitsOf(s.stay(c.actor))|initial) {
 			r.fail(calls, "%v runs %v on %v, which is gone or hidden", s, c, c.target)
 		}
 	}

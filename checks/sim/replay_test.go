@@ -54,7 +54,7 @@ func (w *witness) note(r *run) {
 		}
 		st := cmp.Or(w.stays[a.id], &stay{actor: a})
 		if n := len(st.views); n == 0 || st.views[n-1].version != a.version || st.views[n-1].traits != t {
-			st.views = append(st.views, r.viewFor(a, t))
+			st.views = append(st.views, r.viewFor(a, w.follows, t))
 		}
 		w.stays[a.id] = st
 	}

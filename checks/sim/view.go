@@ -41,7 +41,7 @@ func traitsOf(st *stay) traits {
 func (r *run) show(st *stay, anew bool) {
 	a, t := st.actor, traitsOf(st)
 	for _, c := range a.calls {
-		if c.isFor(st.session) && c.target.admits(t|initial) {
+		if c.isFor(st.session) && c.target.admits(st.session, t|initial) {
 			st.calls.post(c, st.reached && (st.session.kickedAt == 0 || c.serial <= st.session.lastSerial))
 			st.session.wire.allow(c.tag)
 		}
@@ -49,7 +49,7 @@ func (r *run) show(st *stay, anew bool) {
 	if n := len(st.views); !anew && st.views[n-1].version == a.version && st.views[n-1].traits == t {
 		return
 	}
-	v := r.viewFor(a, t)
+	v := r.viewFor(a, st.session, t)
 	for _, o := range v.objects {
 		for i := range o.class.fields {
 			if o.class.fields[i].secret && o.seen>>i&1 != 0 {
@@ -60,11 +60,12 @@ func (r *run) show(st *stay, anew bool) {
 	st.views = append(st.views, v)
 }
 
-func (r *run) viewFor(a *actor, t traits) view {
-	v := view{from: r.frame, version: a.version, traits: t, carrier: cmp.Or(a.carrier, a.endedOn), objects: []objectView{viewOf(&a.object, t)}}
+// viewFor takes a nil session for a replay of everything.
+func (r *run) viewFor(a *actor, s *session, t traits) view {
+	v := view{from: r.frame, version: a.version, traits: t, carrier: cmp.Or(a.carrier, a.endedOn), objects: []objectView{viewOf(&a.object, s, t)}}
 	for _, part := range slices.Concat(a.parts, a.lasting) {
-		if part.admits(t | initial) {
-			v.objects = append(v.objects, viewOf(part, t))
+		if part.admits(s, t|initial) {
+			v.objects = append(v.objects, viewOf(part, s, t))
 		}
 	}
 	slices.SortFunc(v.objects, func(a, b objectView) int { return cmp.Compare(a.id, b.id) })
@@ -72,17 +73,17 @@ func (r *run) viewFor(a *actor, t traits) view {
 }
 
 // admits reports whether a subobject, and all that it is within, is seen.
-func (o *object) admits(t traits) bool {
-	return o == nil || o.condition.admits(t) && o.parent.admits(t)
+func (o *object) admits(s *session, t traits) bool {
+	return o == nil || (o.condition.admits(t) || o.isChosen(wholePart, s)) && o.parent.admits(s, t)
 }
 
-func viewOf(o *object, t traits) objectView {
-	v, updated := objectView{object: o, prints: o.prints}, o.admits(t)
+func viewOf(o *object, s *session, t traits) objectView {
+	v, updated := objectView{object: o, prints: o.prints}, o.admits(s, t)
 	for i, c := range o.conditions {
-		if c.admits(t | initial) {
+		if c.admits(t|initial) || o.isChosen(i, s) {
 			v.seen |= 1 << i
 		}
-		if updated && c.admits(t) {
+		if updated && (c.admits(t) || o.isChosen(i, s)) {
 			v.live |= 1 << i
 		}
 	}

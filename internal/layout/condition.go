@@ -42,7 +42,8 @@ type Condition struct {
 	refused uint64 // a truth table, with one bit for each set of traits
 }
 
-func never() Condition { return Condition{^uint64(0)} }
+// Never returns the condition that admits nobody.
+func Never() Condition { return Condition{^uint64(0)} }
 
 func anyOf(wanted Traits) Condition {
 	var c Condition
@@ -80,7 +81,7 @@ func (c Condition) And(d Condition) Condition { return Condition{c.refused | d.r
 
 // String returns a canonical text that [ParseCondition] accepts. It is empty for everyone.
 func (c Condition) String() string {
-	if c == never() {
+	if c == Never() {
 		return "to=never"
 	}
 	var skipped Traits
@@ -123,7 +124,7 @@ func parseClause(option, value string) (Condition, error) {
 	if option == "to" {
 		switch value {
 		case "never":
-			return never(), nil
+			return Never(), nil
 		case "others":
 			return noneOf(Owner), nil
 		case "everyone":

@@ -88,9 +88,10 @@ type Tombstone struct {
 
 // Facts are all that is known of an object besides its state.
 type Facts struct {
-	// Parent and Condition are a subobject's.
+	// Parent, Condition and ShownTo are a subobject's.
 	Parent    uint64
 	Condition string
+	ShownTo   []string // identities
 	Fields    []FieldRule
 	Key       *Key
 
@@ -128,6 +129,7 @@ func (r *Ride) Basis() transform.Transform {
 type FieldRule struct {
 	Field     string
 	Condition *string
+	ShownTo   []string // identities
 	Off       bool
 }
 

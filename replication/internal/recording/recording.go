@@ -29,6 +29,7 @@ type recording struct {
 	unsent bitmap.Bitmap
 	body   bitio.Writer
 	uses   []uint32
+	mask   layout.Mask
 }
 
 // A stay is what a replay has of one actor.
@@ -37,7 +38,7 @@ type stay struct {
 	baseline uint64 // zero if it needs an open
 	parts    map[layout.ID]struct{}
 	carrier  layout.ID
-	version  uint32
+	version  store.Version
 	traits   layout.Traits
 	entered  bool // a plan has said so
 }

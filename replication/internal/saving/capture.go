@@ -63,6 +63,17 @@ func (c *Capture) Identity(conn facts.Handle) string {
 	return ""
 }
 
+// identitiesOf returns, in order, those that some connections have.
+func (c *Capture) identitiesOf(conns []store.Handle) (names []string) {
+	for _, conn := range conns {
+		if name := c.Identity(facts.Handle(conn)); name != "" {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 // ID implements [facts.Names].
 func (c *Capture) ID(actor facts.Handle) uint64 {
 	if o := c.host.World.Actor(store.Handle(actor)); o != nil {
@@ -126,7 +137,7 @@ func (c *Capture) takeTree(o *store.Object, actorIsPlaced bool) {
 		c.facts.Key = new(savefile.Key(key))
 	}
 	if o.HasOwnConditions() {
-		c.facts.Fields = fieldRules(o)
+		c.facts.Fields = c.fieldRules(o)
 	}
 	var placedState layout.Ptr
 	if at, state := o.Placement(); actorIsPlaced && !state.IsNil() {
@@ -140,7 +151,7 @@ func (c *Capture) takeTree(o *store.Object, actorIsPlaced bool) {
 
 	for child := range o.Children() {
 		c.Subobjects++
-		c.facts = savefile.Facts{Parent: uint64(o.ID())}
+		c.facts = savefile.Facts{Parent: uint64(o.ID()), ShownTo: c.identitiesOf(child.ChosenForWhole())}
 		if condition := child.OwnCondition(); condition != (layout.Condition{}) {
 			c.facts.Condition = condition.String()
 		}
@@ -148,15 +159,15 @@ func (c *Capture) takeTree(o *store.Object, actorIsPlaced bool) {
 	}
 }
 
-func fieldRules(o *store.Object) (rules []savefile.FieldRule) {
+func (c *Capture) fieldRules(o *store.Object) (rules []savefile.FieldRule) {
 	fields := o.Class().Def().Layout.Fields
 	for i := range fields {
 		condition, on := o.FieldCondition(i)
-		rule := savefile.FieldRule{Field: fields[i].Name, Off: !on}
+		rule := savefile.FieldRule{Field: fields[i].Name, ShownTo: c.identitiesOf(o.ChosenForField(i)), Off: !on}
 		if condition != fields[i].Condition {
 			rule.Condition = new(condition.String())
 		}
-		if rule.Off || rule.Condition != nil {
+		if rule.Off || rule.Condition != nil || rule.ShownTo != nil {
 			rules = append(rules, rule)
 		}
 	}

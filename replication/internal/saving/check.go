@@ -95,7 +95,7 @@ func (c *checker) checkPlace(o *Object, f *savefile.Facts) error {
 	place := treePlace{root: o.ID, placed: f.Placed != nil}
 	parent := c.trees[layout.ID(f.Parent)]
 	switch {
-	case !o.Class.Def().Subobject && (f.Parent != 0 || f.Condition != ""):
+	case !o.Class.Def().Subobject && (f.Parent != 0 || f.Condition != "" || len(f.ShownTo) > 0):
 		return errors.New("it is an actor, and has a subobject's facts")
 	case !o.Class.Def().Subobject:
 	case parent.root == 0 || parent.depth == store.MaxDepth || place.placed && !parent.placed:

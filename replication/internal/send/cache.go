@@ -158,24 +158,25 @@ func (w *worker) encodeBody(a graph.Actor, ch *channel) body {
 }
 
 // encode returns an actor's update from a baseline or, with zero, its open.
-func (w *worker) encode(o *store.Object, traits layout.Traits, baseline uint64) encoding {
+func (w *worker) encode(o *store.Object, to store.Recipient, baseline uint64) encoding {
 	c, age := &w.encodings, uint64(0)
 	if baseline != 0 {
 		age = w.sender.frame - baseline + 1
 	}
 	enterCost, _ := o.Costs()
 	isSmallOpen := baseline == 0 && enterCost < worthCaching && o.IsBare()
-	if isSmallOpen || age > maxCachedAge || w.sender.disabled.Has(fastpath.EncodingCache) {
-		return w.encodeAfresh(o, traits, baseline)
+	isChosen := to.Conn != store.Handle{}
+	if isSmallOpen || isChosen || age > maxCachedAge || w.sender.disabled.Has(fastpath.EncodingCache) {
+		return w.encodeAfresh(o, to, baseline)
 	}
 	if len(c.bits) > maxCachedBytes {
 		c.empty()
 	}
-	key := c.epoch.of(o.Handle().Index, traits, age)
+	key := c.epoch.of(o.Handle().Index, to.Traits, age)
 	if entry := c.slot(key); entry.key == key {
 		return entry.value
 	}
-	enc := w.encodeAfresh(o, traits, baseline)
+	enc := w.encodeAfresh(o, to, baseline)
 	if enc.size < 8*worthCaching {
 		return enc
 	}
@@ -188,14 +189,14 @@ func (w *worker) encode(o *store.Object, traits layout.Traits, baseline uint64) 
 // worthCaching is the size in bytes below which a record is quicker to encode than to keep.
 const worthCaching = 24
 
-func (w *worker) encodeAfresh(o *store.Object, traits layout.Traits, baseline uint64) encoding {
+func (w *worker) encodeAfresh(o *store.Object, to store.Recipient, baseline uint64) encoding {
 	e := &w.encoder
 	e.Reset()
 	kind, news := wire.RecordOpen, true
 	if baseline == 0 {
-		e.Open(o, traits)
+		e.Open(o, to)
 	} else {
-		kind, news = e.Update(o, traits, baseline)
+		kind, news = e.Update(o, to, baseline)
 	}
 	return encoding{kind, news, e.Out.Len(), e.Out.Data(), e.Uses}
 }

@@ -23,7 +23,7 @@ type calledPart struct {
 
 // deliverPartCall sends a call on one of an actor's subobjects, unless that is hidden from the client.
 func (w *worker) deliverPartCall(c *Conn, number graph.Channel, o *store.Object, call *store.Call) {
-	if !call.On.IsShownTo(c.Traits(o) | layout.Initial) {
+	if !call.On.IsShownTo(c.Recipient(o).With(layout.Initial)) {
 		return
 	}
 	if c.goesUnreliably(call) {
@@ -80,7 +80,7 @@ func (c *Conn) lastCallOnLostPart(number graph.Channel) (last *receipt) {
 		switch {
 		case !c.awaits(called.receipt):
 			delete(x.calledParts, id)
-		case part.ID() == id && !part.IsRemoved() && part.IsShownTo(c.channels[number].traits|layout.Initial):
+		case part.ID() == id && !part.IsRemoved() && part.IsShownTo(c.recipientOn(&c.channels[number]).With(layout.Initial)):
 		case last == nil || called.serial > last.serial:
 			last = called.receipt
 		}

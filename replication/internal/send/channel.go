@@ -49,6 +49,7 @@ const (
 	inHeld                                // it is in the queue of opens that wait for their parents
 	inFirstView                           // the client's first view waits for it
 	inPacket                              // its open is in the packet being written
+	chosen                                // its connection is shown more than its traits say, so no other shares its records
 )
 
 func (ch *channel) is(anyOf channelFlags) bool { return ch.flags&anyOf != 0 }
@@ -70,8 +71,9 @@ type channelTable struct {
 	extras   []*channelExtras // by number, up to the highest that has any
 }
 
+// isSteady reports whether a channel can take an ordinary update.
 func (t *channelTable) isSteady(number graph.Channel) bool {
-	return int(number) < len(t.channels) && t.channels[number].flags&(active|opening|frozen) == active
+	return int(number) < len(t.channels) && t.channels[number].flags&(active|opening|frozen|chosen) == active
 }
 
 // reach makes room for a channel number.
@@ -110,14 +112,26 @@ func (c *Conn) enter(number, after graph.Channel, o *store.Object, inFirst bool)
 // reopen has a channel send its actor's whole state, until that is acked.
 func (c *Conn) reopen(number graph.Channel, o *store.Object, traits layout.Traits) {
 	ch := c.outOfStep(number)
-	ch.baseline, ch.traits, ch.flags = c.sender.frame, traits, ch.flags&^openInFlight|opening
+	ch.baseline, ch.traits, ch.flags = c.sender.frame, traits, ch.flags&^(openInFlight|chosen)|opening
 	if traits&store.Possessing != 0 {
 		c.namedPawn = o.ID()
 	}
-	if version := o.ConditionsVersion(); version != c.versionOf(number) {
+	version := o.VersionFor(store.Handle(c.handle))
+	if version != c.versionOf(number) {
 		c.extrasFor(number).version = version
 	}
+	if version.IsChosen() {
+		ch.flags |= chosen
+	}
 	c.abandonSnapshot(number)
+}
+
+// recipientOn returns whom a channel's records are for, as of its last open.
+func (c *Conn) recipientOn(ch *channel) store.Recipient {
+	if ch.is(chosen) {
+		return store.Recipient{Traits: ch.traits, Conn: store.Handle(c.handle)}
+	}
+	return store.Recipient{Traits: ch.traits}
 }
 
 // holdForParent returns true if a channel's open must wait, lest it arrive before
@@ -152,7 +166,7 @@ func (c *Conn) chaseOpen(number graph.Channel) (coming bool) {
 func (c *Conn) refresh(number graph.Channel, o *store.Object) {
 	ch, traits := &c.channels[number], c.Traits(o)
 	isPawnAgain := traits&store.Possessing != 0 && c.namedPawn != o.ID()
-	if traits != ch.traits || isPawnAgain || o.ConditionsVersion() != c.versionOf(number) {
+	if traits != ch.traits || isPawnAgain || o.VersionFor(store.Handle(c.handle)) != c.versionOf(number) {
 		c.reopen(number, o, traits)
 	}
 }

@@ -9,7 +9,7 @@ import (
 // channelExtras holds what most channels do without.
 type channelExtras struct {
 	snapshot *snapshot
-	version  uint32 // of the actor's conditions, when it was opened
+	version  store.Version // of the actor's conditions, when it was opened
 	// Its open must not arrive before that of the channel after, unless that
 	// number has since been given to another actor.
 	after     graph.Channel
@@ -49,9 +49,9 @@ func (t *channelTable) snapshotOf(number graph.Channel) *snapshot {
 	return nil
 }
 
-func (t *channelTable) versionOf(number graph.Channel) uint32 {
+func (t *channelTable) versionOf(number graph.Channel) store.Version {
 	if x := t.extrasOf(number); x != nil {
 		return x.version
 	}
-	return 0
+	return store.Version{}
 }

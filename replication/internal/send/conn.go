@@ -120,6 +120,11 @@ func (c *Conn) Traits(o *store.Object) layout.Traits {
 	return traits
 }
 
+// Recipient returns what decides how much of an actor the connection sees.
+func (c *Conn) Recipient(o *store.Object) store.Recipient {
+	return store.Recipient{Traits: c.Traits(o), Conn: store.Handle(c.handle)}
+}
+
 // Post queues a reliable message and returns its number. If the queue is full,
 // the connection fails with a reason that says what did not fit.
 func (c *Conn) Post(msg []byte, what string) uint64 {

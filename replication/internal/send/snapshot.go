@@ -92,7 +92,7 @@ func (w *worker) freeze(c *Conn, number graph.Channel, o *store.Object, baseline
 // encodeFrozen returns a record that can be read however late it arrives, or nil if the state is too large.
 func (w *worker) encodeFrozen(c *Conn, number graph.Channel, o *store.Object, baseline uint64) []byte {
 	x := c.extrasFor(number)
-	enc := w.encode(o, c.channels[number].traits, baseline)
+	enc := w.encode(o, c.recipientOn(&c.channels[number]), baseline)
 	defs := w.definitionsFor(enc.uses, nil)
 	if size := (defs.bits + enc.size) / 8; size > wire.MaxState {
 		if !x.oversized {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/bitio"
-	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/replication/internal/store"
 )
@@ -130,11 +129,11 @@ func (w *worker) writeState(c *Conn, number graph.Channel, o *store.Object) bool
 	if !ch.is(opening) && o.NeedsOpenAfter(ch.baseline) {
 		c.reopen(number, o, ch.traits)
 	}
-	traits, baseline := c.viewOf(ch, o)
+	to, baseline := c.viewOf(ch, o)
 	if baseline == 0 && c.holdOpen(number) {
 		return true
 	}
-	enc := w.encode(o, traits, baseline)
+	enc := w.encode(o, to, baseline)
 	defs := w.definitionsFor(enc.uses, c.vocabulary.known)
 	switch {
 	case !enc.any:
@@ -174,12 +173,13 @@ func (w *worker) writeState(c *Conn, number graph.Channel, o *store.Object) bool
 }
 
 // viewOf returns what a channel's next record depends on. Its baseline is zero for an open.
-func (c *Conn) viewOf(ch *channel, o *store.Object) (traits layout.Traits, baseline uint64) {
+func (c *Conn) viewOf(ch *channel, o *store.Object) (to store.Recipient, baseline uint64) {
+	to = c.recipientOn(ch)
 	switch {
 	case !ch.is(opening):
-		return ch.traits, ch.baseline
+		return to, ch.baseline
 	case c.sharesLevelData(o):
-		return ch.traits | store.HasLevelData, 0
+		return to.With(store.HasLevelData), 0
 	}
-	return ch.traits, 0
+	return to, 0
 }

@@ -21,8 +21,8 @@ func (s *Sender) Weigh(p *graph.Plan, a graph.Actor, number graph.Channel, add f
 		return
 	}
 	w := s.workers[p.Worker]
-	traits, baseline := c.viewOf(c.upToDate(number), o)
-	enc := w.encode(o, traits, baseline)
+	to, baseline := c.viewOf(c.upToDate(number), o)
+	enc := w.encode(o, to, baseline)
 	if !enc.any {
 		return
 	}
@@ -30,7 +30,7 @@ func (s *Sender) Weigh(p *graph.Plan, a graph.Actor, number graph.Channel, add f
 	if enc.kind == wire.RecordUpdate {
 		rest = enc.size + c.gapBits(number)
 	}
-	e.Weigh(o, traits, baseline, func(field string, bits int) {
+	e.Weigh(o, to, baseline, func(field string, bits int) {
 		add(field, bits)
 		rest -= bits
 	})

@@ -28,6 +28,7 @@ type Audience struct {
 
 type audience struct {
 	Audience
+	choices
 	version   uint32 // counts changes of conditions, its subobjects' included
 	changedAt uint64 // the frame by which the last change to any of these is in force
 }
@@ -52,12 +53,19 @@ func (o *Object) SetAudience(to Audience) {
 	w.feed.publish(AudienceChanged, o)
 }
 
-// ConditionsVersion changes with the conditions of an actor or of its subobjects.
-func (o *Object) ConditionsVersion() uint32 {
+// A Version changes with what decides, besides its traits, how much of an actor one connection
+// sees: the conditions of the actor and of its subobjects, and the lists that have the connection.
+type Version struct{ conditions, choice uint32 }
+
+// IsChosen reports whether any list has the connection. If none has, it sees what all with its traits do.
+func (v Version) IsChosen() bool { return v.choice != 0 }
+
+// VersionFor returns an actor's for a connection.
+func (o *Object) VersionFor(conn Handle) Version {
 	if o.extras == nil {
-		return 0
+		return Version{}
 	}
-	return o.extras.version
+	return Version{o.extras.version, o.extras.chosen[conn].version}
 }
 
 // Republish is for an actor whose audience or conditions have changed, so that each of its

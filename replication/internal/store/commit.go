@@ -25,6 +25,7 @@ type commitState struct {
 	current *Object  // whose row is being committed
 	pricing
 	hasHooks, hasSubobjects bool
+	ended                   bool // the frame will have no more
 	disabled                fastpath.Set
 
 	pool    workers.Pool
@@ -75,6 +76,18 @@ func (w *World) BeginCommits(lag Lag, workers, packetSize int) {
 		c.workers = append(c.workers, new(commitWorker))
 	}
 	c.workers = c.workers[:workers]
+}
+
+// EndCommits says that the frame's state is final, and is about to be sent.
+func (w *World) EndCommits() { w.commit.ended = true }
+
+// newsFrame returns the frame that a change to an actor's structure belongs to. Once the commits have
+// ended that is the next, since a client can then ack this one without having been sent the change.
+func (w *World) newsFrame() uint64 {
+	if w.commit.ended {
+		return w.frame + 1
+	}
+	return w.frame
 }
 
 // Committed returns how many objects the last commit had.

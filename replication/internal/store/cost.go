@@ -27,7 +27,7 @@ func (o *Object) priceIsOld(frame uint64) bool { return o.pricedIn != o.priceSpe
 // rough cost, so a small difference changes nothing, and reprice returns false.
 func (w *World) reprice(o *Object, scratch *Encoder) (changed bool) {
 	scratch.Reset()
-	scratch.Update(o, layout.Simulated, w.commit.baseline)
+	scratch.Update(o, Recipient{Traits: layout.Simulated}, w.commit.baseline)
 	cost := w.costOf(scratch.Out.Len() + typicalAddressBits)
 	o.pricedIn = o.priceSpell(w.frame)
 	if max(cost, o.cost)-min(cost, o.cost) <= o.cost/4 {
@@ -53,7 +53,7 @@ func (w *World) PriceNewborn() []*Object {
 			continue
 		}
 		e.Reset()
-		e.Open(o, layout.Simulated)
+		e.Open(o, Recipient{Traits: layout.Simulated})
 		o.enterCost = w.costOf(e.Out.Len() + wire.RecordHeaderBits(typicalChannelBits))
 		if o.cost == 0 {
 			o.cost = min(o.enterCost, usualUpdate)

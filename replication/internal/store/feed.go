@@ -28,7 +28,7 @@ const (
 	Edited                                 // it was marked in this frame, and is now committed
 	Teleported                             // an actor's move in this frame is a jump
 	AudienceChanged                        // of an actor
-	ConditionsChanged                      // of the object's fields, or of a whole subobject
+	ConditionsChanged                      // of the object's fields, or of a whole subobject, or whom those are shown to
 	CarrierChanged                         // an actor got on or off, and its state is in the new terms
 	Carried                                // a commit has moved or turned a rider in the world, whether or not it was edited
 	Called                                 // on an actor or, with no Object, on none
@@ -160,21 +160,6 @@ func (w *World) applyCreated(from *Object) error {
 		w.Attach(o, parent, at.Name)
 	}
 	return nil
-}
-
-func (o *Object) copyConditions(from *Object) {
-	if theirs := from.extras.conditions; theirs != nil {
-		ours := o.ownConditions()
-		copy(ours.byField, theirs.byField)
-		copy(ours.off, theirs.off)
-		ours.resolve()
-	}
-	if from.extras.part != nil {
-		o.extras.part.condition = from.extras.part.condition
-	}
-	o.Root().more().version++
-	o.Root().Republish()
-	o.World().feed.publish(ConditionsChanged, o)
 }
 
 // applyCall encodes a call's arguments again, since each world numbers its own symbols.

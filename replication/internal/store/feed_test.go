@@ -85,7 +85,7 @@ func (g *game) act(t *testing.T, random *rand.Rand, catalog *schema.Catalog) {
 	}
 	o := living[random.IntN(len(living))]
 	root := o.Root()
-	switch random.IntN(10) {
+	switch random.IntN(12) {
 	case 0:
 		g.spawn(nil)
 	case 1:
@@ -109,6 +109,13 @@ func (g *game) act(t *testing.T, random *rand.Rand, catalog *schema.Catalog) {
 		} else {
 			root.SetCarrier(nil)
 		}
+	case 8:
+		field := "Cargo"
+		if o != root {
+			field = []string{"", "Shots"}[random.IntN(2)]
+		}
+		_, err := o.ShowTo(field, []store.Handle{{Index: random.Uint32N(3), Generation: 1}, {Index: random.Uint32N(3), Generation: 1}})
+		must(t, err)
 	default:
 		state := layout.As[ship](root.State())
 		state.Pos.X, state.Cargo, state.Goal = random.Float64(), append(state.Cargo, 1), random.Int()
@@ -120,9 +127,9 @@ func (g *game) act(t *testing.T, random *rand.Rand, catalog *schema.Catalog) {
 	}
 }
 
-func openOf(o *store.Object, traits layout.Traits) []byte {
+func openOf(o *store.Object, to store.Recipient) []byte {
 	var e store.Encoder
-	e.Open(o, traits)
+	e.Open(o, to)
 	return e.Out.Data()
 }
 
@@ -172,9 +179,13 @@ func wantSame(t *testing.T, o, copied *store.Object) {
 			t.Fatalf("a call has the name %q in the copy, and %q in the source", ours.Text, theirs.Text)
 		}
 	}
-	for _, traits := range []layout.Traits{layout.Simulated, layout.Owner | layout.Group} {
-		if !bytes.Equal(openOf(o, traits), openOf(copied, traits)) {
-			t.Fatalf("the copy of %d opens differently for %v", o.ID(), traits)
+	chosen := store.Recipient{Traits: layout.Simulated, Conn: store.Handle{Index: 1, Generation: 1}}
+	if o.VersionFor(chosen.Conn).IsChosen() != copied.VersionFor(chosen.Conn).IsChosen() {
+		t.Fatalf("the copy of %d does not know who is chosen", o.ID())
+	}
+	for _, to := range []store.Recipient{{Traits: layout.Simulated}, {Traits: layout.Owner | layout.Group}, chosen} {
+		if !bytes.Equal(openOf(o, to), openOf(copied, to)) {
+			t.Fatalf("the copy of %d opens differently for %v", o.ID(), to)
 		}
 	}
 }

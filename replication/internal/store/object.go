@@ -150,7 +150,7 @@ func (o *Object) Position() spatial.Vec3 {
 // Teleport says that an actor's move in this frame is a jump.
 func (o *Object) Teleport() {
 	w := o.World()
-	o.class.teleports.set(o.row, w.frame)
+	o.class.teleports.set(o.row, w.newsFrame())
 	o.flags |= teleported
 	o.markNews()
 	w.feed.publish(Teleported, o)

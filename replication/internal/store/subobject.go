@@ -31,6 +31,11 @@ type removal struct {
 	id        layout.ID
 	frame     uint64
 	condition layout.Condition
+	chosen    chosenList // unless it is nil, only these had it, and only if the condition admits them
+}
+
+func (r *removal) concerns(to Recipient) bool {
+	return r.condition.Admits(to.Traits|layout.Initial) && (r.chosen == nil || r.chosen.has(to.Conn))
 }
 
 const maxRemovals = 64
@@ -42,17 +47,35 @@ type part struct {
 	newer, older             *Object
 	addedAt, changedAt       uint64
 	calledAt                 uint64 // the last frame with a call on it, or on one within it
+	madeIn                   uint64 // addedAt, or the frame before if it missed that one's commit
 	condition                layout.Condition
+	chosen                   chosenList
 	depth                    int
 }
 
-func (p *part) effectiveCondition() layout.Condition {
-	condition := p.condition
-	for p.parent != p.root {
-		p = p.parent.extras.part
-		condition = condition.And(p.condition)
+// outer returns that of its parent, or nil if that is the actor.
+func (p *part) outer() *part { return p.parent.extras.part }
+
+// removalOf says who has a subobject that is about to be detached.
+func (w *World) removalOf(o *Object) removal {
+	r := removal{id: o.id, frame: w.newsFrame()}
+	for p := o.extras.part; p != nil; p = p.outer() {
+		switch {
+		case len(p.chosen) == 0:
+			r.condition = r.condition.And(p.condition)
+		case r.chosen == nil:
+			r.chosen = p.chosen
+		default:
+			r.chosen = slices.DeleteFunc(slices.Clone(r.chosen), func(conn Handle) bool { return !p.chosen.has(conn) })
+		}
 	}
-	return condition
+	return r
+}
+
+// isUnseenPart reports whether the object is a subobject that no client can have been sent.
+func (o *Object) isUnseenPart() bool {
+	w := o.World()
+	return o.class.def.Subobject && o.extras.part.madeIn == w.frame && !w.commit.ended
 }
 
 // Attach makes a subobject of an object from [New], placed if it is given a name.
@@ -61,7 +84,7 @@ func (w *World) Attach(o, parent *Object, name string) bool {
 	parent.BeforeWrite()
 	w.feed.beforeChange(parent)
 	root := parent.Root()
-	p := &part{root: root, parent: parent, nextSibling: parent.more().firstChild, addedAt: w.frame, depth: 1}
+	p := &part{root: root, parent: parent, nextSibling: parent.more().firstChild, addedAt: w.newsFrame(), madeIn: w.frame, depth: 1}
 	if parent != root {
 		p.depth += parent.extras.part.depth
 	}
@@ -97,7 +120,7 @@ func (w *World) subobjectChanged(o *Object) (root *Object) {
 	if p.older != nil {
 		p.older.extras.part.newer = o
 	}
-	x.newest, p.changedAt, x.extendedAt = o, w.frame, w.frame
+	x.newest, p.changedAt, x.extendedAt = o, w.newsFrame(), w.newsFrame()
 	return p.root
 }
 
@@ -131,13 +154,14 @@ func (w *World) detach(o *Object) {
 	x.unlist(o)
 	o.flags |= removed
 	w.condemn(o)
-	if p.addedAt == w.frame {
+	o.releaseLists()
+	if o.isUnseenPart() {
 		return
 	}
 	if len(x.removals) == maxRemovals {
 		x.forgottenAt, x.removals = x.removals[0].frame, slices.Delete(x.removals, 0, 1)
 	}
-	x.removals, x.extendedAt = append(x.removals, removal{o.id, w.frame, p.effectiveCondition()}), w.frame
+	x.removals, x.extendedAt = append(x.removals, w.removalOf(o)), w.newsFrame()
 	p.root.markNews()
 }
 
@@ -215,7 +239,15 @@ func (o *Object) NeedsOpenAfter(baseline uint64) bool {
 	return o.extras != nil && o.extras.forgottenAt > baseline
 }
 
-// IsShownTo reports whether a connection with those traits may have the object at all.
-func (o *Object) IsShownTo(traits layout.Traits) bool {
-	return o.Root() == o || o.extras.part.effectiveCondition().Admits(traits)
+// IsShownTo reports whether a recipient may have the object at all.
+func (o *Object) IsShownTo(r Recipient) bool {
+	if o.extras == nil {
+		return true
+	}
+	for p := o.extras.part; p != nil; p = p.outer() {
+		if !p.condition.Admits(r.Traits) && !p.chosen.has(r.Conn) {
+			return false
+		}
+	}
+	return true
 }

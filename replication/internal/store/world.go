@@ -216,6 +216,7 @@ func (w *World) Dying() []*Object { return w.dying }
 func (w *World) NextFrame() {
 	w.feed.send(Event{Kind: FrameEnded, Frame: w.frame})
 	w.frame++
+	w.commit.ended = false
 	for _, o := range w.newborn {
 		o.flags &^= newborn
 	}
