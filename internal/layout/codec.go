@@ -28,7 +28,7 @@ type deltaReader interface{ ReadReplicaDelta(b []byte) error }
 // A Codec is the methods by which a type encodes itself.
 type Codec struct {
 	Name        string // "replica", "binary" or "time"
-	Zero        []byte // the encoding of the zero value, for a command that is only described
+	Zero        []byte // the encoding of the zero value, for a type that is only described
 	typ         reflect.Type
 	Equal       reflect.Value // EqualReplica, or not valid
 	appendDelta reflect.Value // AppendReplicaDelta, or not valid
@@ -38,6 +38,9 @@ type Codec struct {
 func codecOf(t reflect.Type) (*Codec, error) {
 	if t.Kind() == reflect.Pointer || t.Kind() == reflect.Interface {
 		return nil, nil
+	}
+	if t == reflect.TypeFor[opaque]() {
+		return &Codec{typ: t}, nil
 	}
 	self, buffer, failure := reflect.PointerTo(t), reflect.TypeFor[[]byte](), reflect.TypeFor[error]()
 	c := &Codec{Name: "replica", typ: t}
@@ -82,7 +85,7 @@ func codecOf(t reflect.Type) (*Codec, error) {
 		return nil, fmt.Errorf("%s.UnmarshalBinary has a value receiver, so what it reads is lost; give it a pointer receiver", t)
 	case self.Implements(reflect.TypeFor[binaryCodec]()):
 		c.Name = "binary"
-	case c.Equal.IsValid() || c.hasDelta():
+	case c.Equal.IsValid() || c.HasDelta():
 		return nil, fmt.Errorf("%s has part of a custom codec; add AppendReplica and ReadReplica", t)
 	default:
 		return nil, checkBinaryPair(t)
@@ -122,7 +125,8 @@ func checkEmbedded(t reflect.Type) error {
 	return nil
 }
 
-func (c *Codec) hasDelta() bool { return c.appendDelta.IsValid() }
+// HasDelta reports whether the type can encode a change.
+func (c *Codec) HasDelta() bool { return c.appendDelta.IsValid() }
 
 func (c *Codec) receiver(p unsafe.Pointer) any { return reflect.NewAt(c.typ, p).Interface() }
 
@@ -148,6 +152,8 @@ func (c *Codec) append(b []byte, p unsafe.Pointer) ([]byte, error) {
 		switch v := c.receiver(p).(type) {
 		case replicaCodec:
 			b = v.AppendReplica(b)
+		case *opaque:
+			b = v.append(b, c.Zero)
 		case *time.Time:
 			b, err = appendTime(b, *v)
 		case encoding.BinaryAppender:
@@ -177,15 +183,23 @@ func appendTime(b []byte, t time.Time) ([]byte, error) {
 // read decodes b, which the value may keep, to the zero value at p.
 func (c *Codec) read(p unsafe.Pointer, b []byte) error {
 	return c.call(func() error {
-		if v, ok := c.receiver(p).(replicaCodec); ok {
+		switch v := c.receiver(p).(type) {
+		case replicaCodec:
 			return v.ReadReplica(b)
+		case *opaque:
+			v.read(b, c.Zero)
+			return nil
+		default:
+			return v.(binaryCodec).UnmarshalBinary(b)
 		}
-		return c.receiver(p).(binaryCodec).UnmarshalBinary(b)
 	})
 }
 
 // ReadDelta applies a delta to the value at p.
 func (c *Codec) ReadDelta(p unsafe.Pointer, b []byte) error {
+	if !c.HasDelta() {
+		return errOpaqueDelta
+	}
 	return c.call(func() error { return c.receiver(p).(deltaReader).ReadReplicaDelta(b) })
 }
 
@@ -276,7 +290,7 @@ func (n *Node) equalCustom(a, b unsafe.Pointer, fault *CodecFault) bool {
 // detachCustom copies a value through its codec, which is all that knows its
 // insides. A value that does not survive the trip stays as it is.
 func (n *Node) detachCustom(p unsafe.Pointer, fault *CodecFault) {
-	if n.Codec.Name == "time" { // what a Time points to never changes
+	if n.Codec.Name == "time" || n.Type == reflect.TypeFor[opaque]() { // what those point to never changes
 		return
 	}
 	b, err := n.Codec.append(nil, p)

@@ -100,7 +100,6 @@ func (d Decoder) charge(n *Node, count int) bool {
 
 // DescribeCommand is [Layout.Describe], with the weights that a client could not
 // tell from the rest: those of elements that are mostly fields which do not replicate.
-// It also has the zero of each custom type, for a client that lacks the field.
 func (l *Layout) DescribeCommand() Description {
 	d := l.Describe()
 	for i := range l.Fields {
@@ -112,9 +111,6 @@ func (l *Layout) DescribeCommand() Description {
 func (n *Node) describeForCommand(d *TypeDescription) {
 	if n.weight > n.describedWeight() {
 		d.Weight = n.weight
-	}
-	if n.Kind == KindCustom {
-		d.Zero, _ = n.Codec.append(nil, n.Alloc()) // a codec that fails is reported where it is used
 	}
 	if n.Elem != nil {
 		n.Elem.describeForCommand(d.Elem)

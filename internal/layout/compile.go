@@ -50,7 +50,11 @@ func (c *compiler) fill(n *Node, options *tag) (err error) {
 		n.Kind, n.hasRefs, n.hasSymbols = KindRef, true, true
 		return nil
 	}
-	if list, ok := asKeyed(t); ok {
+	list, isList := asKeyed(t)
+	if !isList {
+		list, isList = asStandInList(t)
+	}
+	if isList {
 		n.Kind, n.Dict = KindList, list
 		key, elem := list.types()
 		return c.fillDictionary(n, key, elem, options)

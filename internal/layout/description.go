@@ -15,6 +15,7 @@ type Description struct {
 // A FieldDescription describes a field of a layout, or a member of a struct.
 type FieldDescription struct {
 	Name      string `json:"name"`
+	Promoted  string `json:"promoted,omitempty"` // Name without its embedded structs, if it has any
 	Condition string `json:"condition,omitempty"`
 	Handled   bool   `json:"handled,omitempty"`
 	Facing    bool   `json:"facing,omitempty"` // it is tagged so
@@ -49,7 +50,7 @@ type TypeDescription struct {
 	Weight int64 `json:"weight,omitempty"`
 	// Codec is "replica", "binary" or "time".
 	Codec string `json:"codec,omitempty"`
-	// Zero is the encoding of a custom type's zero value, in a command.
+	// Zero is the encoding of a custom type's zero value.
 	Zero []byte `json:"zero,omitempty"`
 
 	Key    *TypeDescription   `json:"key,omitempty"`
@@ -68,6 +69,9 @@ func (l *Layout) Describe() Description {
 			Facing:    l.facing.tagged && i == l.facing.field,
 			Update:    map[Form]string{FormCollection: "elements", FormChain: "deltas"}[f.Form],
 			Type:      *f.Node.describe(),
+		}
+		if f.promoted != f.Name {
+			d.Fields[i].Promoted = f.promoted
 		}
 	}
 	return d
@@ -108,6 +112,9 @@ func (n *Node) describe() *TypeDescription {
 		d.Bits = s.componentBits()
 	case KindCustom:
 		d.Codec = n.Codec.Name
+		if zero, err := n.Codec.append(nil, n.Alloc()); err == nil { // a failure is reported where the codec is used
+			d.Zero = zero
+		}
 	}
 	return d
 }

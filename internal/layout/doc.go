@@ -10,6 +10,8 @@
 // encoder.go and decoder.go for the bits. Commands come from clients, so
 // [Layout.ReadCommand] also bounds its work by their length.
 //
+// A program that has a description and not the game's types gets its layouts from [StandIns].
+//
 // Three packages build on this one:
 //
 //   - shadow is the server's side, which finds and encodes changes.

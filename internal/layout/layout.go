@@ -181,7 +181,7 @@ func (l *Layout) add(f Field, options *tag) (err error) {
 		f.Form, f.Key, f.Elem = FormCollection, reflect.TypeFor[int](), n.Elem.Type
 	case n.Dict != nil:
 		f.Form, f.Key, f.Elem = FormCollection, n.Key.Type, n.Elem.Type
-	case n.Kind == KindCustom && n.Codec.hasDelta():
+	case n.Kind == KindCustom && n.Codec.HasDelta():
 		f.Form = FormChain
 	}
 	if err := l.noteFacing(&f, isFacing); err != nil {

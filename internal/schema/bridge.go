@@ -127,7 +127,7 @@ func (b *Bridge) pairClasses(there int, client *Catalog, here int) Pair {
 	if theirs.role() != ours.role() {
 		b.note(ours.subject(), theirs.role(), ours.role(), "give the class a new name")
 	}
-	if sameFields(theirs.Description, ours.Description) {
+	if sameJSON(theirs.Description, ours.Description) {
 		if bytes.Equal(theirs.Defaults, ours.Defaults) {
 			return Pair{Number: here}
 		}
@@ -159,7 +159,7 @@ func (b *Bridge) pairCalls(there int, client *Catalog, here int) Pair {
 		delivery := map[bool]string{true: "reliable", false: "unreliable"}
 		b.note(ours.subject(), delivery[theirs.Reliable], delivery[ours.Reliable], "")
 	}
-	if sameFields(theirs.Description, ours.Description) {
+	if sameJSON(theirs.Description, ours.Description) {
 		return Pair{Number: here}
 	}
 	return Pair{Number: here, Plan: b.plan(ours.subject(), b.Server.Calls[there].Layout, client.Calls[here].Layout)}
@@ -174,7 +174,7 @@ func (d callDescription) role() string {
 	return role
 }
 
-func sameFields(a, b layout.Description) bool {
+func sameJSON[T any](a, b T) bool {
 	first, errFirst := json.Marshal(a)
 	second, errSecond := json.Marshal(b)
 	return errFirst == nil && errSecond == nil && bytes.Equal(first, second)

@@ -47,7 +47,7 @@ func (c *Catalog) describe() error {
 	d := description{Name: c.schema.Name, Build: c.schema.build, Classes: []classDescription{}, Calls: []callDescription{}}
 	for _, def := range c.Classes {
 		class := classDescription{Name: def.Name, Subobject: def.Subobject, Description: def.Layout.Describe()}
-		if !def.Defaults.Elem().IsZero() {
+		if def.describesDefaults || !def.Defaults.Elem().IsZero() {
 			var w bitio.Writer
 			if err := def.Layout.Write(&w, layout.PtrOf(def.Defaults), nil, nil); err != nil {
 				return fmt.Errorf("class %q: its defaults: %w", def.Name, err)

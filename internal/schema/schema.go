@@ -38,6 +38,8 @@ type Class struct {
 
 	schema *Schema
 	order  int // of declaration
+	// describesDefaults is for a stand-in, whose defaults may be zero where the game's are not.
+	describesDefaults bool
 }
 
 // Schema returns the one that the class was declared in.
@@ -72,7 +74,7 @@ func (s *Schema) AddClass(def *Class, t reflect.Type, defaults reflect.Value) {
 	def.schema, def.order, s.compiled = s, len(s.classes), nil
 	taken := slices.ContainsFunc(s.classes, func(o *Class) bool { return o.Name == def.Name })
 	s.classes = append(s.classes, def)
-	l, err := compile(def.Name, taken, t)
+	l, err := compile(def.Name, taken, t, def.Layout)
 	if err == nil {
 		def.Layout = l
 		def.Defaults, err = Quantized(l, defaults)
@@ -93,7 +95,7 @@ func (s *Schema) AddCall(def *Call, t reflect.Type, mistake error) {
 	def.schema, def.order, s.compiled = s, len(s.calls), nil
 	taken := slices.ContainsFunc(s.calls, func(o *Call) bool { return o.Name == def.Name })
 	s.calls = append(s.calls, def)
-	l, err := compile(def.Name, taken, t)
+	l, err := compile(def.Name, taken, t, def.Layout)
 	if err == nil {
 		def.Layout, err = l, cmp.Or(mistake, checkArguments(l))
 	}
@@ -102,12 +104,15 @@ func (s *Schema) AddCall(def *Call, t reflect.Type, mistake error) {
 	}
 }
 
-func compile(name string, taken bool, t reflect.Type) (*layout.Layout, error) {
+// compile returns the layout of t, unless the declaration is a stand-in and has it already.
+func compile(name string, taken bool, t reflect.Type, standIn *layout.Layout) (*layout.Layout, error) {
 	switch {
 	case name == "":
 		return nil, errors.New("its name is empty; give it one")
 	case taken:
 		return nil, errors.New("it is declared twice; give each its own name")
+	case standIn != nil:
+		return standIn, nil
 	}
 	return layout.Compile(t)
 }

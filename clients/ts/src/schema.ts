@@ -20,6 +20,7 @@ export interface TypeDescription {
 
 export interface FieldDescription {
   name: string;
+  promoted?: string;
   condition?: string;
   handled?: boolean;
   facing?: boolean;

@@ -17,8 +17,8 @@ type arrayStamps struct {
 }
 
 // stampElements compares the array at p with the cell's raw copy, which is of frame last.
-// It overwrites e.
-func (c *cell) stampElements(n *layout.Node, p unsafe.Pointer, last, frame uint64, e *layout.Encoder) {
+// It overwrites e and scratch.
+func (c *cell) stampElements(n *layout.Node, p unsafe.Pointer, last, frame uint64, e *layout.Encoder, scratch *blob) {
 	if c.raw.count == 0 { // it is the first good value
 		return
 	}
@@ -27,17 +27,28 @@ func (c *cell) stampElements(n *layout.Node, p unsafe.Pointer, last, frame uint6
 		c.array = &arrayStamps{make([]uint64, n.Length), make([]uint32, n.Length), last}
 	}
 	for i := range n.Length {
-		element := n.Elem.Index(p, i)
-		differs := !bytes.Equal(memory(element, n.Elem, 1), memory(n.Elem.Index(c.raw.first, i), n.Elem, 1))
-		if differs {
-			c.array.stamps[i] = frame
-		}
-		if differs || isNew {
+		element, old := n.Elem.Index(p, i), n.Elem.Index(c.raw.first, i)
+		touched := !bytes.Equal(memory(element, n.Elem, 1), memory(old, n.Elem, 1))
+		if touched || isNew {
 			e.Reset()
 			e.Encode(n.Elem, element)
 			c.array.sizes[i] = uint32(e.Writer.Len())
 		}
+		if touched && encodesOtherwise(n.Elem, old, e, scratch) {
+			c.array.stamps[i] = frame
+		}
 	}
+}
+
+// encodesOtherwise reports whether the value at old has other bits than the one that e has
+// just encoded, whose memory differs. That of a float or a string can differ to no effect.
+func encodesOtherwise(n *layout.Node, old unsafe.Pointer, e *layout.Encoder, scratch *blob) bool {
+	if n.Kind == layout.KindInt || n.Kind == layout.KindBool {
+		return true
+	}
+	scratch.set(e)
+	e.Reset()
+	return !e.TryEncode(n, old) || !scratch.holds(e)
 }
 
 // writeArray writes the elements that changed after baseline or, if that is no shorter, the whole.

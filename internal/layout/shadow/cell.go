@@ -50,7 +50,7 @@ func (t *Table) commitCell(row Row, s *slot, p unsafe.Pointer, frame uint64) (ch
 		return changed, err
 	}
 	if changed && s.form == layout.FormArray {
-		c.stampElements(s.node, p, t.data(row).stamp(s.index), frame, &t.encoder)
+		c.stampElements(s.node, p, t.data(row).stamp(s.index), frame, &t.encoder, &t.pending.key)
 	}
 	c.raw.set(s, p)
 	return changed, nil

@@ -1,6 +1,8 @@
 package shadow
 
 import (
+	"bytes"
+	"slices"
 	"unsafe"
 
 	"github.com/repgraph/repgraph/internal/bitio"
@@ -86,6 +88,8 @@ func (c *collection) commit(n *layout.Node, p unsafe.Pointer, last lastSeen, fra
 	for i := range s.sets {
 		c.set(&s.sets[i], n.Kind == layout.KindSlice, frame)
 	}
+	// Their order must not depend on whether marks found them, or a mirror's would differ.
+	slices.SortFunc(s.removals, func(a, b *element) int { return bytes.Compare(a.key.data, b.key.data) })
 	for _, gone := range s.removals {
 		c.live.unlink(gone)
 		gone.value, gone.removed = blob{}, true

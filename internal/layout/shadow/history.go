@@ -42,13 +42,14 @@ func (h *history) advance(s *slot, e *layout.Encoder, frame uint64) error {
 
 func (h *history) link(n *layout.Node, next unsafe.Pointer, frame uint64) (err error) {
 	var data []byte
-	if h.held != nil {
+	follows := h.held != nil && n.Codec.HasDelta() // a stand-in has no deltas
+	if follows {
 		data, err = n.Codec.Delta(next, h.held)
 		if err != nil {
 			return err
 		}
 	}
-	if h.held == nil || len(data) > n.Limit {
+	if !follows || len(data) > n.Limit {
 		h.deltas, h.floor = nil, frame
 		return nil
 	}

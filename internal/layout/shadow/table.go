@@ -47,6 +47,7 @@ type Table struct {
 	rawWords           []rawWord
 	skipsUntouched     bool
 	usesKernels        bool
+	hasChains          bool
 
 	cells []cell // for each row, one for each of cellSlots
 
@@ -108,6 +109,7 @@ func (t *Table) arrange() {
 			pack(s)
 		default:
 			t.cellSlots, s.at = append(t.cellSlots, s), len(t.cellSlots)
+			t.hasChains = t.hasChains || s.form == layout.FormChain
 		}
 		if s.form.IsMotion() {
 			t.motion.Set(i)
