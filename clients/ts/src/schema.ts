@@ -13,6 +13,8 @@ export interface TypeDescription {
   limit?: number;
   weight?: number;
   codec?: string;
+  /** The encoding of a custom type's zero value, in base64. */
+  zero?: string;
   key?: TypeDescription;
   elem?: TypeDescription;
   fields?: FieldDescription[];
