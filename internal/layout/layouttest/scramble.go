@@ -106,8 +106,11 @@ func (s scrambler) sequence(n *layout.Node, p unsafe.Pointer) {
 }
 
 func (s scrambler) dictionary(n *layout.Node, p unsafe.Pointer) {
-	if s.IntN(12) == 0 {
+	switch choice := s.IntN(12); {
+	case choice == 0:
 		n.Clear(p)
+	case choice < 5:
+		n.Unshare(p) // a list loses its marks
 	}
 	entries := n.SortedEntries(p)
 	defer entries.Release()

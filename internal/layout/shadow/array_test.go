@@ -82,3 +82,16 @@ func TestArrayIndexesThatDoNotRiseOrAreTooHighAreRefused(t *testing.T) {
 		layouttest.Want(t, "client", c.Value, belt{})
 	}
 }
+
+func TestArrayDoesNotSendAnElementThatChangedOnlyInMemory(t *testing.T) {
+	bitsOf := func(edit func(*arrays)) int {
+		s := layouttest.NewServer(t, arrays{Texts: [6]string{"an axe", "a bow", "a club", "a dart"}})
+		s.Commit()
+		c := s.Join()
+		s.Value.Rounded[0], s.Value.Texts[0] = 5, "a mace"
+		edit(&s.Value)
+		return c.Sync().Bits
+	}
+	idle := func(a *arrays) { a.Rounded[1], a.Texts[1] = 0.1, strings.Clone(a.Texts[1]) }
+	layouttest.Want(t, "the bits", bitsOf(idle), bitsOf(func(*arrays) {}))
+}
