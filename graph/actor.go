@@ -196,7 +196,7 @@ func (g *Graph) freeDestroyed() {
 			g.actorSlots.give(a.Index)
 		}
 	}
-	g.changes.destroyed = scratch.Emptied(g.changes.destroyed, g.frame)
+	g.changes.destroyed, g.changes.withdrawn = scratch.Emptied(g.changes.destroyed, g.frame), nil
 }
 
 // Class returns the name of an actor's class, or "" if it is gone.

@@ -56,6 +56,7 @@ type actorExtras struct {
 	carriage
 	parents    []Actor
 	dependents *List
+	parked     bool // it is off its route: see Graph.Park
 }
 
 func (g *Graph) extrasFor(index uint32) *actorExtras {

@@ -141,6 +141,7 @@ func (g *Graph) catchUp(index uint32) {
 	if !g.Alive(a) {
 		return
 	}
+	g.tellFollower(a)
 	c := d.class
 	if !c.former.equals(c.route) {
 		g.followRoute(a, c.former.of(d))

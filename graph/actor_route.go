@@ -10,7 +10,7 @@ type route struct {
 
 // of returns the nodes that get one actor.
 func (r route) of(d *actorDetails) []*entry {
-	if r.untilOwned && d.extras != nil && d.extras.everOwned {
+	if x := d.extras; x != nil && (x.parked || r.untilOwned && x.everOwned) {
 		return nil
 	}
 	return r.nodes

@@ -46,7 +46,7 @@ func (w *worker) depart(c *conn, number Channel) {
 func (g *Graph) closeReason(c *conn, ch *channel) Reason {
 	actor := &g.actors[ch.actor.Index]
 	if actor.generation != ch.actor.Generation || !actor.is(alive) {
-		return Destroyed
+		return g.endReason(ch.actor)
 	}
 	if !c.SeesAll {
 		switch g.veto(ch.actor.Index, c) {

@@ -20,7 +20,11 @@ const (
 	noticeOpeningCall
 )
 
-func (c *conn) notify(n notice) { c.notices = append(c.notices, n) }
+func (c *conn) notify(n notice) {
+	if !c.Reserved { // no step would take it
+		c.notices = append(c.notices, n)
+	}
+}
 
 // A Part is a kind of item in a [Plan] that can be lost.
 type Part uint8

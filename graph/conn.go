@@ -4,6 +4,8 @@ import (
 	"iter"
 
 	"github.com/kelindar/bitmap"
+
+	"github.com/repgraph/repgraph/internal/facts"
 )
 
 // ConnConfig describes a connection. The zero value suits a transport that
@@ -32,6 +34,7 @@ type connTable struct {
 	order       []*conn // neighbours together
 	suspended   []Conn  // in the order of their turns
 	joining     []Conn
+	hasRemotes  bool
 	unsorted    int // connections added since order was sorted
 }
 
@@ -70,6 +73,7 @@ type conn struct {
 	dependentAt  map[dependentKey]int32 // indexes of dependents
 	reask        bool                   // filters must be asked again
 	leaving      bool
+	remote       bool       // it is reserved here, and planned by a gateway
 	viewUpdate   viewUpdate // by askFilters
 	place        int        // in the order
 	suspendedAt  Frame      // the first frame that it has missed, or zero: see conn_suspend.go
@@ -87,10 +91,14 @@ func (g *Graph) writableConn(on Conn) (*conn, error) {
 	if g.busy {
 		return nil, ErrBusy
 	}
-	if c := g.conn(on); c != nil {
-		return c, nil
+	c := g.conn(on)
+	if c == nil {
+		return nil, errorAbout(on, ErrStale)
 	}
-	return nil, errorAbout(on, ErrStale)
+	if g.follower != nil {
+		g.follower.ConnChanges(facts.Handle(on))
+	}
+	return c, nil
 }
 
 func (g *Graph) writablePair(a Actor, on Conn) (*conn, error) {
@@ -137,7 +145,7 @@ func (g *Graph) Claim(on Conn) error {
 	if err != nil || !c.Reserved {
 		return err
 	}
-	c.Reserved, c.stage, c.notices = false, idle, nil
+	c.Reserved, c.stage = false, idle
 	g.startPlanning(c)
 	g.RegatherFor(on)
 	g.listForOwner(c.pawn)
@@ -199,7 +207,7 @@ func (g *Graph) Connected(on Conn) bool { return g.conn(on) != nil }
 func (g *Graph) Conns() iter.Seq[Conn] {
 	return func(yield func(Conn) bool) {
 		for _, c := range g.conns {
-			if c != nil && !c.Reserved && !yield(c.handle) {
+			if c != nil && c.hasJoined() && !yield(c.handle) {
 				return
 			}
 		}

@@ -110,7 +110,7 @@ func (g *Graph) Members(groupName string) (iter.Seq[Conn], error) {
 	}
 	return func(yield func(Conn) bool) {
 		more := true
-		gr.conns.Range(func(index uint32) { more = more && (g.conns[index].Reserved || yield(g.conns[index].handle)) })
+		gr.conns.Range(func(index uint32) { more = more && (!g.conns[index].hasJoined() || yield(g.conns[index].handle)) })
 	}, nil
 }
 

@@ -7,7 +7,7 @@
 //	actor*     actors, with their classes, positions, owners, carriers and settings, and revisions of classes
 //	conn*      connections, with their viewers and groups
 //	veto*      what keeps an actor from a connection, whatever the nodes say
-//	facts*     what a save holds of actors and connections
+//	facts*     what saves and clusters hold of actors and connections
 //	node*      the Node interface, gathering and filters
 //	list*      the lists that nodes keep actors in, as blocks of 64
 //	cull*      the distance test, and what a connection remembers of each block

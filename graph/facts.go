@@ -24,6 +24,7 @@ func (g *Graph) beforeFactsChange(a Actor) {
 	if g.factsWatcher != nil {
 		g.factsWatcher(facts.Handle(a))
 	}
+	g.tellFollower(a)
 }
 
 // editable is writable for a call that may change the actor's facts.

@@ -69,11 +69,15 @@ func (g *Graph) RestoreFacts(a Actor, f *facts.Actor, handles facts.Handles) err
 		}
 	}
 	if f.TornOff && g.canWrite(a) {
-		g.emit(Event{Kind: ActorTornOff, Actor: a})
-		g.unlist(a)
-		g.actors[a.Index].set(tornOff, true)
+		g.restoreTornOff(a)
 	}
 	return errors.Join(errs...)
+}
+
+func (g *Graph) restoreTornOff(a Actor) {
+	g.emit(Event{Kind: ActorTornOff, Actor: a})
+	g.unlist(a)
+	g.actors[a.Index].set(tornOff, true)
 }
 
 func (g *Graph) restoreVetoes(a Actor, f *facts.Actor) error {

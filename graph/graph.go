@@ -44,6 +44,7 @@ type Graph struct {
 	probing
 	// factsWatcher is that of WatchFacts.
 	factsWatcher func(facts.Handle)
+	follower     facts.Follower
 
 	data any
 }

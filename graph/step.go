@@ -27,6 +27,7 @@ func (g *Graph) Step(send func(*Plan)) {
 		g.suspendJumpers()
 	}
 	g.prepareNodes()
+	g.followRemoteViewers()
 	g.reviewPawns()
 	g.listPawnsCarriers()
 	g.publishDue()
@@ -73,6 +74,7 @@ type frameChanges struct {
 	alerts    []Actor
 	tornOff   []Actor
 	destroyed []Actor
+	withdrawn actorSet // of those
 	called    []Actor
 	// openingCall says that a call to all may open channels.
 	openingCall bool

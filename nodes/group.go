@@ -39,6 +39,9 @@ func (*Group) Add(graph.Actor) {}
 // Remove does nothing, as Add does.
 func (*Group) Remove(graph.Actor) {}
 
+// IgnoresRoutes implements [graph.RouteIgnorer].
+func (*Group) IgnoresRoutes() bool { return true }
+
 // Gather implements [graph.Node].
 func (n *Group) Gather(v *graph.View) {
 	for name, actors := range v.Groups() {

@@ -51,6 +51,9 @@ func (*PerConnection) Add(graph.Actor) {}
 // Remove does nothing, as Add does.
 func (*PerConnection) Remove(graph.Actor) {}
 
+// IgnoresRoutes implements [graph.RouteIgnorer].
+func (*PerConnection) IgnoresRoutes() bool { return true }
+
 // AddFor makes an actor relevant to one connection, until either goes.
 func (n *PerConnection) AddFor(conn graph.Conn, a graph.Actor) error {
 	err := n.check(conn, a)

@@ -40,6 +40,12 @@ func (w wrapper) Culls() bool {
 	return ok && n.Culls()
 }
 
+// IgnoresRoutes implements [graph.RouteIgnorer].
+func (w wrapper) IgnoresRoutes() bool {
+	n, ok := w.inner.(graph.RouteIgnorer)
+	return ok && n.IgnoresRoutes()
+}
+
 // Prepare implements [graph.Preparer].
 func (w wrapper) Prepare() {
 	if n, ok := w.inner.(graph.Preparer); ok {

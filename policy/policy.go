@@ -15,6 +15,7 @@ import (
 // and goroutines can share one.
 type Policy struct {
 	name       string
+	text       []byte
 	isDefault  bool
 	source     *document.Value
 	config     graph.Config
@@ -87,7 +88,7 @@ func Parse(name string, data []byte, options ...Option) (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := reader{registry: known, Policy: &Policy{name: name, predicates: known.predicates, predicateClasses: known.predicateClasses}}
+	r := reader{registry: known, Policy: &Policy{name: name, text: slices.Clone(data), predicates: known.predicates, predicateClasses: known.predicateClasses}}
 	if root := document.Read(data, &r.errors); root != nil {
 		r.readFile(root)
 	}
@@ -96,6 +97,14 @@ func Parse(name string, data []byte, options ...Option) (*Policy, error) {
 	}
 	r.warnings = problems(name, r.lint())
 	return r.Policy, nil
+}
+
+// Source returns what [Parse] was given. The text is nil for the [Default] policy.
+func (p *Policy) Source() (name string, text []byte) {
+	if p.isDefault {
+		return p.name, nil
+	}
+	return p.name, slices.Clone(p.text)
 }
 
 // Warnings returns what is allowed in the file but is likely a mistake.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/facts"
 )
 
 // absentees are the identities of a restored save whose clients have not come back. Each has a
@@ -67,15 +68,28 @@ func (a *absentees) reserve(identity string) (*Conn, error) {
 func (a *absentees) connect(c *Conn) (graph.Conn, error) {
 	absentee := a.byIdentity[c.Peer().Identity]
 	if absentee == nil {
-		return a.server.driver.Connect(graph.ConnConfig{ManualRelease: true})
+		handle, err := a.server.driver.Connect(graph.ConnConfig{ManualRelease: true, Reserved: c.peer.remote != nil})
+		if err == nil && c.peer.remote != nil {
+			err = c.claim(handle)
+		}
+		return handle, err
 	}
-	if err := a.server.Graph().Claim(absentee.InGraph()); err != nil {
+	if err := c.claim(absentee.InGraph()); err != nil {
 		return graph.Conn{}, err
 	}
 	a.remove(absentee)
-	c.pawn, c.team = absentee.pawn, absentee.team
+	c.pawn, c.team, c.player = absentee.pawn, absentee.team, absentee.player
 	c.peer.out.SetPawn(c.pawn.ID())
 	return absentee.InGraph(), nil
+}
+
+// claim has a reserved connection join, to be planned here or by a gateway.
+func (c *Conn) claim(handle graph.Conn) error {
+	if c.peer.remote == nil {
+		return c.server.Graph().Claim(handle)
+	}
+	c.server.Graph().SetRemote(facts.Handle(handle))
+	return nil
 }
 
 func (a *absentees) remove(c *Conn) {

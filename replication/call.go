@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/schema"
 	"github.com/repgraph/repgraph/replication/internal/replica"
@@ -68,7 +67,7 @@ func (c *Call[A]) ToAll(s *Server, args A) error {
 	}
 	s.world.NoteCall(call, store.Handle{})
 	for conn := range s.Conns() {
-		conn.peer.out.SendCall(call)
+		conn.peer.sendCall(call)
 	}
 	return nil
 }
@@ -106,7 +105,7 @@ func (c *Conn) checkOpen(def *schema.Call) error {
 
 func (c *Conn) sendCall(call *store.Call) {
 	c.server.world.NoteCall(call, store.Handle(c.InGraph()))
-	c.peer.out.SendCall(call)
+	c.peer.sendCall(call)
 }
 
 func (s *Server) encodeCall(def *schema.Call, args layout.Ptr) (*store.Call, error) {
@@ -173,7 +172,6 @@ func (c *ActorCall[T, A]) Handle(client *Client, f func(actor Replica[T], args A
 	client.core.HandleCall(&c.def, func(r *replica.Object, args reflect.Value) { f(replicaOf[T](r), *args.Interface().(*A)) })
 }
 
-// call keeps a call on the actor, and has the driver's next step say whom it reaches.
 func (h AnyActor) call(def *schema.Call, args layout.Ptr, to store.Recipients) error {
 	if err := h.check(); err != nil {
 		return err
@@ -186,15 +184,5 @@ func (h AnyActor) call(def *schema.Call, args layout.Ptr, to store.Recipients) e
 	if err != nil {
 		return err
 	}
-	opens := def.Reliable || def.Target.OpenOnMulticast || o.Root().Class().Def().OpenOnMulticast || o.Root().IsNewborn()
-	if to == nil {
-		err = s.driver.Call(h.InGraph(), graph.Conn{}, opens)
-	}
-	for _, conn := range to {
-		err = errors.Join(err, s.driver.Call(h.InGraph(), graph.Conn(conn), opens))
-	}
-	if err == nil {
-		o.AddCall(store.AddressedCall{Call: call, To: to})
-	}
-	return err
+	return s.publisher.call(o, call, to)
 }

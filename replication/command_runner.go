@@ -95,7 +95,7 @@ func (cr *commandRunner) handle(handler commandHandler, from origin, target *sto
 
 // noteHandled stores the number of the client's last command in its pawn.
 func (c *Conn) noteHandled() {
-	if !c.pawn.Alive() {
+	if !c.pawn.Alive() || c.server.upstream != nil { // a gateway has it from the game server
 		return
 	}
 	if o, l := c.pawn.o, c.pawn.o.Class().Def().Layout; l.HasHandled() && c.pawn.Owner() == c {

@@ -13,6 +13,7 @@ type Conn struct {
 	server *Server
 	pawn   AnyActor
 	team   team
+	player string // its name in a cluster
 	input  *connInputs
 
 	requests openRequests
@@ -63,7 +64,7 @@ func (c *Conn) Peer() netcore.Peer { return c.peer.from }
 func (c *Conn) Build() uint32 { return c.peer.build }
 
 // Stats returns the connection's round trip, loss, bytes and queue.
-func (c *Conn) Stats() netcore.Stats { return c.peer.out.Flow().Stats() }
+func (c *Conn) Stats() netcore.Stats { return c.peer.stats() }
 
 // Kick disconnects the client, which is shown the text. The game hears of its
 // leave within the frame, and nothing more from it. Reliable calls that were

@@ -2,6 +2,7 @@ package replication
 
 import (
 	"math"
+	"slices"
 
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/bitio"
@@ -85,7 +86,7 @@ func (ir *inputReceiver) take(c *Conn, r *bitio.Reader) {
 // sendReceipts answers the clients that send inputs. It runs once the frame is committed.
 func (ir *inputReceiver) sendReceipts() {
 	s := ir.server
-	if len(s.catalog.Inputs) == 0 {
+	if len(s.catalog.Inputs) == 0 || s.upstream != nil {
 		return
 	}
 	for c := range s.Conns() {
@@ -108,10 +109,29 @@ func (ir *inputReceiver) sendReceipt(c *Conn, inputs *connInputs) {
 	if !inputs.Answer(&ir.receipt, s.Frame()-out.Origin(), s.TickRate(), confirm) {
 		return
 	}
+	c.sendReceipt(&ir.receipt)
+}
+
+func (c *Conn) sendReceipt(receipt *wire.Receipt) {
+	inputs := c.inputs()
 	inputs.receiptBits.Reset()
-	ir.receipt.Write(&inputs.receiptBits, out.ReceiptRoom())
+	receipt.Write(&inputs.receiptBits, c.peer.out.ReceiptRoom())
 	inputs.receipt.Args = inputs.receiptBits.Data()
-	out.SendReceipt(&inputs.receipt)
+	c.peer.sendReceipt(&inputs.receipt)
+}
+
+// passOn sends a game server's receipt from a gateway, which alone knows what the client is being sent.
+func (ir *inputReceiver) passOn(c *Conn, encoded []byte) error {
+	ir.reader.Reset(encoded)
+	receipt := wire.ReadReceipt(&ir.reader)
+	if ir.reader.Err() != nil || len(ir.server.catalog.Inputs) == 0 {
+		return wire.ErrMalformed
+	}
+	receipt.Confirmations = slices.DeleteFunc(receipt.Confirmations, func(confirmation wire.Confirmation) bool {
+		return !ir.mayPredict(c, ir.server.world.Find(confirmation.ID))
+	})
+	c.sendReceipt(&receipt)
+	return nil
 }
 
 // mayPredict reports whether a client plays an actor, and is being sent its state.
@@ -120,7 +140,7 @@ func (ir *inputReceiver) mayPredict(c *Conn, o *store.Object) bool {
 		return false
 	}
 	if g, ok := ir.server.driver.Driver.(statusTeller); ok {
-		return g.Status(inDriver(o), c.InGraph()) == graph.StatusOpen
+		return c.peer.remote != nil || g.Status(inDriver(o), c.InGraph()) == graph.StatusOpen
 	}
 	return c.pawn.o == o
 }

@@ -26,6 +26,7 @@ type peer struct {
 	joined  bool
 	greeted bool
 	ended   bool
+	seat    *seat // on a gateway, once it has said hello
 	out     send.Conn
 
 	conn   *Conn
@@ -34,6 +35,8 @@ type peer struct {
 	order  receive.Order
 	resume resumeState
 	build  uint32
+	remote *remote      // on a game server, if the client is behind a gateway
+	rejoin *wire.Rejoin // what it has asked for ahead of its hello
 	// greetingAt is its place in the roster until it joins.
 	greetingAt int
 	// levelsHeard counts its Level messages.
@@ -124,7 +127,11 @@ func (p *peer) Receive(data []byte) {
 		p.out.Wake()
 	}
 	// The payload comes first, or a later reliable command would overtake its commands.
-	if len(packet.Payload) > 0 && p.joined {
+	switch {
+	case len(packet.Payload) == 0:
+	case p.seat != nil:
+		p.seat.takePayload(packet.Payload)
+	case p.joined:
 		p.takePayload(packet.Payload)
 	}
 	for msg, ok := conn.Next(); ok; msg, ok = conn.Next() {
@@ -152,7 +159,11 @@ func (p *peer) takeMessage(msg []byte) {
 	r.Reset(msg)
 	switch kind := wire.ReadMessageKind(&r); {
 	case p.isEnded():
-	case kind == wire.MessageHello && !p.joined:
+	case p.seat != nil && (kind == wire.MessageLevel || kind == wire.MessageCommand):
+		p.seat.takeMessage(kind, &r, msg)
+	case kind == wire.MessageRejoin && !p.greeted:
+		p.rejoin = new(wire.ReadRejoin(&r))
+	case kind == wire.MessageHello && !p.joined && p.seat == nil:
 		p.takeHello(wire.ReadHello(&r))
 	case !p.joined && p.greeted: // it was written for another schema, and will come again
 	case kind == wire.MessageLevel && p.joined:
@@ -175,6 +186,9 @@ func (p *peer) charge(r *bitio.Reader) (ok bool) {
 	if r.Err() != nil {
 		return false
 	}
+	if p.remote != nil { // its gateway has done so
+		return !p.isEnded()
+	}
 	if err := p.roster.meter.ChargeCommand(&p.buckets); err != nil {
 		p.end(err)
 	}
@@ -195,6 +209,8 @@ func (p *peer) takeHello(hello wire.Hello) {
 		})
 	case tooOld != nil:
 		p.end(netcore.Reason{Code: netcore.Incompatible, Text: tooOld.Error()})
+	case bytes.Equal(hello.Hash, catalog.Hash[:]) && p.roster.server.upstream != nil:
+		p.roster.server.upstream.askToJoin(p)
 	case bytes.Equal(hello.Hash, catalog.Hash[:]):
 		p.roster.join(p)
 	case again:
@@ -235,7 +251,7 @@ func (p *peer) takeLevel(r *bitio.Reader) {
 		return
 	}
 	if p.out.HasLevel(level.Name) || p.admitLevel(level.Name) {
-		p.out.LoadLevel(level.Name, level.HasCopies)
+		p.setLevel(level)
 	}
 }
 
@@ -267,16 +283,14 @@ func (p *peer) admitLevel(name string) (ok bool) {
 
 func (p *peer) unloadLevel(name string) {
 	if s := p.roster.server; p.out.HasLevel(name) {
-		p.out.UnloadLevel(name)
+		p.setLevel(wire.Level{Name: name})
 		s.Report(s.driver.SetLevelLoaded(p.handle, name, false))
 	}
 }
 
 func (p *peer) tellRefusal(name string) {
-	p.out.Post(wire.Refusal{Level: name, Heard: p.levelsHeard}.Message(), "the refusal of a level")
+	p.post(wire.Refusal{Level: name, Heard: p.levelsHeard}.Message(), "the refusal of a level")
 }
-
-func (p *peer) tellClock() { p.out.TellClock(p.roster.server.clock, p.roster.meter.Limits()) }
 
 func (p *peer) noteMalformed(what string, err error) {
 	p.roster.malformed++

@@ -1,6 +1,7 @@
 package replication
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/repgraph/repgraph/graph"
@@ -81,6 +82,22 @@ func (p *publisher) destroyInDriver(o *store.Object) {
 	if !o.IsRemoved() && p.driver.Destroy(inDriver(o)) == nil {
 		o.NoteRemoved()
 	}
+}
+
+// call keeps a call on an object, and has the driver's next step say whom it reaches.
+func (p *publisher) call(o *store.Object, call *store.Call, to store.Recipients) (err error) {
+	def, root := call.Def, o.Root()
+	opens := def.Reliable || def.Target.OpenOnMulticast || root.Class().Def().OpenOnMulticast || root.IsNewborn()
+	if to == nil {
+		err = p.driver.Call(inDriver(root), graph.Conn{}, opens)
+	}
+	for _, conn := range to {
+		err = errors.Join(err, p.driver.Call(inDriver(root), graph.Conn(conn), opens))
+	}
+	if err == nil {
+		o.AddCall(store.AddressedCall{Call: call, To: to})
+	}
+	return err
 }
 
 // commit has the store find what the game changed in this frame, and tells the

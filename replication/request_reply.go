@@ -96,7 +96,7 @@ func (o origin) post(outcome wire.Outcome, value layout.Ptr) error {
 	outcome.Request = o.number
 	call, err := s.world.EncodeReply(o.def.Reply, number, outcome, value)
 	if err == nil {
-		o.conn.peer.out.SendCall(call)
+		o.conn.peer.sendCall(call)
 	}
 	return err
 }

@@ -51,7 +51,7 @@ type resumeState struct {
 
 // issueTicket is for a peer that is about to be welcomed.
 func (p *peer) issueTicket() {
-	if r := p.roster; r.server.config.Grace > 0 {
+	if r := p.roster; p.grace() > 0 {
 		p.resume.ticket = r.resumes.tickets.open(p)
 		p.out.LetResume()
 		p.sendProofs()
@@ -61,7 +61,20 @@ func (p *peer) issueTicket() {
 func (p *peer) sendProofs() {
 	r := p.roster
 	proofs := r.resumes.tickets.refill(p.resume.ticket)
-	p.out.Post(wire.Ticket{Grace: r.server.config.Grace, Proofs: proofs}.Message(), "the proofs for a resume")
+	ticket := wire.Ticket{Grace: p.grace(), Proofs: proofs}
+	if p.remote != nil {
+		p.post(wire.Pass(ticket).Message(), "the proofs for a rejoin")
+	} else {
+		p.post(ticket.Message(), "the proofs for a resume")
+	}
+}
+
+// grace returns how long the connection can be away. For a link that drops, a gateway ends it sooner.
+func (p *peer) grace() time.Duration {
+	if p.remote != nil {
+		return max(p.roster.server.config.Grace, rejoinGrace)
+	}
+	return p.roster.server.config.Grace
 }
 
 // closeTicket is for a peer that is being reaped.
@@ -70,7 +83,7 @@ func (p *peer) closeTicket() {
 	if t := p.resume.ticket; t != nil {
 		p.stopBeingAway()
 		// The client may take a time-out to notice that its link is dead.
-		r.resumes.tickets.close(t, p.reason, s.time.now+s.config.Timeout+s.config.Grace)
+		r.resumes.tickets.close(t, p.reason, s.time.now+s.config.Timeout+p.grace())
 	}
 }
 
@@ -85,13 +98,24 @@ func (p *peer) goAway(why netcore.Reason) {
 	if p.resume.place != nil {
 		return
 	}
-	p.out.Drop(why)
-	p.deadline = s.time.now + s.config.Grace
-	p.resume.place = r.resumes.away.PushBack(p)
+	if p.remote == nil {
+		p.out.Drop(why)
+	}
+	p.deadline = s.time.now + p.grace()
+	p.resume.place = r.resumes.listAsAway(p)
 	p.describe(s.log.Logger().Info()).AnErr("reason", why).Msg("client away")
 	for _, f := range r.resumes.onAway {
 		s.log.Run("OnAway", func() { f(p.conn, why) })
 	}
+}
+
+func (r *resumes) listAsAway(p *peer) *list.Element {
+	for e := r.away.Back(); e != nil; e = e.Prev() {
+		if e.Value.(*peer).deadline <= p.deadline {
+			return r.away.InsertAfter(p, e)
+		}
+	}
+	return r.away.PushFront(p)
 }
 
 func (p *peer) stopBeingAway() {
@@ -122,7 +146,7 @@ func (r *resumes) expire(now time.Duration, config *ServerConfig) {
 		}
 		p.stopBeingAway()
 		if !p.isEnded() {
-			p.end(netcore.Reason{Code: netcore.TimedOut, Text: fmt.Sprintf("the client was away for over %v", config.Grace)})
+			p.end(netcore.Reason{Code: netcore.TimedOut, Text: fmt.Sprintf("the client was away for over %v", p.grace())})
 		}
 	}
 }
@@ -147,7 +171,7 @@ func (p *peer) hasSpoken() bool { return p.out.Flow().Stats().PacketsReceived > 
 func (p *peer) redeem(proof wire.Proof) {
 	t := p.roster.resumes.tickets.redeem(proof, p.from.Identity)
 	switch {
-	case t == nil:
+	case t == nil || t.peer != nil && t.peer.remote != nil:
 		p.refuseResume()
 	case t.peer == nil:
 		p.end(t.kick)
@@ -183,11 +207,18 @@ func (p *peer) handLinkTo(owner *peer) {
 }
 
 func (p *peer) comeBack(link netcore.Link, from netcore.Peer) {
-	r, s := p.roster, p.roster.server
-	p.stopBeingAway()
-	p.from = from
-	p.out.Resume(link, s.time.now)
+	p.out.Resume(link, p.roster.server.time.now)
 	p.sendProofs()
+	p.noteBack(from)
+}
+
+func (p *peer) noteBack(from netcore.Peer) {
+	r, s := p.roster, p.roster.server
+	if p.resume.place == nil {
+		return
+	}
+	p.stopBeingAway()
+	p.from.Address = from.Address // its proof is bound to its identity
 	r.resumes.count++
 	p.describe(s.log.Logger().Info()).Msg("client back")
 	for _, f := range r.resumes.onBack {

@@ -60,10 +60,18 @@ func (r *roster) Connect(link netcore.Link, from netcore.Peer) netcore.Receiver 
 	case r.closed:
 		link.Close(netcore.Reason{Code: netcore.Shutdown})
 		return nil
+	case s.upstream != nil && !s.upstream.takesPlayers():
+		link.Close(s.upstream.gateway.refusal())
+		return nil
 	case !r.hasRoomToGreet():
 		link.Close(r.full())
 		return nil
 	}
+	return r.greet(link, from)
+}
+
+func (r *roster) greet(link netcore.Link, from netcore.Peer) *peer {
+	s := r.server
 	c := &Conn{server: s}
 	p := &c.peer
 	p.roster, p.conn, p.from, p.deadline = r, c, from, s.time.now+s.config.Timeout
@@ -110,6 +118,9 @@ func (r *roster) join(p *peer) {
 	r.stopGreeting(p)
 	r.noteLogin(p)
 	p.out.Join(handle)
+	if p.remote != nil {
+		p.remote.welcome(false)
+	}
 	p.issueTicket()
 	p.conn.noteHandled() // a restored pawn has the count of an earlier connection
 	p.tellClock()
@@ -172,7 +183,9 @@ func (r *roster) serveUnplanned() {
 	for _, p := range r.greeting {
 		if s.time.now > p.deadline {
 			why := netcore.Reason{Code: netcore.TimedOut, Text: "the client never said hello"}
-			if p.greeted {
+			if p.seat != nil {
+				why = netcore.Reason{Code: netcore.Unavailable, Text: "the game server does not answer"}
+			} else if p.greeted {
 				why = netcore.Reason{Code: netcore.Incompatible, Text: "the schemas differ"}
 			}
 			p.end(why)
@@ -222,6 +235,9 @@ func (r *roster) reap() {
 func (r *roster) reapOne(p *peer) {
 	s := r.server
 	r.noteEnd(p)
+	if p.seat != nil {
+		p.seat.leave()
+	}
 	if p.joined {
 		for _, f := range r.onLeave {
 			s.log.Run("OnLeave", func() { f(p.conn, p.reason) })
@@ -268,11 +284,13 @@ func (r *roster) noteEnd(p *peer) {
 }
 
 // close ends every connection, and refuses new ones.
-func (r *roster) close() {
+func (r *roster) close() { r.closeFor(netcore.Reason{Code: netcore.Shutdown}) }
+
+func (r *roster) closeFor(why netcore.Reason) {
 	r.closed = true
 	for _, p := range slices.Concat(r.joined, r.greeting) {
 		if p != nil {
-			p.dismiss(netcore.Reason{Code: netcore.Shutdown})
+			p.dismiss(why)
 		}
 	}
 }

@@ -24,6 +24,8 @@ type Server struct {
 	roster     roster
 	recordings recording.Recordings
 	absentees  absentees
+	gateways   *gateways // nil unless it is a game server in a cluster
+	upstream   *upstream // nil unless it is a gateway's
 	saves      saves
 	sights     []*sight // by class number; nil for one that the game has not asked about
 	// These are kept, so that a step or a search allocates nothing.
@@ -125,6 +127,9 @@ func (s *Server) Receive(now time.Time, transports ...netcore.Transport) {
 	for _, t := range transports {
 		t.Poll(now, &s.roster)
 	}
+	if s.gateways != nil {
+		s.gateways.receive(now)
+	}
 	s.roster.resumes.expire(s.time.now, &s.config)
 	s.roster.reap()
 }
@@ -163,12 +168,19 @@ func (s *Server) sendCommitted() {
 	s.beginPhase(PhaseFlush)
 	s.roster.serveUnplanned()
 	s.sweepSymbols()
-	s.sender.ForgetSites(s.publisher.endFrame())
+	forgotten := s.publisher.endFrame()
+	s.sender.ForgetSites(forgotten)
+	if s.gateways != nil {
+		s.gateways.exporter.ForgetSites(forgotten)
+	}
 }
 
 // step has the driver plan each connection, and the sender give it its packets.
 func (s *Server) step() {
 	s.world.GatherNews(s.classReach)
+	if s.gateways != nil {
+		s.gateways.send()
+	}
 	s.sender.BeginStep(s.time.now, s.driver.Workers())
 	if s.driver.prober == nil { // else it names its own phases
 		s.beginPhase(graph.PhaseConnections)
@@ -235,7 +247,9 @@ func (s *Server) Close() {
 
 // Closing reports whether a connection that was kicked or closed still waits for
 // its last calls to arrive. Each waits for two seconds at most.
-func (s *Server) Closing() bool { return s.roster.isClosing() }
+func (s *Server) Closing() bool {
+	return s.roster.isClosing() || s.gateways != nil && s.gateways.isClosing()
+}
 
 // Frame returns the number of the frame being built.
 func (s *Server) Frame() uint64 { return s.world.Frame() }

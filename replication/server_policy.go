@@ -97,6 +97,10 @@ func (s *Server) SetPolicy(p *policy.Policy) error {
 		s.log.Logger().Warn().Str("warning", fmt.Sprint(warning)).Msg("policy")
 	}
 	s.follow(s.Graph().Config(), p.Connection())
+	if g := s.gateways; g != nil {
+		g.charter.applied = append(g.charter.applied, relayedPolicy(p))
+		g.exporter.FollowPolicy()
+	}
 	return nil
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/fastpath"
+	"github.com/repgraph/repgraph/internal/feed"
 	"github.com/repgraph/repgraph/internal/introspect"
 	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/replayfile"
@@ -60,6 +61,27 @@ func (t tools) Fields(id layout.ID, to graph.Conn) iter.Seq[introspect.Field] {
 			}
 		}
 	}
+}
+
+// ServeGateways implements [introspect.Server].
+func (t tools) ServeGateways(endpoint *feed.Endpoint) error { return t.server.serveGateways(endpoint) }
+
+// Gateways implements [introspect.Server].
+func (t tools) Gateways() (all []introspect.Gateway) {
+	s := t.server
+	if s.gateways == nil {
+		return nil
+	}
+	for _, session := range s.gateways.sessions {
+		g := introspect.Gateway{ID: session.gateway, Lag: int(s.Frame() - 1 - min(session.played, s.Frame()-1))}
+		for _, seat := range session.seats {
+			if seat.remote != nil {
+				g.Conns = append(g.Conns, seat.remote.peer.handle)
+			}
+		}
+		all = append(all, g)
+	}
+	return all
 }
 
 // SetRandom implements [introspect.Server].

@@ -86,3 +86,15 @@ type Handles interface {
 	Actor(id uint64) Handle
 	Conn(identity string) Handle
 }
+
+// A Translator goes both ways.
+type Translator interface {
+	Names
+	Handles
+}
+
+// A Follower hears what a graph is about to change. It must not change the graph.
+type Follower interface {
+	ActorChanges(Handle)
+	ConnChanges(Handle)
+}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/fastpath"
+	"github.com/repgraph/repgraph/internal/feed"
 	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/replayfile"
 )
@@ -29,8 +30,21 @@ type Server interface {
 	Fields(id layout.ID, to graph.Conn) iter.Seq[Field]
 	// DisableFastPaths has the server, and its graph, take the simple paths in their place.
 	DisableFastPaths(fastpath.Set)
+	// ServeGateways has the server take players from the gateways on an endpoint's bus. Its
+	// Receive and Send then poll and flush that.
+	ServeGateways(*feed.Endpoint) error
+	// Gateways returns those that it has.
+	Gateways() []Gateway
 	// SetRandom replaces the source of the secrets that resume connections, so that packets repeat.
 	SetRandom(fill func([]byte))
+}
+
+// A Gateway is one as its game server knows it.
+type Gateway struct {
+	ID    feed.ID
+	Conns []graph.Conn // in no order
+	// Lag is how many frames it was behind when it last said.
+	Lag int
 }
 
 // A Field is one replicated field of an object.

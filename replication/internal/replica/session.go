@@ -131,6 +131,10 @@ func (s *session) takeMessage(msg []byte) {
 		s.takeClock(r)
 	case wire.MessageTicket:
 		s.takeTicket(r)
+	case wire.MessagePass:
+		wire.ReadTicket(r)
+	case wire.MessageConfirmed:
+		wire.ReadConfirmed(r)
 	case wire.MessageSchema:
 		s.takeDescription(r)
 	case wire.MessageSymbol:

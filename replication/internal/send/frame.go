@@ -19,7 +19,7 @@ func (w *worker) sendFrame(c *Conn, p *graph.Plan) {
 	w.takeLeaves(c, p) // first, so that the ack of an earlier close does not pass for theirs
 	w.takeAcks(c)
 	w.queueReliable(c, p)
-	if c.flow.Paused() {
+	if c.flow.Paused() || w.sender.rushed {
 		w.holdBack(c, p)
 	} else {
 		w.writePackets(c, p)

@@ -34,6 +34,7 @@ type Sender struct {
 	resting    resting
 	workers    []*worker
 	packetSize int
+	rushed     bool
 	disabled   fastpath.Set
 	stats      Stats
 	lag        store.Lag

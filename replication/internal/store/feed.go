@@ -2,11 +2,8 @@ package store
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 
-	"github.com/repgraph/repgraph/internal/bitio"
-	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/wire"
 )
 
@@ -164,11 +161,7 @@ func (w *World) applyCreated(from *Object) error {
 
 // applyCall encodes a call's arguments again, since each world numbers its own symbols.
 func (w *World) applyCall(on *Object, theirs AddressedCall) error {
-	args := layout.PtrOf(reflect.New(theirs.Def.Layout.Type))
-	if err := theirs.Def.Layout.Read(bitio.NewReader(theirs.Args), args, namesOf{theirs.symbols}); err != nil {
-		return err
-	}
-	call, err := w.EncodeCall(theirs.Def, theirs.Number, args)
+	call, err := w.RecodeCall(theirs.Def, theirs.Number, theirs.Args, namesOf{theirs.symbols})
 	if err != nil {
 		return err
 	}

@@ -101,7 +101,7 @@ func (ss *Sites) Vacant() iter.Seq[*Site] {
 		}
 		for _, list := range lists {
 			for site := range list {
-				if site.actor == nil && site.id > ss.forgetting[site.Level] && !yield(site) {
+				if site.isGone() && site.id > ss.forgetting[site.Level] && !yield(site) {
 					return
 				}
 			}

@@ -2,7 +2,6 @@ package store
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/wire"
@@ -18,6 +17,8 @@ type Site struct {
 	serial uint64    // counts up, so a level's sites make a dense set
 	id     layout.ID // of its last actor
 	actor  *Object   // nil once that is destroyed or torn off
+	// elsewhere says that its actor lives, but only in another process's world.
+	elsewhere bool
 
 	// A client shows its copy at home, from as far as the actor could be seen.
 	home  spatial.Vec3
@@ -37,7 +38,9 @@ func (s *Site) Serial() uint64 { return s.serial }
 func (s *Site) Key() wire.Key { return s.key }
 
 // Fate returns what has become of it.
-func (s *Site) Fate() wire.Fate { return wire.Fate{Key: s.key, ID: s.id, Gone: s.actor == nil} }
+func (s *Site) Fate() wire.Fate { return wire.Fate{Key: s.key, ID: s.id, Gone: s.isGone()} }
+
+func (s *Site) isGone() bool { return s.actor == nil && !s.elsewhere }
 
 // Symbol returns that of the references to its last actor that is gone, if there were any.
 func (s *Site) Symbol() (number uint32, ok bool) { return s.symbol - 1, s.symbol != 0 }
@@ -53,6 +56,7 @@ type Sites struct {
 	changed    []*Site              // vacated or placed again since the last step
 	news       []*Site              // those of the step under way
 	forgetting map[string]layout.ID // levels to forget, with the last ID at the time
+	unwanted   []*Site              // single ones to forget
 }
 
 // Find returns the site with a key, or nil.
@@ -73,11 +77,15 @@ func (ss *Sites) occupy(at wire.Placement, o *Object) (*Site, error) {
 		return nil, fmt.Errorf("the name %q has the same hash as %q; change either", at.Name, site.Name)
 	case site.actor != nil:
 		return nil, fmt.Errorf("%s %d is already placed as %q; give each its own name", site.class, site.id, at.Name)
+	case site.elsewhere && site.id == o.id: // it has come here
 	default:
+		if site.elsewhere {
+			o.World().vacate(site, 0)
+		}
 		ss.tombstones.remove(site)
 		ss.noteChange(site)
 	}
-	site.id, site.actor, site.class, site.home = o.id, o, o.class.def.Name, o.Position()
+	site.id, site.actor, site.elsewhere, site.class, site.home = o.id, o, false, o.class.def.Name, o.Position()
 	ss.living[o.id] = site
 	return site, nil
 }
@@ -109,11 +117,14 @@ func (o *Object) HoldsSite() bool {
 // off. Reach is the distance from which it could be seen.
 func (w *World) Vacate(o *Object, reach float64) {
 	o.BeforeWrite()
-	site := o.Site()
+	w.vacate(o.Site(), reach)
+}
+
+func (w *World) vacate(site *Site, reach float64) {
 	if number, ok := w.symbols.byPlaced[site.id]; ok {
 		site.symbol = number + 1
 	}
-	site.actor, site.reach = nil, reach
+	site.actor, site.elsewhere, site.reach = nil, false, reach
 	delete(w.sites.living, site.id)
 	w.sites.vacated = append(w.sites.vacated, site)
 }
@@ -135,7 +146,7 @@ func (ss *Sites) ConcernClients() bool { return len(ss.news) > 0 || len(ss.tombs
 // leaveTombstones is for the sites vacated in this frame, unless they were placed again.
 func (ss *Sites) leaveTombstones() {
 	for _, site := range ss.vacated {
-		if site.actor == nil && site.tombstone < 0 {
+		if site.isGone() && site.tombstone < 0 {
 			ss.tombstones.add(site)
 			ss.noteChange(site)
 		}
@@ -154,14 +165,19 @@ func (w *World) ForgetLevel(name string) {
 
 func (ss *Sites) forgetLevels() (forgotten []*Site) {
 	for level, lastID := range ss.forgetting {
-		for _, site := range slices.Collect(ss.tombstones.in(level)) {
+		for site := range ss.tombstones.in(level) {
 			if site.id <= lastID {
-				ss.tombstones.remove(site)
-				delete(ss.byKey, site.key)
-				forgotten = append(forgotten, site)
+				ss.unwanted = append(ss.unwanted, site)
 			}
 		}
 	}
-	ss.forgetting = nil
+	for _, site := range ss.unwanted {
+		if site.tombstone >= 0 {
+			ss.tombstones.remove(site)
+			delete(ss.byKey, site.key)
+			forgotten = append(forgotten, site)
+		}
+	}
+	ss.forgetting, ss.unwanted = nil, nil
 	return forgotten
 }

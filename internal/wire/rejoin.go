@@ -1,0 +1,66 @@
+package wire
+
+import "github.com/repgraph/repgraph/internal/bitio"
+
+// Behind gateways, a connection can outlive all that a gateway knew of it. The client then rejoins:
+// it starts a new session with any gateway, and the game server gives it the connection that it had.
+
+// From the server.
+const (
+	MessagePass MessageKind = iota + 17
+	MessageRejoined
+	MessageConfirmed
+)
+
+// MessageRejoin is from the client.
+const MessageRejoin MessageKind = 17
+
+// A Pass is a [Ticket] whose proofs are for a [Rejoin]. One follows each welcome by a gateway.
+type Pass Ticket
+
+// Message encodes it. [ReadTicket] reads its body.
+func (p Pass) Message() []byte {
+	msg := Ticket(p).Message()
+	msg[0] = byte(MessagePass)
+	return msg
+}
+
+// A Rejoin comes just before a client's first hello, and asks for the connection that it had.
+type Rejoin struct {
+	Proof Proof
+	// Calls counts the reliable calls on no actor that the connection has had.
+	Calls uint64
+}
+
+// Message encodes it.
+func (j Rejoin) Message() []byte {
+	return message(MessageRejoin, func(w *bitio.Writer) {
+		w.Append(j.Proof[:], 8*len(j.Proof))
+		w.Uvarint(j.Calls)
+	})
+}
+
+// ReadRejoin reads the body of a [Rejoin].
+func ReadRejoin(r *bitio.Reader) (j Rejoin) {
+	copy(j.Proof[:], r.Take(nil, 8*len(j.Proof)))
+	j.Calls = r.Uvarint()
+	return j
+}
+
+// Rejoined comes just before the welcome of a client whose [Rejoin] was granted. It has no body.
+type Rejoined struct{}
+
+// Message encodes it.
+func (Rejoined) Message() []byte { return []byte{byte(MessageRejoined)} }
+
+// Confirmed says that the game server has the client's reliable commands up to a number. A client
+// with a [Pass] keeps the later ones, and sends them again when it has rejoined.
+type Confirmed struct{ Command uint64 }
+
+// Message encodes it.
+func (c Confirmed) Message() []byte {
+	return message(MessageConfirmed, func(w *bitio.Writer) { w.Uvarint(c.Command) })
+}
+
+// ReadConfirmed reads the body of a [Confirmed].
+func ReadConfirmed(r *bitio.Reader) Confirmed { return Confirmed{r.Uvarint()} }

@@ -1,0 +1,95 @@
+package replication
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/repgraph/repgraph/internal/introspect"
+	"github.com/repgraph/repgraph/policy"
+	"github.com/repgraph/repgraph/replication/internal/relay"
+)
+
+// newServer returns one that is set up as a game server is.
+func (g *Gateway) newServer(charter *relay.Charter) (*Server, error) {
+	setup := charter.Setup
+	schema, err := g.schemaFor(setup)
+	if err != nil {
+		return nil, err
+	}
+	rules, err := g.parsePolicy(charter.Policies[0])
+	if err != nil {
+		return nil, err
+	}
+	s, err := NewServer(schema, ServerConfig{
+		Policy: rules, Setup: g.config.Setup, Workers: g.config.Workers, MaxConnections: g.config.MaxConnections, Logger: g.config.Logger,
+		Timeout: setup.Timeout, Grace: setup.Grace, SecondLogin: AllowBoth, // the game server has the rule
+		PacketsPerSecond: setup.PacketsPerSecond, BytesPerSecond: setup.BytesPerSecond, CommandsPerSecond: setup.CommandsPerSecond,
+	})
+	if err != nil {
+		return nil, fmt.Errorf("the gateway cannot be set up as the game server is: %w", err)
+	}
+	for _, node := range setup.Nodes {
+		if s.Graph().Node(node) == nil {
+			return nil, fmt.Errorf("the game server has added a node %q of its own; build a gateway whose Setup adds it too", node)
+		}
+	}
+	return s, nil
+}
+
+func (g *Gateway) schemaFor(setup *relay.Setup) (*Schema, error) {
+	if g.config.Schema == nil {
+		return StandInSchema(introspect.Key{}, setup.Schema, setup.OpenOnMulticast...)
+	}
+	catalog, err := g.config.Schema.catalog()
+	if err == nil && !bytes.Equal(catalog.JSON, setup.Schema) {
+		err = errors.New("the gateway's Schema is not the game server's; build both from the same code")
+	}
+	return g.config.Schema, err
+}
+
+func (g *Gateway) parsePolicy(p relay.Policy) (*policy.Policy, error) {
+	if len(p.Text) == 0 {
+		return policy.Default(), nil
+	}
+	parsed, err := policy.Parse(p.Name, p.Text, g.config.Options...)
+	if err != nil {
+		return nil, fmt.Errorf("the gateway cannot follow the game server's policy; "+
+			"one with the game's own nodes or predicates needs a gateway that is built with them:\n%w", err)
+	}
+	return parsed, nil
+}
+
+// reloadPolicies applies those of a frame. A gateway that went on with an older one could reveal what is now secret.
+func (u *upstream) reloadPolicies(policies []relay.Policy) error {
+	for _, p := range policies {
+		parsed, err := u.gateway.parsePolicy(p)
+		if err == nil {
+			err = u.server.SetPolicy(parsed)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// followCharter takes up all but the policies.
+func (u *upstream) followCharter(charter *relay.Charter) error {
+	s := u.server
+	if charter.Clock.TickRate != s.TickRate() {
+		return relay.ErrMalformed
+	}
+	s.clock, u.isOver = charter.Clock, charter.Closed
+	for _, class := range charter.Sighted {
+		if slices.Contains(u.sighted, class) {
+			continue
+		}
+		if err := s.Graph().WatchSightings(class, u.noteSighting); err != nil {
+			return err
+		}
+		u.sighted = append(u.sighted, class)
+	}
+	return nil
+}

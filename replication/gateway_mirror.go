@@ -1,0 +1,46 @@
+package replication
+
+import (
+	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/wire"
+	"github.com/repgraph/repgraph/replication/internal/store"
+)
+
+// mirrorHost is a gateway's server as a [follow.Host].
+type mirrorHost struct{ *upstream }
+
+func (h mirrorHost) Spawn(o *store.Object, at *wire.Placement) bool {
+	return h.server.publisher.spawn(o, at)
+}
+
+func (h mirrorHost) Destroy(o *store.Object) { h.server.publisher.destroy(o) }
+
+func (h mirrorHost) Mount(rider, carrier *store.Object) error {
+	return h.server.publisher.mount(rider, carrier)
+}
+
+func (h mirrorHost) SetAudience(o *store.Object, to store.Audience) {
+	h.server.publisher.setAudience(o, to)
+}
+
+func (h mirrorHost) Republish(o *store.Object) { h.server.publisher.republish(o) }
+
+func (h mirrorHost) Call(on *store.Object, call *store.Call, to store.Recipients) error {
+	return h.server.publisher.call(on, call, to)
+}
+
+func (h mirrorHost) Report(err error) { h.server.Report(err) }
+
+func (h mirrorHost) ConnOf(player string) store.Handle {
+	if st := h.byName[player]; st != nil {
+		return store.Handle(st.peer.handle)
+	}
+	return store.Handle{}
+}
+
+func (h mirrorHost) NameOf(conn store.Handle) string {
+	if p := h.server.roster.find(graph.Conn(conn)); p != nil {
+		return p.conn.player
+	}
+	return ""
+}

@@ -1,0 +1,7 @@
+// Package follow fills a store and a graph from the feeds of package export, so that they
+// mirror a part of a game server's world, frame by frame.
+//
+// interest.go decides which feeds to follow. follower.go plays a frame of them: state.go first, for
+// all its actors, then facts.go, since those name each other, and then events.go. hold.go keeps which
+// feeds have an actor, and shell.go what becomes of one that none has.
+package follow

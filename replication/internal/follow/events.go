@@ -1,0 +1,124 @@
+package follow
+
+import (
+	"errors"
+
+	"github.com/repgraph/repgraph/internal/facts"
+	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/replication/internal/relay"
+	"github.com/repgraph/repgraph/replication/internal/store"
+)
+
+// Finish plays the rest of the frame, in an order in which a game could have done it: the calls
+// and then the ends of their objects.
+func (f *Follower) Finish() error {
+	var errs []error
+	for _, p := range f.records {
+		if p.Events != nil && p.o != nil {
+			errs = append(errs, f.playEvents(p.actor, p.Events))
+		}
+	}
+	for _, p := range f.records {
+		if p.o != nil {
+			f.playEnds(p.actor, p.Events)
+		}
+	}
+	for _, a := range f.exits {
+		f.letGoIfUnheld(a)
+	}
+	for _, news := range f.news {
+		errs = append(errs, f.playWorldNews(news))
+	}
+	clear(f.records)
+	f.records, f.exits, f.news = f.records[:0], nil, nil
+	f.sweepShells()
+	f.Link() // those that have become shells
+	return errors.Join(errs...)
+}
+
+func (f *Follower) playEvents(a *actor, e *relay.Events) error {
+	if e.Teleported {
+		a.o.Teleport()
+	}
+	if e.Flushed {
+		f.report(a, f.graph.Flush(a.inGraph()))
+	}
+	if e.Forced {
+		f.report(a, f.graph.Force(a.inGraph()))
+	}
+	for _, c := range e.Calls {
+		call, err := c.In(f.world, f.catalog)
+		if err != nil {
+			return err
+		}
+		on, to := a.object(c.On), f.recipients(c.To)
+		switch {
+		case on == nil || to != nil && len(to) == 0: // it was called and destroyed between two frames, or is for none here
+		case call.Def.Target != on.Class().Def():
+			return relay.ErrMalformed
+		default:
+			f.report(a, f.host.Call(on, call, to))
+		}
+	}
+	return nil
+}
+
+func (f *Follower) recipients(players []string) store.Recipients {
+	if len(players) == 0 {
+		return nil
+	}
+	here := store.Recipients{}
+	for _, player := range players {
+		if conn := f.host.ConnOf(player); conn != (store.Handle{}) {
+			here = append(here, conn)
+		}
+	}
+	return here
+}
+
+// playEnds takes nil for no events.
+func (f *Follower) playEnds(a *actor, e *relay.Events) {
+	if e == nil {
+		e = new(relay.Events)
+	}
+	for _, id := range e.Removed {
+		f.dropPart(a, id)
+	}
+	if e.TearsOff {
+		f.report(a, f.graph.TearOff(a.inGraph()))
+	} else if a.links != nil && a.links.facts != nil && a.links.facts.Graph.TornOff {
+		f.graph.MirrorTornOff(facts.Handle(a.o.Handle()))
+	}
+	if e.Destroyed {
+		f.remove(a)
+	}
+}
+
+// remove destroys an actor, and forgets it.
+func (f *Follower) remove(a *actor) {
+	for len(a.holds) > 0 {
+		a.release(a.holds[0].feed)
+	}
+	if a.links != nil {
+		f.unindex(a)
+	}
+	delete(f.actors, a.o.ID())
+	f.host.Destroy(a.o)
+	*a = actor{}
+}
+
+func (f *Follower) playWorldNews(news *relay.WorldNews) error {
+	for _, site := range news.Sites {
+		if site.Check() != nil || site.ID == 0 || site.ID > layout.MaxID || !site.Home.Valid() || !(site.Reach >= 0) {
+			return relay.ErrMalformed
+		}
+		f.world.MirrorSite(site.Tombstone, site.Gone)
+	}
+	for _, site := range news.Forgotten {
+		f.world.ForgetSite(site.Tombstone)
+	}
+	for _, group := range news.RemovedGroups {
+		_ = f.graph.RemoveGroup(group) // nothing here may have named it
+	}
+	return nil
+}

@@ -1,0 +1,202 @@
+package follow
+
+import (
+	"fmt"
+
+	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/bitio"
+	"github.com/repgraph/repgraph/internal/feed"
+	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/layout/exact"
+	"github.com/repgraph/repgraph/internal/layout/mirror"
+	"github.com/repgraph/repgraph/internal/schema"
+	"github.com/repgraph/repgraph/internal/wire"
+	"github.com/repgraph/repgraph/replication/internal/relay"
+	"github.com/repgraph/repgraph/replication/internal/store"
+)
+
+// A Host is the server whose store and graph are filled. It keeps those two in agreement.
+type Host interface {
+	// Spawn reports a fault and returns false if it cannot.
+	Spawn(o *store.Object, at *wire.Placement) bool
+	Destroy(*store.Object)
+	// Mount seats a rider whose state is in the new terms already.
+	Mount(rider, carrier *store.Object) error
+	SetAudience(*store.Object, store.Audience)
+	Republish(*store.Object)
+	Call(on *store.Object, call *store.Call, to store.Recipients) error
+	Report(error)
+
+	// ConnOf returns the connection of a player that is here, and NameOf is its reverse.
+	ConnOf(player string) store.Handle
+	NameOf(store.Handle) string
+}
+
+// A Follower mirrors actors. An error from it means that a source has said what none of ours
+// would, and leaves some of that source's actors wrong: the caller then drops it.
+type Follower struct {
+	world   *store.World
+	graph   *graph.Graph
+	catalog *schema.Catalog
+	host    Host
+
+	actors  map[layout.ID]*actor
+	namedBy nameIndex
+	shells  shells
+
+	// These are of the frame being played.
+	records []pendingRecord
+	relinks []*actor
+	exits   []*actor
+	news    []*relay.WorldNews
+
+	reader     bitio.Reader
+	patches    mirror.Patches
+	decoded    exact.Of[relay.Record]
+	factSheets exact.Of[relay.Facts]
+	worldNews  exact.Of[relay.WorldNews]
+}
+
+// An actor is one that is mirrored.
+type actor struct {
+	o        *store.Object // nil once it is gone
+	playedIn uint64        // the last frame whose state it has
+	mirror   mirror.Mirror
+	holds    []hold
+	parts    map[layout.ID]*part
+	links    *links
+	isShell  bool
+}
+
+type part struct {
+	o      *store.Object
+	mirror mirror.Mirror
+}
+
+type pendingRecord struct {
+	*actor
+	*relay.Record
+}
+
+// New returns a follower for a world that has no actors of its own.
+func New(world *store.World, g *graph.Graph, catalog *schema.Catalog, host Host) *Follower {
+	return &Follower{world: world, graph: g, catalog: catalog, host: host, actors: map[layout.ID]*actor{}, namedBy: nameIndex{}}
+}
+
+// Len returns how many actors it mirrors.
+func (f *Follower) Len() int { return len(f.actors) }
+
+// Play applies the state in one body of this frame, and keeps the rest for later. A frame is
+// each Play, then [Follower.Link], and then [Follower.Finish].
+func (f *Follower) Play(source *Source, body feed.Body) error {
+	head, entries, err := relay.ReadHead(body.Data)
+	if err == nil && body.Key == relay.WorldKey && len(head) > 0 {
+		err = f.takeWorldNews(source, head)
+	}
+	from, frame := source.feed(body.Key), f.world.Frame()
+	var e relay.Entry
+	for err == nil && len(entries) > 0 {
+		if entries, err = e.Read(entries); err != nil {
+			break
+		}
+		if e.Kind != relay.Update {
+			err = f.playEntry(from, e)
+		} else if a := source.slots.get(e.Slot); a == nil {
+			err = errNoSlot
+		} else if a.playedIn != frame {
+			a.playedIn = frame
+			err = f.update(a.o, &a.mirror, e.Data, nil)
+		}
+	}
+	return err
+}
+
+var errNoSlot = fmt.Errorf("%w: it tells of an actor that has not entered", relay.ErrMalformed)
+
+func (f *Follower) takeWorldNews(source *Source, head []byte) error {
+	news, err := f.worldNews.Read(head)
+	if err != nil {
+		return err
+	}
+	if news.Ranges != nil {
+		if err := source.setRanges(*news.Ranges); err != nil {
+			return err
+		}
+	}
+	f.news = append(f.news, news)
+	return nil
+}
+
+func (f *Follower) playEntry(from *heldFeed, e relay.Entry) error {
+	a := from.source.slots.get(e.Slot)
+	switch {
+	case e.Kind == relay.Enter || e.Kind == relay.Notice:
+		return f.playWhole(from, e)
+	case a == nil:
+		return errNoSlot
+	case e.Kind == relay.Exit:
+		a.release(from)
+		f.exits = append(f.exits, a)
+		return nil
+	case a.playedIn == f.world.Frame():
+		return nil
+	}
+	r, err := f.decoded.Read(e.Data)
+	if err != nil {
+		return err
+	}
+	return f.playRecord(a, r)
+}
+
+func (f *Follower) playWhole(from *heldFeed, e relay.Entry) error {
+	r, err := f.decoded.Read(e.Data)
+	if err != nil {
+		return err
+	}
+	a := f.actors[r.ID]
+	switch {
+	case e.Kind == relay.Notice && (a == nil || !a.isShell):
+		return nil
+	case a == nil:
+		if a, err = f.create(r); err != nil {
+			return err
+		}
+	}
+	if e.Kind == relay.Enter {
+		if err := a.hold(from, e.Slot); err != nil {
+			return err
+		}
+		f.wake(a)
+	}
+	if a.playedIn == f.world.Frame() {
+		return nil
+	}
+	if len(r.Objects) > 0 {
+		f.dropOtherParts(a, r)
+		if r.Facts == nil && a.links != nil {
+			a.links.facts = nil
+			f.relink(a)
+		}
+	}
+	return f.playRecord(a, r)
+}
+
+func (f *Follower) playRecord(a *actor, r *relay.Record) error {
+	a.playedIn = f.world.Frame()
+	r.Symbols.Introduce(f.world)
+	for i := range r.Objects {
+		if err := f.playObject(a, &r.Objects[i], &r.Symbols); err != nil {
+			return err
+		}
+	}
+	if r.Facts != nil {
+		sheet, err := f.factSheets.Read(r.Facts)
+		if err != nil {
+			return err
+		}
+		a.ownLinks().facts = sheet
+		f.relink(a)
+	}
+	f.records = append(f.records, pendingRecord{a, r})
+	return nil
+}

@@ -1,0 +1,56 @@
+package relay
+
+import (
+	"github.com/repgraph/repgraph/internal/facts"
+	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/wire"
+	"github.com/repgraph/repgraph/netcore"
+)
+
+// A Seat is a gateway's number for one client's stay with it. Seats count up from 1.
+type Seat uint64
+
+// Directives are the head of a gateway's private feed: what the game has said to its players in a frame.
+type Directives struct {
+	// Session is that of the gateway's last [Uplink].
+	Session uint64
+	// Calls has each call once, however many players get it.
+	Calls []*Call
+	List  []Directive
+}
+
+// A Directive is for one player, and has one of its other fields.
+type Directive struct {
+	Seat Seat
+
+	Welcome *Welcome
+	View    []byte // an encoded [View], when that changes
+	Call    int    // one on no actor, counting from 1 in Calls
+	Message []byte // of the client's protocol, to be passed on
+	Level   *wire.Level
+	Receipt []byte // an encoded [wire.Receipt]
+	End     *End
+}
+
+// A Welcome lets a client join.
+type Welcome struct {
+	// Player is its name in all of the world's feeds, which it keeps from one gateway to the next.
+	Player string
+	// Rejoined says that it goes on with a connection that it had, and has had so many of its calls.
+	Rejoined bool
+	Calls    uint64
+}
+
+// A View is what decides which actors a player gets, on its side.
+type View struct {
+	facts.Conn
+	Pawn layout.ID
+}
+
+// An End has the gateway let a client go.
+type End struct {
+	Reason netcore.Reason
+	// Served says that the player is still in this frame's facts. If not, the gateway must
+	// not plan for it again, as its vetoes are gone.
+	Served bool
+}

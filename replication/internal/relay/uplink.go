@@ -1,0 +1,93 @@
+package relay
+
+import (
+	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/wire"
+	"github.com/repgraph/repgraph/netcore"
+)
+
+// A Letter has one of its fields.
+type Letter struct {
+	Uplink *Uplink
+	Ack    *Ack
+}
+
+// An Uplink goes from a gateway to a game server. An empty one is a heartbeat.
+type Uplink struct {
+	// Session rises each time that the gateway starts again with this server. The players
+	// of an earlier one have lost their gateway.
+	Session uint64
+	// Frame is the last of the server's that the gateway has played.
+	Frame uint64
+	// Floor is the lowest seat whose [Join] may still be on its way.
+	Floor Seat
+	Items []Item
+}
+
+// An Item is one thing that a player has said or done. It has one of the fields after its number.
+type Item struct {
+	Seat Seat
+	// Number counts the seat's reliable items, from 1. One that is sent only once has zero.
+	Number uint64
+
+	Join *Join
+	// Message and Payload are of the client's protocol. The gateway has metered them.
+	Message, Payload []byte
+	Away             *netcore.Reason
+	Back             *netcore.Peer
+	Stats            *netcore.Stats
+	// Calls counts the reliable calls on no actor that are known to have reached the client.
+	Calls  uint64
+	Sights *Sights
+	// Drain asks the server to end the seat, and to keep the connection for another gateway.
+	Drain bool
+	Leave *Leave
+}
+
+// A Join is a seat's first item.
+type Join struct {
+	From   netcore.Peer
+	Build  uint32
+	Rejoin *wire.Rejoin
+}
+
+// Sights are the actors that have become relevant to a player, or have ceased to be.
+type Sights struct{ Seen, Unseen []layout.ID }
+
+// A Leave is a seat's last item.
+type Leave struct {
+	Reason netcore.Reason
+	// HungUp says that the reason is the client's word, and Welcomed that it had joined.
+	HungUp, Welcomed bool
+}
+
+// size returns no less than the bytes that the item takes.
+func (it *Item) size() int {
+	const fixed = 160 + netcore.MaxReasonText
+	n := len(it.Message) + len(it.Payload)
+	switch {
+	case it.Join != nil:
+		n += fixed + len(it.Join.From.Address) + len(it.Join.From.Identity)
+	case it.Back != nil:
+		n += len(it.Back.Address) + len(it.Back.Identity)
+	case it.Sights != nil:
+		n += 8 * (len(it.Sights.Seen) + len(it.Sights.Unseen))
+	case it.Away != nil, it.Leave != nil, it.Stats != nil:
+		n += fixed
+	}
+	return n + 64
+}
+
+// An Ack answers uplinks.
+type Ack struct {
+	Session uint64
+	// Over says that the server has given that session up.
+	Over  bool
+	Taken []Taken
+}
+
+// Taken says how many of a seat's reliable items the server has.
+type Taken struct {
+	Seat   Seat
+	Number uint64
+}

@@ -1,0 +1,68 @@
+package send
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/repgraph/repgraph/internal/flow"
+)
+
+// A gateway's frames are its game server's, so they can stop for a while, and then come in a rush.
+
+// KeepAlive serves the connections between two frames that are far apart. It sends acks and
+// reliable messages, and no state. The caller then deals with [Sender.EndStep].
+func (s *Sender) KeepAlive(now time.Duration, conns []*Conn) {
+	const room = 4 << 10
+	s.now = now
+	w := s.workers[0]
+	for _, c := range conns {
+		if err := c.flow.Tick(now); err != nil {
+			w.takeFlowError(c, err)
+		}
+		if c.failure != nil && c.joined && !c.left {
+			w.failed = append(w.failed, c.handle)
+		}
+		if c.failure != nil || c.flow.Paused() {
+			continue
+		}
+		c.Wake()
+		if c.joined && !c.left {
+			w.settle(c)
+		}
+		w.begin(c)
+		for c.flow.Due(now) && w.spent == 0 || w.spent < room && c.flow.Waiting() > 0 && c.flow.Writable() {
+			before := w.spent
+			w.start(c)
+			if c.flow.Writable() {
+				w.ship(c, room)
+			} else {
+				w.ship(c, 0)
+			}
+			if w.spent-before <= flow.MaxHeader {
+				break // nothing could go
+			}
+		}
+	}
+}
+
+// SetRushed has the next frames send nothing, or ends that. Their enters and updates wait for the
+// first that is not rushed, and their unreliable calls are lost.
+func (s *Sender) SetRushed(rushed bool) { s.rushed = rushed }
+
+// CallMark returns the number of a message by which all calls on no actor so far will have arrived,
+// if that is known yet.
+func (c *Conn) CallMark() (message uint64, ok bool) {
+	if len(c.posted.onChannel) > 0 {
+		message = c.posted.onChannel[0]
+	}
+	return message, c.lanes.of(0) == nil
+}
+
+// StartAgain is for a connection whose plans are made by a gateway, when it has a new one. It
+// returns the levels that the client had loaded.
+func (c *Conn) StartAgain() (levels []string) {
+	levels = slices.Sorted(maps.Keys(c.levels.byName))
+	c.origin, c.levels = c.sender.world.Frame()-1, loadedLevels{}
+	return levels
+}

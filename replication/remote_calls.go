@@ -1,0 +1,79 @@
+package replication
+
+import (
+	"fmt"
+
+	"github.com/repgraph/repgraph/netcore"
+	"github.com/repgraph/repgraph/replication/internal/relay"
+	"github.com/repgraph/repgraph/replication/internal/store"
+)
+
+// A callLog has the reliable calls that a remote player's next gateway would have to send. Those on
+// no actor arrive in order, so a client that rejoins can say how many it has had.
+type callLog struct {
+	arrived uint64
+	sent    []*relay.Call // since those
+	// held are calls on actors that were made to it between gateways.
+	held  []relay.ActorCall
+	bytes int
+}
+
+func logCost(call *relay.Call) int { return len(call.Args) + 32 }
+
+// noteArrived reports whether that can be the count.
+func (l *callLog) noteArrived(count uint64) bool {
+	if count < l.arrived || count-l.arrived > uint64(len(l.sent)) {
+		return false
+	}
+	for ; l.arrived < count; l.arrived++ {
+		l.bytes -= logCost(l.sent[0])
+		l.sent[0], l.sent = nil, l.sent[1:]
+	}
+	return true
+}
+
+// sendCall is for one on no actor.
+func (r *remote) sendCall(call *store.Call) {
+	if call != r.lastCall { // one to many comes here many times in a row
+		r.lastCall, r.lastRelayed = call, relay.NewCall(r.server.world, call)
+	}
+	if call.Def.Reliable {
+		if !r.keep(r.lastRelayed) {
+			return
+		}
+		r.calls.sent = append(r.calls.sent, r.lastRelayed)
+	}
+	if r.seat != nil {
+		r.seat.directCall(r.lastRelayed)
+	}
+}
+
+// keep reports whether there is room for a call in the log, and otherwise ends the connection. The
+// log holds more than a reliable queue would, since it is trimmed only a few times a second.
+func (r *remote) keep(call *relay.Call) bool {
+	r.calls.bytes += logCost(call)
+	if limit := 4 * r.server.roster.flowConfig.MaxQueue; r.calls.bytes > limit {
+		r.peer.end(netcore.Reason{Code: netcore.Overflow, Text: fmt.Sprintf("over %d bytes of reliable calls have yet to arrive", limit)})
+		return false
+	}
+	return true
+}
+
+// Hold implements [export.Players].
+func (g *gateways) Hold(conn store.Handle, call relay.ActorCall) {
+	if r := g.remoteOf(conn); r != nil && g.server.catalog.Calls[call.Number].Reliable && !r.peer.isEnded() && r.keep(call.Call) {
+		r.calls.held = append(r.calls.held, call)
+	}
+}
+
+// resendCalls is for a player that has rejoined.
+func (r *remote) resendCalls() {
+	for _, call := range r.calls.sent {
+		r.seat.directCall(call)
+	}
+	for _, call := range r.calls.held {
+		r.calls.bytes -= logCost(call.Call)
+		r.exporter.Recall(call, store.Handle(r.peer.handle))
+	}
+	r.calls.held = nil
+}

@@ -1,0 +1,283 @@
+package replication
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/wire"
+	"github.com/repgraph/repgraph/netcore"
+	"github.com/repgraph/repgraph/replication/internal/export"
+	"github.com/repgraph/repgraph/replication/internal/relay"
+	"github.com/repgraph/repgraph/replication/internal/store"
+)
+
+// A remote is the part of a peer whose client is behind a gateway. It stands in for that peer's link.
+//
+//	seated ──its gateway dies or drains──▶ between gateways ──the grace runs out──▶ ending
+//	   ▲                                          │
+//	   └──────────── a rejoin's proof ────────────┘
+type remote struct {
+	*gateways
+	peer *peer
+	seat *remoteSeat // nil between gateways
+
+	calls       callLog
+	view        []byte // as last sent
+	viewChanged bool
+	hasRejoined bool
+	followed    []graph.Actor
+	sees        map[ID]seenActor
+	stats       netcore.Stats
+}
+
+type seenActor struct {
+	handle graph.Actor
+	sight  *sight
+}
+
+// rejoinGrace is the least time that a connection waits for its client when its gateway has gone.
+const rejoinGrace = 30 * time.Second
+
+// join takes a seat's first item.
+func (g *gateways) join(seat *remoteSeat, j *relay.Join) {
+	roster := &g.server.roster
+	var t *ticket
+	if j.Rejoin != nil {
+		t = roster.resumes.tickets.redeem(j.Rejoin.Proof, j.From.Identity)
+	}
+	switch {
+	case roster.closed:
+		seat.direct(relay.Directive{End: &relay.End{Reason: netcore.Reason{Code: netcore.Shutdown}}})
+	case t != nil && t.peer == nil:
+		seat.direct(relay.Directive{End: &relay.End{Reason: t.kick}})
+	case t != nil && t.peer.isEnded() && t.peer.reason.Code == netcore.Kicked:
+		seat.direct(relay.Directive{End: &relay.End{Reason: t.peer.reason}})
+	case t != nil && t.peer.remote != nil && t.peer.remote.rejoin(seat, j):
+	default:
+		r := &remote{gateways: g, seat: seat}
+		r.peer, seat.remote = roster.greet(r, j.From), r
+		r.peer.remote, r.peer.build, r.peer.greeted = r, j.Build, true
+		roster.join(r.peer)
+	}
+}
+
+// welcome is for a peer that has been given its connection in the graph.
+func (r *remote) welcome(rejoined bool) {
+	r.seat.direct(relay.Directive{Welcome: &relay.Welcome{Player: r.nameOf(r.peer.conn), Rejoined: rejoined, Calls: r.calls.arrived}})
+	r.view = nil
+	r.ViewChanges(store.Handle(r.peer.handle))
+	r.refile()
+}
+
+// refile has the actors that are pinned to the player follow it to another gateway, or to none.
+func (r *remote) refile() {
+	for _, a := range slices.AppendSeq(slices.Clone(r.followed), r.server.Graph().Owned(r.peer.handle)) {
+		r.exporter.Refile(store.Handle(a))
+	}
+}
+
+// rejoin reports whether the connection goes on in a new seat.
+func (r *remote) rejoin(seat *remoteSeat, j *relay.Join) bool {
+	p, s := r.peer, r.server
+	if !p.isEnded() { // the server may not have noticed that its gateway has gone
+		r.leaveSeat(netcore.Reason{Code: netcore.Broken, Text: "the client has a new gateway"})
+	}
+	if p.isEnded() || !r.calls.noteArrived(j.Rejoin.Calls) {
+		return false
+	}
+	r.seat, seat.remote, r.hasRejoined = seat, r, true
+	for _, level := range p.out.StartAgain() { // it tells of them again
+		if level != "" {
+			s.Report(s.driver.SetLevelLoaded(p.handle, level, false))
+		}
+	}
+	p.levelsHeard, p.conn.input, p.build = 0, nil, j.Build
+	r.welcome(true)
+	p.sendProofs()
+	r.resendCalls()
+	p.noteBack(j.From)
+	return true
+}
+
+// leaveSeat has the gateway let the client go, and keeps the connection for another.
+func (r *remote) leaveSeat(why netcore.Reason) {
+	r.endSeat(relay.End{Reason: why, Served: true})
+	r.loseSeat(why)
+}
+
+// loseSeat is leaveSeat with nothing to tell the gateway.
+func (r *remote) loseSeat(why netcore.Reason) {
+	r.unseat()
+	if !r.peer.isEnded() {
+		r.peer.goAway(why)
+	}
+}
+
+func (r *remote) endSeat(end relay.End) {
+	if r.seat != nil {
+		end.Reason = end.Reason.Clipped()
+		r.seat.direct(relay.Directive{End: &end})
+		r.unseat()
+	}
+}
+
+func (r *remote) unseat() {
+	if r.seat == nil {
+		return
+	}
+	r.seat.remote, r.seat = nil, nil
+	r.refile()
+	r.takeSights(&relay.Sights{Unseen: slices.Sorted(maps.Keys(r.sees))})
+}
+
+// Send implements [netcore.Link]. The packets are the gateway's to make.
+func (*remote) Send([]byte) {}
+
+// Close implements [netcore.Link], for a connection that has left the graph.
+func (r *remote) Close(why netcore.Reason) {
+	r.endSeat(relay.End{Reason: why})
+	r.follow(nil)
+	r.calls = callLog{}
+}
+
+func (r *remote) take(item *relay.Item) error {
+	switch p := r.peer; {
+	case p.isEnded():
+	case item.Message != nil:
+		p.takeMessage(item.Message)
+	case item.Payload != nil:
+		p.takePayload(item.Payload)
+	case item.Away != nil:
+		p.goAway(item.Away.Clipped())
+	case item.Back != nil:
+		p.noteBack(*item.Back)
+	case item.Stats != nil:
+		r.stats = *item.Stats
+	case item.Calls != 0:
+		r.calls.noteArrived(item.Calls)
+	case item.Sights != nil:
+		r.takeSights(item.Sights)
+	case item.Drain:
+		r.leaveSeat(netcore.Reason{Code: netcore.Unavailable, Text: "the gateway is draining"})
+	case item.Leave != nil:
+		r.takeLeave(item.Leave)
+	default:
+		return relay.ErrMalformed
+	}
+	return nil
+}
+
+func (r *remote) takeLeave(leave *relay.Leave) {
+	p, why := r.peer, leave.Reason.Clipped()
+	if !leave.Welcomed && r.hasRejoined && wire.IsDrop(why.Code) { // it still has proofs
+		r.loseSeat(why)
+		return
+	}
+	r.unseat()
+	p.hungUp = leave.HungUp
+	p.end(why)
+}
+
+func (r *remote) takeSights(sights *relay.Sights) {
+	s := r.server
+	for _, id := range sights.Unseen {
+		if seen, ok := r.sees[id]; ok {
+			seen.sight.Note(graph.Sighting{Actor: seen.handle, Conn: r.peer.handle})
+			delete(r.sees, id)
+		}
+	}
+	for _, id := range sights.Seen {
+		o := s.world.Find(id)
+		if o == nil || o.Root() != o || s.sights == nil || s.sights[o.Class().Number()] == nil {
+			continue
+		}
+		if r.sees == nil {
+			r.sees = map[ID]seenActor{}
+		}
+		r.sees[id] = seenActor{inDriver(o), s.sights[o.Class().Number()]}
+		r.sees[id].sight.Note(graph.Sighting{Actor: inDriver(o), Conn: r.peer.handle, Seen: true})
+	}
+}
+
+// direct is lost between gateways. A new one is told all that it needs.
+func (r *remote) direct(d relay.Directive) {
+	if r.seat != nil {
+		r.seat.direct(d)
+	}
+}
+
+func (r *remote) sendView() {
+	r.viewChanged = false
+	g := r.server.Graph()
+	if !g.Connected(r.peer.handle) {
+		return
+	}
+	conn, pawn := g.ViewFacts(r.peer.handle, r.exporter)
+	view := r.views.Append(nil, &relay.View{Conn: conn, Pawn: ID(pawn)})
+	if !bytes.Equal(view, r.view) {
+		r.view = view
+		r.direct(relay.Directive{View: view})
+	}
+	followed := []graph.Actor{r.peer.conn.pawn.InGraph()}
+	for _, viewer := range g.Viewers(r.peer.handle) {
+		followed = append(followed, viewer.Target)
+	}
+	r.follow(followed)
+}
+
+// follow has the player's gateway get just those actors for the sake of its view.
+func (r *remote) follow(actors []graph.Actor) {
+	if slices.Equal(actors, r.followed) {
+		return
+	}
+	for _, a := range r.followed {
+		r.exporter.SetFollowed(store.Handle(a), store.Handle(r.peer.handle), false)
+	}
+	for _, a := range actors {
+		r.exporter.SetFollowed(store.Handle(a), store.Handle(r.peer.handle), true)
+	}
+	r.followed = actors
+}
+
+func (g *gateways) remoteOf(conn store.Handle) *remote {
+	if p := g.server.roster.find(graph.Conn(conn)); p != nil {
+		return p.remote
+	}
+	return nil
+}
+
+func (g *gateways) nameOf(c *Conn) string {
+	if c.player == "" {
+		g.lastName++
+		c.player = strconv.FormatUint(uint64(g.endpoint.ID()), 36) + "-" + strconv.FormatUint(g.lastName, 36)
+	}
+	return c.player
+}
+
+// NameOf implements [export.Players]. An absentee has a name too, as it may come through a gateway.
+func (g *gateways) NameOf(conn store.Handle) string {
+	c := g.server.connOrAbsentee(graph.Conn(conn))
+	if c == nil || c.peer.joined && c.peer.remote == nil {
+		return ""
+	}
+	return g.nameOf(c)
+}
+
+// OutletOf implements [export.Players].
+func (g *gateways) OutletOf(conn store.Handle) *export.Outlet {
+	if r := g.remoteOf(conn); r != nil && r.seat != nil {
+		return r.seat.session.outlet
+	}
+	return nil
+}
+
+// ViewChanges implements [export.Players].
+func (g *gateways) ViewChanges(conn store.Handle) {
+	if r := g.remoteOf(conn); r != nil && !r.viewChanged {
+		r.viewChanged, g.viewsChanged = true, append(g.viewsChanged, r)
+	}
+}
