@@ -42,12 +42,12 @@ func (r *run) hearLevels(s *session) {
 	}
 	l.loaded = l.loaded[:0]
 	for _, level := range levelNames() {
-		if i := slices.IndexFunc(r.actors, func(a *actor) bool { return a.level == level && !a.dead && !a.tornOff }); i >= 0 {
-			why, err := r.graph.Explain(r.actors[i].inGraph, s.conn.InGraph())
-			r.must(err)
-			if why.Veto != graph.VetoLevel {
-				l.loaded = append(l.loaded, level)
-			}
+		// One veto proves nothing, as a rider may have it from its carrier's level.
+		isLetThrough := func(a *actor) bool {
+			return a.level == level && !a.dead && !a.tornOff && r.explain(s.stay(a)).Veto != graph.VetoLevel
+		}
+		if slices.ContainsFunc(r.actors, isLetThrough) {
+			l.loaded = append(l.loaded, level)
 		}
 	}
 }
