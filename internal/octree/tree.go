@@ -20,7 +20,7 @@ const (
 )
 
 // A cell is a smallest cube, by its number along each axis.
-type cell [3]uint64
+type cell struct{ x, y, z uint64 }
 
 func cellAt(p spatial.Vec3) cell { return cell{line(p.X), line(p.Y), line(p.Z)} }
 
@@ -60,14 +60,14 @@ type node struct {
 
 // bitsToCover returns how many bits the node would need in order to contain a cell.
 func (n *node) bitsToCover(c cell) int {
-	return bits.Len64((n.cell[0] ^ c[0]) | (n.cell[1] ^ c[1]) | (n.cell[2] ^ c[2]))
+	return bits.Len64((n.cell.x ^ c.x) | (n.cell.y ^ c.y) | (n.cell.z ^ c.z))
 }
 
 func (n *node) contains(c cell) bool { return n.bitsToCover(c) <= n.bits }
 
 func (n *node) octantOf(c cell) int {
 	bit := n.bits - 1
-	return int(c[0]>>bit&1 | c[1]>>bit&1<<1 | c[2]>>bit&1<<2)
+	return int(c.x>>bit&1 | c.y>>bit&1<<1 | c.z>>bit&1<<2)
 }
 
 // IsEmpty reports whether the tree has no point.
@@ -197,12 +197,10 @@ type search struct {
 }
 
 func (s *search) touches(n *node) bool {
-	for axis, line := range n.cell {
-		if line>>n.bits < s.low[axis]>>n.bits || line>>n.bits > s.high[axis]>>n.bits {
-			return false
-		}
-	}
-	return true
+	c, within := n.cell, uint64(1)<<n.bits-1
+	return c.x|within >= s.low.x && c.x&^within <= s.high.x &&
+		c.y|within >= s.low.y && c.y&^within <= s.high.y &&
+		c.z|within >= s.low.z && c.z&^within <= s.high.z
 }
 
 func (s *search) visit(n *node, found func(uint32, float64)) {
