@@ -14,7 +14,7 @@ func TestSimulatedRunsWithLossDecodeToTheSameStatesAndEvents(t *testing.T) {
 	paths := []string{save(t, simulator.Schema())}
 	for seed := range 5 * *seeds {
 		var recording sim.Recording
-		result := simulator.Run(sim.Config{Seed: seed, With: sim.Loss, Without: unrecorded | sim.Workers | sim.Marathon, Record: &recording})
+		result := simulator.Run(sim.Config{Seed: seed, With: sim.Loss | sim.Riders, Without: unrecorded | sim.Workers | sim.Marathon, Record: &recording})
 		if result.Violation != nil {
 			t.Fatalf("seed %d: %v", seed, result.Violation)
 		}
