@@ -14,8 +14,9 @@ type Bus interface {
 	Publish(subject string, message []byte)
 	Subscribe(subject string)
 	Unsubscribe(subject string)
-	// Poll gives take each message that has arrived. It may keep them, and must not change them.
-	Poll(now time.Time, take func(message []byte))
+	// Poll gives take each message that has arrived, with how long ago that was. It may keep them,
+	// and must not change them. A process never gets its own.
+	Poll(now time.Time, take func(message []byte, age time.Duration))
 	// Flush says that nothing more will be published for now.
 	Flush()
 }

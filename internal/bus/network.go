@@ -98,7 +98,7 @@ func (p *Port) Unsubscribe(subject string) {
 }
 
 // Poll implements [Bus].
-func (p *Port) Poll(now time.Time, take func(message []byte)) {
+func (p *Port) Poll(now time.Time, take func(message []byte, age time.Duration)) {
 	p.now = now
 	waiting := p.inbox[:0]
 	for _, d := range p.inbox { // a port never gets its own messages, so take adds none
@@ -107,7 +107,7 @@ func (p *Port) Poll(now time.Time, take func(message []byte)) {
 			continue
 		}
 		p.queued -= len(d.message)
-		take(d.message)
+		take(d.message, now.Sub(d.due))
 	}
 	clear(p.inbox[len(waiting):])
 	p.inbox = waiting

@@ -16,10 +16,11 @@ type Endpoint struct {
 	id         ID
 	bus        bus.Bus
 	now        time.Duration
+	age        time.Duration // of the message being taken
 	publisher  *Publisher
 	subscriber *Subscriber
 	stats      Stats
-	take       func([]byte) // kept, so that a poll allocates nothing
+	take       func([]byte, time.Duration) // kept, so that a poll allocates nothing
 }
 
 // Stats count an endpoint's traffic since its start.
@@ -37,7 +38,8 @@ type Stats struct {
 // NewEndpoint starts to listen under an ID that no other process has had.
 func NewEndpoint(b bus.Bus, id ID) *Endpoint {
 	e := &Endpoint{id: id, bus: b}
-	e.take = func(message []byte) {
+	e.take = func(message []byte, age time.Duration) {
+		e.age = age
 		e.stats.MessagesReceived++
 		e.stats.BytesReceived += uint64(len(message))
 		e.Refuse(e.dispatch(message))
@@ -57,6 +59,9 @@ func (e *Endpoint) Poll(now time.Time, steady time.Duration) {
 	e.now = steady
 	e.bus.Poll(now, e.take)
 }
+
+// Age returns how long the letter that OnLetter has been given has waited for this poll.
+func (e *Endpoint) Age() time.Duration { return e.age }
 
 // Flush asks for what the subscriber lacks, and sends all that waits.
 func (e *Endpoint) Flush() {

@@ -123,7 +123,7 @@ func FuzzMessage(f *testing.F) {
 		p := newPair(t, 1)
 		p.play(10)
 		for _, e := range []*Endpoint{p.in.Endpoint, p.out.Endpoint} {
-			e.take(message)
+			e.take(message, 0)
 			e.Flush()
 			if len(message) < headerSize && e.Stats().Malformed != 1 {
 				t.Error("a short message is not counted")
