@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -117,6 +118,9 @@ func (p *Player) Poll(now time.Time, h netcore.Handler) {
 			return
 		}
 		p.playback, p.polled = starter.StartPlayback(p.reader.Schema), now
+		if err := p.playback.Err(); err != nil {
+			p.endFrame(err)
+		}
 	}
 	const longestStall = time.Second // a longer one counts as a pause
 	if elapsed := min(now.Sub(p.polled), longestStall); elapsed > 0 && !p.paused {
@@ -164,7 +168,7 @@ func (p *Player) next() {
 }
 
 func (p *Player) endFrame(err error) {
-	if err != nil {
+	if err = cmp.Or(err, p.playback.Err()); err != nil {
 		p.err = fmt.Errorf("replay: %w", err)
 		p.playback.Stop(p.err)
 		return

@@ -151,34 +151,3 @@ func TestAWrappedPlayerSaysThatItCannotPlay(t *testing.T) {
 	v.client.Receive(v.now, must(netcore.NewConditioner(v.Player, netcore.Conditions{}, 1)))
 	wantError(t, v.Err(), "straight to a client")
 }
-
-func TestAReplayPlaysAfterStructsAndClassesHaveChanged(t *testing.T) {
-	type laterItem struct {
-		Cursed bool
-		Count  uint64
-	}
-	type laterKnight struct {
-		Mana   uint8
-		Health uint8 // was signed
-		Model  []byte
-		Pos    [2]float32 `rep:"position,step=0.25"`
-		Bag    replication.List[string, laterItem]
-		Scars  [2]float64
-	}
-	type laterShout struct{ Text string }
-	schema := replication.NewSchema("joust")
-	replication.NewClass[shield](schema, "Archer")
-	knights := replication.NewClass[laterKnight](schema, "Knight", replication.Defaults(laterKnight{Mana: 7}))
-	replication.NewActorCall[laterShout](knights, "Taunt", replication.Reliable)
-	v := watch(schema, joust(t).file.Bytes()).playToEnd()
-
-	check(t, v.client.Err())
-	want(t, strings.Join(v.events, ", "), "Knight enters, Knight enters, Taunt &{I yield}, Knight destroyed")
-	for r := range knights.Replicas(v.client) {
-		red := r.Get()
-		pear, _ := red.Bag.Get("pear")
-		want(t, fmt.Sprint(red.Mana, red.Health, len(red.Model), red.Pos, red.Bag.Len(), pear, red.Scars), "7 0 0 [10 0] 2 {false 2} [1 2]")
-		v.seek(3)
-		want(t, r.Get().Health, 7)
-	}
-}

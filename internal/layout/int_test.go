@@ -9,6 +9,7 @@ import (
 	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/layout/dynamic"
+	"github.com/repgraph/repgraph/internal/layout/exact"
 	"github.com/repgraph/repgraph/internal/layout/layouttest"
 )
 
@@ -66,7 +67,7 @@ func TestANumberThatDoesNotFitAnIntIsAnError(t *testing.T) {
 		var live, replayed nativeInts
 		for _, err := range []error{
 			plain.Read(bitio.NewReader(w.Data()), layout.PtrTo(&live), nil),
-			dynamic.NewBridge(shape, plain).Fill(layout.PtrTo(&replayed), shape.Read(bitio.NewReader(w.Data()), nil)),
+			dynamic.NewBridge(shape, plain, layout.PtrTo(new(nativeInts)), "Ints", new(exact.Changes)).Fill(layout.PtrTo(&replayed), shape.Read(bitio.NewReader(w.Data()), nil)),
 		} {
 			if strconv.IntSize == 32 {
 				layouttest.WantError(t, err, "field "+field+" does not fit", "int64")

@@ -26,6 +26,8 @@ type PlaybackStarter interface {
 type Playback interface {
 	// Active reports whether the client is still showing the replay.
 	Active() bool
+	// Err returns what the client could not show, if that has ended the playback.
+	Err() error
 	// Apply applies one record of the frame that the world is at.
 	Apply(*World, Event)
 	// Jump makes the client's replicas those of the world.

@@ -226,7 +226,7 @@ func (m *matcher) value(path string, remote, local *layout.Node) *Value {
 	v := &Value{Path: path, Remote: remote, Local: local}
 	switch family(remote) {
 	case layout.KindVector, layout.KindQuat:
-		v.axes = matchAxes(remote, local)
+		v.axes = MatchAxes(remote, local)
 	case layout.KindStruct:
 		m.matchMembers(v)
 	case layout.KindMap:
@@ -260,8 +260,9 @@ func (m *matcher) matchMembers(v *Value) {
 	}
 }
 
-// matchAxes goes by name if one side has all the names of the other, and otherwise by order.
-func matchAxes(remote, local *layout.Node) []int {
+// MatchAxes returns the local axis for each remote one, or -1.
+// It goes by name if one side has all the names of the other, and otherwise by order.
+func MatchAxes(remote, local *layout.Node) []int {
 	byName, byOrder, found := make([]int, remote.Length), make([]int, remote.Length), 0
 	for i := range remote.Length {
 		byName[i], byOrder[i] = -1, i

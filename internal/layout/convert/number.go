@@ -58,18 +58,24 @@ func (x number) store(n *layout.Node, p unsafe.Pointer) (fits bool) {
 		return x.storeInteger(n, p)
 	}
 	if x.isFloat {
-		return storeFloat(p, 0, n.Scalar.Wide(), x.float)
+		return StoreFloat(p, 0, n.Scalar.Wide(), x.float)
 	}
 	v := float64(x.magnitude)
 	if x.negative {
 		v = -v
 	}
-	storeFloat(p, 0, n.Scalar.Wide(), v)
+	StoreFloat(p, 0, n.Scalar.Wide(), v)
 	back, exact := whole(layout.LoadFloat(p, 0, n.Scalar.Wide()))
 	return exact && back == x
 }
 
-func storeFloat(p unsafe.Pointer, i int, wide bool, v float64) (fits bool) {
+// StoreNumber sets the value at p to the nearest to a described number, and reports whether that fits.
+func StoreNumber(local *layout.Node, p unsafe.Pointer, remote *layout.Node, room *Room) (fits bool) {
+	return load(remote, room.Addr(), local).store(local, p)
+}
+
+// StoreFloat sets one of the floats at p to the nearest to v, and reports whether that fits.
+func StoreFloat(p unsafe.Pointer, i int, wide bool, v float64) (fits bool) {
 	fits = wide || math.Abs(v) <= math.MaxFloat32
 	if !fits {
 		v = math.Copysign(math.MaxFloat32, v)

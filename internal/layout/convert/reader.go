@@ -10,7 +10,8 @@ import (
 
 // A Budget bounds what the elements of collections may grow by on their way in, since
 // one remote bit could otherwise stand for a large local struct. It is the bits that
-// the local layout would have needed for them, beyond those that were read.
+// the local layout would have needed for them, beyond those that were read. One past the
+// local limit on their number counts as all of its memory.
 type Budget int64
 
 // NewBudget returns that of a packet or a message of so many bytes.
@@ -68,7 +69,7 @@ func (r Reader) Read(v *Value, p unsafe.Pointer) {
 	case layout.KindOptional:
 		if r.Reader.Bool() {
 			target := v.Local.Elem.Alloc()
-			r.ReadElement(v, target)
+			r.ReadElement(v, target, 0)
 			*(*unsafe.Pointer)(p) = target
 		}
 	case layout.KindSlice:
@@ -106,7 +107,7 @@ func (v *Value) StoreNumbers(p unsafe.Pointer, room *Room, fault *layout.CodecFa
 	v.Local.Clear(p)
 	for from, to := range v.axes {
 		x := layout.LoadFloat(room.Addr(), from, isWide(v.Remote))
-		if to >= 0 && !storeFloat(p, to, isWide(v.Local), x) {
+		if to >= 0 && !StoreFloat(p, to, isWide(v.Local), x) {
 			v.noteMisfit(number{isFloat: true, float: x}, fault)
 		}
 	}
@@ -118,11 +119,15 @@ func (v *Value) noteMisfit(x number, fault *layout.CodecFault) {
 	}
 }
 
-// ReadElement decodes one element of a collection or an optional value to p.
-func (r Reader) ReadElement(v *Value, p unsafe.Pointer) {
-	start := r.Reader.Pos()
+// ReadElement decodes one element of a collection or an optional value to p. Index is
+// its place, or how many have come before it.
+func (r Reader) ReadElement(v *Value, p unsafe.Pointer, index int) {
+	start, worth := r.Reader.Pos(), Budget(v.Local.Elem.MinBits)
+	if index > v.Local.Limit {
+		worth = max(worth, 8*Budget(v.Local.Elem.Size))
+	}
 	r.Read(v.Elem, p)
-	*r.Budget -= Budget(max(0, v.Local.Elem.MinBits-(r.Reader.Pos()-start)))
+	*r.Budget -= max(0, worth-Budget(r.Reader.Pos()-start))
 	if *r.Budget < 0 && r.Reader.Err() == nil {
 		r.Reader.Fail(layout.InField(v.Path, ErrBudget))
 	}
@@ -161,7 +166,7 @@ func (r Reader) readSlice(v *Value, p unsafe.Pointer) {
 	for i := 0; i < count && r.Reader.Err() == nil; i++ {
 		slice.Grow(1)
 		slice.SetLen(i + 1)
-		r.ReadElement(v, v.Local.Elem.Index(layout.SliceAt(p).Data, i))
+		r.ReadElement(v, v.Local.Elem.Index(layout.SliceAt(p).Data, i), i)
 	}
 }
 
@@ -171,9 +176,9 @@ func (r Reader) readDictionary(v *Value, p unsafe.Pointer) {
 		return
 	}
 	key, value := v.Local.Key.Alloc(), v.Local.Elem.Alloc()
-	for ; count > 0 && r.Reader.Err() == nil; count-- {
+	for i := 0; i < count && r.Reader.Err() == nil; i++ {
 		fits := r.ReadKey(v, key)
-		r.ReadElement(v, value)
+		r.ReadElement(v, value, i)
 		if fits {
 			v.Local.Dict.Store(p, key, value)
 		}

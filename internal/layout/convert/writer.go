@@ -89,7 +89,7 @@ func (w *writer) writeAxes(v *Value, p unsafe.Pointer) (fits bool) {
 	fits = true
 	for to, from := range v.axes {
 		if from >= 0 {
-			fits = storeFloat(room, to, isWide(n), layout.LoadFloat(p, from, isWide(v.Local))) && fits
+			fits = StoreFloat(room, to, isWide(n), layout.LoadFloat(p, from, isWide(v.Local))) && fits
 		}
 	}
 	switch n.Kind {

@@ -1,77 +1,84 @@
 package dynamic
 
 import (
-	"bytes"
-	"math"
-	"reflect"
+	"errors"
 	"slices"
 	"unsafe"
 
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/layout/exact"
 	"github.com/repgraph/repgraph/internal/layout/mirror"
 )
 
 // A Bridge carries values of a [Shape] into a [layout.Layout] that may have changed
-// since. Fields and members match by name, if their types are of one family.
+// since. Fields and members match by name. What would be dropped or cut is an error,
+// unless the game's changes allow it.
 type Bridge struct {
-	from    *Shape
-	to      *layout.Layout
-	sources []int // for each of the layout's fields, the shape's, or -1
-	patches mirror.Patches
+	from       *Shape
+	to         *layout.Layout
+	defaults   layout.Ptr
+	routes     [][]route // for each of the layout's fields
+	losses     []loss
+	migrations []migration
+	patches    mirror.Patches
 }
 
-// NewBridge matches the fields of a shape with those of a layout.
-func NewBridge(from *Shape, to *layout.Layout) *Bridge {
-	b := &Bridge{from: from, to: to}
-	for _, f := range to.Fields {
-		b.sources = append(b.sources, slices.IndexFunc(from.fields, func(old layout.Field) bool {
-			return old.Name == f.Name && converts(old.Node, f.Node)
-		}))
+// A route leads from a leaf of the shape to one of the layout.
+type route struct {
+	from, to leaf
+	adopt    adoptFunc
+}
+
+// A loss says why one of the shape's fields, or a part of it, has no place. That matters
+// only if the replay holds the field.
+type loss struct {
+	field int
+	err   error
+}
+
+// NewBridge matches the fields of a shape with those of a layout, which has a name today.
+// What the shape lacks is taken from the defaults.
+func NewBridge(from *Shape, to *layout.Layout, defaults layout.Ptr, name string, changes *exact.Changes) *Bridge {
+	migrations := migrationsFor(from, to, name, changes)
+	b := planBridge(from, to, name, planner{changes: changes, migrated: migratedPaths(name, migrations)})
+	b.defaults, b.migrations = defaults, migrations
+	return b
+}
+
+func planBridge(from *Shape, to *layout.Layout, name string, p planner) *Bridge {
+	b := &Bridge{from: from, to: to, routes: make([][]route, len(to.Fields))}
+	for _, pair := range p.pair(leavesOf(from.fields), leavesOf(to.Fields), name) {
+		if pair.err != nil {
+			b.losses = append(b.losses, loss{pair.from.field, pair.err})
+		} else {
+			b.routes[pair.to.field] = append(b.routes[pair.to.field], pair.route)
+		}
 	}
 	return b
 }
 
-// familyOf returns the same kind for all whose values can stand for each other.
-func familyOf(k layout.Kind) layout.Kind {
-	switch k {
-	case layout.KindFloat, layout.KindStepped, layout.KindAngle:
-		return layout.KindInt
-	case layout.KindPosition:
-		return layout.KindVector
-	case layout.KindName:
-		return layout.KindString
-	case layout.KindArray:
-		return layout.KindSlice
-	case layout.KindList:
-		return layout.KindMap
-	}
-	return k
-}
-
-func converts(from, to *layout.Node) bool {
-	switch family := familyOf(to.Kind); {
-	case familyOf(from.Kind) != family:
-		return false
-	case family == layout.KindCustom:
-		return from.Codec.Name == to.Codec.Name
-	case family == layout.KindMap:
-		return converts(from.Key, to.Key) && converts(from.Elem, to.Elem)
-	case family == layout.KindSlice, family == layout.KindOptional:
-		return converts(from.Elem, to.Elem)
-	}
-	return true
-}
+// A source gives the loose value of each of a shape's fields, or nil for zero.
+type source func(field int) any
 
 // Patch returns an update with some of v's fields or, for a nil mask, an open.
 // It lasts until [Bridge.Reset].
 func (b *Bridge) Patch(v *State, fields layout.Mask, names layout.Names) (*mirror.Patch, error) {
+	values := func(field int) any { return b.from.loose(v, field, names) }
+	if len(b.migrations) > 0 {
+		return b.migratedPatch(values, fields == nil)
+	}
+	if err := b.checkLosses(values); err != nil {
+		return nil, err
+	}
 	p := b.patches.NewPatch(b.to, fields == nil)
-	for i, source := range b.sources {
-		if source < 0 || fields != nil && !fields.Has(source) {
+	for i, routes := range b.routes {
+		if !slices.ContainsFunc(routes, func(r route) bool { return fields == nil || fields.Has(r.from.field) }) {
 			continue
 		}
 		err := p.Set(i, func(dst unsafe.Pointer) error {
-			return adopt(b.to.Fields[i].Node, dst, b.from.fields[source].Node, b.from.loose(v, source, names))
+			f := &b.to.Fields[i]
+			f.Node.Assign(dst, f.In(b.defaults.Addr()))
+			return b.adoptField(i, dst, values)
 		})
 		if err != nil {
 			return nil, err
@@ -85,121 +92,61 @@ func (b *Bridge) Reset() { b.patches.Reset() }
 
 // Fill sets the fields of v from what [Shape.Read] returned.
 func (b *Bridge) Fill(v layout.Ptr, values map[string]any) error {
-	for i, source := range b.sources {
-		if f := &b.to.Fields[i]; source >= 0 {
-			if err := adopt(f.Node, f.In(v.Addr()), b.from.fields[source].Node, values[f.Name]); err != nil {
-				return layout.InField(f.Name, err)
-			}
+	return b.fill(v, func(field int) any { return values[b.from.fields[field].Name] })
+}
+
+func (b *Bridge) fill(v layout.Ptr, values source) error {
+	if err := b.checkLosses(values); err != nil {
+		return err
+	}
+	for i := range b.to.Fields {
+		f := &b.to.Fields[i]
+		if err := b.adoptField(i, f.In(v.Addr()), values); err != nil {
+			return layout.InField(f.Name, err)
+		}
+	}
+	for _, m := range b.migrations {
+		if err := m.run(v, values); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// adopt sets the value at p from a loose value of another node, which converts
-// to n. Only a custom codec can fail, or a number that needs a 64-bit program.
-func adopt(n *layout.Node, p unsafe.Pointer, from *layout.Node, loose any) (err error) {
-	n.Clear(p)
-	if loose == nil {
-		return nil
+func (b *Bridge) adoptField(field int, p unsafe.Pointer, values source) error {
+	fetched, value := -1, any(nil)
+	for _, r := range b.routes[field] {
+		if r.from.field != fetched {
+			fetched, value = r.from.field, values(r.from.field)
+		}
+		if err := r.follow(p, value); err != nil {
+			return err
+		}
 	}
-	switch familyOf(n.Kind) {
-	case layout.KindBool:
-		*(*bool)(p), _ = loose.(bool)
-	case layout.KindInt:
-		if !adoptNumber(n, p, reflect.ValueOf(loose)) && n.Scalar.OverflowsInt {
-			return layout.OverflowError(loose)
-		}
-	case layout.KindVector, layout.KindQuat:
-		adoptFloats(n, p, from, loose)
-	case layout.KindString:
-		*(*string)(p), _ = loose.(string)
-	case layout.KindRef:
-		*(*layout.ID)(p), _ = loose.(layout.ID)
-	case layout.KindBytes:
-		if b, _ := loose.([]byte); len(b) > 0 {
-			*(*[]byte)(p) = bytes.Clone(b)
-		}
-	case layout.KindCustom:
-		b, _ := loose.([]byte)
-		return n.ReadState(p, slices.Clip(b))
-	case layout.KindOptional:
-		target := n.Elem.Alloc()
-		*(*unsafe.Pointer)(p) = target
-		return adopt(n.Elem, target, from.Elem, loose)
-	case layout.KindStruct:
+	return nil
+}
+
+// follow sets a leaf within the field at p, from the loose value of the recorded field.
+func (r *route) follow(p unsafe.Pointer, loose any) error {
+	for _, key := range r.from.keys {
 		members, _ := loose.(map[string]any)
-		for _, m := range n.Members {
-			i := slices.IndexFunc(from.Members, func(old layout.Member) bool { return old.Name == m.Name })
-			if i >= 0 && err == nil && converts(from.Members[i].Node, m.Node) {
-				err = adopt(m.Node, unsafe.Add(p, m.Offset), from.Members[i].Node, members[m.Name])
-			}
-		}
-	case layout.KindSlice:
-		elements, _ := loose.([]any)
-		if n.Kind == layout.KindSlice && len(elements) > 0 {
-			n.Value(p).Set(reflect.MakeSlice(n.Type, len(elements), len(elements)))
-		}
-		first, count := n.Elements(p)
-		for i := 0; i < min(count, len(elements)) && err == nil; i++ {
-			err = adopt(n.Elem, n.Elem.Index(first, i), from.Elem, elements[i])
-		}
-	case layout.KindMap:
-		return adoptDictionary(n, p, from, loose)
+		loose = members[key]
+	}
+	err := r.adopt(unsafe.Add(p, r.to.offset), loose)
+	for i := len(r.to.keys) - 1; i >= 0 && err != nil; i-- {
+		err = layout.InField(r.to.keys[i], err)
 	}
 	return err
 }
 
-func adoptDictionary(n *layout.Node, p unsafe.Pointer, from *layout.Node, loose any) error {
-	elements, _ := loose.(looseDictionary)
-	key, value := n.Key.Alloc(), n.Elem.Alloc()
-	for k, v := range elements {
-		if n.Key.Kind != layout.KindInt {
-			_ = adopt(n.Key, key, from.Key, k) // a key has no codec
-		} else if !adoptNumber(n.Key, key, reflect.ValueOf(k)) {
-			if n.Key.Scalar.OverflowsInt {
-				return layout.OverflowError(k)
-			}
-			continue
-		}
-		if err := adopt(n.Elem, value, from.Elem, v); err != nil {
-			return err
-		}
-		n.Dict.Store(p, key, value)
-	}
-	return nil
-}
-
-// adoptNumber reports whether the number fits. If not, the value is zero.
-func adoptNumber(n *layout.Node, p unsafe.Pointer, number reflect.Value) (fits bool) {
-	dst := n.Value(p)
-	approximate := number.Convert(reflect.TypeFor[float64]()).Float()
-	if number.CanFloat() && !dst.CanFloat() {
-		approximate = math.Round(approximate)
-		number = reflect.ValueOf(approximate)
-	}
-	dst.Set(number.Convert(n.Type))
-	if dst.CanFloat() {
-		fits = !math.IsInf(dst.Float(), 0)
-	} else if _, inRange := n.Scalar.Quantize(p); inRange {
-		fits = dst.Convert(reflect.TypeFor[float64]()).Float() == approximate
-	}
-	if !fits {
-		n.Clear(p)
-	}
-	return fits
-}
-
-func adoptFloats(n *layout.Node, p unsafe.Pointer, from *layout.Node, loose any) {
-	floats, _ := loose.([]any)
-	if named, ok := loose.(map[string]any); ok {
-		for _, axis := range from.Axes {
-			floats = append(floats, named[axis])
+// checkLosses names the fields that hold something and have no place. Only the first few are told.
+func (b *Bridge) checkLosses(values source) error {
+	const most = 20
+	var all []error
+	for _, l := range b.losses {
+		if len(all) < most && values(l.field) != nil {
+			all = append(all, l.err)
 		}
 	}
-	wide := n.Size == 8*uintptr(n.Length)
-	for i, v := range floats[:min(len(floats), n.Length)] {
-		if float := reflect.ValueOf(v); float.CanFloat() {
-			layout.StoreFloat(p, i, wide, float.Float())
-		}
-	}
+	return errors.Join(all...)
 }

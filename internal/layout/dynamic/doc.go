@@ -6,5 +6,6 @@
 // [State], which keeps each field's bits.
 //
 // loose.go decodes those bits to maps and slices that suit JSON, and in bridge.go a
-// [Bridge] carries them into today's Go types.
+// [Bridge] carries them into today's Go types. For that, plan.go matches names and
+// types, adopt.go converts each value, and migration.go runs the game's migrations.
 package dynamic

@@ -64,10 +64,27 @@ func (m *Migration) matches(t *Type) bool {
 func (m *Migration) Check(today *Codec) error {
 	switch {
 	case m.State != today.goType:
-		return fmt.Errorf("a migration of %q writes to a %v, where it should to a %v", m.Name, m.State, today.goType)
+		return m.wrongState(today.goType)
 	case m.matches(&today.Type):
 		return fmt.Errorf("a migration of %q takes %v, which new saves have too, so it would run at every restore; "+
 			"give a field another name or type", m.Name, &m.Old.Type)
 	}
 	return nil
+}
+
+// OldType returns the Go type of the migration's old fields.
+func (m *Migration) OldType() reflect.Type { return m.Old.goType }
+
+// CheckState returns an error if any migration of a name writes to another type than it has.
+func (c *Changes) CheckState(name string, state reflect.Type) error {
+	for _, m := range c.Migrations {
+		if m.Name == name && m.State != state {
+			return m.wrongState(state)
+		}
+	}
+	return nil
+}
+
+func (m *Migration) wrongState(state reflect.Type) error {
+	return fmt.Errorf("a migration of %q writes to a %v, where it should to a %v", m.Name, m.State, state)
 }

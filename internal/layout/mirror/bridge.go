@@ -222,6 +222,6 @@ func (r bridgeReader) readEdit(v *convert.Value, edits *part, edit elementEdit, 
 		return
 	}
 	edit.value = r.patch.arena.take(v.Local.Elem)
-	r.ReadElement(v, edit.value)
+	r.ReadElement(v, edit.value, len(edits.edits))
 	edits.edits = append(edits.edits, edit)
 }

@@ -6,25 +6,18 @@ import (
 	"slices"
 
 	"github.com/repgraph/repgraph/internal/layout"
-	"github.com/repgraph/repgraph/internal/layout/dynamic"
 	"github.com/repgraph/repgraph/internal/replayfile"
 	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/replication/internal/fault"
 )
 
-// A playback is a session that takes a replay's records in place of packets. What
-// the game no longer declares is left out.
+// A playback is a session that takes a replay's records in place of packets.
 type playback struct {
 	*session
 	classes []bridged // by their numbers in the replay
 	calls   []bridged
-}
-
-// bridged leads from a replay's class or call to the game's, unless it is zero.
-type bridged struct {
-	*dynamic.Bridge
-	number int
+	failure error
 }
 
 // nowhere is the link of a replay.
@@ -37,22 +30,21 @@ func (nowhere) Close(netcore.Reason) {}
 func (c *Client) StartPlayback(recorded *replayfile.Schema) replayfile.Playback {
 	c.dropSession("the client plays a replay")
 	c.session, c.err = &session{client: c, link: nowhere{}, replayed: true}, nil
-	s := &playback{session: c.session, classes: make([]bridged, len(recorded.Classes)), calls: make([]bridged, len(recorded.Calls))}
+	s := &playback{session: c.session, classes: matchClasses(recorded.Classes, c.catalog), calls: matchCalls(recorded.Calls, c.catalog)}
 	if recorded.Name != c.catalog.Name() {
-		s.end(netcore.Reason{Code: netcore.Incompatible, Text: fmt.Sprintf("the replay is of schema %q, and the client of %q", recorded.Name, c.catalog.Name())})
-	}
-	for number, def := range c.catalog.Classes {
-		if i := slices.IndexFunc(recorded.Classes, func(t replayfile.Type) bool { return t.Name == def.Name && t.Subobject == def.Subobject }); i >= 0 {
-			s.classes[i] = bridged{dynamic.NewBridge(recorded.Classes[i].Shape, def.Layout), number}
-		}
-	}
-	for number, def := range c.catalog.Calls {
-		if i := slices.IndexFunc(recorded.Calls, func(t replayfile.Type) bool { return t.Name == def.Name }); i >= 0 && !def.Command {
-			s.calls[i] = bridged{dynamic.NewBridge(recorded.Calls[i].Shape, def.Layout), number}
-		}
+		s.fail(netcore.Reason{Code: netcore.Incompatible, Text: fmt.Sprintf("the replay is of schema %q, and the client of %q", recorded.Name, c.catalog.Name())})
 	}
 	return s
 }
+
+// fail ends the playback for something that the client cannot show.
+func (s *playback) fail(err error) {
+	s.failure = err
+	s.end(err)
+}
+
+// Err implements [replayfile.Playback].
+func (s *playback) Err() error { return s.failure }
 
 // Active implements [replayfile.Playback].
 func (s *playback) Active() bool { return s.link != nil && s.ending == nil }
@@ -75,7 +67,7 @@ func (s *playback) Apply(from *replayfile.World, e replayfile.Event) {
 	case !s.Active():
 	case e.Kind == replayfile.Open:
 		err = s.showState(from, e.Object, nil)
-	case e.Object != nil && r == nil:
+	case e.Object != nil && r == nil: // its class is dropped
 	case e.Kind == replayfile.Update:
 		err = s.showState(from, e.Object, e.Fields)
 	case e.Kind == replayfile.Teleport:
@@ -88,7 +80,7 @@ func (s *playback) Apply(from *replayfile.World, e replayfile.Event) {
 		err = s.showCall(r, e)
 	}
 	if err != nil {
-		s.end(err)
+		s.fail(err)
 	}
 }
 
@@ -96,8 +88,11 @@ func (s *playback) Apply(from *replayfile.World, e replayfile.Event) {
 func (s *playback) showState(from *replayfile.World, o *replayfile.Object, fields layout.Mask) error {
 	w, to := &s.client.world, s.classes[o.Class]
 	parent := w.byID[o.Parent]
-	if to.Bridge == nil || o.Parent != 0 && parent == nil {
+	if o.Parent != 0 && parent == nil {
 		return nil
+	}
+	if to.Bridge == nil {
+		return to.err
 	}
 	class := w.classes[to.number]
 	patch, err := to.Patch(&o.State, fields, from)
@@ -156,10 +151,13 @@ func (s *playback) remove(r *Object, why wire.Reason) {
 
 func (s *playback) showCall(r *Object, e replayfile.Event) error {
 	c, to := s.client, s.calls[e.Call]
-	if to.Bridge == nil || (r == nil) != (c.catalog.Calls[to.number].Target == nil) {
-		return nil
+	if to.Bridge == nil {
+		return to.err
 	}
 	def := c.catalog.Calls[to.number]
+	if r == nil && def.Target != nil || r != nil && r.class.def != def.Target {
+		return to.orDropped(fmt.Errorf("call %q was recorded with another target; let it go with Schema.Drop", def.Name))
+	}
 	call := receivedCall{number: to.number, args: newState(def.Layout)}
 	switch err := to.Fill(layout.PtrOf(call.args), e.Args); {
 	case err != nil:
