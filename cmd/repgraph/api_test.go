@@ -34,7 +34,9 @@ func TestAPIOfTheCommandLine(t *testing.T) {
 
 func describeCommand(command *kong.Node) (features []string) {
 	var required []string
-	add := func(name, fact string) { features = append(features, command.FullPath()+" "+name+" "+fact) }
+	add := func(name, fact string) {
+		features = append(features, pathOf(command, command.FullPath())+" "+name+" "+fact)
+	}
 	addValue := func(name string, v *kong.Value) {
 		add(name, "is "+kindOf(v.Target.Type()))
 		if v.Required {
@@ -66,11 +68,21 @@ func describeCommand(command *kong.Node) (features []string) {
 		}
 	}
 	slices.Sort(required)
-	add("requires", "{"+strings.Join(required, ", ")+"}")
+	if command.DefaultCmd == nil {
+		add("requires", "{"+strings.Join(required, ", ")+"}")
+	}
 	for _, child := range command.Children {
 		features = append(features, describeCommand(child)...)
 	}
 	return features
+}
+
+// pathOf takes the word of a default command off its path, as a script may.
+func pathOf(command *kong.Node, path string) string {
+	if command.Parent != nil && command.Parent.DefaultCmd == command {
+		return strings.TrimSuffix(path, " "+command.Name)
+	}
+	return path
 }
 
 // kindOf names a type as a script sees it.
@@ -110,12 +122,13 @@ func TestAPIOfTheJSONOutput(t *testing.T) {
 		"sim":          {{"--runs", "1", "--without", "crowd,marathon"}},
 		"serve":        {{"--policy", rules, "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0"}},
 		"schema":       {{schema}, {schema, "-o", filepath.Join(scratch, "new.ts")}},
+		"schema diff":  {{schema, schema}},
 		// The first prints lines, not a result, and the second what api/policy.txt records.
 		"replay dump":   nil,
 		"policy schema": nil,
 	}
 	for _, command := range kong.Must(new(commandLine)).Model.Leaves(true) {
-		if _, ok := runs[command.Path()]; !ok {
+		if _, ok := runs[pathOf(command, command.Path())]; !ok {
 			t.Errorf("add a run of %q to this test", command.Path())
 		}
 	}

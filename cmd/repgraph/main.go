@@ -30,7 +30,7 @@ type commandLine struct {
 	Policy policyCommand `cmd:"" help:"Check and write policy files."`
 	Sim    simCommand    `cmd:"" help:"Check the guarantees by seeded simulation."`
 	Serve  serveCommand  `cmd:"" help:"Offer the relevancy engine over gRPC, to game servers in any language."`
-	Schema schemaCommand `cmd:"" help:"Turn a server's schema into TypeScript types."`
+	Schema schemaCommand `cmd:"" help:"Turn a schema into TypeScript types, or compare two."`
 
 	JSON    bool        `help:"Print one JSON object on standard output, and JSON lines on standard error."`
 	Version versionFlag `help:"Print the version."`

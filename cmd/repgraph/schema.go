@@ -8,25 +8,41 @@ import (
 	"io/fs"
 	"os"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/repgraph/repgraph/cmd/repgraph/tsgen"
 )
 
 type schemaCommand struct {
-	File string `arg:"" help:"What the server wrote with json.Marshal(schema), or - for standard input."`
-	Out  string `short:"o" placeholder:"FILE" help:"The TypeScript file to write. With none, it is printed."`
+	Types schemaTypesCommand `cmd:"" default:"withargs" help:"Turn a server's schema into TypeScript types. The word \"types\" may be left out."`
+	Diff  schemaDiffCommand  `cmd:"" help:"Say how two builds differ, and whether they play together."`
 }
 
 func (schemaCommand) Help() string {
-	return `The file holds a type for each class and call, and the schema from which a client is made.
-Only a file that this command wrote is overwritten.
+	return `A schema's file is what a server wrote with json.Marshal(schema).
 
 Example:
 
   repgraph schema arena.json -o src/arena.gen.ts`
 }
 
-func (c schemaCommand) Run(out *console) error {
-	description, err := c.read()
+type schemaTypesCommand struct {
+	File string `arg:"" help:"What the server wrote with json.Marshal(schema), or - for standard input."`
+	Out  string `short:"o" placeholder:"FILE" help:"The TypeScript file to write. With none, it is printed."`
+}
+
+func (schemaTypesCommand) Help() string {
+	return `The file holds a type for each class and call, and the schema from which a client is made.
+Only a file that this command wrote is overwritten.
+
+Example:
+
+  repgraph schema types arena.json -o src/arena.gen.ts`
+}
+
+func (c schemaTypesCommand) Run(out *console) error {
+	description, err := readDescription(c.File)
 	if err != nil {
 		return err
 	}
@@ -50,20 +66,21 @@ func (c schemaCommand) Run(out *console) error {
 	return nil
 }
 
-func (c schemaCommand) read() ([]byte, error) {
+// readDescription reads a file, or standard input for "-". It may be in UTF-16, as some shells save it.
+func readDescription(path string) ([]byte, error) {
 	const limit = 64 << 20
 	file := os.Stdin
-	if c.File != "-" {
+	if path != "-" {
 		var err error
-		file, err = os.Open(c.File)
+		file, err = os.Open(path)
 		if err != nil {
 			return nil, err
 		}
 		defer file.Close()
 	}
-	description, err := io.ReadAll(io.LimitReader(file, limit+1))
+	description, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), limit+1))
 	if len(description) > limit {
-		return nil, fmt.Errorf("%s is above 64 MiB, so it is not a schema's description", c.File)
+		return nil, fmt.Errorf("%s is above 64 MiB, so it is not a schema's description", path)
 	}
 	return description, err
 }
