@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -23,6 +24,7 @@ func TestInBrowsers(t *testing.T) {
 		"ThePagePlaysOverWebSocket":                               func(t *testing.T, b *browsertest.Browser) { thePagePlays(t, b, "WebSocket", "?websocket") },
 		"ThePageFallsBackToWebSocketWhenDatagramsGoUnanswered":    thePageFallsBackToWebSocketWhenDatagramsGoUnanswered,
 		"ThePageRejoinsARestartedServerWithNoGhostsAndNoLostLine": thePageRejoinsARestartedServerWithNoGhostsAndNoLostLine,
+		"ThePageKeepsItsPlayerAcrossADroppedLink":                 thePageKeepsItsPlayerAcrossADroppedLink,
 		"NothingIsCutCoveredOrHiddenInAnyWindow":                  nothingIsCutCoveredOrHiddenInAnyWindow,
 	})
 }
@@ -156,6 +158,42 @@ func thePageRejoinsARestartedServerWithNoGhostsAndNoLostLine(t *testing.T, brows
 	tab.WaitFor(`client.complete && client.transport === "WebTransport" && !notice.checkVisibility()`)
 	tab.WaitFor(`lines.textContent === "Player 1 onePlayer 1 two" && !waiting.innerText`)
 	second.wantSameWorld(t, tab)
+}
+
+// A cutter is a listener whose connections can all be cut, as by a network that fails.
+type cutter struct {
+	net.Listener
+	conns sync.Map
+}
+
+func (c *cutter) Accept() (net.Conn, error) {
+	conn, err := c.Listener.Accept()
+	if err == nil {
+		c.conns.Store(conn, nil)
+	}
+	return conn, err
+}
+
+func (c *cutter) cut() {
+	for conn := range c.conns.Range {
+		_ = conn.(net.Conn).Close() // it may have closed already
+	}
+}
+
+func thePageKeepsItsPlayerAcrossADroppedLink(t *testing.T, browser *browsertest.Browser) {
+	s := must(listen("127.0.0.1:0"))
+	links := &cutter{Listener: s.tcp}
+	s.tcp = links
+	h := start(t, s)
+	tab := join(t, browser, s.url()+"?websocket", "WebSocket")
+	browsertest.Eval[bool](tab, `globalThis.first = client.classes.Walker.pawn, client.onBack(() => globalThis.back = true), true`)
+
+	links.cut()
+
+	tab.WaitFor(`globalThis.back && !notice.checkVisibility() && client.classes.Walker.pawn === first`)
+	say(tab, "still here")
+	tab.WaitFor(`lines.textContent === "Player 1 still here"`)
+	h.wantSameWorld(t, tab)
 }
 
 func nothingIsCutCoveredOrHiddenInAnyWindow(t *testing.T, browser *browsertest.Browser) {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/policy"
@@ -28,6 +29,9 @@ const (
 	savedMoves = 15
 )
 
+// grace is how long a player whose link has dropped keeps its walker.
+const grace = 30 * time.Second
+
 type game struct {
 	server  *replication.Server
 	random  *rand.Rand
@@ -45,7 +49,7 @@ func newGame() (*game, error) {
 	if err != nil {
 		return nil, err
 	}
-	server, err := replication.NewServer(schema, replication.ServerConfig{Policy: rules})
+	server, err := replication.NewServer(schema, replication.ServerConfig{Policy: rules, Grace: grace})
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ new Hud(client);
 new Chat(client);
 
 client.onComplete(hideNotice);
+client.onBack(hideNotice);
 walkers.onEnter((walker) => {
   if (walker.owned) player = new Prediction(client, walker);
 });
@@ -57,7 +58,7 @@ async function endpoint(): Promise<Endpoint> {
 connect(client, endpoint, {
   retry(reason, failures) {
     const wait = backoff(reason, failures);
-    showDisconnected(reason, wait !== undefined);
+    showDisconnected(reason, wait !== undefined, client.away);
     return wait;
   },
 });

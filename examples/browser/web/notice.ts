@@ -11,11 +11,12 @@ const causes: Partial<Record<ReasonCode, string>> = {
 };
 
 /** Says, in a player's words, why there is no world to show. The console gets the details. */
-export function showDisconnected(reason: Reason, willRetry: boolean): void {
+export function showDisconnected(reason: Reason, willRetry: boolean, away: boolean): void {
   console.info("Disconnected:", reason.message);
   const cause = causes[reason.code] ?? "The server cannot be reached.";
   show("cause", reason.code === "kicked" && reason.text ? `${cause} It said: ${reason.text}` : cause);
-  show("outlook", willRetry ? "Trying again… You will join as a new player." : "");
+  const outlook = away ? "Your player will wait for a while." : "You will join as a new player.";
+  show("outlook", willRetry ? `Trying again… ${outlook}` : "");
   element("again").hidden = willRetry;
   element("notice").hidden = false;
 }
