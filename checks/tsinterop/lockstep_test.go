@@ -19,6 +19,8 @@ import (
 
 func TestNodePlaysInLockstepOnAFakeClock(t *testing.T) { playInLockstep(t, "lockstep") }
 
+func TestNodePlaysOnAServerOfAnotherBuild(t *testing.T) { playInLockstep(t, "builds") }
+
 // playInLockstep lets a program own the clock, and wait for each answer, so that long runs are quick and repeatable.
 func playInLockstep(t *testing.T, program string) {
 	t.Helper()
@@ -98,8 +100,8 @@ type relay struct {
 	reply    reply
 }
 
-// giveGear is the Feed that attaches a gear to its beast.
-const giveGear = 1 << 31
+// These Feeds attach a gear to their beast, and put it on a door that then moves.
+const giveGear, board = 1 << 31, 1<<31 + 1
 
 func newRelay(t *testing.T, s setup) *relay {
 	t.Helper()
@@ -128,6 +130,11 @@ func newRelay(t *testing.T, s setup) *relay {
 		r.reply.Ran = append(r.reply.Ran, c.N)
 		if c.N == giveGear {
 			z.gears.Attach(b, Gear{})
+		}
+		if c.N == board {
+			raft := z.doors.Spawn(r.server, Door{Pos: [2]float32{10, 10}})
+			r.server.Report(b.SetCarrier(raft))
+			r.server.Do(func() { raft.Edit().Pos = [2]float32{13, 14} })
 		}
 	})
 	z.oil.Handle(r.server, func(_ *replication.Conn, old replication.Actor[Gear], c Count) {

@@ -46,7 +46,7 @@ type Item struct {
 
 type Beast struct {
 	Pos     spatial.Vec3 `rep:"position,step=0.01"`
-	Yaw     float32      `rep:"angle,bits=8"`
+	Yaw     float32      `rep:"angle,bits=8,facing"`
 	Values  Values
 	Secret  uint8  `rep:"to=owner"`
 	Handled uint16 `rep:"handled"`

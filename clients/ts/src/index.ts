@@ -5,6 +5,7 @@ export { Client, type ClientEvent, type ClientOptions, type ClientStats, type Re
 export type { Frozen, Id, LeaveReason, Replica, Role } from "./replica/replica.ts";
 export type { PlacedAt, Replicas } from "./replica/replicas.ts";
 export { RequestError, type RequestErrorCode } from "./replica/requests.ts";
+export { ServerLacksError } from "./replica/server.ts";
 export type { Fault } from "./reporter.ts";
 export type { Codec, Codecs, Decoded, Schema, SchemaDescription, SchemaTypes } from "./schema.ts";
 export { dial, type Endpoint } from "./transport/dial.ts";

@@ -5,15 +5,20 @@ import { messageOf } from "./reason.ts";
 export interface Fault extends Error {
   /** The class or call that it concerns, if any. */
   readonly className?: string;
-  /** The path of the field whose codec threw. */
+  /** The path of the field whose codec threw, or whose value does not fit. */
   readonly field?: string;
   /** The replica that it concerns, if any. */
   readonly id?: number;
 }
 
-/** Returns the fault of a codec that threw while it decoded a field of a replica or of a call. */
+/** The cause of a fault when a value from a server of another build does not fit the client's type. */
+export class Misfit extends RangeError {}
+
+/** Returns the fault of a field of a replica or of a call, whose codec threw or whose value does not fit. */
 export function codecFault(about: { className: string; field: string; id?: number }, cause: unknown): Fault {
-  const text = `${about.className}.${about.field}: its codec threw: ${messageOf(cause)}`;
+  const problem =
+    cause instanceof Misfit ? `${cause.message} this build's type` : `its codec threw: ${messageOf(cause)}`;
+  const text = `${about.className}.${about.field}: ${problem}`;
   return Object.assign(new Error(text, { cause }), about);
 }
 

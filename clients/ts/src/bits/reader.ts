@@ -18,6 +18,11 @@ export class BitReader {
     this.elementsLeft = this.end + freeElements;
   }
 
+  /** The bytes of the whole stream. */
+  get size(): number {
+    return this.data.length;
+  }
+
   /** Whether nothing but padding is left. */
   get done(): boolean {
     const { at, end } = this;

@@ -32,6 +32,7 @@ export class Arrivals {
 
   /** Has an actor that has just arrived enter, unless the game defers it. */
   admit(actor: ReplicaObject): void {
+    if (actor.unknown) return;
     try {
       const wait = this.notifier.callbacksOf(actor).wait?.(actor);
       if (wait && wait !== true) {
@@ -71,6 +72,7 @@ export class Arrivals {
   }
 
   enter(replica: ReplicaObject): void {
+    if (replica.unknown) return;
     replica.phase = "entered";
     this.registry.entered[replica.definition.number].add(replica);
     this.notifier.noteEnter(replica);
@@ -79,7 +81,7 @@ export class Arrivals {
   /** Keeps a deferred actor that leaves, if it has calls or a torn-off copy to hand over. Returns whether it did. */
   linger(actor: ReplicaObject, reason: LeaveReason): boolean {
     const owed = actor.heldCalls.length > 0 || (reason === "torn off" && this.lingering.size < maxLingering);
-    if (actor.phase !== "deferred" || reason === "disconnected" || !owed) return false;
+    if (actor.phase !== "deferred" || actor.unknown || reason === "disconnected" || !owed) return false;
     this.lingering.set(actor, reason);
     return true;
   }
@@ -87,6 +89,7 @@ export class Arrivals {
   /** Delivers a call, or holds a reliable one until its actor has entered. */
   takeCall(channel: number, call: ReceivedCall, reliable: boolean): void {
     const actor = this.channels.peek(channel)?.actor;
+    if (actor?.unknown) return;
     if (call.fault) this.notifier.note({ type: "fault", fault: call.fault });
     else if (channel === 0 || actor?.phase === "entered") this.deliver(call, targetOf(call, actor));
     else if (reliable) this.hold(call, channel, actor);
@@ -105,7 +108,7 @@ export class Arrivals {
   }
 
   private deliver({ definition, args }: ReceivedCall, replica: ReplicaObject | undefined): void {
-    if (replica?.className === definition.class)
+    if (replica?.className === definition.class && !replica?.unknown)
       this.notifier.note({ type: "call", replica, name: definition.name, args });
   }
 

@@ -1,11 +1,14 @@
-import type { CallDescription, Schema } from "../schema.ts";
+import type { ClassBridge } from "../bridge/class.ts";
+import type { CallDescription, Schema, SchemaDescription } from "../schema.ts";
 import { Form } from "../values/field.ts";
 import { Layout } from "../values/layout.ts";
 import type { Struct } from "../values/plain.ts";
+import { fromBase64 } from "../values/text.ts";
 import { TransformFields } from "../values/transform.ts";
 import { type Track, tracksOf } from "./interpolation.ts";
 
 export interface ClassDefinition {
+  /** It is -1 for a class that only the server has. */
   readonly number: number;
   readonly name: string;
   readonly subobject: boolean;
@@ -14,6 +17,8 @@ export interface ClassDefinition {
   readonly transform: TransformFields;
   /** The fields that are interpolated. */
   readonly tracks: readonly Track[];
+  /** Set while the server's class is not quite this one. */
+  bridge: ClassBridge | undefined;
 }
 
 export interface CallDefinition extends CallDescription {
@@ -24,7 +29,13 @@ export interface CallDefinition extends CallDescription {
 
 export type CallKind = "call" | "command" | "request" | "reply";
 
-function kindOf({ command, timeout, answers }: CallDescription): CallKind {
+export function hashOf(description: SchemaDescription | undefined): Uint8Array {
+  const hash = description?.hash ?? "";
+  if (!/^[0-9a-f]{32}$/.test(hash)) throw new TypeError('a client needs the schema that "repgraph schema" writes');
+  return Uint8Array.from(hash.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16));
+}
+
+export function kindOf({ command, timeout, answers }: CallDescription): CallKind {
   if (command) return timeout ? "request" : "command";
   return answers ? "reply" : "call";
 }
@@ -37,9 +48,7 @@ export class Catalog {
 
   constructor(readonly schema: Schema) {
     const { description, codecs = {} } = schema;
-    const hash = description?.hash;
-    if (!/^[0-9a-f]{32}$/.test(hash)) throw new TypeError('a client needs the schema that "repgraph schema" writes');
-    this.hash = Uint8Array.from(hash.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16));
+    this.hash = hashOf(description);
     this.calls = description.calls.map((call, number) => ({
       ...call,
       number,
@@ -53,10 +62,18 @@ export class Catalog {
         throw new TypeError(
           `${name}.${lacking.name} travels as deltas; give withCodecs a codec with applyDelta for it`,
         );
-      const encoded = defaults && Uint8Array.from(atob(defaults), (char) => char.charCodeAt(0));
-      const state = encoded ? layout.read(encoded) : layout.zero();
+      const state = defaults ? layout.read(fromBase64(defaults)) : layout.zero();
       const transform = new TransformFields(layout.fields, fields);
-      return { number, name, subobject, layout, transform, defaults: state, tracks: tracksOf(layout) };
+      return {
+        number,
+        name,
+        subobject,
+        layout,
+        transform,
+        defaults: state,
+        tracks: tracksOf(layout),
+        bridge: undefined,
+      };
     });
   }
 
@@ -69,34 +86,4 @@ export class Catalog {
       );
     return found;
   }
-
-  /** Names the first way in which the server's description differs from this one. */
-  mismatch(json: string): string {
-    const place = difference({ ...this.schema.description, hash: "" }, { ...JSON.parse(json), hash: "" }, "");
-    return `the client's schema is not the server's${place ? ` at ${place}` : ""}; run "repgraph schema" again`;
-  }
-}
-
-function difference(here: unknown, there: unknown, path: string): string | undefined {
-  if (typeof here !== "object" || typeof there !== "object" || here === null || there === null) {
-    const show = (value: unknown) =>
-      value === undefined ? "absent" : typeof value === "object" ? "present" : JSON.stringify(value);
-    return here === there ? undefined : `${path.slice(1)}, which is ${show(here)} here and ${show(there)} there`;
-  }
-  const [ours, theirs] = [parts(here), parts(there)];
-  for (const key of new Set([...ours.keys(), ...theirs.keys()])) {
-    const step = ["classes", "calls", "fields", "type"].includes(key) ? "" : `.${key}`;
-    const found = difference(ours.get(key), theirs.get(key), path + step);
-    if (found) return found;
-  }
-  return Array.isArray(here) && [...ours.keys()].join() !== [...theirs.keys()].join()
-    ? `${path.slice(1)}, whose order differs`
-    : undefined;
-}
-
-/** The items of a list are told apart by their names. */
-function parts(value: object): Map<string, unknown> {
-  return new Map(
-    Object.entries(value).map(([key, part]) => [Array.isArray(value) ? String(part?.name ?? key) : key, part]),
-  );
 }

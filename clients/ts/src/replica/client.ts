@@ -165,6 +165,11 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
     return this.session?.resumption.waitsForLink ? undefined : this.session?.link.transport;
   }
 
+  /** The number of the server's build, from its `Schema.SetBuild`. It is 0 unless the client is connected. */
+  get serverBuild(): number {
+    return this.session?.welcomed ? this.session.server.build : 0;
+  }
+
   /** The newest server frame heard from, or 0. */
   get frame(): number {
     return this.session?.frame ?? 0;
@@ -259,6 +264,7 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
    * Queues a command for the next flush, and returns its number. Numbers count from 1 on each connection, and the
    * server runs commands in that order. Up to the number in a pawn's `handled` field each has run or never will, and
    * after it none has. It throws if there is no connection, an argument is outside its range, or the queue is full.
+   * It throws a `ServerLacksError` for a command that the server's build does not have.
    */
   send<Name extends Names<T["commands"]>>(
     name: Name,
@@ -296,7 +302,7 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
     if (data.length > maxCommandArguments) {
       throw new RangeError(`${name}: ${data.length} bytes of arguments are above the limit of ${maxCommandArguments}`);
     }
-    return this.session.uplink.addCommand(definition, actor?.id ?? 0, data);
+    return this.session.addCommand(definition, actor?.id ?? 0, data);
   }
 
   /** Tells the server, now and on each later connection, that a level's replicas are placed and it is ready. */

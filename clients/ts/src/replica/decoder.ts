@@ -2,7 +2,7 @@ import { BitReader, Malformed } from "../bits/reader.ts";
 import { codecFault, type Fault } from "../reporter.ts";
 import type { Height } from "../values/motion.ts";
 import { Patch } from "../values/patch.ts";
-import type { Catalog } from "./catalog.ts";
+import type { CallDefinition } from "./catalog.ts";
 import type { Channels } from "./channels.ts";
 import { readKey } from "./digests.ts";
 import { type Definition, type Glossary, readDefinition, Scope } from "./glossary.ts";
@@ -18,6 +18,7 @@ import {
 } from "./records.ts";
 import type { LeaveReason } from "./replica.ts";
 import { readOutcome } from "./requests.ts";
+import type { ServerSchema } from "./server.ts";
 
 const maxArguments = (1 << 20) - 64;
 const leaveReasons: readonly LeaveReason[] = ["destroyed", "relevancy", "level unloaded", "torn off"];
@@ -64,13 +65,19 @@ export class Decoder {
   private height: Height = 2;
 
   constructor(
-    private readonly catalog: Catalog,
+    private readonly server: ServerSchema,
     private readonly channels: Channels,
     private readonly glossary: Glossary,
   ) {}
 
+  /** Is for a payload or a message, which may use a glossary's names. */
+  private begin(reader: BitReader, glossary: Glossary | undefined): void {
+    this.names = new Scope(glossary);
+    this.server.budget.reset(reader.size);
+  }
+
   readPayload(reader: BitReader, { width, height }: Header): void {
-    this.names = new Scope(this.glossary);
+    this.begin(reader, this.glossary);
     this.height = height;
     this.count = 0;
     while (!reader.done) {
@@ -82,13 +89,13 @@ export class Decoder {
       }
       const record = this.addRecord(kind, channel);
       this.readBody(reader, record);
-      if (record.kind === RecordKind.call && record.call?.definition.reliable)
+      if (record.kind === RecordKind.call && record.call?.reliable)
         throw new Malformed("a reliable call is in a payload");
     }
   }
 
   readLargeRecord(reader: BitReader): LargeRecord {
-    this.names = new Scope();
+    this.begin(reader, undefined);
     const header = readHeader(reader);
     this.height = header.height;
     const symbols: Definition[] = [];
@@ -107,8 +114,8 @@ export class Decoder {
     return { header, symbols, record };
   }
 
-  readCallMessage(reader: BitReader): { channel: number; call: ReceivedCall } {
-    this.names = new Scope(this.glossary);
+  readCallMessage(reader: BitReader): { channel: number; call: ReceivedCall | undefined } {
+    this.begin(reader, this.glossary);
     const channel = reader.uvar(2 ** maxChannelBits - 1);
     return { channel, call: this.readCall(reader, channel) };
   }
@@ -137,7 +144,7 @@ export class Decoder {
       case RecordKind.extended:
         record.definition = this.channels.peek(record.channel)?.definition;
         if (!record.definition) throw new Malformed("an update is for a channel that was never opened");
-        record.patch.readUpdate(reader, record.definition.layout, this.names, this.height);
+        record.patch.readUpdate(reader, record.definition.bridge ?? record.definition.layout, this.names, this.height);
         if (record.kind === RecordKind.extended) record.extension = this.readExtension(reader, undefined);
         break;
       case RecordKind.open: {
@@ -168,14 +175,15 @@ export class Decoder {
   }
 
   private readObject(reader: BitReader, subobject: boolean, open: boolean, patch: Patch): ObjectState {
-    const { classes } = this.catalog;
+    const { classes } = this.server;
     const definition = classes[reader.uvar(classes.length - 1)];
     const id = reader.id();
     if (id === 0 || definition.subobject !== subobject) throw new Malformed("an object has the wrong class or no ID");
     const key = open && reader.bool() ? readKey(reader) : undefined;
     const checksum = key !== undefined && reader.bool() ? reader.wide(32) : undefined;
-    if (open) patch.readOpen(reader, definition.layout, this.names);
-    else patch.readUpdate(reader, definition.layout, this.names, this.height);
+    const layout = definition.bridge ?? definition.layout;
+    if (open) patch.readOpen(reader, layout, this.names);
+    else patch.readUpdate(reader, layout, this.names, this.height);
     return { definition, id, patch, key, checksum, baseline: undefined };
   }
 
@@ -202,25 +210,32 @@ export class Decoder {
     return extension;
   }
 
-  private readCall(reader: BitReader, channel: number): ReceivedCall {
-    const { calls } = this.catalog;
-    const definition = calls[reader.uvar(calls.length - 1)];
-    if (definition.command) throw new Malformed("a command came from the server");
-    if ((channel === 0) !== !definition.class)
-      throw new Malformed(`${definition.name} is on the wrong kind of channel`);
+  /** It returns nothing for a call that the client's build lacks. */
+  private readCall(reader: BitReader, channel: number): ReceivedCall | undefined {
+    const { calls } = this.server;
+    const call = calls[reader.uvar(calls.length - 1)];
+    const { own: definition, plan, reliable = false, command, class: target, onSubobject } = call;
+    if (command) throw new Malformed("a command came from the server");
+    if ((channel === 0) !== !target) throw new Malformed("a call is on the wrong kind of channel");
     const data = reader.bytes(maxArguments);
-    const part = definition.onSubobject ? reader.id() : 0;
+    const part = onSubobject ? reader.id() : 0;
+    if (!definition) return undefined;
     const argsReader = new BitReader(data);
     const outcome = definition.answers ? readOutcome(argsReader) : undefined;
-    if (outcome?.failure) return { definition, args: {}, part, fault: undefined, outcome, size: 0 };
+    if (outcome?.failure) return { definition, reliable, args: {}, part, fault: undefined, outcome, size: 0 };
+    const { args, fault } = plan ? plan.read(argsReader, this.names) : this.readArguments(argsReader, definition);
+    return { definition, reliable, args, part, fault, outcome, size: data.length + 128 };
+  }
+
+  private readArguments(reader: BitReader, { name, layout }: CallDefinition): Pick<ReceivedCall, "args" | "fault"> {
     let fault: Fault | undefined;
-    const args = definition.layout.make((field) => {
-      const value = field.type.read(argsReader, this.names);
-      const thrown = argsReader.takeThrown();
-      if (thrown) fault ??= codecFault({ className: definition.name, field: field.name }, thrown.error);
+    const args = layout.make((field) => {
+      const value = field.type.read(reader, this.names);
+      const thrown = reader.takeThrown();
+      if (thrown) fault ??= codecFault({ className: name, field: field.name }, thrown.error);
       return value;
     });
-    return { definition, args, part, fault, outcome, size: data.length + 128 };
+    return { args, fault };
   }
 }
 

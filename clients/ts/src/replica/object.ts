@@ -45,6 +45,8 @@ export class ReplicaObject implements Replica {
   data: unknown = undefined;
   readonly mirror: Mirror;
   phase: Phase = "absent";
+  /** The client's build lacks its class, or that of an object which it is attached to. So it stays deferred. */
+  unknown: boolean;
   parent: ReplicaObject | undefined = undefined;
   /** Itself, unless it is a subobject. */
   actor: ReplicaObject = this;
@@ -69,6 +71,7 @@ export class ReplicaObject implements Replica {
     readonly state: Struct,
     private readonly host: Host,
   ) {
+    this.unknown = definition.number < 0;
     this.mirror = new Mirror(definition.layout, state);
   }
 
@@ -93,7 +96,7 @@ export class ReplicaObject implements Replica {
   }
 
   get subobjects(): ReplicaObject[] {
-    return this.actor.sortedParts().filter((part) => part.parent === this);
+    return this.actor.sortedParts().filter((part) => part.parent === this && !part.unknown);
   }
 
   /** Returns an actor's subobjects, each after its parent. */

@@ -215,7 +215,9 @@ export class Placements {
 }
 
 function supplyBaseline(state: ObjectState, placement: Placement | undefined): boolean {
-  if (state.checksum === undefined) return true;
+  const { number, layout } = state.definition;
+  if (state.checksum === undefined || (number < 0 && layout.fields.length === 0)) return true;
+  if (state.definition.bridge) return false; // the checksum is of another layout
   if (placement?.data.definition !== state.definition || placement.data.checksum !== state.checksum) return false;
   state.baseline = placement.data.baseline;
   return true;

@@ -70,10 +70,12 @@ export interface Outcome {
 
 export interface ReceivedCall {
   readonly definition: CallDefinition;
+  /** As the server has it. */
+  readonly reliable: boolean;
   readonly args: Struct;
   /** The ID of the subobject that it is on, or 0. */
   readonly part: number;
-  /** Set if a codec threw, in which case the call is not made. */
+  /** Set if a codec threw or a value does not fit, in which case the call is not made. */
   readonly fault: Fault | undefined;
   /** Set if it answers a request. It then has arguments only if that is an answer. */
   readonly outcome: Outcome | undefined;

@@ -63,6 +63,13 @@ export class Requests {
     else waiting.resolve(args);
   }
 
+  /** Ends the one with a number, if there is one, as it cannot be sent. */
+  fail(number: number): void {
+    const waiting = this.waiting.get(number);
+    this.waiting.delete(number);
+    waiting?.reject(new RequestError(waiting.name, "failed"));
+  }
+
   /** Ends those whose time is up. */
   expire(now: number): void {
     for (const [number, { name, deadline, reject }] of this.waiting) {

@@ -3,6 +3,7 @@ import { Flow } from "../packets/flow.ts";
 import { type Packet, parsePacket } from "../packets/packet.ts";
 import { messageOf, Reason, reasonFor } from "../reason.ts";
 import type { Link, Receiver } from "../transport/link.ts";
+import type { CallDefinition } from "./catalog.ts";
 import { Decoder, readHeader } from "./decoder.ts";
 import { readKey } from "./digests.ts";
 import { maxSymbols, readDefinition } from "./glossary.ts";
@@ -14,6 +15,7 @@ import type { Level } from "./placement.ts";
 import { type Header, type ReceivedCall, RecordKind } from "./records.ts";
 import { Requests } from "./requests.ts";
 import { Resumption } from "./resume.ts";
+import { ServerSchema } from "./server.ts";
 import { Uplink } from "./uplink.ts";
 import type { World } from "./world.ts";
 
@@ -26,6 +28,7 @@ export class Session implements Receiver {
   readonly flow: Flow;
   readonly uplink: Uplink;
   readonly resumption: Resumption;
+  readonly server: ServerSchema;
   readonly inbox = new Inbox();
   readonly requests = new Requests();
   readonly counts = { packetsReceived: 0, bytesReceived: 0, duplicates: 0, malformed: 0 };
@@ -47,6 +50,8 @@ export class Session implements Receiver {
   private levelsTold = 0;
   /** For each loaded level, the number of the message that told of its present load. */
   private readonly loadMessages = new Map<string, number>();
+  /** The reliable commands that were sent before the client knew whether the server's schema is its own. */
+  private early: { definition: CallDefinition; target: number; args: Uint8Array; number: number }[] = [];
 
   constructor(
     link: Link,
@@ -56,9 +61,46 @@ export class Session implements Receiver {
     this.flow = new Flow(timeout, world.clock.now());
     this.uplink = new Uplink(link, this.flow, world.clock.now);
     this.resumption = new Resumption(this, world, timeout);
-    this.decoder = new Decoder(world.catalog, world.channels, world.glossary);
-    this.uplink.addMessage(helloMessage(world.catalog.hash, world.catalog.schema.description.build ?? 0));
-    for (const level of world.levels.loaded()) this.tellLoaded(level);
+    this.server = new ServerSchema(world.catalog);
+    this.decoder = new Decoder(this.server, world.channels, world.glossary);
+    this.greet();
+  }
+
+  private greet(): void {
+    const { catalog, levels } = this.world;
+    this.levelsTold = 0;
+    this.uplink.addMessage(helloMessage(this.server.hash, catalog.schema.description.build ?? 0));
+    for (const level of levels.loaded()) this.tellLoaded(level);
+  }
+
+  /** Queues a command that is in the client's own terms, and returns its number. */
+  addCommand(
+    definition: CallDefinition,
+    target: number,
+    args: Uint8Array,
+    number = this.uplink.lastCommand + 1,
+  ): number {
+    const { call, args: translated } = this.server.translate(definition, args);
+    const reliable = this.uplink.addCommand(number, call, target, translated);
+    if (reliable && !this.welcomed && !this.server.differs) this.early.push({ definition, target, args, number });
+    return number;
+  }
+
+  /** Adapts to a server whose schema differs. That server has ignored all since the hello, so the client starts again. */
+  private takeDescription(reader: BitReader): void {
+    if (this.welcomed || this.server.differs) throw new Malformed("the server's description came late, or twice");
+    this.server.adapt(reader.text(Infinity));
+    this.uplink.restart(readLimits(reader));
+    this.greet();
+    for (const { definition, target, args, number } of this.early.splice(0)) {
+      try {
+        this.addCommand(definition, target, args, number);
+      } catch (cause) {
+        const fault = Object.assign(new Error(messageOf(cause), { cause }), { className: definition.name });
+        this.world.notifier.note({ type: "fault", fault });
+        this.requests.fail(number);
+      }
+    }
   }
 
   /** It is closed while the session waits for another. */
@@ -135,6 +177,7 @@ export class Session implements Receiver {
       this.decoder.readPayload(reader, header);
       return { packet, number, header };
     } catch (error) {
+      if (error instanceof Reason) throw error; // it would only come again
       this.counts.malformed++;
       this.world.reporter.warn(`dropped a malformed packet: ${messageOf(error)}`);
       return undefined;
@@ -154,6 +197,7 @@ export class Session implements Receiver {
       if (open?.key === undefined || frame <= channels.frameOf(channel)) continue;
       if (placements.supplyBaselines(open.key, open, extension?.steps ?? [])) continue;
       this.uplink.addUrgent(lacksMessage(open.key));
+      if (this.server.differs) return false;
       reporter.warn(
         `the server placed ${open.definition.name} ${open.id}, and this client did not, or not alike; ` +
           "its level will come in full",
@@ -197,7 +241,7 @@ export class Session implements Receiver {
     for (const { placed } of symbols) world.hearOf(placed);
     if (!record) return;
     this.settled = Math.max(this.settled, header.settled);
-    if (record.call) this.takeCall(record.channel, record.call);
+    if (record.kind === RecordKind.call) this.takeCall(record.channel, record.call);
     else world.apply(record, header);
   }
 
@@ -213,7 +257,8 @@ export class Session implements Receiver {
         this.resumption.takeTicket(reader);
         break;
       case FromServer.schema:
-        throw new Reason("incompatible", world.catalog.mismatch(reader.text(Infinity)));
+        this.takeDescription(reader);
+        break;
       case FromServer.symbol: {
         const definition = readDefinition(reader);
         world.glossary.define(definition);
@@ -247,7 +292,8 @@ export class Session implements Receiver {
   }
 
   /** Takes a call that came reliably. */
-  private takeCall(channel: number, call: ReceivedCall): void {
+  private takeCall(channel: number, call: ReceivedCall | undefined): void {
+    if (!call) return;
     if (call.outcome) this.requests.settle(call.outcome, call);
     if (!call.outcome || call.fault) this.world.arrivals.takeCall(channel, call, true);
   }
@@ -261,6 +307,7 @@ export class Session implements Receiver {
     const limits = readLimits(reader);
     if (this.welcomed) return;
     this.welcomed = true;
+    this.early = [];
     this.uplink.welcome(limits);
     this.world.notifier.note({ type: "connect" });
   }

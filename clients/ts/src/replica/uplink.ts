@@ -3,9 +3,9 @@ import type { Flow } from "../packets/flow.ts";
 import { maxPacket, maxPayload, parsePacket } from "../packets/packet.ts";
 import { Reason } from "../reason.ts";
 import type { Link } from "../transport/link.ts";
-import type { CallDefinition } from "./catalog.ts";
 import { Bucket, type Limits, leastLimits, Pacer } from "./limits.ts";
 import { FromClient, startMessage } from "./messages.ts";
+import type { ServerCall } from "./server.ts";
 
 /** Of reliable commands, sent or not, that are unacked. */
 const maxQueuedBytes = 4 << 20;
@@ -63,6 +63,14 @@ export class Uplink {
     this.welcomed = true;
   }
 
+  /** Forgets all that is queued, which a server with another schema would ignore, and takes that server's limits. */
+  restart(limits: Limits): void {
+    this.pacer = new Pacer(limits);
+    this.queue = [];
+    this.lastReliable = 0;
+    Object.assign(this.queued, { reliableBytes: 0, reliableCommands: 0, unreliableCommands: 0 });
+  }
+
   /** Queues a message, after all that is queued. */
   addMessage(message: BitWriter): void {
     this.queue.push(outgoing(message, message.data[0]));
@@ -77,19 +85,18 @@ export class Uplink {
     this.queued.reliableBytes += message.data.length;
   }
 
-  /** Queues a command, and returns its number. It throws, and queues nothing, if the queue is full. */
-  addCommand(definition: CallDefinition, target: number, args: Uint8Array): number {
-    const number = this.lastCommand + 1;
-    const reliable = definition.reliable || args.length > maxUnreliableArguments;
+  /** Queues a command, and returns whether it goes reliably. It throws, and queues nothing, if the queue is full. */
+  addCommand(number: number, call: ServerCall, target: number, args: Uint8Array): boolean {
+    const reliable = call.reliable || call.own?.reliable || args.length > maxUnreliableArguments;
     const gap = this.lastReliable === 0 ? 0 : number - this.lastReliable;
     const command = reliable ? startMessage(FromClient.command).uvar(number) : new BitWriter().uvar(number).uvar(gap);
-    command.uvar(definition.number);
-    if (definition.class) command.id(target);
+    command.uvar(call.number);
+    if (call.class) command.id(target);
     command.bytes(args);
     if (reliable) this.addReliable(command, number);
     else this.addUnreliable(command);
-    this.lastCommand = number;
-    return number;
+    this.lastCommand = Math.max(this.lastCommand, number);
+    return reliable;
   }
 
   private addReliable(command: BitWriter, number: number): void {

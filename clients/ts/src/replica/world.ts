@@ -85,7 +85,7 @@ export class World {
   resumeOwed(): void {
     for (const actor of this.actors()) {
       const owed = actor.heldCalls.length > 0 || this.arrivals.lingering.has(actor);
-      if (actor.phase === "deferred" && owed) this.resume(actor);
+      if (actor.phase === "deferred" && owed && !actor.unknown) this.resume(actor);
     }
   }
 
@@ -189,6 +189,7 @@ export class World {
     replicas.set(replica.id, replica);
     if (parent) {
       replica.parent = parent;
+      replica.unknown = state.definition.number < 0 || parent.unknown;
       replica.actor = parent.actor;
       replica.actor.parts = (replica.actor.parts ?? new Map()).set(replica.id, replica);
     }
@@ -204,12 +205,18 @@ export class World {
   /** Applies a patch to one replica, and notes what the game must be told. With no listener, it notes nothing. */
   private change(replica: ReplicaObject, patch: Patch, baseline: Struct | undefined, status: boolean): void {
     const { definition, mirror } = replica;
+    if (replica.unknown) {
+      if (!replica.parent) definition.bridge?.apply(patch, mirror, definition.defaults, undefined); // for its riders
+      return;
+    }
     const callbacks = this.notifier.callbacksOf(replica);
     let changes: Changes | undefined;
     if ((callbacks.watched || this.notifier.all.any) && replica.phase === "entered") {
       changes = { fields: [], old: callbacks.wantsOld ? definition.layout.shallowCopy(replica.state) : undefined };
     }
-    if (patch.open) mirror.open(patch, baseline ?? definition.defaults, changes);
+    if (definition.bridge) {
+      definition.bridge.apply(patch, mirror, Placement.of(replica)?.data.baseline ?? definition.defaults, changes);
+    } else if (patch.open) mirror.open(patch, baseline ?? definition.defaults, changes);
     else mirror.update(patch, changes);
     if (patch.faults) this.noteFaults(replica, patch);
     if (!changes || (changes.fields.length === 0 && !status)) return;

@@ -36,18 +36,22 @@ export class Field {
   readonly isMotion: boolean;
   /** Whether it is a motion field that everyone sees. */
   readonly isUsual: boolean;
+  /** Whether it holds the number of the last command handled. */
+  readonly handled: boolean;
 
   constructor(
     readonly index: number,
-    { name, type, update, condition }: FieldDescription,
+    { name, type, update, condition, handled = false }: FieldDescription,
     owner: string,
     codecs: Codecs,
+    compiled: ValueType = compile(type, `${owner}.${name}`, codecs),
   ) {
     const path = `${owner}.${name}`;
     const names = name.split(".");
     this.name = name;
     this.description = type;
-    this.type = compile(type, path, codecs);
+    this.type = compiled;
+    this.handled = handled;
     this.codec = codecs[path];
     this.key = names[names.length - 1];
     this.isPublic = !condition || condition.split(",").every(admitsInitial);

@@ -4,7 +4,7 @@ import type { CollectionType } from "./containers.ts";
 import { type Field, Form } from "./field.ts";
 import type { Layout } from "./layout.ts";
 import { type MotionType, type Move, Steps } from "./motion.ts";
-import type { Patch, Versioned } from "./patch.ts";
+import { type Patch, Versioned } from "./patch.ts";
 import { copy, equal, type Struct } from "./plain.ts";
 import type { Position, Vector } from "./vectors.ts";
 
@@ -31,6 +31,7 @@ export class Mirror {
   received: Struct;
   /** The numbers of each motion field, by its index. Every open sets them. */
   private readonly steps: Steps[] = [];
+  private bridgedSteps: Steps[] | undefined = undefined;
   private versions: Map<Field, number> | undefined = undefined;
 
   constructor(
@@ -70,7 +71,7 @@ export class Mirror {
     }
     if (!patch.faults) return;
     for (const { field } of patch.faults) {
-      if (field.form === Form.deltas) this.setVersion(field, noVersion);
+      if (field.form === Form.deltas) this.missChange(field);
     }
   }
 
@@ -87,6 +88,33 @@ export class Mirror {
       else this.replace(field, value, changes);
     }
     this.update(patch, changes);
+  }
+
+  /** For a class that is bridged, the numbers of each of the server's motion fields, by its index. */
+  get serverSteps(): Steps[] {
+    this.bridgedSteps ??= [];
+    return this.bridgedSteps;
+  }
+
+  /** Gives a field what a bridge has made of the server's: its whole value, its edits or its next version. */
+  store(field: Field, value: unknown, patch: Patch, changes: Changes | undefined): void {
+    if (field.form === Form.elements) this.merge(field, value as Edits | Collection, changes);
+    else if (value instanceof Versioned) this.follow(field, patch, value, changes);
+    else if (field.form === Form.position) this.place(field, value as Vector, changes);
+    else this.replace(field, value, changes);
+  }
+
+  /** Has a field with deltas ignore them until it is sent whole. */
+  missChange(field: Field): void {
+    this.setVersion(field, noVersion);
+  }
+
+  /** Is {@link storePosition} for one that may lie between the field's own steps. */
+  private place(field: Field, value: Vector, changes: Changes | undefined): void {
+    if (equal(field.get(this.received), value)) return;
+    const differs = !equal(field.get(this.state), value);
+    for (const state of [this.received, this.state]) Object.assign(field.get(state) as Vector, value);
+    changes?.fields.push({ field, differs, elements: undefined });
   }
 
   private move(field: Field, move: Move, changes: Changes | undefined): void {

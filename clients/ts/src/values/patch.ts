@@ -1,4 +1,5 @@
 import type { BitReader } from "../bits/reader.ts";
+import { Misfit } from "../reporter.ts";
 import { ArrayEdits, Edits } from "./collection.ts";
 import type { ArrayType, CollectionType } from "./containers.ts";
 import { type Field, Form } from "./field.ts";
@@ -10,10 +11,12 @@ import type { Names } from "./type.ts";
 const maxDeltas = 16;
 
 /** A field whose `update` is `deltas`: its whole value, or the deltas that lead to it. */
-export interface Versioned {
-  version: number;
-  whole?: unknown;
-  deltas?: Uint8Array[];
+export class Versioned {
+  constructor(
+    readonly version: number,
+    readonly whole: unknown,
+    readonly deltas?: Uint8Array[],
+  ) {}
 }
 
 /**
@@ -32,16 +35,24 @@ export class Patch {
   /** For reuse, by the place in `values`. */
   private readonly moves: Move[] = [];
 
-  readOpen(reader: BitReader, { fields }: Layout, names: Names): void {
+  readOpen(reader: BitReader, { fields }: Pick<Layout, "fields">, names: Names): void {
     this.begin(true);
     this.zeroed = reader.bool() ? readMask(reader, fields) : [];
     for (const field of readMask(reader, fields)) this.add(reader, field, this.readWhole(reader, field, names));
   }
 
-  readUpdate(reader: BitReader, { groups }: Layout, names: Names, height: Height): void {
+  readUpdate(reader: BitReader, { groups }: Pick<Layout, "groups">, names: Names, height: Height): void {
     this.begin(false);
     for (const group of groups) {
       for (const field of group.readSet(reader)) this.add(reader, field, this.readChange(reader, field, names, height));
+    }
+  }
+
+  /** Reads each field whole, from a stream without symbols. */
+  readAll(reader: BitReader, fields: readonly Field[]): void {
+    this.begin(true);
+    for (const field of fields) {
+      this.add(reader, field, field.isMotion ? this.readMotion(reader, field) : field.type.read(reader, undefined));
     }
   }
 
@@ -61,7 +72,8 @@ export class Patch {
     const thrown = reader.takeThrown();
     if (thrown) this.blame(field, thrown.error);
     // A collection or an array stays in, with a zero for the bad value, since later updates build on its other elements.
-    if (thrown && field.form !== Form.elements && field.form !== Form.array) return;
+    const byElement = field.form === Form.elements || field.form === Form.array;
+    if (thrown && !byElement && !(thrown.error instanceof Misfit)) return;
     this.fields[this.count] = field;
     this.values[this.count] = value;
     this.count++;
@@ -72,9 +84,13 @@ export class Patch {
     return this.moves[this.count];
   }
 
-  private readWhole(reader: BitReader, { form, type, isMotion }: Field, names: Names): unknown {
-    if (form === Form.deltas) return { version: reader.uvar(), whole: type.read(reader, names) } satisfies Versioned;
-    if (!isMotion) return type.read(reader, names);
+  private readWhole(reader: BitReader, field: Field, names: Names): unknown {
+    const { form, type } = field;
+    if (form === Form.deltas) return new Versioned(reader.uvar(), type.read(reader, names));
+    return field.isMotion ? this.readMotion(reader, field) : type.read(reader, names);
+  }
+
+  private readMotion(reader: BitReader, { type }: Field): Move {
     const move = this.nextMove();
     move.readWhole(reader, type as MotionType);
     return move;
@@ -94,6 +110,6 @@ export class Patch {
     const version = reader.uvar();
     const { limit = 0 } = field.description;
     const deltas = Array.from({ length: reader.count(maxDeltas) }, () => reader.bytes(limit));
-    return { version, deltas } satisfies Versioned;
+    return new Versioned(version, undefined, deltas);
   }
 }

@@ -51,3 +51,7 @@ export const ref: ValueType<number> = {
     if (id !== 0) visit(id);
   },
 };
+
+export function fromBase64(text: string): Uint8Array {
+  return Uint8Array.from(atob(text), (char) => char.charCodeAt(0));
+}

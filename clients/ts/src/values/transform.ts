@@ -1,6 +1,6 @@
 // The arithmetic of riders and their carriers. docs/protocol.md says what a state's transform is.
 
-import type { FieldDescription } from "../schema.ts";
+import type { FieldDescription, TypeDescription } from "../schema.ts";
 import type { Field } from "./field.ts";
 import type { Height } from "./motion.ts";
 import { turnOf } from "./numbers.ts";
@@ -55,9 +55,8 @@ export class TransformFields {
   private readonly facing: Field | undefined;
 
   constructor(fields: readonly Field[], descriptions: readonly FieldDescription[]) {
-    const rotations = fields.filter(({ description: { kind } }) => kind === "angle" || kind === "quat");
     this.position = fields.find(({ description }) => description.kind === "position");
-    this.facing = rotations.length === 1 ? rotations[0] : rotations.find(({ index }) => descriptions[index].facing);
+    this.facing = fields[facingOf(descriptions)];
   }
 
   read(state: Struct, height: Height): Transform {
@@ -73,7 +72,7 @@ export class TransformFields {
     const { v, w } = basis.rotation;
     if (!facing || dot(v, v) === 0) return;
     if (facing.description.kind === "quat") {
-      store(facing, state, startsWithW(facing) ? [rotation.w, ...rotation.v] : [...rotation.v, rotation.w]);
+      store(facing, state, startsWithW(facing.description) ? [rotation.w, ...rotation.v] : [...rotation.v, rotation.w]);
       return;
     }
     // An angle takes the basis's turn about the vertical, and no tilt.
@@ -97,7 +96,7 @@ export class TransformFields {
     const [a, b, c, d] = load(facing, state);
     const length = Math.hypot(a, b, c, d);
     if (length === 0) return identity.rotation;
-    if (startsWithW(facing)) return { v: scale([b, c, d], 1 / length), w: a / length };
+    if (startsWithW(facing.description)) return { v: scale([b, c, d], 1 / length), w: a / length };
     return { v: scale([a, b, c], 1 / length), w: d / length };
   }
 
@@ -112,8 +111,15 @@ export class TransformFields {
   }
 }
 
-function startsWithW({ description }: Field): boolean {
-  return /^(w|real)$/i.test(description.axes?.[0] ?? "");
+/** Returns the index of the only angle or quat, or else of the one that is tagged facing, or else -1. */
+export function facingOf(fields: readonly FieldDescription[]): number {
+  const rotations = fields.filter(({ type: { kind } }) => kind === "angle" || kind === "quat");
+  const facing = rotations.length === 1 ? rotations[0] : rotations.find((field) => field.facing);
+  return facing ? fields.indexOf(facing) : -1;
+}
+
+export function startsWithW({ axes }: TypeDescription): boolean {
+  return /^(w|real)$/i.test(axes?.[0] ?? "");
 }
 
 function load(field: Field, state: Struct): number[] {

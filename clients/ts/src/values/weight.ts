@@ -55,6 +55,7 @@ function itemWeight(type: TypeDescription): number {
 /** The weight of those elements. */
 function addedWeight(type: TypeDescription, value: unknown): number {
   const { kind, key, elem, fields = [], weight } = type;
+  if (value === undefined) return 0; // only the server's build has it
   if (!elem) return sum(fields, (field) => addedWeight(field.type, (value as Struct)[field.name]));
   const inner = (items: Iterable<unknown>) => sum(items, (item) => addedWeight(elem, item));
   if (kind === "array") return inner(value as unknown[]);

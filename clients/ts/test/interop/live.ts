@@ -85,10 +85,11 @@ test("with no WebTransport it falls back to WebSocket, where a refusal is final"
   await assert.rejects(ready, { code: "refused", text: "no ticket" });
 });
 
-test("a schema that differs is refused by the field's name", async () => {
+test("a change that cannot be bridged is refused by the field's name", async () => {
   const description = structuredClone(schema.description);
   description.hash = "0".repeat(32);
-  description.classes[1].fields[2].type.step = 0.5;
+  description.classes[1].fields[2].type = { kind: "bool" };
+  delete description.classes[1].defaults;
   const { ready } = connect(new Client({ ...schema, description }), endpoint);
-  await assert.rejects(ready, { code: "incompatible", text: /Door\.Wear\.step, which is 0\.5 here and 0\.1 there/ });
+  await assert.rejects(ready, { code: "incompatible", text: /Door\.Wear is stepped on the server and bool/ });
 });

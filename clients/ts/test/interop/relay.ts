@@ -49,9 +49,9 @@ export class Relay {
   private now = 0;
   private readonly link = new FakeLink();
 
-  constructor(setup: Setup = {}) {
+  constructor(setup: Setup = {}, make = newClient) {
     this.statues = ask({ start: { tickRate: 30, ...setup } }).statues ?? [];
-    this.client = newClient({ now: () => this.now + this.clockError });
+    this.client = make({ now: () => this.now + this.clockError });
     this.client.attach(this.link);
   }
 

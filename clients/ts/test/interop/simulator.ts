@@ -6,6 +6,7 @@ import { load } from "./trace.ts";
 
 interface Recording {
   seed: number;
+  schema: SchemaDescription;
   frames: {
     time: number;
     connects?: boolean;
@@ -55,11 +56,10 @@ function summary(event: ClientEvent): object {
   return Object.fromEntries(Object.entries(parts).filter(([, part]) => part));
 }
 
-const [schemaPath, ...paths] = process.argv.slice(2);
-const description = load<SchemaDescription>(schemaPath);
+const paths = process.argv.slice(2);
 const counts: Record<string, number> = {};
 for (const path of paths) {
-  const { seed, frames } = load<Recording>(path);
+  const { seed, schema: description, frames } = load<Recording>(path);
   let now = 0;
   const client = new Client({ description, codecs }, { now: () => now, timeout: Infinity });
   const play = player(client);
