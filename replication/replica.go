@@ -214,7 +214,7 @@ func (c *Class[T]) OwnedReplica(client *Client) Replica[T] {
 
 // ReplicaOf gives a replica its type, if it is of this class.
 func (c *Class[T]) ReplicaOf(r AnyReplica) (Replica[T], bool) {
-	if r.r == nil || r.r.Class().Def() != &c.def {
+	if r.r == nil || !r.r.Class().Def().Is(&c.def) {
 		return Replica[T]{}, false
 	}
 	return replicaOf[T](r.r), true

@@ -10,6 +10,7 @@ import (
 	"github.com/repgraph/repgraph/internal/introspect"
 	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/replayfile"
+	"github.com/repgraph/repgraph/internal/schema"
 	"github.com/repgraph/repgraph/replication/internal/recording"
 	"github.com/repgraph/repgraph/replication/internal/store"
 )
@@ -17,6 +18,12 @@ import (
 // Tools is for repgraph's own recorder, inspector and simulator, and is no part
 // of the API: no other module can name its argument.
 func (s *Server) Tools(introspect.Key) introspect.Server { return tools{s} }
+
+// Revised is for repgraph's own simulator, and like [Server.Tools] is no part of the API.
+func (s *Schema) Revised(_ introspect.Key, r schema.Revision) (*Schema, error) {
+	revised := new(Schema)
+	return revised, revised.schema.Revise(&s.schema, r)
+}
 
 // tools routes each of their requests to the part of a server that can answer it.
 type tools struct{ server *Server }

@@ -67,7 +67,7 @@ func (r *run) patience(st *stay) uint64 {
 		}
 	}
 	large := (a.class == r.crates || a.class == r.pawns || a.class == r.doors) && r.has(Collections|SmallPackets)
-	if large || a.spot != nil || r.has(Calls|Farewells|Dependents|Riders|Subobjects) || r.has(Placed) && r.has(Mismatches) {
+	if large || a.spot != nil || r.has(Calls|Farewells|Dependents|Riders|Subobjects) || r.has(Placed) && r.has(Mismatches|Builds) {
 		// This is for round trips. A snapshot must be acked, and so must the close of a name's
 		// last actor; and a packet that builds on level data that the client lacks is lost.
 		frames += 30
@@ -119,7 +119,7 @@ func (p *player) checkNotEarly(st *stay) {
 	unsteady := func(n node) bool { return n.limits || n.paces && len(route) > 1 } // the phase may change
 	st.changedAt = [2]uint64{p.frame, last[0]}
 	if p.has(linkFaults|Drops|Pauses|SlowClients|Budgets|Deferred|Dependents|Riders|Bursts|Horde) || p.straggles() ||
-		p.has(Placed) && p.has(Mismatches) || // a resend ignores the period
+		p.has(Placed) && p.has(Mismatches|Builds) || // a resend ignores the period
 		a.class != p.walkers || len(a.parts) > 0 ||
 		slices.ContainsFunc(route, unsteady) ||
 		max(st.since, a.disturbedAt, p.disturbedAt, p.swappedAt)+4 >= last[1] {

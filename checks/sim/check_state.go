@@ -66,6 +66,8 @@ func (st *stay) agrees(s sight, index int) bool {
 
 func (st *stay) allowsValue(index int, o *objectView, field int, shown uint64) bool {
 	switch {
+	case st.session.player.build.lacks(o.class, field):
+		return shown == o.class.fields[field].zero
 	case o.live>>field&1 != 0:
 		return shown == o.prints[field]
 	case o.seen>>field&1 == 0:

@@ -98,7 +98,7 @@ func (p *player) checkConfirmed() {
 	}
 	prints := p.pawns.committed(reflect.ValueOf(&confirmed.State).Elem())
 	for f, print := range prints {
-		if seen>>f&1 != 0 && print != st.views[at].objects[0].prints[f] {
+		if seen>>f&1 != 0 && !p.build.lacks(p.pawns, f) && print != st.views[at].objects[0].prints[f] {
 			p.fail(inputs, "%v is confirmed for frame %d with a %s that it did not have then", st, confirmed.Frame, p.pawns.fields[f].name)
 		}
 	}

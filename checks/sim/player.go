@@ -12,6 +12,7 @@ import (
 // A player is one client, through all its sessions.
 type player struct {
 	*run
+	build    build
 	client   *replication.Client
 	link     *memory.Client
 	session  *session
@@ -40,7 +41,7 @@ type deferral struct {
 
 func (r *run) addPlayer() {
 	p := &player{
-		run: r, copies: map[*spot]*placedCopy{},
+		run: r, build: r.newBuild(), copies: map[*spot]*placedCopy{},
 		entered: map[replication.AnyReplica]*object{}, notified: map[replication.AnyReplica]replication.ID{},
 	}
 	config := replication.ClientConfig{Timeout: timeout}
@@ -55,7 +56,7 @@ func (r *run) addPlayer() {
 		config.InterpolationDelay = 100 * time.Millisecond
 	}
 	var err error
-	p.client, err = replication.NewClient(r.schema, config)
+	p.client, err = replication.NewClient(p.build.schema, config)
 	r.must(err)
 	for _, c := range r.classes {
 		for _, watch := range c.watch {
@@ -81,7 +82,7 @@ func (r *run) addPlayer() {
 	p.placeAll()
 	p.fast = r.has(FastClients) && len(r.players) > 0 && r.flip()
 	if len(r.players) == 0 && r.config.Record != nil {
-		p.recorder = newRecorder(r)
+		p.recorder = newRecorder(p)
 	}
 	r.players = append(r.players, p)
 	p.dial()

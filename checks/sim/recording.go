@@ -17,7 +17,9 @@ import (
 // the other client cannot follow by itself: [Placed], [Levels], [Deferred] and
 // [SlowClients].
 type Recording struct {
-	Frames []RecordedFrame `json:"frames"`
+	// Schema is the client's.
+	Schema *replication.Schema `json:"schema"`
+	Frames []RecordedFrame     `json:"frames"`
 }
 
 // A RecordedFrame is one call of [replication.Client.Receive].
@@ -58,7 +60,10 @@ type recorder struct {
 	start     time.Time
 }
 
-func newRecorder(r *run) *recorder { return &recorder{recording: r.config.Record, start: r.now} }
+func newRecorder(p *player) *recorder {
+	p.config.Record.Schema = p.build.schema
+	return &recorder{recording: p.config.Record, start: p.now}
+}
 
 func (rec *recorder) receive(p *player) {
 	rec.tap.Transport, rec.tap.Last = p.link, wiretap.Input{}
@@ -68,7 +73,7 @@ func (rec *recorder) receive(p *player) {
 	for e := range p.client.Events() {
 		event := RecordedEvent{
 			Kind: e.Kind.String(), ID: e.Replica.ID(), Class: e.Replica.Class(), Parent: e.Replica.Parent().ID(), Owned: e.Replica.Owned(),
-			State: plain(reflect.ValueOf(e.Replica.State())), Call: e.Call, Args: plain(reflect.ValueOf(e.Args)),
+			State: p.build.plainState(e.Replica), Call: e.Call, Args: plain(reflect.ValueOf(e.Args)),
 		}
 		if at := e.Replica.WorldPosition(); e.Replica.Rides() {
 			event.Carrier = e.Replica.Carrier().ID()

@@ -38,6 +38,7 @@ func TestTheFirstSeedsKeepTheGuaranteesAndReachEverything(t *testing.T) {
 	for seed := uint64(2); seed < 9 && summary.Reached["throng joined at once"] == 0; seed++ { // not every throng does
 		summary.add(s.Run(Config{Seed: seed, With: Throng | Calls, Without: All &^ (Throng | Calls)}))
 	}
+	summary.add(s.Run(Config{Seed: 1, With: SimplePaths, Without: unsteadying | Heavy | Workers}))
 	wantClean(t, summary)
 
 	want := []string{
@@ -51,6 +52,7 @@ func TestTheFirstSeedsKeepTheGuaranteesAndReachEverything(t *testing.T) {
 		"call as a client joins", "throng joined at once", "last calls checked", "last commands checked", "server closed",
 		"unmarked write found", "fast frame drawn", "names used past a sweep", "large call", "actor outdated", "actor withheld", "session suspended",
 		"connection resumed", "resume interrupted", "outage past the time-out",
+		"field retagged", "field renamed",
 	}
 	want = append(want, "input came in time", "input stood in", "confirmed state checked")
 	for _, in := range []string{"OnJoin", "OnLeave", "AllowLevel", "BeforeReplicate", "a command's handler", "a task", "a predicate", "a client's callback"} {

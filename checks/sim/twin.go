@@ -20,7 +20,7 @@ const reencoding = fastpath.Reordering | fastpath.Resting
 // unsteadying has the features under which other packets may show a client other
 // things in a frame: another is lost, or waits, or meets a panic; or an actor whose
 // period has changed takes its turns in other frames.
-const unsteadying = linkFaults | hindrances | Budgets | SmallPackets | Stragglers | Panics | Mismatches | Farewells | Swaps | Settings
+const unsteadying = linkFaults | hindrances | Budgets | SmallPackets | Stragglers | Panics | Mismatches | Builds | Farewells | Swaps | Settings
 
 func usualEngine() engine { return engine{name: "1 worker and every fast path", workers: 1} }
 

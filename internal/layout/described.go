@@ -52,7 +52,7 @@ func DescribedLayout(d Description) (*Layout, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Layout{Fields: fields, position: -1, handled: -1}
+	l := &Layout{position: -1, handled: -1}
 	for i := range fields {
 		f := &fields[i]
 		f.Condition, err = ParseCondition(d.Fields[i].Condition)
@@ -79,6 +79,10 @@ func DescribedLayout(d Description) (*Layout, error) {
 		if d.Fields[i].Handled {
 			l.handled = i
 		}
+		if err := l.noteFacing(f, d.Fields[i].Facing); err != nil {
+			return nil, InField(f.Name, err)
+		}
+		l.Fields = fields[:i+1]
 		l.weight += f.Node.fixedWeight()
 	}
 	l.Groups = groupFields(fields)

@@ -127,10 +127,15 @@ func (l *Layout) angleAxis(height Height) spatial.Vec3 {
 
 // quatOrder returns the indexes of a quat's x, which y and z follow, and of its w.
 func (n *Node) quatOrder() (x, w int) {
-	if len(n.Axes) > 0 && (strings.EqualFold(n.Axes[0], "W") || strings.EqualFold(n.Axes[0], "Real")) {
+	if n.StartsWithW() {
 		return 1, 0
 	}
 	return 0, 3
+}
+
+// StartsWithW reports whether a quat's real part is its first.
+func (n *Node) StartsWithW() bool {
+	return len(n.Axes) > 0 && (strings.EqualFold(n.Axes[0], "W") || strings.EqualFold(n.Axes[0], "Real"))
 }
 
 // Rebase takes the transform of v to be relative to a basis, and stores it in the terms that

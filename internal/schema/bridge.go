@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"sync"
 
 	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/layout"
@@ -32,6 +31,8 @@ type Bridge struct {
 	// Classes and Calls are by the server's numbers.
 	Classes, Calls []Pair
 	Changes        []Change
+
+	placeholders map[reflect.Type]*Class
 }
 
 // A Pair leads from a class or a call of the server's to the client's.
@@ -42,12 +43,14 @@ type Pair struct {
 	Plan *convert.Plan
 	// Defaults are the server's, for a class with a plan.
 	Defaults []byte
+	// Placeholder takes the place of a class that the client lacks.
+	Placeholder *Class
 }
 
 // NewBridge matches a client's catalog with a server's, which is from [Parse]. The
 // client's may be too, if only the changes are wanted.
 func NewBridge(server, client *Catalog) *Bridge {
-	b := &Bridge{Server: server}
+	b := &Bridge{Server: server, placeholders: map[reflect.Type]*Class{}}
 	b.compareSchemas(client)
 	b.Classes = pairByName(b, server.description.Classes, client.description.Classes, func(there, here int) Pair {
 		return b.pairClasses(there, client, here)
@@ -119,10 +122,10 @@ func (d callDescription) subject() Subject {
 }
 
 func (b *Bridge) pairClasses(there int, client *Catalog, here int) Pair {
-	remote, theirs := b.Server.Classes[there].Layout, b.Server.description.Classes[there]
 	if here < 0 {
-		return Pair{Number: -1, Plan: convert.Match(remote, Empty().Layout)}
+		return b.pairUnknown(there)
 	}
+	remote, theirs := b.Server.Classes[there].Layout, b.Server.description.Classes[there]
 	ours := client.description.Classes[here]
 	if theirs.role() != ours.role() {
 		b.note(ours.subject(), theirs.role(), ours.role(), "give the class a new name")
@@ -137,7 +140,7 @@ func (b *Bridge) pairClasses(there int, client *Catalog, here int) Pair {
 	if refusal := checkDefaults(plan, theirs.Defaults, len(ours.Defaults)); refusal != "" {
 		b.note(ours.subject(), "declared with some defaults", "declared with others", refusal)
 	}
-	return Pair{here, plan, theirs.Defaults}
+	return Pair{Number: here, Plan: plan, Defaults: theirs.Defaults}
 }
 
 func (d classDescription) role() string {
@@ -210,10 +213,3 @@ func checkDefaults(plan *convert.Plan, defaults []byte, own int) (refusal string
 	}
 	return ""
 }
-
-// Empty returns a class with no fields, which stands in for those that a client lacks.
-var Empty = sync.OnceValue(func() *Class {
-	def := &Class{Name: "unknown"}
-	new(Schema).AddClass(def, reflect.TypeFor[struct{}](), reflect.Value{})
-	return def
-})

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"bytes"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
@@ -12,9 +13,13 @@ import (
 // Parse returns the catalog of a description, which may come from anywhere. Its layouts
 // have no Go types, so it serves only to number things and to make a [Bridge].
 func Parse(text []byte) (*Catalog, error) {
-	c := &Catalog{JSON: text}
+	var compact bytes.Buffer // as a server would send it
+	if err := json.Compact(&compact, text); err != nil {
+		return nil, err
+	}
+	c := &Catalog{JSON: compact.Bytes()}
 	d := &c.description
-	if err := json.Unmarshal(text, d); err != nil {
+	if err := json.Unmarshal(c.JSON, d); err != nil {
 		return nil, err
 	}
 	hash, err := hex.DecodeString(d.Hash)

@@ -45,6 +45,9 @@ type Class struct {
 // Schema returns the one that the class was declared in.
 func (c *Class) Schema() *Schema { return c.schema }
 
+// Is reports whether two classes come from one declaration, as those of a [Revision] do.
+func (c *Class) Is(o *Class) bool { return c.schema == o.schema && c.order == o.order }
+
 // NewState returns a pointer to a zero state.
 func (c *Class) NewState() reflect.Value { return reflect.New(c.Layout.Type) }
 

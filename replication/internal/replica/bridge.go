@@ -82,7 +82,7 @@ func (c *Client) adapt(description []byte) (serverSchema, error) {
 	}
 	server := serverSchema{Catalog: catalog, differs: true, calls: b.Calls, commands: slices.Repeat([]int{-1}, len(c.catalog.Calls))}
 	for _, pair := range b.Classes {
-		class := &Class{def: schema.Empty(), client: c, unknown: true}
+		class := &Class{def: pair.Placeholder, client: c, unknown: true}
 		if pair.Number >= 0 {
 			class = c.world.classes[pair.Number]
 		}

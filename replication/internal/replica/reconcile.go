@@ -174,7 +174,7 @@ func (w *world) findBaselines(rec *record) bool {
 }
 
 func (s *objectState) findBaseline(p *placement) bool {
-	if !s.Relative || s.class.unknown {
+	if !s.Relative || s.class.unknown && len(s.class.def.Layout.Fields) == 0 {
 		return true
 	}
 	if p == nil || s.class.bridge != nil || p.class != s.class || p.checksum != s.Checksum {

@@ -45,7 +45,7 @@ func (c *Client) takeReply(def *schema.Call, reply receivedCall) {
 	i, found := slices.BinarySearchFunc(c.requests, reply.outcome.Request, func(q request, number uint64) int {
 		return cmp.Compare(q.number, number)
 	})
-	if !found || c.requests[i].def.Reply != def {
+	if !found || c.requests[i].def.Reply.Name != def.Name {
 		return
 	}
 	done := c.requests[i].done
