@@ -179,3 +179,9 @@ func (g *Graph) MirrorTornOff(actor facts.Handle) {
 		g.restoreTornOff(a)
 	}
 }
+
+// GroupIsInUse is for repgraph's own cluster. It reports whether a group has a member, an actor or a veto.
+func (g *Graph) GroupIsInUse(name string) bool {
+	gr := g.groups[name]
+	return gr != nil && gr.conns.Count()+gr.actors.Len()+len(gr.hidden) > 0
+}

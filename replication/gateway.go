@@ -18,7 +18,7 @@ import (
 )
 
 // A Gateway is the core of one in package cluster, and is no part of the API. It owns no socket,
-// clock or goroutine. It makes a [Server] for each game server that it comes to serve, and has that
+// clock or goroutine. It makes a [Server] for each world that it comes to serve, and has that
 // one's frames filled from the feeds where a game would fill them.
 type Gateway struct {
 	config     GatewayConfig
@@ -61,8 +61,8 @@ func NewGateway(_ introspect.Key, endpoint *feed.Endpoint, config GatewayConfig)
 	}
 	g.subscriber.Follow(relay.CharterKey)
 	endpoint.OnLetter = func(from feed.ID, letter []byte) error {
-		if u := g.upstream; u != nil && from == u.source.ID {
-			return u.takeLetter(letter)
+		if u := g.upstream; u != nil && u.game(from) != nil {
+			return u.game(from).takeLetter(letter)
 		}
 		return nil
 	}
@@ -107,19 +107,17 @@ func (g *Gateway) refusal() netcore.Reason {
 	return netcore.Reason{Code: netcore.Unavailable, Text: "the gateway has no game server"}
 }
 
-// watchSources passes over the frames of the game servers that it does not serve, and takes up
-// the first whose charter comes while it has none.
+// watchSources passes over the frames of the game servers that it has no session with, up to their charters.
 func (g *Gateway) watchSources() {
-	const silence = time.Second // after which a game server gives way to another
+	const silence = time.Second // after which a world gives way to another
 	for _, source := range g.subscriber.Sources() {
 		u := g.upstream
 		switch {
-		case u != nil && source == u.source:
+		case g.subscriber.Source(source.ID) != source, u != nil && u.game(source.ID) != nil:
 		case source.IsLost() || g.time.now-source.HeardAt() > silence:
 			g.subscriber.Drop(source)
-		case u != nil && g.time.now-u.source.HeardAt() > silence:
+		case u != nil && source.IsLive(relay.CharterKey) && g.time.now-u.heardAt() > silence:
 			g.retire("the game server has been replaced")
-			return
 		default:
 			g.skipToCharter(source)
 		}
@@ -129,20 +127,35 @@ func (g *Gateway) watchSources() {
 func (g *Gateway) skipToCharter(source *feed.Source) {
 	for frame, ok := source.Ready(); ok; frame, ok = source.Ready() {
 		for _, body := range source.Take() {
-			if body.Key != relay.CharterKey || !body.Snapshot || g.upstream != nil || g.err != nil || g.draining {
+			if body.Key != relay.CharterKey || !body.Snapshot || g.err != nil {
 				continue
 			}
 			charter, err := g.charters.Read(body.Data)
 			if err != nil || charter.Setup == nil || len(charter.Policies) != 1 {
 				g.endpoint.Refuse(errors.Join(relay.ErrMalformed, err))
 				g.subscriber.Drop(source)
-				return
+			} else if !charter.Closed {
+				g.meet(source, charter, frame)
 			}
-			if !charter.Closed {
-				g.upstream, g.err = newUpstream(g, source, charter, frame)
-				return
-			}
+			return
 		}
+	}
+}
+
+// meet starts a session with a game server, if that is of the world that the gateway serves, or it has none.
+func (g *Gateway) meet(source *feed.Source, charter *relay.Charter, frame uint64) {
+	switch u, shared := g.upstream, charter.Shared; {
+	case u == nil && g.draining:
+		return
+	case u == nil:
+		if g.upstream, g.err = newUpstream(g, charter, frame); g.err != nil {
+			return
+		}
+	case shared == nil || u.shared.Era == 0 || shared.Era < u.shared.Era || u.isDead(source.ID, shared.Revision):
+		return
+	}
+	if err := g.upstream.addGame(source, charter, frame); err != nil {
+		g.retire(err.Error())
 	}
 }
 
@@ -177,7 +190,7 @@ func (g *Gateway) Server() *Server {
 type GatewayStatus struct {
 	// Ready says that it takes players, and Drained that it has drained and has nothing left to send.
 	Ready, Draining, Drained bool
-	Players                  int
+	Players, Servers         int
 	// Actors and Feeds are how many it mirrors and follows.
 	Actors, Feeds int
 	// Frame is the last that it has played, and Lag how many more it has heard of.
@@ -193,7 +206,8 @@ func (g *Gateway) Status() GatewayStatus {
 	if u := g.upstream; u != nil {
 		status.Ready, status.Drained = u.takesPlayers(), status.Drained && len(u.seats) == 0 && u.server.roster.isEmpty()
 		status.Players, status.Actors, status.Feeds = u.server.roster.count, u.follower.Len(), u.interest.Len()
-		status.Frame, status.Lag, status.Silence = u.server.Frame()-1, u.source.Lag(), g.time.now-u.source.HeardAt()
+		status.Servers = len(u.games)
+		status.Frame, status.Lag, status.Silence = u.server.Frame()-1, u.lag(), g.time.now-u.heardAt()
 	}
 	return status
 }

@@ -61,27 +61,30 @@ func (g *Gateway) parsePolicy(p relay.Policy) (*policy.Policy, error) {
 	return parsed, nil
 }
 
-// reloadPolicies applies those of a frame. A gateway that went on with an older one could reveal what is now secret.
-func (u *upstream) reloadPolicies(policies []relay.Policy) error {
-	for _, p := range policies {
-		parsed, err := u.gateway.parsePolicy(p)
-		if err == nil {
-			err = u.server.SetPolicy(parsed)
-		}
-		if err != nil {
+func (game *gameServer) takeCharter(data []byte) error {
+	charter, err := game.gateway.charters.Read(data)
+	if err != nil {
+		return err
+	}
+	return game.followCharter(charter)
+}
+
+// followCharter fails for a policy that it cannot apply. A gateway that went on with an older one could
+// reveal what is now secret, so it starts again. Of several servers' policies, the one applied last is in force.
+func (game *gameServer) followCharter(charter *relay.Charter) error {
+	u, s := game.upstream, game.server
+	if setup := charter.Setup; setup != nil && !bytes.Equal(setup.Schema, s.catalog.JSON) {
+		return errors.New("the game servers' schemas differ")
+	}
+	for _, p := range charter.Policies {
+		if err := u.reload(p); err != nil {
 			return err
 		}
 	}
-	return nil
-}
-
-// followCharter takes up all but the policies.
-func (u *upstream) followCharter(charter *relay.Charter) error {
-	s := u.server
 	if charter.Clock.TickRate != s.TickRate() {
-		return relay.ErrMalformed
+		return errors.New("the game servers' tick rates differ")
 	}
-	s.clock, u.isOver = charter.Clock, charter.Closed
+	s.clock, game.isOver = charter.Clock, game.isOver || charter.Closed
 	for _, class := range charter.Sighted {
 		if slices.Contains(u.sighted, class) {
 			continue
@@ -91,5 +94,20 @@ func (u *upstream) followCharter(charter *relay.Charter) error {
 		}
 		u.sighted = append(u.sighted, class)
 	}
+	if charter.Shared != nil {
+		return game.followShared(charter.Shared)
+	}
 	return nil
+}
+
+func (u *upstream) reload(p relay.Policy) error {
+	if bytes.Equal(p.Text, u.policy.Text) {
+		return nil
+	}
+	parsed, err := u.gateway.parsePolicy(p)
+	if err != nil {
+		return err
+	}
+	u.policy = p
+	return u.server.SetPolicy(parsed)
 }

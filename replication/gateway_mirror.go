@@ -6,8 +6,11 @@ import (
 	"github.com/repgraph/repgraph/replication/internal/store"
 )
 
-// mirrorHost is a gateway's server as a [follow.Host].
-type mirrorHost struct{ *upstream }
+// mirrorHost is a server as a [follow.Host].
+type mirrorHost struct {
+	server   *Server
+	upstream *upstream // nil for a game server's ghosts, which name no player
+}
 
 func (h mirrorHost) Spawn(o *store.Object, at *wire.Placement) bool {
 	return h.server.publisher.spawn(o, at)
@@ -32,8 +35,8 @@ func (h mirrorHost) Call(on *store.Object, call *store.Call, to store.Recipients
 func (h mirrorHost) Report(err error) { h.server.Report(err) }
 
 func (h mirrorHost) ConnOf(player string) store.Handle {
-	if st := h.byName[player]; st != nil {
-		return store.Handle(st.peer.handle)
+	if h.upstream != nil && h.upstream.byName[player] != nil {
+		return store.Handle(h.upstream.byName[player].peer.handle)
 	}
 	return store.Handle{}
 }

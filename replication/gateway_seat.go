@@ -23,11 +23,21 @@ type seat struct {
 	number   relay.Seat
 	peer     *peer
 
-	outbox                         relay.Outbox
-	isWaiting, isDraining, hasLeft bool
+	home         *gameServer // nil while it searches
+	search       *search
+	epoch        uint64        // of its last adoption
+	movedAt      time.Duration // zero unless it waits for one
+	lastPayloads [][]byte
 
+	outbox                 relay.Outbox
+	isWaiting, isDraining  bool
+	isEndedAtHome, hasLeft bool
+	leftAt                 time.Duration
+
+	origin uint64
 	needs  follow.Needs
 	scope  uint32
+	groups []string
 	sights seatSights
 
 	// calls counts the reliable calls on no actor. It is reported as of a message that has been acked.
@@ -88,9 +98,16 @@ func (st *seat) takePayload(payload []byte) {
 	}
 	if r.Err() != nil {
 		p.noteMalformed("packet", r.Err())
-	} else if !p.isEnded() {
-		st.outbox.Send(&st.upstream.mailer, st.upstream.gateway.time.now) // so that it overtakes no reliable command
-		st.upstream.mailer.Add(relay.Item{Seat: st.number, Payload: bytes.Clone(payload)})
+		return
+	}
+	if st.home == nil || p.isEnded() {
+		return
+	}
+	payload = bytes.Clone(payload)
+	st.outbox.Send(&st.home.mailer, st.upstream.gateway.time.now) // so that it overtakes no reliable command
+	st.home.mailer.Add(relay.Item{Seat: st.number, Payload: payload})
+	if st.upstream.shared.Era != 0 {
+		st.keepPayload(payload)
 	}
 }
 
@@ -99,6 +116,7 @@ func (st *seat) takeMessage(kind wire.MessageKind, r *bitio.Reader, msg []byte) 
 	var command uint64
 	if kind == wire.MessageLevel {
 		wire.ReadLevel(r)
+		st.peer.levelsHeard++
 	} else {
 		command = st.upstream.server.commands.read(r, true).Number
 	}
@@ -118,6 +136,7 @@ func (st *seat) welcome(w *relay.Welcome) {
 		p.out.Post(wire.Rejoined{}.Message(), "the welcome")
 	}
 	p.conn.player, st.calls = w.Player, progress{latest: w.Calls, told: w.Calls, marked: w.Calls}
+	st.origin = min(w.Origin, u.server.Frame()-1)
 	u.server.roster.join(p)
 	if p.joined {
 		u.byName[w.Player] = st
@@ -136,7 +155,10 @@ func (st *seat) leave() {
 	}
 	u.interest.Release(&st.needs, u.server.Frame())
 	st.tell(relay.Item{Leave: &relay.Leave{Reason: p.reason.Clipped(), HungUp: p.hungUp, Welcomed: p.joined}})
-	st.hasLeft = true
+	st.hasLeft, st.leftAt = true, u.gateway.time.now
+	if st.search != nil {
+		delete(u.seats, st.number)
+	}
 }
 
 func (st *seat) follow(d *relay.Directive, calls []*store.Call) error {
@@ -175,7 +197,7 @@ func (st *seat) takeView(encoded []byte) error {
 		u.follower.Reassert(view.Pawn)
 		u.server.Report(c.possess(pawn))
 	}
-	st.scope = view.Scope
+	st.scope, st.groups = view.Scope, view.Groups
 	u.interest.SetGroups(&st.needs, view.Groups, u.server.Frame())
 	return u.server.Graph().MirrorConnFacts(c.InGraph(), &view.Conn, u.follower.Names())
 }
@@ -187,7 +209,10 @@ func (st *seat) afterFrame() {
 	}
 	s := u.server
 	u.viewers = s.Graph().AppendViewerPositions(u.viewers[:0], facts.Handle(p.handle))
-	u.interest.SetViewers(&st.needs, u.viewers, st.scope, u.held.Ranges(), s.world.Up(), s.Frame())
+	u.interest.SetViewers(&st.needs, u.viewers, st.scope, u.ranges, s.world.Up(), s.Frame())
+	if st.movedAt != 0 && u.gateway.time.now-st.movedAt > adoptPatience {
+		st.loseHome()
+	}
 	if len(st.sights.changed) > 0 {
 		st.sights.report(st)
 	}
@@ -208,8 +233,8 @@ func (st *seat) report() {
 	if command := st.commands.advance(st.outbox.Taken(), st.outbox.Last(), true); command != 0 {
 		out.Post(wire.Confirmed{Command: command}.Message(), "the confirmation of commands")
 	}
-	if st.reports++; st.reports%statsEvery == 2 {
-		st.upstream.mailer.Add(relay.Item{Seat: st.number, Stats: new(out.Flow().Stats())})
+	if st.reports++; st.reports%statsEvery == 2 && st.home != nil {
+		st.home.mailer.Add(relay.Item{Seat: st.number, Stats: new(out.Flow().Stats())})
 	}
 }
 
@@ -229,6 +254,13 @@ func (ss *seatSights) note(sighting graph.Sighting, o *store.Object) {
 		delete(ss.ids, sighting.Actor)
 	} else if sighting.Seen && o != nil {
 		ss.ids[sighting.Actor], ss.changed[o.ID()] = o.ID(), true
+	}
+}
+
+// reportAgain is for a new home.
+func (ss *seatSights) reportAgain() {
+	for _, id := range ss.ids {
+		ss.changed[id] = true
 	}
 }
 

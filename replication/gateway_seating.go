@@ -1,6 +1,7 @@
 package replication
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -14,123 +15,155 @@ import (
 	"github.com/repgraph/repgraph/spatial"
 )
 
-// seating is an upstream's players, and its letters to the game server about them.
+// seating is an upstream's players, and its letters to the game servers about them.
 type seating struct {
-	seats    map[relay.Seat]*seat // until the game server has taken their last items
-	byName   map[string]*seat     // those that have joined
-	lastSeat relay.Seat
-	waiting  []*seat // have items that the game server has yet to take
-	mailer   relay.Mailer
-	mailedAt time.Duration
-	isClosed bool
+	seats     map[relay.Seat]*seat // until their homes have taken their last items
+	byName    map[string]*seat     // those that have joined
+	lastSeat  relay.Seat
+	floor     relay.Seat
+	waiting   []*seat // have items that have yet to be taken
+	searching []*seat
+	isClosed  bool
 
 	letters exact.Of[relay.Letter]
+	heads   exact.Of[relay.Directives]
 	views   exact.Of[relay.View]
 	viewers []spatial.Vec3 // room
 }
 
-// heartbeat is the longest time between a gateway's letters.
-const heartbeat = 100 * time.Millisecond
+const (
+	// heartbeat is the longest time between a gateway's letters to a game server.
+	heartbeat = 100 * time.Millisecond
+	// leavePatience is how long it repeats that a client has left. The server ends a silent seat itself.
+	leavePatience = 30 * time.Second
+)
 
-func (u *upstream) startSeating(session uint64) {
-	u.seats, u.byName = map[relay.Seat]*seat{}, map[string]*seat{}
-	u.mailer.Endpoint, u.mailer.To = u.gateway.endpoint, u.source.ID
-	u.mailer.Session, u.mailer.Floor = session, 1
+func (u *upstream) startSeating() {
+	u.seats, u.byName, u.floor = map[relay.Seat]*seat{}, map[string]*seat{}, 1
 	u.server.OnAway(func(c *Conn, why netcore.Reason) { c.peer.seat.tell(relay.Item{Away: new(why.Clipped())}) })
 	u.server.OnBack(func(c *Conn) { c.peer.seat.tell(relay.Item{Back: new(c.Peer())}) })
 }
 
-// askToJoin is for a client that has said hello with the right schema. The game server decides.
+// askToJoin is for a client that has said hello with the right schema. A game server decides.
 func (u *upstream) askToJoin(p *peer) {
 	if !u.takesPlayers() {
 		p.end(u.gateway.refusal())
 		return
 	}
-	u.lastSeat++
-	p.seat = &seat{upstream: u, number: u.lastSeat, peer: p}
-	u.seats[u.lastSeat] = p.seat
+	p.seat = &seat{upstream: u, peer: p}
 	p.deadline = max(p.deadline, u.server.time.now+u.server.config.Timeout)
-	p.seat.tell(relay.Item{Join: &relay.Join{From: p.from, Build: p.build, Rejoin: p.rejoin}})
+	u.register(p.seat)
+	p.seat.loseHome()
+}
+
+func (u *upstream) register(st *seat) {
+	u.lastSeat++
+	st.number, u.seats[u.lastSeat] = u.lastSeat, st
+}
+
+func (u *upstream) seatsInOrder() []*seat {
+	return slices.SortedFunc(maps.Values(u.seats), func(a, b *seat) int { return cmp.Compare(a.number, b.number) })
 }
 
 func (u *upstream) drain() {
-	for _, number := range slices.Sorted(maps.Keys(u.seats)) {
-		if st := u.seats[number]; !st.peer.isEnded() && !st.isDraining {
+	for _, st := range u.seatsInOrder() {
+		if !st.peer.isEnded() && !st.isDraining {
 			st.isDraining = true
 			st.tell(relay.Item{Drain: true})
 		}
 	}
 }
 
-func (u *upstream) sendUplink() {
-	m, now := &u.mailer, u.gateway.time.now
-	m.Frame = u.server.Frame() - 1
+func (u *upstream) sendUplinks() {
+	now := u.gateway.time.now
+	u.searching = slices.DeleteFunc(u.searching, (*seat).goOnSearching)
 	u.waiting = slices.DeleteFunc(u.waiting, func(st *seat) bool {
-		st.outbox.Send(m, now)
-		st.isWaiting = !st.outbox.IsEmpty()
+		if st.hasLeft && now-st.leftAt > leavePatience {
+			delete(u.seats, st.number)
+		}
+		st.isWaiting = !st.outbox.IsEmpty() && u.seats[st.number] == st
+		if st.isWaiting && st.home != nil {
+			st.outbox.Send(&st.home.mailer, now)
+		}
 		return !st.isWaiting
 	})
-	if len(m.Items) > 0 || now-u.mailedAt >= heartbeat || u.isOver {
-		m.Send()
-		u.mailedAt = now
+	for u.floor <= u.lastSeat && !u.seats[u.floor].isJoining() {
+		u.floor++
+	}
+	for _, game := range u.games {
+		m := &game.mailer
+		m.Frame, m.Floor = game.played, u.floor
+		if len(m.Items) > 0 || now-game.mailedAt >= heartbeat || game.isOver {
+			m.Send()
+			game.mailedAt = now
+		}
 	}
 }
 
-func (u *upstream) takeLetter(data []byte) error {
-	letter, err := u.letters.Read(data)
+// isJoining is false of nil, and of a seat that searches, as that joins under another number.
+func (st *seat) isJoining() bool { return st != nil && st.search == nil && st.outbox.Taken() == 0 }
+
+func (game *gameServer) takeLetter(data []byte) error {
+	letter, err := game.letters.Read(data)
 	if err != nil || letter.Ack == nil {
 		return errors.Join(relay.ErrMalformed, err)
 	}
-	if letter.Ack.Session != u.mailer.Session {
+	if letter.Ack.Session != game.mailer.Session {
 		return nil
 	}
-	u.isOver = u.isOver || letter.Ack.Over
+	game.isOver = game.isOver || letter.Ack.Over
 	for _, taken := range letter.Ack.Taken {
-		st := u.seats[taken.Seat]
+		st := game.seats[taken.Seat]
 		if st == nil {
 			continue
 		}
-		st.outbox.Take(taken.Number, u.gateway.time.now)
-		if st.hasLeft && st.outbox.IsEmpty() {
-			delete(u.seats, st.number)
+		st.outbox.Take(taken.Number, game.gateway.time.now)
+		isUnknown := taken.Number == 0 && st.home == game && st.movedAt == 0 && !st.isJoining()
+		if st.hasLeft && (st.outbox.IsEmpty() || isUnknown && st.isEndedAtHome) {
+			delete(game.seats, st.number)
 		}
 	}
-	for m := &u.mailer; m.Floor <= u.lastSeat && (u.seats[m.Floor] == nil || u.seats[m.Floor].outbox.Taken() > 0); {
-		m.Floor++
+	for _, answer := range letter.Ack.Answers {
+		if st := game.seats[answer.Seat]; st != nil {
+			st.takeAnswer(game, answer)
+		}
 	}
 	return nil
 }
 
-// seatOf returns the seat that a directive is for, unless its client has gone.
-func (u *upstream) seatOf(d *relay.Directive) *seat {
-	if st := u.seats[d.Seat]; st != nil && !st.peer.isEnded() {
+// seatOf returns the seat that a directive is for, unless its client has gone or it has another home.
+func (game *gameServer) seatOf(d *relay.Directive) *seat {
+	if st := game.seats[d.Seat]; st != nil && st.home == game && !st.peer.isEnded() {
 		return st
 	}
 	return nil
 }
 
 // welcome comes before a frame's facts, which may name the new players.
-func (u *upstream) welcome(head *relay.Directives) {
+func (game *gameServer) welcome(head *relay.Directives) {
 	for i := range head.List {
 		d := &head.List[i]
-		if st := u.seatOf(d); st != nil && d.Welcome != nil && !st.peer.joined {
+		if st := game.seats[d.Seat]; st != nil && d.Adopt != nil {
+			st.adopt(game, d.Adopt)
+		}
+		if st := game.seatOf(d); st != nil && d.Welcome != nil && !st.peer.joined {
 			st.welcome(d.Welcome)
 		}
 	}
 }
 
 // direct comes after the frame's actors, which its directives may name.
-func (u *upstream) direct(head *relay.Directives) error {
+func (game *gameServer) direct(head *relay.Directives) error {
 	calls := make([]*store.Call, len(head.Calls))
 	for i, call := range head.Calls {
 		var err error
-		if calls[i], err = call.In(u.server.world, u.server.catalog); err != nil || calls[i].Def.Target != nil {
+		if calls[i], err = call.In(game.server.world, game.server.catalog); err != nil || calls[i].Def.Target != nil {
 			return errors.Join(relay.ErrMalformed, err)
 		}
 	}
 	for i := range head.List {
 		d := &head.List[i]
-		if st := u.seatOf(d); st != nil && st.peer.joined {
+		if st := game.seatOf(d); st != nil && st.peer.joined {
 			if err := st.follow(d, calls); err != nil {
 				return err
 			}
@@ -140,18 +173,31 @@ func (u *upstream) direct(head *relay.Directives) error {
 }
 
 // dismiss comes last, so that those who leave get the frame's calls.
-func (u *upstream) dismiss(head *relay.Directives) {
+func (game *gameServer) dismiss(head *relay.Directives) {
 	for i := range head.List {
-		d := &head.List[i]
-		st := u.seats[d.Seat]
-		if st == nil || d.End == nil {
-			continue
-		}
-		st.peer.dismiss(d.End.Reason.Clipped())
-		if !d.End.Served {
-			st.peer.lastFrame = 0
+		switch d, st := &head.List[i], game.seats[head.List[i].Seat]; {
+		case st == nil || st.home != game:
+		case d.MovesTo != 0:
+			st.movedAt = game.gateway.time.now + 1 // never zero
+			st.moveTo(game.game(d.MovesTo))
+		case d.End != nil:
+			st.isEndedAtHome = true
+			st.peer.dismiss(d.End.Reason.Clipped())
+			if !d.End.Served {
+				st.peer.lastFrame = 0
+			}
 		}
 	}
+}
+
+// changesAudience reports whether a directive could change which calls its player gets.
+func (game *gameServer) changesAudience(d relay.Directive) bool {
+	st := game.seats[d.Seat]
+	if st == nil || d.View == nil {
+		return d.Welcome != nil || d.Level != nil || d.End != nil
+	}
+	view, err := game.views.Read(d.View)
+	return err != nil || view.Scope != st.scope || !slices.Equal(view.Groups, st.groups)
 }
 
 func (u *upstream) noteSighting(sighting graph.Sighting) {

@@ -1,36 +1,39 @@
 package replication
 
 import (
-	"errors"
-	"fmt"
+	"cmp"
+	"slices"
 	"time"
 
 	"github.com/repgraph/repgraph/internal/feed"
-	"github.com/repgraph/repgraph/internal/layout/exact"
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/replication/internal/follow"
 	"github.com/repgraph/repgraph/replication/internal/relay"
 	"github.com/repgraph/repgraph/replication/internal/send"
 )
 
-// An upstream is a gateway's session with a game server. It plays each of that one's frames, in
-// order, as a frame of the same number on its own server. So a client is sent what the game server
-// itself would have sent it, and a frame that is lost only makes the gateway wait.
+// An upstream is the world that a gateway serves. It plays each frame of that world's game servers, in
+// order, as a frame of the same number on its own server. So a client is sent what a game server
+// itself would have sent it, and a message that is lost only makes the gateway wait.
+//
+// It waits one frame at most for a game server that is behind the others. That one is then late: its
+// frames are played as they come, and nobody waits for it until it has caught up.
 type upstream struct {
 	gateway  *Gateway
 	server   *Server
-	source   *feed.Source
-	held     follow.Source
 	follower *follow.Follower
 	interest *follow.Interest
 	world    []feed.Key
-	sighted  []string // classes
-	isOver   bool     // the game server has closed, or has given the session up
 	servedAt time.Duration
 
-	seating
+	games   []*gameServer
+	shared  relay.Shared // the latest that any has said
+	burials []burial
+	policy  relay.Policy // in force
+	sighted []string     // classes
+	ranges  []relay.Range
 
-	heads exact.Of[relay.Directives]
+	seating
 }
 
 const (
@@ -40,68 +43,87 @@ const (
 	stallFrames = 3
 )
 
-func newUpstream(g *Gateway, source *feed.Source, charter *relay.Charter, frame uint64) (*upstream, error) {
+func newUpstream(g *Gateway, charter *relay.Charter, frame uint64) (*upstream, error) {
 	s, err := g.newServer(charter)
 	if err != nil {
 		return nil, err
 	}
-	g.sessions++
-	u := &upstream{gateway: g, server: s, source: source, interest: follow.NewInterest(g.subscriber), servedAt: g.time.now}
-	u.follower = follow.New(s.world, s.Graph(), s.catalog, mirrorHost{u})
-	u.startSeating(g.sessions)
-	s.upstream = u
+	u := &upstream{gateway: g, server: s, interest: follow.NewInterest(g.subscriber), servedAt: g.time.now, policy: charter.Policies[0]}
+	u.follower = follow.New(s.world, s.Graph(), s.catalog, mirrorHost{s, u})
+	u.startSeating()
+	s.upstream, s.clock = u, charter.Clock
 	s.world.SkipTo(frame + 1)
-	if err := u.followCharter(charter); err != nil {
-		return nil, err
+	if charter.Shared != nil {
+		u.shared = *charter.Shared
 	}
 	u.interest.Replace(&u.world, []feed.Key{relay.WorldKey}, frame)
 	if g.config.OnServer != nil {
 		g.config.OnServer(s)
 	}
-	g.log.Logger().Info().Stringer("server", source.ID).Msg("gateway has a game server")
 	return u, nil
 }
 
-func (u *upstream) takesPlayers() bool { return u.source.IsLive(relay.WorldKey) && !u.gateway.draining }
+func (u *upstream) game(id feed.ID) *gameServer {
+	for _, game := range u.games {
+		if game.source.ID == id {
+			return game
+		}
+	}
+	return nil
+}
+
+func (u *upstream) takesPlayers() bool {
+	return !u.gateway.draining && slices.ContainsFunc(u.games, (*gameServer).isLive)
+}
+
+// heardAt returns when any game server was last heard.
+func (u *upstream) heardAt() (at time.Duration) {
+	for _, game := range u.games {
+		at = max(at, game.source.HeardAt())
+	}
+	return at
+}
+
+// lag returns how many frames have been heard of, and not yet sent.
+func (u *upstream) lag() (frames int) {
+	for _, game := range u.games {
+		if newest := game.source.NewestFrame(); newest >= u.server.Frame() {
+			frames = max(frames, int(min(newest+1-u.server.Frame(), 1<<30)))
+		}
+	}
+	return frames
+}
 
 func (u *upstream) step(now time.Time, transports []netcore.Transport) {
 	g, s := u.gateway, u.server
 	s.Receive(now, transports...)
-	if err := u.playReady(now, transports); err != nil {
+	if err := u.sendFrames(now, transports); err != nil {
 		g.endpoint.Refuse(err)
-		g.retire("the gateway cannot follow the game server")
+		g.retire("the gateway cannot follow a game server")
 		return
 	}
 	if frame := time.Second / time.Duration(s.TickRate()); g.time.now-u.servedAt >= stallFrames*frame {
 		u.servedAt = g.time.now - (stallFrames-1)*frame
 		u.keepAlive(transports)
 	}
-	u.sendUplink()
-	switch {
-	case u.isOver:
-		g.retire("the game server has let the gateway go")
-	case u.source.IsLost():
-		g.retire("the gateway has fallen too far behind")
-	case g.time.now-u.source.HeardAt() > s.config.Timeout:
-		g.retire("the game server has gone silent")
+	u.sendUplinks()
+	for _, game := range u.games {
+		if why := game.whyLost(); why != "" && len(u.games) == 1 {
+			g.retire(why)
+			return
+		} else if why != "" {
+			u.lose(game, why)
+		}
 	}
 }
 
-func (u *upstream) playReady(now time.Time, transports []netcore.Transport) error {
+func (u *upstream) sendFrames(now time.Time, transports []netcore.Transport) error {
 	g, s := u.gateway, u.server
-	for played := 1; played <= rushFrames && !u.isOver; played++ {
-		frame, ok := u.source.Ready()
-		if !ok {
-			break
-		}
-		if frame != s.Frame() {
-			return fmt.Errorf("%w: frame %d follows frame %d", relay.ErrMalformed, frame, s.Frame()-1)
-		}
-		if err := u.play(u.source.Take()); err != nil {
+	for sent := 1; sent <= rushFrames; sent++ {
+		if err := u.playArrived(); err != nil || !u.frameIsDue() {
 			return err
 		}
-		_, more := u.source.Ready()
-		s.sender.SetRushed(more && u.source.Lag() > rushLag && played < rushFrames && !u.isOver)
+		s.sender.SetRushed(u.lag() > rushLag && sent < rushFrames && slices.ContainsFunc(u.games, (*gameServer).hasNext))
 		s.Send(now, transports...)
 		u.afterFrame()
 		if g.config.AfterFrame != nil {
@@ -111,76 +133,63 @@ func (u *upstream) playReady(now time.Time, transports []netcore.Transport) erro
 	return nil
 }
 
-// play does to the server all that the game did in a frame.
-func (u *upstream) play(bodies []feed.Body) error {
-	defer u.server.log.Release(u.server.log.Hold())
-	bodies, head, err := u.takeHeads(bodies)
-	if err != nil {
-		return err
-	}
-	u.welcome(head)
-	for _, body := range bodies {
-		if err := u.follower.Play(&u.held, body); err != nil {
-			return err
+// playArrived plays all that has come for the frame being built. One frame can free another's.
+func (u *upstream) playArrived() error {
+	for more := true; more; {
+		more = false
+		for _, game := range u.games {
+			if u.game(game.source.ID) == game && game.mayPlay() { // another's frame may have buried it
+				if err := game.play(); err != nil {
+					return err
+				}
+				more = true
+			}
 		}
 	}
-	u.follower.Link()
-	err = u.direct(head)
-	u.follower.Link()
-	err = errors.Join(err, u.follower.Finish())
-	u.dismiss(head)
-	return err
+	return nil
 }
 
-// takeHeads follows the charter, and returns the bodies that have actors, with the frame's directives.
-func (u *upstream) takeHeads(bodies []feed.Body) (rest []feed.Body, head *relay.Directives, err error) {
-	rest, head = bodies[:0], new(relay.Directives)
-	for _, body := range bodies {
-		switch body.Key {
-		case relay.CharterKey:
-			err = u.takeCharter(body.Data)
-		case feed.Private:
-			var data []byte
-			if data, _, err = relay.ReadHead(body.Data); err == nil {
-				head, err = u.heads.Read(data)
-			}
-			if err == nil && head.Session == u.mailer.Session {
-				rest = append(rest, body)
-			} else {
-				head = new(relay.Directives)
-			}
-		default:
-			rest = append(rest, body)
-		}
-		if err != nil {
-			return nil, nil, err
+// frameIsDue reports whether to send the frame being built.
+func (u *upstream) frameIsDue() bool {
+	frame := u.server.Frame()
+	var some, lacking, overdue bool
+	for _, game := range u.games {
+		if game.hasReached(frame) {
+			some, overdue = true, overdue || game.source.NewestFrame() > frame
+		} else {
+			lacking = lacking || !game.isLate
 		}
 	}
-	return rest, head, nil
-}
-
-func (u *upstream) takeCharter(data []byte) error {
-	charter, err := u.gateway.charters.Read(data)
-	if err != nil {
-		return err
+	if !some || lacking && !overdue {
+		return false
 	}
-	if err := u.reloadPolicies(charter.Policies); err != nil {
-		u.gateway.err = err
-		return err
+	for _, game := range u.games {
+		game.isLate = !game.hasReached(frame)
 	}
-	return u.followCharter(charter)
+	return true
 }
 
 func (u *upstream) afterFrame() {
 	s := u.server
-	u.servedAt = u.gateway.time.now
+	u.servedAt, u.ranges = u.gateway.time.now, u.ranges[:0]
+	for _, game := range u.games {
+		u.ranges = append(u.ranges, game.held.Ranges()...)
+	}
+	slices.SortFunc(u.ranges, func(a, b relay.Range) int { return cmp.Or(cmp.Compare(a.Tier, b.Tier), cmp.Compare(b.Reach, a.Reach)) })
+	u.ranges = slices.CompactFunc(u.ranges, func(a, b relay.Range) bool { return a.Tier == b.Tier })
 	for _, p := range s.roster.joined {
 		if p != nil {
 			p.seat.afterFrame()
 		}
 	}
 	if linger := 2 * relay.LingerFrames(s.TickRate()); s.Frame() > linger {
-		u.interest.Expire(s.Frame()-linger, func(key feed.Key) { u.follower.Unfollow(&u.held, key) })
+		u.interest.Expire(s.Frame()-linger, u.unfollow)
+	}
+}
+
+func (u *upstream) unfollow(key feed.Key) {
+	for _, game := range u.games {
+		u.follower.Unfollow(&game.held, key)
 	}
 }
 

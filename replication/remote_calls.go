@@ -20,9 +20,14 @@ type callLog struct {
 
 func logCost(call *relay.Call) int { return len(call.Args) + 32 }
 
+func (l *callLog) count() uint64 { return l.arrived + uint64(len(l.sent)) }
+
+// reaches reports whether the log has all the calls after so many.
+func (l *callLog) reaches(count uint64) bool { return count >= l.arrived && count <= l.count() }
+
 // noteArrived reports whether that can be the count.
 func (l *callLog) noteArrived(count uint64) bool {
-	if count < l.arrived || count-l.arrived > uint64(len(l.sent)) {
+	if !l.reaches(count) {
 		return false
 	}
 	for ; l.arrived < count; l.arrived++ {
@@ -66,9 +71,9 @@ func (g *gateways) Hold(conn store.Handle, call relay.ActorCall) {
 	}
 }
 
-// resendCalls is for a player that has rejoined.
-func (r *remote) resendCalls() {
-	for _, call := range r.calls.sent {
+// resendCalls is for a new seat, whose client has had or will have so many. The log must have the rest.
+func (r *remote) resendCalls(had uint64) {
+	for _, call := range r.calls.sent[had-r.calls.arrived:] {
 		r.seat.directCall(call)
 	}
 	for _, call := range r.calls.held {

@@ -72,23 +72,24 @@ func (g *gateways) receive(now time.Time) {
 	for _, session := range slices.Clone(g.sessions) {
 		if s.time.now-session.heardAt > s.config.Timeout {
 			g.giveUp(session)
-		} else if taken := session.takeAcks(); taken != nil {
+			continue
+		}
+		session.dropSilentSeats()
+		const most = 16 << 10 // in one letter
+		for taken := range slices.Chunk(session.takeAcks(), most) {
 			g.sendAck(session.gateway, relay.Ack{Session: session.number, Taken: taken})
 		}
+		for answers := range slices.Chunk(session.answers, most) {
+			g.sendAck(session.gateway, relay.Ack{Session: session.number, Answers: answers})
+		}
+		session.answers = nil
 	}
 	g.endpoint.Flush()
 }
 
 func (g *gateways) sendAck(to feed.ID, ack relay.Ack) {
-	const most = 16 << 10
-	for taken := ack.Taken; ; taken = taken[most:] {
-		ack.Taken = taken[:min(len(taken), most)]
-		g.room = g.letters.Append(g.room[:0], &relay.Letter{Ack: &ack})
-		g.endpoint.SendLetter(to, g.room)
-		if len(taken) <= most {
-			return
-		}
-	}
+	g.room = g.letters.Append(g.room[:0], &relay.Letter{Ack: &ack})
+	g.endpoint.SendLetter(to, g.room)
 }
 
 // maxGateways is how many a game server takes, and how many that it has given up it remembers.

@@ -51,23 +51,44 @@ func (g *gateways) join(seat *remoteSeat, j *relay.Join) {
 	}
 	switch {
 	case roster.closed:
-		seat.direct(relay.Directive{End: &relay.End{Reason: netcore.Reason{Code: netcore.Shutdown}}})
+		seat.refuse(netcore.Reason{Code: netcore.Shutdown})
+	case j.Goes != nil && g.server.shard != nil:
+		g.server.shard.goOn(seat, j)
 	case t != nil && t.peer == nil:
-		seat.direct(relay.Directive{End: &relay.End{Reason: t.kick}})
+		seat.refuse(t.kick)
 	case t != nil && t.peer.isEnded() && t.peer.reason.Code == netcore.Kicked:
-		seat.direct(relay.Directive{End: &relay.End{Reason: t.peer.reason}})
+		seat.refuse(t.peer.reason)
 	case t != nil && t.peer.remote != nil && t.peer.remote.rejoin(seat, j):
 	default:
-		r := &remote{gateways: g, seat: seat}
-		r.peer, seat.remote = roster.greet(r, j.From), r
-		r.peer.remote, r.peer.build, r.peer.greeted = r, j.Build, true
-		roster.join(r.peer)
+		roster.join(g.newRemote(seat, j.From, j.Build).peer)
 	}
+}
+
+// newRemote returns one that has yet to join. Its seat may be nil.
+func (g *gateways) newRemote(seat *remoteSeat, from netcore.Peer, build uint32) *remote {
+	r := &remote{gateways: g, seat: seat}
+	r.peer = g.server.roster.greet(r, from)
+	r.peer.remote, r.peer.build, r.peer.greeted = r, build, true
+	if seat != nil {
+		seat.remote = r
+	}
+	return r
+}
+
+func (seat *remoteSeat) refuse(why netcore.Reason) {
+	seat.direct(relay.Directive{End: &relay.End{Reason: why.Clipped()}})
+	seat.vacate()
 }
 
 // welcome is for a peer that has been given its connection in the graph.
 func (r *remote) welcome(rejoined bool) {
-	r.seat.direct(relay.Directive{Welcome: &relay.Welcome{Player: r.nameOf(r.peer.conn), Rejoined: rejoined, Calls: r.calls.arrived}})
+	welcome := &relay.Welcome{Player: r.nameOf(r.peer.conn), Rejoined: rejoined, Calls: r.calls.arrived, Origin: r.peer.out.Origin()}
+	r.seat.direct(relay.Directive{Welcome: welcome})
+	r.showAgain()
+}
+
+// showAgain is for a new seat, or a new game server.
+func (r *remote) showAgain() {
 	r.view = nil
 	r.ViewChanges(store.Handle(r.peer.handle))
 	r.refile()
@@ -90,17 +111,29 @@ func (r *remote) rejoin(seat *remoteSeat, j *relay.Join) bool {
 		return false
 	}
 	r.seat, seat.remote, r.hasRejoined = seat, r, true
-	for _, level := range p.out.StartAgain() { // it tells of them again
-		if level != "" {
-			s.Report(s.driver.SetLevelLoaded(p.handle, level, false))
-		}
-	}
+	r.setLevels(nil) // it tells of them again
+	p.out.SetOrigin(s.Frame() - 1)
 	p.levelsHeard, p.conn.input, p.build = 0, nil, j.Build
 	r.welcome(true)
 	p.sendProofs()
-	r.resendCalls()
+	r.resendCalls(j.Rejoin.Calls)
 	p.noteBack(j.From)
 	return true
+}
+
+// setLevels replaces those that the client has, with no word to the game or the gateway.
+func (r *remote) setLevels(levels []wire.Level) {
+	p, s := r.peer, r.server
+	for _, level := range p.out.LoadedLevels() {
+		p.out.UnloadLevel(level.Name)
+		s.Report(s.driver.SetLevelLoaded(p.handle, level.Name, false))
+	}
+	for _, level := range levels[:min(len(levels), MaxLevels+1)] {
+		p.out.LoadLevel(level.Name, level.HasCopies)
+		if level.Name != "" {
+			s.Report(s.driver.SetLevelLoaded(p.handle, level.Name, true))
+		}
+	}
 }
 
 // leaveSeat has the gateway let the client go, and keeps the connection for another.
@@ -129,7 +162,8 @@ func (r *remote) unseat() {
 	if r.seat == nil {
 		return
 	}
-	r.seat.remote, r.seat = nil, nil
+	r.seat.vacate()
+	r.seat = nil
 	r.refile()
 	r.takeSights(&relay.Sights{Unseen: slices.Sorted(maps.Keys(r.sees))})
 }

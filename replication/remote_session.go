@@ -2,9 +2,12 @@ package replication
 
 import (
 	"errors"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/repgraph/repgraph/internal/feed"
+	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/replication/internal/export"
 	"github.com/repgraph/repgraph/replication/internal/relay"
 )
@@ -17,10 +20,12 @@ type gatewaySession struct {
 	heardAt time.Duration
 	played  uint64 // the last frame that the gateway is known to have
 
-	seats map[relay.Seat]*remoteSeat
-	floor relay.Seat   // no join below it is news
-	left  []relay.Seat // are kept until the floor has passed them
-	acks  []*remoteSeat
+	seats   map[relay.Seat]*remoteSeat
+	floor   relay.Seat    // no join below it is news
+	left    []*remoteSeat // are kept until the floor has passed them
+	sweepAt time.Duration
+	answers []relay.Answer
+	acks    []*remoteSeat
 
 	outlet *export.Outlet
 	head   relay.Directives
@@ -29,11 +34,13 @@ type gatewaySession struct {
 
 // A remoteSeat is one client's stay with the gateway.
 type remoteSeat struct {
-	session *gatewaySession
-	number  relay.Seat
-	taken   uint64  // of its reliable items
-	remote  *remote // nil once the seat has ended
-	owesAck bool
+	session  *gatewaySession
+	number   relay.Seat
+	taken    uint64  // of its reliable items
+	remote   *remote // nil once the seat has ended
+	heardAt  time.Duration
+	owesAck  bool
+	hasMoved bool // its items are another server's to take
 }
 
 func newGatewaySession(g *gateways, gateway feed.ID, number uint64) *gatewaySession {
@@ -50,9 +57,11 @@ func (gs *gatewaySession) take(up *relay.Uplink) error {
 		errs = append(errs, gs.takeItem(&up.Items[i]))
 	}
 	gs.floor = max(gs.floor, up.Floor)
-	for len(gs.left) > 0 && gs.left[0] < gs.floor {
-		delete(gs.seats, gs.left[0])
-		gs.left = gs.left[1:]
+	for len(gs.left) > 0 && gs.left[0].number < gs.floor {
+		if seat := gs.left[0]; gs.seats[seat.number] == seat { // its player may have come back to it
+			delete(gs.seats, seat.number)
+		}
+		gs.left[0], gs.left = nil, gs.left[1:]
 	}
 	return errors.Join(errs...)
 }
@@ -61,14 +70,18 @@ func (gs *gatewaySession) take(up *relay.Uplink) error {
 func (gs *gatewaySession) takeItem(item *relay.Item) error {
 	seat := gs.seats[item.Seat]
 	switch {
-	case seat == nil && item.Seat < gs.floor: // it has left, and has missed its last ack
-		seat = &remoteSeat{session: gs, number: item.Seat, taken: item.Number}
-	case seat == nil && item.Number == 1 && item.Join != nil && len(gs.seats) < 4*gs.server.config.MaxConnections+1024:
-		seat = &remoteSeat{session: gs, number: item.Seat}
-		gs.seats[item.Seat] = seat
-	case seat == nil:
+	case item.Query != nil:
+		gs.answers = append(gs.answers, gs.answer(item.Seat, item.Query))
+		return nil
+	case seat == nil && item.Number == 1 && item.Join != nil && item.Seat >= gs.floor && len(gs.seats) < 4*gs.server.config.MaxConnections+1024:
+		seat = gs.addSeat(item.Seat, 0)
+	case seat == nil || seat.hasMoved:
+		if item.Leave != nil {
+			gs.acks = append(gs.acks, &remoteSeat{number: item.Seat})
+		}
 		return nil
 	}
+	seat.heardAt = gs.heardAt
 	if item.Number != 0 {
 		if !seat.owesAck {
 			seat.owesAck, gs.acks = true, append(gs.acks, seat)
@@ -78,9 +91,6 @@ func (gs *gatewaySession) takeItem(item *relay.Item) error {
 		}
 		seat.taken++
 	}
-	if item.Leave != nil && item.Number != 0 {
-		gs.left = append(gs.left, seat.number)
-	}
 	switch {
 	case item.Number == 1 && item.Join != nil:
 		gs.join(seat, item.Join)
@@ -88,6 +98,39 @@ func (gs *gatewaySession) takeItem(item *relay.Item) error {
 		return seat.remote.take(item)
 	}
 	return nil
+}
+
+func (gs *gatewaySession) addSeat(number relay.Seat, taken uint64) *remoteSeat {
+	gs.seats[number] = &remoteSeat{session: gs, number: number, taken: taken, heardAt: gs.server.time.now}
+	return gs.seats[number]
+}
+
+// vacate is for a seat that has no player any more. It stays for as long as its join could be repeated.
+func (seat *remoteSeat) vacate() {
+	seat.remote, seat.session.left = nil, append(seat.session.left, seat)
+}
+
+// answer says whether a client belongs with this server.
+func (g *gateways) answer(seat relay.Seat, q *relay.Query) relay.Answer {
+	a := relay.Answer{Seat: seat, Serial: q.Serial}
+	if shard := g.server.shard; shard != nil {
+		a.Has, a.Passing = shard.hasPlayer(q), shard.isPassing(q)
+	}
+	return a
+}
+
+// dropSilentSeats is for those that their gateway has forgotten.
+func (gs *gatewaySession) dropSilentSeats() {
+	now, patience := gs.server.time.now, 2*gs.server.config.Timeout+feed.HistoryTime
+	if now < gs.sweepAt {
+		return
+	}
+	gs.sweepAt = now + gs.server.config.Timeout
+	for _, number := range slices.Sorted(maps.Keys(gs.seats)) {
+		if seat := gs.seats[number]; seat.remote != nil && now-seat.heardAt > patience {
+			seat.remote.leaveSeat(netcore.Reason{Code: netcore.Broken, Text: "its gateway has lost it"})
+		}
+	}
 }
 
 func (gs *gatewaySession) takeAcks() (taken []relay.Taken) {

@@ -118,7 +118,9 @@ func (r *roster) join(p *peer) {
 	r.stopGreeting(p)
 	r.noteLogin(p)
 	p.out.Join(handle)
-	if p.remote != nil {
+	if p.seat != nil {
+		p.out.SetOrigin(p.seat.origin)
+	} else if p.remote != nil {
 		p.remote.welcome(false)
 	}
 	p.issueTicket()

@@ -26,6 +26,7 @@ type Server struct {
 	absentees  absentees
 	gateways   *gateways // nil unless it is a game server in a cluster
 	upstream   *upstream // nil unless it is a gateway's
+	shard      *shard    // nil unless it shares its world with other game servers
 	saves      saves
 	sights     []*sight // by class number; nil for one that the game has not asked about
 	// These are kept, so that a step or a search allocates nothing.

@@ -71,8 +71,11 @@ func (e *Endpoint) Flush() {
 	e.bus.Flush()
 }
 
-// SendLetter sends up to [MaxLetter] bytes to another endpoint.
+// SendLetter sends up to [MaxLetter] bytes to another endpoint. One that is longer is lost.
 func (e *Endpoint) SendLetter(to ID, letter []byte) {
+	if len(letter) > MaxLetter {
+		return
+	}
 	e.send(to.subject(), append(appendHeader(make([]byte, 0, headerSize+len(letter)), kindLetter, e.id), letter...))
 }
 

@@ -125,8 +125,15 @@ func readPart(b []byte) (part, error) {
 // A manifest lists the bodies of a frame.
 type manifest struct {
 	Frame     uint64
+	After     []Cause
 	Public    []Key
 	Addressed []address
+}
+
+// A Cause is another publisher's frame that a subscriber should take before one of this one's.
+type Cause struct {
+	Source ID
+	Frame  uint64
 }
 
 // A request asks for snapshots, and for bodies that did not arrive.

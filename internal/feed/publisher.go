@@ -2,6 +2,7 @@ package feed
 
 import (
 	"encoding/binary"
+	"slices"
 	"time"
 
 	"github.com/repgraph/repgraph/internal/layout/exact"
@@ -98,13 +99,20 @@ func (p *Publisher) NextWant() (w Want, ok bool) {
 	return w, true
 }
 
+// After says that this frame follows from another publisher's.
+func (p *Publisher) After(cause Cause) {
+	if !slices.Contains(p.manifest.After, cause) {
+		p.manifest.After = append(p.manifest.After, cause)
+	}
+}
+
 // EndFrame sends the manifest. The frame's number is the game's, and may skip.
 func (p *Publisher) EndFrame(frame uint64) {
 	m := &p.manifest
 	m.Frame = frame
 	p.room = p.manifests.Append(p.room[:0], m)
 	p.sendParts(address{Key: manifestKey}, p.room)
-	m.Public, m.Addressed = m.Public[:0], m.Addressed[:0]
+	m.After, m.Public, m.Addressed = nil, m.Public[:0], m.Addressed[:0]
 
 	p.current.at = p.now
 	p.history, p.bytes = append(p.history, p.current), p.bytes+p.current.bytes

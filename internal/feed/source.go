@@ -28,6 +28,7 @@ type Source struct {
 	live         map[Key]bool
 	wanted       map[Key]*wish // followed, and not yet live
 	heardAt      time.Duration
+	newestFrame  uint64
 	lost         bool
 
 	askedAt      time.Duration
@@ -84,8 +85,24 @@ func (s *Source) Ready() (frame uint64, ok bool) {
 	return f.manifest.Frame, f.isWhole
 }
 
-// Take returns the bodies of the frame that is ready, with the snapshots last.
-func (s *Source) Take() (bodies []Body) {
+// NewestFrame returns the highest number of a frame that has been heard of.
+func (s *Source) NewestFrame() uint64 { return s.newestFrame }
+
+// After returns the causes of the frame that is ready.
+func (s *Source) After() []Cause { return s.frames[s.next].manifest.After }
+
+// WantAgain asks for new snapshots of all that is live, but for one feed.
+func (s *Source) WantAgain(except Key) {
+	for key := range s.live {
+		if key != except {
+			delete(s.live, key)
+			s.want(key)
+		}
+	}
+}
+
+// Peek returns the bodies of the frame that is ready, with the snapshots last.
+func (s *Source) Peek() (bodies []Body) {
 	f := s.frames[s.next]
 	for _, a := range s.needed(f.manifest) {
 		// Only a snapshot that has been wanted since the frame became whole can be lacking.
@@ -93,6 +110,12 @@ func (s *Source) Take() (bodies []Body) {
 			bodies = append(bodies, Body{a.Key, a.For != 0 && a.Key != Private, body.data})
 		}
 	}
+	return bodies
+}
+
+// Take is Peek, and goes on to the next frame.
+func (s *Source) Take() []Body {
+	f, bodies := s.frames[s.next], s.Peek()
 	for _, body := range bodies {
 		if body.Snapshot {
 			delete(s.wanted, body.Key)
@@ -197,7 +220,7 @@ func (s *Source) takeManifest(f *arrivingFrame, data []byte) error {
 		delete(f.bodies, address{Key: manifestKey})
 		return err
 	}
-	f.manifest = m
+	f.manifest, s.newestFrame = m, max(s.newestFrame, m.Frame)
 	for _, a := range m.Addressed {
 		if w := s.wanted[a.Key]; w != nil && a.For == s.subscriber.id {
 			w.promised = true

@@ -54,11 +54,6 @@ func (s *Subscriber) Unfollow(key Key) {
 	}
 }
 
-// IsLive reports whether each source has given its snapshot of a feed.
-func (s *Subscriber) IsLive(key Key) bool {
-	return !slices.ContainsFunc(s.sources, func(source *Source) bool { return !source.live[key] })
-}
-
 // Sources returns the publishers that have been heard. The caller must not change the slice.
 func (s *Subscriber) Sources() []*Source { return s.sources }
 

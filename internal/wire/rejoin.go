@@ -10,6 +10,7 @@ const (
 	MessagePass MessageKind = iota + 17
 	MessageRejoined
 	MessageConfirmed
+	MessageRollback
 )
 
 // MessageRejoin is from the client.
@@ -64,3 +65,10 @@ func (c Confirmed) Message() []byte {
 
 // ReadConfirmed reads the body of a [Confirmed].
 func ReadConfirmed(r *bitio.Reader) Confirmed { return Confirmed{r.Uvarint()} }
+
+// Rollback says that a game server has died, and that its part of the world goes on from a
+// checkpoint. So some actors go back to earlier states. It has no body.
+type Rollback struct{}
+
+// Message encodes it.
+func (Rollback) Message() []byte { return []byte{byte(MessageRollback)} }

@@ -1,7 +1,9 @@
 package follow
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 
 	"github.com/repgraph/repgraph/internal/facts"
 	"github.com/repgraph/repgraph/internal/layout"
@@ -23,6 +25,9 @@ func (f *Follower) Finish() error {
 			f.playEnds(p.actor, p.Events)
 		}
 	}
+	for _, a := range f.ended {
+		a.releaseAll()
+	}
 	for _, a := range f.exits {
 		f.letGoIfUnheld(a)
 	}
@@ -30,7 +35,9 @@ func (f *Follower) Finish() error {
 		errs = append(errs, f.playWorldNews(news))
 	}
 	clear(f.records)
-	f.records, f.exits, f.news = f.records[:0], nil, nil
+	f.records, f.exits, f.ended, f.news = f.records[:0], nil, nil, nil
+	f.play++
+	f.expireUnclaimed()
 	f.sweepShells()
 	f.Link() // those that have become shells
 	return errors.Join(errs...)
@@ -39,6 +46,9 @@ func (f *Follower) Finish() error {
 func (f *Follower) playEvents(a *actor, e *relay.Events) error {
 	if e.Teleported {
 		a.o.Teleport()
+	}
+	if f.keepsGhosts {
+		return nil
 	}
 	if e.Flushed {
 		f.report(a, f.graph.Flush(a.inGraph()))
@@ -51,7 +61,7 @@ func (f *Follower) playEvents(a *actor, e *relay.Events) error {
 		if err != nil {
 			return err
 		}
-		on, to := a.object(c.On), f.recipients(c.To)
+		on, to := a.object(c.On), f.recipients(&c)
 		switch {
 		case on == nil || to != nil && len(to) == 0: // it was called and destroyed between two frames, or is for none here
 		case call.Def.Target != on.Class().Def():
@@ -63,17 +73,23 @@ func (f *Follower) playEvents(a *actor, e *relay.Events) error {
 	return nil
 }
 
-func (f *Follower) recipients(players []string) store.Recipients {
-	if len(players) == 0 {
+func (f *Follower) recipients(c *relay.ActorCall) store.Recipients {
+	if len(c.To) == 0 && c.Group == "" {
 		return nil
 	}
 	here := store.Recipients{}
-	for _, player := range players {
+	for _, player := range c.To {
 		if conn := f.host.ConnOf(player); conn != (store.Handle{}) {
 			here = append(here, conn)
 		}
 	}
-	return here
+	if members, err := f.graph.Members(c.Group); err == nil && c.Group != "" {
+		for member := range members {
+			here = append(here, store.Handle(member))
+		}
+		slices.SortFunc(here, func(a, b store.Handle) int { return cmp.Compare(a.Index, b.Index) })
+	}
+	return slices.Compact(here)
 }
 
 // playEnds takes nil for no events.
@@ -84,21 +100,24 @@ func (f *Follower) playEnds(a *actor, e *relay.Events) {
 	for _, id := range e.Removed {
 		f.dropPart(a, id)
 	}
-	if e.TearsOff {
+	switch {
+	case f.keepsGhosts:
+	case e.TearsOff:
 		f.report(a, f.graph.TearOff(a.inGraph()))
-	} else if a.links != nil && a.links.facts != nil && a.links.facts.Graph.TornOff {
+	case a.links != nil && a.links.facts != nil && a.links.facts.Graph.TornOff:
 		f.graph.MirrorTornOff(facts.Handle(a.o.Handle()))
 	}
 	if e.Destroyed {
 		f.remove(a)
+	} else if e.Departs {
+		a.releaseAll()
+		f.awaitClaim(a)
 	}
 }
 
 // remove destroys an actor, and forgets it.
 func (f *Follower) remove(a *actor) {
-	for len(a.holds) > 0 {
-		a.release(a.holds[0].feed)
-	}
+	a.releaseAll()
 	if a.links != nil {
 		f.unindex(a)
 	}
@@ -118,7 +137,9 @@ func (f *Follower) playWorldNews(news *relay.WorldNews) error {
 		f.world.ForgetSite(site.Tombstone)
 	}
 	for _, group := range news.RemovedGroups {
-		_ = f.graph.RemoveGroup(group) // nothing here may have named it
+		if !f.graph.GroupIsInUse(group) { // as it may be for another game server
+			_ = f.graph.RemoveGroup(group) // nothing here may have named it
+		}
 	}
 	return nil
 }

@@ -41,7 +41,7 @@ func (a *actor) ownLinks() *links {
 }
 
 func (f *Follower) setRules(a *actor, object layout.ID, rules *relay.Rules) {
-	if rules == nil && (a.links == nil || a.links.rules[object] == nil) {
+	if f.keepsGhosts || rules == nil && (a.links == nil || a.links.rules[object] == nil) {
 		return
 	}
 	if a.ownLinks().rules == nil {
@@ -77,7 +77,7 @@ func (f *Follower) Reassert(id layout.ID) {
 // Link applies the frame's facts.
 func (f *Follower) Link() {
 	for _, p := range f.records {
-		if p.o != nil && (p.Events == nil || !p.Events.Destroyed) {
+		if p.o != nil && !f.keepsGhosts && (p.Events == nil || !p.Events.Destroyed) {
 			f.report(p.actor, f.graph.MirrorDormancy(facts.Handle(p.o.Handle()), graph.Dormancy(p.Dormancy)))
 		}
 	}
@@ -104,10 +104,13 @@ func (f *Follower) report(a *actor, err error) {
 	}
 }
 
-// factsInForce leaves out all that could bring a shell to anyone.
+// factsInForce leaves out all that could bring a shell to anyone, and all but a ghost's place.
 func (a *actor) factsInForce() (sheet relay.Facts) {
 	if a.links.facts != nil {
 		sheet = *a.links.facts
+	}
+	if a.o.IsGhost() {
+		return relay.Facts{Graph: facts.Actor{Scope: sheet.Graph.Scope, Extents: sheet.Graph.Extents}, Carrier: sheet.Carrier}
 	}
 	if a.isShell {
 		sheet.Graph.Groups, sheet.Graph.DependsOn, sheet.Graph.Owner, sheet.Carrier = nil, nil, "", 0

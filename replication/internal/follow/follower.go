@@ -40,14 +40,18 @@ type Follower struct {
 	catalog *schema.Catalog
 	host    Host
 
-	actors  map[layout.ID]*actor
-	namedBy nameIndex
-	shells  shells
+	actors      map[layout.ID]*actor
+	namedBy     nameIndex
+	shells      shells
+	unclaimed   []unclaimed // in order of their frames
+	keepsGhosts bool
 
 	// These are of the frame being played.
+	play    uint64 // counts them
 	records []pendingRecord
 	relinks []*actor
 	exits   []*actor
+	ended   []*actor // muted ones
 	news    []*relay.WorldNews
 
 	reader     bitio.Reader
@@ -59,8 +63,10 @@ type Follower struct {
 
 // An actor is one that is mirrored.
 type actor struct {
-	o        *store.Object // nil once it is gone
-	playedIn uint64        // the last frame whose state it has
+	o        *store.Object // nil once it is gone, and for one that only stands in its slots
+	playedIn uint64        // the last play whose state it has
+	source   *Source       // that may write to it; nil while it is between two
+	epoch    uint64
 	mirror   mirror.Mirror
 	holds    []hold
 	parts    map[layout.ID]*part
@@ -78,9 +84,17 @@ type pendingRecord struct {
 	*relay.Record
 }
 
-// New returns a follower for a world that has no actors of its own.
+// New returns a follower for a gateway, whose world has no actors of its own.
 func New(world *store.World, g *graph.Graph, catalog *schema.Catalog, host Host) *Follower {
-	return &Follower{world: world, graph: g, catalog: catalog, host: host, actors: map[layout.ID]*actor{}, namedBy: nameIndex{}}
+	return &Follower{world: world, graph: g, catalog: catalog, host: host, actors: map[layout.ID]*actor{}, namedBy: nameIndex{}, play: 1}
+}
+
+// NewForGhosts returns one for a game server, which mirrors its neighbours' actors beside its own. It
+// takes their state and their places, and nothing that only concerns clients.
+func NewForGhosts(world *store.World, g *graph.Graph, catalog *schema.Catalog, host Host) *Follower {
+	f := New(world, g, catalog, host)
+	f.keepsGhosts = true
+	return f
 }
 
 // Len returns how many actors it mirrors.
@@ -93,7 +107,7 @@ func (f *Follower) Play(source *Source, body feed.Body) error {
 	if err == nil && body.Key == relay.WorldKey && len(head) > 0 {
 		err = f.takeWorldNews(source, head)
 	}
-	from, frame := source.feed(body.Key), f.world.Frame()
+	from, frame := source.feed(body.Key), f.play
 	var e relay.Entry
 	for err == nil && len(entries) > 0 {
 		if entries, err = e.Read(entries); err != nil {
@@ -103,7 +117,7 @@ func (f *Follower) Play(source *Source, body feed.Body) error {
 			err = f.playEntry(from, e)
 		} else if a := source.slots.get(e.Slot); a == nil {
 			err = errNoSlot
-		} else if a.playedIn != frame {
+		} else if a.playedIn != frame && a.o != nil {
 			a.playedIn = frame
 			err = f.update(a.o, &a.mirror, e.Data, nil)
 		}
@@ -138,12 +152,16 @@ func (f *Follower) playEntry(from *heldFeed, e relay.Entry) error {
 		a.release(from)
 		f.exits = append(f.exits, a)
 		return nil
-	case a.playedIn == f.world.Frame():
+	case a.playedIn == f.play:
 		return nil
 	}
 	r, err := f.decoded.Read(e.Data)
 	if err != nil {
 		return err
+	}
+	if a.o == nil {
+		f.followMuted(a, r)
+		return nil
 	}
 	return f.playRecord(a, r)
 }
@@ -155,20 +173,26 @@ func (f *Follower) playWhole(from *heldFeed, e relay.Entry) error {
 	}
 	a := f.actors[r.ID]
 	switch {
-	case e.Kind == relay.Notice && (a == nil || !a.isShell):
+	case e.Kind == relay.Notice && (a == nil || !a.isShell && a.source != nil || r.Epoch < a.epoch):
 		return nil
+	case a == nil && f.keepsGhosts && f.world.Find(r.ID) != nil, a != nil && r.Epoch < a.epoch:
+		return f.mute(from, e.Slot, r)
 	case a == nil:
 		if a, err = f.create(r); err != nil {
 			return err
 		}
+	case a.source != from.source || a.epoch != r.Epoch:
+		a.disown()
+		f.exits = append(f.exits, a) // a notice gives it no hold
 	}
+	a.source, a.epoch = from.source, r.Epoch
 	if e.Kind == relay.Enter {
 		if err := a.hold(from, e.Slot); err != nil {
 			return err
 		}
 		f.wake(a)
 	}
-	if a.playedIn == f.world.Frame() {
+	if a.playedIn == f.play {
 		return nil
 	}
 	if len(r.Objects) > 0 {
@@ -182,7 +206,7 @@ func (f *Follower) playWhole(from *heldFeed, e relay.Entry) error {
 }
 
 func (f *Follower) playRecord(a *actor, r *relay.Record) error {
-	a.playedIn = f.world.Frame()
+	a.playedIn = f.play
 	r.Symbols.Introduce(f.world)
 	for i := range r.Objects {
 		if err := f.playObject(a, &r.Objects[i], &r.Symbols); err != nil {

@@ -12,6 +12,8 @@ import (
 
 // A Source is what a follower has from one game server.
 type Source struct {
+	ID feed.ID
+
 	feeds  map[feed.Key]*heldFeed
 	slots  slotTable
 	ranges []relay.Range
@@ -85,6 +87,12 @@ func (a *actor) release(f *heldFeed) {
 	a.holds = slices.Delete(a.holds, at, at+1)
 	if !a.isHeldBy(f.source) {
 		f.source.slots.set(h.slot, nil)
+	}
+}
+
+func (a *actor) releaseAll() {
+	for len(a.holds) > 0 {
+		a.release(a.holds[0].feed)
 	}
 }
 

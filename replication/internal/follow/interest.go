@@ -99,9 +99,9 @@ func (in *Interest) Release(n *Needs, frame uint64) {
 	n.areas = nil
 }
 
-// IsMet reports whether all that a player needs has arrived.
-func (in *Interest) IsMet(n *Needs) bool {
-	lacks := func(key feed.Key) bool { return !in.subscriber.IsLive(key) }
+// AreMetBy reports whether a source has given all of them.
+func (n *Needs) AreMetBy(source *feed.Source) bool {
+	lacks := func(key feed.Key) bool { return !source.IsLive(key) }
 	return !slices.ContainsFunc(n.cells, lacks) && !slices.ContainsFunc(n.rest, lacks)
 }
 

@@ -24,11 +24,11 @@ type shells struct {
 const roundFrames = 256
 
 func (f *Follower) letGoIfUnheld(a *actor) {
-	if a.o == nil || len(a.holds) > 0 || a.isShell {
+	if a.o == nil || len(a.holds) > 0 || a.isShell || a.source == nil {
 		return
 	}
 	handle := facts.Handle(a.o.Handle())
-	if !f.graph.StaysHeld(handle, int(relay.LingerFrames(f.graph.TickRate()))-2) {
+	if f.keepsGhosts || !f.graph.StaysHeld(handle, int(relay.LingerFrames(f.graph.TickRate()))-2) {
 		f.withdraw(a)
 		return
 	}

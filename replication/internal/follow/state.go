@@ -58,6 +58,10 @@ func (f *Follower) newObject(object *relay.Object, isSubobject bool, names *rela
 		return nil, errObject
 	}
 	o, bits := classes[open.Class].NewBlank(object.ID), object.Bits
+	if f.keepsGhosts {
+		o.MakeGhost()
+		open.Placed, open.Rules = nil, nil
+	}
 	if open.Placed != nil {
 		bits = open.Placed.Bits
 	}

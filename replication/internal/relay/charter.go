@@ -3,6 +3,7 @@ package relay
 import (
 	"time"
 
+	"github.com/repgraph/repgraph/internal/feed"
 	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/replication/internal/store"
 )
@@ -17,8 +18,24 @@ type Charter struct {
 	Clock    wire.GameClock
 	// Sighted names the classes whose viewers the game has asked about.
 	Sighted []string
+	// Shared is nil for a game server that has its world to itself.
+	Shared *Shared
 	// Closed says that this is the server's last frame.
 	Closed bool
+}
+
+// Shared is what a game server knows of the others of its world.
+type Shared struct {
+	// Era changes when a world starts again, with none of the servers that it had.
+	Era uint64
+	// Members are the living servers, as of a revision of the map. Any other that knows of no later one is dead.
+	Revision uint64
+	Members  []feed.ID
+	// Generation counts the deaths. All that was left by those up to Recovered has been restored,
+	// and the last that lost anything was RolledBack.
+	Generation, Recovered, RolledBack uint64
+	// Draining says that this server wants no new players.
+	Draining bool
 }
 
 // A Setup is the part of a charter that lasts as long as its server.

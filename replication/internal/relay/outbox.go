@@ -38,6 +38,12 @@ func (o *Outbox) Add(item Item) {
 // Last returns the number of the last item.
 func (o *Outbox) Last() uint64 { return o.last }
 
+// Waiting returns the items that have yet to be taken.
+func (o *Outbox) Waiting() []Item { return o.items }
+
+// Rewind has those all sent again at once, as to another server.
+func (o *Outbox) Rewind() { o.sent = 0 }
+
 // Bytes returns about how much waits.
 func (o *Outbox) Bytes() int { return o.bytes }
 
@@ -89,6 +95,9 @@ type Mailer struct {
 
 // Add puts an item in the letter, and sends that if it is full.
 func (m *Mailer) Add(item Item) {
+	if m.bytes+item.size() > feed.MaxLetter/2 && len(m.Items) > 0 {
+		m.Send()
+	}
 	m.Items, m.bytes = append(m.Items, item), m.bytes+item.size()
 	if m.bytes >= letterBytes {
 		m.Send()

@@ -2,6 +2,7 @@ package relay
 
 import (
 	"github.com/repgraph/repgraph/internal/facts"
+	"github.com/repgraph/repgraph/internal/feed"
 	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/netcore"
@@ -30,6 +31,9 @@ type Directive struct {
 	Level   *wire.Level
 	Receipt []byte // an encoded [wire.Receipt]
 	End     *End
+	// MovesTo is the game server that is being offered the player.
+	MovesTo feed.ID
+	Adopt   *Adopt
 }
 
 // A Welcome lets a client join.
@@ -39,6 +43,15 @@ type Welcome struct {
 	// Rejoined says that it goes on with a connection that it had, and has had so many of its calls.
 	Rejoined bool
 	Calls    uint64
+	// Origin is the frame before its first, from which its inputs count.
+	Origin uint64
+}
+
+// An Adopt says that the sender is now a player's game server.
+type Adopt struct {
+	Epoch uint64
+	// Calls counts the reliable calls on no actor that its gateway has been sent.
+	Calls uint64
 }
 
 // A View is what decides which actors a player gets, on its side.

@@ -12,6 +12,8 @@ import (
 // Its facts travel with its state, so no veto arrives later than what it hides.
 type Record struct {
 	ID layout.ID
+	// Epoch, in a whole record, rises each time that the actor has a new game server. The highest wins.
+	Epoch uint64
 	// Objects are in order of ID, so each comes after its parent.
 	Objects []Object
 	Symbols Symbols
@@ -76,6 +78,8 @@ type Events struct {
 	Calls                                            []ActorCall
 	Removed                                          []layout.ID // subobjects
 	Teleported, Forced, Flushed, TearsOff, Destroyed bool
+	// Departs says that this is its last frame on this game server. Another will have it enter.
+	Departs bool
 }
 
 // A Call is one with its arguments encoded.
@@ -89,8 +93,9 @@ type Call struct {
 type ActorCall struct {
 	*Call
 	On layout.ID
-	// To names players. It is for all if there are none.
-	To []string
+	// To names players, and Group has more, of other game servers. It is for all if there is neither.
+	To    []string
+	Group string
 }
 
 // Symbols says what the numbers in some bits stand for, as each process has its own.

@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/netcore"
@@ -30,7 +31,8 @@ type Item struct {
 	// Number counts the seat's reliable items, from 1. One that is sent only once has zero.
 	Number uint64
 
-	Join *Join
+	Query *Query
+	Join  *Join
 	// Message and Payload are of the client's protocol. The gateway has metered them.
 	Message, Payload []byte
 	Away             *netcore.Reason
@@ -49,6 +51,44 @@ type Join struct {
 	From   netcore.Peer
 	Build  uint32
 	Rejoin *wire.Rejoin
+	Goes   *GoesOn
+}
+
+// GoesOn is for a client that has stayed with its gateway while its game server was lost. It has what
+// only the gateway knows. If no server has the player, it joins anew.
+type GoesOn struct {
+	Player      string
+	Origin      uint64
+	Calls       uint64 // as in [Adopt]
+	LastCommand uint64 // of the reliable ones that were taken
+	Levels      []wire.Level
+	LevelsHeard uint64
+}
+
+// Unsay takes out of the counts a client's message that will follow the join. The last goes first.
+func (g *GoesOn) Unsay(msg []byte) {
+	switch r := bitio.NewReader(msg); wire.ReadMessageKind(r) {
+	case wire.MessageLevel:
+		g.LevelsHeard--
+	case wire.MessageCommand:
+		g.LastCommand = r.Uvarint() - 1
+	}
+}
+
+// A Query asks a game server whether a client belongs with it, by any of three names. It comes
+// before the [Join] where there are several.
+type Query struct {
+	Serial           uint64
+	Player, Identity string
+	Ticket           []byte
+}
+
+// An Answer is to a [Query].
+type Answer struct {
+	Seat   Seat
+	Serial uint64
+	// Has says yes, and Passing that the player is, or just was, on its way to another server.
+	Has, Passing bool
 }
 
 // Sights are the actors that have become relevant to a player, or have ceased to be.
@@ -68,6 +108,11 @@ func (it *Item) size() int {
 	switch {
 	case it.Join != nil:
 		n += fixed + len(it.Join.From.Address) + len(it.Join.From.Identity)
+		for i := 0; it.Join.Goes != nil && i < len(it.Join.Goes.Levels); i++ {
+			n += len(it.Join.Goes.Levels[i].Name) + 8
+		}
+	case it.Query != nil:
+		n += fixed + len(it.Query.Identity)
 	case it.Back != nil:
 		n += len(it.Back.Address) + len(it.Back.Identity)
 	case it.Sights != nil:
@@ -82,11 +127,12 @@ func (it *Item) size() int {
 type Ack struct {
 	Session uint64
 	// Over says that the server has given that session up.
-	Over  bool
-	Taken []Taken
+	Over    bool
+	Taken   []Taken
+	Answers []Answer
 }
 
-// Taken says how many of a seat's reliable items the server has.
+// Taken says how many of a seat's reliable items the server has, or with zero that it has no such seat.
 type Taken struct {
 	Seat   Seat
 	Number uint64

@@ -133,6 +133,7 @@ func (s *session) takeMessage(msg []byte) {
 		s.takeTicket(r)
 	case wire.MessagePass:
 		wire.ReadTicket(r)
+	case wire.MessageRollback:
 	case wire.MessageConfirmed:
 		wire.ReadConfirmed(r)
 	case wire.MessageSchema:

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/repgraph/repgraph/internal/flow"
+	"github.com/repgraph/repgraph/internal/wire"
 )
 
 // A gateway's frames are its game server's, so they can stop for a while, and then come in a rush.
@@ -59,10 +60,16 @@ func (c *Conn) CallMark() (message uint64, ok bool) {
 	return message, c.lanes.of(0) == nil
 }
 
-// StartAgain is for a connection whose plans are made by a gateway, when it has a new one. It
-// returns the levels that the client had loaded.
-func (c *Conn) StartAgain() (levels []string) {
-	levels = slices.Sorted(maps.Keys(c.levels.byName))
-	c.origin, c.levels = c.sender.world.Frame()-1, loadedLevels{}
+// SetOrigin has a connection count its frames as its game server does.
+func (c *Conn) SetOrigin(frame uint64) {
+	c.origin = frame
+	c.history.settled = max(c.history.settled, frame)
+}
+
+// LoadedLevels returns those that the client has, in order.
+func (c *Conn) LoadedLevels() (levels []wire.Level) {
+	for _, name := range slices.Sorted(maps.Keys(c.levels.byName)) {
+		levels = append(levels, wire.Level{Name: name, Loaded: true, HasCopies: c.levels.byName[name].hasCopies})
+	}
 	return levels
 }

@@ -46,7 +46,7 @@ func (w *World) RunHooks() {
 	for i := 0; w.commit.hasHooks && i < len(w.dirty); i++ {
 		o := w.dirty[i]
 		for _, hook := range o.class.hooks {
-			if o.is(dying) {
+			if o.is(dying | ghost) {
 				break
 			}
 			if err := guard.Call("BeforeReplicate", func() { hook(o) }); err != nil {

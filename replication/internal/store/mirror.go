@@ -20,6 +20,12 @@ func (c *Class) NewBlank(id layout.ID) *Object {
 	return o
 }
 
+// MakeGhost is for a new object that is a copy of a neighbouring game server's.
+func (o *Object) MakeGhost() { o.flags |= ghost }
+
+// IsGhost reports whether it is such a copy. The game may only read it, and no save or feed has it.
+func (o *Object) IsGhost() bool { return o.is(ghost) }
+
 // Discard takes back an object that was never given to [World.Spawn] or [World.Attach].
 func (o *Object) Discard() { o.class.recycle(o) }
 

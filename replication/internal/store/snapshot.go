@@ -49,7 +49,7 @@ func (o *Object) preserve() {
 }
 
 func (s *Snapshot) visit(o *Object) {
-	if !o.is(published) || o.is(dying) {
+	if !o.is(published) || o.is(dying|ghost) {
 		return
 	}
 	actor := o.Root()
