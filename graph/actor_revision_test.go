@@ -54,6 +54,19 @@ func TestAPawnThatWasGivenAwayIsWithheldLikeAnyOtherActor(t *testing.T) {
 	w.want("", "leave pawn (relevancy)")
 }
 
+func TestPropertyThatIsGivenARouteIsWithheldFromAnOwnerOutOfRange(t *testing.T) {
+	w := newSlowWorld(t, 5)
+	w.must(w.SetClass("thing", graph.Class{Route: []string{}}))
+	sword := w.spawn("sword", 900)
+	w.must(w.SetOwner(sword, w.conn))
+	w.want("enter sword")
+
+	w.reviseThings("world")
+	w.must(w.Changed(sword))
+
+	w.want("", "leave sword (relevancy)")
+}
+
 func TestACallGoesByTheNewRulesEvenIfItWasMadeFirst(t *testing.T) {
 	w := newSlowWorld(t, 5)
 	a := w.spawn("a", 120)

@@ -20,10 +20,12 @@ func (r route) equals(o route) bool {
 	return slices.Equal(r.nodes, o.nodes) && r.untilOwned == o.untilOwned
 }
 
-// covers reports whether a route gives every actor to all the nodes that another does.
+// covers reports whether a route gives every actor to all the nodes, and all the owners, that another does.
 func (r route) covers(o route) bool {
 	lost := slices.ContainsFunc(o.nodes, func(n *entry) bool { return !slices.Contains(r.nodes, n) })
-	return !lost && (o.untilOwned || !r.untilOwned)
+	// An actor that no node has goes to its owner, at any distance.
+	lostByOwners := (len(o.nodes) == 0 || o.untilOwned) && len(r.nodes) > 0 && !r.untilOwned
+	return !lost && !lostByOwners && (o.untilOwned || !r.untilOwned)
 }
 
 func (g *Graph) routeOf(a Actor) []*entry {
