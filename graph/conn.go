@@ -77,6 +77,7 @@ type conn struct {
 	viewUpdate   viewUpdate // by askFilters
 	place        int        // in the order
 	suspendedAt  Frame      // the first frame that it has missed, or zero: see conn_suspend.go
+	renewedAt    Frame      // the first frame of its view's renewal, once it has had that
 	sortKey      uint64
 }
 

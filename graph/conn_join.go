@@ -66,16 +66,16 @@ func (w *worker) endFirstView(c *conn) {
 	w.g.pool.waitingLists.Put(new(long[:0]))
 }
 
-// firstViewSent reports whether nothing that was relevant when a connection was
-// admitted still waits for its budget.
-func (w *worker) firstViewSent(c *conn) bool {
+// viewSent reports whether nothing that was relevant to a connection in a frame still
+// waits for its budget.
+func (w *worker) viewSent(c *conn, frame Frame) bool {
 	if c.open >= w.g.config.MaxChannels && !c.SeesAll {
 		return true
 	}
 	for _, number := range c.waiting {
-		if ch := &c.channels[number]; ch.status() == StatusWaiting && c.frameOf(ch.since) <= c.budget.startedAt {
+		if ch := &c.channels[number]; ch.status() == StatusWaiting && c.frameOf(ch.since) <= frame {
 			return false
 		}
 	}
-	return !c.queuedSince(c.budget.startedAt)
+	return !c.queuedSince(frame)
 }

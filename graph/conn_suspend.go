@@ -27,13 +27,12 @@ func (g *Graph) isMassMove() bool { return g.changes.moves.countExits() > g.turn
 
 // suspendJumpers suspends the connections whose viewers have followed an actor a long way.
 func (g *Graph) suspendJumpers() {
-	far := g.typicalDistance() / 2
 	for _, c := range g.conns {
 		if c == nil || c.stage != admitted || !c.budget.complete {
 			continue
 		}
 		for i, v := range c.viewers {
-			if g.Alive(v.Target) && g.Position(v.Target).Add(v.Position).Sub(c.viewpoints[i].Position).Length() > far {
+			if g.Alive(v.Target) && g.isJump(c.viewpoints[i].Position, g.Position(v.Target).Add(v.Position)) {
 				c.stage, c.suspendedAt = idle, g.frame
 				g.suspended = append(g.suspended, c.handle)
 				break

@@ -69,6 +69,9 @@ func (g *Graph) replaceViewers(c *conn, viewers []Viewer) {
 	if len(viewers) != len(c.viewers) {
 		c.anchor.invalidate()
 	}
+	if slices.ContainsFunc(viewers, func(v Viewer) bool { return g.isNewPlace(c, v.Position.Add(g.Position(v.Target))) }) {
+		c.renewView()
+	}
 	c.viewers, c.viewpoints, c.jumped = append(c.viewers[:0], viewers...), c.viewpoints[:0], true
 	for _, v := range viewers {
 		at := Viewpoint{Position: v.Position.Add(g.Position(v.Target))}
@@ -140,6 +143,9 @@ func (g *Graph) followViewers(c *conn) bool {
 		v := &c.viewers[i]
 		if target := v.Target; target.Generation != 0 && g.actors[target.Index].generation == target.Generation {
 			if at := g.actors[target.Index].position.Add(v.Position); at != c.viewpoints[i].Position {
+				if g.isJump(c.viewpoints[i].Position, at) {
+					c.renewView()
+				}
 				c.viewpoints[i].Position, moved = at, true
 			}
 		}

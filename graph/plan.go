@@ -30,6 +30,9 @@ type Plan struct {
 	// Complete says that all that was relevant when the connection was admitted
 	// has been in a plan before this one, or is held back by its channel limit.
 	Complete bool
+	// Renewing says that the connection's view has changed as a whole, as at a jump, and that
+	// not all of the new one has been in a plan before this. See [Graph.RenewView].
+	Renewing bool
 	// Budget is the bytes that the connection may be sent, or [Unlimited]; and
 	// EnterBudget the part of it that enters may take. The item that exhausts a
 	// budget may overrun it, and later budgets make up for that.

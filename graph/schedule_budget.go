@@ -15,6 +15,7 @@ type budget struct {
 	// They then wait their turn once, so that not even that starves the rest.
 	crowdedOut bool
 	complete   bool
+	renewing   bool // see conn_renewal.go
 	startedAt  Frame
 }
 

@@ -38,9 +38,12 @@ func (w *worker) finish(j *job) {
 		if c.budget.startedAt == 0 {
 			c.budget.startedAt = g.frame
 		}
-		if w.firstViewSent(c) {
+		if w.viewSent(c, c.budget.startedAt) {
 			w.endFirstView(c)
 		}
+	}
+	if c.budget.renewing && c.stage == admitted {
+		w.reviewRenewal(c)
 	}
 	w.stats.Channels += c.open
 	if g.probe != nil {

@@ -21,7 +21,7 @@ func (c *conn) hasWorkLeft() bool {
 			return true
 		}
 	}
-	return c.recheck || len(c.notices)+len(c.confirmed)+len(c.closing)+len(c.owed)+len(c.waiting)+c.backlog.len+c.enters.len > 0
+	return c.recheck || c.budget.renewing || len(c.notices)+len(c.confirmed)+len(c.closing)+len(c.owed)+len(c.waiting)+c.backlog.len+c.enters.len > 0
 }
 
 // rest does the little that an empty plan would.

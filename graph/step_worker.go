@@ -160,6 +160,7 @@ func (w *worker) makePlan(j *job) {
 	g, c, p := w.g, j.conn, &j.plan
 	w.plan = p
 	p.Conn, p.Viewpoints, p.Frame, p.Complete = c.handle, c.viewpoints, g.frame, c.budget.complete
+	p.Renewing = c.budget.renewing
 	p.Leaves, p.Enters, p.Updates, p.Calls, p.Unsent = p.Leaves[:0], p.Enters[:0], p.Updates[:0], p.Calls[:0], p.Unsent[:0]
 	p.Budget, p.Spent, p.SpentOnEnters, p.PathRate = c.budget.refill(&g.config), 0, 0, 0
 	if c.stage == idle {

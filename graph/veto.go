@@ -148,6 +148,7 @@ func (g *Graph) SetConnScope(on Conn, scope Scope) error {
 	c, err := g.writableConn(on)
 	if err == nil && c.scope != scope {
 		c.scope, c.recheck = scope, true
+		c.renewView()
 		g.RegatherFor(on)
 	}
 	return err

@@ -74,6 +74,7 @@ func (g *Graph) SetLevelLoaded(on Conn, name string, loaded bool) error {
 	}
 	if loaded {
 		c.levels.Set(g.levels.acquire(name).id)
+		c.renewView()
 	} else {
 		c.levels.Remove(l.id)
 		g.levels.release(l)

@@ -38,9 +38,15 @@ const (
 	EventLevelRefused
 	EventAway
 	EventBack
+	// These two are for the changes of [Client.ViewComplete] that do not come with EventComplete.
+	EventViewIncomplete
+	EventViewComplete
 )
 
-var eventNames = [...]string{"connect", "complete", "disconnect", "enter", "change", "stale", "leave", "call", "level refused", "away", "back"}
+var eventNames = [...]string{
+	"connect", "complete", "disconnect", "enter", "change", "stale", "leave", "call", "level refused", "away", "back",
+	"view incomplete", "view complete",
+}
 
 func (k EventKind) String() string {
 	if k < EventConnect || int(k) > len(eventNames) {

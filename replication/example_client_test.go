@@ -168,3 +168,23 @@ func ExampleClass_OnField() {
 	play()
 	// Output: lost 30
 }
+
+func ExampleClient_OnViewChange() {
+	type Hero struct {
+		Pos spatial.Vec3 `rep:"position"`
+	}
+	schema := replication.NewSchema("portals")
+	heroes := replication.NewClass[Hero](schema, "Hero")
+	server, client, play := playLocally(schema, replication.ClientConfig{})
+	hero := heroes.Spawn(server, Hero{})
+	firstConn(server).Possess(hero)
+	play()
+
+	client.OnViewChange(func(complete bool) { fmt.Println("loading screen:", !complete) })
+
+	hero.Edit().Pos.X = 5000
+	play()
+	// Output:
+	// loading screen: true
+	// loading screen: false
+}

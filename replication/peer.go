@@ -250,6 +250,9 @@ func (p *peer) takeLevel(r *bitio.Reader) {
 		p.unloadLevel(level.Name)
 		return
 	}
+	if level.Name != "" {
+		p.out.AnswerLoad(p.levelsHeard)
+	}
 	if p.out.HasLevel(level.Name) || p.admitLevel(level.Name) {
 		p.setLevel(level)
 	}

@@ -12,6 +12,7 @@ func callActions() []action {
 		{"call", Calls | LargeCalls, 4, (*run).call},
 		{"call on an actor", Calls | LargeCalls, 16, (*run).callOnActor},
 		{"call on a subobject as it comes or goes", Subobjects, 3, (*run).callOnPassingPart},
+		{"renew a view", Calls, 2, withSession((*run).renewView)},
 		{"command", Commands, 5, withPlayer((*player).command)},
 		{"command on an actor", Commands, 5, withPlayer((*player).commandOnActor)},
 		{"send a burst of commands", Bursts, 1, rarely(withPlayer((*player).burst))},

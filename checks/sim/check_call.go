@@ -30,7 +30,9 @@ func (r *run) take(b *mailbox, at any, on replication.ID, m message) *call {
 func (p *player) onCall(on replication.AnyReplica, m message) {
 	defer p.mayPanic()
 	if on == (replication.AnyReplica{}) {
-		p.reach(deliveryNames()[p.take(&p.session.calls, p.session, 0, m).delivery] + " call arrived")
+		c := p.take(&p.session.calls, p.session, 0, m)
+		p.reach(deliveryNames()[c.delivery] + " call arrived")
+		p.session.renewal.noteCall(c)
 		return
 	}
 	if known, entered := p.entered[on]; entered && known == nil && on.Parent().ID() != 0 {

@@ -110,6 +110,8 @@ func (p *player) divergence() *Violation {
 		return p.violation(convergence, "%v never resumes", s)
 	case !s.joined() || !p.client.Complete():
 		return p.violation(convergence, "%v never has its first view; its error is %v", s, p.client.Err())
+	case !p.client.ViewComplete():
+		return p.violation(convergence, "the view of %v is never complete again", s)
 	case p.client.Stats().Malformed > 0:
 		p.fail(soundness, "%v has counted a malformed packet", s)
 	case s.calls.firstOwed() != nil:

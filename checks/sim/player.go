@@ -170,6 +170,7 @@ func (p *player) step() {
 	}
 	if p.session.usable() {
 		p.checkNotLate()
+		p.checkRenewal()
 	}
 	p.send(0)
 	if p.fast && !p.healing {

@@ -22,6 +22,7 @@ type session struct {
 	admitted, doomed, ended bool
 	farewell
 	outages
+	renewal renewal
 
 	pawn            *actor
 	viewers         []viewer

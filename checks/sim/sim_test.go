@@ -47,7 +47,7 @@ func TestTheFirstSeedsKeepTheGuaranteesAndReachEverything(t *testing.T) {
 		"reference notified", "handled command checked", "secret found on the wire", "budget spent", "channel limit met",
 		"silent client dropped", "lateness checked", "period checked", "sights compared",
 		"compared with 4 workers", "compared with only the fast paths that change packets", "compared with no fast path",
-		"rider got off", "rider found in the world", "neighbour found", "last viewer lost",
+		"renewed view checked", "rider got off", "rider found in the world", "neighbour found", "last viewer lost",
 		"copy arrived", "far copy left standing", "another state placed", "another class placed", "copy left out", "level refused",
 		"call as a client joins", "throng joined at once", "last calls checked", "last commands checked", "server closed",
 		"unmarked write found", "fast frame drawn", "names used past a sweep", "large call", "actor outdated", "actor withheld", "session suspended",

@@ -64,7 +64,7 @@ func (s *session) takeDescription(r *bitio.Reader) {
 		s.end(netcore.Reason{Code: netcore.Incompatible, Text: err.Error()})
 		return
 	}
-	s.server, s.levelsTold = server, 0
+	s.server, s.levelsTold, s.view = server, 0, view{}
 	s.uplink.restart(description.Limits)
 	s.uplink.addMessage(c.hello().Message())
 	c.tellLoadedLevels()

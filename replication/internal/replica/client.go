@@ -89,6 +89,9 @@ func (c *Client) Receive(now time.Duration, tasks []func(), poll func()) {
 	poll()
 	c.reviewAbsence()
 	c.world.resumeDeferred()
+	if c.session.reviewView() { // the game has loaded a level
+		c.dispatch()
+	}
 	c.session.applyInbox()
 	c.session.sampleInputs()
 	c.finishSession()

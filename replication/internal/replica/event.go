@@ -33,6 +33,8 @@ const (
 	EventLevelRefused
 	EventAway
 	EventBack
+	EventViewIncomplete
+	EventViewComplete
 )
 
 // Events returns, in order, what happened in the last Receive.
@@ -44,6 +46,7 @@ type Hooks struct {
 	LevelRefused                  []func(level string)
 	Away                          []func(why error)
 	Back                          []func()
+	ViewChange                    []func(complete bool)
 }
 
 // Hooks returns the client's, to be added to.

@@ -56,6 +56,9 @@ func (c *Client) levelRefused(f wire.Refusal) {
 func (c *Client) tellLoad(level *placedLevel) {
 	c.tellLevel(level)
 	level.loadMessage = c.session.levelsTold
+	if level.name != "" {
+		c.session.view.lastLoad = level.loadMessage
+	}
 }
 
 func (c *Client) tellLevel(level *placedLevel) {

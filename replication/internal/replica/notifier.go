@@ -32,6 +32,8 @@ type note struct {
 	call    receivedCall
 	level   string
 	err     error // why it is away
+	// viewComplete says that no renewal is under way as the first view arrives.
+	viewComplete bool
 
 	// These are for a change, or the first state of an enter.
 	old      reflect.Value // a pointer, if any callback takes one
@@ -193,6 +195,11 @@ func (c *Client) tell(nt note) {
 		c.runEach(n.hooks.Connect)
 	case EventComplete:
 		c.runEach(n.hooks.Complete)
+		if nt.viewComplete {
+			callEach(c, n.hooks.ViewChange, true)
+		}
+	case EventViewIncomplete, EventViewComplete:
+		callEach(c, n.hooks.ViewChange, nt.kind == EventViewComplete)
 	case EventDisconnect:
 		c.runEach(n.hooks.Disconnect)
 	case EventAway:

@@ -195,8 +195,8 @@ func (s *playback) Jump(to *replayfile.World) {
 // EndFrame implements [replayfile.Playback].
 func (s *playback) EndFrame(w *replayfile.World) {
 	if !s.welcomed {
-		s.welcomed, s.complete = true, true
-		s.client.notifier.note(note{kind: EventComplete})
+		s.welcomed = true
+		s.completeFirstView()
 	}
 	s.newest, s.clock = w.Frame, wire.GameClock{TickRate: w.TickRate, Frame: w.Frame, Time: w.Time}
 	s.SetClock(float64(w.Frame))

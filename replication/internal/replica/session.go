@@ -39,6 +39,7 @@ type session struct {
 	glossary    glossary
 	uplink      uplink
 	levelsTold  uint64 // counts its Level messages
+	view        view
 	lingerUntil time.Duration
 	malformed   uint64
 }
@@ -151,8 +152,9 @@ func (s *session) takeMessage(msg []byte) {
 	case wire.MessageState:
 		s.takeFragmented(msg[1:])
 	case wire.MessageComplete:
-		s.complete = true
-		c.notifier.note(note{kind: EventComplete})
+		s.completeFirstView()
+	case wire.MessageView:
+		s.takeView(r)
 	default:
 		r.Fail(wire.ErrMalformed)
 	}

@@ -28,7 +28,8 @@ type Conn struct {
 	left      bool // the driver no longer knows it
 	owesSites bool // siteNews has some left to send
 	firstView
-	delivered     uint64 // the last message that the vocabulary knows to be acked
+	renewal       *renewal // nil unless its view is being renewed
+	delivered     uint64   // the last message that the vocabulary knows to be acked
 	lastPayloadAt time.Duration
 	history       history
 	channelTable
@@ -82,7 +83,7 @@ func (c *Conn) Close(why netcore.Reason) {
 	c.link.Close(why)
 	c.history, c.channelTable, c.snapshots, c.vocabulary = history{}, channelTable{}, snapshotTable{}, vocabulary{}
 	c.unreliable, c.lanes, c.levels, c.siteNews = nil, callLanes{}, loadedLevels{}, siteNews{}
-	c.posted.onChannel = nil
+	c.posted.onChannel, c.renewal = nil, nil
 }
 
 // Flow returns the packet layer, to which the caller gives what the client sends.

@@ -56,6 +56,9 @@ func (w *worker) queueReliable(c *Conn, p *graph.Plan) {
 	if p.Complete && !c.complete {
 		c.checkFirstView()
 	}
+	if p.Renewing || c.renewal != nil {
+		c.followRenewal(p)
+	}
 	if len(c.snapshots.waiting) > 0 {
 		c.startSnapshots()
 	}

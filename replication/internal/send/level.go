@@ -12,6 +12,7 @@ import (
 type loadedLevels struct {
 	byName map[string]*loadedLevel
 	placed []*loadedLevel // those in which the client has placed copies
+	heard  uint64         // the client's messages about them, up to its last load
 }
 
 // A loadedLevel is what the server knows of a client's copies in one level.

@@ -28,7 +28,7 @@ func (s *Sender) Rests(on graph.Conn) bool {
 // anyway. So its packets do not depend on which empty plans the driver leaves out.
 func (w *worker) restsThrough(c *Conn, p *graph.Plan) bool {
 	s := w.sender
-	if len(p.Updates)+len(p.Enters)+len(p.Leaves)+len(p.Calls) > 0 || !s.Rests(p.Conn) {
+	if len(p.Updates)+len(p.Enters)+len(p.Leaves)+len(p.Calls) > 0 || p.Renewing || !s.Rests(p.Conn) {
 		return false
 	}
 	if s.world.Sites().ConcernClients() {
@@ -72,6 +72,6 @@ func (c *Conn) restUntil(t time.Duration) {
 func (h *history) hasRecords() bool { return !h.records.empty() }
 
 func (c *Conn) hasWorkLeft() bool {
-	return c.failure != nil || !c.complete || c.owesSites || c.snapshots.count > 0 ||
+	return c.failure != nil || !c.complete || c.renewal != nil || c.owesSites || c.snapshots.count > 0 ||
 		len(c.closes)+len(c.held)+len(c.unreliable)+len(c.lanes.all)+len(c.snapshots.waiting) > 0
 }

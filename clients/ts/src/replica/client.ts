@@ -64,7 +64,7 @@ type ActorOf<T extends SchemaTypes, Call extends CallTypes> = [Call["actor"]] ex
   : [actor: ReplicaOf<T, Call["actor"]>];
 
 export type ClientEvent<T extends SchemaTypes = SchemaTypes> =
-  | { type: "connect" | "complete" | "back" }
+  | { type: "connect" | "complete" | "back" | "view incomplete" | "view complete" }
   | { type: "disconnect" | "away"; reason: Reason }
   | { type: "level refused"; level: string }
   | { type: "enter" | "change" | "stale"; replica: ReplicaOf<T> }
@@ -142,7 +142,12 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
 
   /** Whether all that was relevant when the client joined has arrived. */
   get complete(): boolean {
-    return this.session?.complete ?? false;
+    return this.session?.view.began ?? false;
+  }
+
+  /** As `complete`, but false again for a while after a jump, a change of scope or `loadLevel`. */
+  get viewComplete(): boolean {
+    return this.session?.view.complete ?? false;
   }
 
   /** Whether a closed connection still waits for its last commands to arrive. It waits for two seconds at most. */
@@ -222,6 +227,14 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
   /** Listens for the moment to take down a loading screen. */
   onComplete(listener: () => void): Unsubscribe {
     return this.world.notifier.session.add((note) => note.type === "complete" && listener());
+  }
+
+  /** Listens for each change of `viewComplete` while the client is connected, from the first view on. */
+  onViewChange(listener: (complete: boolean) => void): Unsubscribe {
+    return this.world.notifier.session.add((note) => {
+      if (note.type === "view incomplete") listener(false);
+      else if (note.type === "view complete" || (note.type === "complete" && note.viewComplete)) listener(true);
+    });
   }
 
   /** Listens for a link that has dropped, if the connection can be resumed. Either "back" or "disconnect" follows. */
@@ -362,6 +375,7 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
     this.runListeners(() => {
       this.world.beginFrame();
       this.reviewAbsence();
+      if (this.session?.view.review()) this.world.dispatch(); // the game has loaded a level
       this.session?.receive(this.timeLimit);
       this.finishSession();
     });
@@ -425,5 +439,6 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
 }
 
 function eventOf(note: Note): object {
+  if (note.type === "complete") return { type: note.type };
   return note.type === "enter" || note.type === "change" ? { type: note.type, replica: note.replica } : note;
 }

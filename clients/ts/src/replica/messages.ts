@@ -13,6 +13,7 @@ export const FromServer = {
   refusal: 8,
   state: 11,
   ticket: 12,
+  view: 16,
 } as const;
 
 export const FromClient = { hello: 1, level: 2, command: 3, lacks: 4 } as const;

@@ -13,7 +13,9 @@ import type { LeaveReason } from "./replica.ts";
 
 /** Something that the game has yet to be told. */
 export type Note =
-  | { type: "connect" | "complete" | "back" }
+  | { type: "connect" | "back" | "view incomplete" | "view complete" }
+  /** With `viewComplete`, no renewal is under way as the first view arrives. */
+  | { type: "complete"; viewComplete: boolean }
   | { type: "disconnect" | "away"; reason: Reason }
   | { type: "level refused"; level: string }
   | { type: "fault"; fault: Fault }

@@ -17,6 +17,7 @@ import { Requests } from "./requests.ts";
 import { Resumption } from "./resume.ts";
 import { ServerSchema } from "./server.ts";
 import { Uplink } from "./uplink.ts";
+import { View } from "./view.ts";
 import type { World } from "./world.ts";
 
 const maxTickRate = 1000;
@@ -29,13 +30,13 @@ export class Session implements Receiver {
   readonly uplink: Uplink;
   readonly resumption: Resumption;
   readonly server: ServerSchema;
+  readonly view: View;
   readonly inbox = new Inbox();
   readonly requests = new Requests();
   readonly counts = { packetsReceived: 0, bytesReceived: 0, duplicates: 0, malformed: 0 };
   /** Set once the session must end. */
   ending: Reason | undefined;
   welcomed = false;
-  complete = false;
 
   private readonly decoder: Decoder;
   /** It has ended for the game, though its link may linger. */
@@ -61,6 +62,7 @@ export class Session implements Receiver {
     this.flow = new Flow(timeout, world.clock.now());
     this.uplink = new Uplink(link, this.flow, world.clock.now);
     this.resumption = new Resumption(this, world, timeout);
+    this.view = new View(world.notifier);
     this.server = new ServerSchema(world.catalog);
     this.decoder = new Decoder(this.server, world.channels, world.glossary);
     this.greet();
@@ -69,6 +71,7 @@ export class Session implements Receiver {
   private greet(): void {
     const { catalog, levels } = this.world;
     this.levelsTold = 0;
+    this.view.lastLoad = 0;
     this.uplink.addMessage(helloMessage(this.server.hash, catalog.schema.description.build ?? 0));
     for (const level of levels.loaded()) this.tellLoaded(level);
   }
@@ -280,8 +283,10 @@ export class Session implements Receiver {
         this.takeLargeRecord(reader);
         break;
       case FromServer.complete:
-        this.complete = true;
-        world.notifier.note({ type: "complete" });
+        this.view.begin();
+        break;
+      case FromServer.view:
+        this.view.take(reader);
         break;
       case FromServer.refusal:
         this.takeRefusal(reader.text(maxName), reader.uvar());
@@ -345,6 +350,7 @@ export class Session implements Receiver {
     this.tellLevel(level);
     if (level.loaded) this.loadMessages.set(level.name, this.levelsTold);
     else this.loadMessages.delete(level.name);
+    if (level.loaded && level.name !== "") this.view.lastLoad = this.levelsTold;
   }
 
   private tellLevel(level: Level): void {

@@ -57,6 +57,8 @@ for (const path of process.argv.slice(2)) {
 console.log(counts);
 for (const kind of [
   "complete",
+  "view incomplete",
+  "view complete",
   "change",
   "stale",
   "call",
