@@ -17,6 +17,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/redact"
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/replication"
 )
@@ -55,10 +56,8 @@ type Config struct {
 // Format implements [fmt.Formatter], and hides the token.
 func (c Config) Format(f fmt.State, verb rune) {
 	type fields Config // without this method
-	if c.Token != "" {
-		c.Token = "(hidden)"
-	}
-	fmt.Fprintf(f, fmt.FormatString(f, verb), fields(c))
+	c.Token = redact.Text(c.Token)
+	redact.Print(f, verb, fields(c))
 }
 
 // A Handler serves the inspector, metrics and health of any number of worlds. To
@@ -73,6 +72,9 @@ type Handler struct {
 	worlds    map[string]*world
 	listeners map[string]Listener
 }
+
+// Format implements [fmt.Formatter], since fmt would otherwise print the token that it holds.
+func (h *Handler) Format(f fmt.State, verb rune) { h.config.Format(f, verb) }
 
 // A Listener counts what it turns away, as a [netcore.Listener] does.
 type Listener interface {

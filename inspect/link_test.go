@@ -89,9 +89,14 @@ func TestTheUsersOwnTokenIsNeverAnnouncedAndSurvivesALink(t *testing.T) {
 	}
 }
 
-func TestAPrintedConfigHidesItsToken(t *testing.T) {
+func TestAPrintedConfigOrHandlerHidesItsToken(t *testing.T) {
 	for _, format := range []string{"%v", "%+v", "%#v"} {
-		got := fmt.Sprintf(format, Config{Token: testToken, Hosts: []string{"game.example"}})
+		config := Config{Token: testToken, Hosts: []string{"game.example"}}
+		handler, err := New(config)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := fmt.Sprintf(format+format, config, handler)
 		if strings.Contains(got, testToken) || !strings.Contains(got, "game.example") {
 			t.Errorf("%s gave %s", format, got)
 		}

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/repgraph/repgraph/netcore/internal/redact"
+	"github.com/repgraph/repgraph/internal/redact"
 )
 
 // MaxToken is the longest token that a client can present, in bytes.

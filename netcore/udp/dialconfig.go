@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"net/netip"
 
-	"github.com/repgraph/repgraph/netcore/internal/redact"
+	"github.com/repgraph/repgraph/internal/redact"
 )
 
 // DialConfig sets up a [Client]. The zero value trusts any server and presents

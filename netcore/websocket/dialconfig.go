@@ -9,8 +9,8 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/repgraph/repgraph/internal/redact"
 	"github.com/repgraph/repgraph/netcore/internal/dialing"
-	"github.com/repgraph/repgraph/netcore/internal/redact"
 	"github.com/repgraph/repgraph/netcore/internal/stream"
 )
 

@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/repgraph/repgraph/netcore/internal/redact"
+	"github.com/repgraph/repgraph/internal/redact"
 )
 
 // DialConfig sets up a [Client]. The zero value presents no token, and trusts

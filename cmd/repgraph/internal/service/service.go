@@ -3,7 +3,9 @@ package service
 import (
 	"context"
 	"crypto/tls"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"math"
 	"net"
@@ -22,6 +24,7 @@ import (
 
 	"github.com/repgraph/repgraph/cmd/repgraph/internal/service/pb"
 	"github.com/repgraph/repgraph/internal/bearer"
+	"github.com/repgraph/repgraph/internal/redact"
 	"github.com/repgraph/repgraph/policy"
 )
 
@@ -49,6 +52,18 @@ type Config struct {
 	Grace time.Duration
 	// Logger gets what happens to worlds and policies. The zero value is silent.
 	Logger zerolog.Logger
+}
+
+// Format implements [fmt.Formatter], and hides the token.
+func (c Config) Format(f fmt.State, verb rune) { redact.Print(f, verb, c.redacted()) }
+
+// MarshalJSON hides it from structured logs.
+func (c Config) MarshalJSON() ([]byte, error) { return json.Marshal(c.redacted()) }
+
+func (c Config) redacted() any {
+	type fields Config // without those methods
+	c.Token = redact.Text(c.Token)
+	return fields(c)
 }
 
 // A Service runs worlds for the games that call it.
@@ -80,6 +95,9 @@ func New(config Config) (*Service, error) {
 	}
 	return s, nil
 }
+
+// Format implements [fmt.Formatter], since fmt would otherwise print the token that it holds.
+func (s *Service) Format(f fmt.State, verb rune) { s.config.Format(f, verb) }
 
 // SetPolicy has each world follow a policy from its next batch on. It refuses
 // one that needs Go code.
