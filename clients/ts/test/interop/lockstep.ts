@@ -48,6 +48,22 @@ test("a client that loads every level that it can is not dropped for flooding", 
   assert.deepEqual([relay.client.reason, relay.client.classes.Door.size], [undefined, 6]);
 });
 
+test("the view is complete again once a level that was loaded has arrived", () => {
+  const relay = new Relay(strict);
+  const { client } = relay;
+  const changes: [complete: boolean, doors: number][] = [];
+  client.onViewChange((complete) => changes.push([complete, client.classes.Door.size]));
+  relay.join();
+  client.loadLevel("cellar");
+  assert.deepEqual([client.complete, client.viewComplete], [true, false]);
+  relay.run(2000);
+  assert.deepEqual(changes, [
+    [true, 3],
+    [false, 3],
+    [true, 6],
+  ]);
+});
+
 test("large commands keep within the server's bytes a second, and large calls come back whole", () => {
   const relay = new Relay({ ...strict, bytes: 30_000 });
   const { Values } = relay.join().edit();
