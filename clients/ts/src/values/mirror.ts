@@ -147,10 +147,11 @@ export class Mirror {
   }
 
   private merge(field: Field, next: Edits | Collection, changes: Changes | undefined): void {
-    // The old state keeps its slices and maps. It shares a list, whose edits must not cost its length.
+    // The old state keeps its slices and maps, and so does one from earlier in the same packet, which
+    // has the very same. It shares a list, whose edits must not cost its length.
     if (changes?.old && field.description.kind !== "list") {
       const own = field.get(this.state) as Collection;
-      field.set(changes.old, Array.isArray(own) ? [...own] : new Map(own));
+      field.set(this.state, Array.isArray(own) ? [...own] : new Map(own));
     }
     const received = field.get(this.received) as Collection;
     const edits = next instanceof Edits ? next : Edits.between(received, next);
