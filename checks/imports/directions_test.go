@@ -32,6 +32,7 @@ var rules = []rule{
 	only("./policy", "./nodes", "./graph", "./spatial", "./internal/suggest", "./internal/guard"),
 	only("./netcore", "./internal/bucket", "./internal/udpsock"),
 	only("./replication", "./policy", "./nodes", "./graph", "./spatial", "./netcore", "./internal"),
+	only("./cluster", "./replication", "./policy", "./graph", "./spatial", "./netcore", "./internal"),
 
 	// The store, the sender and the replica are three programs over one wire.
 	{paths(store), paths("./graph", "./internal/flow", "./netcore", send, replica), nil},
@@ -39,7 +40,7 @@ var rules = []rule{
 	{paths(replica), paths(store, send, "./graph", "./policy"), nil},
 
 	// The foundations, among them wire, schema and layout, know nothing above them.
-	{paths("./internal"), paths("./replication", "./replay", "./inspect", "./cmd", "./benchmarks"), nil},
+	{paths("./internal"), paths("./replication", "./replay", "./inspect", "./cluster", "./cmd", "./benchmarks"), nil},
 	{paths("./replay", "./inspect", "./policies"), paths("./cmd", "./benchmarks"), nil},
 
 	// These drive a server by its public API. The benchmarks also take spelling

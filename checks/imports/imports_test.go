@@ -93,3 +93,19 @@ func TestATransportsLibrariesReachOnlyThoseWhoImportIt(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyThoseWhoAskForNATSLinkIt(t *testing.T) {
+	for library, owners := range map[string][]string{
+		"github.com/nats-io":             {"./cluster", "./cmd/repgraph"},
+		"github.com/nats-io/nats-server": {"./cluster/embedded", "./cmd/repgraph"},
+	} {
+		for path, deps := range list(t, "Deps") {
+			links := slices.ContainsFunc(deps, func(dep string) bool { return within(dep, library) })
+			if path == owners[0] && !links {
+				t.Errorf("%s no longer links %s; update this test", path, library)
+			} else if links && !within(path, owners[0]) && path != owners[1] {
+				t.Errorf("%s links %s", path, library)
+			}
+		}
+	}
+}
