@@ -25,8 +25,8 @@ type ClientConfig struct {
 	TimeLimit time.Duration
 	// Now is the clock that TimeLimit is measured by. Nil means [time.Now].
 	Now func() time.Time
-	// InterpolationDelay is how far in the past [Replica.Smooth] shows actors.
-	// About three of their periods rides out a lost packet. Zero turns it off.
+	// InterpolationDelay fixes how far behind the arriving state [Replica.Smooth] shows
+	// all actors. Zero has it adapt to the link, and to how often each actor comes.
 	InterpolationDelay time.Duration
 	// MaxReplicas is how many actors and subobjects the client will hold. A server
 	// that sends more is left, with [netcore.Overflow]. Zero means 4,194,304.
@@ -135,6 +135,3 @@ func (c *Client) TickRate() int { return c.core.TickRate() }
 // Time returns an estimate of [Server.Time] as of the last Receive, allowing for
 // the trip from the server. It runs smoothly, and jumps only after a stall.
 func (c *Client) Time() time.Duration { return c.core.Time() }
-
-// DrawnTime returns the moment of [Server.Time] that the client draws, as of the last Receive.
-func (c *Client) DrawnTime() time.Duration { return c.core.DrawnTime() }

@@ -187,9 +187,6 @@ func TestSmoothJumpsAtATeleportEvenIfItsPacketIsLost(t *testing.T) {
 	w.step(1)
 	client.heal()
 	want(t, "places", shownAt(client, chest), []float64{0, 100})
-
-	chest.Edit().Pos.X = 0
-	wantBetween(t, "places on an ordinary move", len(shownAt(client, chest)), 8, 11)
 }
 
 func TestSmoothJumpsWhenAKeptActorReturns(t *testing.T) {
@@ -201,7 +198,7 @@ func TestSmoothJumpsWhenAKeptActorReturns(t *testing.T) {
 
 	chest.Edit().Pos.X = 100
 
-	want(t, "places", shownAt(client, chest), []float64{0, 100})
+	want(t, "places", shownAt(client, chest), []float64{100})
 }
 
 func TestEventsCarryWhatCallbacksWouldGet(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/netcore"
+	"github.com/repgraph/repgraph/replication/internal/history"
 )
 
 // A Conn is one client, as the server sees it.
@@ -17,6 +18,7 @@ type Conn struct {
 	input  *connInputs
 
 	requests openRequests
+	lags     history.Lags
 
 	// Data is the game's own, to keep what it likes with the connection.
 	Data any

@@ -78,22 +78,24 @@ func ExampleReplica_Smooth() {
 	type Bird struct {
 		Pos spatial.Vec3 `rep:"position"`
 	}
+	type Chirp struct{}
 	schema := replication.NewSchema("sky")
 	birds := replication.NewClass[Bird](schema, "Bird")
-	config := replication.ClientConfig{InterpolationDelay: 200 * time.Millisecond}
-	server, client, play := playLocally(schema, config)
+	chirps := replication.NewActorCall[Chirp](birds, "Chirp", replication.Reliable)
+	server, client, play := playLocally(schema, replication.ClientConfig{})
 	draw := func(pos spatial.Vec3) { fmt.Printf("%.0f\n", pos.X) }
-	bird := birds.Spawn(server, Bird{})
+	chirps.HandleDrawn(client, func(b replication.Replica[Bird], _ Chirp) { draw(b.Smooth().Pos) })
+	bird := birds.Spawn(server, Bird{Pos: spatial.Vec3{X: 4}})
 	firstConn(server).Possess(bird)
-	for range 10 {
-		bird.Edit().Pos.X += 4
-		play()
-	}
+	check(chirps.ToAll(bird, Chirp{}))
+	play()
 
-	for b := range birds.Replicas(client) {
+	for b := range birds.Drawn(client) {
 		draw(b.Smooth().Pos)
 	}
-	// Output: 37
+	// Output:
+	// 4
+	// 4
 }
 
 func ExampleClient_LastCommand() {

@@ -172,6 +172,8 @@ func (p *peer) takeMessage(msg []byte) {
 		p.takeCommand(&r, true)
 	case kind == wire.MessageLacks && p.joined:
 		p.takeLacks(&r)
+	case kind == wire.MessageLags && p.joined:
+		p.takeLags(&r)
 	default:
 		r.Fail(wire.ErrMalformed)
 	}

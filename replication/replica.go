@@ -219,15 +219,3 @@ func (c *Class[T]) ReplicaOf(r AnyReplica) (Replica[T], bool) {
 	}
 	return replicaOf[T](r.r), true
 }
-
-// Smooth returns a shallow copy of an actor's state with its position, angles and
-// quaternions as they were [ClientConfig.InterpolationDelay] ago, between the
-// updates around that time. It jumps at an [AnyActor.Teleport],
-// and never guesses ahead.
-func (r Replica[T]) Smooth() T {
-	state := r.Get()
-	if r.isUsable() {
-		r.r.Smooth(layout.PtrTo(&state))
-	}
-	return state
-}

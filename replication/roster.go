@@ -42,6 +42,8 @@ type roster struct {
 	onLevel []func(*Conn, string) bool
 
 	malformed, dropped uint64
+
+	rewound []wire.Rewound // the classes whose lags clients report
 }
 
 func newRoster(s *Server) roster {
@@ -126,6 +128,7 @@ func (r *roster) join(p *peer) {
 	p.issueTicket()
 	p.conn.noteHandled() // a restored pawn has the count of an earlier connection
 	p.tellClock()
+	p.askForLags(r.rewound...)
 	if p.isEnded() {
 		return
 	}

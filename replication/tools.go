@@ -15,7 +15,7 @@ import (
 	"github.com/repgraph/repgraph/replication/internal/store"
 )
 
-// Tools is for repgraph's own recorder, inspector and simulator, and is no part
+// Tools is for repgraph's own recorder, inspector, rewinding and simulator, and is no part
 // of the API: no other module can name its argument.
 func (s *Server) Tools(introspect.Key) introspect.Server { return tools{s} }
 

@@ -12,6 +12,7 @@ import (
 // A trace is one Go client's run, as clients/ts/test/interop/trace.ts reads it.
 type trace struct {
 	Name  string `json:"name"`
+	Delay int    `json:"delay"` // the interpolation delay, in milliseconds
 	Steps []step `json:"steps"`
 }
 
@@ -32,6 +33,8 @@ type step struct {
 	Pawn   replication.ID `json:"pawn"`
 	Frame  uint64         `json:"frame"`
 	Smooth map[string]any `json:"smooth"`
+
+	DrawnTime float64 `json:"drawnTime"`
 }
 
 // A placing is the client's placing of a door, as the server has it or with a flaw.

@@ -23,9 +23,9 @@ type watcher struct {
 	copies   [doorCount]replication.AnyReplica
 }
 
-func newWatcher(t *testing.T, z *zoo) *watcher {
+func newWatcher(t *testing.T, z *zoo, delay time.Duration) *watcher {
 	t.Helper()
-	w := &watcher{zoo: z, client: must(replication.NewClient(z.schema, replication.ClientConfig{InterpolationDelay: 100 * time.Millisecond}))}
+	w := &watcher{zoo: z, client: must(replication.NewClient(z.schema, replication.ClientConfig{InterpolationDelay: delay}))}
 	for i := range doorCount {
 		w.place(placing{Door: i})
 	}
@@ -136,11 +136,12 @@ func (w *watcher) act(k *keeper, s *step) {
 func record(t *testing.T, seed uint64, frames int) trace {
 	t.Helper()
 	z, network := newZoo(), memory.NewNetwork(seed)
-	k, w := newKeeper(t, z, seed), newWatcher(t, z)
+	delay := 100 * int(1-seed%2)
+	k, w := newKeeper(t, z, seed), newWatcher(t, z, time.Duration(delay)*time.Millisecond)
 	bad := netcore.Conditions{
 		Loss: 0.1 * float64(seed%4), Duplication: 0.05, Reordering: 0.1, Latency: 40 * time.Millisecond, Jitter: 30 * time.Millisecond,
 	}
-	recorder, result := &wiretap.Recorder{}, trace{Name: fmt.Sprint("seed ", seed)}
+	recorder, result := &wiretap.Recorder{}, trace{Name: fmt.Sprint("seed ", seed), Delay: delay}
 	for frame := range frames {
 		if frame == 0 || frame == frames*3/4 {
 			recorder.Transport = must(network.Dial(memory.DialConfig{Conditions: bad}))
@@ -159,7 +160,8 @@ func record(t *testing.T, seed uint64, frames int) trace {
 		w.client.Receive(now, recorder)
 		w.client.Send(now, recorder)
 		s.observe(w.client, w.copies[:])
-		for r := range z.beasts.Replicas(w.client) {
+		s.DrawnTime = 1000 * w.client.DrawnTime().Seconds()
+		for r := range z.beasts.Drawn(w.client) {
 			pose := r.Smooth()
 			spin, tilt := pose.Values.Spin, pose.Values.Tilt
 			s.Smooth[fmt.Sprint(uint64(r.ID()))] = []any{

@@ -1,9 +1,11 @@
-// Package introspect is how the recorder, the inspector and the simulator reach the parts of a
+// Package introspect is how the recorder, the inspector, rewinding and the simulator reach the parts of a
 // replication server that are not promised to games.
 package introspect
 
 import (
 	"iter"
+	"reflect"
+	"time"
 
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/fastpath"
@@ -28,6 +30,8 @@ type Server interface {
 	// Fields yields an object's replicated fields as they stand toward a connection
 	// or, with the zero Conn, toward one that is nothing special to it.
 	Fields(id layout.ID, to graph.Conn) iter.Seq[Field]
+	// KeepHistory starts to keep a class's states for so long.
+	KeepHistory(class string, state reflect.Type, limit time.Duration) (History, error)
 	// DisableFastPaths has the server, and its graph, take the simple paths in their place.
 	DisableFastPaths(fastpath.Set)
 	// ServeGateways has the server take players from the gateways on an endpoint's bus. Its
@@ -45,6 +49,14 @@ type Gateway struct {
 	Conns []graph.Conn // in no order
 	// Lag is how many frames it was behind when it last said.
 	Lag int
+}
+
+// A History is the recent past of one class.
+type History interface {
+	// AsDrawn sets state, which is of the class's type, to an object's as a connection drew
+	// it at one of its drawn times. It reports whether there is such a state.
+	AsDrawn(id layout.ID, by graph.Conn, drawn time.Duration, state layout.Ptr) bool
+	Close()
 }
 
 // A Field is one replicated field of an object.

@@ -35,6 +35,12 @@ func (c *compiler) compile(t reflect.Type, options *tag) (*Node, error) {
 
 	n := &Node{Type: t, Size: t.Size(), flat: isFlat(t), MinBits: MinVarintBits}
 	err := c.fill(n, options)
+	switch n.Kind {
+	case KindInt, KindFloat, KindStepped:
+		n.blends = options.takeFlag("smooth")
+	case KindAngle, KindQuat, KindPosition, KindVector:
+		n.blends = true
+	}
 	if n.Kind.isScalar() && !n.Scalar.Varying {
 		n.MinBits = int(n.Scalar.Bits)
 	}

@@ -40,6 +40,8 @@ type TypeDescription struct {
 	// Float is the size, 32 or 64, to which a decoded float is rounded.
 	Float   int  `json:"float,omitempty"`
 	Degrees bool `json:"degrees,omitempty"`
+	// Smooth is set if a number is tagged so. It changes nothing on the wire.
+	Smooth bool `json:"smooth,omitempty"`
 	// Length is the number of elements of an array, or of floats in a position, vector or quat.
 	Length int `json:"length,omitempty"`
 	// Axes names those floats, if they are the fields of a struct.
@@ -96,6 +98,7 @@ func (n *Node) describe() *TypeDescription {
 		d.Bits = int(s.Bits)
 	}
 	d.Signed = n.Kind.isScalar() && s.Varying && s.signed
+	d.Smooth = n.blends && n.Kind <= KindStepped
 	switch n.Kind {
 	case KindInt:
 		d.Min, d.Max = s.bounds()

@@ -288,6 +288,9 @@ func (l *Layout) Refs(field int, v Ptr, visit func(ID)) {
 	f.Node.refs(f.In(v.p), visit)
 }
 
+// Assign sets dst to src, as Go's assignment does.
+func (l *Layout) Assign(dst, src Ptr) { l.Whole.Assign(dst.p, src.p) }
+
 // Copy sets dst to src, so that their replicated fields share no memory that
 // can be written to. Other fields are copied as by assignment. So is a value
 // whose codec fails, and Copy then returns a [*FieldError] for the first.
@@ -313,9 +316,6 @@ func (l *Layout) Equal(field int, a, b Ptr) bool {
 	f := &l.Fields[field]
 	return f.Node.Equal(f.In(a.p), f.In(b.p), new(CodecFault))
 }
-
-// HasPose reports whether any field is interpolated.
-func (l *Layout) HasPose() bool { return len(l.posed) > 0 }
 
 // PoseFields returns the indexes of the fields that a client interpolates: the
 // position, the angles and the quaternions. The slice must not be changed.

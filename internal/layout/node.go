@@ -31,6 +31,7 @@ type Node struct {
 	Indirect   bool // the value can change while its own bytes stay the same
 	hasRefs    bool
 	hasSymbols bool
+	blends     bool // it is blended, or holds a value that is
 
 	spare sync.Pool // of *Entries for a dictionary, or *[]byte for a codec
 	walks sync.Pool // of *MapWalk
@@ -128,6 +129,7 @@ func (n *Node) IndexBits() int { return bits.Len(uint(max(n.Length, 1) - 1)) }
 // absorb takes on the properties of a node within n.
 func (n *Node) absorb(inner *Node) {
 	n.Indirect = n.Indirect || inner.Indirect || !inner.flat
+	n.blends = n.blends || inner.blends
 	n.hasRefs = n.hasRefs || inner.hasRefs
 	n.hasSymbols = n.hasSymbols || inner.hasSymbols
 }

@@ -46,6 +46,7 @@ func (s *StandIns) typeOf(d *TypeDescription) (t standIn, err error) {
 		t, err = s.containerOf(d)
 	default:
 		t = leafOf(d)
+		t.options = flagged(t.options, "smooth", d.Smooth || d.Kind == "vector" && d.Elem.Smooth)
 	}
 	if err != nil {
 		return t, err

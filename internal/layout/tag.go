@@ -19,7 +19,7 @@ type tag struct {
 }
 
 func optionNames() (flags, valued []string) {
-	return []string{"angle", "atomic", "degrees", "facing", "handled", "name", "once", "position", "quat", "vector"},
+	return []string{"angle", "atomic", "degrees", "facing", "handled", "name", "once", "position", "quat", "smooth", "vector"},
 		[]string{"bits", "count", "max", "min", "skip", "step", "to"}
 }
 
@@ -130,6 +130,7 @@ func purpose(option string) string {
 		"name":     "a string",
 		"position": "a struct or array of 2 or 3 floats, outside any collection, pointer or atomic struct (there, use vector)",
 		"quat":     "a struct or array of 4 floats",
+		"smooth":   "a number (positions, vectors, angles and quats are smoothed without it)",
 		"step":     "a float, a vector or a position",
 		"vector":   "a struct or array of 2 to 4 floats",
 	}[option]

@@ -162,6 +162,11 @@ func (l *Layout) Rebase(v Ptr, basis transform.Transform, height Height) {
 	StoreFloat(p, w, s.Wide(), t.Rotation.W)
 }
 
+// SetTransform gives v a transform, as far as it has the fields for one.
+func (l *Layout) SetTransform(v Ptr, t transform.Transform, height Height) {
+	l.Rebase(v, t.Apply(l.Transform(v, height).Inverse()), height)
+}
+
 func (l *Layout) storePosition(v Ptr, at spatial.Vec3, height Height) {
 	f := &l.Fields[l.position]
 	axes := [3]float64{at.X, at.Y, at.Z}

@@ -46,10 +46,10 @@ type oddities struct {
 	Never   uint8                        `rep:"to=never"`
 	Fixed   uint64                       `rep:"min=0,max=18446744073709551615"`
 	Above   int64                        `rep:"min=0"`
-	Single  float32                      `rep:"min=-100,max=100.1"`
+	Single  float32                      `rep:"min=-100,max=100.1,smooth"`
 	Edge    float64                      `rep:"step=0.3,min=-3.3e14"`
 	Levels  []level                      `rep:"count=3"`
-	Paths   [][][3]float64               `rep:"vector,step=0.1,min=-9,max=9,count=4"`
+	Paths   [][][3]float64               `rep:"vector,step=0.1,min=-9,max=9,count=4,smooth"`
 	Heights [9]float32                   `rep:"step=0.5"`
 	Slots   [6]string
 	Tints   [2]layouttest.Colour

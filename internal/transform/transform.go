@@ -28,6 +28,17 @@ func (t Transform) Inverse() Transform {
 	return Transform{back.turn(t.Position).Scale(-1), back}
 }
 
+// Toward returns the transform that is a share of the way to another. It turns the short way round.
+func (t Transform) Toward(to Transform, share float64) Transform {
+	between := Transform{t.Position.Add(to.Position.Sub(t.Position).Scale(share)), t.Rotation}
+	way := to.Rotation.times(t.Inverse().Rotation)
+	if sin := way.V.Length(); sin > 0 {
+		radians := math.Remainder(2*math.Atan2(sin, way.W), 2*math.Pi)
+		between.Rotation = About(way.V.Scale(1/sin), share*radians).times(t.Rotation)
+	}
+	return between
+}
+
 // Valid reports whether all its numbers are finite and in range.
 func (t Transform) Valid() bool { return t.Position.Valid() && t.Rotation.V.Valid() }
 

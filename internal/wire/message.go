@@ -21,7 +21,8 @@ const (
 	MessageComplete
 	MessageRefusal
 
-	MessageState MessageKind = 11
+	MessageState   MessageKind = 11
+	MessageRewound MessageKind = 15
 )
 
 // From the client.
@@ -30,6 +31,7 @@ const (
 	MessageLevel
 	MessageCommand
 	MessageLacks
+	MessageLags MessageKind = 9
 )
 
 func message(kind MessageKind, writeBody func(*bitio.Writer)) []byte {

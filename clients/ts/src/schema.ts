@@ -8,6 +8,7 @@ export interface TypeDescription {
   step?: number;
   float?: number;
   degrees?: boolean;
+  smooth?: boolean;
   length?: number;
   axes?: string[];
   limit?: number;

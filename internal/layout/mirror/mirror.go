@@ -35,6 +35,21 @@ func (m *Mirror) Received() layout.Ptr {
 	return layout.PtrAt(m.received)
 }
 
+// Sample copies the replicated fields last received to dst, so that no later patch
+// changes them. If before is not nil, it is the sample from before p was applied, and
+// dst shares its memory for the fields that p left alone.
+func (m *Mirror) Sample(dst, before layout.Ptr, p *Patch) {
+	var reported layout.CodecFault // a codec that fails here did so in Apply
+	for i := range m.layout.Fields {
+		f := &m.layout.Fields[i]
+		if before.IsNil() || p.open || p.sent.Has(i) {
+			f.Node.Store(f.In(dst.Addr()), f.In(m.received), &reported)
+		} else {
+			f.Node.Assign(f.In(dst.Addr()), f.In(before.Addr()))
+		}
+	}
+}
+
 // Apply stores in value the fields of p that differ from those last received,
 // and appends them to changes, if that is not nil. Of a collection, it stores
 // only the elements that differ. On an error, nothing has changed. A panic in a

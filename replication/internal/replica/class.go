@@ -28,6 +28,9 @@ type Class struct {
 	elements []elementCallback
 	watched  layout.Mask // the fields of those
 
+	smoothed bool      // its objects have tracks
+	departed []*Object // those that have left, and are still drawn
+
 	olds []reflect.Value // spare states, of which the first lent are in use
 	lent int
 }
@@ -44,7 +47,7 @@ type elementCallback struct {
 }
 
 func newClass(c *Client, def *schema.Class) *Class {
-	return &Class{def: def, client: c}
+	return &Class{def: def, client: c, smoothed: c.config.InterpolationDelay > 0 && def.Layout != nil && def.Layout.Blends()}
 }
 
 func (class *Class) newReplica() *Object {

@@ -34,6 +34,8 @@ type Client struct {
 	requests []request       // by number
 	samplers map[int]sampler // by call number
 
+	drawnCalls []drawnCall
+
 	now  time.Duration
 	err  error
 	busy bool // the game's callbacks may be running
@@ -94,6 +96,8 @@ func (c *Client) Receive(now time.Duration, tasks []func(), poll func()) {
 	}
 	c.session.applyInbox()
 	c.session.sampleInputs()
+	c.runDrawnCalls(false)
+	c.world.forgetDeparted(false)
 	c.finishSession()
 	c.expireRequests()
 	c.finishSession() // a request's callback may have closed it
@@ -158,8 +162,10 @@ func (c *Client) finishSession() {
 	c.log.Logger().Info().AnErr("reason", why).Msg("disconnected")
 	if why.Code != netcore.Left { // a game that leaves wants no more
 		c.world.resumeOwed()
+		c.runDrawnCalls(true)
 	}
 	c.cutRequests()
+	c.drawnCalls = nil
 	c.world.clear()
 	c.notifier.note(note{kind: EventDisconnect, reason: wire.Disconnected})
 	c.dispatch()

@@ -5,41 +5,67 @@ import (
 	"time"
 )
 
-// A frameClock is a client's smooth estimate of which frame is arriving now.
+// A frameClock is a client's smooth estimate of which frame is arriving now. It is a
+// phase-locked loop: each packet corrects both where the server is and how fast it runs.
 type frameClock struct {
-	set      bool
-	frame    float64
-	target   float64 // where the packets put it; frame glides toward it
-	lastTick time.Duration
-	late     int // packets in a row that were far behind the estimate
+	set    bool
+	frame  float64
+	target float64 // where the packets put it; frame glides toward it
+	speed  float64 // the server's true rate, as a share of its tick rate
+	jitter float64 // the mean distance of packets from the estimate, in seconds
+
+	lastTick, lastPacket time.Duration
+	late                 int // packets in a row that were far behind the estimate
 }
 
-// advance moves the estimate on to now. It runs up to a tenth fast or slow to
-// meet its target, so it never goes back unless it is reset.
+const (
+	// The loop's gains, for each second between packets. They damp it critically.
+	phaseGain, speedGain = 2.0, 1.0
+
+	slowestServer, fastestServer = 0.05, 4.0
+
+	glideTime = 0.25 // in seconds
+	maxGlide  = 0.5  // as a share of the clock's speed
+)
+
+// advance moves the estimate on to now. It never goes back unless it is reset.
 func (c *frameClock) advance(now time.Duration, tickRate int) {
-	elapsed := (now - c.lastTick).Seconds() * float64(tickRate)
-	c.lastTick, c.target = now, c.target+elapsed
-	c.frame += elapsed + min(max(c.target-c.frame-elapsed, -elapsed/10), elapsed/10)
+	seconds := (now - c.lastTick).Seconds()
+	frames := seconds * float64(tickRate) * c.speed
+	glide := (c.target - c.frame) * min(seconds/glideTime, 1)
+	c.lastTick = now
+	c.target += frames
+	c.frame += frames + clamp(glide, frames*maxGlide)
 }
 
-// observe takes the newest frame of the packets that have just arrived. Delay
-// only ever makes a packet late, so an early one is believed more readily.
+// observe takes the newest frame of the packets that have just arrived.
 func (c *frameClock) observe(frame uint64, tickRate int) {
-	const lateToReset = 3
-	miss, far := float64(frame)-c.target, math.Max(float64(tickRate)/4, 2)
+	const lateToReset, longestPause, jitterGain = 3, 0.25, 1.0 / 16
+	if !c.set {
+		*c = frameClock{set: true, frame: float64(frame), target: float64(frame), speed: 1, lastTick: c.lastTick, lastPacket: c.lastTick}
+		return
+	}
+	rate := float64(tickRate)
+	miss, far := (float64(frame)-c.target)/rate, max(0.25, 2/rate)
 	c.late++
 	if miss > -far {
 		c.late = 0
 	}
-	switch {
-	case !c.set || miss > far || c.late >= lateToReset: // a start, or a stall on either side
-		c.set, c.frame, c.target, c.late = true, float64(frame), float64(frame), 0
-	case miss > 0:
-		c.target += miss / 4
-	default:
-		c.target += miss / 16
+	if c.late > 0 && c.late < lateToReset {
+		return // it may only have been held up
 	}
+	pause := min((c.lastTick - c.lastPacket).Seconds(), longestPause)
+	c.lastPacket = c.lastTick
+	c.speed = min(max(c.speed+speedGain*pause*clamp(miss, far), slowestServer), fastestServer)
+	if math.Abs(miss) >= far { // a stall on either side
+		c.frame, c.target, c.late = float64(frame), float64(frame), 0
+		return
+	}
+	c.target += phaseGain * pause * miss * rate
+	c.jitter += jitterGain * (math.Abs(miss) - c.jitter)
 }
+
+func clamp(v, limit float64) float64 { return min(max(v, -limit), limit) }
 
 // Frame returns the newest server frame that the client has heard from, or zero.
 func (c *Client) Frame() uint64 {
@@ -64,5 +90,5 @@ func (c *Client) Time() time.Duration {
 	if !s.welcomed || !s.arriving.set {
 		return 0
 	}
-	return s.clock.At(float64(s.origin)+s.arriving.frame) + s.flow.RTT()/2
+	return s.timeAt(s.arriving.frame) + s.flow.RTT()/2
 }

@@ -7,5 +7,9 @@
 // to the objects, and notifier.go then calls the game's callbacks. Commands leave
 // by uplink.go.
 //
+// What the game draws is a little in the past. timeline.go says when that is, by the
+// estimate of clock.go. An object's states are kept in track.go, their timing in
+// course.go, and drawn.go knows which objects are there.
+//
 // The TypeScript client has these files under the same names.
 package replica

@@ -67,6 +67,7 @@ func (s *session) applyInbox() {
 	}
 	c, in := s.client, &s.inbox
 	s.arriving.advance(c.now, c.TickRate())
+	s.advanceTimeline()
 	newest, obsolete, done := s.newest, in.obsolete(uint64(c.TickRate()/2+1)), 0
 	timeUp := func() bool { return false }
 	if c.config.TimeLimit > 0 && in.closed == nil {
@@ -87,6 +88,7 @@ func (s *session) applyInbox() {
 	if s.newest != newest {
 		s.arriving.observe(s.newest, c.TickRate())
 	}
+	s.advanceTimeline()
 	if in.closed != nil {
 		s.loseLink(*in.closed)
 	}
@@ -125,6 +127,7 @@ func (s *session) applyPacket(packet []byte, obsolete uint64) error {
 		return nil
 	}
 	s.newest = max(s.newest, state.Frame)
+	s.losses.add(p.Seq, s.frameOf(state), len(state.records))
 	s.applyState(state)
 	for data, ok := s.flow.NextFragmented(); ok && s.isOpen(); data, ok = s.flow.NextFragmented() {
 		s.takeFragmented(data)

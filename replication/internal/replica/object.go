@@ -23,6 +23,7 @@ type Object struct {
 	// is attached to. It is kept up like any other, but stays deferred.
 	unknown bool
 	place   int // among its class's, while it has entered
+	track   *track
 
 	// These are an actor's.
 	channel    wire.Channel // zero once the server has closed it
@@ -32,7 +33,7 @@ type Object struct {
 	stateFrame uint64                // of its last record
 	teleported uint64                // that of the last to tell of a jump
 	parts      map[layout.ID]*Object // all its subobjects
-	poses      *poseBuffer
+	course     *course
 	calls      []heldCall
 	ride       *ride // nil unless it rides
 

@@ -53,11 +53,15 @@ func (s *playback) Active() bool { return s.link != nil && s.ending == nil }
 func (s *playback) Stop(why error) { s.end(why) }
 
 // SetClock implements [replayfile.Playback].
-func (s *playback) SetClock(frame float64) { s.arriving = frameClock{set: true, frame: frame} }
+func (s *playback) SetClock(frame float64) {
+	s.arriving = frameClock{set: true, frame: frame, speed: 1}
+	s.timeline = timeline{set: true, drawn: s.timeAt(frame) - s.neededDelay()}
+}
 
 // Apply implements [replayfile.Playback].
 func (s *playback) Apply(from *replayfile.World, e replayfile.Event) {
 	w := &s.client.world
+	w.frame = float64(from.Frame)
 	var r *Object
 	if e.Object != nil {
 		r = w.byID[e.Object.ID]
@@ -71,7 +75,7 @@ func (s *playback) Apply(from *replayfile.World, e replayfile.Event) {
 	case e.Kind == replayfile.Update:
 		err = s.showState(from, e.Object, e.Fields)
 	case e.Kind == replayfile.Teleport:
-		w.addPose(r, from.Frame, true)
+		w.noteTeleport(r)
 	case e.Kind == replayfile.Keep:
 		s.keep(r)
 	case e.Kind == replayfile.Leave:
@@ -117,7 +121,8 @@ func (s *playback) showState(from *replayfile.World, o *replayfile.Object, field
 	if r.class != class {
 		return errContradiction
 	}
-	status, jumped := r.stale && !o.Stale || r.autonomous != o.Autonomous || r.owned != o.Owned, r.stale
+	w.noteOpen(r)
+	status := r.stale && !o.Stale || r.autonomous != o.Autonomous || r.owned != o.Owned
 	r.stale, r.autonomous, r.owned = r.stale && o.Stale, o.Autonomous, o.Owned
 	w.notePawn(r, o.Autonomous && (w.pawn == nil || w.pawn == r), from.Frame) // a replay does not tell the two apart
 	if o.Carrier != 0 {
@@ -126,7 +131,6 @@ func (s *playback) showState(from *replayfile.World, o *replayfile.Object, field
 	if err := w.changeActor(r, state, status, wire.Ride{Told: true, Carrier: o.Carrier}); err != nil {
 		return err
 	}
-	w.addPose(r, from.Frame, jumped)
 	if r.phase == absent {
 		r.phase = deferred
 		w.admit(r)
@@ -183,13 +187,15 @@ func (s *playback) Jump(to *replayfile.World) {
 	}
 	for _, id := range slices.Backward(slices.Sorted(maps.Keys(w.byID))) {
 		if r := w.byID[id]; r != nil {
-			r.calls, r.poses = nil, nil
+			r.calls = nil
 			if to.Objects[id] == nil {
 				s.remove(r, wire.Relevancy)
 			}
 		}
 	}
 	to.VisitAsEvents(func(e replayfile.Event) { s.Apply(to, e) })
+	w.frame, s.client.drawnCalls = float64(to.Frame), nil
+	w.restartTracks()
 }
 
 // EndFrame implements [replayfile.Playback].

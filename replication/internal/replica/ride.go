@@ -88,13 +88,13 @@ func (w *world) changeActor(r *Object, s objectState, status bool, news wire.Rid
 		return err
 	}
 	r.ride = nil
-	if news.Carrier == 0 {
-		return nil
+	if news.Carrier != 0 {
+		r.ride = &ride{id: news.Carrier, boarded: transform.Identity()}
+		if wasShown {
+			r.ride.boarded = before.Apply(r.transform().Inverse())
+		}
+		w.find(r.ride)
 	}
-	r.ride = &ride{id: news.Carrier, boarded: transform.Identity()}
-	if wasShown {
-		r.ride.boarded = before.Apply(r.transform().Inverse())
-	}
-	w.find(r.ride)
+	r.noteRide()
 	return nil
 }

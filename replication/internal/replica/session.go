@@ -28,7 +28,11 @@ type session struct {
 	newest             uint64 // these two count from there
 	settled            uint64
 	clock              wire.GameClock
+	earlierClock       wire.GameClock // before the last change of tick rate
 	arriving           frameClock
+	timeline           timeline
+	losses             lossLog
+	lags               lagReport
 
 	ticket       wire.Ticket // with the proofs that it has yet to use
 	absence      *absence    // nil unless it is away
@@ -101,6 +105,7 @@ func (s *session) send() {
 		s.client.tellNewCopies()
 		s.uplink.send(now)
 		s.ask()
+		s.tellLags()
 	}
 	if !s.isLingering() {
 		return
@@ -151,6 +156,8 @@ func (s *session) takeMessage(msg []byte) {
 		s.takeCall(r, len(msg))
 	case wire.MessageState:
 		s.takeFragmented(msg[1:])
+	case wire.MessageRewound:
+		s.takeRewound(r)
 	case wire.MessageComplete:
 		s.completeFirstView()
 	case wire.MessageView:
@@ -171,7 +178,8 @@ func (s *session) takeClock(r *bitio.Reader) {
 	if !s.welcomed {
 		s.client.notifier.note(note{kind: EventConnect})
 	}
-	s.origin, s.clock, s.welcomed = clock.Origin, clock.GameClock, true
+	s.setClock(clock.GameClock)
+	s.origin, s.welcomed = clock.Origin, true
 	s.uplink.welcome(clock.Limits)
 	s.early = nil
 }

@@ -21,6 +21,8 @@ type world struct {
 	byID     map[layout.ID]*Object
 	entered  int
 	height   layout.Height // as the server last said
+	departed int           // of all classes
+	frame    float64       // of the record that is being applied, or was last
 
 	pawn       *Object
 	pawnFrame  uint64 // of the open that named it
@@ -72,7 +74,7 @@ func (w *world) apply(rec *record, frame uint64) error {
 		return nil
 	}
 	previous, r := ch.frame, ch.replica
-	ch.frame = frame
+	ch.frame, w.frame = frame, float64(frame)
 	switch {
 	case rec.kind == wire.RecordOpen:
 		return w.open(ch, rec, previous)
@@ -108,9 +110,7 @@ func (w *world) open(ch *channel, rec *record, previous uint64) (err error) {
 		return errContradiction
 	}
 	status := r.stale || r.owned != rec.ownership.Owned || r.autonomous != rec.ownership.Autonomous
-	if r.stale { // however it got to where it is, the client did not see it move
-		rec.teleport = wire.Teleport{Happened: true}
-	}
+	w.noteOpen(r)
 	r.stale, r.owned, r.autonomous = false, rec.ownership.Owned, rec.ownership.Autonomous
 	status = status || r.autonomous && rec.ownership.Pawn != (w.pawn == r)
 	w.notePawn(r, rec.ownership.Pawn, ch.frame)
@@ -176,8 +176,11 @@ func (w *world) replicaFor(s objectState, parent *Object) (*Object, error) {
 
 // extend applies a record's teleport and subobjects.
 func (w *world) extend(r *Object, rec *record, frame, previous uint64) error {
-	r.noteRecord(frame, rec.teleport.Happened && rec.teleport.FramesAgo < frame-previous)
-	w.addPose(r, frame, rec.teleport.Happened && rec.teleport.FramesAgo < frame-previous)
+	teleported := rec.teleport.Happened && rec.teleport.FramesAgo < frame-previous
+	r.noteRecord(frame, teleported)
+	if teleported {
+		w.noteTeleport(r)
+	}
 	if len(rec.steps) == 0 && (rec.kind != wire.RecordOpen || len(r.parts) == 0) {
 		return nil
 	}
@@ -262,6 +265,9 @@ func (r *Object) applyPatch(patch *mirror.Patch, baseline layout.Ptr, changes *m
 	if err := r.mirror.Apply(patch, r.state, baseline, changes); err != nil {
 		return fmt.Errorf("%s %d: %w", r.class.def.Name, r.id, err)
 	}
+	if r.class.smoothed || r.course != nil {
+		r.class.client.world.sample(r, patch)
+	}
 	for _, err := range patch.Faults() {
 		r.class.client.notifier.noteFault(fault.In(r.class.def.Name, r.id, err))
 	}
@@ -306,6 +312,7 @@ func (w *world) removePart(part *Object, why wire.Reason) {
 }
 
 func (w *world) leave(r *Object, why wire.Reason) {
+	w.depart(r, why)
 	if r.phase == entered {
 		class := r.class
 		last := class.replicas[len(class.replicas)-1]
@@ -329,7 +336,7 @@ func (w *world) leave(r *Object, why wire.Reason) {
 	if r.placement == nil && w.placements.arrived[r.key] == r {
 		delete(w.placements.arrived, r.key)
 	}
-	r.phase, r.calls, r.poses = absent, nil, nil
+	r.phase, r.calls = absent, nil
 	r.mirror.Reset()
 	if r.placement == nil {
 		delete(w.byID, r.id)
@@ -354,6 +361,8 @@ func (w *world) clear() {
 		r.channel = 0
 		w.close(r, wire.Disconnected)
 	}
+	w.forgetDeparted(true)
+	w.frame = 0
 	clear(w.byID)
 	w.channels, w.resumed, w.heldBytes, w.pawnFrame = channelTable{}, nil, 0, 0
 }

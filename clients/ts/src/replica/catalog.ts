@@ -5,7 +5,6 @@ import { Layout } from "../values/layout.ts";
 import type { Struct } from "../values/plain.ts";
 import { fromBase64 } from "../values/text.ts";
 import { TransformFields } from "../values/transform.ts";
-import { type Track, tracksOf } from "./interpolation.ts";
 
 export interface ClassDefinition {
   /** It is -1 for a class that only the server has. */
@@ -15,8 +14,6 @@ export interface ClassDefinition {
   readonly layout: Layout;
   readonly defaults: Struct;
   readonly transform: TransformFields;
-  /** The fields that are interpolated. */
-  readonly tracks: readonly Track[];
   /** Set while the server's class is not quite this one. */
   bridge: ClassBridge | undefined;
 }
@@ -64,16 +61,7 @@ export class Catalog {
         );
       const state = defaults ? layout.read(fromBase64(defaults)) : layout.zero();
       const transform = new TransformFields(layout.fields, fields);
-      return {
-        number,
-        name,
-        subobject,
-        layout,
-        transform,
-        defaults: state,
-        tracks: tracksOf(layout),
-        bridge: undefined,
-      };
+      return { number, name, subobject, layout, transform, defaults: state, bridge: undefined };
     });
   }
 

@@ -27,6 +27,10 @@ export class ReplicaClass implements Replicas<ClassTypes, string, ReplicaObject>
     return this.entered.values();
   }
 
+  drawn(): ReplicaObject[] {
+    return this.world.smoother.drawn(this.definition) as ReplicaObject[];
+  }
+
   get size(): number {
     return this.entered.size;
   }

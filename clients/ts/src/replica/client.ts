@@ -1,4 +1,4 @@
-import type { Unsubscribe } from "../listeners.ts";
+import { Listeners, type Unsubscribe } from "../listeners.ts";
 import { Reason } from "../reason.ts";
 import { type Fault, Reporter } from "../reporter.ts";
 import type { CallTypes, Schema, SchemaTypes } from "../schema.ts";
@@ -19,7 +19,7 @@ import { World } from "./world.ts";
 
 /** Times are in milliseconds. */
 export interface ClientOptions {
-  /** How far in the past `smooth` shows actors. About three of their periods rides out a lost packet. Off by default. */
+  /** Fixes how far behind the arriving state `smooth` shows all actors. By default it adapts, to the link and to each. */
   interpolationDelay?: number;
   /** How long the server may be silent. The default is 10,000. */
   timeout?: number;
@@ -190,6 +190,13 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
     return this.session?.time ?? 0;
   }
 
+  /** The server's game time that the client draws now, in milliseconds, or 0. It never runs backwards on one connection. */
+  get drawnTime(): number {
+    const { timeline } = this.world.smoother;
+    timeline.beginPicture();
+    return Math.max(timeline.drawn, 0);
+  }
+
   get stats(): ClientStats {
     const { flow, uplink, counts, inbox } = this.lastSession ?? {};
     return {
@@ -271,6 +278,25 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
     return this.world.notifier.session.add(
       (note) => note.type === "call" && note.name === name && run(note.args, note.replica),
     );
+  }
+
+  /** Is `onCall`, but waits until the frame in which the call came is drawn. Its actor may have left by then. */
+  onDrawnCall<Name extends Names<T["calls"]>>(
+    name: Name,
+    listener: (args: T["calls"][Name]["args"], ...actor: ActorOf<T, T["calls"][Name]>) => void,
+  ): Unsubscribe {
+    const { catalog, notifier, smoother, reporter } = this.world;
+    catalog.call(name, "call");
+    const waiting = new Listeners<[args: unknown, actor: unknown]>(reporter.caught);
+    const stopWaiting = waiting.add(listener as (args: unknown, actor: unknown) => void);
+    const stopListening = notifier.session.add((note) => {
+      if (note.type !== "call" || note.name !== name) return;
+      smoother.delay(note.replica, () => waiting.emit(note.args, note.replica));
+    });
+    return () => {
+      stopListening();
+      stopWaiting();
+    };
   }
 
   /**
@@ -377,6 +403,8 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
       this.reviewAbsence();
       if (this.session?.view.review()) this.world.dispatch(); // the game has loaded a level
       this.session?.receive(this.timeLimit);
+      this.world.smoother.runCalls(false);
+      this.world.smoother.forgetDeparted();
       this.finishSession();
     });
   }
@@ -417,7 +445,11 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
     this.session = undefined;
     session.finish(reason);
     if (!session.uplink.closed) this.lingering.push(session.uplink);
-    if (reason.code !== "left") world.resumeOwed(); // a game that leaves wants no more
+    // A game that leaves wants no more.
+    if (reason.code !== "left") {
+      world.resumeOwed();
+      world.smoother.runCalls(true);
+    }
     world.clear();
     world.notifier.note({ type: "disconnect", reason });
     world.dispatch();

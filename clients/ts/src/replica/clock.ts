@@ -28,15 +28,39 @@ export class SteadyClock {
 /** Packets in a row that must be far behind the estimate before it is reset. */
 const lateToReset = 3;
 const usualTickRate = 30;
+/** The loop's gains, for each second between packets. They damp it critically. */
+const phaseGain = 2;
+const speedGain = 1;
+const jitterGain = 1 / 16;
+const slowestServer = 0.05;
+const fastestServer = 4;
+/** These two are in seconds. */
+const glideTime = 0.25;
+const longestPause = 0.25;
+/** As a share of the clock's speed. */
+const maxGlide = 0.5;
 
-/** A smooth estimate of which frame is arriving now. Frames count from the start of the connection. */
+export function clamp(value: number, limit: number): number {
+  return Math.min(Math.max(value, -limit), limit);
+}
+
+/**
+ * A smooth estimate of which frame is arriving now. Frames count from the start of the connection. It is a
+ * phase-locked loop: each packet corrects both where the server is and how fast it runs.
+ */
 export class FrameClock {
   started = false;
   /** The server's frames a second. */
   tickRate = usualTickRate;
-  private frame = 0;
+  /** These two are as of the last `advance`. */
+  frame = 0;
+  time = 0;
+  /** The server's true rate, as a share of its tick rate. */
+  speed = 1;
+  /** The mean distance of packets from the estimate, in seconds. */
+  jitter = 0;
   private target = 0; // where the packets put the frame, which glides toward it
-  private time = 0;
+  private packetAt = 0;
   private late = 0;
 
   constructor(
@@ -44,36 +68,51 @@ export class FrameClock {
     readonly interpolationDelay: number,
   ) {}
 
-  get delayFrames(): number {
-    return (this.interpolationDelay * this.tickRate) / 1000;
-  }
-
-  /** Moves on to the present, and returns its frame. It runs up to a tenth fast or slow, so it never goes back. */
+  /** Moves on to the present, and returns its frame. That never goes back unless the clock is reset. */
   advance(): number {
     const time = this.now();
-    const elapsed = ((time - this.time) * this.tickRate) / 1000;
+    const seconds = (time - this.time) / 1000;
+    const frames = seconds * this.tickRate * this.speed;
+    const glide = (this.target - this.frame) * Math.min(seconds / glideTime, 1);
     this.time = time;
-    this.target += elapsed;
-    this.frame += elapsed + Math.min(Math.max(this.target - this.frame - elapsed, -elapsed / 10), elapsed / 10);
+    this.target += frames;
+    this.frame += frames + clamp(glide, frames * maxGlide);
     return this.frame;
   }
 
-  /** Takes the newest frame that has just arrived. Delay only makes a packet late, so an early one counts for more. */
+  /** Takes the newest frame of the packets that have just arrived. */
   observe(frame: number): void {
-    const miss = frame - this.target;
-    const far = Math.max(this.tickRate / 4, 2);
-    this.late = miss > -far ? 0 : this.late + 1;
-    if (this.started && miss <= far && this.late < lateToReset) {
-      this.target += miss / (miss > 0 ? 4 : 16);
+    if (!this.started) {
+      this.started = true;
+      this.reset(frame);
       return;
     }
-    this.started = true;
+    const miss = (frame - this.target) / this.tickRate;
+    const far = Math.max(0.25, 2 / this.tickRate);
+    this.late = miss > -far ? 0 : this.late + 1;
+    if (this.late > 0 && this.late < lateToReset) return; // it may only have been held up
+    const pause = Math.min((this.time - this.packetAt) / 1000, longestPause);
+    this.speed = Math.min(Math.max(this.speed + speedGain * pause * clamp(miss, far), slowestServer), fastestServer);
+    if (Math.abs(miss) >= far) {
+      this.reset(frame); // a stall on either side
+      return;
+    }
+    this.packetAt = this.time;
+    this.target += phaseGain * pause * miss * this.tickRate;
+    this.jitter += jitterGain * (Math.abs(miss) - this.jitter);
+  }
+
+  private reset(frame: number): void {
     this.frame = this.target = frame;
+    this.packetAt = this.time;
     this.late = 0;
   }
 
   clear(): void {
     this.started = false;
     this.tickRate = usualTickRate;
+    this.speed = 1;
+    this.jitter = 0;
+    this.reset(0);
   }
 }

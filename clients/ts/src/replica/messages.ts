@@ -13,10 +13,11 @@ export const FromServer = {
   refusal: 8,
   state: 11,
   ticket: 12,
+  rewound: 15,
   view: 16,
 } as const;
 
-export const FromClient = { hello: 1, level: 2, command: 3, lacks: 4 } as const;
+export const FromClient = { hello: 1, level: 2, command: 3, lacks: 4, lags: 9 } as const;
 
 export function startMessage(kind: number): BitWriter {
   return new BitWriter().bits(kind, 8);

@@ -1,3 +1,7 @@
+import type { Course } from "../smooth/course.ts";
+import { drawnState } from "../smooth/picture.ts";
+import type { Smoother } from "../smooth/smoother.ts";
+import type { Track } from "../smooth/track.ts";
 import type { Field } from "../values/field.ts";
 import { Mirror } from "../values/mirror.ts";
 import type { Height } from "../values/motion.ts";
@@ -5,7 +9,6 @@ import type { Struct } from "../values/plain.ts";
 import { apply, identity, inverse, type Point, type Transform } from "../values/transform.ts";
 import type { ClassDefinition } from "./catalog.ts";
 import type { FrameClock } from "./clock.ts";
-import type { InterpolationBuffer } from "./interpolation.ts";
 import type { ReceivedCall } from "./records.ts";
 import type { Replica, Role } from "./replica.ts";
 import { Ride } from "./ride.ts";
@@ -16,6 +19,7 @@ export type Phase = "absent" | "deferred" | "entered";
 /** What a replica needs of its client. */
 export interface Host {
   readonly clock: FrameClock;
+  readonly smoother: Smoother;
   /** The deferred actors that the game is ready for. */
   readonly resumed: Set<ReplicaObject>;
   readonly byId: ReadonlyMap<number, ReplicaObject>;
@@ -55,6 +59,7 @@ export class ReplicaObject implements Replica {
   /** Set while it is the game's copy of a placed name. */
   place: Place | undefined = undefined;
   references: Reference[] = [];
+  track: Track | undefined = undefined;
 
   // The rest is an actor's.
   /** 0 once the server has closed it. */
@@ -62,9 +67,9 @@ export class ReplicaObject implements Replica {
   status: { kept: boolean; owned: boolean; role: Role } = { kept: false, owned: false, role: "simulated" };
   /** All its subobjects, at any depth. */
   parts: Map<number, ReplicaObject> | undefined = undefined;
-  poses: InterpolationBuffer | undefined = undefined;
+  course: Course | undefined = undefined;
   heldCalls: ReceivedCall[] = [];
-  ride: Ride | undefined = undefined;
+  ride: Ride<ReplicaObject> | undefined = undefined;
 
   constructor(
     readonly definition: ClassDefinition,
@@ -109,10 +114,14 @@ export class ReplicaObject implements Replica {
   }
 
   smooth(): Struct {
-    const { clock } = this.host;
-    const state = this.definition.layout.shallowCopy(this.state);
-    this.poses?.pose(state, clock.advance() - clock.delayFrames, Math.max(clock.delayFrames, 1));
-    return state;
+    this.host.smoother.timeline.beginPicture();
+    return drawnState(this.host, this);
+  }
+
+  get drawnTime(): number {
+    const { timeline } = this.host.smoother;
+    timeline.beginPicture();
+    return Math.max(this.actor.course?.drawnTime ?? timeline.drawn, 0);
   }
 
   get carrierId(): number {
@@ -134,13 +143,14 @@ export class ReplicaObject implements Replica {
     change();
     const boarded = this.phase === "entered" ? apply(before, inverse(this.transform())) : identity;
     this.ride = id === 0 ? undefined : new Ride(id, boarded, this.host.byId);
+    this.host.smoother.noteRide(this);
   }
 
   transform(): Transform {
     return this.definition.transform.read(this.state, this.host.height);
   }
 
-  private worldTransform(): Transform {
+  worldTransform(): Transform {
     return this.ride ? apply(this.ride.basis(), this.transform()) : this.transform();
   }
 

@@ -1,6 +1,8 @@
+import { Smoother } from "../smooth/smoother.ts";
 import type { Height } from "../values/motion.ts";
 import type { Struct } from "../values/plain.ts";
 import type { Catalog, ClassDefinition } from "./catalog.ts";
+import type { Channels } from "./channels.ts";
 import type { FrameClock } from "./clock.ts";
 import { type Host, ReplicaObject } from "./object.ts";
 
@@ -10,6 +12,7 @@ export class Registry implements Host {
   /** Those that have entered and not left, by the number of their class. */
   readonly entered: readonly Set<ReplicaObject>[];
   readonly resumed = new Set<ReplicaObject>();
+  readonly smoother: Smoother;
   height: Height = 2;
   /** The actor that the client possesses, which may have yet to enter. */
   private possessed: ReplicaObject | undefined;
@@ -19,8 +22,10 @@ export class Registry implements Host {
   constructor(
     catalog: Catalog,
     readonly clock: FrameClock,
+    channels: Channels,
   ) {
     this.entered = catalog.classes.map(() => new Set());
+    this.smoother = new Smoother(catalog, this, channels);
   }
 
   create(definition: ClassDefinition, state: Struct = definition.layout.zero()): ReplicaObject {
@@ -54,6 +59,7 @@ export class Registry implements Host {
   clear(): void {
     this.byId.clear();
     this.resumed.clear();
+    this.smoother.clear();
     this.possessedFrame = 0;
   }
 }

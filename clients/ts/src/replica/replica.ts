@@ -40,12 +40,17 @@ export interface Replica<State = unknown, Name extends string = string> {
   readonly rides: boolean;
   /** What it rides on, if the client has that. */
   readonly carrier: Replica | undefined;
+  /** The server's time at which it is drawn: the client's `drawnTime`, or earlier if it is not sent in every frame. */
+  readonly drawnTime: number;
   /** The game's own, for such things as its model. */
   data: unknown;
 
   /** Returns the state to be written to, as for prediction. A write stays until the server next changes that field. */
   edit(): State;
-  /** Returns a copy of the state with its position and rotations as they were `interpolationDelay` ago. */
+  /**
+   * Returns a copy of the state as it was at `drawnTime`. Positions, vectors, angles, quaternions and the numbers
+   * tagged smooth are blended between updates. A rider's position and facing are in the world's terms.
+   */
   smooth(): Frozen<State>;
   /** Returns a copy of the state, with a rider's position and facing in the world's terms. */
   inWorld(): Frozen<State>;

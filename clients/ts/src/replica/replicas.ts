@@ -18,6 +18,8 @@ export interface PlacedAt {
 export interface Replicas<Class extends ClassTypes, Name extends string = string, R = Replica<Class["state"], Name>>
   extends Iterable<R> {
   readonly size: number;
+  /** Returns those that are there at the drawn moment. Each joins them a little after it enters, and stays as long. */
+  drawn(): R[];
   /** Returns the replica with an ID, if it is present and of this class. This is how a reference is followed. */
   get(id: number): R | undefined;
   /** Tells whether a replica is of this class. */

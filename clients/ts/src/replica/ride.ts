@@ -3,7 +3,7 @@
 
 import { apply, identity, type Transform } from "../values/transform.ts";
 
-const maxCarriers = 32;
+export const maxCarriers = 32;
 
 /** What a ride needs of an actor. */
 export interface Carrier {
@@ -14,20 +14,21 @@ export interface Carrier {
 }
 
 /** One actor's stay on one carrier. */
-export class Ride {
+export class Ride<Actor extends Carrier = Carrier> {
   /** As last found, even if it has left since. */
-  private carrier: Carrier | undefined = undefined;
+  private carrier: Actor | undefined = undefined;
 
   constructor(
     readonly id: number,
     /** The basis that leaves the rider where it was just before it got on. */
-    private readonly boarded: Transform,
-    private readonly actors: ReadonlyMap<number, Carrier>,
+    readonly boarded: Transform,
+    private readonly actors: ReadonlyMap<number, Actor>,
   ) {
     this.find();
   }
 
-  private find(): Carrier | undefined {
+  /** Returns the carrier as the client has it, or last had it. */
+  find(): Actor | undefined {
     const carrier = this.actors.get(this.id);
     if (carrier && carrier.phase !== "absent") this.carrier = carrier;
     return this.carrier;

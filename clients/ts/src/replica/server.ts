@@ -115,7 +115,6 @@ export class ServerSchema {
       layout,
       transform: new TransformFields(layout.fields, own),
       defaults: layout.zero(),
-      tracks: [],
       bridge,
     };
   }

@@ -45,8 +45,6 @@ export class Session implements Receiver {
   private origin = 0;
   private newest = 0;
   private settled = 0;
-  /** The game's time, in milliseconds, at the frame in which the tick rate was last set. */
-  private epoch = { frame: 0, time: 0 };
   /** Counts its Level messages. */
   private levelsTold = 0;
   /** For each loaded level, the number of the message that told of its present load. */
@@ -118,8 +116,7 @@ export class Session implements Receiver {
   get time(): number {
     const { clock } = this.world;
     if (!this.welcomed || !clock.started) return 0;
-    const frames = this.origin + clock.advance() - this.epoch.frame;
-    return this.epoch.time + (1000 * frames) / clock.tickRate + this.flow.roundTrip.mean / 2;
+    return this.world.smoother.timeline.timeAt(clock.advance()) + this.flow.roundTrip.mean / 2;
   }
 
   packet(packet: Uint8Array): void {
@@ -138,10 +135,12 @@ export class Session implements Receiver {
   receive(timeLimit: number): void {
     const { inbox, newest } = this;
     const { clock } = this.world;
+    const { timeline } = this.world.smoother;
     const start = clock.now();
     const limited = timeLimit < Infinity && !inbox.closed;
     this.flow.advance(start);
     clock.advance();
+    timeline.advance();
     const obsolete = inbox.obsoleteFrame(clock.tickRate);
     let done = 0;
     // The time is not up before one packet is applied, or every frame could be spent on dropping obsolete ones.
@@ -162,6 +161,8 @@ export class Session implements Receiver {
     inbox.drop(done);
     if (!this.ending) this.requests.expire(start);
     if (this.newest !== newest) clock.observe(this.newest);
+    timeline.losses.roundTrip = this.flow.roundTrip.mean;
+    timeline.advance();
   }
 
   /** Parses a whole packet, or returns nothing if it is to be dropped. Its records are then the decoder's. */
@@ -220,6 +221,7 @@ export class Session implements Receiver {
     const fragmented = flow.accept(packet, number);
     this.newest = Math.max(this.newest, header.frame);
     this.settled = Math.max(this.settled, header.settled);
+    world.smoother.timeline.notePacket(number, header.frame, count);
     let hasCalls = false;
     for (let i = 0; i < count; i++) {
       const record = records[i];
@@ -282,6 +284,9 @@ export class Session implements Receiver {
       case FromServer.state:
         this.takeLargeRecord(reader);
         break;
+      case FromServer.rewound:
+        world.smoother.lags.add(this.server.classes[reader.uvar(this.server.classes.length - 1)]);
+        break;
       case FromServer.complete:
         this.view.begin();
         break;
@@ -308,7 +313,7 @@ export class Session implements Receiver {
     const tickRate = reader.uvar(maxTickRate);
     if (tickRate === 0) throw new Malformed("the tick rate is zero");
     this.world.clock.tickRate = tickRate;
-    this.epoch = { frame: reader.uvar(), time: reader.uvar() / 1000 };
+    this.world.smoother.timeline.setEpoch(this.origin, { frame: reader.uvar(), time: reader.uvar() / 1000, tickRate });
     const limits = readLimits(reader);
     if (this.welcomed) return;
     this.welcomed = true;
@@ -365,6 +370,8 @@ export class Session implements Receiver {
     for (const level of this.world.levels.withNewCopies) this.tellLevel(level);
     this.uplink.flush();
     this.resumption.ask();
+    const { lags, timeline } = this.world.smoother;
+    lags.send(this.uplink, timeline.drawn);
   }
 
   /** Ends the session for the game. If the client chose to go, the link lingers until its last commands arrive. */

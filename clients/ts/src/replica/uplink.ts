@@ -52,6 +52,11 @@ export class Uplink {
     return this.queued.reliableBytes + this.flow.outbox.queued;
   }
 
+  /** Whether nothing waits to be sent. */
+  get idle(): boolean {
+    return this.queue.length === 0;
+  }
+
   /** Whether any command has yet to be sent or, if it is reliable, to arrive. */
   private get owesCommands(): boolean {
     const { reliableCommands, unreliableCommands } = this.queued;

@@ -1,6 +1,7 @@
 import { Malformed } from "../bits/reader.ts";
 import { Reason } from "../reason.ts";
 import { codecFault, type Reporter } from "../reporter.ts";
+import type { Smoother } from "../smooth/smoother.ts";
 import type { Changes } from "../values/mirror.ts";
 import type { Patch } from "../values/patch.ts";
 import { copy, type Struct } from "../values/plain.ts";
@@ -9,7 +10,6 @@ import type { Catalog } from "./catalog.ts";
 import { type Channel, Channels } from "./channels.ts";
 import type { FrameClock } from "./clock.ts";
 import { type Definition, Glossary } from "./glossary.ts";
-import { InterpolationBuffer } from "./interpolation.ts";
 import { Levels } from "./levels.ts";
 import { Notifier } from "./notifier.ts";
 import { byId, type ReplicaObject } from "./object.ts";
@@ -35,6 +35,7 @@ export class World {
   readonly glossary = new Glossary();
   readonly levels = new Levels();
   readonly registry: Registry;
+  readonly smoother: Smoother;
   readonly notifier: Notifier;
   readonly placements: Placements;
   readonly arrivals: Arrivals;
@@ -47,7 +48,8 @@ export class World {
     readonly reporter: Reporter,
     private readonly maxReplicas: number,
   ) {
-    this.registry = new Registry(catalog, clock);
+    this.registry = new Registry(catalog, clock, this.channels);
+    this.smoother = this.registry.smoother;
     this.references = new References(this.registry);
     this.notifier = new Notifier(catalog, this.references, reporter);
     this.reconciler = new Reconciler(this.registry, this.references, this.notifier);
@@ -112,14 +114,14 @@ export class World {
     const channel = this.channels.at(record.channel);
     const { actor, frame: previous } = channel;
     if (frame <= previous) return;
-    channel.frame = frame;
+    channel.frame = this.smoother.frame = frame;
     this.registry.height = height;
     if (record.kind === RecordKind.update || record.kind === RecordKind.extended) {
       if (!actor || actor.definition !== record.definition) throw contradiction();
       const carrier = record.extension?.carrier;
       if (carrier === undefined || carrier === actor.carrierId) this.change(actor, record.patch, undefined, false);
       else actor.changeCarrier(carrier, () => this.change(actor, record.patch, undefined, true));
-      if (this.clock.interpolationDelay > 0) this.addPose(actor, frame, teleported(record, frame - previous));
+      if (teleported(record, frame - previous)) actor.course?.jumpTo(frame);
       if (record.extension) this.changeParts(actor, record.extension);
     } else if (record.kind === RecordKind.open) {
       this.open(channel, record, record.open as Open, previous);
@@ -144,6 +146,7 @@ export class World {
     const { kept } = actor.status;
     const statusChanged =
       kept || actor.owned !== owned || actor.role !== role || pawn !== this.registry.possesses(actor);
+    this.smoother.noteOpen(actor);
     actor.status = { kept: false, owned, role };
     if (pawn) this.registry.possess(actor, channel.frame);
     else this.registry.unpossess(actor);
@@ -153,9 +156,7 @@ export class World {
     const carrier = record.extension?.carrier ?? 0;
     if (carrier === actor.carrierId) this.change(actor, open.patch, open.baseline, statusChanged);
     else actor.changeCarrier(carrier, () => this.change(actor, open.patch, open.baseline, true));
-    // However a kept actor got to where it is, the client did not see it move.
-    const jump = kept || teleported(record, channel.frame - previous);
-    if (this.clock.interpolationDelay > 0) this.addPose(actor, channel.frame, jump);
+    if (teleported(record, channel.frame - previous)) actor.course?.jumpTo(channel.frame);
     const steps = record.extension?.steps ?? [];
     const listed = new Set(steps.map((step) => step.id));
     this.changeParts(actor, { steps, removed: [...(actor.parts?.keys() ?? [])].filter((id) => !listed.has(id)) });
@@ -218,6 +219,7 @@ export class World {
       definition.bridge.apply(patch, mirror, Placement.of(replica)?.data.baseline ?? definition.defaults, changes);
     } else if (patch.open) mirror.open(patch, baseline ?? definition.defaults, changes);
     else mirror.update(patch, changes);
+    this.smoother.sample(replica, patch);
     if (patch.faults) this.noteFaults(replica, patch);
     if (!changes || (changes.fields.length === 0 && !status)) return;
     if (definition.layout.hasRefs) {
@@ -231,13 +233,6 @@ export class World {
     for (const { field, error } of faults) {
       this.notifier.note({ type: "fault", fault: codecFault({ className, field: field.name, id }, error) });
     }
-  }
-
-  private addPose(actor: ReplicaObject, frame: number, jump: boolean): void {
-    const { tracks } = actor.definition;
-    if (tracks.length === 0) return;
-    actor.poses ??= new InterpolationBuffer(tracks);
-    actor.poses.add(actor.mirror.received, frame, jump, this.clock.delayFrames);
   }
 
   /** A parent's ID is lower than its children's, so removals go from the highest and the rest from the lowest. */
@@ -279,6 +274,7 @@ export class World {
   private leave(replica: ReplicaObject, reason: LeaveReason): void {
     const { registry, notifier, arrivals } = this;
     const placement = Placement.of(replica);
+    this.smoother.depart(replica, reason);
     if (replica.phase === "entered") {
       registry.entered[replica.definition.number].delete(replica);
       notifier.note({ type: "leave", replica, reason });
@@ -290,7 +286,6 @@ export class World {
     this.references.forget(replica);
     registry.unpossess(replica);
     replica.phase = "absent";
-    replica.poses = undefined;
     if (!placement) registry.byId.delete(replica.id);
   }
 

@@ -1,4 +1,5 @@
 import type { Codec, Codecs, FieldDescription, TypeDescription } from "../schema.ts";
+import { type Blend, blendOf } from "./blend.ts";
 import { compile } from "./compile.ts";
 import type { Struct } from "./plain.ts";
 import type { ValueType } from "./type.ts";
@@ -25,6 +26,8 @@ export class Field {
   readonly name: string;
   readonly description: TypeDescription;
   readonly type: ValueType;
+  /** Set if it is blended, or holds a value that is. */
+  readonly blend: Blend | undefined;
   readonly form: number;
   readonly codec: Codec<unknown> | undefined;
   /** The nested structs that it lies in, outermost first. */
@@ -52,6 +55,7 @@ export class Field {
     this.description = type;
     this.type = compiled;
     this.handled = handled;
+    this.blend = blendOf(type);
     this.codec = codecs[path];
     this.key = names[names.length - 1];
     this.isPublic = !condition || condition.split(",").every(admitsInitial);

@@ -88,6 +88,21 @@ export class Layout {
     return copyBranches(state, this.branches);
   }
 
+  /** Returns a new state that is a share of the way between two. What is not blended is as in `from`, and shared. */
+  blend(from: Struct, to: Struct, share: number): Struct {
+    const state = this.shallowCopy(from);
+    if (share === 0 || from === to) return state;
+    for (const field of this.fields) {
+      if (field.blend) field.set(state, field.blend(field.get(from), field.get(to), share));
+    }
+    return state;
+  }
+
+  /** Whether two states differ in a field that holds a blended value. */
+  moved(a: Struct, b: Struct): boolean {
+    return this.fields.some((field) => field.blend && !equal(field.get(a), field.get(b)));
+  }
+
   /** Returns the field with a path, or those of the nested struct with it. */
   lookup(path: string): Field[] {
     const found = this.fields.filter(({ name }) => name === path || name.startsWith(`${path}.`));

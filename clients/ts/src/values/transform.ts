@@ -23,8 +23,9 @@ export interface Transform {
 
 export const identity: Transform = { position: [0, 0, 0], rotation: { v: [0, 0, 0], w: 1 } };
 
-const add = (a: Point, b: Point): Point => [a[0] + b[0], a[1] + b[1], a[2] + b[2]];
-const scale = (a: Point, by: number): Point => [a[0] * by, a[1] * by, a[2] * by];
+export const add = (a: Point, b: Point): Point => [a[0] + b[0], a[1] + b[1], a[2] + b[2]];
+export const subtract = (a: Point, b: Point): Point => [a[0] - b[0], a[1] - b[1], a[2] - b[2]];
+export const scale = (a: Point, by: number): Point => [a[0] * by, a[1] * by, a[2] * by];
 const dot = (a: Point, b: Point): number => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 const cross = (a: Point, b: Point): Point => [
   a[1] * b[2] - a[2] * b[1],
@@ -49,6 +50,17 @@ export function inverse({ position, rotation }: Transform): Transform {
   return { position: scale(turn(back, position), -1), rotation: back };
 }
 
+/** Returns the transform that is a share of the way between two. It turns the short way round. */
+export function toward(from: Transform, to: Transform, share: number): Transform {
+  const position = add(from.position, scale(subtract(to.position, from.position), share));
+  const { v, w } = apply(to, inverse(from)).rotation;
+  const sin = Math.hypot(...v);
+  if (sin === 0) return { position, rotation: from.rotation };
+  const half = share * (Math.atan2(sin, w) - (w < 0 ? Math.PI : 0));
+  const part = { position, rotation: { v: scale(v, Math.sin(half) / sin), w: Math.cos(half) } };
+  return { position, rotation: apply(part, from).rotation };
+}
+
 /** A class's position and facing, either of which it may lack. */
 export class TransformFields {
   private readonly position: Field | undefined;
@@ -60,7 +72,7 @@ export class TransformFields {
   }
 
   read(state: Struct, height: Height): Transform {
-    return { position: this.readPosition(state, height), rotation: this.readRotation(state, height) };
+    return { position: this.inSpace(this.axes(state), height), rotation: this.readRotation(state, height) };
   }
 
   /** Takes a state's transform to be relative to a basis, and stores it in the terms that the basis is in. */
@@ -81,8 +93,24 @@ export class TransformFields {
     facing.set(state, (turns - Math.floor(turns)) * full);
   }
 
-  private readPosition(state: Struct, height: Height): Point {
+  /** Gives a state a transform, as far as it has the fields for one. */
+  write(state: Struct, transform: Transform, height: Height): void {
+    this.rebase(state, apply(transform, inverse(this.read(state, height))), height);
+  }
+
+  /** Returns the numbers of a state's position, and zero for those that it lacks. */
+  axes(state: Struct): Point {
     const [x = 0, y = 0, z = 0] = this.position ? load(this.position, state) : [];
+    return [x, y, z];
+  }
+
+  /** Adds to the numbers of a state's position. */
+  shift(state: Struct, by: Point): void {
+    if (this.position) store(this.position, state, add(this.axes(state), by));
+  }
+
+  /** Returns the point that a position's numbers stand for. Two of them lie on the ground. */
+  inSpace([x, y, z]: Point, height: Height): Point {
     return this.isFlatAcrossY(height) ? [x, 0, y] : [x, y, z];
   }
 

@@ -18,8 +18,8 @@ function summary(event: ClientEvent): unknown[] {
 }
 
 for (const path of process.argv.slice(2)) {
-  const { name, steps } = load<Trace>(path);
-  const { client, take, copies } = newWatcher();
+  const { name, steps, delay } = load<Trace>(path);
+  const { client, take, copies } = newWatcher(undefined, delay);
   const events: ClientEvent[] = [];
   client.onEvent((event) => events.push(event));
   for (const step of steps) {
@@ -38,7 +38,10 @@ for (const path of process.argv.slice(2)) {
         step.copies,
       );
       assert.equal(client.pawn?.id ?? 0, step.pawn);
-      for (const beast of client.classes.Beast) {
+      assert.ok(Math.abs(client.drawnTime - step.drawnTime) < 1e-3, "the drawn time differs");
+      const drawn = client.classes.Beast.drawn();
+      assert.deepEqual(drawn.map(({ id }) => String(id)).sort(), Object.keys(step.smooth).sort());
+      for (const beast of drawn) {
         const { Pos, Yaw, Values } = beast.smooth();
         const { Spin, Tilt } = Values;
         const [x, y, z, yaw, ...quats] = step.smooth[beast.id];

@@ -19,10 +19,13 @@ export interface Step extends Input {
   pawn: number;
   frame: number;
   smooth: Record<string, number[]>;
+  drawnTime: number;
 }
 
 export interface Trace {
   name: string;
+  /** The interpolation delay, or 0. */
+  delay: number;
   steps: Step[];
 }
 
@@ -53,9 +56,9 @@ export function withBigInts(values: ShoutArgs): ShoutArgs {
 }
 
 /** Returns a client that is set up like the watcher in checks/tsinterop, and a function that has it take a step. */
-export function newWatcher(prepare?: (packet: string) => Uint8Array) {
+export function newWatcher(prepare?: (packet: string) => Uint8Array, interpolationDelay = 0) {
   let now = 0;
-  const client = newClient({ now: () => now, interpolationDelay: 100 });
+  const client = newClient({ now: () => now, interpolationDelay });
   const beasts = client.classes.Beast;
   const play = player(client, prepare);
   const deferred: Replica[] = [];
