@@ -11,10 +11,11 @@ import (
 )
 
 type Strider struct {
-	Pos    spatial.Vec3 `rep:"position"`
-	Stride int
-	Fuel   uint8          `rep:"smooth"`
-	Hands  []spatial.Vec3 `rep:"vector,step=0.01"`
+	Pos     spatial.Vec3 `rep:"position"`
+	Heading float64      `rep:"angle,degrees"`
+	Stride  int
+	Fuel    uint8          `rep:"smooth"`
+	Hands   []spatial.Vec3 `rep:"vector,step=0.01"`
 }
 
 type Gun struct {

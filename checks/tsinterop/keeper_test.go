@@ -181,6 +181,12 @@ func (k *keeper) meddle(beast replication.Actor[Beast]) {
 		if player != nil && k.chance(0.2) {
 			player.RefuseLevel("cellar")
 		}
+	case 11:
+		if beasts := slices.Collect(k.beasts.All(k.server)); beast.SetCarrier(beasts[k.IntN(len(beasts))]) != nil {
+			_ = beast.SetCarrier(nil)
+		}
+	case 12, 13:
+		_ = beast.SetCarrier(nil)
 	}
 }
 

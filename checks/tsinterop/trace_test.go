@@ -35,6 +35,7 @@ type step struct {
 	Smooth map[string]any `json:"smooth"`
 
 	DrawnTime float64 `json:"drawnTime"`
+	RoundTrip float64 `json:"roundTrip"`
 }
 
 // A placing is the client's placing of a door, as the server has it or with a flaw.

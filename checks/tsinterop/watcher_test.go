@@ -160,13 +160,14 @@ func record(t *testing.T, seed uint64, frames int) trace {
 		w.client.Receive(now, recorder)
 		w.client.Send(now, recorder)
 		s.observe(w.client, w.copies[:])
-		s.DrawnTime = 1000 * w.client.DrawnTime().Seconds()
+		s.DrawnTime, s.RoundTrip = 1000*w.client.DrawnTime().Seconds(), 1000*w.client.Stats().RTT.Seconds()
 		for r := range z.beasts.Drawn(w.client) {
 			pose := r.Smooth()
 			spin, tilt := pose.Values.Spin, pose.Values.Tilt
 			s.Smooth[fmt.Sprint(uint64(r.ID()))] = []any{
 				pose.Pos.X, pose.Pos.Y, pose.Pos.Z, pose.Yaw,
 				spin[0], spin[1], spin[2], spin[3], tilt.X, tilt.Y, tilt.Z, tilt.W,
+				pose.Values.Speed.X, pose.Values.Tenths, pose.Values.Ranged,
 			}
 		}
 		s.Input, s.Heard = recorder.Last, w.heard

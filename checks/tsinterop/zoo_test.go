@@ -13,7 +13,7 @@ import (
 type Values struct {
 	On     bool
 	Small  int8
-	Ranged int32 `rep:"min=-5,max=1000"`
+	Ranged int32 `rep:"min=-5,max=1000,smooth"`
 	Word   uint32
 	Wide   int64 `rep:"min=-9007199254740991,max=9007199254740991"`
 	Signed int64
@@ -21,7 +21,7 @@ type Values struct {
 	Fixed  uint64  `rep:"min=0,max=18446744073709551615"`
 	Single float32 `rep:"min=-100,max=100.1"`
 	Double float64
-	Tenths float32                      `rep:"step=0.1,min=-100,max=100"`
+	Tenths float32                      `rep:"step=0.1,min=-100,max=100,smooth"`
 	Thirds float64                      `rep:"step=0.3"`
 	Turn   float64                      `rep:"angle,bits=32,degrees"`
 	Speed  spatial.Vec3                 `rep:"vector,step=0.05"`

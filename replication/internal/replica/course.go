@@ -141,7 +141,7 @@ func (c *course) extrapolate(s *session, moment float64) spatial.Vec3 {
 		return spatial.Vec3{}
 	}
 	step := max(moment-max(c.aheadAt, last.end), 0)
-	if !s.hidesUpdates(last.end, &c.cadence) {
+	if !s.losses.hidesUpdates(last.end, &c.cadence) {
 		step = -step
 	}
 	c.ahead = min(max(c.ahead+step, 0), c.cadence.reach(s.client.TickRate()))

@@ -88,6 +88,7 @@ func (s *session) applyInbox() {
 	if s.newest != newest {
 		s.arriving.observe(s.newest, c.TickRate())
 	}
+	s.losses.roundTrip = s.flow.RTT()
 	s.advanceTimeline()
 	if in.closed != nil {
 		s.loseLink(*in.closed)

@@ -14,8 +14,9 @@ type lossLog struct {
 	newest flow.Seq
 	heard  float64 // the frame of that packet
 	// busy says that it had several records, so the server's silence would be a surprise.
-	busy bool
-	rate float64 // the share of packets that are lost
+	busy      bool
+	rate      float64 // the share of packets that are lost
+	roundTrip time.Duration
 
 	gaps [16]frameRange
 	next int
@@ -41,8 +42,8 @@ func (l *lossLog) add(seq flow.Seq, frame float64, records int) {
 
 // expectsLoss reports whether any of the last few hundred packets was lost, or the server is
 // far enough away for that to be likely.
-func (s *session) expectsLoss() bool {
-	return s.losses.rate > 0.001 || s.flow.RTT() > 80*time.Millisecond
+func (l *lossLog) expectsLoss() bool {
+	return l.rate > 0.001 || l.roundTrip > 80*time.Millisecond
 }
 
 // mayHaveLost reports whether a packet within so many frames of one may be among the missing.
@@ -57,11 +58,10 @@ func (l *lossLog) mayHaveLost(frame, spread float64) bool {
 
 // hidesUpdates reports whether an actor that last came in some frame may well have moved on
 // unheard: each of its turns since then was lost, or the server is strangely silent.
-func (s *session) hidesUpdates(last float64, c *cadence) bool {
+func (l *lossLog) hidesUpdates(last float64, c *cadence) bool {
 	const mostTurns = 64
-	l := &s.losses
 	if last+c.usual > l.heard {
-		return l.busy || c.usual > 1 && s.expectsLoss()
+		return l.busy || c.usual > 1 && l.expectsLoss()
 	}
 	for turn := last + c.usual; turn+c.spread <= min(l.heard, last+mostTurns*c.usual); turn += c.usual {
 		if !l.mayHaveLost(turn, c.spread) {

@@ -24,6 +24,8 @@ for (const path of process.argv.slice(2)) {
   client.onEvent((event) => events.push(event));
   for (const step of steps) {
     const heard = take(step);
+    // A trace has no acks, by which the client could measure this.
+    Reflect.get(client, "world").smoother.timeline.losses.roundTrip = step.roundTrip;
     try {
       assert.deepEqual(events.splice(0).map(summary), step.events);
       assert.deepEqual(unordered(heard), unordered(step.heard));
@@ -43,10 +45,12 @@ for (const path of process.argv.slice(2)) {
       assert.deepEqual(drawn.map(({ id }) => String(id)).sort(), Object.keys(step.smooth).sort());
       for (const beast of drawn) {
         const { Pos, Yaw, Values } = beast.smooth();
-        const { Spin, Tilt } = Values;
-        const [x, y, z, yaw, ...quats] = step.smooth[beast.id];
-        const gaps = [...Spin, Tilt.X, Tilt.Y, Tilt.Z, Tilt.W].map((value, i) => value - quats[i]);
-        assert.ok(Math.hypot(...gaps) < 1e-3, "smooth() turns otherwise");
+        const { Spin, Tilt, Speed, Tenths, Ranged } = Values;
+        const [x, y, z, yaw, ...others] = step.smooth[beast.id];
+        const gaps = [...Spin, Tilt.X, Tilt.Y, Tilt.Z, Tilt.W, Speed.X, Tenths, Ranged].map(
+          (value, i) => value - others[i],
+        );
+        assert.ok(Math.hypot(...gaps) < 1e-3, "smooth() blends otherwise");
         assert.ok(Math.hypot(Pos.X - x, Pos.Y - y, Pos.Z - z, Math.sin((Yaw - yaw) / 2)) < 1e-4, "smooth() differs");
       }
     } catch (error) {

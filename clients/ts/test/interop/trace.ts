@@ -20,6 +20,7 @@ export interface Step extends Input {
   frame: number;
   smooth: Record<string, number[]>;
   drawnTime: number;
+  roundTrip: number;
 }
 
 export interface Trace {
