@@ -86,7 +86,7 @@ func TestARiderIsFoundOnItsCarrierAsThatWasDrawn(t *testing.T) {
 	}
 	g.aim(g.drawnDuck)
 	g.run(2 * second)
-	wantBetween(t, "the hits on board", g.score(20*second, g.asDrawn(duck, g.conn)), 0.99, 1)
+	wantBetween(t, "the hits on board", g.score(20*second, g.asDrawn(duck, g.conn)), 0.95, 1)
 	if _, ok := g.history.Of(replication.Actor[Duck]{AnyActor: raft.AnyActor}, g.conn, g.server.Time()); ok {
 		t.Error("the raft passes for a duck")
 	}

@@ -55,8 +55,8 @@ export class FrameClock {
   /** These two are as of the last `advance`. */
   frame = 0;
   time = 0;
-  /** The server's true rate, as a share of its tick rate. */
-  speed = 1;
+  /** The server's true rate, as a share of its tick rate. It is zero until the clock has started. */
+  speed = 0;
   /** The mean distance of packets from the estimate, in seconds. */
   jitter = 0;
   private target = 0; // where the packets put the frame, which glides toward it
@@ -84,6 +84,7 @@ export class FrameClock {
   observe(frame: number): void {
     if (!this.started) {
       this.started = true;
+      this.speed = 1;
       this.reset(frame);
       return;
     }
@@ -111,7 +112,7 @@ export class FrameClock {
   clear(): void {
     this.started = false;
     this.tickRate = usualTickRate;
-    this.speed = 1;
+    this.speed = 0;
     this.jitter = 0;
     this.reset(0);
   }
