@@ -201,6 +201,23 @@ func TestAnActorGoesOnBrieflyThroughAnOutage(t *testing.T) {
 	want(t, "where it ends", r.Smooth().Pos, r.Get().Pos)
 }
 
+func TestAnActorThatStopsAsALongOutageBeginsComesBackToItsPlace(t *testing.T) {
+	s := newScreen(t, "", replication.ClientConfig{})
+	s.stride()
+	others := s.tick
+	walker := s.stride()
+	s.run(2 * time.Second)
+	s.tick = others
+	s.run(drawTime)
+	s.client.down.mode = drop
+	r := replicaOf(s.client, walker)
+	s.draw = func() { r.Smooth() }
+	s.run(3 * time.Second)
+	s.client.down.mode = pass
+	s.run(2 * time.Second)
+	want(t, "where it ends", r.Smooth().Pos, r.Get().Pos)
+}
+
 func TestAProjectileIsDrawnFromTheMuzzleToTheWall(t *testing.T) {
 	for _, tearOff := range []bool{false, true} {
 		w := newWorldWith(t, track, replication.ServerConfig{Workers: 1})

@@ -133,7 +133,7 @@ func (p *player) divergence() *Violation {
 			}
 		}
 	}
-	if v := cmp.Or(p.pawnDivergence(), p.referenceDivergence(), p.inputDivergence()); v != nil {
+	if v := cmp.Or(p.pawnDivergence(), p.referenceDivergence(), p.inputDivergence(), p.pictureDivergence()); v != nil {
 		return v
 	}
 	for _, st := range s.stays {

@@ -32,6 +32,7 @@ type class struct {
 
 	serve []func(*run)    // each sets hooks on a server
 	watch []func(*player) // and callbacks on a client
+	draw  func(*player)
 }
 
 func declare[T any](g *game, name string, options ...replication.ClassOption) (*class, *replication.Class[T]) {
@@ -67,6 +68,7 @@ func declare[T any](g *game, name string, options ...replication.ClassOption) (*
 			p.must(typed.OnField(p.client, "Link", replication.NotifyAlways, func(r replication.Replica[T], _ T) { p.onLink(r.AnyReplica) }))
 		}
 	})
+	c.draw = drawAll(c, typed)
 	if walkers, ok := any(typed).(*replication.Class[walker]); ok {
 		g.walkerClass = walkers
 	}

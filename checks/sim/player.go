@@ -24,6 +24,7 @@ type player struct {
 	entered  map[replication.AnyReplica]*object
 	notified map[replication.AnyReplica]replication.ID // of a reference to this, which has stayed since
 	deferred []deferral
+	picture  picture
 
 	redialled   bool // since its last frame
 	hung        bool // it will never run again
@@ -52,7 +53,7 @@ func (r *run) addPlayer() {
 			return clock
 		}
 	}
-	if r.has(Teleports) {
+	if r.has(Teleports) && (r.config.Seed+uint64(len(r.players)))%3 == 0 {
 		config.InterpolationDelay = 100 * time.Millisecond
 	}
 	var err error
@@ -167,6 +168,9 @@ func (p *player) step() {
 	}
 	if p.has(References) {
 		p.checkReferences()
+	}
+	if p.has(Teleports) {
+		p.draw()
 	}
 	if p.session.usable() {
 		p.checkNotLate()

@@ -60,6 +60,7 @@ type world struct {
 
 	sessions, joined      []*session
 	requests              []*request
+	remembered            recollection
 	lastSerial            uint32
 	admittedAt            uint64
 	namesUsed, largeCalls int
@@ -245,12 +246,14 @@ func (r *run) step(game ...func()) {
 		act()
 	}
 	r.beforeSend()
+	gameTime := r.server.Time()
 	r.server.Send(r.now.Add(r.serverClock.offset), r.network)
 	r.stopIfFailed()
 	if r.mishaps.unreported != 0 {
 		r.fail(soundness, "%d of the game's panics have no fault with a stack", r.mishaps.unreported)
 	}
 	r.afterSend()
+	r.checkRewind(gameTime)
 	for _, p := range r.players {
 		p.step()
 	}

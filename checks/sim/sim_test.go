@@ -54,6 +54,7 @@ func TestTheFirstSeedsKeepTheGuaranteesAndReachEverything(t *testing.T) {
 		"connection resumed", "resume interrupted", "outage past the time-out",
 		"field retagged", "field renamed",
 	}
+	want = append(want, "drawn at rest", "walker rewound")
 	want = append(want, "input came in time", "input stood in", "confirmed state checked")
 	for _, in := range []string{"OnJoin", "OnLeave", "AllowLevel", "BeforeReplicate", "a command's handler", "a task", "a predicate", "a client's callback"} {
 		want = append(want, "panic in "+in)

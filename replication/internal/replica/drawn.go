@@ -50,9 +50,12 @@ func (w *world) depart(r *Object, why wire.Reason) {
 		w.dropTrack(r)
 		return
 	}
-	r.track.leaves = w.frame
+	if earlier := w.departed[r.id]; earlier != nil {
+		w.dropDeparted(earlier)
+	}
+	r.track.leaves, r.track.leftAs = w.frame, r.id
 	r.class.departed = append(r.class.departed, r)
-	w.departed++
+	w.departed[r.id] = r
 }
 
 func (w *world) dropTrack(r *Object) {
@@ -64,20 +67,20 @@ func (w *world) dropTrack(r *Object) {
 func (w *world) dropDeparted(r *Object) {
 	if r.track != nil && r.track.hasLeft() {
 		r.class.departed = slices.DeleteFunc(r.class.departed, func(other *Object) bool { return other == r })
-		w.departed--
+		delete(w.departed, r.track.leftAs)
 	}
 }
 
 // forgetDeparted lets go of the objects whose leaves have been drawn or, if all is set, that have left.
 func (w *world) forgetDeparted(all bool) {
-	for i := 0; w.departed > 0 && i < len(w.classes); i++ {
+	for i := 0; len(w.departed) > 0 && i < len(w.classes); i++ {
 		class := w.classes[i]
 		class.departed = slices.DeleteFunc(class.departed, func(r *Object) bool {
 			if !all && r.moment() < r.track.leaves {
 				return false
 			}
+			delete(w.departed, r.track.leftAs)
 			w.dropTrack(r)
-			w.departed--
 			return true
 		})
 	}

@@ -63,7 +63,10 @@ func (l *lossLog) hidesUpdates(last float64, c *cadence) bool {
 	if last+c.usual > l.heard {
 		return l.busy || c.usual > 1 && l.expectsLoss()
 	}
-	for turn := last + c.usual; turn+c.spread <= min(l.heard, last+mostTurns*c.usual); turn += c.usual {
+	if l.heard > last+mostTurns*c.usual { // what was lost would have been sent again
+		return false
+	}
+	for turn := last + c.usual; turn+c.spread <= l.heard; turn += c.usual {
 		if !l.mayHaveLost(turn, c.spread) {
 			return false
 		}

@@ -13,8 +13,9 @@ import (
 // A track is an object's interpolation buffer: the states that it was sent, from the one
 // that is being drawn on. Only the classes that the game smooths have them.
 type track struct {
-	samples      []sample // oldest first
-	came, leaves float64  // the frames between which the object is drawn
+	samples      []sample  // oldest first
+	came, leaves float64   // the frames between which the object is drawn
+	leftAs       layout.ID // a placed object may have another by now
 }
 
 type sample struct {

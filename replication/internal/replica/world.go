@@ -20,9 +20,9 @@ type world struct {
 	channels channelTable
 	byID     map[layout.ID]*Object
 	entered  int
-	height   layout.Height // as the server last said
-	departed int           // of all classes
-	frame    float64       // of the record that is being applied, or was last
+	height   layout.Height         // as the server last said
+	departed map[layout.ID]*Object // those that have left and are still drawn, of all classes
+	frame    float64               // of the record that is being applied, or was last
 
 	pawn       *Object
 	pawnFrame  uint64 // of the open that named it
@@ -35,6 +35,7 @@ type world struct {
 
 func (w *world) init(c *Client) {
 	w.client, w.byID, w.placements = c, map[layout.ID]*Object{}, newPlacements()
+	w.departed = map[layout.ID]*Object{}
 	w.referrers, w.lingering = map[layout.ID]map[*Object]struct{}{}, map[*Object]wire.Reason{}
 	for _, def := range c.catalog.Classes {
 		w.classes = append(w.classes, newClass(c, def))

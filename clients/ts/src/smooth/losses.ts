@@ -44,7 +44,8 @@ export class LossLog {
    */
   hidesUpdates(last: number, { usual, spread }: Cadence): boolean {
     if (last + usual > this.heard) return this.busy || (usual > 1 && this.expectsLoss());
-    for (let turn = last + usual; turn + spread <= Math.min(this.heard, last + mostTurns * usual); turn += usual) {
+    if (this.heard > last + mostTurns * usual) return false; // what was lost would have been sent again
+    for (let turn = last + usual; turn + spread <= this.heard; turn += usual) {
       if (!this.mayHaveLost(turn, spread)) return false;
     }
     return true;

@@ -24,7 +24,7 @@ export class Smoother {
   /** By the number of the class: whether its objects have tracks. */
   private readonly smoothed: boolean[];
   /** Those that have left, and are still drawn. */
-  private readonly departed = new Set<Drawable>();
+  private readonly departed = new Map<number, Drawable>();
   private calls: DrawnCall[] = [];
 
   constructor(
@@ -71,7 +71,7 @@ export class Smoother {
     course.extendTo(this.frame);
     if (!smoothed) return;
     // A placed object keeps its replica between stays.
-    if (this.departed.delete(replica) || !replica.track) replica.track = new Track(this.frame);
+    if (!replica.track || this.departed.delete(replica.track.leftAs)) replica.track = new Track(this.frame);
     if (!replica.track.add(replica, course, patch)) return;
     course.noteMove();
     const adapts = this.registry.clock.interpolationDelay === 0 && this.timeline.started;
@@ -91,15 +91,18 @@ export class Smoother {
   depart(replica: Drawable, reason: LeaveReason): void {
     if (replica.phase === "absent") return;
     if (replica.track && replica.phase === "entered" && reason !== "disconnected") {
+      const earlier = this.departed.get(replica.id);
+      if (earlier) this.dropTrack(earlier);
       replica.track.leaves = this.frame;
-      this.departed.add(replica);
+      replica.track.leftAs = replica.id;
+      this.departed.set(replica.id, replica);
     } else {
       this.dropTrack(replica);
     }
   }
 
   private dropTrack(replica: Drawable): void {
-    this.departed.delete(replica);
+    this.departed.delete(replica.track?.leftAs ?? 0);
     replica.track = undefined;
     this.lags.note(replica);
   }
@@ -114,7 +117,7 @@ export class Smoother {
     this.timeline.beginPicture();
     this.smooth(definition);
     const drawn = [...this.registry.entered[definition.number]].filter((replica) => this.isDrawn(replica));
-    for (const replica of this.departed) {
+    for (const replica of this.departed.values()) {
       if (replica.definition !== definition || !this.isDrawn(replica)) continue;
       const successor = this.registry.byId.get(replica.id);
       if (successor?.phase !== "entered" || !this.isDrawn(successor)) drawn.push(replica);
@@ -143,14 +146,14 @@ export class Smoother {
 
   /** Lets go of the objects whose leaves have been drawn. */
   forgetDeparted(): void {
-    for (const replica of this.departed) {
+    for (const replica of this.departed.values()) {
       if (this.momentOf(replica) >= (replica.track?.leaves ?? 0)) this.dropTrack(replica);
     }
   }
 
   /** Is for a connection that has ended. */
   clear(): void {
-    for (const replica of this.departed) this.dropTrack(replica);
+    for (const replica of this.departed.values()) this.dropTrack(replica);
     this.calls = [];
     this.frame = 0;
     this.timeline = new Timeline(this.registry.clock);

@@ -45,6 +45,8 @@ export class Track {
   samples: Sample[] = [];
   /** It is drawn from the frame in which it `came` until this one. */
   leaves = Infinity;
+  /** The ID that it had as it left, or 0. A placed object may have another by now. */
+  leftAs = 0;
 
   constructor(readonly came: number) {}
 
