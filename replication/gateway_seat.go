@@ -111,13 +111,16 @@ func (st *seat) takePayload(payload []byte) {
 	}
 }
 
-// takeMessage is for a level or a command, whose kind has been read.
+// takeMessage is for a level, a report of lags or a command, whose kind has been read.
 func (st *seat) takeMessage(kind wire.MessageKind, r *bitio.Reader, msg []byte) {
 	var command uint64
-	if kind == wire.MessageLevel {
+	switch kind {
+	case wire.MessageLevel:
 		wire.ReadLevel(r)
 		st.peer.levelsHeard++
-	} else {
+	case wire.MessageLags:
+		wire.ReadLags(r)
+	default:
 		command = st.upstream.server.commands.read(r, true).Number
 	}
 	if st.peer.charge(r) && !st.isDraining { // its next gateway will have it

@@ -159,7 +159,7 @@ func (p *peer) takeMessage(msg []byte) {
 	r.Reset(msg)
 	switch kind := wire.ReadMessageKind(&r); {
 	case p.isEnded():
-	case p.seat != nil && (kind == wire.MessageLevel || kind == wire.MessageCommand):
+	case p.seat != nil && (kind == wire.MessageLevel || kind == wire.MessageCommand || kind == wire.MessageLags):
 		p.seat.takeMessage(kind, &r, msg)
 	case kind == wire.MessageRejoin && !p.greeted:
 		p.rejoin = new(wire.ReadRejoin(&r))

@@ -115,6 +115,8 @@ func (r *remote) rejoin(seat *remoteSeat, j *relay.Join) bool {
 	p.out.SetOrigin(s.Frame() - 1)
 	p.levelsHeard, p.conn.input, p.build = 0, nil, j.Build
 	r.welcome(true)
+	p.conn.lags = nil
+	p.askForLags(p.roster.rewound...)
 	p.sendProofs()
 	r.resendCalls(j.Rejoin.Calls)
 	p.noteBack(j.From)

@@ -56,16 +56,13 @@ func (r *roster) askForLags(class *store.Class) {
 
 func (p *peer) askForLags(classes ...wire.Rewound) {
 	for _, class := range classes {
-		p.out.Post(class.Message(), "a request for lags")
+		p.post(class.Message(), "a request for lags")
 	}
 }
 
 func (p *peer) takeLags(r *bitio.Reader) {
 	report := wire.ReadLags(r)
-	if len(p.roster.rewound) == 0 {
-		r.Fail(wire.ErrMalformed)
-	}
-	if p.charge(r) {
+	if p.charge(r) && len(p.roster.rewound) > 0 {
 		p.conn.lags.Take(report)
 	}
 }

@@ -191,7 +191,10 @@ test("a bad argument is refused by name, and takes no number", () => {
 test("mistakes that JavaScript can make name their fix", () => {
   const client = newClient();
   assert.throws(() => client.send("Kick", {}), /not connected/);
-  assert.throws(() => client.onCall("Raor" as never, () => {}), /no call "Raor"; the schema has: Clank, Echo, Roar, Sniff/);
+  assert.throws(
+    () => client.onCall("Raor" as never, () => {}),
+    /no call "Raor"; the schema has: Clank, Echo, Roar, Sniff/,
+  );
   assert.throws(
     () => client.classes.Door.onField("Shut" as never, () => {}),
     /no field "Shut"; it has Pos, Open, Wear/,

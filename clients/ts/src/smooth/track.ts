@@ -54,12 +54,15 @@ export class Track {
   add(replica: Drawable, course: Course, patch?: Patch): boolean {
     const { samples } = this;
     const { moment } = course;
-    const { layout, transform } = replica.definition;
+    const { layout, transform, bridge } = replica.definition;
     while (samples.length > 1 && (samples[1].frame <= moment || samples.length > maxLegs)) samples.shift();
     const before = samples.at(-1);
     const frame = course.last.end;
+    // A bridged patch names the server's fields.
     const state = layout.make((field) =>
-      before && patch && !touches(patch, field) ? field.get(before.state) : copy(field.get(replica.mirror.received)),
+      before && patch && !bridge && !touches(patch, field)
+        ? field.get(before.state)
+        : copy(field.get(replica.mirror.received)),
     );
     samples.push({ frame, state, ride: replica.ride });
     if (replica.ride) course.handover ??= new Handover();
@@ -78,7 +81,6 @@ export class Track {
   }
 }
 
-/** It goes by name, as the patch may be in the terms of another build's class. */
-function touches({ open, fields, count }: Patch, { name }: Field): boolean {
-  return open || fields.some((sent, i) => i < count && sent.name === name);
+function touches({ open, fields, count }: Patch, field: Field): boolean {
+  return open || fields.some((sent, i) => i < count && sent === field);
 }
