@@ -104,3 +104,20 @@ func TestCallsOnSubobjectsCrossBuilds(t *testing.T) {
 
 	want(t, "the calls", got, []any{held.ID(), oldHeal{7}})
 }
+
+func TestCommandOfAClientThatLeavesBeforeTheWelcomeReachesAnotherBuild(t *testing.T) {
+	b := newBuilds[newKnight, oldKnight]()
+	served, sent := replication.NewCommand[newHeal](b.server, "Heal", replication.Reliable), replication.NewCommand[oldHeal](b.client, "Heal", replication.Reliable)
+	w, c := b.start(t)
+	var heard []uint16
+	served.Handle(w.server, func(_ *replication.Conn, h newHeal) { heard = append(heard, h.Amount) })
+	c.dial()
+	c.step()
+
+	must(t, sent.Send(c.Client, oldHeal{7}))
+	c.Close()
+	w.step(10)
+
+	want(t, "the commands", heard, []uint16{7})
+	want(t, "it is still closing", c.Closing(), false)
+}

@@ -186,7 +186,7 @@ func thePageKeepsItsPlayerAcrossADroppedLink(t *testing.T, browser *browsertest.
 	s.tcp = links
 	h := start(t, s)
 	tab := join(t, browser, s.url()+"?websocket", "WebSocket")
-	browsertest.Eval[bool](tab, `globalThis.first = client.classes.Walker.pawn, client.onBack(() => globalThis.back = true), true`)
+	browsertest.Eval[bool](tab, `(globalThis.first = client.classes.Walker.pawn, client.onBack(() => globalThis.back = true), true)`)
 
 	links.cut()
 

@@ -112,19 +112,37 @@ func (s *session) send() {
 	}
 	err := s.flow.Tick(now)
 	s.flow.Release(s.flow.Settled())
-	if s.uplink.owesCommands() {
+	if s.owesCommands() {
 		s.uplink.send(now)
 	}
-	if err != nil || !s.uplink.owesCommands() || now >= s.lingerUntil {
+	if err != nil || !s.owesCommands() || now >= s.lingerUntil {
 		s.uplink.close(*s.ending)
 	}
 }
 
-// takeAcks reads nothing else of a packet that comes while the link lingers.
+// owesCommands counts those that a server has acked, but may ignore for being in another schema.
+func (s *session) owesCommands() bool { return s.uplink.owesCommands() || len(s.early) > 0 }
+
+// takeAcks is for a packet that comes while the link lingers. All else in it is ignored,
+// but for the answer to the hello if commands wait for that.
 func (s *session) takeAcks(packet []byte) {
 	p, err := s.flow.Open(packet)
 	if err == nil && s.flow.Accept(&p, s.client.now) != nil {
 		s.uplink.close(*s.ending)
+		return
+	}
+	for len(s.early) > 0 {
+		msg, ok := s.flow.Next()
+		if !ok {
+			return
+		}
+		switch r := bitio.NewReader(msg); wire.ReadMessageKind(r) {
+		case wire.MessageSchema:
+			s.takeDescription(r)
+			s.early = nil
+		case wire.MessageClock:
+			s.early = nil
+		}
 	}
 }
 

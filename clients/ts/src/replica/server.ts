@@ -50,8 +50,11 @@ export class ServerSchema {
     for (const definition of catalog.classes) definition.bridge = undefined;
   }
 
-  /** Takes the server's description. It throws the reason if the two schemas cannot be bridged. */
-  adapt(json: string): void {
+  /**
+   * Takes the server's description. It throws the reason if the two schemas cannot be bridged. A session that has ended
+   * adapts only its calls, as the classes may by now be another's.
+   */
+  adapt(json: string, onlyCalls: boolean): void {
     this.differs = true;
     try {
       const server: SchemaDescription = JSON.parse(json);
@@ -61,7 +64,7 @@ export class ServerSchema {
       checkNames(server.calls);
       const classes = new Map(this.catalog.classes.map((own) => [own.name, own]));
       const calls = new Map(this.catalog.calls.map((own) => [own.name, own]));
-      this.classes = server.classes.map((theirs) => this.pairClass(theirs, classes.get(theirs.name)));
+      if (!onlyCalls) this.classes = server.classes.map((theirs) => this.pairClass(theirs, classes.get(theirs.name)));
       const parts = new Set(server.classes.filter(({ subobject }) => subobject).map(({ name }) => name));
       this.calls = server.calls.map((theirs, number) => {
         const own = calls.get(theirs.name);

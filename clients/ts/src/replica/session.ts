@@ -90,7 +90,7 @@ export class Session implements Receiver {
   /** Adapts to a server whose schema differs. That server has ignored all since the hello, so the client starts again. */
   private takeDescription(reader: BitReader): void {
     if (this.welcomed || this.server.differs) throw new Malformed("the server's description came late, or twice");
-    this.server.adapt(reader.text(Infinity));
+    this.server.adapt(reader.text(Infinity), this.finished);
     this.uplink.restart(readLimits(reader));
     this.greet();
     for (const { definition, target, args, number } of this.early.splice(0)) {
@@ -379,7 +379,14 @@ export class Session implements Receiver {
     this.finished = true;
     this.requests.cut(reason);
     this.inbox.drop(Infinity);
-    if (reason.code === "left" && !this.inbox.closed && !this.resumption.away) this.uplink.leave(reason);
-    else this.uplink.close(reason);
+    if (reason.code !== "left" || this.inbox.closed || this.resumption.away) this.uplink.close(reason);
+    else this.uplink.leave(reason, this.early.length > 0 ? (message) => this.takeLateAnswer(message) : undefined);
+  }
+
+  /** Returns whether a message answers the hello. The early commands are repeated if they must be. */
+  private takeLateAnswer(message: Uint8Array): boolean {
+    const [kind] = message;
+    if (kind === FromServer.schema) this.takeDescription(new BitReader(message.subarray(1)));
+    return kind === FromServer.schema || kind === FromServer.clock;
   }
 }

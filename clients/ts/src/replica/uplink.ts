@@ -40,6 +40,8 @@ export class Uplink {
   /** Where the last command ends in the stream of messages. */
   private commandsEnd = 0;
   private leaving: { reason: Reason; deadline: number } | undefined;
+  /** While it leaves, this is given each message until it returns true. */
+  private awaited: ((message: Uint8Array) => boolean) | undefined;
 
   constructor(
     public link: Link,
@@ -60,6 +62,7 @@ export class Uplink {
   /** Whether any command has yet to be sent or, if it is reliable, to arrive. */
   private get owesCommands(): boolean {
     const { reliableCommands, unreliableCommands } = this.queued;
+    if (this.awaited) return true; // the server may have acked them, and yet ignore them
     return reliableCommands + unreliableCommands > 0 || this.commandsEnd > this.flow.outbox.acked;
   }
 
@@ -183,12 +186,13 @@ export class Uplink {
   }
 
   /** Closes the link once the last commands have arrived, or their time is up. {@link linger} sees to that. */
-  leave(reason: Reason): void {
+  leave(reason: Reason, awaited?: (message: Uint8Array) => boolean): void {
+    this.awaited = awaited;
     this.leaving = { reason, deadline: this.now() + lingerTime };
     this.linger();
   }
 
-  /** Takes a step after {@link leave}. Of a packet, it reads only the acks. */
+  /** Takes a step after {@link leave}. Of a packet, it reads only the acks and the messages that it awaits. */
   linger(packet?: Uint8Array): void {
     if (!this.leaving || this.closed) return;
     const { reason, deadline } = this.leaving;
@@ -204,7 +208,10 @@ export class Uplink {
     try {
       const packet = parsePacket(bytes);
       const number = this.flow.numberOf(packet);
-      if (number !== 0) this.flow.accept({ ...packet, chunks: [] }, number);
+      if (number !== 0) this.flow.accept(this.awaited ? packet : { ...packet, chunks: [] }, number);
+      for (let next = this.flow.messages.next(); next && this.awaited; next = this.flow.messages.next()) {
+        if (this.awaited(next)) this.awaited = undefined;
+      }
     } catch {
       // A malformed packet acks nothing.
     }

@@ -89,3 +89,11 @@ test("a server whose build is too old is refused", () => {
   assert.equal(client.reason?.code, "incompatible");
   assert.match(client.reason?.text ?? "", /build 3 plays with none older than 2/);
 });
+
+test("a command arrives though the client leaves before the welcome", () => {
+  const { relay, client } = otherBuild(({ calls }) => Object.assign(named(calls, "Step"), { reliable: true }));
+  client.send("Step", { N: 7 });
+  client.close();
+  relay.run(1000);
+  assert.deepEqual([relay.ran, client.closing], [[7], false]);
+});
