@@ -26,10 +26,10 @@ func (g *Graph) tellFollower(a Actor) {
 }
 
 // SetRemote is for repgraph's own cluster. It has a reserved connection count as one that has
-// joined, though its plans are made elsewhere.
-func (g *Graph) SetRemote(on facts.Handle) {
+// joined, though its plans are made elsewhere, or ends that.
+func (g *Graph) SetRemote(on facts.Handle, remote bool) {
 	if c := g.conn(Conn(on)); c != nil && c.Reserved {
-		c.remote, g.hasRemotes = true, true
+		c.remote, g.hasRemotes = remote, true
 	}
 }
 
@@ -119,4 +119,18 @@ func (g *Graph) AppendViewerPositions(positions []spatial.Vec3, on facts.Handle)
 		positions = append(positions, at)
 	}
 	return positions
+}
+
+// AppendRelatives is for repgraph's own cluster. It appends the actors that one rides on, depends on or is
+// owned by, and those that do so to it.
+func (g *Graph) AppendRelatives(relatives []Actor, actor facts.Handle) []Actor {
+	if x := g.extrasOf(Actor(actor)); x != nil {
+		return append(relatives, slices.Concat([]Actor{x.carrier, x.ownerActor}, x.parents, x.owned.sorted(), g.Dependents(actor))...)
+	}
+	return relatives
+}
+
+// IsTearingOff is for repgraph's own cluster. It reports whether the next step is an actor's last.
+func (g *Graph) IsTearingOff(actor facts.Handle) bool {
+	return g.Alive(Actor(actor)) && g.actors[actor.Index].is(tearingOff)
 }

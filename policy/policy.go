@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"iter"
@@ -106,6 +107,9 @@ func (p *Policy) Source() (name string, text []byte) {
 	}
 	return p.name, slices.Clone(p.text)
 }
+
+// TickRate returns the frames a second.
+func (p *Policy) TickRate() int { return cmp.Or(p.config.TickRate, 30) }
 
 // Warnings returns what is allowed in the file but is likely a mistake.
 func (p *Policy) Warnings() []Problem { return slices.Clone(p.warnings) }

@@ -56,17 +56,28 @@ func (a *absentees) reserve(identity string) (*Conn, error) {
 	}
 	c := &Conn{server: a.server}
 	c.peer.handle, c.peer.from.Identity = handle, identity
+	a.list(c)
+	return c, nil
+}
+
+// list takes one that has a handle. One with no identity is only found by that.
+func (a *absentees) list(c *Conn) {
 	if a.byIdentity == nil {
 		a.byIdentity, a.byHandle = map[string]*Conn{}, map[graph.Conn]*Conn{}
 	}
-	a.byIdentity[identity], a.byHandle[handle] = c, c
-	return c, nil
+	a.byHandle[c.InGraph()] = c
+	if identity := c.Peer().Identity; identity != "" {
+		a.byIdentity[identity] = c
+	}
 }
 
 // connect gives a client that joins its connection in the driver: an absentee's, with all
 // that it has, or else a new one.
 func (a *absentees) connect(c *Conn) (graph.Conn, error) {
 	absentee := a.byIdentity[c.Peer().Identity]
+	if c.player != "" && a.server.shard != nil { // it has been another server's
+		absentee = a.server.shard.takeStub(c.player)
+	}
 	if absentee == nil {
 		handle, err := a.server.driver.Connect(graph.ConnConfig{ManualRelease: true, Reserved: c.peer.remote != nil})
 		if err == nil && c.peer.remote != nil {
@@ -88,7 +99,7 @@ func (c *Conn) claim(handle graph.Conn) error {
 	if c.peer.remote == nil {
 		return c.server.Graph().Claim(handle)
 	}
-	c.server.Graph().SetRemote(facts.Handle(handle))
+	c.server.Graph().SetRemote(facts.Handle(handle), true)
 	return nil
 }
 
@@ -106,5 +117,6 @@ func (a *absentees) observe(e graph.Event) {
 	case e.Kind == graph.Disconnecting:
 		c.leaveTeamWithPawn()
 		a.remove(c)
+		a.server.gateways.noteLeave(c)
 	}
 }

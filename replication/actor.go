@@ -55,18 +55,21 @@ func (a Actor[T]) isUsable() bool { return a.Alive() && a.o.State() == layout.Pt
 func (h AnyActor) reportUnusable() {
 	switch {
 	case h.o == nil: // it has no server to report to
-	case h.Alive():
+	case h.Alive() && !h.o.IsGhost():
 		h.server().Report(h.o.Fault("", errors.New("its Actor was put together by hand; get one from Class.Of")))
 	default:
 		h.server().Report(h.check())
 	}
 }
 
+// isEditable is isUsable, and false of a ghost.
+func (a Actor[T]) isEditable() bool { return a.isUsable() && !a.o.IsGhost() }
+
 // Edit marks the state as changed in this frame, and returns it to be written
 // to. Call it again in each frame that writes. Through a stale handle, it
 // reports a fault and returns scratch storage.
 func (a Actor[T]) Edit() *T {
-	if !a.isUsable() {
+	if !a.isEditable() {
 		a.reportUnusable()
 		return new(T)
 	}
@@ -85,7 +88,7 @@ func (a Actor[T]) Get() (state T) {
 
 // Set replaces the state with a deep copy of the one given.
 func (a Actor[T]) Set(state T) {
-	if !a.isUsable() {
+	if !a.isEditable() {
 		a.reportUnusable()
 		return
 	}
@@ -105,6 +108,8 @@ func (h AnyActor) server() *Server { return h.o.World().Host.(*Server) }
 
 func (h AnyActor) check() error {
 	switch {
+	case h.IsGhost():
+		return h.o.Fault("", ErrGhost)
 	case h.Alive():
 		return nil
 	case h.o == nil || h.o.Class().Def() == nil:
@@ -149,7 +154,7 @@ func (h AnyActor) InGraph() graph.Actor {
 // Destroy removes the object and its subobjects. Reliable calls already made on
 // an actor arrive before its leave.
 func (h AnyActor) Destroy() {
-	if !h.Alive() {
+	if !h.Alive() || h.o.IsGhost() {
 		h.reportUnusable()
 		return
 	}

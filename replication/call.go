@@ -69,6 +69,9 @@ func (c *Call[A]) ToAll(s *Server, args A) error {
 	for conn := range s.Conns() {
 		conn.peer.sendCall(call)
 	}
+	if s.shard != nil {
+		s.shard.broadcast(call, "")
+	}
 	return nil
 }
 
@@ -86,6 +89,9 @@ func (c *Call[A]) ToGroup(s *Server, group string, args A) error {
 		if conn := s.ConnOf(member); conn != nil && !conn.peer.isEnded() {
 			conn.sendCall(call)
 		}
+	}
+	if s.shard != nil {
+		s.shard.broadcast(call, group)
 	}
 	return nil
 }
@@ -143,12 +149,12 @@ func (c *ActorCall[T, A]) To(conn *Conn, actor Actor[T], args A) error {
 	if err := conn.checkOpen(&c.def); err != nil {
 		return err
 	}
-	return actor.call(&c.def, layout.PtrTo(&args), store.Recipients{store.Handle(conn.InGraph())})
+	return actor.call(&c.def, layout.PtrTo(&args), store.Recipients{store.Handle(conn.InGraph())}, "")
 }
 
 // ToAll sends the call to every client.
 func (c *ActorCall[T, A]) ToAll(actor Actor[T], args A) error {
-	return actor.call(&c.def, layout.PtrTo(&args), nil)
+	return actor.call(&c.def, layout.PtrTo(&args), nil, "")
 }
 
 // ToGroup sends the call to the clients in one of the graph's groups.
@@ -164,7 +170,7 @@ func (c *ActorCall[T, A]) ToGroup(group string, actor Actor[T], args A) error {
 	for member := range members {
 		to = append(to, store.Handle(member))
 	}
-	return actor.call(&c.def, layout.PtrTo(&args), to)
+	return actor.call(&c.def, layout.PtrTo(&args), to, group)
 }
 
 // Handle has f called for each of these calls that a client gets.
@@ -172,7 +178,7 @@ func (c *ActorCall[T, A]) Handle(client *Client, f func(actor Replica[T], args A
 	client.core.HandleCall(&c.def, func(r *replica.Object, args reflect.Value) { f(replicaOf[T](r), *args.Interface().(*A)) })
 }
 
-func (h AnyActor) call(def *schema.Call, args layout.Ptr, to store.Recipients) error {
+func (h AnyActor) call(def *schema.Call, args layout.Ptr, to store.Recipients, group string) error {
 	if err := h.check(); err != nil {
 		return err
 	}
@@ -184,5 +190,8 @@ func (h AnyActor) call(def *schema.Call, args layout.Ptr, to store.Recipients) e
 	if err != nil {
 		return err
 	}
-	return s.publisher.call(o, call, to)
+	if s.shard == nil { // it has all of the group's members
+		group = ""
+	}
+	return s.publisher.call(o, store.AddressedCall{Call: call, To: to, Group: group})
 }

@@ -141,15 +141,17 @@ func (c *Class[T]) Find(s *Server, key any) (Actor[T], bool) {
 }
 
 // All yields the class's living objects. The loop may spawn and destroy; it
-// does not visit those that it spawns.
-func (c *Class[T]) All(s *Server) iter.Seq[Actor[T]] {
+// does not visit those that it spawns, or ghosts.
+func (c *Class[T]) All(s *Server) iter.Seq[Actor[T]] { return c.all(s, false) }
+
+func (c *Class[T]) all(s *Server, withGhosts bool) iter.Seq[Actor[T]] {
 	return func(yield func(Actor[T]) bool) {
 		class := s.classOf(&c.def)
 		if class == nil {
 			return
 		}
 		for _, o := range class.Objects() {
-			if !o.IsDying() && !yield(actorOf[T](s, o)) {
+			if !o.IsDying() && (withGhosts || !o.IsGhost()) && !yield(actorOf[T](s, o)) {
 				return
 			}
 		}

@@ -30,6 +30,7 @@ type Gateway struct {
 	upstream *upstream // nil while it serves no game server
 	retiring []*Server // whose clients wait for their last calls
 	sessions uint64
+	lastSeat relay.Seat
 	draining bool
 	err      error
 

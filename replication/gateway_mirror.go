@@ -29,7 +29,7 @@ func (h mirrorHost) SetAudience(o *store.Object, to store.Audience) {
 func (h mirrorHost) Republish(o *store.Object) { h.server.publisher.republish(o) }
 
 func (h mirrorHost) Call(on *store.Object, call *store.Call, to store.Recipients) error {
-	return h.server.publisher.call(on, call, to)
+	return h.server.publisher.call(on, store.AddressedCall{Call: call, To: to})
 }
 
 func (h mirrorHost) Report(err error) { h.server.Report(err) }

@@ -19,7 +19,6 @@ import (
 type seating struct {
 	seats     map[relay.Seat]*seat // until their homes have taken their last items
 	byName    map[string]*seat     // those that have joined
-	lastSeat  relay.Seat
 	floor     relay.Seat
 	waiting   []*seat // have items that have yet to be taken
 	searching []*seat
@@ -39,7 +38,7 @@ const (
 )
 
 func (u *upstream) startSeating() {
-	u.seats, u.byName, u.floor = map[relay.Seat]*seat{}, map[string]*seat{}, 1
+	u.seats, u.byName, u.floor = map[relay.Seat]*seat{}, map[string]*seat{}, u.gateway.lastSeat+1
 	u.server.OnAway(func(c *Conn, why netcore.Reason) { c.peer.seat.tell(relay.Item{Away: new(why.Clipped())}) })
 	u.server.OnBack(func(c *Conn) { c.peer.seat.tell(relay.Item{Back: new(c.Peer())}) })
 }
@@ -57,8 +56,8 @@ func (u *upstream) askToJoin(p *peer) {
 }
 
 func (u *upstream) register(st *seat) {
-	u.lastSeat++
-	st.number, u.seats[u.lastSeat] = u.lastSeat, st
+	u.gateway.lastSeat++
+	st.number, u.seats[u.gateway.lastSeat] = u.gateway.lastSeat, st
 }
 
 func (u *upstream) seatsInOrder() []*seat {
@@ -87,7 +86,7 @@ func (u *upstream) sendUplinks() {
 		}
 		return !st.isWaiting
 	})
-	for u.floor <= u.lastSeat && !u.seats[u.floor].isJoining() {
+	for u.floor <= u.gateway.lastSeat && !u.seats[u.floor].isJoining() {
 		u.floor++
 	}
 	for _, game := range u.games {

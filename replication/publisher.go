@@ -85,8 +85,8 @@ func (p *publisher) destroyInDriver(o *store.Object) {
 }
 
 // call keeps a call on an object, and has the driver's next step say whom it reaches.
-func (p *publisher) call(o *store.Object, call *store.Call, to store.Recipients) (err error) {
-	def, root := call.Def, o.Root()
+func (p *publisher) call(o *store.Object, call store.AddressedCall) (err error) {
+	def, root, to := call.Def, o.Root(), call.To
 	opens := def.Reliable || def.Target.OpenOnMulticast || root.Class().Def().OpenOnMulticast || root.IsNewborn()
 	if to == nil {
 		err = p.driver.Call(inDriver(root), graph.Conn{}, opens)
@@ -95,7 +95,7 @@ func (p *publisher) call(o *store.Object, call *store.Call, to store.Recipients)
 		err = errors.Join(err, p.driver.Call(inDriver(root), graph.Conn(conn), opens))
 	}
 	if err == nil {
-		o.AddCall(store.AddressedCall{Call: call, To: to})
+		o.AddCall(call)
 	}
 	return err
 }
@@ -130,7 +130,7 @@ func (p *publisher) poll() {
 			continue
 		}
 		for _, o := range class.Objects() {
-			if o.IsDying() {
+			if o.IsDying() || o.IsGhost() {
 				continue
 			}
 			root := o.Root()

@@ -2,6 +2,7 @@ package replication
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/replication/internal/relay"
@@ -19,6 +20,18 @@ type callLog struct {
 }
 
 func logCost(call *relay.Call) int { return len(call.Args) + 32 }
+
+func newCallLog(arrived uint64, sent []*relay.Call, held []relay.ActorCall) callLog {
+	l := callLog{arrived: arrived, sent: slices.DeleteFunc(sent, func(call *relay.Call) bool { return call == nil })}
+	l.held = slices.DeleteFunc(held, func(call relay.ActorCall) bool { return call.Call == nil })
+	for _, call := range l.sent {
+		l.bytes += logCost(call)
+	}
+	for _, call := range l.held {
+		l.bytes += logCost(call.Call)
+	}
+	return l
+}
 
 func (l *callLog) count() uint64 { return l.arrived + uint64(len(l.sent)) }
 

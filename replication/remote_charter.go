@@ -1,6 +1,8 @@
 package replication
 
 import (
+	"reflect"
+
 	"github.com/repgraph/repgraph/internal/layout/exact"
 	"github.com/repgraph/repgraph/policy"
 	"github.com/repgraph/repgraph/replication/internal/relay"
@@ -12,6 +14,7 @@ type charterWriter struct {
 	applied  []relay.Policy // in this frame
 	sighted  int            // classes that have been told of
 	closed   bool           // likewise
+	shared   *relay.Shared  // likewise
 	charters exact.Of[relay.Charter]
 }
 
@@ -23,6 +26,9 @@ func relayedPolicy(p *policy.Policy) relay.Policy {
 func (w *charterWriter) current() *relay.Charter {
 	s := w.server
 	c := &relay.Charter{Clock: s.clock, Closed: s.roster.closed}
+	if s.shard != nil {
+		c.Shared = s.shard.shared()
+	}
 	for number, sight := range s.sights {
 		if def := s.catalog.Classes[number]; sight != nil && !def.Subobject {
 			c.Sighted = append(c.Sighted, def.Name)
@@ -39,11 +45,11 @@ func (w *charterWriter) changes() []byte {
 			sighted++
 		}
 	}
-	if w.applied == nil && sighted == w.sighted && s.roster.closed == w.closed {
+	if w.applied == nil && sighted == w.sighted && s.roster.closed == w.closed && (s.shard == nil || reflect.DeepEqual(s.shard.shared(), w.shared)) {
 		return nil
 	}
 	c := w.current()
-	c.Policies, w.applied, w.sighted, w.closed = w.applied, nil, sighted, c.Closed
+	c.Policies, w.applied, w.sighted, w.closed, w.shared = w.applied, nil, sighted, c.Closed, c.Shared
 	return w.charters.Append(nil, c)
 }
 

@@ -31,11 +31,13 @@ type gateways struct {
 	exporter *export.Exporter
 	charter  charterWriter
 
+	uplinks  []uplinkLetter
 	sessions []*gatewaySession
 	byID     map[feed.ID]*gatewaySession
 	// givenUp has the last session of each gateway that has timed out.
 	givenUp map[feed.ID]uint64
 
+	named        map[string]*Conn // its own players and absentees
 	lastName     uint64
 	viewsChanged []*remote
 	lastCall     *store.Call
@@ -58,6 +60,7 @@ func (s *Server) serveGateways(endpoint *feed.Endpoint) error {
 		return errors.New("a server with a custom Driver cannot be behind gateways, as they plan with its policy")
 	}
 	g := &gateways{server: s, endpoint: endpoint, out: endpoint.Publish(), byID: map[feed.ID]*gatewaySession{}, givenUp: map[feed.ID]uint64{}}
+	g.named = map[string]*Conn{}
 	g.exporter, g.charter.server = export.New(s.world, s.Graph(), g, g.out), s
 	endpoint.OnLetter = g.takeLetter
 	endpoint.OnMalformed = func(err error) { s.log.Warn().Err(err).Msg("refused a message from the cluster") }
@@ -68,7 +71,17 @@ func (s *Server) serveGateways(endpoint *feed.Endpoint) error {
 // receive takes what the gateways have sent, and answers it.
 func (g *gateways) receive(now time.Time) {
 	s := g.server
-	g.endpoint.Poll(now, s.time.now)
+	if s.shard == nil {
+		g.endpoint.Poll(now, s.time.now)
+	} else if s.shard.receive(now); s.shard.err != nil {
+		return
+	}
+	s.messages.deliver()
+	for _, letter := range g.uplinks {
+		g.endpoint.Refuse(g.takeUplink(letter.from, letter.Uplink))
+	}
+	clear(g.uplinks)
+	g.uplinks = g.uplinks[:0]
 	for _, session := range slices.Clone(g.sessions) {
 		if s.time.now-session.heardAt > s.config.Timeout {
 			g.giveUp(session)
@@ -97,10 +110,32 @@ const maxGateways = 4096
 
 func (g *gateways) takeLetter(from feed.ID, data []byte) error {
 	letter, err := g.letters.Read(data)
-	if err != nil || letter.Uplink == nil || letter.Uplink.Session == 0 {
-		return errors.Join(relay.ErrMalformed, err)
+	switch sh := g.server.shard; {
+	case err != nil:
+		return err
+	case letter.Beat != nil:
+		if sh != nil {
+			sh.takeBeat(from, letter.Beat)
+		}
+	case letter.Uplink == nil || letter.Uplink.Session == 0:
+		return relay.ErrMalformed
+	case sh != nil && sh.isOver(): // what its players say is for their next server
+		letter.Uplink.Items = nil
+		fallthrough
+	default:
+		g.uplinks = append(g.uplinks, uplinkLetter{from, letter.Uplink})
 	}
-	up, session := letter.Uplink, g.byID[from]
+	return nil
+}
+
+// An uplinkLetter waits until the frame's handovers have arrived, as it may be for their players.
+type uplinkLetter struct {
+	from feed.ID
+	*relay.Uplink
+}
+
+func (g *gateways) takeUplink(from feed.ID, up *relay.Uplink) error {
+	session := g.byID[from]
 	switch {
 	case up.Session <= g.givenUp[from]:
 		g.sendAck(from, relay.Ack{Session: up.Session, Over: true})
@@ -148,7 +183,13 @@ func (g *gateways) send() {
 	}
 	clear(g.viewsChanged)
 	g.viewsChanged = g.viewsChanged[:0]
+	if s.shard != nil {
+		s.shard.planDepartures()
+	}
 	g.exporter.Export()
+	if s.shard != nil {
+		s.shard.sendGhosts()
+	}
 
 	for _, p := range s.roster.ending { // those that wait for this frame's calls
 		if p.remote != nil {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/feed"
 	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/replication/internal/export"
@@ -29,6 +30,8 @@ type remote struct {
 	view        []byte // as last sent
 	viewChanged bool
 	hasRejoined bool
+	isRestored  bool               // from a checkpoint, and its gateway has yet to find it
+	heard       map[feed.ID]uint64 // broadcasts that it had on another server, and that have yet to come here
 	followed    []graph.Actor
 	sees        map[ID]seenActor
 	stats       netcore.Stats
@@ -290,8 +293,20 @@ func (g *gateways) nameOf(c *Conn) string {
 	if c.player == "" {
 		g.lastName++
 		c.player = strconv.FormatUint(uint64(g.endpoint.ID()), 36) + "-" + strconv.FormatUint(g.lastName, 36)
+		g.named[c.player] = c
 	}
 	return c.player
+}
+
+// noteLeave is for a connection or an absentee that has left the world. It takes nil for no gateways.
+func (g *gateways) noteLeave(c *Conn) {
+	if g == nil || g.named[c.player] != c {
+		return
+	}
+	delete(g.named, c.player)
+	if g.server.shard != nil {
+		g.server.shard.noteGone(c.player)
+	}
 }
 
 // NameOf implements [export.Players]. An absentee has a name too, as it may come through a gateway.

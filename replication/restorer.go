@@ -11,16 +11,25 @@ import (
 // A restorer puts a loaded save into a server's world. All that could stop it has been
 // checked, so whatever else goes wrong is a fault of one object.
 type restorer struct {
-	server  *Server
-	present map[string]*Conn // by identity
+	server *Server
+	// find returns the connection that a save has under a name, or nil.
+	find func(name string) *Conn
 }
 
+// newRestorer returns one for a save that names connections by their identities.
 func newRestorer(s *Server) *restorer {
-	r := &restorer{server: s, present: map[string]*Conn{}}
+	present := map[string]*Conn{}
 	for c := range s.Conns() {
-		r.present[c.Peer().Identity] = c
+		present[c.Peer().Identity] = c
 	}
-	return r
+	return &restorer{s, func(identity string) *Conn {
+		if c := present[identity]; c != nil {
+			return c
+		}
+		c, err := s.absentees.reserve(identity)
+		s.Report(err)
+		return c
+	}}
 }
 
 // restore returns the new actors. They are all made first, since their facts name each other.
@@ -212,12 +221,7 @@ func (r *restorer) conn(identity string) *Conn {
 	if identity == "" {
 		return nil
 	}
-	if c := r.present[identity]; c != nil {
-		return c
-	}
-	c, err := r.server.absentees.reserve(identity)
-	r.server.Report(err)
-	return c
+	return r.find(identity)
 }
 
 // Conn implements [facts.Handles].
@@ -230,7 +234,7 @@ func (r *restorer) Conn(identity string) facts.Handle {
 
 // Actor implements [facts.Handles].
 func (r *restorer) Actor(id uint64) facts.Handle {
-	if o := r.server.world.Find(ID(id)); o != nil {
+	if o := r.server.world.Find(ID(id)); o != nil && !o.IsGhost() {
 		return facts.Handle(o.Handle())
 	}
 	return facts.Handle{}

@@ -80,8 +80,8 @@ func (p *peer) grace() time.Duration {
 // closeTicket is for a peer that is being reaped.
 func (p *peer) closeTicket() {
 	r, s := p.roster, p.roster.server
+	p.stopBeingAway()
 	if t := p.resume.ticket; t != nil {
-		p.stopBeingAway()
 		// The client may take a time-out to notice that its link is dead.
 		r.resumes.tickets.close(t, p.reason, s.time.now+s.config.Timeout+p.grace())
 	}

@@ -62,6 +62,9 @@ func (r *roster) Connect(link netcore.Link, from netcore.Peer) netcore.Receiver 
 	case r.closed:
 		link.Close(netcore.Reason{Code: netcore.Shutdown})
 		return nil
+	case s.shard != nil:
+		link.Close(netcore.Reason{Code: netcore.Refused, Text: "this server shares its world, and takes players only through gateways"})
+		return nil
 	case s.upstream != nil && !s.upstream.takesPlayers():
 		link.Close(s.upstream.gateway.refusal())
 		return nil
@@ -104,13 +107,29 @@ func (r *roster) join(p *peer) {
 	if r.count >= s.config.MaxConnections {
 		p.end(r.full())
 	}
-	if p.isEnded() {
+	if p.isEnded() || !r.admit(p) {
 		return
 	}
+	if p.seat != nil {
+		p.out.SetOrigin(p.seat.origin)
+	} else if p.remote != nil {
+		p.remote.welcome(false)
+	}
+	p.issueTicket()
+	p.conn.noteHandled() // a restored pawn has the count of an earlier connection
+	p.tellClock()
+	if !p.isEnded() {
+		r.announce(p)
+	}
+}
+
+// admit gives a peer its connection in the driver, and reports whether it has one.
+func (r *roster) admit(p *peer) bool {
+	s := r.server
 	handle, err := s.absentees.connect(p.conn)
 	if err != nil {
 		p.end(netcore.Reason{Code: netcore.Refused, Text: err.Error()})
-		return
+		return false
 	}
 	for int(handle.Index) >= len(r.joined) {
 		r.joined = append(r.joined, nil)
@@ -120,22 +139,40 @@ func (r *roster) join(p *peer) {
 	r.stopGreeting(p)
 	r.noteLogin(p)
 	p.out.Join(handle)
-	if p.seat != nil {
-		p.out.SetOrigin(p.seat.origin)
-	} else if p.remote != nil {
-		p.remote.welcome(false)
+	if p.remote != nil {
+		s.gateways.named[s.gateways.nameOf(p.conn)] = p.conn
 	}
-	p.issueTicket()
-	p.conn.noteHandled() // a restored pawn has the count of an earlier connection
-	p.tellClock()
-	p.askForLags(r.rewound...)
-	if p.isEnded() {
-		return
-	}
+	return true
+}
+
+func (r *roster) announce(p *peer) {
+	s := r.server
 	p.describe(s.log.Logger().Info()).Msg("client joined")
 	for _, f := range r.onJoin {
 		s.log.Run("OnJoin", func() { f(p.conn) })
 	}
+}
+
+// unlist undoes admit, but for the driver's connection.
+func (r *roster) unlist(p *peer) {
+	r.joined[p.handle.Index] = nil
+	r.count--
+	if r.logins[p.from.Identity] == p {
+		delete(r.logins, p.from.Identity)
+	}
+	p.closeTicket()
+}
+
+var errMoved = netcore.Reason{Code: netcore.Left, Text: "the player has moved to another game server"}
+
+// release is for a player that has been handed over. It goes with no word to the game, its client or the driver.
+func (r *roster) release(p *peer) {
+	r.ending = slices.DeleteFunc(r.ending, func(other *peer) bool { return other == p })
+	p.ended, p.reason = true, errMoved
+	p.stopBeingAway()
+	r.unlist(p)
+	p.out.Fail(errMoved)
+	p.out.Leave()
 }
 
 // stopGreeting gives a peer's place among those greeting to the last of them.
@@ -248,10 +285,8 @@ func (r *roster) reapOne(p *peer) {
 			s.log.Run("OnLeave", func() { f(p.conn, p.reason) })
 		}
 		p.conn.leaveTeamWithPawn()
-		r.joined[p.handle.Index] = nil
-		r.count--
-		delete(r.logins, p.from.Identity)
-		p.closeTicket()
+		r.unlist(p)
+		s.gateways.noteLeave(p.conn)
 		_ = s.driver.Disconnect(p.handle) // the game may have done so itself
 		p.conn.disownPawn()
 		p.out.Leave()

@@ -35,8 +35,9 @@ func (q *taskQueue) take() []func() {
 // the lost time is given up.
 const maxCatchUp = 3
 
-// loop calls step tickRate() times a second until it returns false or ctx ends.
-func loop(ctx context.Context, tickRate func() int, step func(now time.Time) bool) {
+// loop calls step tickRate() times a second until it returns false or ctx ends. If due is not nil, it
+// gives a time by which the next call should come, or zero.
+func loop(ctx context.Context, tickRate func() int, due func() time.Time, step func(now time.Time) bool) {
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	for next := time.Now(); ctx.Err() == nil; timer.Reset(time.Until(next)) {
@@ -49,6 +50,9 @@ func loop(ctx context.Context, tickRate func() int, step func(now time.Time) boo
 		if !step(now) {
 			return
 		}
+		if due != nil && !due().IsZero() && due().Before(next.Add(interval)) {
+			next = due().Add(-interval)
+		}
 		if earliest := time.Now().Add(-maxCatchUp * interval); next.Before(earliest) {
 			next = earliest
 		}
@@ -57,13 +61,13 @@ func loop(ctx context.Context, tickRate func() int, step func(now time.Time) boo
 }
 
 // linger steps for as long as a side is closing.
-func linger(tickRate func() int, closing func() bool, step func(now time.Time)) {
+func linger(most time.Duration, tickRate func() int, closing func() bool, step func(now time.Time)) {
 	if !closing() {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), wire.LingerTime)
+	ctx, cancel := context.WithTimeout(context.Background(), most)
 	defer cancel()
-	loop(ctx, func() int { return max(tickRate(), 30) }, func(now time.Time) bool {
+	loop(ctx, func() int { return max(tickRate(), 30) }, nil, func(now time.Time) bool {
 		step(now)
 		return closing()
 	})
@@ -73,9 +77,9 @@ func linger(tickRate func() int, closing func() bool, step func(now time.Time)) 
 // is not nil, between Receive and Send. It then closes the server, gives
 // reliable calls up to two seconds to arrive, and closes the transports.
 func (s *Server) Run(ctx context.Context, tick func(), transports ...netcore.Transport) error {
-	loop(ctx, s.TickRate, func(now time.Time) bool {
+	loop(ctx, s.TickRate, s.nextDue, func(now time.Time) bool {
 		s.Receive(now, transports...)
-		if tick != nil {
+		if tick != nil && !s.hasLeftWorld() {
 			tick()
 		}
 		s.Send(now, transports...)
@@ -85,11 +89,14 @@ func (s *Server) Run(ctx context.Context, tick func(), transports ...netcore.Tra
 	s.roster.closed = true
 	s.Receive(time.Now(), transports...) // for the last tasks and commands
 	s.Close()
-	linger(s.TickRate, s.Closing, func(now time.Time) {
+	linger(time.Minute, s.TickRate, s.Closing, func(now time.Time) {
 		s.Receive(now, transports...)
 		s.Send(now, transports...)
 	})
 	errs := []error{s.saves.autosave.lastErr}
+	if s.shard != nil {
+		errs = append(errs, s.shard.err)
+	}
 	for _, t := range transports {
 		errs = append(errs, t.Close())
 	}
@@ -106,7 +113,7 @@ func (s *Server) Run(ctx context.Context, tick func(), transports ...netcore.Tra
 // [Client.Away], and leaves it so: call it again to resume, or else call [Client.Close].
 func (c *Client) Run(ctx context.Context, tick func(), transport netcore.Transport) error {
 	c.core.ForgetErr()
-	loop(ctx, c.TickRate, func(now time.Time) bool {
+	loop(ctx, c.TickRate, nil, func(now time.Time) bool {
 		c.Receive(now, transport)
 		if tick != nil && c.whyStopped() == nil {
 			tick()
@@ -124,7 +131,7 @@ func (c *Client) Run(ctx context.Context, tick func(), transport netcore.Transpo
 		err = nil
 	}
 	c.Close()
-	linger(c.TickRate, c.Closing, func(now time.Time) {
+	linger(wire.LingerTime, c.TickRate, c.Closing, func(now time.Time) {
 		c.Receive(now, transport)
 		c.Send(now, transport)
 	})

@@ -49,7 +49,7 @@ func (ss *saves) capture(config SaveConfig) (*saving.Capture, error) {
 	for conn := range s.identified() {
 		c.Name(conn.InGraph(), conn.Peer().Identity)
 		if whole || part[conn.Pawn().o] && conn.Pawn().Alive() {
-			conn.addTo(c)
+			conn.addTo(c, conn.Peer().Identity)
 		}
 	}
 	for o := range part {
@@ -113,7 +113,7 @@ func (s *Server) identified() iter.Seq[*Conn] {
 }
 
 // addTo saves what the server knows of a player, if that is anything.
-func (c *Conn) addTo(capture *saving.Capture) {
+func (c *Conn) addTo(capture *saving.Capture, name string) {
 	player := savefile.Player{
 		Pawn: uint64(c.Pawn().ID()), Team: savefile.Team{Group: c.team.group},
 		Graph: c.server.Graph().ConnFacts(c.InGraph(), capture),
@@ -121,7 +121,7 @@ func (c *Conn) addTo(capture *saving.Capture) {
 	if player.Pawn == 0 && reflect.ValueOf(player).IsZero() {
 		return
 	}
-	player.Identity = c.Peer().Identity
+	player.Identity = name
 	if t := c.team; player.Pawn != 0 {
 		player.Team.AddedPawn, player.Team.SharedPawn = t.addedPawn, t.sharedPawn
 		if t.sharedPawn {

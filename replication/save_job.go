@@ -134,7 +134,7 @@ func (ss *saves) reap() {
 		}
 		return isWritten
 	})
-	if g := ss.server.Graph(); g != nil && len(ss.jobs) == 0 {
+	if g := ss.server.Graph(); g != nil && len(ss.jobs) == 0 && ss.server.shard == nil { // or checkpoints go on
 		g.WatchFacts(nil)
 	}
 	for _, job := range written {

@@ -28,6 +28,8 @@ type Server struct {
 	upstream   *upstream // nil unless it is a gateway's
 	shard      *shard    // nil unless it shares its world with other game servers
 	saves      saves
+	messages   messages
+	handovers  handovers
 	sights     []*sight // by class number; nil for one that the game has not asked about
 	// These are kept, so that a step or a search allocates nothing.
 	spareAnswers [][]graph.Neighbour
@@ -90,7 +92,7 @@ func (s *Server) assemble(given Driver) {
 	s.publisher = publisher{world: s.world, driver: s.driver, log: &s.log, refused: map[graph.Actor]struct{}{}}
 	s.sender = send.New(s.world, given)
 	s.roster = newRoster(s)
-	s.absentees.server, s.saves.server = s, s
+	s.absentees.server, s.saves.server, s.messages.server, s.handovers.server = s, s, s, s
 	s.commands = newCommandRunner(s)
 	s.inputs = newInputReceiver(s)
 	s.recordings = recording.Recordings{World: s.world, Clock: &s.clock, Log: &s.log}
@@ -130,6 +132,11 @@ func (s *Server) Receive(now time.Time, transports ...netcore.Transport) {
 	}
 	if s.gateways != nil {
 		s.gateways.receive(now)
+	} else {
+		s.messages.deliver()
+	}
+	if s.hasLeftWorld() {
+		return
 	}
 	s.roster.resumes.expire(s.time.now, &s.config)
 	s.roster.reap()
@@ -138,7 +145,7 @@ func (s *Server) Receive(now time.Time, transports ...netcore.Transport) {
 // Send ends a frame. It commits the game's changes, has the driver plan, and
 // sends every connection its packets.
 func (s *Server) Send(now time.Time, transports ...netcore.Transport) {
-	if s.busy {
+	if s.busy || s.hasLeftWorld() {
 		return
 	}
 	s.busy = true
@@ -156,7 +163,13 @@ func (s *Server) Send(now time.Time, transports ...netcore.Transport) {
 	}
 	s.settleSights()
 	s.saves.endFrame()
+	if s.shard != nil {
+		s.shard.endFrame()
+	}
 }
+
+// hasLeftWorld reports whether the server's actors and players are now another game server's to go on with.
+func (s *Server) hasLeftWorld() bool { return s.shard != nil && s.shard.hasLeft() }
 
 // sendCommitted sends the frame, and goes on to the next. Fault hooks wait until then, as
 // what they changed would bear this frame's number and yet miss its plans.
@@ -187,6 +200,9 @@ func (s *Server) step() {
 		s.beginPhase(graph.PhaseConnections)
 	}
 	s.driver.Step(s.sendPlan)
+	if s.shard != nil {
+		s.shard.depart()
+	}
 }
 
 // endStep deals with what the sender's workers could not.
@@ -236,6 +252,10 @@ func (s *Server) sweepSymbols() {
 // First it waits for the saves that are under way, and makes the last [Autosave].
 func (s *Server) Close() {
 	s.saves.close()
+	if s.shard != nil && s.shard.close() {
+		s.roster.closed = true
+		return
+	}
 	s.roster.close()
 	if s.busy {
 		return
@@ -249,7 +269,10 @@ func (s *Server) Close() {
 // Closing reports whether a connection that was kicked or closed still waits for
 // its last calls to arrive. Each waits for two seconds at most.
 func (s *Server) Closing() bool {
-	return s.roster.isClosing() || s.gateways != nil && s.gateways.isClosing()
+	if s.shard != nil && s.shard.isClosing() {
+		return true
+	}
+	return !s.hasLeftWorld() && (s.roster.isClosing() || s.gateways != nil && s.gateways.isClosing())
 }
 
 // Frame returns the number of the frame being built.

@@ -90,6 +90,9 @@ func (s *Server) SetPolicy(p *policy.Policy) error {
 	if p == nil {
 		p = policy.Default()
 	}
+	if s.shard != nil && p.TickRate() != s.TickRate() {
+		return errors.New("replication: the servers of a shared world keep one tick rate, so the policy cannot change it")
+	}
 	if err := s.binding.Apply(p); err != nil {
 		return err
 	}

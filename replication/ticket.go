@@ -53,6 +53,16 @@ func (b *ticketBook) open(p *peer) *ticket {
 	return t
 }
 
+// adopt returns the ticket that has some proofs from another server, or nil if there are none.
+func (b *ticketBook) adopt(p *peer, proofs []wire.Proof) *ticket {
+	if len(proofs) == 0 {
+		return nil
+	}
+	t := &ticket{name: ticketName(proofs[0][:]), proofs: proofs[:min(len(proofs), wire.MaxProofs)], peer: p, identity: p.from.Identity}
+	b.byName[t.name] = t
+	return t
+}
+
 // refill replaces the proofs that have been used, and returns the new ones.
 func (b *ticketBook) refill(t *ticket) []wire.Proof {
 	added := make([]wire.Proof, wire.MaxProofs-len(t.proofs))

@@ -73,6 +73,20 @@ func (t tools) Fields(id layout.ID, to graph.Conn) iter.Seq[introspect.Field] {
 // ServeGateways implements [introspect.Server].
 func (t tools) ServeGateways(endpoint *feed.Endpoint) error { return t.server.serveGateways(endpoint) }
 
+// ShareWorld implements [introspect.Server].
+func (t tools) ShareWorld(endpoint *feed.Endpoint, config introspect.ShardConfig) (introspect.Shard, error) {
+	_, err := t.server.shareWorld(endpoint, config)
+	return t.Shard(), err
+}
+
+// Shard implements [introspect.Server].
+func (t tools) Shard() introspect.Shard {
+	if t.server.shard == nil {
+		return nil
+	}
+	return t.server.shard
+}
+
 // Gateways implements [introspect.Server].
 func (t tools) Gateways() (all []introspect.Gateway) {
 	s := t.server

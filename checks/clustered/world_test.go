@@ -50,6 +50,8 @@ type world struct {
 	clients  []*client
 	lastID   feed.ID
 	ordered  []string
+
+	send, receive func() // the game servers' halves of a frame
 }
 
 type gateway struct {
@@ -70,6 +72,7 @@ type client struct {
 func newWorld(t *testing.T, rules string) *world {
 	t.Helper()
 	w := &world{T: t, now: time.Unix(1e9, 0), bus: bus.NewNetwork(1)}
+	w.send, w.receive = func() { w.server.Send(w.now) }, func() { w.server.Receive(w.now) }
 	w.startServer(rules)
 	return w
 }
@@ -118,8 +121,7 @@ func (w *world) addGateway() *gateway {
 	return g
 }
 
-// join connects a client whose pawn is at a place.
-func (w *world) join(g *gateway, x float64) *client {
+func (w *world) dial(g *gateway) (*client, string) {
 	w.Helper()
 	c, identity := &client{}, fmt.Sprint("player", len(w.clients))
 	var err error
@@ -133,6 +135,13 @@ func (w *world) join(g *gateway, x float64) *client {
 	c.link, err = g.network.Dial(memory.DialConfig{Identity: identity})
 	w.must(err)
 	w.clients = append(w.clients, c)
+	return c, identity
+}
+
+// join connects a client whose pawn is at a place.
+func (w *world) join(g *gateway, x float64) *client {
+	w.Helper()
+	c, identity := w.dial(g)
 	w.until("the client has joined", func() bool {
 		for conn := range w.server.Conns() {
 			if conn.Peer().Identity == identity {
@@ -153,7 +162,7 @@ func (w *world) spawn(kind string, x float64) replication.Actor[unit] {
 
 // step plays a frame. What the game has done since the last is in it.
 func (w *world) step() {
-	w.server.Send(w.now)
+	w.send()
 	for _, g := range w.gateways {
 		if !g.stopped {
 			w.must(g.Step(w.now, g.network))
@@ -164,7 +173,7 @@ func (w *world) step() {
 		c.Send(w.now, c.link)
 	}
 	w.now = w.now.Add(time.Second / 30)
-	w.server.Receive(w.now)
+	w.receive()
 }
 
 func (w *world) play(frames int) {

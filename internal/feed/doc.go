@@ -18,5 +18,5 @@
 // and the feed is live from the next.
 //
 // An [Endpoint] is a process's address. It also carries letters, which are single messages
-// with no promise at all.
+// with no promise at all, and pipes, which are reliable streams between two game servers.
 package feed

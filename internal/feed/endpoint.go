@@ -19,6 +19,7 @@ type Endpoint struct {
 	age        time.Duration // of the message being taken
 	publisher  *Publisher
 	subscriber *Subscriber
+	pipes      map[ID]*Pipe
 	stats      Stats
 	take       func([]byte, time.Duration) // kept, so that a poll allocates nothing
 }
@@ -107,6 +108,10 @@ func (e *Endpoint) dispatch(message []byte) error {
 		return e.subscriber.takeTooLate(from, rest)
 	case kind == kindRequest && e.publisher != nil:
 		return e.publisher.takeRequest(from, rest)
+	case kind == kindSegment && e.pipes[from] == nil: // it is not yet open, or no longer
+		return nil
+	case kind == kindSegment:
+		return e.pipes[from].take(rest)
 	case kind == kindLetter && e.OnLetter != nil:
 		return e.OnLetter(from, rest)
 	}

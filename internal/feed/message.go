@@ -56,6 +56,7 @@ const (
 	kindRequest                 // from a subscriber
 	kindTooLate                 // the answer to one for what is no longer kept
 	kindLetter
+	kindSegment // of a pipe
 )
 
 var errMalformed = errors.New("a message is malformed")

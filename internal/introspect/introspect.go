@@ -37,6 +37,10 @@ type Server interface {
 	// ServeGateways has the server take players from the gateways on an endpoint's bus. Its
 	// Receive and Send then poll and flush that.
 	ServeGateways(*feed.Endpoint) error
+	// ShareWorld is ServeGateways for a server that is one of several in its world.
+	ShareWorld(*feed.Endpoint, ShardConfig) (Shard, error)
+	// Shard returns nil unless it is.
+	Shard() Shard
 	// Gateways returns those that it has.
 	Gateways() []Gateway
 	// SetRandom replaces the source of the secrets that resume connections, so that packets repeat.

@@ -32,11 +32,13 @@ type Exporter struct {
 	players Players
 	out     *feed.Publisher
 
-	actors []*actor // by the index of their handles
-	edited []*actor
-	news   []*actor // those with more than edits
-	slots  slots
-	filing filing
+	actors     []*actor // by the index of their handles
+	edited     []*actor
+	news       []*actor // those with more than edits
+	slots      slots
+	filing     filing
+	borders    Borders // nil for a server that is alone
+	squareSide float64
 	encoder
 
 	outlets  map[feed.Key]*Outlet
@@ -54,11 +56,15 @@ type actor struct {
 	slot      uint32
 	inCell    bool
 	edited    bool
+	isDropped bool
 	stale     bool // its feeds must be chosen again
 	// staysHeld says that a client may have it for longer than it lingers in a feed.
 	staysHeld bool
 
+	square [2]float64 // if there are borders
+
 	id     layout.ID
+	epoch  uint64
 	handle store.Handle
 	news   *news
 	facts  []byte // as last sent, or nil if they are zero
@@ -75,7 +81,9 @@ type news struct {
 	factsMayDiffer  bool
 	factsDiffer     bool
 	dormancyChanged bool
-	wasHeld         bool // it has had staysHeld at any time in the frame
+	hasArrived      bool
+	wasIn           []feed.Key // on its last server
+	wasHeld         bool       // it has had staysHeld at any time in the frame
 }
 
 // New starts to export a world, with the actors that it has.
@@ -126,12 +134,12 @@ func (x *Exporter) newsOf(a *actor) *news {
 // isLive reports whether an actor has a part in this frame's step. One that is destroyed
 // does, if it has calls or is torn off.
 func (x *Exporter) isLive(a *actor) bool {
-	return x.graph.Alive(graph.Actor(a.handle)) && a.o.ID() == a.id
+	return !a.isDropped && x.graph.Alive(graph.Actor(a.handle)) && a.o.ID() == a.id
 }
 
 func (x *Exporter) hear(e store.Event) {
 	o := e.Object
-	if o == nil || e.Kind == store.Carried {
+	if o == nil || e.Kind == store.Carried || o.IsGhost() {
 		return
 	}
 	root := o.Root()
@@ -163,7 +171,7 @@ func (x *Exporter) hear(e store.Event) {
 		n.factsMayDiffer = true
 	case store.Called:
 		n.calls = append(n.calls, e.Call)
-		n.Calls = append(n.Calls, relay.ActorCall{Call: relay.NewCall(x.world, e.Call.Call), On: o.ID()})
+		n.Calls = append(n.Calls, relay.ActorCall{Call: relay.NewCall(x.world, e.Call.Call), On: o.ID(), Group: e.Call.Group})
 	case store.Destroyed:
 		if o == root {
 			n.Destroyed = true
@@ -214,7 +222,7 @@ func (x *Exporter) Identity(conn facts.Handle) string { return x.players.NameOf(
 
 // Recall makes a call that was held for a connection again, if its object is still there.
 func (x *Exporter) Recall(call relay.ActorCall, to store.Handle) {
-	if o := x.world.Find(call.On); o != nil {
+	if o := x.world.Find(call.On); o != nil && !o.IsGhost() {
 		n := x.newsOf(x.find(o.Root().Handle()))
 		n.calls = append(n.calls, store.AddressedCall{To: store.Recipients{to}})
 		n.Calls = append(n.Calls, relay.ActorCall{Call: call.Call, On: call.On})
@@ -235,7 +243,7 @@ func (x *Exporter) Export() {
 	x.filing.begin(frame, x.graph.TickRate())
 	for _, a := range x.edited {
 		a.edited = false
-		if a.news == nil {
+		if a.news == nil && !a.isDropped {
 			x.writeEdit(a)
 		}
 	}
@@ -300,7 +308,7 @@ func (x *Exporter) addressCalls(a *actor) {
 				x.players.Hold(conn, relay.ActorCall{Call: call.Call, On: call.On})
 			}
 		}
-		if n.calls[i].To == nil || len(call.To) > 0 {
+		if n.calls[i].To == nil || len(call.To) > 0 || call.Group != "" {
 			kept = append(kept, call)
 		}
 	}
@@ -324,7 +332,7 @@ func (x *Exporter) writeNews(a *actor) {
 		}
 		return whole
 	}
-	if n.wasHeld && (n.factsDiffer || n.Destroyed) && a.placeIn(x.everyone) == nil {
+	if (n.wasHeld && n.factsDiffer || (n.wasHeld || n.hasArrived) && n.Destroyed) && a.placeIn(x.everyone) == nil {
 		x.write(x.everyone, relay.Notice, a.slot, encoded())
 	}
 	if x.isLive(a) {
@@ -338,16 +346,21 @@ func (x *Exporter) writeNews(a *actor) {
 func (x *Exporter) finish(a *actor) {
 	n := a.news
 	a.news = nil
-	if n.Destroyed {
-		x.unfile(a)
-		if x.find(a.handle) == a {
-			x.actors[a.handle.Index] = nil
-		}
-		x.slots.give(a.slot)
+	if n.Destroyed && !a.isDropped {
+		x.drop(a)
 	} else if a.ties != nil && a.ties.called != nil {
 		a.ties.called = nil
 		x.markStale(a)
 	}
+}
+
+func (x *Exporter) drop(a *actor) {
+	x.unfile(a)
+	if x.find(a.handle) == a {
+		x.actors[a.handle.Index] = nil
+	}
+	x.slots.give(a.slot)
+	a.isDropped = true
 }
 
 // slots gives out small numbers.

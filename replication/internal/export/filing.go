@@ -66,18 +66,21 @@ func (f *filing) begin(frame uint64, tickRate int) {
 }
 
 // FollowPolicy has the cells suit the classes' usual reach. Smaller ones would only be more messages.
-func (x *Exporter) FollowPolicy() {
-	reaches := []float64{}
+func (x *Exporter) FollowPolicy() { x.filing.lowestTier = relay.TierOf(x.UsualReach()) }
+
+// UsualReach returns the median of those of the classes that distance bounds, or zero.
+func (x *Exporter) UsualReach() float64 {
+	var reaches []float64
 	for name := range x.graph.Classes() {
 		if reach := x.graph.ClassReach(name); !math.IsInf(reach, 1) {
 			reaches = append(reaches, reach)
 		}
 	}
-	x.filing.lowestTier = relay.TierOf(0)
-	if len(reaches) > 0 {
-		slices.Sort(reaches)
-		x.filing.lowestTier = relay.TierOf(reaches[(len(reaches)-1)/2])
+	if len(reaches) == 0 {
+		return 0
 	}
+	slices.Sort(reaches)
+	return reaches[(len(reaches)-1)/2]
 }
 
 // Refile has the feeds of an actor chosen again, as when its owner has a new gateway.
@@ -120,7 +123,7 @@ func (x *Exporter) markStale(a *actor) {
 }
 
 func (x *Exporter) checkCell(a *actor) {
-	if a.inCell && x.cellOf(a, a.cell.Tier, a.cell.Scope) != a.cell {
+	if a.inCell && x.cellOf(a, a.cell.Tier, a.cell.Scope) != a.cell || x.borders != nil && x.squareOf(a) != a.square {
 		x.markStale(a)
 	}
 }
@@ -140,6 +143,10 @@ func (x *Exporter) refile() {
 			continue
 		}
 		x.newsOf(a)
+		if x.borders != nil {
+			a.square = x.squareOf(a)
+			x.borders.Visit(a.o)
+		}
 		x.choosePins(a)
 		f.room = x.appendWanted(f.room[:0], a)
 		if slices.Equal(f.room, a.wanted) {
@@ -184,7 +191,8 @@ func (x *Exporter) appendWanted(wanted []*Outlet, a *actor) []*Outlet {
 	case t.ownerOnly:
 		return with(wanted, t.pins...)
 	}
-	wanted = with(with(wanted, x.routeOutlet(a)), t.pins...)
+	route := x.routeOutlet(a)
+	wanted = with(x.withNeighbours(with(wanted, route), a, route), t.pins...)
 	for _, group := range t.groups {
 		wanted = with(wanted, x.outlet(relay.GroupKey(group)))
 	}
@@ -238,6 +246,12 @@ func (f *filing) ranges() *[]relay.Range {
 // followWanted has an actor linger in the feeds that it should leave, and returns those that it enters.
 func (x *Exporter) followWanted(a *actor) (entered []*Outlet) {
 	f := &x.filing
+	for _, key := range a.news.wasIn {
+		if outlet := x.outlet(max(key, relay.WorldKey)); a.placeIn(outlet) == nil {
+			outlet.add(a)
+			entered = append(entered, outlet)
+		}
+	}
 	for i := range a.places {
 		switch p := &a.places[i]; {
 		case slices.Contains(a.wanted, p.outlet):

@@ -148,6 +148,7 @@ func (x *Exporter) changes(a *actor) []byte {
 // whole returns a record of all that an actor is. It has no object if the actor has left the graph.
 func (x *Exporter) whole(a *actor, events *relay.Events) []byte {
 	r := x.beginRecord(a, events)
+	r.Epoch = a.epoch
 	if x.isLive(a) {
 		r.Objects, r.Facts = append(r.Objects, x.wholeObject(a.o)), a.facts
 		for part := range a.o.PartsChangedAfter(0) {

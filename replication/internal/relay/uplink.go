@@ -11,6 +11,18 @@ import (
 type Letter struct {
 	Uplink *Uplink
 	Ack    *Ack
+	Beat   *Beat
+}
+
+// A Beat goes from one game server to another, about ten times a second, as it begins a frame.
+type Beat struct {
+	Frame    uint64 // zero until it plays
+	Revision uint64 // of the map
+	Build    uint32
+	Schema   []byte // its hash
+	// Ghosts is the session in which it wants the other's, or zero.
+	Ghosts      uint64
+	TakesActors bool
 }
 
 // An Uplink goes from a gateway to a game server. An empty one is a heartbeat.

@@ -20,6 +20,8 @@ type Capture struct {
 	Actors, Subobjects int
 	// Err is the first failure of one of the game's codecs.
 	Err error
+	// NameOf, if set, takes the place of what [Capture.Name] was given.
+	NameOf func(graph.Conn) string
 
 	host       Host
 	identities []identity // by the index of a connection, as they were at the start
@@ -57,6 +59,9 @@ func (c *Capture) Name(conn graph.Conn, name string) {
 
 // Identity implements [facts.Names].
 func (c *Capture) Identity(conn facts.Handle) string {
+	if c.NameOf != nil {
+		return c.NameOf(graph.Conn(conn))
+	}
 	if int(conn.Index) < len(c.identities) && c.identities[conn.Index].generation == conn.Generation {
 		return c.identities[conn.Index].name
 	}

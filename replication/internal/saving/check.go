@@ -3,6 +3,7 @@ package saving
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/savefile"
@@ -54,6 +55,9 @@ func check(l *Loaded, host Host) error {
 		if err := c.checkObject(o); err != nil {
 			return fault.In(o.Class.Def().Name, o.ID, err)
 		}
+	}
+	if host.Merges {
+		l.Tombstones = slices.DeleteFunc(l.Tombstones, c.isSuperseded)
 	}
 	for _, t := range l.Tombstones {
 		if err := c.checkTombstone(t); err != nil {
@@ -130,6 +134,12 @@ func (c *checker) claimSite(root layout.ID, at wire.Placement) error {
 	return nil
 }
 
+func (c *checker) isSuperseded(t savefile.Tombstone) bool {
+	key := wire.Placement{Level: t.Level, Name: t.Name}.Key()
+	there := c.host.World.Sites().Find(key)
+	return c.sites[site{key: key}] || there != nil && there.Actor() != nil
+}
+
 func (c *checker) checkTombstone(t savefile.Tombstone) error {
 	if t.ID == 0 || t.ID > uint64(layout.MaxID) || !(t.Reach >= 0) {
 		return errors.New("its ID or its reach is out of range")
@@ -142,7 +152,11 @@ func (c *checker) checkKey(o *Object) error {
 		return nil
 	}
 	claim := classKey{o.Class, store.SavedKey(*o.Facts.Key).Restored()}
-	if c.keys[claim] || o.Class.Find(claim.key) != nil {
+	taken := c.keys[claim] || o.Class.Find(claim.key) != nil
+	if taken && c.host.Merges {
+		o.Facts.Key = nil
+		return nil
+	} else if taken {
 		return fmt.Errorf("its key, %.80s, already finds another", o.Facts.Key.Value)
 	}
 	c.keys[claim] = true

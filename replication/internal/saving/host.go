@@ -17,6 +17,12 @@ type Host struct {
 	Graph  *graph.Graph
 	Codecs []*exact.Codec // by class number
 	Data   []Datum
+
+	// Merges is for a save of another game server of the same world. A key that is taken here is
+	// dropped, as is a tombstone whose name has an actor.
+	Merges bool
+	// Skips, if set, says which actors not to load. It is given no state.
+	Skips func(*Object) bool
 }
 
 // A Datum is a value of the game's own.

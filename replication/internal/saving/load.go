@@ -180,7 +180,7 @@ func (l *loader) loadObject(saved savefile.Object) (err error) {
 			return err
 		}
 	}
-	if class.Class == nil || o.Facts != nil && l.dropped[layout.ID(o.Facts.Parent)] {
+	if class.Class == nil || o.Facts != nil && l.dropped[layout.ID(o.Facts.Parent)] || l.host.Skips != nil && l.host.Skips(&o) {
 		l.dropped[o.ID] = true
 		return nil
 	}

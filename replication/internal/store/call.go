@@ -67,6 +67,8 @@ func (r Recipients) Has(conn Handle) bool { return r == nil || slices.Contains(r
 type AddressedCall struct {
 	*Call
 	To Recipients
+	// Group, in a world of several game servers, is one whose members on the others it is for too.
+	Group string
 }
 
 // NoteCall tells the feed of a call on no actor, to one connection or, with the

@@ -166,9 +166,9 @@ func (w *World) applyCall(on *Object, theirs AddressedCall) error {
 		return err
 	}
 	if on != nil {
-		on.AddCall(AddressedCall{call, theirs.To})
+		on.AddCall(AddressedCall{Call: call, To: theirs.To})
 	} else {
-		w.feed.send(Event{Kind: Called, Frame: w.frame, Call: AddressedCall{call, theirs.To}})
+		w.feed.send(Event{Kind: Called, Frame: w.frame, Call: AddressedCall{Call: call, To: theirs.To}})
 	}
 	return nil
 }

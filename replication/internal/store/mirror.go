@@ -26,6 +26,22 @@ func (o *Object) MakeGhost() { o.flags |= ghost }
 // IsGhost reports whether it is such a copy. The game may only read it, and no save or feed has it.
 func (o *Object) IsGhost() bool { return o.is(ghost) }
 
+// HandOver is for an actor that is about to be destroyed here, and lives on with another game server.
+func (o *Object) HandOver() {
+	o.BeforeWrite()
+	o.LeaveSite()
+	o.flags |= handedOver
+}
+
+// IsHandedOver reports whether that is why it is destroyed, or it is a ghost. Its ID may soon be another object's here.
+func (o *Object) IsHandedOver() bool { return o.is(handedOver | ghost) }
+
+// SetServer has the world's later IDs end in a number, and come after one.
+func (w *World) SetServer(number int, after layout.ID) {
+	w.lastID = layout.ID(number)
+	w.SkipIDs(after)
+}
+
 // Discard takes back an object that was never given to [World.Spawn] or [World.Attach].
 func (o *Object) Discard() { o.class.recycle(o) }
 

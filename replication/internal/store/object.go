@@ -40,6 +40,7 @@ const (
 	suspect          // an unmarked write to it has been reported
 	teleported       // its class has the frame of its last jump
 	keyed            // its class has its key
+	handedOver       // it is being destroyed here, and lives on with another game server
 	ghost            // another game server has it, and this is a copy
 )
 

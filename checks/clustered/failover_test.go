@@ -1,0 +1,127 @@
+package clustered
+
+import (
+	"errors"
+	"slices"
+	"testing"
+
+	"github.com/repgraph/repgraph/replication"
+)
+
+const checkpointFrames = 120
+
+func TestASurvivorGoesOnWithADeadServersActorsAndPlayers(t *testing.T) {
+	r, west, east := newRealm(t, nil)
+	c, id := r.enter(r.addGateway(), 500, east)
+	orc := units.Spawn(east.Server, unit{Pos: at(510), Kind: "orc", Health: 1})
+	orcID := orc.ID()
+	r.play(checkpointFrames)
+	r.until("a checkpoint is taken", east.checkpointed())
+	orc.Edit().Health = 2
+	units.Spawn(east.Server, unit{Pos: at(510), Kind: "late"})
+	r.settle()
+	c.events, east.paused = nil, true
+
+	began := r.now
+	r.until("the client has the checkpoint's state", func() bool { return c.stateByID(orcID).Health == 1 })
+	if took := r.now.Sub(began); took.Seconds() > 3.5 {
+		t.Errorf("it took %v", took)
+	}
+	r.must(orders.Send(c.Client, note{"after"}))
+	r.play(30)
+	conn := r.connOf("player0")
+	if _, owner := r.find(id); owner != west || conn.Away() || conn.Pawn().ID() != id || r.joins != 1 || !slices.Equal(r.ordered, []string{"after"}) {
+		t.Errorf("the player is away %v, after %d joins, with the commands %v", conn.Away(), r.joins, r.ordered)
+	}
+	r.want(c, "leave late: relevancy")
+
+	east.paused = false
+	orc.Edit().Health = 3
+	r.play(60)
+	if !errors.Is(east.Err(), replication.ErrFenced) || c.stateByID(orcID).Health != 1 {
+		t.Errorf("the paused server ends with %v, and the client has %+v", east.Err(), c.stateByID(orcID))
+	}
+}
+
+func TestNoActorIsDoubledOrLostByADeathJustAfterAHandover(t *testing.T) {
+	for _, sourceDies := range []bool{false, true} {
+		r, west, east := newRealm(t, nil)
+		id := units.Spawn(west.Server, unit{Pos: at(-500)}).ID()
+		r.play(checkpointFrames)
+		r.until("a checkpoint is taken", west.checkpointed())
+		r.move(id, 500, east)
+		west.paused, east.paused = sourceDies, !sourceDies
+		r.play(150)
+		if u, owner := r.find(id); owner == nil || u.Get().Pos.X != 500 || owner.Status().Actors != 1 || owner.Status().Recoveries != 1 {
+			t.Errorf("when the source dies is %v, the actor is lost or stale", sourceDies)
+		}
+	}
+}
+
+func TestADrainedServerLosesNothing(t *testing.T) {
+	r, west, east := newRealm(t, nil)
+	c, id := r.enter(r.addGateway(), 500, east)
+	east.Drain()
+	var health int32
+	r.until("it has drained", func() bool {
+		if u, owner := r.find(id); owner != nil {
+			health++
+			u.Edit().Health++
+		}
+		return east.Status().Drained
+	})
+	east.Close()
+	r.until("it has closed", func() bool { return !east.Closing() })
+	east.paused = true
+	r.play(60)
+	if _, owner := r.find(id); owner != west || c.stateByID(id).Health != health || r.leaves != 0 || len(west.Status().Map.Members) != 1 {
+		t.Errorf("the client has %+v, and should have a health of %d", c.stateByID(id), health)
+	}
+	r.want(c)
+}
+
+func TestAWorldThatIsStoppedStartsAgainWithItsActors(t *testing.T) {
+	populated := 0
+	r, west, east := newRealm(t, func(s *replication.Server) {
+		populated++
+		units.Spawn(s, unit{Pos: at(-500)})
+		units.Spawn(s, unit{Pos: at(500)})
+	})
+	var ids []replication.ID
+	for _, sh := range r.shards {
+		for u := range units.All(sh.Server) {
+			u.Edit().Health, ids = 7, append(ids, u.ID())
+		}
+	}
+	r.step()
+	west.Close()
+	east.Close()
+	r.until("they have closed", func() bool { return !west.Closing() && !east.Closing() })
+	west.paused, east.paused = true, true
+	next := r.addShard()
+	r.until("it has them", func() bool { return next.Status().Actors == 2 })
+	for _, id := range ids {
+		if u, _ := r.find(id); u.Get().Health != 7 || populated != 1 || len(ids) != 2 {
+			t.Errorf("actor %d is %+v, and the world was filled %d times", id, u.Get(), populated)
+		}
+	}
+}
+
+func TestTheGameGoesOnWhileTheStoreIsDown(t *testing.T) {
+	r, west, east := newRealm(t, nil)
+	c, id := r.enter(r.addGateway(), -100, west)
+	r.store.Down = true
+	r.play(300)
+	r.move(id, 100, east)
+	r.store.Down = false
+	r.play(300)
+	if west.Err() != nil || east.Err() != nil || c.stateByID(id).Pos.X != 100 || r.store.Blobs() != 2 {
+		t.Errorf("the servers end with %v and %v, and there are %d checkpoints", west.Err(), east.Err(), r.store.Blobs())
+	}
+}
+
+// checkpointed returns what reports whether another has been stored.
+func (sh *shard) checkpointed() func() bool {
+	before := sh.Status().Lease.Checkpoint.Serial
+	return func() bool { return sh.Status().Lease.Checkpoint.Serial > before }
+}

@@ -1,0 +1,152 @@
+package clustered
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/repgraph/repgraph/internal/bus"
+	"github.com/repgraph/repgraph/replication"
+)
+
+var hits = replication.NewMessage[int32](units, "Hit")
+
+func TestAWalkerCrossesABorderWithNoFrozenFrame(t *testing.T) {
+	r, west, east := newRealm(t, nil)
+	g := r.addGateway()
+	walker, id := r.enter(g, -100, west)
+	watcher, _ := r.enter(r.addGateway(), 45, east)
+	walker.events = nil
+	for x := -100.0; x < 100; x++ {
+		u, owner := r.find(id)
+		if owner == nil {
+			t.Fatalf("no server plays it at %v", x)
+		}
+		u.Edit().Pos, u.Edit().Gold = at(x), int32(x)
+		r.step()
+		if own, other := walker.stateByID(id), watcher.stateByID(id); own.Pos.X != x || own.Gold != int32(x) || other.Pos.X != x || other.Gold != 0 {
+			t.Fatalf("at %v its player has %+v and another %+v", x, own, other)
+		}
+	}
+	if _, owner := r.find(id); owner != east || r.joins != 2 || r.leaves != 0 {
+		t.Errorf("it is with %v, after %d joins and %d leaves", owner.Status().ID, r.joins, r.leaves)
+	}
+	r.want(walker)
+	r.want(watcher)
+}
+
+func TestALoitererIsNotPassedToAndFro(t *testing.T) {
+	r, west, east := newRealm(t, nil)
+	u := units.Spawn(west.Server, unit{Pos: at(-5)})
+	for i := range 100 {
+		u.Edit().Pos = at(float64(i%2*10 - 5))
+		r.step()
+	}
+	if n := west.Status().HandedOver + east.Status().HandedOver; n != 0 {
+		t.Errorf("there were %d handovers", n)
+	}
+}
+
+func TestCommandsAndCallsFollowAPlayerOnceAndInOrder(t *testing.T) {
+	r, west, _ := newRealm(t, nil)
+	c, id := r.enter(r.addGateway(), -60, west)
+	r.setFaults(bus.Faults{Loss: 0.1, Duplication: 0.1})
+	var ordered, events []string
+	for i := range 400 {
+		text := fmt.Sprint(i)
+		r.must(orders.Send(c.Client, note{text}))
+		ordered = append(ordered, text)
+		if u, owner := r.find(id); owner != nil {
+			u.Edit().Pos = at(float64(i/20%2*120 - 60))
+			r.must(notes.To(r.connOf("player0"), note{text}))
+			events = append(events, "note "+text)
+		}
+		r.step()
+	}
+	r.play(90)
+	if n := west.Status().HandedOver; n < 5 || !slices.Equal(r.ordered, ordered) {
+		t.Errorf("after %d handovers the commands are %v", n, r.ordered)
+	}
+	r.want(c, events...)
+}
+
+func TestABroadcastReachesAMovingPlayerOnce(t *testing.T) {
+	r, west, east := newRealm(t, nil)
+	c, id := r.enter(r.addGateway(), -60, west)
+	for _, from := range []*shard{west, east} {
+		var events []string
+		for i := range 100 {
+			if u, owner := r.find(id); owner != nil {
+				u.Edit().Pos = at(float64(i/5%2*120 - 60))
+			}
+			r.must(notes.ToAll(from.Server, note{fmt.Sprint(i)}))
+			events = append(events, fmt.Sprint("note ", i))
+			r.step()
+		}
+		r.settle()
+		r.want(c, events...)
+	}
+}
+
+func TestAFamilyMovesAsOneWithTheGamesData(t *testing.T) {
+	r, west, east := newRealm(t, nil)
+	var unpacked []string
+	var arrival replication.Handover
+	west.CarryActorData(func(a replication.AnyActor) []byte { return fmt.Append(nil, a.ID()) }, nil)
+	east.CarryActorData(nil, func(_ replication.AnyActor, data []byte) { unpacked = append(unpacked, string(data)) })
+	east.OnArrive(func(h replication.Handover) { arrival = h })
+	boat, rider := units.Spawn(west.Server, unit{Pos: at(-50)}), units.Spawn(west.Server, unit{Pos: at(-49), Items: []int32{4}})
+	r.must(rider.SetCarrier(boat))
+	boatID, riderID := boat.ID(), rider.ID()
+	r.step()
+	r.move(boatID, 50, east)
+	moved, owner := r.find(riderID)
+	if owner != east || moved.Carrier().ID() != boatID || !slices.Equal(moved.Get().Items, []int32{4}) || len(arrival.Actors) != 2 || arrival.Missed != 0 {
+		t.Errorf("the rider is %+v, after the arrival %+v", moved.Get(), arrival)
+	}
+	if want := []string{fmt.Sprint(boatID), fmt.Sprint(riderID)}; !slices.Equal(unpacked, want) {
+		t.Errorf("the data is %v, and should be %v", unpacked, want)
+	}
+}
+
+func TestAGhostIsSeenAndCannotBeWritten(t *testing.T) {
+	r, west, east := newRealm(t, nil)
+	near, far := units.Spawn(east.Server, unit{Pos: at(30), Kind: "near"}), units.Spawn(east.Server, unit{Pos: at(900)})
+	r.settle()
+	near.Edit().Health = 5
+	r.play(2)
+	ghosts := slices.Collect(units.WithGhosts(west.Server))
+	if len(ghosts) != 1 || ghosts[0].ID() != near.ID() || ghosts[0].Get().Health != 5 || len(slices.Collect(units.All(west.Server))) != 0 {
+		t.Fatalf("the ghosts are %v", ghosts)
+	}
+	west.expected = replication.ErrGhost
+	ghosts[0].Edit().Health = 9
+	ghosts[0].Destroy()
+	if r.settle(); west.faults != 2 || ghosts[0].Get().Health != 5 {
+		t.Errorf("after %d faults the ghost is %+v", west.faults, ghosts[0].Get())
+	}
+	near.Edit().Pos, far.Edit().Pos = at(900), at(30)
+	r.play(60)
+	if ghosts := slices.Collect(units.WithGhosts(west.Server)); len(ghosts) != 1 || ghosts[0].ID() != far.ID() {
+		t.Errorf("the ghosts are %v", ghosts)
+	}
+}
+
+func TestAMessageRunsOnceWhereverItsActorHasMoved(t *testing.T) {
+	r, west, east := newRealm(t, nil)
+	u := units.Spawn(west.Server, unit{Pos: at(-60)})
+	id, ref := u.ID(), u.Ref()
+	r.setFaults(bus.Faults{Loss: 0.1, Duplication: 0.1})
+	for i := range 200 {
+		if u, owner := r.find(id); owner != nil {
+			u.Edit().Pos = at(float64(i/7%2*1200 - 600))
+		}
+		r.must(errors.Join(hits.SendTo(west.Server, ref, 1), hits.SendTo(east.Server, ref, 1000)))
+		r.step()
+	}
+	r.play(60)
+	if u, _ := r.find(id); u.Get().Health != -200200 {
+		t.Errorf("its health is %d", u.Get().Health)
+	}
+}

@@ -1,0 +1,134 @@
+package handover
+
+import (
+	"time"
+
+	"github.com/repgraph/repgraph/internal/feed"
+	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/wire"
+	"github.com/repgraph/repgraph/netcore"
+	"github.com/repgraph/repgraph/replication/internal/receive"
+	"github.com/repgraph/repgraph/replication/internal/relay"
+)
+
+// A Note is one message on the pipe between two game servers. It has one of its fields.
+type Note struct {
+	Offer     *Offer
+	Taken     *Taken
+	Report    *Report
+	Message   *Message
+	Broadcast *Broadcast
+	// Gone names a player that has left the world.
+	Gone string
+}
+
+// Cargo is some actors and players, as of one moment.
+type Cargo struct {
+	Epoch uint64
+	// Save names each player by its world-wide name, where an ordinary save has its identity.
+	Save    []byte
+	Actors  []Actor // in a checkpoint, only those that have data
+	Players []Player
+}
+
+// An Actor is what goes with one besides its save.
+type Actor struct {
+	ID layout.ID
+	// Data is the game's own.
+	Data []byte
+	// Feeds are the public ones that it was in.
+	Feeds []feed.Key
+}
+
+// A Player is what goes with one besides its save.
+type Player struct {
+	Name     string
+	From     netcore.Peer
+	Build    uint32
+	Absentee bool
+	Data     []byte
+}
+
+// An Offer hands a cargo over.
+type Offer struct {
+	Cargo
+	// Frame is the last that the source has played for it.
+	Frame uint64
+	// Links has one for each of the players, which is zero for an absentee.
+	Links []Link
+	// Returned says that it was offered to the sender, which could not restore it.
+	Returned bool
+}
+
+// A Link is how a player's connection stands.
+type Link struct {
+	Gateway feed.ID // zero between two
+	Seat    relay.Seat
+	Taken   uint64 // of the seat's items
+
+	Origin      uint64
+	Levels      []wire.Level
+	LevelsHeard uint64
+	Commands    receive.OrderState
+	Inputs      *receive.InputsState
+
+	CallsArrived uint64
+	Calls        []*relay.Call
+	HeldCalls    []relay.ActorCall
+	// Heard has the last broadcast that it has had from each server.
+	Heard map[feed.ID]uint64
+
+	// IsRestored says that it comes from a checkpoint, and that its gateway has yet to find it.
+	IsRestored bool
+
+	Proofs []wire.Proof
+	// AwayFor is what is left of its grace, if it is away.
+	AwayFor time.Duration
+	Stats   netcore.Stats
+}
+
+// Taken answers an offer.
+type Taken struct{ Epoch, Round uint64 }
+
+// A Receipt says that some actors and players arrived, under an epoch.
+type Receipt struct {
+	Epoch   uint64
+	Actors  []layout.ID
+	Players []string
+	Round   uint64 // in which it was made
+}
+
+// A Report is what a living server knows that bears on a recovery.
+type Report struct {
+	Generation uint64
+	Receipts   []Receipt
+	Offers     []Cargo // to the dead
+}
+
+// A Checkpoint is all of one server, as of one frame. It is stored, with its description, so the names of
+// the fields within it are a part of that format.
+type Checkpoint struct {
+	Era uint64
+	Cargo
+	Offers   []Cargo
+	Receipts []Receipt
+}
+
+// A Message is the game's, for whichever server has an actor.
+type Message struct {
+	Name   string
+	Target layout.ID
+	// Args is described, so another build can read it.
+	Args []byte
+	// Visited are the servers that lacked the actor, and Hops counts them with repeats.
+	Visited []feed.ID
+	Hops    int
+}
+
+// A Broadcast is a call to all of the world's players, or to a group's. The first on a pipe has no call,
+// and only says how many its sender has made before.
+type Broadcast struct {
+	Serial uint64
+	Call   *relay.Call
+	Group  string
+}

@@ -1,0 +1,157 @@
+package replication
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/repgraph/repgraph/internal/feed"
+	"github.com/repgraph/repgraph/netcore"
+	"github.com/repgraph/repgraph/replication/internal/handover"
+	"github.com/repgraph/repgraph/replication/internal/saving"
+)
+
+// recovery is a server's part in restoring what the dead have left. Package handover has the argument.
+type recovery struct {
+	reported uint64 // the last generation
+	reports  map[feed.ID]*handover.Report
+	retryAt  time.Duration
+	// These are the last generations that this server has restored as their heir, and in which work was lost.
+	restored, rolledBack uint64
+}
+
+func (r *recovery) take(from feed.ID, report *handover.Report) {
+	if r.reports == nil {
+		r.reports = map[feed.ID]*handover.Report{}
+	}
+	r.reports[from] = report
+}
+
+// reportDeaths follows the fencing of the dead. Nothing of theirs can arrive after it.
+func (sh *shard) reportDeaths() {
+	m := sh.worldMap
+	if heir := sh.peer(m.Heir); heir != nil && len(m.Dead) > 0 && sh.recovery.reported < m.Generation {
+		sh.recovery.reported = m.Generation
+		sh.tell(heir, handover.Note{Report: sh.report()})
+	}
+}
+
+func (sh *shard) report() *handover.Report {
+	m := sh.worldMap
+	return &handover.Report{
+		Generation: m.Generation, Receipts: sh.ledger.Receipts(), Offers: sh.ledger.Offers(func(to feed.ID) bool { return m.Member(to) == nil }),
+	}
+}
+
+// isRecovering reports whether some dead server's actors are nowhere, as far as this one knows.
+func (sh *shard) isRecovering() bool {
+	return len(sh.worldMap.Dead) > 0 && sh.recovery.restored < sh.worldMap.Generation
+}
+
+// recover restores them, if this server is the heir and has all that it needs.
+func (sh *shard) recover() {
+	const retryTime = 5 * time.Second
+	s, m, r := sh.server, sh.worldMap, &sh.recovery
+	if !sh.isRecovering() || m.Heir != sh.self.ID || s.time.now < r.retryAt {
+		return
+	}
+	stored, complete := make([][]byte, len(m.Dead)), true
+	for i, grave := range m.Dead {
+		if grave.Checkpoint != 0 {
+			data, ok := sh.agent.Fetch(grave)
+			stored[i], complete = data, complete && ok
+		}
+	}
+	var reports []*handover.Report
+	for _, p := range sh.peers {
+		report := r.reports[p.ID]
+		reports, complete = append(reports, report), complete && report != nil && report.Generation == m.Generation
+	}
+	if !complete {
+		return
+	}
+	if err := sh.restore(stored, append(reports, sh.report())); err != nil {
+		r.retryAt = s.time.now + retryTime
+		s.Report(fmt.Errorf("what a dead game server has left cannot be restored, and waits for a build that can: %w", err))
+		return
+	}
+	sh.agent.DropFetched()
+	r.restored, r.reports, sh.checkpoints.dueAt = m.Generation, nil, 0
+	if m.LosesWork() {
+		r.rolledBack = m.Generation
+	}
+	sh.stats.Recoveries++
+}
+
+// restore takes the checkpoints of the dead, with nil for one that had none. Each cargo that it restores
+// gets a receipt, so after a failure another try goes on with the rest.
+func (sh *shard) restore(stored [][]byte, reports []*handover.Report) error {
+	m := sh.worldMap
+	var dead []*handover.Checkpoint
+	newEra := len(stored) > 0
+	for i, data := range stored {
+		if data == nil {
+			continue
+		}
+		checkpoint, err := readCheckpoint(data)
+		if err != nil {
+			return fmt.Errorf("the checkpoint of %v: %w", m.Dead[i].ID, err)
+		}
+		dead, newEra = append(dead, checkpoint), newEra && checkpoint.Era < m.Era
+	}
+	choices, err := handover.Choose(dead, reports)
+	if err != nil {
+		return err
+	}
+	sh.ledger.EnterGeneration(m.Generation)
+	for _, choice := range choices {
+		loaded, err := sh.load(&choice, true)
+		if err != nil {
+			return err
+		}
+		sh.restoreCargo(choice, loaded, newEra && len(dead) > 0)
+	}
+	for _, checkpoint := range dead {
+		for _, receipt := range checkpoint.Receipts {
+			sh.ledger.Received(receipt, m.Round)
+		}
+	}
+	return nil
+}
+
+// restoreCargo leaves its players away, until their gateways find them. After a restart of the whole
+// world no gateway will, so those with identities become absentees.
+func (sh *shard) restoreCargo(choice handover.Choice, loaded *saving.Loaded, newEra bool) {
+	s := sh.server
+	receipt := handover.Receipt{Epoch: max(sh.ledger.NextEpoch(), choice.Epoch+1)}
+	arrival := sh.unload(choice, loaded, receipt.Epoch, func(i int) *Conn {
+		note := &choice.Players[i]
+		receipt.Players = append(receipt.Players, note.Name)
+		if note.Absentee || newEra && note.From.Identity != "" {
+			return sh.admitAbsentee(note)
+		}
+		r := sh.admitRemote(nil, note)
+		if r == nil {
+			return nil
+		}
+		r.isRestored = true
+		return r.peer.conn
+	})
+	for _, h := range arrival.Actors {
+		receipt.Actors = append(receipt.Actors, h.ID())
+		if h.o.Class().HasPosition() && sh.worldMap.LosesWork() {
+			h.o.Teleport()
+		}
+	}
+	sh.ledger.Received(receipt, sh.worldMap.Round)
+	sh.stats.Restored += uint64(len(arrival.Actors))
+	if len(arrival.Actors)+len(arrival.Conns) == 0 {
+		return
+	}
+	arrival.Restored = true
+	s.handovers.arrive(arrival)
+	for _, c := range arrival.Conns {
+		if !c.peer.isEnded() {
+			c.peer.goAway(netcore.Reason{Code: netcore.Broken, Text: "its game server has gone"})
+		}
+	}
+}
