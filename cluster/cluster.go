@@ -107,6 +107,12 @@ func (c *Cluster) Local() []Process {
 	return processes
 }
 
+// Ready reports whether this process has a game server or a gateway, and each takes players. It suits a health check.
+func (c *Cluster) Ready() bool {
+	local := c.Local()
+	return len(local) > 0 && !slices.ContainsFunc(local, func(p Process) bool { return p.State != Ready })
+}
+
 // Close closes this process's gateways, sends what its game servers have left to
 // send, and stops an embedded NATS. Call it once those servers have stopped.
 func (c *Cluster) Close() {

@@ -1,19 +1,22 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"time"
 
 	"github.com/rs/zerolog"
 
 	"github.com/repgraph/repgraph/cmd/repgraph/arena"
+	"github.com/repgraph/repgraph/inspect"
 	"github.com/repgraph/repgraph/netcore"
 )
 
-const maxBots = 10_000
+const maxBots, maxGateways = 10_000, 64
 
 type demoCommand struct {
 	Bots      int           `default:"20" help:"How many clients play."`
@@ -28,6 +31,11 @@ type demoCommand struct {
 
 	Inspect      string `placeholder:"ADDR" help:"Serve the inspector and metrics here, such as 127.0.0.1:7070, and play until interrupted."`
 	InspectToken string `placeholder:"TOKEN" env:"REPGRAPH_INSPECT_TOKEN" help:"What the inspector asks for. It needs one beyond loopback."`
+
+	Gateways int       `group:"Cluster" placeholder:"N" help:"Put the game behind so many gateways, with each role in a process of its own."`
+	Kill     string    `group:"Cluster" enum:",gateway" default:"" placeholder:"ROLE" help:"End the busiest gateway half-way through, with SIGKILL. The role is gateway."`
+	World    string    `group:"Cluster" placeholder:"NAME" help:"The world's name on NATS. By default, a random one."`
+	NATS     natsFlags `group:"Cluster" embed:""`
 }
 
 func (demoCommand) Help() string {
@@ -38,6 +46,7 @@ The classes are Player, Creature, Chest, Match, Inventory and Score. "repgraph p
 Example:
 
   repgraph demo --bots 50 --duration 5s --loss 0.2 --latency 100ms
+  repgraph demo --bots 50 --gateways 2 --kill gateway
   repgraph demo --bots 50 --inspect 127.0.0.1:7070`
 }
 
@@ -53,32 +62,59 @@ func (c demoCommand) Validate() error {
 		return fmt.Errorf("--latency is %v; use 0 to 1m", c.Latency)
 	case c.Settle < 0:
 		return fmt.Errorf("--settle is %v; use a time above zero", c.Settle)
+	case c.Gateways < 0 || c.Gateways > maxGateways:
+		return fmt.Errorf("--gateways is %d; use 0 to %d", c.Gateways, maxGateways)
+	case c.Kill != "" && c.Gateways < 2:
+		return errors.New("--kill gateway needs --gateways 2 or more, so that the players have one to go to")
+	case c.Kill != "" && c.Inspect != "":
+		return errors.New("--kill acts half-way through, and with --inspect the demo has no end; use one of them")
+	case c.Gateways == 0 && (c.World != "" || c.NATS.URL != os.Getenv("REPGRAPH_NATS")):
+		return errors.New("--nats and --world are for a cluster; add --gateways")
 	}
-	return nil
+	return c.NATS.check()
+}
+
+func (c demoCommand) config(out *console) arena.Config {
+	return arena.Config{
+		Transport: c.Transport, Conditions: netcore.Conditions{Loss: c.Loss, Latency: c.Latency}, PolicyFile: c.Policy, Seed: c.Seed, Gateways: c.Gateways,
+		Logger: out.logger(zerolog.ConsoleWriter{PartsExclude: []string{zerolog.TimestampFieldName}}),
+	}
 }
 
 func (c demoCommand) Run(ctx context.Context, out *console) (err error) {
-	progress := out.messages(zerolog.InfoLevel)
-	a, err := arena.Open(arena.Config{
-		Transport: c.Transport, Conditions: netcore.Conditions{Loss: c.Loss, Latency: c.Latency}, PolicyFile: c.Policy, Seed: c.Seed,
-		Logger: out.logger(zerolog.ConsoleWriter{PartsExclude: []string{zerolog.TimestampFieldName}}),
-	})
+	if c.Gateways > 0 {
+		return c.runCluster(ctx, out)
+	}
+	world, err := arena.NewLocal(c.config(out))
 	if err != nil {
 		return err
 	}
+	a := arena.New(world, c.config(out))
 	defer func() { err = errors.Join(err, a.Close()) }()
 
 	if c.Record != "" {
-		finish, startErr := record(a.Server(), c.Record)
+		finish, startErr := record(world.Server(), c.Record)
 		if startErr != nil {
 			return startErr
 		}
 		defer func() { err = errors.Join(err, finish()) }()
 	}
 	if c.Inspect != "" {
-		return c.playInspected(ctx, a, out, progress)
+		stop, startErr := c.inspect(out, inspect.Config{}, func(h *inspect.Handler) error {
+			return errors.Join(h.AddServer("arena", world.Server()), h.AddListener(c.Transport, world.Listener()))
+		})
+		if startErr != nil {
+			return startErr
+		}
+		defer func() { err = errors.Join(err, stop()) }()
+		return c.playUntilInterrupted(ctx, a, out)
 	}
-	report, err := c.play(ctx, a, progress)
+	fmt.Fprintf(out.messages(zerolog.InfoLevel), "Connecting %d bots over %s to %v\n", c.Bots, c.Transport, world.Listener().Addr())
+	return c.playAndCompare(ctx, a, out, func() error { return nil })
+}
+
+func (c demoCommand) playAndCompare(ctx context.Context, a *arena.Arena, out *console, halfWay func() error) error {
+	report, err := c.play(ctx, a, out.messages(zerolog.InfoLevel), halfWay)
 	if ctx.Err() != nil {
 		return errors.New("interrupted before the bots were compared with the server")
 	} else if err != nil {
@@ -91,13 +127,18 @@ func (c demoCommand) Run(ctx context.Context, out *console) (err error) {
 	return nil
 }
 
-func (c demoCommand) play(ctx context.Context, a *arena.Arena, progress io.Writer) (arena.Report, error) {
-	fmt.Fprintf(progress, "Connecting %d bots over %s to %v\n", c.Bots, c.Transport, a.Listener().Addr())
+func (c demoCommand) play(ctx context.Context, a *arena.Arena, progress io.Writer, halfWay func() error) (arena.Report, error) {
 	if err := a.Join(ctx, c.Bots); err != nil {
 		return arena.Report{}, err
 	}
 	for start, played := time.Now(), time.Duration(0); played < c.Duration; {
-		played = min(played+time.Second, c.Duration)
+		next := min(played+time.Second, c.Duration)
+		if half := c.Duration / 2; played <= half && half < next {
+			if err := cmp.Or(a.Play(ctx, half-time.Since(start)), halfWay()); err != nil {
+				return arena.Report{}, err
+			}
+		}
+		played = next
 		if err := a.Play(ctx, played-time.Since(start)); err != nil {
 			return arena.Report{}, err
 		}
@@ -113,7 +154,12 @@ func (c demoCommand) summarize(w io.Writer, r arena.Report) {
 	fmt.Fprintf(w, "\nWorld    %d actors, of which a bot holds %.0f\n", r.Actors, r.Held)
 	fmt.Fprintf(w, "Link     %s, %.3g%% loss and %v latency each way\n", c.Transport, 100*c.Loss, c.Latency)
 	fmt.Fprintf(w, "Server   %d frames: %.2f ms at the median, %.2f ms at the 99th percentile\n", r.Frames, r.FrameP50, r.FrameP99)
-	fmt.Fprintf(w, "Traffic  %.0f bytes a connection a frame\n", r.Bytes)
+	if r.Gateways > 0 {
+		fmt.Fprintf(w, "Cluster  %d gateways, and %d bots resumed on another\n", r.Gateways, *r.Resumed)
+		fmt.Fprintf(w, "Traffic  %.0f bytes reached a bot in a frame\n", r.Bytes)
+	} else {
+		fmt.Fprintf(w, "Traffic  %.0f bytes a connection a frame\n", r.Bytes)
+	}
 	fmt.Fprintf(w, "Bots     %d enters, %d changes, %d leaves, %d calls\n", r.Enters, r.Changes, r.Leaves, r.Calls)
 	if r.Reloads > 0 {
 		fmt.Fprintf(w, "Reloads  %d of the policy\n", r.Reloads)

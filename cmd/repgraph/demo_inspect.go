@@ -2,57 +2,33 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"time"
-
-	"github.com/rs/zerolog"
 
 	"github.com/repgraph/repgraph/cmd/repgraph/arena"
 	"github.com/repgraph/repgraph/inspect"
 )
 
-// playInspected plays until ctx ends, which is then no failure, and serves the
-// inspector meanwhile.
-func (c demoCommand) playInspected(ctx context.Context, a *arena.Arena, out *console, progress io.Writer) error {
-	handler, err := inspect.New(inspect.Config{
-		Token:    c.InspectToken,
-		Announce: func(string) {}, // the link is printed below
-		Logger:   out.logger(zerolog.ConsoleWriter{}),
-	})
+// inspect serves the demo's inspector, once add has given it something to show.
+func (c demoCommand) inspect(out *console, config inspect.Config, add func(*inspect.Handler) error) (stop func() error, err error) {
+	config.Token = c.InspectToken
+	i, err := newInspector(out, config)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if err := errors.Join(handler.AddServer("arena", a.Server()), handler.AddListener(c.Transport, a.Listener())); err != nil {
-		return err
+	if err := add(i.Handler); err != nil {
+		return nil, err
 	}
-	listener, err := handler.Listen(c.Inspect)
-	if err != nil {
-		return err
-	}
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	served := make(chan error)
-	go func() {
-		err := handler.Serve(ctx, listener)
-		stop()
-		served <- err
-	}()
+	return i.serve(c.Inspect, "The inspector is at %s until you press Ctrl-C\n")
+}
 
-	link := fmt.Sprintf("http://%v/", listener.Addr())
-	if c.InspectToken == "" { // the user's own token stays out of logs
-		link = handler.Link(link)
-	}
-	fmt.Fprintf(progress, "The inspector is at %s until you press Ctrl-C\n", link)
+// playUntilInterrupted takes the end of ctx for no failure.
+func (c demoCommand) playUntilInterrupted(ctx context.Context, a *arena.Arena, out *console) (err error) {
 	for err = a.Join(ctx, c.Bots); err == nil; {
 		err = a.Play(ctx, time.Hour)
 	}
-	if ctx.Err() != nil {
-		err = nil
-	}
-	stop()
-	if err := errors.Join(err, <-served); err != nil {
+	if ctx.Err() == nil {
 		return err
 	}
 	report := a.Report()

@@ -32,7 +32,10 @@ func TestADemoWhoseBotsCannotConvergeFails(t *testing.T) {
 }
 
 func TestTheDemoNamesABadFlag(t *testing.T) {
-	for _, flag := range []string{"--bots=0", "--duration=0s", "--loss=20", "--loss=NaN", "--latency=-1s", "--transport=tcp", "--settle=-1s"} {
+	for _, flag := range []string{
+		"--bots=0", "--duration=0s", "--loss=20", "--loss=NaN", "--latency=-1s", "--transport=tcp", "--settle=-1s",
+		"--gateways=-1", "--kill=gateway", "--kill=bot", "--world=arena",
+	} {
 		if name, _, _ := strings.Cut(flag, "="); !strings.Contains(invoke(t, exitUsage, "demo", flag).stderr, name) {
 			t.Errorf("the error for %s does not name it", flag)
 		}

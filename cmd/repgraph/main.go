@@ -24,13 +24,17 @@ import (
 //
 // and, if some flags do not go together, Validate() error, for exit status 2.
 type commandLine struct {
-	Demo   demoCommand   `cmd:"" help:"Run a world and bots over loopback, and check that they agree."`
-	Bench  benchCommand  `cmd:"" help:"Time a standard workload."`
-	Replay replayCommand `cmd:"" help:"Read replay files."`
-	Policy policyCommand `cmd:"" help:"Check and write policy files."`
-	Sim    simCommand    `cmd:"" help:"Check the guarantees by seeded simulation."`
-	Serve  serveCommand  `cmd:"" help:"Offer the relevancy engine over gRPC, to game servers in any language."`
-	Schema schemaCommand `cmd:"" help:"Turn a schema into TypeScript types, or compare two."`
+	Demo    demoCommand    `cmd:"" help:"Run a world and bots over loopback, and check that they agree."`
+	Bench   benchCommand   `cmd:"" help:"Time a standard workload."`
+	Replay  replayCommand  `cmd:"" help:"Read replay files."`
+	Policy  policyCommand  `cmd:"" help:"Check and write policy files."`
+	Sim     simCommand     `cmd:"" help:"Check the guarantees by seeded simulation."`
+	Serve   serveCommand   `cmd:"" help:"Offer the relevancy engine over gRPC, to game servers in any language."`
+	Gateway gatewayCommand `cmd:"" help:"Hold players for a game server in a cluster."`
+	Cluster clusterCommand `cmd:"" help:"Ask how a cluster stands."`
+	Schema  schemaCommand  `cmd:"" help:"Turn a schema into TypeScript types, or compare two."`
+
+	DemoServer demoServerCommand `cmd:"" hidden:"" help:"Be the game server of a demo with gateways."`
 
 	JSON    bool        `help:"Print one JSON object on standard output, and JSON lines on standard error."`
 	Version versionFlag `help:"Print the version."`

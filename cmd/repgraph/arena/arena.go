@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"sync"
 	"time"
@@ -11,7 +12,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/repgraph/repgraph/netcore"
-	"github.com/repgraph/repgraph/policy"
+	"github.com/repgraph/repgraph/replication"
 )
 
 // Config sets up an [Arena]. The zero value is a good one.
@@ -24,80 +25,52 @@ type Config struct {
 	PolicyFile string
 	// Seed decides the world and the links' faults.
 	Seed uint64
+	// Gateways is how many the world is behind. With any, a bot whose link ends dials again.
+	Gateways int
 	// Logger hears of reloads and faults. The zero value logs nothing.
 	Logger zerolog.Logger
 }
 
-// An Arena runs a [Game] and its bots over loopback. One goroutine steps them
-// all, so the two sides can be compared between any two frames.
-type Arena struct {
-	*Game
-	config   Config
-	endpoint endpoint
-	bots     []*Bot
-	dialed   int
-	next     time.Time // when the next frame is due
-	tally    tally
-
-	background   sync.WaitGroup
-	stopWatching context.CancelFunc
+// quiet returns the logger for servers, which would tell of every bot.
+func (c Config) quiet() zerolog.Logger {
+	return c.Logger.Level(max(c.Logger.GetLevel(), zerolog.WarnLevel))
 }
 
-// Open starts a game with no bots. The caller must close it.
-func Open(config Config) (a *Arena, err error) {
+// An Arena has bots play in a [World]. One goroutine steps them all, so they
+// can be compared with it between any two frames.
+type Arena struct {
+	world  World
+	config Config
+	schema *schema
+	random *rand.Rand
+	bots   []*Bot
+	dialed int
+	pace   Pace
+
+	departed Events
+	// These are of play, and leave out the settling.
+	settling      bool
+	botFrames     int
+	bytesReceived uint64
+
+	background sync.WaitGroup
+}
+
+// Open starts a [Local] world with no bots. The caller must close it.
+func Open(config Config) (*Arena, error) {
 	if err := config.Conditions.Validate(); err != nil {
 		return nil, err
 	}
-	var rules *policy.Policy
-	if config.PolicyFile != "" {
-		rules, err = policy.Load(config.PolicyFile)
-		if err != nil {
-			return nil, err
-		}
-	}
-	a = &Arena{config: config, stopWatching: func() {}}
-	quiet := config.Logger.Level(max(config.Logger.GetLevel(), zerolog.WarnLevel))
-	a.Game, err = NewGame(rules, config.Seed, quiet)
+	world, err := NewLocal(config)
 	if err != nil {
 		return nil, err
 	}
-	a.endpoint, err = listen(config.Transport, quiet)
-	if err != nil {
-		return nil, err
-	}
-	if config.PolicyFile != "" {
-		a.watchPolicy()
-	}
-	return a, nil
+	return New(world, config), nil
 }
 
-// Listener returns what the bots dial.
-func (a *Arena) Listener() netcore.Listener { return a.endpoint.Listener }
-
-func (a *Arena) watchPolicy() {
-	var ctx context.Context
-	ctx, a.stopWatching = context.WithCancel(context.Background())
-	log, first := a.config.Logger, true
-	apply := func(rules *policy.Policy, err error) {
-		if err == nil {
-			err = a.SetPolicy(rules)
-		}
-		if err != nil {
-			log.Warn().Err(err).Msg("the old policy goes on")
-		} else if !first { // a watch begins by reporting the file as it is
-			a.tally.reloads++
-			log.Info().Str("file", a.config.PolicyFile).Msg("policy reloaded")
-		}
-		first = false
-	}
-	a.background.Go(func() {
-		err := policy.Watch(ctx, a.config.PolicyFile, func(rules *policy.Policy, err error) {
-			a.server.Do(func() { apply(rules, err) })
-		})
-		if err != nil {
-			log.Warn().Err(err).Msg("the policy will not be reloaded")
-		}
-	})
+// New takes over a world. The caller must close the arena.
+func New(world World, config Config) *Arena {
+	return &Arena{world: world, config: config, schema: newSchema(), random: rand.New(rand.NewPCG(config.Seed, 1))}
 }
 
 // Join connects more bots. No frame is played meanwhile.
@@ -114,7 +87,7 @@ func (a *Arena) Join(ctx context.Context, count int) error {
 			a.dialed++
 			d := &dials[i]
 			d.name = fmt.Sprint("bot-", a.dialed)
-			dialing.Go(func() { d.transport, d.err = a.endpoint.dial(ctx, d.name) })
+			dialing.Go(func() { d.transport, d.err = a.world.Dial(ctx, d.name, home(a.config.Seed, d.name)) })
 		}
 		dialing.Wait()
 		var failure error
@@ -134,16 +107,43 @@ func (a *Arena) Join(ctx context.Context, count int) error {
 }
 
 func (a *Arena) seat(name string, transport netcore.Transport) error {
-	link, err := netcore.NewConditioner(transport, a.config.Conditions, a.random.Uint64())
+	seed := a.random.Uint64()
+	link, err := a.condition(transport, seed)
 	if err != nil {
-		return errors.Join(err, transport.Close())
+		return err
 	}
-	bot, err := a.NewBot(name, link)
+	bot, err := newBot(a.schema, name, link, a.random.Uint64())
 	if err != nil {
 		return errors.Join(err, link.Close())
 	}
+	if a.config.Gateways > 0 {
+		bot.redialer = bot.client.Redial(func(ctx context.Context) (netcore.Transport, error) {
+			if first := link; first != nil {
+				link = nil
+				return first, nil
+			}
+			transport, err := a.world.Dial(ctx, name, *bot.lastAt.Load())
+			if err != nil {
+				return nil, err
+			}
+			seed++
+			return a.condition(transport, seed)
+		}, replication.RedialConfig{})
+		bot.transport = bot.redialer
+		bot.lastAt.Store(new(home(a.config.Seed, name)))
+		bot.Step(time.Now()) // so that the redialer has the link, and will close it
+	}
 	a.bots = append(a.bots, bot)
 	return nil
+}
+
+// condition gives a link its faults, or closes it.
+func (a *Arena) condition(transport netcore.Transport, seed uint64) (netcore.Transport, error) {
+	link, err := netcore.NewConditioner(transport, a.config.Conditions, seed)
+	if err != nil {
+		return nil, errors.Join(err, transport.Close())
+	}
+	return link, nil
 }
 
 // Leave disconnects the bots that have played longest. It returns the reasons of
@@ -151,10 +151,10 @@ func (a *Arena) seat(name string, transport netcore.Transport) error {
 func (a *Arena) Leave(count int) (dropped error) {
 	count = min(count, len(a.bots))
 	for _, b := range a.bots[:count] {
-		if err := b.client.Err(); err != nil {
+		if err := b.err(); err != nil {
 			dropped = errors.Join(dropped, fmt.Errorf("%s was disconnected: %w", b.name, err))
 		}
-		a.tally.departed.add(b.seen)
+		a.departed.add(b.seen)
 		b.client.Close()
 		a.background.Go(func() { _ = b.transport.Close() }) // it waits for the server, and the bot is gone either way
 	}
@@ -162,7 +162,7 @@ func (a *Arena) Leave(count int) (dropped error) {
 	return dropped
 }
 
-// Play runs the game for a time. It fails only if ctx ends.
+// Play runs the game for a time. It fails only if ctx ends, or the world breaks down.
 func (a *Arena) Play(ctx context.Context, duration time.Duration) error {
 	for end := time.Now().Add(duration); time.Now().Before(end); {
 		if err := a.step(ctx); err != nil {
@@ -177,9 +177,10 @@ func (a *Arena) Play(ctx context.Context, duration time.Duration) error {
 // what the latency and the policy's longest period call for, up to 5 minutes.
 func (a *Arena) Settle(ctx context.Context, patience time.Duration) (Report, error) {
 	const framesPerCheck = 5
-	a.Stop()
+	a.world.Stop()
+	a.settling = true
 	if patience == 0 {
-		slowest := time.Duration(a.NewCheck().longestWait()) * a.interval()
+		slowest := time.Duration(a.world.NewCheck().LongestWait) * time.Second / time.Duration(a.world.TickRate())
 		patience = min(30*time.Second+20*a.config.Conditions.Latency+slowest, 5*time.Minute)
 	}
 	for start := time.Now(); ; {
@@ -188,11 +189,11 @@ func (a *Arena) Settle(ctx context.Context, patience time.Duration) (Report, err
 				return Report{}, err
 			}
 		}
-		report, check, hope := a.Report(), a.NewCheck(), false
+		report, check, hope := a.Report(), a.world.NewCheck(), false
 		for _, b := range a.bots {
 			if err := check.Compare(b); err != nil {
 				report.Mismatches = append(report.Mismatches, b.name+": "+err.Error())
-				hope = hope || b.client.Err() == nil
+				hope = hope || b.err() == nil
 			}
 		}
 		if !hope || time.Since(start) >= patience {
@@ -202,37 +203,45 @@ func (a *Arena) Settle(ctx context.Context, patience time.Duration) (Report, err
 	}
 }
 
-func (a *Arena) interval() time.Duration { return time.Second / time.Duration(a.server.TickRate()) }
-
-// step waits until a frame is due, and plays it on the server and on each bot.
+// step waits until a frame is due, and plays it in the world and on each bot.
 func (a *Arena) step(ctx context.Context) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(time.Until(a.next)):
+	if err := a.pace.Wait(ctx, a.world.TickRate()); err != nil {
+		return err
 	}
-	now := time.Now()
-	a.next = a.next.Add(a.interval())
-	if a.next.Before(now) {
-		a.next = now.Add(a.interval()) // time lost to a stall is given up
-	}
-	a.server.Receive(now, a.endpoint.Listener)
-	a.Tick()
-	a.server.Send(now, a.endpoint.Listener)
-	if !a.stopped {
-		a.tally.frame(time.Since(now), a.server.Stats())
+	if err := a.world.Step(time.Now()); err != nil {
+		return err
 	}
 	for _, b := range a.bots {
+		before := b.client.Stats().BytesReceived
 		b.Step(time.Now())
+		if after := b.client.Stats().BytesReceived; !a.settling && after >= before { // a new link counts from zero
+			a.botFrames++
+			a.bytesReceived += after - before
+		}
 	}
 	return nil
 }
 
-// Close disconnects the bots, and returns once every goroutine has stopped.
+// Close disconnects the bots, closes the world, and returns once every goroutine has stopped.
 func (a *Arena) Close() error {
-	a.stopWatching()
 	_ = a.Leave(len(a.bots)) // Settle has reported those
 	a.background.Wait()
-	a.server.Close()
-	return a.endpoint.Close()
+	return a.world.Close()
+}
+
+// A Pace spaces frames evenly. Time lost to a stall is given up.
+type Pace struct{ next time.Time }
+
+// Wait returns when the next frame is due, or with the error of a ctx that has ended.
+func (p *Pace) Wait(ctx context.Context, tickRate int) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(time.Until(p.next)):
+	}
+	now, interval := time.Now(), time.Second/time.Duration(tickRate)
+	if p.next = p.next.Add(interval); p.next.Before(now) {
+		p.next = now.Add(interval)
+	}
+	return nil
 }

@@ -1,8 +1,10 @@
 package arena
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
+	"sync/atomic"
 	"time"
 
 	"github.com/repgraph/repgraph/netcore"
@@ -22,6 +24,12 @@ type Bot struct {
 	goal      spatial.Vec3
 	tried     replication.ID // the last chest
 	seen      Events
+
+	// These are for one that plays through gateways.
+	redialer *replication.Redialer
+	lastAt   atomic.Pointer[spatial.Vec3] // for the matchmaker
+	resumed  int
+	lostPawn bool // it has been given another
 }
 
 // Events counts what bots have been told.
@@ -36,23 +44,32 @@ func (e *Events) add(o Events) {
 	e.Enters, e.Changes, e.Leaves, e.Calls = e.Enters+o.Enters, e.Changes+o.Changes, e.Leaves+o.Leaves, e.Calls+o.Calls
 }
 
-// NewBot returns a bot that plays over a transport, on which the server admits
+// newBot returns a bot that plays over a transport, on which the server admits
 // it with its name as its identity.
-func (g *Game) NewBot(name string, transport netcore.Transport) (*Bot, error) {
-	client, err := replication.NewClient(g.schema.Schema, replication.ClientConfig{})
+func newBot(s *schema, name string, transport netcore.Transport, seed uint64) (*Bot, error) {
+	client, err := replication.NewClient(s.Schema, replication.ClientConfig{})
 	if err != nil {
 		return nil, err
 	}
-	b := &Bot{
-		name: name, schema: g.schema, client: client, transport: transport,
-		random: rand.New(rand.NewPCG(g.random.Uint64(), 0)), goal: g.somewhere(),
-	}
-	g.schema.players.OnEnter(client, func(p replication.Replica[player]) {
+	b := &Bot{name: name, schema: s, client: client, transport: transport, random: rand.New(rand.NewPCG(seed, 0))}
+	b.goal = somewhere(b.random)
+	var first replication.ID
+	s.players.OnEnter(client, func(p replication.Replica[player]) {
 		if p.Owned() {
-			b.pawn = p
+			first = cmp.Or(first, p.ID())
+			b.pawn, b.lostPawn = p, p.ID() != first
 		}
 	})
+	client.OnBack(func() { b.resumed++ })
 	return b, nil
+}
+
+// err returns why the bot has stopped playing for good, if it has.
+func (b *Bot) err() error {
+	if b.redialer != nil {
+		return b.redialer.Err()
+	}
+	return b.client.Err()
 }
 
 // Step plays one of the client's frames.
@@ -79,8 +96,11 @@ func (b *Bot) Step(now time.Time) {
 // play sends the frame's commands. One fails only once the connection has
 // ended, and the check reports that.
 func (b *Bot) play(at spatial.Vec3) {
+	if b.redialer != nil {
+		b.lastAt.Store(new(at))
+	}
 	if b.goal.Sub(at).Length() < reach {
-		b.goal = spatial.Vec3{X: b.random.Float64() * width, Y: b.random.Float64() * width}
+		b.goal = somewhere(b.random)
 	}
 	way := b.goal.Sub(at)
 	_ = b.schema.steer.Send(b.client, steer{Yaw: math.Atan2(way.Y, way.X)})

@@ -1,6 +1,7 @@
 package arena
 
 import (
+	"encoding/gob"
 	"errors"
 	"fmt"
 	"maps"
@@ -15,57 +16,68 @@ import (
 // route from the policy, and works out who should hold what by testing every
 // actor against every bot. Only for a type of node whose rule it does not know
 // does it take the graph's word.
+//
+// It is plain data, so that package gob can bring it from another process.
 type Check struct {
-	game     *Game
-	actors   []truth
-	ownerSee bool // some node gives each connection what it owns
+	Actors      []truth
+	Players     map[string]*viewer // by name
+	OwnersSee   bool               // some node gives each connection what it owns
+	MaxChannels int
+	// LongestWait is the most frames for which the policy lets a client be out of date over a perfect link.
+	LongestWait int
+}
+
+func init() {
+	for _, state := range []any{player{}, creature{}, chest{}, match{}, inventory{}, score{}} {
+		gob.Register(state)
+	}
 }
 
 // A truth is one actor as the server has it.
 type truth struct {
-	replication.AnyActor
-	graph.Settings
-	route
-	state any
-	pos   spatial.Vec3
-	owner *seat
+	ID           replication.ID
+	Class, Owner string
+	State        any
+	Route        route
+
+	CullDistance, Hysteresis float64
+	IgnoresY, NeverCloses    bool
 }
 
 // A route is the kinds of node that a class goes to.
-type route struct{ always, ranged, unknown bool }
+type route struct{ Always, Ranged, Unknown bool }
+
+// A viewer is one player as the server has it.
+type viewer struct {
+	Pos  spatial.Vec3
+	Sees map[replication.ID]bool // of the actors whose routes are unknown
+}
 
 // NewCheck notes the world as it is now.
 func (g *Game) NewCheck() *Check {
-	c := &Check{game: g}
-	types := maps.Collect(g.policy.Nodes())
-	for _, kind := range types {
-		c.ownerSee = c.ownerSee || kind == "per_connection"
+	c := &Check{Players: map[string]*viewer{}, MaxChannels: g.server.Graph().Config().MaxChannels}
+	for _, kind := range g.policy.Nodes() {
+		c.OwnersSee = c.OwnersSee || kind == "per_connection"
 	}
-	routes := map[string]route{}
-	for name, class := range g.server.Graph().Classes() {
-		var r route
-		for _, node := range class.Route {
-			switch types[node] {
-			case "always_relevant":
-				r.always = true
-			case "grid", "tree":
-				r.ranged = true
-			case "per_connection":
-			default:
-				r.unknown = true
-			}
-		}
-		routes[name] = r
-	}
-	owners := map[replication.ID]*seat{}
-	for _, s := range g.seats {
-		owners[s.pawn.ID()], owners[s.inventory.ID()] = s, s
+	routes, owners := g.routes(), map[replication.ID]string{}
+	for name, s := range g.seats {
+		owners[s.pawn.ID()], owners[s.inventory.ID()] = name, name
+		c.Players[name] = &viewer{Pos: s.pawn.Get().Pos, Sees: map[replication.ID]bool{}}
 	}
 	note := func(o replication.AnyActor, state any) {
-		c.actors = append(c.actors, truth{
-			AnyActor: o, Settings: g.server.Graph().Settings(o.InGraph()), route: routes[o.Class()],
-			state: state, pos: positionOf(state), owner: owners[o.ID()],
-		})
+		settings := g.server.Graph().Settings(o.InGraph())
+		a := truth{
+			ID: o.ID(), Class: o.Class(), Owner: owners[o.ID()], State: state, Route: routes[o.Class()],
+			CullDistance: settings.CullDistance, Hysteresis: settings.Hysteresis,
+			IgnoresY: settings.Cull2D && g.server.Graph().Up() == spatial.UpY, NeverCloses: settings.CloseFrames == graph.NeverClose,
+		}
+		c.Actors, c.LongestWait = append(c.Actors, a), max(c.LongestWait, settings.PeriodFrames)
+		if !a.NeverCloses {
+			c.LongestWait = max(c.LongestWait, settings.CloseFrames)
+		}
+		if a.Route.Unknown {
+			c.noteViewers(o)
+		}
 	}
 	noteAll(g.server, g.schema.players, note)
 	noteAll(g.server, g.schema.creatures, note)
@@ -76,39 +88,72 @@ func (g *Game) NewCheck() *Check {
 	return c
 }
 
+// routes returns each class's.
+func (g *Game) routes() map[string]route {
+	types, routes := maps.Collect(g.policy.Nodes()), map[string]route{}
+	for name, class := range g.server.Graph().Classes() {
+		var r route
+		for _, node := range class.Route {
+			switch types[node] {
+			case "always_relevant":
+				r.Always = true
+			case "grid", "tree":
+				r.Ranged = true
+			case "per_connection":
+			default:
+				r.Unknown = true
+			}
+		}
+		routes[name] = r
+	}
+	return routes
+}
+
 func noteAll[T any](server *replication.Server, class *replication.Class[T], note func(replication.AnyActor, any)) {
 	for actor := range class.All(server) {
 		note(actor.AnyActor, actor.Get())
 	}
 }
 
+func (c *Check) noteViewers(o replication.AnyActor) {
+	for conn := range o.SeenBy() {
+		if v := c.Players[conn.Peer().Identity]; v != nil {
+			v.Sees[o.ID()] = true
+		}
+	}
+}
+
 // Compare returns the first way in which a bot's world is not what it should be.
 func (c *Check) Compare(b *Bot) error {
-	s := c.game.seats[b.name]
-	if err := b.client.Err(); err != nil {
+	switch err := b.client.Err(); {
+	case err != nil:
 		return fmt.Errorf("it was disconnected: %w", err)
-	} else if s == nil || !b.client.Complete() {
+	case b.client.Away():
+		return errors.New("it has not resumed")
+	case c.Players[b.name] == nil || !b.client.Complete():
 		return errors.New("it has not finished joining")
+	case b.lostPawn:
+		return errors.New("it had to join again, with a new pawn")
 	}
 	held := map[replication.ID]replication.AnyReplica{}
 	for r := range b.client.Replicas() {
 		held[r.ID()] = r
 	}
-	full := len(held) >= c.game.server.Graph().Config().MaxChannels
-	for i := range c.actors {
-		a := &c.actors[i]
-		replica, has := held[a.ID()]
-		delete(held, a.ID())
-		must, may := c.relevant(a, s)
+	full := len(held) >= c.MaxChannels
+	for i := range c.Actors {
+		a := &c.Actors[i]
+		replica, has := held[a.ID]
+		delete(held, a.ID)
+		must, may := c.relevant(a, b.name)
 		switch {
 		case !has && must && !full:
-			return fmt.Errorf("it lacks %s %d", a.Class(), a.ID())
-		case !has, !must && (replica.Stale() || a.CloseFrames == graph.NeverClose):
+			return fmt.Errorf("it lacks %s %d", a.Class, a.ID)
+		case !has, !must && (replica.Stale() || a.NeverCloses):
 			// A copy that the policy leaves behind is not kept up.
 		case !may:
-			return fmt.Errorf("it holds %s %d, which is not relevant to it", a.Class(), a.ID())
-		case !agree(replica.State(), a.state, a.owner == s):
-			return fmt.Errorf("it has %s %d as %+v, and the server as %+v", a.Class(), a.ID(), replica.State(), a.state)
+			return fmt.Errorf("it holds %s %d, which is not relevant to it", a.Class, a.ID)
+		case !agree(replica.State(), a.State, a.Owner == b.name):
+			return fmt.Errorf("it has %s %d as %+v, and the server as %+v", a.Class, a.ID, replica.State(), a.State)
 		}
 	}
 	for id, replica := range held {
@@ -117,22 +162,17 @@ func (c *Check) Compare(b *Bot) error {
 	return nil
 }
 
-// relevant reports whether a seat must hold an actor, and whether it may. They
+// relevant reports whether a player must hold an actor, and whether it may. They
 // differ within the hysteresis, and where rounding could decide.
-func (c *Check) relevant(a *truth, s *seat) (must, may bool) {
-	if a.always || c.ownerSee && a.owner == s {
-		return true, true
-	}
-	if a.unknown {
-		why, err := c.game.server.Graph().Explain(a.InGraph(), s.conn.InGraph())
-		must = err == nil && why.Relevant
-	}
-	if !a.ranged || must {
+func (c *Check) relevant(a *truth, name string) (must, may bool) {
+	v := c.Players[name]
+	must = a.Route.Always || c.OwnersSee && a.Owner == name || a.Route.Unknown && v.Sees[a.ID]
+	if !a.Route.Ranged || must {
 		return must, must
 	}
 	const rounding = 2 * positionStep
-	apart := a.pos.Sub(s.pawn.Get().Pos)
-	if a.Cull2D && c.game.server.Graph().Up() == spatial.UpY {
+	apart := positionOf(a.State).Sub(v.Pos)
+	if a.IgnoresY {
 		apart.Y = 0
 	}
 	return apart.Length() <= a.CullDistance-rounding, apart.Length() <= a.CullDistance+a.Hysteresis+rounding
@@ -186,17 +226,4 @@ func samePlace(a, b spatial.Vec3) bool {
 
 func sameYaw(a, b float64) bool {
 	return math.Abs(math.Remainder(a-b, 2*math.Pi)) <= halfStep*2*math.Pi/(1<<yawBits)
-}
-
-// longestWait returns the most frames for which the policy lets a client be out
-// of date over a perfect link.
-func (c *Check) longestWait() (frames int) {
-	for i := range c.actors {
-		a := &c.actors[i]
-		frames = max(frames, a.PeriodFrames)
-		if a.CloseFrames != graph.NeverClose {
-			frames = max(frames, a.CloseFrames)
-		}
-	}
-	return frames
 }

@@ -30,11 +30,11 @@ func playAndStop(rules string) (*Game, []*Bot) {
 	for i := range 3 {
 		name := fmt.Sprint("bot-", i)
 		link := must(network.Dial(memory.DialConfig{Identity: name, Conditions: netcore.Conditions{Loss: 0.2, Latency: 50 * time.Millisecond}}))
-		bots = append(bots, must(game.NewBot(name, link)))
+		bots = append(bots, must(newBot(game.schema, name, link, uint64(i))))
 	}
 	const playFrames = 20
 	now := time.Unix(1, 0)
-	for frame := range playFrames + 60 + game.NewCheck().longestWait() {
+	for frame := range playFrames + 60 + game.NewCheck().LongestWait {
 		if now = now.Add(time.Second / 30); frame == playFrames {
 			game.Stop()
 		}

@@ -2,6 +2,7 @@
 // creatures, dormant chests and a match state, played by bots that are real
 // clients.
 //
-// A [Game] and its [Bot]s own no socket and no clock. An [Arena] runs them over
-// loopback in real time, then stops the world and checks every bot against it.
+// A [Game] and its [Bot]s own no socket and no clock. A [Host] steps the game in real time. An
+// [Arena] has bots play in a [World], which is a host in this process or behind gateways in
+// others. It then stops the world, and checks every bot against it.
 package arena

@@ -2,6 +2,7 @@ package arena
 
 import (
 	_ "embed" // for the policy
+	"hash/crc32"
 	"math"
 	"math/rand/v2"
 	"time"
@@ -34,6 +35,7 @@ type Game struct {
 	server  *replication.Server
 	schema  *schema
 	policy  *policy.Policy
+	seed    uint64
 	random  *rand.Rand
 	match   replication.Actor[match]
 	seats   map[string]*seat // by identity
@@ -56,7 +58,7 @@ func NewGame(rules *policy.Policy, seed uint64, log zerolog.Logger) (g *Game, er
 			return nil, err
 		}
 	}
-	g = &Game{schema: newSchema(), policy: rules, random: rand.New(rand.NewPCG(seed, 0)), seats: map[string]*seat{}}
+	g = &Game{schema: newSchema(), policy: rules, seed: seed, random: rand.New(rand.NewPCG(seed, 0)), seats: map[string]*seat{}}
 	g.server, err = replication.NewServer(g.schema.Schema, replication.ServerConfig{Policy: rules, Logger: log})
 	if err != nil {
 		return nil, err
@@ -71,7 +73,7 @@ func NewGame(rules *policy.Policy, seed uint64, log zerolog.Logger) (g *Game, er
 		g.spawnCreature(uint8(1 + g.random.IntN(100)))
 	}
 	for range chestCount {
-		g.schema.chests.Spawn(g.server, chest{Pos: g.somewhere()})
+		g.schema.chests.Spawn(g.server, chest{Pos: somewhere(g.random)})
 	}
 	return g, nil
 }
@@ -131,7 +133,7 @@ func (g *Game) Tick() {
 
 func (g *Game) join(conn *replication.Conn) {
 	name := conn.Peer().Identity
-	s := &seat{conn: conn, pawn: g.schema.players.Spawn(g.server, player{Pos: g.somewhere(), Name: name, Stamina: 100})}
+	s := &seat{conn: conn, pawn: g.schema.players.Spawn(g.server, player{Pos: home(g.seed, name), Name: name, Stamina: 100})}
 	s.inventory = g.schema.inventories.Spawn(g.server, inventory{})
 	s.score = g.schema.scores.Spawn(g.server, score{Player: s.pawn.Ref()})
 	conn.Possess(s.pawn)
@@ -173,13 +175,18 @@ func (g *Game) open(conn *replication.Conn, command openChest) {
 }
 
 func (g *Game) spawnCreature(health uint8) {
-	g.schema.creatures.Spawn(g.server, creature{Pos: g.somewhere(), Yaw: g.heading(), Health: health})
+	g.schema.creatures.Spawn(g.server, creature{Pos: somewhere(g.random), Yaw: g.heading(), Health: health})
 }
 
 func (g *Game) heading() float64 { return g.random.Float64() * 2 * math.Pi }
 
-func (g *Game) somewhere() spatial.Vec3 {
-	return spatial.Vec3{X: g.random.Float64() * width, Y: g.random.Float64() * width}
+func somewhere(random *rand.Rand) spatial.Vec3 {
+	return spatial.Vec3{X: random.Float64() * width, Y: random.Float64() * width}
+}
+
+// home returns where a player starts, which a matchmaker can thus know.
+func home(seed uint64, name string) spatial.Vec3 {
+	return somewhere(rand.New(rand.NewPCG(seed, uint64(crc32.ChecksumIEEE([]byte(name))))))
 }
 
 // walk returns the position after a step, stopping at the walls.

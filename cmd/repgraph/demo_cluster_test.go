@@ -1,0 +1,33 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// A demo starts its own program in other roles, and here that is the tests'.
+func TestMain(m *testing.M) {
+	if len(os.Args) > 1 && (os.Args[1] == "gateway" || os.Args[1] == "demo-server") {
+		main()
+	}
+	m.Run()
+}
+
+func TestTheDemosBotsConvergeThroughGateways(t *testing.T) {
+	t.Parallel()
+	replay := filepath.Join(t.TempDir(), "arena.replay")
+	got := invokeJSON(t, exitOK, "demo", "--gateways", "2", "--bots", "3", "--duration", "500ms", "--loss", "0.1", "--record", replay)
+	if got["converged"] != 3.0 || got["gateways"] != 2.0 || got["resumed"] != 0.0 {
+		t.Errorf("got %v", got)
+	}
+	invoke(t, exitOK, "replay", "info", replay)
+}
+
+func TestTheDemoSaysWhyItsGameServerDidNotStart(t *testing.T) {
+	t.Parallel()
+	if got := invoke(t, exitFailed, "demo", "--gateways", "1", "--policy", filepath.Join(t.TempDir(), "none.yaml")); !strings.Contains(got.stderr, "none.yaml") {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -1,0 +1,99 @@
+package main
+
+import (
+	"context"
+	"encoding/gob"
+	"errors"
+	"os"
+	"time"
+
+	"github.com/repgraph/repgraph/cluster"
+	"github.com/repgraph/repgraph/cmd/repgraph/arena"
+	"github.com/repgraph/repgraph/inspect"
+)
+
+// demoServerCommand is the game server of a demo with gateways, which starts it. It reads that demo's
+// flags from standard input and then its questions, all in gob. It answers each on standard output,
+// and stops when the input ends.
+type demoServerCommand struct{}
+
+// A demoQuestion asks for the figures, and whatever else it says.
+type demoQuestion struct{ Stop, Check bool }
+
+type demoAnswer struct {
+	TickRate int
+	Figures  arena.Figures
+	Check    *arena.Check
+}
+
+func (demoServerCommand) Run(out *console) (err error) {
+	var demo demoCommand
+	input := gob.NewDecoder(os.Stdin)
+	if err := input.Decode(&demo); err != nil {
+		return err
+	}
+	config := demo.config(out)
+	link, err := demo.NATS.connect(cluster.Config{World: demo.World, Name: "server", Logger: config.Logger})
+	if err != nil {
+		return err
+	}
+	defer link.Close()
+	host, err := arena.NewHost(config)
+	if err != nil {
+		return err
+	}
+	defer host.Close()
+	if err := link.Serve(host.Server()); err != nil {
+		return err
+	}
+	if demo.Record != "" {
+		finish, startErr := record(host.Server(), demo.Record)
+		if startErr != nil {
+			return startErr
+		}
+		defer func() { err = errors.Join(err, finish()) }()
+	}
+	if demo.Inspect != "" {
+		stop, startErr := demo.inspect(out, inspect.Config{Registry: clusterRegistry(link)}, func(h *inspect.Handler) error {
+			return h.AddServer("arena", host.Server())
+		})
+		if startErr != nil {
+			return startErr
+		}
+		defer func() { err = errors.Join(err, stop()) }()
+	}
+
+	ctx, stop := context.WithCancel(context.Background())
+	go func() {
+		defer stop()
+		answerDemo(host, input, gob.NewEncoder(out.stdout))
+	}()
+	for pace := new(arena.Pace); pace.Wait(ctx, host.Server().TickRate()) == nil; {
+		host.Step(time.Now())
+	}
+	return nil
+}
+
+// answerDemo returns when the demo has gone.
+func answerDemo(host *arena.Host, input *gob.Decoder, output *gob.Encoder) {
+	answers := make(chan demoAnswer, 1)
+	for {
+		var question demoQuestion
+		if input.Decode(&question) != nil {
+			return
+		}
+		host.Server().Do(func() {
+			answer := demoAnswer{TickRate: host.Server().TickRate(), Figures: host.Figures()}
+			if question.Stop {
+				host.Stop()
+			}
+			if question.Check {
+				answer.Check = host.NewCheck()
+			}
+			answers <- answer
+		})
+		if output.Encode(<-answers) != nil {
+			return
+		}
+	}
+}
