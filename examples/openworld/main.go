@@ -1,5 +1,7 @@
 // Openworld is a world with streamed levels, inventories and pets. Two bots cross
 // it over loopback for five seconds, and it prints what each was told.
+//
+// Built with "-tags cluster", it plays the same game through two gateways.
 package main
 
 import (
@@ -21,28 +23,33 @@ func main() {
 	g, err := newGame()
 	check(err)
 	g.server.OnFault(check)
-	// On loopback, a client is whoever it says it is. See netcore/token for real tickets.
-	trust := func(_ context.Context, a netcore.Applicant) (string, error) { return a.Token, nil }
-	listener, err := udp.Listen("127.0.0.1:0", udp.Config{Admission: netcore.Admission{Hook: trust}})
-	check(err)
-	running.Go(func() { check(g.server.Run(ctx, g.tick, listener)) })
+	addresses, wait := serve(ctx, g)
 
 	var bots []*bot
 	for i := range 2 {
 		b, err := newBot()
 		check(err)
-		link, err := udp.Dial(ctx, listener.Addr().String(), udp.DialConfig{Token: fmt.Sprint("bot", i)})
+		link, err := udp.Dial(ctx, addresses[i%len(addresses)], udp.DialConfig{Token: fmt.Sprint("bot", i)})
 		check(err)
 		running.Go(func() { check(b.client.Run(ctx, b.tick, link)) })
 		bots = append(bots, b)
 	}
 	running.Wait()
+	wait()
 
 	for i, b := range bots {
 		for _, line := range b.story {
 			fmt.Printf("bot%d %s\n", i, line)
 		}
 	}
+}
+
+// listen trusts a client to be whoever it says it is, which will do on loopback. See netcore/token for real tickets.
+func listen() *udp.Listener {
+	trust := func(_ context.Context, a netcore.Applicant) (string, error) { return a.Token, nil }
+	listener, err := udp.Listen("127.0.0.1:0", udp.Config{Admission: netcore.Admission{Hook: trust}})
+	check(err)
+	return listener
 }
 
 func check(err error) {
