@@ -42,6 +42,9 @@ func (r *restorer) restore(loaded *saving.Loaded) (actors []AnyActor) {
 	for i := range loaded.Objects {
 		if o := r.create(&loaded.Objects[i]); o != nil && o.Root() == o {
 			actors = append(actors, handleOf(o))
+			if !s.roster.isEmpty() {
+				o.NoteReturn()
+			}
 		}
 	}
 	for _, t := range loaded.Tombstones {

@@ -23,7 +23,7 @@ func (ss *saves) host() (_ saving.Host, err error) {
 	if ss.codecs == nil {
 		ss.codecs, err = saving.Compile(s.catalog)
 	}
-	return saving.Host{World: s.world, Graph: s.Graph(), Codecs: ss.codecs, Data: ss.data}, err
+	return saving.Host{World: s.world, Graph: s.Graph(), Codecs: ss.codecs, Data: ss.data, HasClients: !s.roster.isEmpty()}, err
 }
 
 // capture takes a part of the world or, of the whole, all but its actors.

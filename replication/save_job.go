@@ -1,6 +1,7 @@
 package replication
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -23,6 +24,7 @@ type saves struct {
 	ids    saving.IDs
 
 	jobs     []*saveJob // under way, oldest first
+	turn     int        // how many actors each comes to in a frame, if tests have set that
 	autosave autosaver
 
 	onSave    []func() error
@@ -113,7 +115,7 @@ func (ss *saves) beforeFactsChange(actor facts.Handle) {
 func (ss *saves) endFrame() {
 	const frames, leastActors = 100, 512
 	for _, job := range ss.jobs {
-		if job.snapshot != nil && job.snapshot.Advance(max(job.snapshot.Len()/frames+1, leastActors)) {
+		if job.snapshot != nil && job.snapshot.Advance(cmp.Or(ss.turn, max(job.snapshot.Len()/frames+1, leastActors))) {
 			job.snapshot = nil
 			job.startWriting()
 		}

@@ -7,6 +7,7 @@ import (
 	"math/big"
 	"net/netip"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -329,6 +330,58 @@ func TestAPartMovesToAnotherRunningServer(t *testing.T) {
 	added := lamps.Attach(again(target, pawn.Ref()), Lamp{Watts: 9})
 	target.settle()
 	wantInSync(arriving, added)
+}
+
+func TestAPartComesBackToItsOwnServerOverABadLink(t *testing.T) {
+	w := newWorld(t, "")
+	c := w.join(here)
+	c.setLink(badLink)
+	for round := range 60 {
+		chest := chests.Spawn(w.server, Chest{Gold: 1})
+		ref, lamp := chest.Ref(), lamps.Attach(chest, Lamp{Watts: 1}).Ref()
+		w.step(round % 7)
+		file := w.savePart(chest.AnyActor)
+		wantError(t, w.tryRestore(file), "a living Chest has its ID")
+		chest.Edit().Gold = 2
+		w.step(round % 2)
+		if round%4 == 0 {
+			must(t, rings.ToAll(chest, Note{}))
+		}
+		chest.Destroy()
+		w.step(round % 3)
+		w.restore(file)
+		w.settle()
+		want(t, "the chest", replicaOf(c, again(w, ref)).Get(), Chest{Gold: 1})
+		wantInSync(c, again(w, lamp))
+		wantBetween(t, "the next ID", uint64(chests.Spawn(w.server, Chest{}).ID()), uint64(lamp.ID())+1, uint64(lamp.ID())+1024)
+	}
+	want(t, "the calls", strings.Count(strings.Join(c.events, " "), "call Ring"), 15)
+}
+
+func TestAPlacedActorComesBackOnlyToClientsThatHaveForgottenItsEnd(t *testing.T) {
+	w := newWorld(t, "")
+	gate := replication.Placement{Name: "gate", Level: "cave"}
+	c := w.newClient(replication.ClientConfig{})
+	replica, _ := doors.PlaceReplica(c.Client, gate, Door{})
+	must(t, c.LoadLevel("cave"))
+	c.join(here)
+	door := doors.Place(w.server, gate, Door{})
+	door.Edit().Open = true
+	ref, file := door.Ref(), w.savePart(door.AnyActor)
+	w.settle()
+	door.Destroy()
+	w.settle()
+	wantError(t, w.tryRestore(file), `"gate" is destroyed`, "ForgetLevel")
+
+	c.UnloadLevel("cave")
+	w.server.ForgetLevel("cave")
+	w.settle()
+	w.restore(file)
+	must(t, c.LoadLevel("cave"))
+	w.settle()
+
+	want(t, "the replica's ID", replica.ID(), ref.ID())
+	wantInSync(c, again(w, ref))
 }
 
 func TestNoIDIsReusedAfterARestore(t *testing.T) {

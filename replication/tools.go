@@ -118,3 +118,6 @@ func (t tools) DisableFastPaths(paths fastpath.Set) {
 		g.DisableFastPaths(paths)
 	}
 }
+
+// SetSaveTurn implements [introspect.Server].
+func (t tools) SetSaveTurn(actors int) { t.server.saves.turn = actors }

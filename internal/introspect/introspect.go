@@ -43,6 +43,9 @@ type Server interface {
 	Shard() Shard
 	// Gateways returns those that it has.
 	Gateways() []Gateway
+	// SetSaveTurn has a save come to so many actors in a frame, so that a small world's
+	// takes as many frames as a large one's.
+	SetSaveTurn(actors int)
 	// SetRandom replaces the source of the secrets that resume connections, so that packets repeat.
 	SetRandom(fill func([]byte))
 }

@@ -115,7 +115,16 @@ func (c *checker) checkPlace(o *Object, f *savefile.Facts) error {
 	if !place.placed {
 		return nil
 	}
-	return c.claimSite(parent.root, wire.Placement(*f.Placed))
+	at := wire.Placement(*f.Placed)
+	if err := c.claimSite(parent.root, at); err != nil {
+		return err
+	}
+	// A client never believes that a placed actor is back, once it has heard that it is gone.
+	if there := c.host.World.Sites().Find(at.Key()); f.Parent == 0 && c.host.HasClients && there != nil && there.Fate().ID >= o.ID {
+		return fmt.Errorf("clients may have heard that %q is destroyed; restore it while there are none, "+
+			"or once they have unloaded its level and Server.ForgetLevel has been called", at.Name)
+	}
+	return nil
 }
 
 // claimSite takes the root of a subobject, and zero for an actor.

@@ -23,6 +23,8 @@ type Host struct {
 	Merges bool
 	// Skips, if set, says which actors not to load. It is given no state.
 	Skips func(*Object) bool
+	// HasClients says that someone may remember what has happened in the world.
+	HasClients bool
 }
 
 // A Datum is a value of the game's own.

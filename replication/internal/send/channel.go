@@ -96,7 +96,10 @@ func (c *Conn) enter(number, after graph.Channel, o *store.Object, inFirst bool)
 		c.unconfirmed++
 	}
 	if x := c.extrasOf(number); x != nil {
-		x.after = 0
+		x.after, x.afterCloses = 0, 0
+	}
+	if frame := o.ReturnedAt(); frame != 0 {
+		c.awaitEarlierLife(number, frame)
 	}
 	if site := o.Site(); site != nil {
 		x := c.extrasFor(number)

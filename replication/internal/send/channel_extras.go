@@ -20,6 +20,8 @@ type channelExtras struct {
 	oversized bool // that has been reported
 
 	calledParts calledParts
+	// Its open waits for the closes that began by this frame: see channel_return.go.
+	afterCloses uint64
 }
 
 // extrasOf returns a channel's extras, or nil.

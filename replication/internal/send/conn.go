@@ -38,15 +38,16 @@ type Conn struct {
 	lanes      callLanes
 
 	// A steady frame reads none of these.
-	vocabulary vocabulary
-	levels     loadedLevels
-	siteNews   siteNews
-	posted     postedCalls
-	maxQueue   int
-	pawn       layout.ID
-	resumable  bool
-	timedOut   *netcore.Reason
-	namedPawn  layout.ID // the last actor that was opened as the pawn
+	vocabulary  vocabulary
+	levels      loadedLevels
+	siteNews    siteNews
+	ackedCloses ackedCloses
+	posted      postedCalls
+	maxQueue    int
+	pawn        layout.ID
+	resumable   bool
+	timedOut    *netcore.Reason
+	namedPawn   layout.ID // the last actor that was opened as the pawn
 }
 
 // Open starts a connection on a link. Until it joins, it carries only messages.

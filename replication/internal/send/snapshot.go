@@ -165,7 +165,7 @@ func (c *Conn) startSnapshots() {
 		if s.data == nil {
 			return true
 		}
-		if c.awaits(s.after) || c.waitsForName(s.channel) || c.holdForParent(s.channel, 0) {
+		if c.awaits(s.after) || c.waitsForEarlier(s.channel) || c.holdForParent(s.channel, 0) {
 			return false
 		}
 		if t.started == nil {

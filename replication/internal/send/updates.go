@@ -149,7 +149,7 @@ func (w *worker) writeState(c *Conn, number graph.Channel, o *store.Object) bool
 	if !w.makeRoom(c, defs.bits+wire.RecordHeaderBits(w.width)+enc.size) {
 		return false
 	}
-	if baseline == 0 && c.waitsForName(number) {
+	if baseline == 0 && c.waitsForEarlier(number) {
 		return false
 	}
 	if baseline == 0 && c.holdOpen(number) { // the packet with its parent may just have gone

@@ -32,6 +32,7 @@ type Class struct {
 	places    rowColumn[uint32] // in objects
 	teleports rowColumn[uint64] // the frame of the last, for the objects that are flagged
 	keys      rowColumn[any]
+	returns   rowColumn[uint64] // see Object.ReturnedAt
 }
 
 func newClass(w *World, def *schema.Class, number int) *Class {
@@ -104,6 +105,9 @@ func (c *Class) recycle(o *Object) {
 	c.places.set(o.row, 0)
 	if o.is(teleported) {
 		c.teleports.set(o.row, 0)
+	}
+	if o.is(returned) {
+		c.returns.set(o.row, 0)
 	}
 	c.objects = c.objects[:len(c.objects)-1]
 

@@ -64,6 +64,7 @@ func (c *Class) releaseSlabs() {
 	c.places.fit()
 	c.teleports.fit()
 	c.keys.fit()
+	c.returns.fit()
 }
 
 // release marks a slab's objects as out of use for good, if all are free.

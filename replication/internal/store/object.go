@@ -42,6 +42,7 @@ const (
 	keyed            // its class has its key
 	handedOver       // it is being destroyed here, and lives on with another game server
 	ghost            // another game server has it, and this is a copy
+	returned         // its class has the frame in which a restore brought it back
 )
 
 func (o *Object) is(anyOf flags) bool { return o.flags&anyOf != 0 }

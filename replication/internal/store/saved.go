@@ -31,6 +31,26 @@ func (c *Class) Restore(id layout.ID, state layout.Ptr) *Object {
 	return o
 }
 
+// NoteReturn is for a restored actor whose ID some client may still hold from its life before.
+func (o *Object) NoteReturn() {
+	w := o.World()
+	frame := w.frame
+	if w.HasCalls() { // an actor that was destroyed with calls to deliver leaves a frame later
+		frame++
+	}
+	o.flags |= returned
+	o.class.returns.set(o.row, frame)
+}
+
+// ReturnedAt returns the frame by which an earlier life of such an actor has left the driver,
+// and zero for any other actor.
+func (o *Object) ReturnedAt() uint64 {
+	if !o.is(returned) {
+		return 0
+	}
+	return o.class.returns.get(o.row)
+}
+
 // TakeState is [Object.SetState] with no copy of what the state points to, since a copy
 // through a type's own codec need not be exact.
 func (o *Object) TakeState(state layout.Ptr) {
