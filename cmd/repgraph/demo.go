@@ -26,6 +26,8 @@ type demoCommand struct {
 	Latency   time.Duration `placeholder:"D" help:"The delay each way, such as 100ms."`
 	Policy    string        `placeholder:"FILE" help:"A policy file, reloaded whenever it changes."`
 	Record    string        `placeholder:"FILE" help:"Write a replay of the whole world to this file, replacing it."`
+	Save      string        `placeholder:"FILE" help:"Save the world to this file at the end, replacing it."`
+	Load      string        `placeholder:"FILE" help:"Go on from a save. Bots that played in it get their players back."`
 	Settle    time.Duration `placeholder:"D" help:"How long the bots get to catch up. By default 30s, or more for a slow link or policy."`
 	Seed      uint64        `default:"1" help:"Decides the world and the link's faults."`
 
@@ -46,6 +48,7 @@ The classes are Player, Creature, Chest, Match, Inventory and Score. "repgraph p
 Example:
 
   repgraph demo --bots 50 --duration 5s --loss 0.2 --latency 100ms
+  repgraph demo --save arena.save && repgraph demo --load arena.save
   repgraph demo --bots 50 --gateways 2 --kill gateway
   repgraph demo --bots 50 --inspect 127.0.0.1:7070`
 }
@@ -64,6 +67,8 @@ func (c demoCommand) Validate() error {
 		return fmt.Errorf("--settle is %v; use a time above zero", c.Settle)
 	case c.Gateways < 0 || c.Gateways > maxGateways:
 		return fmt.Errorf("--gateways is %d; use 0 to %d", c.Gateways, maxGateways)
+	case c.Gateways > 0 && (c.Save != "" || c.Load != ""):
+		return errors.New("--save and --load are for a demo in one process; leave out --gateways")
 	case c.Kill != "" && c.Gateways < 2:
 		return errors.New("--kill gateway needs --gateways 2 or more, so that the players have one to go to")
 	case c.Kill != "" && c.Inspect != "":
@@ -76,7 +81,7 @@ func (c demoCommand) Validate() error {
 
 func (c demoCommand) config(out *console) arena.Config {
 	return arena.Config{
-		Transport: c.Transport, Conditions: netcore.Conditions{Loss: c.Loss, Latency: c.Latency}, PolicyFile: c.Policy, Seed: c.Seed, Gateways: c.Gateways,
+		Transport: c.Transport, Conditions: netcore.Conditions{Loss: c.Loss, Latency: c.Latency}, PolicyFile: c.Policy, LoadFile: c.Load, Seed: c.Seed, Gateways: c.Gateways,
 		Logger: out.logger(zerolog.ConsoleWriter{PartsExclude: []string{zerolog.TimestampFieldName}}),
 	}
 }
@@ -120,11 +125,19 @@ func (c demoCommand) playAndCompare(ctx context.Context, a *arena.Arena, out *co
 	} else if err != nil {
 		return err
 	}
+	err = c.saveIfAsked(a, &report)
 	out.result(report, func(w io.Writer) { c.summarize(w, report) })
 	if report.Converged < report.Bots {
-		return fmt.Errorf("%d of %d bots did not converge", report.Bots-report.Converged, report.Bots)
+		return errors.Join(err, fmt.Errorf("%d of %d bots did not converge", report.Bots-report.Converged, report.Bots))
 	}
-	return nil
+	return err
+}
+
+func (c demoCommand) saveIfAsked(a *arena.Arena, report *arena.Report) (err error) {
+	if c.Save != "" {
+		report.SavedActors, err = a.Save(c.Save)
+	}
+	return err
 }
 
 func (c demoCommand) play(ctx context.Context, a *arena.Arena, progress io.Writer, halfWay func() error) (arena.Report, error) {
@@ -161,6 +174,12 @@ func (c demoCommand) summarize(w io.Writer, r arena.Report) {
 		fmt.Fprintf(w, "Traffic  %.0f bytes a connection a frame\n", r.Bytes)
 	}
 	fmt.Fprintf(w, "Bots     %d enters, %d changes, %d leaves, %d calls\n", r.Enters, r.Changes, r.Leaves, r.Calls)
+	if r.RestoredActors > 0 {
+		fmt.Fprintf(w, "Loaded   %d actors from %s\n", r.RestoredActors, c.Load)
+	}
+	if r.SavedActors > 0 {
+		fmt.Fprintf(w, "Saved    %d actors to %s\n", r.SavedActors, c.Save)
+	}
 	if r.Reloads > 0 {
 		fmt.Fprintf(w, "Reloads  %d of the policy\n", r.Reloads)
 	}

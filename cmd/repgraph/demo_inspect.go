@@ -32,8 +32,9 @@ func (c demoCommand) playUntilInterrupted(ctx context.Context, a *arena.Arena, o
 		return err
 	}
 	report := a.Report()
+	err = c.saveIfAsked(a, &report)
 	out.result(report, func(w io.Writer) {
 		fmt.Fprintf(w, "\n%d bots played %d frames. They were not compared with the server.\n", report.Bots, report.Frames)
 	})
-	return nil
+	return err
 }

@@ -27,6 +27,7 @@ type commandLine struct {
 	Demo    demoCommand    `cmd:"" help:"Run a world and bots over loopback, and check that they agree."`
 	Bench   benchCommand   `cmd:"" help:"Time a standard workload."`
 	Replay  replayCommand  `cmd:"" help:"Read replay files."`
+	Save    saveCommand    `cmd:"" help:"Read saved worlds."`
 	Policy  policyCommand  `cmd:"" help:"Check and write policy files."`
 	Sim     simCommand     `cmd:"" help:"Check the guarantees by seeded simulation."`
 	Serve   serveCommand   `cmd:"" help:"Offer the relevancy engine over gRPC, to game servers in any language."`

@@ -20,6 +20,9 @@ const temporaryMark = ".writing-"
 
 // ReadFile reads a file that holds one save.
 func ReadFile(path string, maxBytes int64) (*File, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // opening a pipe could block for ever
+		return nil, fmt.Errorf("%s is not a regular file", path)
+	}
 	in, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -40,7 +43,7 @@ func ReadFile(path string, maxBytes int64) (*File, error) {
 func WriteFile(path string, older int, content io.WriterTo) (size int64, err error) {
 	path = resolve(path)
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return 0, fmt.Errorf("%s is not a plain file, so it cannot be replaced by a save", path)
+		return 0, fmt.Errorf("%s is not a regular file, so it cannot be replaced by a save", path)
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return 0, err

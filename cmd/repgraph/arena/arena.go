@@ -23,6 +23,8 @@ type Config struct {
 	Conditions netcore.Conditions
 	// PolicyFile is loaded, and again whenever it changes. Empty means [DefaultPolicy].
 	PolicyFile string
+	// LoadFile is a save to go on from. Empty means a new world.
+	LoadFile string
 	// Seed decides the world and the links' faults.
 	Seed uint64
 	// Gateways is how many the world is behind. With any, a bot whose link ends dials again.

@@ -2,6 +2,7 @@ package arena
 
 import (
 	_ "embed" // for the policy
+	"errors"
 	"hash/crc32"
 	"math"
 	"math/rand/v2"
@@ -51,7 +52,15 @@ type seat struct {
 }
 
 // NewGame returns a game with no players. A nil policy means [DefaultPolicy].
-func NewGame(rules *policy.Policy, seed uint64, log zerolog.Logger) (g *Game, err error) {
+func NewGame(rules *policy.Policy, seed uint64, log zerolog.Logger) (*Game, error) {
+	g, err := newEmptyGame(rules, seed, log)
+	if err == nil {
+		g.populate()
+	}
+	return g, err
+}
+
+func newEmptyGame(rules *policy.Policy, seed uint64, log zerolog.Logger) (g *Game, err error) {
 	if rules == nil {
 		rules, err = policy.Parse("policy.yaml", []byte(DefaultPolicy))
 		if err != nil {
@@ -67,7 +76,10 @@ func NewGame(rules *policy.Policy, seed uint64, log zerolog.Logger) (g *Game, er
 	g.server.OnLeave(g.leave)
 	g.schema.steer.Handle(g.server, g.steer)
 	g.schema.open.Handle(g.server, g.open)
+	return g, nil
+}
 
+func (g *Game) populate() {
 	g.match = g.schema.matches.Spawn(g.server, match{})
 	for range creatureCount {
 		g.spawnCreature(uint8(1 + g.random.IntN(100)))
@@ -75,7 +87,6 @@ func NewGame(rules *policy.Policy, seed uint64, log zerolog.Logger) (g *Game, er
 	for range chestCount {
 		g.schema.chests.Spawn(g.server, chest{Pos: somewhere(g.random)})
 	}
-	return g, nil
 }
 
 // Server returns the game's server.
@@ -133,15 +144,25 @@ func (g *Game) Tick() {
 
 func (g *Game) join(conn *replication.Conn) {
 	name := conn.Peer().Identity
-	s := &seat{conn: conn, pawn: g.schema.players.Spawn(g.server, player{Pos: home(g.seed, name), Name: name, Stamina: 100})}
-	s.inventory = g.schema.inventories.Spawn(g.server, inventory{})
-	s.score = g.schema.scores.Spawn(g.server, score{Player: s.pawn.Ref()})
-	conn.Possess(s.pawn)
-	if err := s.inventory.SetOwner(conn); err != nil {
+	s := &seat{conn: conn}
+	s.pawn, _ = g.schema.players.Of(conn.Pawn())
+	if s.pawn.Alive() { // it is back after a restore
+		s.inventory, _ = g.schema.inventories.Find(g.server, name)
+		s.score, _ = g.schema.scores.Find(g.server, name)
+	} else if err := g.equip(s, name); err != nil {
 		conn.Kick(err.Error())
 	}
 	conn.Data, g.seats[name] = s, s
 	g.match.Edit().Players++
+}
+
+// equip gives a new player its actors.
+func (g *Game) equip(s *seat, name string) error {
+	s.pawn = g.schema.players.Spawn(g.server, player{Pos: home(g.seed, name), Name: name, Stamina: 100})
+	s.inventory = g.schema.inventories.Spawn(g.server, inventory{})
+	s.score = g.schema.scores.Spawn(g.server, score{Player: s.pawn.Ref()})
+	s.conn.Possess(s.pawn)
+	return errors.Join(s.inventory.SetOwner(s.conn), s.inventory.SetKey(name), s.score.SetKey(name))
 }
 
 func (g *Game) leave(conn *replication.Conn, _ netcore.Reason) {

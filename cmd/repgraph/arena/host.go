@@ -33,6 +33,9 @@ type Figures struct {
 	FrameP99 float64 `json:"frame_ms_p99"`
 	Bytes    float64 `json:"bytes_per_connection_frame"`
 	Reloads  int     `json:"policy_reloads"`
+	// These count the actors of the save that the game began from, and of one that [Arena.Save] has made.
+	RestoredActors int `json:"restored_actors,omitempty"`
+	SavedActors    int `json:"saved_actors,omitempty"`
 }
 
 // NewHost starts a game. The caller must close it.
@@ -45,8 +48,13 @@ func NewHost(config Config) (h *Host, err error) {
 		}
 	}
 	h = &Host{config: config, stopWatching: func() {}}
-	h.Game, err = NewGame(rules, config.Seed, config.quiet())
+	h.Game, err = newEmptyGame(rules, config.Seed, config.quiet())
 	if err != nil {
+		return nil, err
+	}
+	if config.LoadFile == "" {
+		h.populate()
+	} else if err := h.restore(config.LoadFile); err != nil {
 		return nil, err
 	}
 	if config.PolicyFile != "" {
