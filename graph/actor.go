@@ -190,6 +190,9 @@ func (g *Graph) unlist(a Actor) {
 // has seen them go. An index whose generations have run out is retired.
 func (g *Graph) freeDestroyed() {
 	for _, a := range g.changes.destroyed {
+		if len(g.awaited) > 0 {
+			g.followToTheEnd(a)
+		}
 		d := &g.details[a.Index]
 		d.particulars = d.class.usualParticulars()
 		if a.Generation < math.MaxUint32 {

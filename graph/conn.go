@@ -204,11 +204,11 @@ func (g *Graph) Disconnect(on Conn) error {
 // Connected reports whether on names a connection that has not gone.
 func (g *Graph) Connected(on Conn) bool { return g.conn(on) != nil }
 
-// Conns yields every connection that is not reserved, by index.
+// Conns yields every connection, by index, with those that are [Graph.Reserved].
 func (g *Graph) Conns() iter.Seq[Conn] {
 	return func(yield func(Conn) bool) {
 		for _, c := range g.conns {
-			if c != nil && c.hasJoined() && !yield(c.handle) {
+			if c != nil && !yield(c.handle) {
 				return
 			}
 		}

@@ -79,6 +79,9 @@ func (g *Graph) replaceViewers(c *conn, viewers []Viewer) {
 			at.Direction = v.Direction.Scale(1 / length)
 		}
 		c.viewpoints = append(c.viewpoints, at)
+		if !c.hasJoined() && v.Target != (Actor{}) {
+			g.awaited.add(v.Target, c.handle)
+		}
 	}
 	if retargeted {
 		g.emit(Event{Kind: TargetsChanged, Conn: c.handle})

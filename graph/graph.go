@@ -45,6 +45,7 @@ type Graph struct {
 	// factsWatcher is that of WatchFacts.
 	factsWatcher func(facts.Handle)
 	follower     facts.Follower
+	awaited      awaitedTargets
 
 	data any
 }

@@ -88,7 +88,7 @@ func (v *actorView) describe(g *graph.Graph, a graph.Actor) {
 	v.ID, v.Class, v.Dormancy, v.Owner = idOf(a), g.Class(a), g.Dormancy(a).String(), idOf(g.Owner(a))
 	v.Position = [3]float64{at.X, at.Y, at.Z}
 	v.Ground[0], v.Ground[1] = g.Up().Ground(at)
-	for c := range g.Conns() {
+	for c := range present(g) {
 		if g.Channel(a, c) == 0 {
 			continue
 		}
@@ -123,7 +123,7 @@ func (v *actorView) addObject(s introspect.Server, o replication.AnyActor, to gr
 
 func nearestConn(g *graph.Graph, a graph.Actor) (nearest graph.Conn) {
 	least, position := math.Inf(1), g.Position(a)
-	for c := range g.Conns() {
+	for c := range present(g) {
 		if nearest == (graph.Conn{}) {
 			nearest = c // in case none has a viewer
 		}

@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"context"
+	"iter"
 	"net/http"
 	"strconv"
 	"strings"
@@ -69,7 +70,7 @@ func connectionsOf(ctx context.Context, w *world, q *query) (any, error) {
 	index, notIndex := strconv.ParseUint(strings.Split(text, ".")[0], 10, 32)
 	list := new(connectionList)
 	return list, w.visitGraph(ctx, func(g *graph.Graph) error {
-		for c := range g.Conns() {
+		for c := range present(g) {
 			if text != "" && (notIndex != nil || uint64(c.Index) != index) && !w.peerHas(c, text) {
 				continue
 			}
@@ -129,6 +130,17 @@ func (v *connectionView) countHeld(g *graph.Graph, c graph.Conn) {
 		held.ByStatus[status]++
 		if len(held.First) < maxHeldListed {
 			held.First = append(held.First, idOf(a))
+		}
+	}
+}
+
+// present yields a graph's connections, without those that are reserved for absent players.
+func present(g *graph.Graph) iter.Seq[graph.Conn] {
+	return func(yield func(graph.Conn) bool) {
+		for c := range g.Conns() {
+			if !g.Reserved(c) && !yield(c) {
+				return
+			}
 		}
 	}
 }

@@ -45,7 +45,7 @@ func nodesOf(g *graph.Graph) (views []nodeView) {
 // someConns returns up to 64 connections, evenly spread.
 func someConns(g *graph.Graph) (conns []graph.Conn) {
 	step, i := g.Stats().Conns/64+1, 0
-	for c := range g.Conns() {
+	for c := range present(g) {
 		if i%step == 0 {
 			conns = append(conns, c)
 		}

@@ -150,7 +150,7 @@ func (p *picture) thin() {
 
 func (p *picture) addViewers(g *graph.Graph, picked graph.Conn) {
 	area := p.Viewport.area()
-	for c := range g.Conns() {
+	for c := range present(g) {
 		for _, at := range g.Viewpoints(c) {
 			x, y := g.Up().Ground(at.Position)
 			if c == picked {

@@ -157,3 +157,37 @@ func TestACallToAGroupPassesOverItsAbsentees(t *testing.T) {
 	want(t, "her events", slices.Sorted(slices.Values(alice.events)), []string{"call News", "call Ring", "enter Chest"})
 	bob.wantEvents("enter Chest")
 }
+
+func TestAnAbsenteesViewerStaysWhereItsPawnWasDestroyed(t *testing.T) {
+	w := newWorld(t, "")
+	alice := w.join(here)
+	pawn, landmark := players.Spawn(w.server, Player{}), chests.Spawn(w.server, Chest{Pos: faraway}).Ref()
+	alice.conn.Possess(pawn)
+	must(t, alice.conn.SetViewers())
+	ref := pawn.Ref()
+
+	w.restart("")
+	again(w, ref).Edit().Pos = faraway
+	w.step(1)
+	again(w, ref).Destroy()
+	w.step(1)
+	chests.Spawn(w.server, Chest{}) // in the pawn's slot
+	alice.rejoin()
+
+	want(t, "whether she sees what is there", alice.holds(again(w, landmark)), true)
+}
+
+func TestANodeThatIsMadeWhileAPlayerIsAbsentGivesItWhatItOwns(t *testing.T) {
+	w := newWorld(t, "")
+	alice := w.join(here)
+	chest := chests.Spawn(w.server, Chest{Pos: faraway})
+	must(t, chest.SetOwner(alice.conn))
+	ref := chest.Ref()
+
+	w.restart("")
+	must(t, w.server.SetPolicy(parsePolicy(t, "version: 1\nnodes: {world: {type: grid}, mine: per_connection}")))
+	w.settle()
+	alice.rejoin()
+
+	want(t, "whether she has it", alice.holds(again(w, ref)), true)
+}

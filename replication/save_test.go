@@ -351,6 +351,7 @@ func TestAPartComesBackToItsOwnServerOverABadLink(t *testing.T) {
 		w.step(round % 3)
 		w.restore(file)
 		w.settle()
+		w.until("it is back", func() bool { return c.holds(again(w, ref)) })
 		want(t, "the chest", replicaOf(c, again(w, ref)).Get(), Chest{Gold: 1})
 		wantInSync(c, again(w, lamp))
 		wantBetween(t, "the next ID", uint64(chests.Spawn(w.server, Chest{}).ID()), uint64(lamp.ID())+1, uint64(lamp.ID())+1024)
