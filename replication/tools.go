@@ -121,3 +121,6 @@ func (t tools) DisableFastPaths(paths fastpath.Set) {
 
 // SetSaveTurn implements [introspect.Server].
 func (t tools) SetSaveTurn(actors int) { t.server.saves.turn = actors }
+
+// FinishSaves implements [introspect.Server].
+func (t tools) FinishSaves() { t.server.saves.finish() }

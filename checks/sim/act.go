@@ -12,7 +12,7 @@ type action struct {
 }
 
 func allActions() []action {
-	return slices.Concat(stateActions(), placedActions(), graphActions(), audienceActions(), callActions(), requestActions(), clientActions())
+	return slices.Concat(stateActions(), placedActions(), graphActions(), audienceActions(), callActions(), requestActions(), clientActions(), saveActions())
 }
 
 // newRepertoire returns the actions of the run's features, each as many times as

@@ -18,7 +18,7 @@ func audienceActions() []action {
 
 func (r *run) possess(s *session, a *actor) bool {
 	s.conn.Possess(a.handle)
-	for _, previous := range r.joined {
+	for _, previous := range r.known() {
 		if previous != s && previous.pawn == a {
 			r.setPawn(previous, nil)
 		}
@@ -77,7 +77,7 @@ func (r *run) share(a *actor, _ *session) bool {
 func (r *run) disband(_ *actor, joiner *session) bool {
 	group := r.anyGroup()
 	for _, a := range r.actors {
-		for _, s := range r.joined {
+		for _, s := range r.known() {
 			s.stay(a).hiddenAsMemberOf |= a.hiddenFrom & s.groups & group
 		}
 		a.groups.set(group, false)

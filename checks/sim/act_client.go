@@ -39,7 +39,9 @@ func (r *run) join(*actor, *session) bool {
 }
 
 func (r *run) reconnect(*actor, *session) bool {
-	p := pickIf(r.dice, r.players, func(p *player) bool { return p.running() && !p.redialled && (p.session.doomed || r.chance(0.2)) })
+	p := pickIf(r.dice, r.players, func(p *player) bool {
+		return p.running() && !p.redialled && p.heir == nil && (p.session.doomed || r.chance(0.2))
+	})
 	if p == nil {
 		return false
 	}

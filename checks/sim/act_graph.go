@@ -46,7 +46,8 @@ func (r *run) swapPolicy(*actor, *session) bool {
 	r.swappedAt = r.frame
 	old := r.rules
 	r.noteFilters()
-	r.must(r.server.SetPolicy(r.newPolicy()))
+	r.serverConfig.Policy = r.newPolicy()
+	r.must(r.server.SetPolicy(r.serverConfig.Policy))
 	r.noteOutdated(old)
 	for _, s := range r.joined {
 		for _, a := range r.actors {

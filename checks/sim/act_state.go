@@ -56,7 +56,8 @@ func (r *run) anyObjectOf(a *actor) *object {
 
 // spawn adds an actor, which is placed if it is given a spot.
 func (r *run) spawn(c *class, sp *spot) *actor {
-	a := &actor{index: len(r.byHandle), spot: sp, tearing: c == r.sparks}
+	a := &actor{index: r.spawned, spot: sp, tearing: c == r.sparks}
+	r.spawned++
 	var at replication.Placement
 	state := r.newState(c)
 	if sp != nil {

@@ -100,6 +100,8 @@ func (p *player) divergence() *Violation {
 	s := p.session
 	excuseCommands(s)
 	switch {
+	case p.heir != nil:
+		return p.violation(convergence, "%v never comes back after the restart", s)
 	case s.doomed && !p.hung && (p.client.Connected() || len(p.entered) > 0):
 		return p.violation(lifecycle, "%v has been disconnected, and still has %d replicas", s, len(p.entered))
 	case s.commandsOwed && s.conn == nil && s.commands.firstOwed() != nil:

@@ -58,9 +58,11 @@ const (
 	ClockSteps
 	Names // so many that they are swept
 	LargeCalls
-	Drops  // of links, which are resumed
-	Builds // clients whose schemas differ from the server's
-	Far    // the world is 1,000 km from the origin
+	Drops    // of links, which are resumed
+	Builds   // clients whose schemas differ from the server's
+	Saves    // in the middle of a frame, which are restored on the side
+	Restarts // of the server, from a save
+	Far      // the world is 1,000 km from the origin
 	Crowd
 	Marathon    // all in range of a short budget, for long enough that starvation shows
 	Throng      // 40 clients join at once
@@ -82,7 +84,8 @@ func featureNames() []string {
 	return strings.Fields(`loss duplication reordering latency pauses slow-clients churn small-packets budgets limits
 		swaps settings vetoes scopes levels groups dependents riders viewers extents dormancy tear-offs teleports owners conditions
 		collections large-state references subobjects placed polled deferred calls commands inputs mismatches refusals disbanding
-		farewells panics unmarked bursts fast-clients clock-steps names large-calls drops builds far crowd marathon throng stragglers horde workers
+		farewells panics unmarked bursts fast-clients clock-steps names large-calls drops builds
+		saves restarts far crowd marathon throng stragglers horde workers
 		simple-paths`)
 }
 

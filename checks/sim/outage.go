@@ -114,7 +114,7 @@ func (p *player) endOutage() {
 	}
 	p.log("%v dials to resume, over %+v", s, conditions)
 	var err error
-	p.link, err = p.network.Dial(memory.DialConfig{Identity: strconv.Itoa(s.index), Conditions: conditions, Tap: s.wire.tap})
+	p.link, err = p.network.Dial(memory.DialConfig{Identity: strconv.Itoa(s.identity), Conditions: conditions, Tap: s.wire.tap})
 	p.must(err)
 	s.linkless = false
 }

@@ -12,11 +12,14 @@ import (
 // A player is one client, through all its sessions.
 type player struct {
 	*run
-	build    build
-	client   *replication.Client
-	link     *memory.Client
-	session  *session
-	recorder *recorder // nil for most
+	build       build
+	client      *replication.Client
+	link        *memory.Client
+	session     *session
+	heir        *session // its next, after a restart
+	returnAt    time.Time
+	triesResume bool      // on the restarted server
+	recorder    *recorder // nil for most
 
 	levels []string
 	copies map[*spot]*placedCopy
@@ -73,6 +76,7 @@ func (r *run) addPlayer() {
 			p.fail(soundness, "%v lost its connection: %v", p.session, why)
 		}
 		p.checkLastCalls()
+		p.startAfresh()
 	})
 	p.client.OnLevelRefused(p.onLevelRefused)
 	p.watchOutages()
@@ -89,22 +93,36 @@ func (r *run) addPlayer() {
 	p.dial()
 }
 
+func (p *player) newSession() *session {
+	s := &session{index: len(p.sessions), identity: len(p.sessions), player: p, wire: wire{allowed: map[uint64]struct{}{}}}
+	s.levels = newLevelNews()
+	p.sessions = append(p.sessions, s)
+	return s
+}
+
 // dial starts a new session, which ends the last.
 func (p *player) dial() {
 	if p.session != nil {
 		p.session.doomed = true
 		p.session.commandsOwed = p.session.commandsOwed && !p.client.Closing()
 	}
-	s := &session{index: len(p.sessions), player: p, wire: wire{allowed: map[uint64]struct{}{}}}
-	s.levels = newLevelNews()
-	p.sessions, p.session, p.redialled = append(p.sessions, s), s, true
+	s := p.heir
+	if s == nil {
+		s = p.newSession()
+	}
+	p.session, p.heir, p.redialled = s, nil, true
+	p.connect(s)
+}
+
+// connect gives the client a new link.
+func (p *player) connect(s *session) {
 	conditions := p.newConditions()
-	if p.has(Throng) && p.frame == 0 { // so that all join in one frame
+	if p.healing || p.has(Throng) && p.frame == 0 { // a throng joins in one frame
 		conditions = netcore.Conditions{}
 	}
 	p.log("%v dials, over %+v", s, conditions)
 	var err error
-	p.link, err = p.network.Dial(memory.DialConfig{Identity: strconv.Itoa(s.index), Conditions: conditions, Tap: s.wire.tap})
+	p.link, err = p.network.Dial(memory.DialConfig{Identity: strconv.Itoa(s.identity), Conditions: conditions, Tap: s.wire.tap})
 	p.must(err)
 }
 
@@ -148,6 +166,7 @@ func (p *player) step() {
 	}
 	p.resume()
 	p.endOutage()
+	p.comeBack()
 	if p.recorder == nil {
 		p.receive(0)
 	} else {

@@ -30,12 +30,15 @@ type run struct {
 	healing  bool
 	focus    *actor // the last that the game did something to
 
-	server      *replication.Server
-	graph       *graph.Graph
-	network     *memory.Network
-	players     []*player
-	serverClock clock
-	mishaps     mishaps
+	server       *replication.Server
+	graph        *graph.Graph
+	network      *memory.Network
+	players      []*player
+	serverClock  clock
+	mishaps      mishaps
+	serverConfig replication.ServerConfig // with the policy in force
+	spreadSave   *spreadSave
+	restarts     int
 	world
 
 	longestTrip time.Duration // that any packet can have taken
@@ -59,6 +62,8 @@ type world struct {
 	secrets  map[uint64]string // the name of the field that each was written to
 
 	sessions, joined      []*session
+	absent                []*session // since a restart
+	spawned               int
 	requests              []*request
 	remembered            recollection
 	lastSerial            uint32
@@ -114,7 +119,9 @@ func (r *run) play() (v *Violation) {
 	actions, bustle := r.newRepertoire(), pick(r.dice, 1, 3, 3, 8)
 	for range frames {
 		r.step(func() { r.act(actions, r.IntN(bustle+1)) })
+		r.betweenFrames()
 	}
+	r.finishSave()
 	r.heal()
 	if r.has(Farewells) {
 		r.shutDown()
@@ -138,8 +145,15 @@ func (r *run) start() {
 	if r.has(Bursts) {
 		config.PacketsPerSecond, config.CommandsPerSecond = pick(r.dice, 0, 60), pick(r.dice, 0, 300)
 	}
+	r.serverConfig = config
+	r.openServer()
+	r.idleUntilTidying()
+	r.populate()
+}
+
+func (r *run) openServer() {
 	var err error
-	r.server, err = replication.NewServer(r.schema, config)
+	r.server, err = replication.NewServer(r.schema, r.serverConfig)
 	r.must(err)
 	r.server.Tools(introspect.Key{}).DisableFastPaths(r.engine.disabled)
 	r.graph = r.server.Graph()
@@ -164,8 +178,6 @@ func (r *run) start() {
 	if r.config.OnServer != nil {
 		r.config.OnServer(r.server)
 	}
-	r.idleUntilTidying()
-	r.populate()
 }
 
 // idleUntilTidying has one run in four start shortly before the server gives memory back,

@@ -14,9 +14,11 @@ import (
 type session struct {
 	framesSuspended int // in a row
 
-	index  int
-	player *player
-	conn   *replication.Conn // nil until the server has heard its hello
+	index    int
+	identity int      // the index of the first session that had it
+	heir     *session // which has its identity after a restart
+	player   *player
+	conn     *replication.Conn // nil until the server has heard its hello
 	// It is doomed once the game has begun to end it, and has ended once the
 	// server says so.
 	admitted, doomed, ended bool
@@ -98,10 +100,13 @@ func (r *run) onJoin(conn *replication.Conn) {
 	index, err := strconv.Atoi(conn.Peer().Identity)
 	r.must(err)
 	s := r.sessions[index]
+	for s.heir != nil {
+		s = s.heir
+	}
 	s.conn, conn.Data = conn, s
 	r.joined = append(r.joined, s)
 	r.log("%v joins", s)
-	if !r.healing && r.chance(0.9) {
+	if !r.checkReturn(s) && !r.healing && r.chance(0.9) {
 		r.possess(s, r.spawn(pick(r.dice, r.pawns, r.pawns, r.pawns, r.walkers, r.motes), nil))
 		if r.has(Calls) {
 			r.welcome(s)

@@ -24,7 +24,7 @@ type Config struct {
 	Trace io.Writer
 	// Record, if set, is filled with all that the first client gets.
 	Record *Recording
-	// OnServer, if set, is given the server before its first frame, and
+	// OnServer, if set, is given each server before its first frame, and
 	// AfterFrame after each. A replay recorder would be attached here.
 	OnServer, AfterFrame func(*replication.Server)
 }

@@ -51,6 +51,7 @@ func TestTheFirstSeedsKeepTheGuaranteesAndReachEverything(t *testing.T) {
 		"copy arrived", "far copy left standing", "another state placed", "another class placed", "copy left out", "level refused",
 		"call as a client joins", "throng joined at once", "last calls checked", "last commands checked", "server closed",
 		"unmarked write found", "fast frame drawn", "names used past a sweep", "large call", "actor outdated", "actor withheld", "session suspended",
+		"spread save compared", "server restarted", "pawn found after a restart",
 		"connection resumed", "resume interrupted", "outage past the time-out",
 		"field retagged", "field renamed",
 	}

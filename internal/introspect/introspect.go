@@ -46,6 +46,8 @@ type Server interface {
 	// SetSaveTurn has a save come to so many actors in a frame, so that a small world's
 	// takes as many frames as a large one's.
 	SetSaveTurn(actors int)
+	// FinishSaves completes those that are under way, so that no test has to wait for one.
+	FinishSaves()
 	// SetRandom replaces the source of the secrets that resume connections, so that packets repeat.
 	SetRandom(fill func([]byte))
 }
