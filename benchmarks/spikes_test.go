@@ -35,6 +35,7 @@ func spikes() []spike {
 		{name: "reload-route", prepare: reload("nodes: {world: {type: grid}, other: {type: grid}}\nclasses: {Chest: {route: other}}")},
 		{name: "record-world", prepare: record(func(*rig) *replication.Conn { return nil })},
 		{name: "record-player", prepare: record(func(r *rig) *replication.Conn { return r.conns[0] })},
+		{name: "save", prepare: saveInBackground},
 		{name: "teleport-pawns", edit: func(r *rig) { r.teleport(0, r.size.Conns) }},
 		{name: "teleport-walkers", edit: func(r *rig) { r.teleport(r.size.Conns, r.size.Movers) }},
 		{name: "teleport-all", edit: func(r *rig) { r.teleport(0, r.size.Actors) }},
