@@ -37,3 +37,12 @@ func (r *run) showToChosen(a *actor, s *session) bool {
 }
 
 func (o *object) isChosen(field int, s *session) bool { return slices.Contains(o.chosen[field], s) }
+
+// passChosen has what is shown to a session shown to its heir too.
+func (o *object) passChosen(last, heir *session) {
+	for field := range o.chosen {
+		if o.isChosen(field, last) {
+			o.chosen[field] = append(o.chosen[field], heir)
+		}
+	}
+}

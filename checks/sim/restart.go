@@ -31,7 +31,7 @@ func (r *run) restart() {
 	r.reach("server restarted")
 	file := r.saveOf(r.server, replication.SaveConfig{})
 	r.restarts++
-	r.network, r.filters, r.mishaps.tasks = memory.NewNetwork(r.Uint64()), nil, 0
+	r.network, r.filters, r.toldSeen, r.mishaps.tasks = memory.NewNetwork(r.Uint64()), nil, nil, 0
 	r.openServer()
 	r.restoreWorld(r.server, file, 1<<(20+10*r.restarts)) // left to itself, it would skip a random number of IDs
 	r.rebind()
@@ -91,6 +91,9 @@ func (p *player) bequeath(last *session) {
 	for _, a := range p.actors {
 		from, to := last.stay(a), heir.stay(a)
 		to.hidden, to.hiddenAsMemberOf, to.settings = from.hidden, from.hiddenAsMemberOf, from.settings
+		for _, o := range a.objects() {
+			o.passChosen(last, heir)
+		}
 		if a.owner == last {
 			a.owner = heir
 		}
