@@ -39,6 +39,11 @@ func (r *restorer) restore(loaded *saving.Loaded) (actors []AnyActor) {
 	for _, group := range loaded.Groups {
 		s.Report(s.AddGroup(group))
 	}
+	for _, saved := range loaded.Objects {
+		if f := saved.Facts; f != nil && f.Placed != nil && f.Parent == 0 {
+			s.world.ExpectPlaced(saved.ID, wire.Placement(*f.Placed))
+		}
+	}
 	for i := range loaded.Objects {
 		if o := r.create(&loaded.Objects[i]); o != nil && o.Root() == o {
 			actors = append(actors, handleOf(o))

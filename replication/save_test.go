@@ -231,6 +231,23 @@ func TestPlacedActorsAndTheirDestructionComeBack(t *testing.T) {
 	w.wantFault("had")
 }
 
+func TestAReferenceToAYoungerPlacedActorLeadsToTheClientsCopy(t *testing.T) {
+	w := newWorld(t, "")
+	vault := replication.Placement{Name: "vault"}
+	pet := pets.Spawn(w.server, Pet{})
+	toy := chests.Place(w.server, vault, Chest{Pos: faraway}).Ref()
+	pet.Edit().Toys = []replication.Ref[Chest]{toy}
+
+	w.restart("")
+	c := w.newClient(replication.ClientConfig{})
+	placed, _ := chests.PlaceReplica(c.Client, vault, Chest{Pos: faraway})
+	c.join(here)
+	w.settle()
+
+	found, _ := toy.Replica(c.Client)
+	want(t, "whether it leads to the copy", found == placed, true)
+}
+
 func TestKeysComeBack(t *testing.T) {
 	type entity struct{ index, generation uint32 }
 	w := newWorld(t, "")

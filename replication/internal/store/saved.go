@@ -129,6 +129,13 @@ func (ss *Sites) Vacant() iter.Seq[*Site] {
 	}
 }
 
+// ExpectPlaced comes before a restore makes any object, for each placed actor that it will. An older
+// object is committed before that exists, and its reference must lead to the clients' copies all the same.
+func (w *World) ExpectPlaced(id layout.ID, at wire.Placement) {
+	w.sites.makeMaps()
+	w.sites.living[id] = &Site{Placement: at, key: at.Key(), id: id}
+}
+
 // RestoreTombstone leaves one at a name that has no actor. A tombstone that is there already stays.
 func (w *World) RestoreTombstone(t Tombstone) {
 	ss := &w.sites

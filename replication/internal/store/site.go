@@ -90,10 +90,14 @@ func (ss *Sites) occupy(at wire.Placement, o *Object) (*Site, error) {
 	return site, nil
 }
 
-func (ss *Sites) add(at wire.Placement) *Site {
+func (ss *Sites) makeMaps() {
 	if ss.byKey == nil {
 		ss.byKey, ss.living = map[wire.Key]*Site{}, map[layout.ID]*Site{}
 	}
+}
+
+func (ss *Sites) add(at wire.Placement) *Site {
+	ss.makeMaps()
 	ss.lastSerial++
 	site := &Site{Placement: at, key: at.Key(), serial: ss.lastSerial, tombstone: -1}
 	ss.byKey[site.key] = site
