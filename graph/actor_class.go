@@ -88,6 +88,9 @@ func (g *Graph) SetClass(name string, spec Class) error {
 	}
 	spec.Route, spec.Settings = slices.Clone(spec.Route), slices.Clone(spec.Settings)
 	if c := g.classes[name]; c != nil {
+		if spec.Dormancy != c.Dormancy {
+			g.beforeClassDormancyChanges(c)
+		}
 		c.Class = spec
 		g.revise(c)
 		return nil

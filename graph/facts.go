@@ -36,6 +36,16 @@ func (g *Graph) editable(a Actor) error {
 	return err
 }
 
+// beforeClassDormancyChanges is needed since an actor keeps its mode, and its facts have that
+// only if it is not its class's.
+func (g *Graph) beforeClassDormancyChanges(c *class) {
+	for i := 0; g.factsWatcher != nil && i < len(g.details); i++ {
+		if a := g.handle(uint32(i)); g.details[i].class == c && g.Alive(a) {
+			g.beforeFactsChange(a)
+		}
+	}
+}
+
 func (g *Graph) beforeConnGoes(c *conn) {
 	for a := range c.linkedActors {
 		g.beforeFactsChange(a)

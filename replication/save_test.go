@@ -485,6 +485,7 @@ func TestASaveThatIsSpreadOverFramesIsOneFramesWorld(t *testing.T) {
 	must(t, errors.Join(next().SetHidden(bob.conn, true), next().SetOwner(bob.conn), next().SetInGroup("blue", true), next().SetHiddenFromGroup("blue", true)))
 	lamp, sensor, kept := lamps.Attach(next(), Lamp{}), sensors.Spawn(w.server, Sensor{}), next()
 	door := doors.Place(w.server, replication.Placement{Name: "door"}, Door{})
+	doors.Spawn(w.server, Door{})
 	polled := sensor.Edit()
 	w.step(1)
 	edited := kept.Edit()
@@ -499,6 +500,7 @@ func TestASaveThatIsSpreadOverFramesIsOneFramesWorld(t *testing.T) {
 		must(t, change())
 	}
 	must(t, w.server.RemoveGroup("blue"))
+	must(t, w.server.SetPolicy(parsePolicy(t, "version: 1\nclasses: {Door: {dormancy: dormant}}")))
 	bob.conn.Kick("")
 	w.step(2)
 	next()

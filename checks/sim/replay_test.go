@@ -48,7 +48,7 @@ func (w *witness) note(r *run) {
 			allowed[a.id] = !a.dead // one that lasted for its calls may leave in this frame or the next
 		default:
 			if st := w.follows.stay(a); st.open || st.kept {
-				allowed[a.id] = st.relevant && st.entered && r.healing && r.frame-st.since > 60
+				allowed[a.id] = st.relevant && st.open && st.entered && r.healing && r.frame-st.since > 60
 			}
 			t = traitsOf(w.follows.stay(a)) | replay
 		}
