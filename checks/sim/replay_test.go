@@ -52,7 +52,7 @@ func (w *witness) note(r *run) {
 			}
 			t = traitsOf(w.follows.stay(a)) | replay
 		}
-		st := cmp.Or(w.stays[a.id], &stay{actor: a})
+		st := cmp.Or(w.stays[a.id], &stay{actor: a, session: &session{player: &player{run: r}}})
 		if n := len(st.views); n == 0 || st.views[n-1].version != a.version || st.views[n-1].traits != t {
 			st.views = append(st.views, r.viewFor(a, w.follows, t))
 		}
