@@ -120,7 +120,7 @@ func (c *checker) checkPlace(o *Object, f *savefile.Facts) error {
 		return err
 	}
 	// A client never believes that a placed actor is back, once it has heard that it is gone.
-	if there := c.host.World.Sites().Find(at.Key()); f.Parent == 0 && c.host.HasClients && there != nil && there.Fate().ID >= o.ID {
+	if there := c.host.World.Sites().Find(at.Key()); f.Parent == 0 && c.host.HasClients && !c.host.Merges && there != nil && there.Fate().ID >= o.ID {
 		return fmt.Errorf("clients may have heard that %q is destroyed; restore it while there are none, "+
 			"or once they have unloaded its level and Server.ForgetLevel has been called", at.Name)
 	}
