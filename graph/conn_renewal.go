@@ -17,6 +17,7 @@ func (g *Graph) RenewView(on Conn) error {
 	c, err := g.writableConn(on)
 	if err == nil {
 		c.renewView()
+		c.budget.renewing = c.budget.renewing || c.remote // for TakeRenewal
 	}
 	return err
 }

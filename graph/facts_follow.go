@@ -33,6 +33,30 @@ func (g *Graph) SetRemote(on facts.Handle, remote bool) {
 	}
 }
 
+// TakeRenewal is for repgraph's own cluster. It reports whether [Graph.RenewView] has been called
+// for a remote connection since it last did. A gateway's graph sees the other causes for itself.
+func (g *Graph) TakeRenewal(on facts.Handle) (called bool) {
+	if c := g.conn(Conn(on)); c != nil && c.remote {
+		called, c.budget.renewing = c.budget.renewing, false
+	}
+	return called
+}
+
+// ProlongView is for repgraph's own cluster. It has a connection's first view, or the renewal
+// of its view, take in all that is relevant in the next step too.
+func (g *Graph) ProlongView(on facts.Handle, first, renewal bool) {
+	c := g.conn(Conn(on))
+	if c == nil || c.budget.startedAt == 0 {
+		return
+	}
+	if first {
+		c.budget.complete, c.budget.startedAt = false, g.frame+1
+	}
+	if renewal {
+		c.renewView()
+	}
+}
+
 // hasJoined is false of a connection that is only reserved.
 func (c *conn) hasJoined() bool { return !c.Reserved || c.remote }
 

@@ -41,11 +41,12 @@ const (
 	// These two are for the changes of [Client.ViewComplete] that do not come with EventComplete.
 	EventViewIncomplete
 	EventViewComplete
+	EventRollback
 )
 
 var eventNames = [...]string{
 	"connect", "complete", "disconnect", "enter", "change", "stale", "leave", "call", "level refused", "away", "back",
-	"view incomplete", "view complete",
+	"view incomplete", "view complete", "rollback",
 }
 
 func (k EventKind) String() string {

@@ -133,6 +133,9 @@ func (st *seat) settleAt(home *gameServer) {
 	for i := len(waiting) - 1; i >= 0 && p.joined; i-- {
 		join.Goes.Unsay(waiting[i].Message)
 	}
+	if p.joined { // its last home's answers may have been lost
+		st.answerLoads(min(join.Goes.LevelsHeard, st.loads.asked))
+	}
 	delete(u.seats, st.number)
 	u.register(st)
 	st.home, st.search, st.outbox = home, nil, relay.Outbox{}

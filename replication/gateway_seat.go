@@ -39,6 +39,7 @@ type seat struct {
 	scope  uint32
 	groups []string
 	sights seatSights
+	loads  pendingLoads
 
 	// calls counts the reliable calls on no actor. It is reported as of a message that has been acked.
 	calls    progress
@@ -116,8 +117,10 @@ func (st *seat) takeMessage(kind wire.MessageKind, r *bitio.Reader, msg []byte) 
 	var command uint64
 	switch kind {
 	case wire.MessageLevel:
-		wire.ReadLevel(r)
 		st.peer.levelsHeard++
+		if level := wire.ReadLevel(r); level.Loaded && level.Name != "" {
+			st.loads.asked = st.peer.levelsHeard
+		}
 	case wire.MessageLags:
 		wire.ReadLags(r)
 	default:
@@ -138,6 +141,7 @@ func (st *seat) welcome(w *relay.Welcome) {
 	if w.Rejoined {
 		p.out.Post(wire.Rejoined{}.Message(), "the welcome")
 	}
+	p.out.Post(wire.Confirmed{}.Message(), "the welcome")
 	p.conn.player, st.calls = w.Player, progress{latest: w.Calls, told: w.Calls, marked: w.Calls}
 	st.origin = min(w.Origin, u.server.Frame()-1)
 	u.server.roster.join(p)
@@ -157,7 +161,8 @@ func (st *seat) leave() {
 		return
 	}
 	u.interest.Release(&st.needs, u.server.Frame())
-	st.tell(relay.Item{Leave: &relay.Leave{Reason: p.reason.Clipped(), HungUp: p.hungUp, Welcomed: p.joined}})
+	welcomed := p.joined && p.out.Flow().Delivered() > 0
+	st.tell(relay.Item{Leave: &relay.Leave{Reason: p.reason.Clipped(), HungUp: p.hungUp, Welcomed: welcomed}})
 	st.hasLeft, st.leftAt = true, u.gateway.time.now
 	if st.search != nil {
 		delete(u.seats, st.number)
@@ -183,6 +188,10 @@ func (st *seat) follow(d *relay.Directive, calls []*store.Call) error {
 		if d.Level.Name != "" {
 			return s.driver.SetLevelLoaded(p.handle, d.Level.Name, d.Level.Loaded)
 		}
+	case d.Answered != 0:
+		st.answerLoads(d.Answered)
+	case d.Renew:
+		return s.Graph().RenewView(p.handle)
 	case d.Receipt != nil:
 		return s.inputs.passOn(p.conn, d.Receipt)
 	}
@@ -213,6 +222,7 @@ func (st *seat) afterFrame() {
 	s := u.server
 	u.viewers = s.Graph().AppendViewerPositions(u.viewers[:0], facts.Handle(p.handle))
 	u.interest.SetViewers(&st.needs, u.viewers, st.scope, u.ranges, s.world.Up(), s.Frame())
+	st.holdView()
 	if st.movedAt != 0 && u.gateway.time.now-st.movedAt > adoptPatience {
 		st.loseHome()
 	}

@@ -221,7 +221,7 @@ func (p *peer) takeHello(hello wire.Hello) {
 		p.end(netcore.Reason{Code: netcore.Incompatible, Text: catalog.Describable().Error()})
 	default:
 		const timeToAdapt = time.Minute // a large description may cross a slow link
-		p.deadline = p.roster.server.time.now + timeToAdapt
+		p.deadline, p.rejoin = p.roster.server.time.now+timeToAdapt, nil
 		p.out.Post(wire.Description{JSON: catalog.JSON, Limits: p.roster.meter.Limits()}.Message(), "the schema")
 	}
 }
@@ -253,7 +253,7 @@ func (p *peer) takeLevel(r *bitio.Reader) {
 		return
 	}
 	if level.Name != "" {
-		p.out.AnswerLoad(p.levelsHeard)
+		p.answerLoad()
 	}
 	if p.out.HasLevel(level.Name) || p.admitLevel(level.Name) {
 		p.setLevel(level)

@@ -47,6 +47,15 @@ func (p *peer) setLevel(level wire.Level) {
 	}
 }
 
+// answerLoad has the client told when its view is complete for the level that it has just loaded.
+func (p *peer) answerLoad() {
+	if p.remote != nil {
+		p.remote.direct(relay.Directive{Answered: p.levelsHeard})
+	} else {
+		p.out.AnswerLoad(p.levelsHeard)
+	}
+}
+
 func (p *peer) tellClock() {
 	if p.remote == nil { // a gateway has it from the charter
 		p.out.TellClock(p.roster.server.clock, p.roster.meter.Limits())

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/facts"
 	"github.com/repgraph/repgraph/internal/feed"
 	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/netcore"
@@ -106,7 +107,7 @@ func (r *remote) refile() {
 
 // rejoin reports whether the connection goes on in a new seat.
 func (r *remote) rejoin(seat *remoteSeat, j *relay.Join) bool {
-	p, s := r.peer, r.server
+	p := r.peer
 	if !p.isEnded() { // the server may not have noticed that its gateway has gone
 		r.leaveSeat(netcore.Reason{Code: netcore.Broken, Text: "the client has a new gateway"})
 	}
@@ -115,8 +116,7 @@ func (r *remote) rejoin(seat *remoteSeat, j *relay.Join) bool {
 	}
 	r.seat, seat.remote, r.hasRejoined = seat, r, true
 	r.setLevels(nil) // it tells of them again
-	p.out.SetOrigin(s.Frame() - 1)
-	p.levelsHeard, p.conn.input, p.build = 0, nil, j.Build
+	p.levelsHeard, p.build = 0, j.Build
 	r.welcome(true)
 	p.conn.lags = nil
 	p.askForLags(p.roster.rewound...)
@@ -212,7 +212,7 @@ func (r *remote) take(item *relay.Item) error {
 
 func (r *remote) takeLeave(leave *relay.Leave) {
 	p, why := r.peer, leave.Reason.Clipped()
-	if !leave.Welcomed && r.hasRejoined && wire.IsDrop(why.Code) { // it still has proofs
+	if !leave.Welcomed && r.hasRejoined && (wire.IsDrop(why.Code) || wire.IsBusy(why.Code)) { // it still has proofs
 		r.loseSeat(why)
 		return
 	}
@@ -260,6 +260,9 @@ func (r *remote) sendView() {
 	if !bytes.Equal(view, r.view) {
 		r.view = view
 		r.direct(relay.Directive{View: view})
+	}
+	if g.TakeRenewal(facts.Handle(r.peer.handle)) {
+		r.direct(relay.Directive{Renew: true})
 	}
 	followed := []graph.Actor{r.peer.conn.pawn.InGraph()}
 	for _, viewer := range g.Viewers(r.peer.handle) {

@@ -12,7 +12,7 @@ func (c *Conn) RenewView() error {
 }
 
 // ViewComplete is [Client.Complete], except that it turns false again for a while when the whole view
-// changes: at a long jump of a viewer, a change of scope, [Client.LoadLevel] or
+// changes: at a long jump of a viewer, a change of scope or of gateway, [Client.LoadLevel] or
 // [Conn.RenewView]. By the time it is true, what was then relevant has arrived, and the pawn has moved.
 func (c *Client) ViewComplete() bool { return c.core.ViewComplete() }
 

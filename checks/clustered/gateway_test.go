@@ -106,13 +106,7 @@ func TestCallsAndCommandsArriveOnceOverALossyBus(t *testing.T) {
 	}
 	w.play(300)
 	for _, kind := range []string{"note", "shout"} {
-		var got []string
-		for _, event := range c.events {
-			if text, is := cut(event, kind); is {
-				got = append(got, text)
-			}
-		}
-		if !slices.Equal(got, texts) {
+		if got := textsOf(c.events, kind); !slices.Equal(got, texts) {
 			t.Errorf("the %ss are %q", kind, got)
 		}
 	}

@@ -1,6 +1,7 @@
 package clustered
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"github.com/repgraph/repgraph/internal/bus"
 	"github.com/repgraph/repgraph/internal/feed"
 	"github.com/repgraph/repgraph/internal/introspect"
+	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/netcore/memory"
 	"github.com/repgraph/repgraph/policy"
 	"github.com/repgraph/repgraph/replication"
@@ -64,16 +66,24 @@ type gateway struct {
 
 type client struct {
 	*replication.Client
-	link   *memory.Client
-	conn   *replication.Conn
-	events []string
+	link       netcore.Transport
+	last       *memory.Client     // that it has dialled
+	choice     *gateway           // that it dials next
+	conditions netcore.Conditions // of that link
+	conn       *replication.Conn
+	events     []string
 }
 
 func newWorld(t *testing.T, rules string) *world {
 	t.Helper()
+	return newWorldWith(t, replication.ServerConfig{Policy: (&world{T: t}).parse(rules)})
+}
+
+func newWorldWith(t *testing.T, config replication.ServerConfig) *world {
+	t.Helper()
 	w := &world{T: t, now: time.Unix(1e9, 0), bus: bus.NewNetwork(1)}
 	w.send, w.receive = func() { w.server.Send(w.now) }, func() { w.server.Receive(w.now) }
-	w.startServer(rules)
+	w.startServerWith(config)
 	return w
 }
 
@@ -100,7 +110,12 @@ func (w *world) newEndpoint() (*bus.Port, *feed.Endpoint) {
 }
 
 func (w *world) startServer(rules string) {
-	server, err := replication.NewServer(schema, replication.ServerConfig{Policy: w.parse(rules), Workers: 1, Logger: zerolog.Nop()})
+	w.startServerWith(replication.ServerConfig{Policy: w.parse(rules)})
+}
+
+func (w *world) startServerWith(config replication.ServerConfig) {
+	config.Workers, config.Logger = 1, zerolog.Nop()
+	server, err := replication.NewServer(schema, config)
 	w.must(err)
 	server.OnFault(func(err error) { w.Error(err) })
 	orders.Handle(server, func(_ *replication.Conn, n note) { w.ordered = append(w.ordered, n.Text) })
@@ -123,7 +138,7 @@ func (w *world) addGateway() *gateway {
 
 func (w *world) dial(g *gateway) (*client, string) {
 	w.Helper()
-	c, identity := &client{}, fmt.Sprint("player", len(w.clients))
+	c, identity := &client{choice: g}, fmt.Sprint("player", len(w.clients))
 	var err error
 	c.Client, err = replication.NewClient(schema, replication.ClientConfig{})
 	w.must(err)
@@ -132,8 +147,10 @@ func (w *world) dial(g *gateway) (*client, string) {
 	units.OnLeave(c.Client, func(r replication.Replica[unit], why replication.Reason) { log("leave %s: %v", r.Get().Kind, why) })
 	notes.Handle(c.Client, func(n note) { log("note %s", n.Text) })
 	shouts.Handle(c.Client, func(_ replication.Replica[unit], n note) { log("shout %s", n.Text) })
-	c.link, err = g.network.Dial(memory.DialConfig{Identity: identity})
-	w.must(err)
+	c.link = c.Redial(func(context.Context) (netcore.Transport, error) {
+		c.last, err = c.choice.network.Dial(memory.DialConfig{Identity: identity, Conditions: c.conditions})
+		return c.last, err
+	}, replication.RedialConfig{Inline: true, Retry: retry})
 	w.clients = append(w.clients, c)
 	return c, identity
 }
@@ -154,6 +171,12 @@ func (w *world) join(g *gateway, x float64) *client {
 	w.settle()
 	c.events = nil
 	return c
+}
+
+// retry is the default but for its chance, and stops at a shutdown.
+func retry(why netcore.Reason, failures int) (time.Duration, bool) {
+	_, again := replication.Backoff(why, failures)
+	return 250 * time.Millisecond, again && why.Code != netcore.Shutdown
 }
 
 func (w *world) spawn(kind string, x float64) replication.Actor[unit] {

@@ -121,3 +121,21 @@ func (r *messageReceiver) put(c *chunk, cfg *Config) error {
 	}
 	return nil
 }
+
+// Opening returns the first byte of a connection's first message, if a packet has that.
+func Opening(packet []byte) (first byte, found bool) {
+	l, ok := parseLayout(packet)
+	p := Packet{raw: packet, packetLayout: l}
+	if !ok || !p.has(flagChunks) {
+		return 0, false
+	}
+	for rest := p.chunks(); ok && len(rest) > 0; {
+		var c chunk
+		if c, rest, ok = parseChunk(rest); ok && c.kind == chunkMessages && c.offset == 0 {
+			if _, body, ok := parseVarint(c.data); ok && len(body) > 0 {
+				return body[0], true
+			}
+		}
+	}
+	return 0, false
+}

@@ -48,14 +48,15 @@ func ReadRejoin(r *bitio.Reader) (j Rejoin) {
 	return j
 }
 
-// Rejoined comes just before the welcome of a client whose [Rejoin] was granted. It has no body.
+// Rejoined is the first message to a client whose [Rejoin] was granted. It has no body.
 type Rejoined struct{}
 
 // Message encodes it.
 func (Rejoined) Message() []byte { return []byte{byte(MessageRejoined)} }
 
 // Confirmed says that the game server has the client's reliable commands up to a number. A client
-// with a [Pass] keeps the later ones, and sends them again when it has rejoined.
+// keeps the later ones, and sends them again when it has rejoined. A gateway sends the first
+// before its welcome, and no other server sends any.
 type Confirmed struct{ Command uint64 }
 
 // Message encodes it.

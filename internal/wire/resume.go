@@ -75,3 +75,6 @@ func ResumeRefusal() []byte { return []byte{resumeMark} }
 
 // IsDrop reports whether a link that ends with a code leaves its connection open to a resume.
 func IsDrop(code netcore.Code) bool { return code == netcore.TimedOut || code == netcore.Broken }
+
+// IsBusy reports whether a code says that a server cannot take a link just now.
+func IsBusy(code netcore.Code) bool { return code == netcore.Full || code == netcore.Unavailable }

@@ -29,8 +29,11 @@ type Directive struct {
 	Call    int    // one on no actor, counting from 1 in Calls
 	Message []byte // of the client's protocol, to be passed on
 	Level   *wire.Level
-	Receipt []byte // an encoded [wire.Receipt]
-	End     *End
+	// Answered counts the client's messages about levels, up to a load that the game has judged.
+	Answered uint64
+	Renew    bool   // the game has called RenewView
+	Receipt  []byte // an encoded [wire.Receipt]
+	End      *End
 	// MovesTo is the game server that is being offered the player.
 	MovesTo feed.ID
 	Adopt   *Adopt

@@ -109,7 +109,7 @@ type Sights struct{ Seen, Unseen []layout.ID }
 // A Leave is a seat's last item.
 type Leave struct {
 	Reason netcore.Reason
-	// HungUp says that the reason is the client's word, and Welcomed that it had joined.
+	// HungUp says that the reason is the client's word, and Welcomed that it has acked its welcome.
 	HungUp, Welcomed bool
 }
 

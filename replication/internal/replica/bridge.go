@@ -66,8 +66,7 @@ func (s *session) takeDescription(r *bitio.Reader) {
 	}
 	s.server, s.levelsTold, s.view = server, 0, view{}
 	s.uplink.restart(description.Limits)
-	s.uplink.addMessage(c.hello().Message())
-	c.tellLoadedLevels()
+	s.greet()
 	s.repeatEarlyCommands()
 }
 

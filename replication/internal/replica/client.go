@@ -193,13 +193,15 @@ func (c *Client) Connect(link netcore.Link, peer netcore.Peer) netcore.Receiver 
 
 func (c *Client) startSession(link netcore.Link) {
 	c.world.restartPlacements()
-	c.session, c.err = newSession(c, link), nil
-	c.session.uplink.addMessage(c.hello().Message())
-	c.tellLoadedLevels()
+	c.session, c.err = newSession(c, link, c.ownSchema()), nil
+	c.session.greet()
 }
 
-func (c *Client) hello() wire.Hello {
-	return wire.Hello{Version: wire.Version, Hash: c.session.server.Hash[:], Build: c.catalog.Build().Number}
+// greet queues the hello, and the levels that are loaded.
+func (s *session) greet() {
+	c := s.client
+	s.uplink.addMessage(wire.Hello{Version: wire.Version, Hash: s.server.Hash[:], Build: c.catalog.Build().Number}.Message())
+	c.tellLoadedLevels()
 }
 
 // ErrNotConnected is for a command that a client has no server to send to.

@@ -35,6 +35,7 @@ const (
 	EventBack
 	EventViewIncomplete
 	EventViewComplete
+	EventRollback
 )
 
 // Events returns, in order, what happened in the last Receive.
@@ -45,7 +46,7 @@ type Hooks struct {
 	Connect, Complete, Disconnect []func()
 	LevelRefused                  []func(level string)
 	Away                          []func(why error)
-	Back                          []func()
+	Back, Rollback                []func()
 	ViewChange                    []func(complete bool)
 }
 

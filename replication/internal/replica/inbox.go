@@ -178,7 +178,7 @@ func (s *session) takeFragmented(data []byte) {
 
 func (s *session) takeLargeCall(fragmented payload, size int) {
 	if rec := &fragmented.records[len(fragmented.records)-1]; rec.kind == wire.RecordCall && s.isOpen() {
-		if err := s.client.world.takeCall(rec.channel, rec.call, size); err != nil {
+		if err := s.takeOrderedCall(rec.channel, rec.call, size); err != nil {
 			s.end(err)
 		}
 	}
@@ -188,6 +188,9 @@ func (s *session) applyState(p payload) {
 	s.settled = max(s.settled, p.Settled)
 	if len(p.records) > 0 {
 		s.client.world.height = p.Height
+	}
+	if w := &s.client.world; len(w.orphans) > 0 {
+		w.closeSucceeded(p.records)
 	}
 	for i := 0; i < len(p.records) && s.isOpen(); i++ {
 		if err := s.client.world.apply(&p.records[i], p.Frame); err != nil {

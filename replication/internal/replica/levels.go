@@ -55,15 +55,16 @@ func (c *Client) levelRefused(f wire.Refusal) {
 
 func (c *Client) tellLoad(level *placedLevel) {
 	c.tellLevel(level)
-	level.loadMessage = c.session.levelsTold
+	s := c.speaker()
+	level.loadMessage = s.levelsTold
 	if level.name != "" {
-		c.session.view.lastLoad = level.loadMessage
+		s.view.lastLoad = level.loadMessage
 	}
 }
 
 func (c *Client) tellLevel(level *placedLevel) {
 	level.hasNews = false
-	if s := c.session; s.isOpen() {
+	if s := c.speaker(); s.isOpen() {
 		s.levelsTold++
 		s.uplink.addMessage(wire.Level{Name: level.name, Loaded: level.loaded, HasCopies: len(level.copies) > 0}.Message())
 	}

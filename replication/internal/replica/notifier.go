@@ -206,6 +206,8 @@ func (c *Client) tell(nt note) {
 		callEach(c, n.hooks.Away, nt.err)
 	case EventBack:
 		c.runEach(n.hooks.Back)
+	case EventRollback:
+		c.runEach(n.hooks.Rollback)
 	case EventLevelRefused:
 		callEach(c, n.hooks.LevelRefused, nt.level)
 		if len(n.hooks.LevelRefused) == 0 {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/repgraph/repgraph/internal/bitio"
 	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/netcore"
 )
@@ -17,6 +16,9 @@ import (
 //	   ▲                                 │   ▲──── it drops ──────┘ │
 //	   │            the grace runs out ◀─┘                          │
 //	   └──────────────────────── any ordinary packet ───────────────┘
+//
+// One with a pass outlives its gateway too. It takes a refusal, or the lack of a ticket, as
+// the cue to rejoin: see rejoin.go.
 
 // An absence is the time for which a session is away.
 type absence struct {
@@ -25,13 +27,14 @@ type absence struct {
 	attempt *attempt // nil while it has no link
 }
 
-// An attempt is one link on which a client has asked to resume. It is the link's [netcore.Receiver].
+// An attempt is one link on which a client has asked to resume or to rejoin. It is the link's [netcore.Receiver].
 type attempt struct {
-	*session // the one that resumes or, after a refusal, the new one
+	*session // the one that resumes, or else the new one
 
 	request         []byte
 	askAt, deadline time.Duration
 	refused         bool
+	shown           wire.Proof // for a rejoin
 }
 
 // askInterval keeps the requests within what any server allows.
@@ -67,21 +70,27 @@ func (c *Client) GiveUp(why netcore.Reason) {
 	}
 }
 
-func (s *session) takeTicket(r *bitio.Reader) {
-	t := wire.ReadTicket(r)
-	proofs := append(s.ticket.Proofs, t.Proofs...)
-	s.ticket = wire.Ticket{Grace: t.Grace, Proofs: proofs[max(len(proofs)-wire.MaxProofs, 0):]}
+// refilled returns a ticket with the proofs of a later one added.
+func refilled(held, later wire.Ticket) wire.Ticket {
+	proofs := append(held.Proofs, later.Proofs...)
+	return wire.Ticket{Grace: later.Grace, Proofs: proofs[max(len(proofs)-wire.MaxProofs, 0):]}
 }
 
-func (s *session) canResume() bool { return s.isOpen() && s.welcomed && len(s.ticket.Proofs) > 0 }
+func (s *session) canResume() bool {
+	return s.isOpen() && s.welcomed && (len(s.ticket.Proofs) > 0 || s.hasPass())
+}
 
 // loseLink leaves the session away if it can resume, and otherwise ends it.
 func (s *session) loseLink(why netcore.Reason) {
 	// A server that cannot take a link just now still has the connection.
-	busy := s.absence != nil && (why.Code == netcore.Full || why.Code == netcore.Unavailable)
-	if !s.canResume() || !wire.IsDrop(why.Code) && !busy {
+	busy := s.absence != nil && wire.IsBusy(why.Code)
+	sentOn := s.absence == nil && s.hasPass() && why.Code == netcore.Unavailable // to another gateway
+	if !s.canResume() || !wire.IsDrop(why.Code) && !busy && !sentOn {
 		s.end(why)
 		return
+	}
+	if sentOn {
+		s.ticket = wire.Ticket{}
 	}
 	s.link.Close(why)
 	s.inbox = inbox{}
@@ -91,7 +100,7 @@ func (s *session) loseLink(why netcore.Reason) {
 	}
 	c := s.client
 	s.flow.Pause()
-	s.absence = &absence{why: why, until: c.now + s.ticket.Grace}
+	s.absence = &absence{why: why, until: c.now + max(s.ticket.Grace, s.pass.Grace)}
 	c.log.Logger().Info().AnErr("reason", why).Msg("away")
 	c.notifier.note(note{kind: EventAway, err: why})
 	c.dispatch()
@@ -114,9 +123,13 @@ func (s *session) resumeOn(link netcore.Link) *attempt {
 	if !s.canResume() { // a callback may have closed it
 		return nil
 	}
-	a := &attempt{session: s, request: wire.ResumeRequest(s.ticket.Proofs[0]), deadline: s.client.now + s.client.config.Timeout}
-	s.ticket.Proofs = s.ticket.Proofs[1:]
+	a := &attempt{session: s, deadline: s.client.now + s.client.config.Timeout}
 	s.link, s.uplink.link, s.absence.attempt = link, link, a
+	if len(s.ticket.Proofs) == 0 {
+		s.askToRejoin(a)
+		return a
+	}
+	a.request, s.ticket.Proofs = wire.ResumeRequest(s.ticket.Proofs[0]), s.ticket.Proofs[1:]
 	return a
 }
 
@@ -125,7 +138,11 @@ func (s *session) ask() {
 	if s.absence == nil {
 		return
 	}
-	if a, now := s.absence.attempt, s.client.now; a != nil && now >= a.askAt {
+	switch a, now := s.absence.attempt, s.client.now; {
+	case a == nil:
+	case a.session != s:
+		a.sendHello()
+	case now >= a.askAt:
 		a.askAt = now + askInterval
 		s.link.Send(a.request)
 	}
@@ -142,10 +159,15 @@ func (c *Client) reviewAbsence() {
 		if c.now > s.absence.until {
 			s.end(s.absence.why)
 		}
+	case a.session != s:
+		s.reviewRejoin(a)
 	case len(s.inbox.packets) > 0:
+		s.flow.Resume(c.now)
 		s.comeBack()
 	case s.inbox.closed != nil:
 		s.loseLink(*s.inbox.closed)
+	case a.refused && s.hasPass():
+		s.askToRejoin(a)
 	case a.refused:
 		c.joinAnew(a)
 	case c.now >= a.deadline:
@@ -156,7 +178,6 @@ func (c *Client) reviewAbsence() {
 func (s *session) comeBack() {
 	c := s.client
 	s.absence = nil
-	s.flow.Resume(c.now)
 	c.log.Logger().Info().Msg("back")
 	c.notifier.note(note{kind: EventBack})
 	c.dispatch()
@@ -164,14 +185,20 @@ func (s *session) comeBack() {
 
 // joinAnew ends a session that the server no longer has, and starts another on its link.
 func (c *Client) joinAnew(a *attempt) {
+	if link := c.session.link; c.giveWay() {
+		c.startSession(link)
+		a.session = c.session
+	}
+}
+
+// giveWay ends a session that is away, and reports whether another may have its link.
+func (c *Client) giveWay() bool {
 	old, link := c.session, c.session.link
 	old.uplink.link = nowhere{}
 	old.end(old.absence.why)
 	c.finishSession()
 	if old.closedByGame {
 		link.Close(netcore.Reason{Code: netcore.Left})
-		return
 	}
-	c.startSession(link)
-	a.session = c.session
+	return !old.closedByGame
 }

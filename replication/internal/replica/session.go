@@ -12,8 +12,8 @@ import (
 	"github.com/repgraph/repgraph/netcore"
 )
 
-// A session is one connection of a client. Nothing in it passes to the next, so
-// nothing from an old server is ever trusted.
+// A session is one connection of a client, or its time with one gateway. Nothing in it passes
+// to another connection, so nothing from an old server is ever trusted.
 type session struct {
 	client *Client
 	link   netcore.Link // nil before it starts and after it ends
@@ -23,20 +23,15 @@ type session struct {
 	// replayed says that a playback feeds it, so it has no packets and no server.
 	replayed bool
 
-	welcomed, complete bool
-	origin             uint64 // the server's frame before the session's first
-	newest             uint64 // these two count from there
-	settled            uint64
-	clock              wire.GameClock
-	earlierClock       wire.GameClock // before the last change of tick rate
-	arriving           frameClock
-	timeline           timeline
-	losses             lossLog
-	lags               lagReport
+	standing
+	settled uint64 // counts from the origin
+	losses  lossLog
+	lags    lagReport
 
 	ticket       wire.Ticket // with the proofs that it has yet to use
 	absence      *absence    // nil unless it is away
 	closedByGame bool
+	hasRejoined  bool
 
 	server      serverSchema
 	early       []earlyCommand
@@ -48,8 +43,22 @@ type session struct {
 	malformed   uint64
 }
 
-func newSession(c *Client, link netcore.Link) *session {
-	s := &session{client: c, link: link, server: c.ownSchema()}
+// A standing is the part of a session that outlives a gateway.
+type standing struct {
+	welcomed, complete bool
+	origin             uint64 // the server's frame before the connection's first
+	newest             uint64 // counts from there
+	clock              wire.GameClock
+	earlierClock       wire.GameClock // before the last change of tick rate
+	arriving           frameClock
+	timeline           timeline
+
+	pass  wire.Ticket // with the proofs that it has yet to use
+	calls uint64      // counts the reliable ones on no actor
+}
+
+func newSession(c *Client, link netcore.Link, server serverSchema) *session {
+	s := &session{client: c, link: link, server: server}
 	s.flow.Init(&flow.Config{Timeout: c.config.Timeout, MaxQueue: math.MaxInt32, MaxFragmentedIn: flow.DefaultMaxFragmented}, c.now)
 	s.uplink = newUplink(link, &s.flow)
 	return s
@@ -154,12 +163,17 @@ func (s *session) takeMessage(msg []byte) {
 	case wire.MessageClock:
 		s.takeClock(r)
 	case wire.MessageTicket:
-		s.takeTicket(r)
+		s.ticket = refilled(s.ticket, wire.ReadTicket(r))
 	case wire.MessagePass:
-		wire.ReadTicket(r)
-	case wire.MessageRollback:
+		s.pass = refilled(s.pass, wire.ReadTicket(r))
+	case wire.MessageRejoined:
+		if !s.hasRejoined {
+			r.Fail(wire.ErrMalformed)
+		}
 	case wire.MessageConfirmed:
-		wire.ReadConfirmed(r)
+		s.uplink.kept.confirm(wire.ReadConfirmed(r).Command)
+	case wire.MessageRollback:
+		c.notifier.note(note{kind: EventRollback})
 	case wire.MessageSchema:
 		s.takeDescription(r)
 	case wire.MessageSymbol:
@@ -237,6 +251,14 @@ func (s *session) takeCall(r *bitio.Reader, size int) {
 	c.decoder.begin(&s.glossary, size)
 	call := c.decoder.call(c, r, number)
 	if r.Err() == nil {
-		r.Fail(c.world.takeCall(number, call, size))
+		r.Fail(s.takeOrderedCall(number, call, size))
 	}
+}
+
+// takeOrderedCall is for one that came in a message, or as a fragmented one.
+func (s *session) takeOrderedCall(number wire.Channel, call receivedCall, size int) error {
+	if number == 0 && call.reliable {
+		s.calls++
+	}
+	return s.client.world.takeCall(number, call, size)
 }

@@ -31,6 +31,7 @@ type uplink struct {
 	posted, postedCommand     uint64 // the flow's last message, and its last that is a command
 
 	inputs inputOutbox
+	kept   commandLog
 
 	packet  []byte
 	payload bitio.Writer
@@ -63,6 +64,7 @@ func newUplink(link netcore.Link, conn *flow.Conn) uplink {
 func (u *uplink) welcome(limits wire.RateLimits) {
 	if !u.welcomed {
 		u.limits, u.window, u.buckets, u.welcomed = limits.Paced(), limits.Window(), wire.Buckets{}, true
+		u.kept.noteWelcome()
 	}
 }
 
@@ -70,7 +72,16 @@ func (u *uplink) welcome(limits wire.RateLimits) {
 // and takes that server's limits.
 func (u *uplink) restart(limits wire.RateLimits) {
 	u.queue, u.reliableBytes, u.unreliable, u.lastReliable = nil, 0, 0, 0
+	u.kept = commandLog{}
 	u.limits, u.window, u.buckets = limits.Paced(), limits.Window(), wire.Buckets{}
+}
+
+// takeOver is for a session that has rejoined. The commands that may not have run go again.
+func (u *uplink) takeOver(old *uplink) {
+	u.lastCommand, u.lastReliable, u.inputs, u.kept = old.lastCommand, old.lastReliable, old.inputs, old.kept
+	for _, command := range u.kept.commands {
+		u.addMessage(command.message)
+	}
 }
 
 // addMessage queues a message, after all that is queued.
@@ -92,10 +103,11 @@ func (u *uplink) addCommand(command wire.Command, reliable bool, catalog *schema
 	command.After = u.lastReliable
 	if reliable {
 		msg := command.Message(catalog)
-		if u.reliableBytes+u.flow.Queued()+len(msg) > maxQueuedBytes {
+		if max(u.reliableBytes+u.flow.Queued(), u.kept.bytes)+len(msg) > maxQueuedBytes {
 			return netcore.Reason{Code: netcore.Overflow, Text: fmt.Sprintf("%d bytes of reliable commands are unacked", maxQueuedBytes)}
 		}
 		u.addMessage(msg)
+		u.kept.add(command.Number, msg)
 		u.lastCommand, u.lastReliable = max(u.lastCommand, command.Number), command.Number
 		return nil
 	}

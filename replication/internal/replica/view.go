@@ -11,12 +11,14 @@ type view struct {
 	heard    uint64 // the Level messages that it had read by then
 	lastLoad uint64 // the number of the last that loaded a level
 	shown    bool   // the game has last been told that it is complete
+	// isRebuilding says that the session rejoins, and lacks its new gateway's first view.
+	isRebuilding bool
 }
 
 // ViewComplete reports whether the first view has arrived, and no renewal is under way.
 func (c *Client) ViewComplete() bool {
 	v := &c.session.view
-	return c.Complete() && !v.renewing && v.heard >= v.lastLoad
+	return c.Complete() && !v.isRebuilding && !v.renewing && v.heard >= v.lastLoad
 }
 
 func (s *session) takeView(r *bitio.Reader) {
@@ -28,16 +30,33 @@ func (s *session) takeView(r *bitio.Reader) {
 
 // completeFirstView notes that, along with any change that it makes to the view.
 func (s *session) completeFirstView() {
+	s.view.isRebuilding = false
+	if s.complete { // it has rejoined
+		s.reviewView()
+		return
+	}
 	s.complete = true
+	s.closeOrphansIfComplete()
 	s.view.shown = s.client.ViewComplete()
 	s.client.notifier.note(note{kind: EventComplete, viewComplete: s.view.shown})
 }
 
-// reviewView notes a change that the game has yet to be told of, and returns whether there is one.
+// closeOrphansIfComplete reports whether it has closed any.
+func (s *session) closeOrphansIfComplete() bool {
+	w := &s.client.world
+	due := len(w.orphans) > 0 && s.client.ViewComplete()
+	if due {
+		w.closeOrphans()
+	}
+	return due
+}
+
+// reviewView notes the changes that the game has yet to be told of, and returns whether there are any.
 func (s *session) reviewView() (changed bool) {
+	changed = s.closeOrphansIfComplete()
 	complete := s.client.ViewComplete()
 	if complete == s.view.shown || s.link == nil {
-		return false
+		return changed
 	}
 	s.view.shown = complete
 	if complete {

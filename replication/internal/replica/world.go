@@ -30,12 +30,13 @@ type world struct {
 	referrers  map[layout.ID]map[*Object]struct{}
 	resumed    []*Object
 	lingering  map[*Object]wire.Reason
+	orphans    map[*Object]bool
 	heldBytes  int
 }
 
 func (w *world) init(c *Client) {
 	w.client, w.byID, w.placements = c, map[layout.ID]*Object{}, newPlacements()
-	w.departed = map[layout.ID]*Object{}
+	w.departed, w.orphans = map[layout.ID]*Object{}, map[*Object]bool{}
 	w.referrers, w.lingering = map[layout.ID]map[*Object]struct{}{}, map[*Object]wire.Reason{}
 	for _, def := range c.catalog.Classes {
 		w.classes = append(w.classes, newClass(c, def))
@@ -104,6 +105,10 @@ func (w *world) open(ch *channel, rec *record, previous uint64) (err error) {
 		if err != nil {
 			return err
 		}
+		if w.orphans[r] {
+			delete(w.orphans, r)
+			previous = min(r.stateFrame, ch.frame)
+		}
 		ch.replica, ch.class, r.channel = r, r.class, rec.channel
 		r.calls, ch.calls = append(r.calls, ch.calls...), nil
 	}
@@ -143,10 +148,12 @@ func (w *world) notePawn(r *Object, isPawn bool, frame uint64) {
 }
 
 // replicaFor returns the replica that an open is for: one that the game placed,
-// one that left while it was deferred, or a new one.
+// an orphan, one that left while it was deferred, or a new one.
 func (w *world) replicaFor(s objectState, parent *Object) (*Object, error) {
 	r := w.byID[s.id]
 	switch {
+	case w.orphans[r] && parent == nil:
+		return r, nil
 	case w.lingering[r] != 0 && parent == nil:
 		delete(w.lingering, r)
 		return r, nil
@@ -288,6 +295,7 @@ func (w *world) enter(r *Object) {
 
 // close ends an actor's stay.
 func (w *world) close(r *Object, why wire.Reason) {
+	delete(w.orphans, r)
 	if w.linger(r, why) {
 		return
 	}

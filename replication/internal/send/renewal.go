@@ -92,3 +92,6 @@ func (c *Conn) isUnderWay(number graph.Channel) bool {
 	ch := &c.channels[number]
 	return ch.is(closing) || ch.is(active) && !ch.is(confirmed) && c.chaseOpen(number)
 }
+
+// AwaitedViews reports whether the client has yet to be told that its first view is complete, and a renewed one.
+func (c *Conn) AwaitedViews() (first, renewal bool) { return !c.complete, c.renewal != nil }
