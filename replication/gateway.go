@@ -117,7 +117,7 @@ func (g *Gateway) watchSources() {
 		case g.subscriber.Source(source.ID) != source, u != nil && u.game(source.ID) != nil:
 		case source.IsLost() || g.time.now-source.HeardAt() > silence:
 			g.subscriber.Drop(source)
-		case u != nil && source.IsLive(relay.CharterKey) && g.time.now-u.heardAt() > silence:
+		case u != nil && u.shared.Era == 0 && source.IsLive(relay.CharterKey) && g.time.now-u.heardAt() > silence:
 			g.retire("the game server has been replaced")
 		default:
 			g.skipToCharter(source)

@@ -33,7 +33,8 @@ func NewMessage[A, T any](class *Class[T], name string) *Message[T, A] {
 	return &Message[T, A]{messageDef{class.Name() + "." + name, &class.def, codec}}
 }
 
-// Send sends the message to an actor, which may be a ghost. If that is destroyed first, it does not run.
+// Send sends the message to an actor, which may be a ghost. It does not run if that is destroyed
+// first, and it can be lost in a rollback if that actor's server dies.
 func (m *Message[T, A]) Send(to Actor[T], args A) error {
 	if !to.Alive() {
 		return fmt.Errorf("message %q: %w", m.def.name, to.check())
@@ -42,7 +43,7 @@ func (m *Message[T, A]) Send(to Actor[T], args A) error {
 }
 
 // SendTo is [Message.Send] for an actor that may be anywhere in the world. For one that is neither this
-// server's nor a ghost, it visits each server in turn.
+// server's nor a ghost, all servers are asked first.
 func (m *Message[T, A]) SendTo(s *Server, to Ref[T], args A) error {
 	return s.messages.send(&m.def, to.ID(), layout.PtrTo(&args))
 }
@@ -118,7 +119,7 @@ func (ms *messages) send(def *messageDef, to ID, args layout.Ptr) error {
 		return fmt.Errorf("message %q: %w", def.name, err)
 	}
 	m := &handover.Message{Name: def.name, Target: to, Args: encoded}
-	if ms.localTarget(m) != nil || !ms.passOn(m) {
+	if ms.localTarget(m.Target) != nil || !ms.passOn(m) {
 		ms.take(m)
 	}
 	return nil
@@ -126,8 +127,8 @@ func (ms *messages) send(def *messageDef, to ID, args layout.Ptr) error {
 
 func (ms *messages) take(m *handover.Message) { ms.waiting = append(ms.waiting, m) }
 
-func (ms *messages) localTarget(m *handover.Message) *store.Object {
-	if o := ms.server.world.Find(m.Target); o != nil && !o.IsGhost() {
+func (ms *messages) localTarget(id ID) *store.Object {
+	if o := ms.server.world.Find(id); o != nil && !o.IsGhost() {
 		return o
 	}
 	return nil
@@ -143,7 +144,7 @@ func (ms *messages) deliver() {
 	due := ms.waiting
 	ms.waiting = nil
 	for _, m := range due {
-		if o := ms.localTarget(m); o != nil {
+		if o := ms.localTarget(m.Target); o != nil {
 			ms.run(m, o)
 		} else if !ms.passOn(m) {
 			ms.take(m)

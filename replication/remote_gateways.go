@@ -76,7 +76,9 @@ func (g *gateways) receive(now time.Time) {
 	} else if s.shard.receive(now); s.shard.err != nil {
 		return
 	}
-	s.messages.deliver()
+	if s.shard == nil || !s.shard.isOver() {
+		s.messages.deliver()
+	}
 	for _, letter := range g.uplinks {
 		g.endpoint.Refuse(g.takeUplink(letter.from, letter.Uplink))
 	}

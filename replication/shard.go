@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -50,12 +51,15 @@ type shard struct {
 	ledger      handover.Ledger
 	departures  departures
 	stubs       stubs
+	read        map[feed.ID]uint64 // how far it has read the pipes of those in the graves
+	searches    searches
 	broadcasts  broadcasts
 	checkpoints checkpoints
 	recovery    recovery
 	stats       introspect.ShardStats
 
 	notes exact.Of[handover.Note]
+	links exact.Of[[]handover.Link]
 }
 
 // A shardPeer is another living game server.
@@ -66,8 +70,9 @@ type shardPeer struct {
 	heardAt time.Duration
 	beganAt time.Time // the frame of its beat, if that has come in this one
 	// refusesUntil is for one that has returned an offer.
-	refusesUntil time.Duration
-	unacked      []unackedMessage
+	refusesUntil  time.Duration
+	unacked       []handover.Mail
+	hasToldRecent bool // its broadcasts from before it knew this server
 	ghostLink
 }
 
@@ -85,7 +90,7 @@ func (s *Server) shareWorld(endpoint *feed.Endpoint, config introspect.ShardConf
 		return nil, err
 	}
 	config.Checkpoint = cmp.Or(config.Checkpoint, 3*time.Second)
-	sh := &shard{gateways: s.gateways, config: config}
+	sh := &shard{gateways: s.gateways, config: config, read: map[feed.ID]uint64{}}
 	sh.agent = cellmap.NewAgent(config.Store, cellmap.Config{
 		ID: endpoint.ID(), Name: config.Name, Grid: config.Grid, TickRate: s.TickRate(), Lease: config.Lease, CoolDown: config.CoolDown,
 		Hears: func(id feed.ID) bool { return sh.hears(sh.peer(id)) },
@@ -171,27 +176,28 @@ func (sh *shard) followMap(m *cellmap.Map, revision uint64) {
 		if member.ID != sh.self.ID && sh.peer(member.ID) == nil {
 			p := &shardPeer{Member: member, pipe: sh.endpoint.OpenPipe(member.ID), heardAt: sh.server.time.now}
 			sh.peers = append(sh.peers, p)
-			sh.tell(p, handover.Note{Broadcast: &handover.Broadcast{Serial: sh.broadcasts.heard[sh.self.ID]}})
+			sh.tellRecentBroadcasts(p)
 		}
 	}
 	if before == nil || !slices.Equal(before.Owners, m.Owners) || !slices.Equal(before.Members, m.Members) {
 		sh.territory.change()
 	}
-	sh.ledger.Forget(m.Round, func(id feed.ID) bool {
-		return m.Member(id) != nil || slices.ContainsFunc(m.Dead, func(g cellmap.Grave) bool { return g.ID == id })
-	})
+	sh.ledger.Forget(m.Round, m.Lists)
+	maps.DeleteFunc(sh.read, func(id feed.ID, _ uint64) bool { return !m.Lists(id) })
 	sh.reportDeaths()
 }
 
 // fence takes nothing more from a dead server. What it had said before still counts.
 func (sh *shard) fence(p *shardPeer) {
 	p.pipe.Close()
+	sh.read[p.ID] = p.pipe.Refuse()
 	if sh.playing && !sh.isOver() {
 		sh.takeNotes(p, true)
 	}
 	sh.peers = slices.DeleteFunc(sh.peers, func(other *shardPeer) bool { return other == p })
 	sh.dropGhostsOf(p)
-	sh.rerouteMessages(p)
+	sh.broadcasts.noteDeath(p.ID, sh.server.time.now)
+	sh.takeBack(sh.self.ID, p.unacked)
 }
 
 func (sh *shard) tell(p *shardPeer, note handover.Note) (end uint64) {
@@ -206,7 +212,8 @@ func (sh *shard) startPlaying(now time.Time) {
 		return
 	}
 	frame, known := sh.leadingFrame(now)
-	if !known && m.Starter != sh.self.ID {
+	isBehind := func(p *shardPeer) bool { return p.beat.Frame != 0 && p.beat.Revision > sh.revision } // perhaps by an era
+	if !known && m.Starter != sh.self.ID || slices.ContainsFunc(sh.peers, isBehind) {
 		return
 	}
 	if !known && m.Era > 1 {
@@ -265,8 +272,12 @@ func (sh *shard) takeNote(from *shardPeer, note *handover.Note) error {
 		sh.recovery.take(from.ID, note.Report)
 	case note.Message != nil:
 		sh.server.messages.take(note.Message)
+	case note.Question != nil:
+		sh.takeQuestion(from, note.Question)
+	case note.Answer != nil:
+		sh.searches.takeAnswer(from.ID, note.Answer)
 	case note.Broadcast != nil:
-		return sh.takeBroadcast(from.ID, note.Broadcast)
+		return sh.takeBroadcast(from, note.Broadcast)
 	default:
 		sh.stubs.noteGone(sh, note.Gone)
 	}
@@ -290,6 +301,7 @@ func (sh *shard) endFrame() {
 		return
 	}
 	sh.territory.sweep()
+	sh.endSearches()
 	sh.goOnWithCheckpoint()
 	lease := &sh.agent.Lease
 	if ready := sh.isReady(); ready != lease.Ready || sh.draining != lease.Draining {
@@ -303,7 +315,7 @@ func (sh *shard) endFrame() {
 
 // isReady reports whether it can take players. It must first know which broadcasts are old.
 func (sh *shard) isReady() bool {
-	return sh.agent.Lease.Ready || !slices.ContainsFunc(sh.peers, func(p *shardPeer) bool { return !sh.broadcasts.knows(p.ID) })
+	return sh.agent.Lease.Ready || !slices.ContainsFunc(sh.peers, func(p *shardPeer) bool { return !p.hasToldRecent })
 }
 
 func (sh *shard) flush() {

@@ -9,7 +9,6 @@ import (
 	"github.com/repgraph/repgraph/internal/savefile"
 	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/replication/internal/handover"
-	"github.com/repgraph/repgraph/replication/internal/relay"
 	"github.com/repgraph/repgraph/replication/internal/saving"
 )
 
@@ -17,8 +16,9 @@ import (
 func (sh *shard) takeOffer(from *shardPeer, offer *handover.Offer) error {
 	const grudge = 10 * time.Second
 	s := sh.server
-	if len(offer.Links) != len(offer.Players) {
-		return relay.ErrMalformed
+	links, err := sh.readLinks(&offer.Cargo)
+	if err != nil {
+		return err
 	}
 	sh.ledger.Received(offer.Receipt(), sh.worldMap.Round)
 	sh.tell(from, handover.Note{Taken: &handover.Taken{Epoch: offer.Epoch, Round: sh.worldMap.Round}})
@@ -36,7 +36,7 @@ func (sh *shard) takeOffer(from *shardPeer, offer *handover.Offer) error {
 		}
 		return nil
 	}
-	arrival := sh.unload(choice, loaded, offer.Epoch, func(i int) *Conn { return sh.admit(&offer.Players[i], &offer.Links[i], offer.Epoch) })
+	arrival := sh.unload(choice, loaded, offer.Epoch, func(i int) *Conn { return sh.admit(&offer.Players[i], &links[i], offer.Epoch) })
 	arrival.Missed = int(min(s.Frame()-min(offer.Frame+1, s.Frame()), 1<<30))
 	sh.stats.Received += uint64(len(arrival.Actors))
 	s.handovers.arrive(arrival)

@@ -18,6 +18,7 @@ type broadcasts struct {
 	heard  map[feed.ID]uint64
 	recent []recentBroadcast // oldest first
 	bytes  int
+	dead   []recentBroadcast // likewise, with no calls
 }
 
 type recentBroadcast struct {
@@ -29,9 +30,12 @@ type recentBroadcast struct {
 // A player that takes longer than this between two servers can miss broadcasts.
 const broadcastTime, broadcastBytes = time.Minute, 64 << 20
 
-func (b *broadcasts) knows(server feed.ID) bool {
-	_, known := b.heard[server]
-	return known
+// noteDeath also forgets the servers whose broadcasts no other has any more.
+func (b *broadcasts) noteDeath(server feed.ID, now time.Duration) {
+	b.dead = append(b.dead, recentBroadcast{from: server, at: now})
+	for ; now-b.dead[0].at > 2*broadcastTime; b.dead = b.dead[1:] {
+		delete(b.heard, b.dead[0].from)
+	}
 }
 
 func (b *broadcasts) note(from feed.ID, broadcast *handover.Broadcast, now time.Duration) {
@@ -67,10 +71,21 @@ func (sh *shard) broadcast(call *store.Call, group string) {
 	}
 }
 
-func (sh *shard) takeBroadcast(from feed.ID, b *handover.Broadcast) error {
-	s := sh.server
-	if b.Call == nil {
+// tellRecentBroadcasts is for a new member, which may be given players that have missed them.
+func (sh *shard) tellRecentBroadcasts(p *shardPeer) {
+	for _, b := range sh.broadcasts.recent {
+		if b.from == sh.self.ID {
+			sh.tell(p, handover.Note{Broadcast: b.Broadcast})
+		}
+	}
+	sh.tell(p, handover.Note{Broadcast: &handover.Broadcast{Serial: sh.broadcasts.heard[sh.self.ID]}})
+}
+
+func (sh *shard) takeBroadcast(p *shardPeer, b *handover.Broadcast) error {
+	s, from := sh.server, p.ID
+	if b.Call == nil || !p.hasToldRecent {
 		sh.broadcasts.note(from, b, s.time.now)
+		p.hasToldRecent = b.Call == nil
 		return nil
 	}
 	call, err := b.Call.In(s.world, s.catalog)
@@ -90,10 +105,10 @@ func (sh *shard) takeBroadcast(from feed.ID, b *handover.Broadcast) error {
 func (sh *shard) catchUp(r *remote) {
 	s := sh.server
 	for _, b := range sh.broadcasts.recent {
-		if r.heard[b.from] >= b.Serial || b.Group != "" && !s.driver.IsMember(r.peer.handle, b.Group) {
+		if r.heard[b.from] >= b.Serial || sh.server.time.now-b.at > broadcastTime || b.Group != "" && !s.driver.IsMember(r.peer.handle, b.Group) {
 			continue
 		}
-		if call, err := b.Call.In(s.world, s.catalog); err == nil { // as it was when it came
+		if call, err := b.Call.In(s.world, s.catalog); err == nil && call.Def.Target == nil {
 			r.sendCall(call)
 		}
 	}

@@ -3,6 +3,7 @@ package replication
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"sync"
 	"time"
@@ -25,8 +26,8 @@ type checkpoints struct {
 	founds bool // the server has filled a new world
 
 	// isLast says that the server has closed, and has taken the checkpoint with which it resigns.
-	hasHeir  bool
 	isLast   bool
+	hasHeir  bool // another server is there to go on from it
 	closedAt time.Duration
 	endAt    time.Duration // once it has resigned
 }
@@ -95,7 +96,7 @@ func (sh *shard) goOnWithCheckpoint() {
 func (sh *shard) startCheckpoint() *checkpointJob {
 	s, m := sh.server, sh.worldMap
 	job := &checkpointJob{
-		about:   cellmap.Checkpoint{Round: m.Round, Recovered: sh.recovery.restored, Founds: sh.checkpoints.founds},
+		about:   cellmap.Checkpoint{Round: m.Round, Generation: m.Generation, Recovered: sh.recovery.restored, Founds: sh.checkpoints.founds},
 		capture: sh.newCapture(), encoded: make(chan struct{}),
 	}
 	job.Era, job.Epoch = m.Era, sh.ledger.NextEpoch()
@@ -146,14 +147,14 @@ func (sh *shard) close() (hasHeir bool) {
 	if c.job != nil && c.job.snapshot != nil {
 		c.job.snapshot.Advance(c.job.snapshot.Len())
 	}
+	sh.agent.Lease.Read = maps.Clone(sh.read)
 	for _, p := range sh.peers {
-		p.pipe.Refuse()
+		sh.agent.Lease.Read[p.ID] = p.pipe.Refuse()
 		sh.takeNotes(p, true)
 	}
-	sh.server.messages.deliver()
 	c.job, c.isLast, c.closedAt = sh.startCheckpoint(), true, sh.server.time.now
 	c.job.snapshot.Advance(c.job.snapshot.Len())
-	c.job.snapshot = nil
+	c.job.snapshot, c.job.Mail, c.job.Links = nil, sh.unsettledMail(), sh.encodeLinks(sh.players())
 	c.job.encode()
 	c.hasHeir = len(sh.peers) > 0
 	return c.hasHeir
@@ -161,7 +162,7 @@ func (sh *shard) close() (hasHeir bool) {
 
 // goOnClosing resigns once the others have all that the server has sent them, or have had time to.
 func (sh *shard) goOnClosing() {
-	const flushTime, patience, lingerTime = time.Second, 10 * time.Second, 300 * time.Millisecond
+	const flushTime, patience, lingerTime = 3 * time.Second, 15 * time.Second, 300 * time.Millisecond
 	c, now := &sh.checkpoints, sh.server.time.now
 	if sh.err != nil {
 		return
@@ -170,6 +171,10 @@ func (sh *shard) goOnClosing() {
 	for _, p := range sh.peers {
 		flushed = flushed && p.pipe.Backlog() == 0
 	}
+	for _, session := range sh.sessions {
+		flushed = flushed && session.played >= sh.server.Frame()-1
+	}
+	sh.out.RepeatLast()
 	if flushed || now > c.closedAt+flushTime {
 		sh.goOnWithCheckpoint()
 	}

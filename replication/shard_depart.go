@@ -167,8 +167,9 @@ func (sh *shard) offer(d *departure) {
 	for _, hook := range hooks.onDepart {
 		s.log.Run("OnDepart", func() { hook(leaving) })
 	}
+	offer.Links = sh.encodeLinks(d.conns)
 	for _, c := range d.conns {
-		offer.Links = append(offer.Links, sh.sendAway(c))
+		sh.sendAway(c)
 	}
 	for _, o := range d.actors {
 		sh.exporter.Forget(o.Handle())

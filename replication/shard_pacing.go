@@ -66,7 +66,6 @@ func (sh *shard) keepPace(now time.Time) {
 		s.world.SkipTo(frame)
 	}
 	interval, due := time.Second/time.Duration(s.TickRate()), &sh.pacing.nextDue
-	*due = time.Time{}
 	for _, p := range sh.peers {
 		if p.beat.Frame != 0 && !p.beganAt.IsZero() {
 			if at := p.beganAt.Add(time.Duration(int64(s.Frame()+1-p.beat.Frame)) * interval); due.IsZero() || at.Before(*due) {
@@ -77,7 +76,7 @@ func (sh *shard) keepPace(now time.Time) {
 	}
 }
 
-func (p *pacing) beginFrame(clock func() time.Time) { p.began = clock() }
+func (p *pacing) beginFrame(clock func() time.Time) { p.began, p.nextDue = clock(), time.Time{} }
 
 // endFrame returns how long the last second or so of frames have taken, each.
 func (p *pacing) endFrame(clock func() time.Time) time.Duration {
@@ -92,5 +91,8 @@ func (s *Server) nextDue() time.Time {
 	if s.shard == nil {
 		return time.Time{}
 	}
-	return s.shard.pacing.nextDue
+	return s.shard.NextDue()
 }
+
+// NextDue implements [introspect.Shard].
+func (sh *shard) NextDue() time.Time { return sh.pacing.nextDue }

@@ -116,19 +116,18 @@ func (sh *shard) noteGone(name string) {
 }
 
 func (sh *shard) playerNote(c *Conn) handover.Player {
-	note := handover.Player{Name: sh.nameOf(c), From: c.Peer(), Build: c.Build(), Absentee: !c.peer.joined}
+	note := handover.Player{Name: sh.nameOf(c), From: c.Peer(), Build: c.Build(), Absentee: !c.peer.joined, LastCommand: c.peer.order.Handled()}
 	if c.peer.joined {
 		note.Data = sh.server.handovers.packConn(c)
 	}
 	return note
 }
 
-// sendAway leaves a stub in a player's place, and returns what its next server needs.
-func (sh *shard) sendAway(c *Conn) (link handover.Link) {
+// sendAway leaves a stub in a player's place.
+func (sh *shard) sendAway(c *Conn) {
 	s, p := sh.server, &c.peer
 	recent := recentPlayer{Player: handover.Player{Name: c.player, From: p.from}, until: s.time.now + recentTime}
 	if r := p.remote; r != nil {
-		link = r.link()
 		if t := p.resume.ticket; t != nil {
 			recent.ticket = t.name[:]
 		}
@@ -146,7 +145,25 @@ func (sh *shard) sendAway(c *Conn) (link handover.Link) {
 	sh.stubs.add(s, c.player, c.InGraph())
 	sh.stubs.recent = append(sh.stubs.recent, recent)
 	s.Graph().SetRemote(facts.Handle(c.InGraph()), false)
-	return link
+}
+
+// encodeLinks returns what the next server of some players needs.
+func (sh *shard) encodeLinks(conns []*Conn) []byte {
+	links := make([]handover.Link, len(conns))
+	for i, c := range conns {
+		if r := c.peer.remote; r != nil {
+			links[i] = r.link()
+		}
+	}
+	return sh.links.Append(nil, &links)
+}
+
+func (sh *shard) readLinks(cargo *handover.Cargo) ([]handover.Link, error) {
+	links, err := sh.links.Read(cargo.Links)
+	if err != nil || len(*links) != len(cargo.Players) {
+		return nil, errors.Join(relay.ErrMalformed, err)
+	}
+	return *links, nil
 }
 
 func (r *remote) link() handover.Link {

@@ -2,6 +2,7 @@ package replication
 
 import (
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/repgraph/repgraph/internal/feed"
@@ -30,7 +31,7 @@ func (r *recovery) take(from feed.ID, report *handover.Report) {
 func (sh *shard) reportDeaths() {
 	m := sh.worldMap
 	if heir := sh.peer(m.Heir); heir != nil && len(m.Dead) > 0 && sh.recovery.reported < m.Generation {
-		sh.recovery.reported = m.Generation
+		sh.recovery.reported, sh.checkpoints.dueAt = m.Generation, 0
 		sh.tell(heir, handover.Note{Report: sh.report()})
 	}
 }
@@ -87,6 +88,7 @@ func (sh *shard) recover() {
 func (sh *shard) restore(stored [][]byte, reports []*handover.Report) error {
 	m := sh.worldMap
 	var dead []*handover.Checkpoint
+	mail := make([][]handover.Mail, len(stored))
 	newEra := len(stored) > 0
 	for i, data := range stored {
 		if data == nil {
@@ -96,6 +98,7 @@ func (sh *shard) restore(stored [][]byte, reports []*handover.Report) error {
 		if err != nil {
 			return fmt.Errorf("the checkpoint of %v: %w", m.Dead[i].ID, err)
 		}
+		mail[i] = checkpoint.Mail
 		dead, newEra = append(dead, checkpoint), newEra && checkpoint.Era < m.Era
 	}
 	choices, err := handover.Choose(dead, reports)
@@ -115,34 +118,41 @@ func (sh *shard) restore(stored [][]byte, reports []*handover.Report) error {
 			sh.ledger.Received(receipt, m.Round)
 		}
 	}
+	for i, grave := range m.Dead {
+		// A server that has died since could have taken it, and left no receipt.
+		if !m.LosesWork() && !handover.HasTakenMail(grave.ID, dead, reports) {
+			sh.takeBack(grave.ID, mail[i])
+			sh.ledger.Received(handover.Receipt{MailOf: grave.ID}, m.Round)
+		}
+	}
 	return nil
 }
 
-// restoreCargo leaves its players away, until their gateways find them. After a restart of the whole
-// world no gateway will, so those with identities become absentees.
+// restoreCargo takes players as in a handover if nothing is lost. Otherwise they are away until their gateways
+// find them. After a restart of the whole world no gateway will, so those with identities become absentees.
 func (sh *shard) restoreCargo(choice handover.Choice, loaded *saving.Loaded, newEra bool) {
-	s := sh.server
+	s, m := sh.server, sh.worldMap
+	links, err := sh.readLinks(choice.Cargo)
+	hasLinks := err == nil && !newEra && !m.LosesWork()
 	receipt := handover.Receipt{Epoch: max(sh.ledger.NextEpoch(), choice.Epoch+1)}
 	arrival := sh.unload(choice, loaded, receipt.Epoch, func(i int) *Conn {
 		note := &choice.Players[i]
 		receipt.Players = append(receipt.Players, note.Name)
-		if note.Absentee || newEra && note.From.Identity != "" {
+		switch {
+		case hasLinks:
+			return sh.admit(note, &links[i], receipt.Epoch)
+		case note.Absentee || newEra && note.From.Identity != "":
 			return sh.admitAbsentee(note)
 		}
-		r := sh.admitRemote(nil, note)
-		if r == nil {
-			return nil
-		}
-		r.isRestored = true
-		return r.peer.conn
+		return sh.admitRestored(note)
 	})
 	for _, h := range arrival.Actors {
 		receipt.Actors = append(receipt.Actors, h.ID())
-		if h.o.Class().HasPosition() && sh.worldMap.LosesWork() {
+		if h.o.Class().HasPosition() && m.LosesWork() {
 			h.o.Teleport()
 		}
 	}
-	sh.ledger.Received(receipt, sh.worldMap.Round)
+	sh.ledger.Received(receipt, m.Round)
 	sh.stats.Restored += uint64(len(arrival.Actors))
 	if len(arrival.Actors)+len(arrival.Conns) == 0 {
 		return
@@ -150,8 +160,23 @@ func (sh *shard) restoreCargo(choice handover.Choice, loaded *saving.Loaded, new
 	arrival.Restored = true
 	s.handovers.arrive(arrival)
 	for _, c := range arrival.Conns {
-		if !c.peer.isEnded() {
+		if hasLinks {
+			sh.catchUp(c.peer.remote)
+		} else if !c.peer.isEnded() {
 			c.peer.goAway(netcore.Reason{Code: netcore.Broken, Text: "its game server has gone"})
 		}
 	}
+}
+
+func (sh *shard) admitRestored(note *handover.Player) *Conn {
+	r := sh.admitRemote(nil, note)
+	if r == nil {
+		return nil
+	}
+	r.isRestored, r.heard = true, map[feed.ID]uint64{}
+	for _, grave := range sh.worldMap.Dead { // it may have had any of their broadcasts
+		r.heard[grave.ID] = math.MaxUint64
+	}
+	r.peer.order.GoOnFrom(note.LastCommand)
+	return r.peer.conn
 }

@@ -30,7 +30,7 @@ var rules = []rule{
 	only("./graph", "./spatial", "./internal/facts", "./internal/octree", "./internal/suggest", "./internal/prefetch", "./internal/workers", "./internal/cull", "./internal/fastpath", "./internal/guard", "./internal/bucket", "./internal/scratch"),
 	only("./nodes", "./graph", "./spatial", "./internal/suggest"),
 	only("./policy", "./nodes", "./graph", "./spatial", "./internal/suggest", "./internal/guard"),
-	only("./netcore", "./internal/bucket", "./internal/udpsock"),
+	only("./netcore", "./internal/bucket", "./internal/redact", "./internal/udpsock"),
 	only("./replication", "./policy", "./nodes", "./graph", "./spatial", "./netcore", "./internal"),
 	only("./cluster", "./replication", "./policy", "./graph", "./spatial", "./netcore", "./internal"),
 
@@ -51,7 +51,7 @@ var rules = []rule{
 
 func mayImport(importer, imported string) bool {
 	if within(imported, "./checks") {
-		return within(importer, "./checks") || importer == "./cmd/repgraph" && imported == "./checks/sim"
+		return within(importer, "./checks") || importer == "./cmd/repgraph" && within(imported, "./checks/sim", "./checks/shardsim")
 	}
 	return !slices.ContainsFunc(rules, func(r rule) bool {
 		return within(importer, r.importers...) && within(imported, r.mustNotImport...) && !within(imported, r.except...)

@@ -17,10 +17,18 @@ type Summary struct {
 	Violations []*Violation
 }
 
-// RunMany plays so many seeds from that of the config on, spread over the
-// processors, or as many as it can until ctx ends. It calls progress, if that is
-// set, after each and never twice at once.
+// RunMany is [RunSeeds] from the seed of the config on.
 func (s *Simulator) RunMany(ctx context.Context, config Config, runs int, progress func(*Summary)) Summary {
+	return RunSeeds(ctx, config.Seed, runs, func(seed uint64) Result {
+		one := config
+		one.Seed = seed
+		return s.Run(one)
+	}, progress)
+}
+
+// RunSeeds plays so many, spread over the processors, or as many as it can until ctx
+// ends. It calls progress, if that is set, after each and never twice at once.
+func RunSeeds(ctx context.Context, first uint64, runs int, play func(seed uint64) Result, progress func(*Summary)) Summary {
 	var (
 		summary = Summary{Reached: map[string]int{}}
 		mu      sync.Mutex
@@ -30,9 +38,7 @@ func (s *Simulator) RunMany(ctx context.Context, config Config, runs int, progre
 	for range min(runtime.GOMAXPROCS(0), runs) {
 		pool.Go(func() {
 			for n := started.Add(1); n <= int64(runs) && ctx.Err() == nil; n = started.Add(1) {
-				one := config
-				one.Seed += uint64(n - 1)
-				result := s.Run(one)
+				result := play(first + uint64(n-1))
 				mu.Lock()
 				summary.add(result)
 				if progress != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/repgraph/repgraph/checks/shardsim"
 	"github.com/repgraph/repgraph/checks/sim"
 )
 
@@ -19,6 +20,7 @@ type simCommand struct {
 	Runs    int          `default:"200" help:"How many seeds to play."`
 	With    sim.Features `placeholder:"FEATURES" help:"Features that every run has, with commas between; or all."`
 	Without sim.Features `placeholder:"FEATURES" help:"Features that no run has."`
+	Servers bool         `help:"Play a world of several game servers, which crash, pause and are cut off."`
 	Trace   bool         `help:"Print all that happens in one run on standard error."`
 	Record  string       `placeholder:"FILE" help:"Write the first client's packets and events in one run, as JSON."`
 }
@@ -37,6 +39,8 @@ func (c simCommand) Validate() error {
 		return fmt.Errorf("--runs is %d; use 1 or more", c.Runs)
 	case c.Runs > 1 && (c.Trace || c.Record != ""):
 		return errors.New("--trace and --record are for one run; add --runs 1")
+	case c.Servers && (c.With|c.Without != 0 || c.Record != ""):
+		return errors.New("--servers plays another game, which has no --with, --without or --record")
 	}
 	return nil
 }
@@ -59,7 +63,14 @@ func (c simCommand) Run(ctx context.Context, out *console) error {
 		config.Record = new(sim.Recording)
 	}
 	shown := time.Now()
-	summary := sim.New().RunMany(ctx, config, c.Runs, func(s *sim.Summary) {
+	simulator := sim.New()
+	summary := sim.RunSeeds(ctx, c.Seed, c.Runs, func(seed uint64) sim.Result {
+		one := config
+		if one.Seed = seed; c.Servers {
+			return shardsim.Run(seed, config.Trace)
+		}
+		return simulator.Run(one)
+	}, func(s *sim.Summary) {
 		if time.Since(shown) >= 2*time.Second {
 			shown = time.Now()
 			fmt.Fprintf(out.messages(zerolog.InfoLevel), "%d of %d runs, %d violations\n", s.Runs, c.Runs, len(s.Violations))

@@ -83,7 +83,7 @@ func (a *Agent) hasStoodStill(seen *seenLease) bool {
 
 func (t *task) fence(id feed.ID, seen *seenLease) {
 	dead := seen.Lease
-	dead.Dead, dead.Clean = true, false
+	dead.Dead, dead.Clean, dead.Read = true, false, nil
 	if result := t.do(kv.Request{Kind: kv.Put, Key: LeaseKey(id), Value: encode(dead), Revision: seen.revision}); result.Err == nil {
 		seen.Lease, seen.revision = dead, result.Revision
 	}
@@ -130,7 +130,7 @@ func (m *Map) bury(leases map[feed.ID]Lease) {
 		lease := leases[member.ID]
 		if lease.Dead {
 			m.noteProgress(lease)
-			m.Dead, numbers = append(m.Dead, Grave{member.ID, lease.Checkpoint.Serial, lease.Clean || !lease.Playing}), append(numbers, member.Number)
+			m.Dead, numbers = append(m.Dead, Grave{member.ID, lease.Checkpoint.Serial, lease.Clean || !lease.Playing, lease.Read}), append(numbers, member.Number)
 			delete(leases, member.ID)
 		}
 		return lease.Dead
@@ -174,7 +174,14 @@ func (m *Map) startEra(leases map[feed.ID]Lease) {
 	}
 }
 
+// endRecovery also waits for each of the others to have a checkpoint. The heir has left out what those
+// said they had, and that may so far be stored only in the graves.
 func (m *Map) endRecovery(leases map[feed.ID]Lease) {
+	for _, lease := range leases {
+		if lease.Checkpoint.Generation < m.Generation {
+			return
+		}
+	}
 	if len(m.Dead) > 0 && leases[m.Heir].Checkpoint.Recovered == m.Generation {
 		if m.LosesWork() {
 			m.RolledBack = m.Generation

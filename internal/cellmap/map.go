@@ -79,6 +79,8 @@ type Grave struct {
 	Checkpoint uint64 // zero if it has none
 	// Clean says that its checkpoint was its last frame.
 	Clean bool
+	// Read is as in its lease, or nil if it did not resign.
+	Read map[feed.ID]uint64
 }
 
 // CheckpointKey returns the name of the blob of a server's checkpoint.
@@ -96,6 +98,8 @@ type Lease struct {
 	Frame                    uint64
 	LastID                   layout.ID
 	Checkpoint               Checkpoint
+	// Read has, as it resigns, how far it has read each other server's pipe.
+	Read map[feed.ID]uint64
 
 	// FrameTime is how long its frames take, of late. Actors counts them by cell.
 	FrameTime time.Duration
@@ -106,8 +110,8 @@ type Lease struct {
 // A Checkpoint tells of a server's last.
 type Checkpoint struct {
 	Serial uint64
-	// Round is the map's as it was begun, and Recovered the generation whose dead it holds.
-	Round, Recovered uint64
+	// Round and Generation are the map's as it was begun, and Recovered the generation whose dead it holds.
+	Round, Generation, Recovered uint64
 	// Founds says that it holds a new world's first actors.
 	Founds bool
 }
@@ -118,6 +122,11 @@ func (m *Map) Member(id feed.ID) *Member {
 		return &m.Members[i]
 	}
 	return nil
+}
+
+// Lists reports whether a server is a member, or is dead and has yet to be restored.
+func (m *Map) Lists(id feed.ID) bool {
+	return m.Member(id) != nil || slices.ContainsFunc(m.Dead, func(g Grave) bool { return g.ID == id })
 }
 
 // LosesWork reports whether any of the dead had played past its checkpoint.

@@ -41,8 +41,11 @@ func (e *Endpoint) OpenPipe(to ID) *Pipe {
 // Close has the endpoint ignore all that comes on the pipe. What has come can still be read.
 func (p *Pipe) Close() { delete(p.endpoint.pipes, p.to) }
 
-// Refuse has the pipe take nothing more, and go on acking what it has.
-func (p *Pipe) Refuse() { p.refuses = true }
+// Refuse has the pipe take nothing more, and go on acking what it has. It returns the offset where that ends.
+func (p *Pipe) Refuse() uint64 {
+	p.refuses = true
+	return p.received
+}
 
 // Send queues a message of up to [MaxBody] bytes, and returns the offset of its end.
 func (p *Pipe) Send(message []byte) (end uint64) {

@@ -124,6 +124,17 @@ func (p *Publisher) EndFrame(frame uint64) {
 	}
 }
 
+// RepeatLast is for a publisher that has no more frames. It sends the last one's manifest again, lest that was lost.
+func (p *Publisher) RepeatLast() {
+	for _, frame := range p.history[max(len(p.history)-1, 0):] {
+		for _, sent := range frame.parts {
+			if sent.Key == manifestKey {
+				p.send(sent.subject(), sent.message)
+			}
+		}
+	}
+}
+
 func (p *Publisher) takeRequest(from ID, data []byte) error {
 	r, err := p.requests.Read(data)
 	if err != nil {

@@ -34,6 +34,8 @@ type Shard interface {
 	Prepare(now time.Time) (ready bool, err error)
 	// Drain has the server hand all that it has to others. Close it once its status says so.
 	Drain()
+	// NextDue returns when the other servers begin the next frame, or zero if none has just said.
+	NextDue() time.Time
 	Status() ShardStatus
 	// Err returns why the server has had to stop, or nil.
 	Err() error

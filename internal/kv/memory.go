@@ -26,6 +26,14 @@ func NewMemory(seed uint64) *Memory {
 // Blobs returns how many it holds.
 func (m *Memory) Blobs() int { return len(m.blobs) }
 
+// Peek returns what a key truly holds, whatever the faults.
+func (m *Memory) Peek(key string) (value []byte, ok bool) {
+	if history := m.values[key]; history != nil {
+		return history[len(history)-1].Value, true
+	}
+	return nil, false
+}
+
 // A Client is a [Store] on a memory.
 type Client struct {
 	// These are chances, from 0 to 1: of a stale read, and of a request that fails, before or after its effect.

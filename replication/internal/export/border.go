@@ -65,7 +65,10 @@ func (x *Exporter) Linger(handle store.Handle, keys []feed.Key) {
 }
 
 // Depart has this frame's export say that an actor is leaving. [Exporter.Forget] follows.
-func (x *Exporter) Depart(handle store.Handle) { x.newsOf(x.find(handle)).Departs = true }
+func (x *Exporter) Depart(handle store.Handle) {
+	a := x.find(handle)
+	a.departs, x.newsOf(a).Departs = true, true
+}
 
 // FeedsOf returns the public feeds that an actor is in.
 func (x *Exporter) FeedsOf(handle store.Handle) (keys []feed.Key) {

@@ -56,6 +56,7 @@ type actor struct {
 	slot      uint32
 	inCell    bool
 	edited    bool
+	departs   bool
 	isDropped bool
 	stale     bool // its feeds must be chosen again
 	// staysHeld says that a client may have it for longer than it lingers in a feed.

@@ -154,7 +154,11 @@ func (x *Exporter) SendSnapshot(want feed.Want) (actors int) {
 	body := relay.AppendHead(nil, head)
 	if outlet := x.outlets[want.Key]; outlet != nil {
 		for _, a := range outlet.members {
-			body = relay.AppendEntry(body, relay.Enter, a.slot, x.whole(a, nil))
+			var events *relay.Events
+			if a.departs { // nothing more will come of it
+				events = &relay.Events{Departs: true}
+			}
+			body = relay.AppendEntry(body, relay.Enter, a.slot, x.whole(a, events))
 		}
 		actors = len(outlet.members)
 	}

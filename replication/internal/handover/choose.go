@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/repgraph/repgraph/internal/feed"
 	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/savefile"
 )
@@ -68,6 +69,13 @@ func claim[K comparable](highest map[K]uint64, key K, epoch uint64, outdated map
 	} else {
 		highest[key] = epoch
 	}
+}
+
+// HasTakenMail reports whether any server has a receipt for that of a dead one.
+func HasTakenMail(of feed.ID, dead []*Checkpoint, living []*Report) bool {
+	isIt := func(r Receipt) bool { return r.MailOf == of }
+	return slices.ContainsFunc(dead, func(c *Checkpoint) bool { return slices.ContainsFunc(c.Receipts, isIt) }) ||
+		slices.ContainsFunc(living, func(r *Report) bool { return slices.ContainsFunc(r.Receipts, isIt) })
 }
 
 // ReadSave reads a cargo's.

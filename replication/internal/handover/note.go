@@ -17,6 +17,8 @@ type Note struct {
 	Taken     *Taken
 	Report    *Report
 	Message   *Message
+	Question  *Question
+	Answer    *Answer
 	Broadcast *Broadcast
 	// Gone names a player that has left the world.
 	Gone string
@@ -29,6 +31,9 @@ type Cargo struct {
 	Save    []byte
 	Actors  []Actor // in a checkpoint, only those that have data
 	Players []Player
+	// Links, in an offer and in a server's last checkpoint, is an encoded [Link] for each of the players. It
+	// is of use only within an era, so its encoding is no part of what is stored.
+	Links []byte
 }
 
 // An Actor is what goes with one besides its save.
@@ -46,7 +51,9 @@ type Player struct {
 	From     netcore.Peer
 	Build    uint32
 	Absentee bool
-	Data     []byte
+	// LastCommand is the last that has run.
+	LastCommand uint64
+	Data        []byte
 }
 
 // An Offer hands a cargo over.
@@ -54,8 +61,6 @@ type Offer struct {
 	Cargo
 	// Frame is the last that the source has played for it.
 	Frame uint64
-	// Links has one for each of the players, which is zero for an absentee.
-	Links []Link
 	// Returned says that it was offered to the sender, which could not restore it.
 	Returned bool
 }
@@ -95,7 +100,9 @@ type Receipt struct {
 	Epoch   uint64
 	Actors  []layout.ID
 	Players []string
-	Round   uint64 // in which it was made
+	// MailOf is a dead server whose mail has been taken.
+	MailOf feed.ID
+	Round  uint64 // in which it was made
 }
 
 // A Report is what a living server knows that bears on a recovery.
@@ -112,6 +119,7 @@ type Checkpoint struct {
 	Cargo
 	Offers   []Cargo
 	Receipts []Receipt
+	Mail     []Mail // only in a server's last
 }
 
 // A Message is the game's, for whichever server has an actor.
@@ -120,13 +128,30 @@ type Message struct {
 	Target layout.ID
 	// Args is described, so another build can read it.
 	Args []byte
-	// Visited are the servers that lacked the actor, and Hops counts them with repeats.
-	Visited []feed.ID
-	Hops    int
+	Hops int
 }
 
-// A Broadcast is a call to all of the world's players, or to a group's. The first on a pipe has no call,
-// and only says how many its sender has made before.
+// Mail is a message that has gone down the pipe to a server, and ends at an offset there. To is zero for one that waits.
+type Mail struct {
+	Message
+	To  feed.ID
+	End uint64
+}
+
+// A Question asks whether a server has an actor.
+type Question struct {
+	Serial uint64
+	Actor  layout.ID
+}
+
+// An Answer that IsUnsure says that the actor may be between two servers.
+type Answer struct {
+	Question
+	Has, IsUnsure bool
+}
+
+// A Broadcast is a call to all of the world's players, or to a group's. A pipe begins with its sender's
+// recent ones, and then one with no call, which says how many that has made.
 type Broadcast struct {
 	Serial uint64
 	Call   *relay.Call
