@@ -15,6 +15,9 @@ type Actor[T any] struct {
 	replica replication.Replica[T]
 	future  timeline[T]
 
+	carrier  replication.ID // in whose terms the timeline is
+	handover handover[T]
+
 	// exact says that the timeline starts from the server's own floats, so a difference is real.
 	exact       bool
 	corrections map[string]int
@@ -51,10 +54,15 @@ func (a *Actor[T]) Get() T {
 }
 
 // Smooth is [Actor.Get] for drawing. It moves evenly from one frame to the next, and eases
-// corrections out, unless the server has teleported the actor.
+// corrections out, unless the server has teleported the actor. A rider's is in the world's terms.
 func (a *Actor[T]) Smooth() T {
 	a.update()
-	return a.future.smooth()
+	if !a.replica.Present() {
+		return a.future.newest()
+	}
+	frame, share := a.client.InputClock()
+	now := (float64(frame) + share) / float64(a.client.TickRate())
+	return a.handover.draw(a.future.Layout, a.replica.ToWorld(a.future.smooth()), now)
 }
 
 // Corrections counts, for each field, the times that the server's value has differed from the
@@ -69,13 +77,20 @@ func (a *Actor[T]) update() {
 		return // the step function is asking
 	}
 	if played := a.played(); played != a.replica {
-		a.replica = played
+		a.replica, a.handover = played, handover[T]{}
 		a.future.clear()
 	}
 	if !a.replica.Present() {
 		return
 	}
 	confirmed := a.replica.Confirmed()
+	if confirmed.Teleported != a.future.teleported {
+		a.handover = handover[T]{}
+	}
+	boards := confirmed.Carrier != a.carrier
+	if boards {
+		a.carrier, a.handover.due, a.exact = confirmed.Carrier, true, false
+	}
 	if !a.future.isRunning() {
 		// If its last record is old, the actor has been at rest.
 		a.future.start(confirmed.State, max(confirmed.Frame, a.client.Frame()))
@@ -88,6 +103,9 @@ func (a *Actor[T]) update() {
 			}
 		}
 		a.exact = confirmed.Exact || a.exact && len(wrong) == 0
+	}
+	if boards {
+		a.future.easing.clear()
 	}
 	a.future.advance()
 }

@@ -100,6 +100,16 @@ func TestRotationsEaseTheShortWay(t *testing.T) {
 	wantBetween(t, "the lean", float64(lean[2]-r.skater.Get().Lean[2]), -1e-5, 1e-5)
 }
 
+func TestAHiddenFieldThatTheServerShowsIsTaken(t *testing.T) {
+	r := newRink(t, 1, "")
+	r.must(r.skater.ShowTo("Hint", r.conn))
+	for _, hint := range []uint8{7, 0} {
+		r.skater.Edit().Hint = hint
+		r.run(second)
+		want(t, "the hint", r.me.Get().Hint, hint)
+	}
+}
+
 func TestATeleportIsNotEased(t *testing.T) {
 	r := newRink(t, 1, "")
 	r.skater.Edit().Pos.Y = 40
@@ -146,6 +156,32 @@ func TestAVehicleIsPredictedWhileItIsAutonomous(t *testing.T) {
 	r.run(2 * second)
 	want(t, "the actor", r.me.Replica().ID(), r.skater.ID())
 	r.wantForesight(5 * second)
+	r.wantCorrections("")
+}
+
+func TestAPawnIsDrawnInTheWorldWithNoJumpAsItGetsOnAndOff(t *testing.T) {
+	r := newRink(t, 1, "")
+	raft := skaters.Spawn(r.server, Skater{Pos: spatial.Vec3{Y: 9}, Yaw: math.Pi / 2})
+	r.hold(Push{Thrust: 0.3})
+	for _, carrier := range []replication.Actor[Skater]{raft, {}} {
+		if carrier.Alive() {
+			r.must(r.skater.SetCarrier(carrier))
+		} else {
+			r.must(r.skater.SetCarrier(nil))
+		}
+		last := r.me.Smooth().Pos
+		r.draw = func() {
+			wantBetween(t, "a step", r.me.Smooth().Pos.Distance(last), 0, 0.3)
+			last = r.me.Smooth().Pos
+		}
+		for range 3 * second {
+			raft.Edit().Pos.X += 0.1
+			r.run(1)
+		}
+		want(t, "its carrier", r.me.Replica().Confirmed().Carrier, carrier.ID())
+		wantBetween(t, "how far it is from the server's", last.Distance(r.skater.WorldPosition()), 0, 1.5)
+		r.wantForesight(3 * second)
+	}
 	r.wantCorrections("")
 }
 

@@ -73,10 +73,6 @@ func eachPart(l *layout.Layout, a, b []float64, f func(n *layout.Node, a, b []fl
 	}
 }
 
-func blend(l *layout.Layout, state, from, to layout.Ptr, share float64) {
-	mirror.SetPose(l, state, mirror.AppendPose(l, nil, from), mirror.AppendPose(l, nil, to), share)
-}
-
 // A quat is a quaternion whose real part is last. A game may put it first, and the same
 // arithmetic then still turns one of its quaternions into another.
 type quat [4]float64

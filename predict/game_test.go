@@ -18,12 +18,14 @@ import (
 type Skater struct {
 	Pos      spatial.Vec3 `rep:"position,step=0.05"`
 	Velocity spatial.Vec3 `rep:"vector,step=0.5"`
-	Yaw      float32      `rep:"angle,bits=6"`
+	Yaw      float32      `rep:"angle,bits=6,facing"`
 	Lean     [4]float32   `rep:"quat,bits=6"`
 	Heat     [2]float32   `rep:"step=1,to=owner"`
 	Noise    float64      `rep:"step=1,skip=owner"`
 	Pucks    uint16
 	Stunned  bool
+	Hint     uint8  `rep:"to=never"`
+	Strides  uint32 `rep:"once"` // so the replica's soon lags
 }
 
 type Push struct {
@@ -63,6 +65,7 @@ func skate(s *Skater, in replication.InputFrame[Push]) bool {
 	}
 	s.Heat[1] += push.Thrust / 7
 	s.Noise += 0.7
+	s.Strides++
 	if !push.Shoot || s.Pucks == 0 {
 		return false
 	}

@@ -9,10 +9,10 @@ import (
 	"github.com/repgraph/repgraph/replication"
 )
 
-// A shape is a class's layout, and those of its fields that its owner is sent.
+// A shape is a class's layout, and those of its fields that its owner is sent: at first, and as they change.
 type shape struct {
 	*layout.Layout
-	visible layout.Mask
+	opened, updated layout.Mask
 }
 
 func newShape[T any](role layout.Traits) shape {
@@ -20,7 +20,8 @@ func newShape[T any](role layout.Traits) shape {
 	if err != nil { // no client has such a class, and this one has reported that
 		return shape{}
 	}
-	return shape{l, l.Visible(role | layout.Owner | layout.Group | layout.Initial)}
+	traits := role | layout.Owner | layout.Group
+	return shape{l, l.Visible(traits | layout.Initial), l.Visible(traits)}
 }
 
 // A timeline is one actor's state in each frame, from the last that the server has
@@ -34,6 +35,8 @@ type timeline[T any] struct {
 	first  uint64  // the frame of states[0]
 	share  float64 // of the way from the last state but one to the last, at which it is drawn
 	easing easing
+	// heard has, of the fields that are not updated, the values that are no news.
+	heard T
 
 	confirmed, teleported uint64 // the frames of the last that it has taken
 	// stepping is the frame for which step is running, or zero.
@@ -68,6 +71,10 @@ func (t *timeline[T]) start(state T, frame uint64) {
 	now, share := t.client.InputClock()
 	t.clear()
 	t.states, t.first, t.share = append(t.states, t.copyOf(&state)), max(frame, now-min(now, t.span())), share
+	t.heard = *new(T)
+	for i := range t.opened.All() {
+		t.CopyField(i, layout.PtrTo(&t.heard), layout.PtrTo(&state))
+	}
 }
 
 func (t *timeline[T]) copyOf(state *T) (copied T) {
@@ -113,7 +120,7 @@ func (t *timeline[T]) confirm(c replication.Confirmed[T]) (wrong []string, taken
 	t.extend(c.Frame, false)
 	drawn, last := t.between(), t.last()
 	t.forgetBefore(c.Frame)
-	wrong, changed := t.merge(layout.PtrTo(&t.states[0]), layout.PtrTo(&c.State), c.Exact)
+	wrong, changed := t.merge(layout.PtrTo(&t.states[0]), layout.PtrTo(&t.heard), layout.PtrTo(&c.State), c.Exact)
 	if changed {
 		t.states = slices.Delete(t.states, 1, len(t.states))
 		t.extend(last, true)
@@ -127,11 +134,11 @@ func (t *timeline[T]) confirm(c replication.Confirmed[T]) (wrong []string, taken
 	return wrong, true
 }
 
-// merge corrects a predicted state. It keeps the fields that are not sent, and the floats that
-// are as near to the server's as their quantization can tell.
-func (s shape) merge(predicted, confirmed layout.Ptr, exact bool) (wrong []string, changed bool) {
-	for i := range s.visible.All() {
-		if s.Equal(i, predicted, confirmed) {
+// merge corrects a predicted state. It keeps the floats that are as near
+// to the server's as their quantization can tell.
+func (s shape) merge(predicted, heard, confirmed layout.Ptr, exact bool) (wrong []string, changed bool) {
+	for i := range s.Fields {
+		if !s.isTold(i, heard, confirmed) || s.Equal(i, predicted, confirmed) {
 			continue
 		}
 		near := s.Near(i, predicted, confirmed)
@@ -146,6 +153,19 @@ func (s shape) merge(predicted, confirmed layout.Ptr, exact bool) (wrong []strin
 	return wrong, changed
 }
 
+// isTold reports whether a confirmed field says anything. One whose tags keep its changes from
+// the owner does only if it has changed all the same, as it may once the server has shown it.
+func (s shape) isTold(field int, heard, confirmed layout.Ptr) bool {
+	if s.updated.Has(field) {
+		return true
+	}
+	if s.Equal(field, heard, confirmed) {
+		return false
+	}
+	s.CopyField(field, heard, confirmed)
+	return true
+}
+
 func (t *timeline[T]) newest() (state T) {
 	if len(t.states) > 0 {
 		state = t.states[len(t.states)-1]
@@ -157,7 +177,8 @@ func (t *timeline[T]) newest() (state T) {
 func (t *timeline[T]) between() T {
 	state := t.newest()
 	if n := len(t.states); n > 1 {
-		blend(t.Layout, layout.PtrTo(&state), layout.PtrTo(&t.states[n-2]), layout.PtrTo(&t.states[n-1]), t.share)
+		// It goes back from the newest, so that what is not blended is as in that one.
+		t.Blend(layout.PtrTo(&state), layout.PtrTo(&t.states[n-1]), layout.PtrTo(&t.states[n-2]), 1-t.share)
 	}
 	return state
 }

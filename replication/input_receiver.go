@@ -24,6 +24,7 @@ type inputReceiver struct {
 	batch   wire.InputBatch
 	receipt wire.Receipt
 	exact   []float64
+	mask    layout.Mask
 }
 
 func newInputReceiver(s *Server) inputReceiver {
@@ -104,7 +105,7 @@ func (ir *inputReceiver) sendReceipt(c *Conn, inputs *connInputs) {
 		if !ir.mayPredict(c, o) {
 			return wire.Confirmation{}, false
 		}
-		return ir.confirm(o, o.Visible(out.Traits(o))), true
+		return ir.confirm(o, o.VisibleTo(out.Recipient(o), &ir.mask)), true
 	}
 	if !inputs.Answer(&ir.receipt, s.Frame()-out.Origin(), s.TickRate(), confirm) {
 		return

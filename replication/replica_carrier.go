@@ -35,3 +35,12 @@ func (r Replica[T]) InWorld() T {
 	}
 	return state
 }
+
+// ToWorld takes a state that is in the terms of [Replica.Get], such as a predicted one, and
+// returns it in the world's, on the carrier as that is drawn.
+func (r Replica[T]) ToWorld(state T) T {
+	if r.isUsable() {
+		r.r.ToDrawnWorld(layout.PtrTo(&state))
+	}
+	return state
+}

@@ -15,6 +15,8 @@ type Confirmed[T any] struct {
 	Exact bool
 	// Teleported is the frame in which the actor's last teleport arrived, or zero.
 	Teleported uint64
+	// Carrier is the actor to which the state is relative, or zero.
+	Carrier ID
 }
 
 // Confirmed returns what the server has last said of the replica.
@@ -26,6 +28,7 @@ func (r Replica[T]) Confirmed() Confirmed[T] {
 	var c Confirmed[T]
 	if r.isUsable() {
 		c.Frame, c.Teleported, c.Exact = r.r.Confirmed(layout.PtrTo(&c.State))
+		c.Carrier = r.r.CarrierID()
 	}
 	return c
 }

@@ -33,6 +33,7 @@ var rules = []rule{
 	only("./netcore", "./internal/bucket", "./internal/redact", "./internal/udpsock"),
 	only("./replication", "./policy", "./nodes", "./graph", "./spatial", "./netcore", "./internal"),
 	only("./cluster", "./replication", "./policy", "./graph", "./spatial", "./netcore", "./internal"),
+	only("./predict", "./replication", "./internal/layout", "./internal/wire"),
 
 	// The store, the sender and the replica are three programs over one wire.
 	{paths(store), paths("./graph", "./internal/flow", "./netcore", send, replica), nil},

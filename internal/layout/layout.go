@@ -317,6 +317,6 @@ func (l *Layout) Equal(field int, a, b Ptr) bool {
 	return f.Node.Equal(f.In(a.p), f.In(b.p), new(CodecFault))
 }
 
-// PoseFields returns the indexes of the fields that a client interpolates: the
+// PoseFields returns the indexes of the fields that a prediction eases: the
 // position, the angles and the quaternions. The slice must not be changed.
 func (l *Layout) PoseFields() []int { return l.posed }

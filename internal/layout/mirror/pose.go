@@ -2,7 +2,7 @@ package mirror
 
 import "github.com/repgraph/repgraph/internal/layout"
 
-// A pose is what a client interpolates: the numbers of the position, angle and
+// A pose is what a prediction eases: the numbers of the position, angle and
 // quaternion fields, in the fields' order and units.
 
 // poseLen returns how many numbers a field has in a pose.

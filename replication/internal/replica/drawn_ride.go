@@ -3,6 +3,7 @@ package replica
 import (
 	"math"
 
+	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/transform"
 	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/spatial"
@@ -99,4 +100,11 @@ func (h *handover) ease(p placing, frame, lastJump float64) placing {
 	}
 	h.last = p
 	return p
+}
+
+// ToDrawnWorld is [Object.ToWorld] with the carrier as it is drawn.
+func (r *Object) ToDrawnWorld(state layout.Ptr) {
+	if w := &r.class.client.world; r.ride != nil {
+		r.class.def.Layout.Rebase(state, w.placeOn(r.ride, transform.Identity(), r.moment(), 0).Transform, w.height)
+	}
 }
