@@ -25,15 +25,17 @@ var (
 
 const client = "../../clients/ts"
 
-func TestTheZoosGeneratedTypesAreCurrent(t *testing.T) {
-	path, want := client+"/test/zoo.gen.ts", must(tsgen.Generate(must(json.Marshal(newZoo().schema)))).Text
-	if *update {
-		if err := os.WriteFile(path, []byte(want), 0o600); err != nil {
-			t.Fatal(err)
+func TestTheGeneratedTypesAreCurrent(t *testing.T) {
+	for name, schema := range map[string]*replication.Schema{"zoo": newZoo().schema, "rink": newRink().schema} {
+		path, want := client+"/test/"+name+".gen.ts", must(tsgen.Generate(must(json.Marshal(schema)))).Text
+		if *update {
+			if err := os.WriteFile(path, []byte(want), 0o600); err != nil {
+				t.Fatal(err)
+			}
 		}
-	}
-	if string(must(os.ReadFile(path))) != want {
-		t.Errorf("%s is out of date; run this test with -update", path)
+		if string(must(os.ReadFile(path))) != want {
+			t.Errorf("%s is out of date; run this test with -update", path)
+		}
 	}
 }
 

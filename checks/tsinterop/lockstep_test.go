@@ -54,9 +54,12 @@ type request struct {
 	Now     float64 // in milliseconds
 	Packets [][]byte
 	Close   bool
+	Act     string // one of the relay's acts
 }
 
 type setup struct {
+	Rink bool // in place of the zoo, and of all the rest
+
 	TickRate, Packets, Bytes, Commands int
 	Timeout                            int // in milliseconds
 	Loss, Duplication                  float64
@@ -89,7 +92,7 @@ func serveLockstep(t *testing.T, requests *json.Decoder, replies *json.Encoder) 
 	}
 }
 
-// A relay is a server of the zoo, and the client's end of a bad link to it.
+// A relay is a server of the zoo or the rink, and the client's end of a bad link to it.
 type relay struct {
 	server   *replication.Server
 	network  *memory.Network
@@ -98,6 +101,8 @@ type relay struct {
 	period   time.Duration
 	nextTick time.Duration
 	reply    reply
+	tick     func()
+	acts     map[string]func()
 }
 
 // These Feeds attach a gear to their beast, and put it on a door that then moves.
@@ -105,6 +110,9 @@ const giveGear, board = 1 << 31, 1<<31 + 1
 
 func newRelay(t *testing.T, s setup) *relay {
 	t.Helper()
+	if s.Rink {
+		return newRinkRelay(t)
+	}
 	z := newZoo()
 	r := &relay{network: memory.NewNetwork(1), period: time.Second / time.Duration(s.TickRate)}
 	r.server = must(replication.NewServer(z.schema, replication.ServerConfig{
@@ -121,6 +129,13 @@ func newRelay(t *testing.T, s setup) *relay {
 			t.Error(err)
 		}
 	})
+	r.tick = func() {
+		for conn := range r.server.Conns() {
+			if pawn := conn.Pawn(); pawn.Alive() {
+				_ = pawn.Teleport() // so that every frame has a packet to ack
+			}
+		}
+	}
 	serveRequests(z, r.server)
 	r.server.OnJoin(func(conn *replication.Conn) { conn.Possess(z.beasts.Spawn(r.server, Beast{})) })
 	r.server.AllowLevel(func(_ *replication.Conn, level string) bool { return level != "vault" })
@@ -168,12 +183,11 @@ func (r *relay) answer(req request) reply {
 	start, now := time.Unix(1, 0), time.Duration(req.Now*float64(time.Millisecond))
 	for ; r.nextTick <= now; r.nextTick += r.period {
 		r.server.Receive(start.Add(r.nextTick), r.network)
-		for conn := range r.server.Conns() {
-			if pawn := conn.Pawn(); pawn.Alive() {
-				_ = pawn.Teleport() // so that every frame has a packet to ack
-			}
-		}
+		r.tick()
 		r.server.Send(start.Add(r.nextTick), r.network)
+	}
+	if req.Act != "" {
+		r.acts[req.Act]()
 	}
 	r.end.Poll(start.Add(now), r)
 	for _, packet := range req.Packets {

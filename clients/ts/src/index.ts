@@ -1,8 +1,11 @@
 export { backoff, type Connection, type ConnectOptions, connect } from "./connect.ts";
+export type { InputFrame } from "./input/inputs.ts";
 export type { Unsubscribe } from "./listeners.ts";
+export { Prediction } from "./predict/prediction.ts";
+export { PredictedSpawns, type Spawned } from "./predict/spawns.ts";
 export { Reason, type ReasonCode } from "./reason.ts";
 export { Client, type ClientEvent, type ClientOptions, type ClientStats, type ReplicaOf } from "./replica/client.ts";
-export type { Frozen, Id, LeaveReason, Replica, Role } from "./replica/replica.ts";
+export type { Confirmed, Frozen, Id, LeaveReason, Replica, Role } from "./replica/replica.ts";
 export type { PlacedAt, Replicas } from "./replica/replicas.ts";
 export { RequestError, type RequestErrorCode } from "./replica/requests.ts";
 export { ServerLacksError } from "./replica/server.ts";

@@ -43,6 +43,8 @@ export interface CallDescription {
   name: string;
   command?: boolean;
   reliable?: boolean;
+  /** Set if the command is an input, which is made once a frame. */
+  input?: boolean;
   class?: string;
   /** Set if the command is a request: how long it waits for its reply, in milliseconds. */
   timeout?: number;
@@ -111,6 +113,8 @@ export interface SchemaTypes {
   commands: Record<string, CallTypes>;
   /** A schema that has none may leave this out. */
   requests?: Record<string, RequestTypes>;
+  /** So may one that has none of these. */
+  inputs?: Record<string, object>;
 }
 
 /** What `repgraph schema` writes, and a client is made from. */

@@ -25,6 +25,7 @@ type description struct {
 type declaration struct {
 	Name    string
 	Command bool
+	Input   bool
 	Class   string
 	Timeout int64  // of a request
 	Answers string // the request, if this is its reply
@@ -47,7 +48,7 @@ func Generate(schema []byte) (Module, error) {
 		return Module{}, notASchema(errors.New(`it lacks "hash", "classes" or "calls"`))
 	}
 	g := generator{taken: map[string]bool{}}
-	var classes, calls, commands, requests []string
+	var classes, calls, commands, requests, inputs []string
 	for _, class := range d.Classes {
 		classes = append(classes, g.class(class))
 	}
@@ -56,6 +57,8 @@ func Generate(schema []byte) (Module, error) {
 		case call.Answers != "": // it goes with its request
 		case call.Timeout != 0:
 			requests = append(requests, g.request(call, d.Calls))
+		case call.Input:
+			inputs = append(inputs, property(call.Name)+": "+g.declare(call, identifier(call.Name)+"Input"))
 		case call.Command:
 			commands = append(commands, g.call(call))
 		default:
@@ -68,6 +71,9 @@ func Generate(schema []byte) (Module, error) {
 	types := []string{"classes: " + block(classes), "calls: " + block(calls), "commands: " + block(commands)}
 	if len(requests) > 0 {
 		types = append(types, "requests: "+block(requests))
+	}
+	if len(inputs) > 0 {
+		types = append(types, "inputs: "+block(inputs))
 	}
 	return Module{g.module(block(types), schema), len(d.Classes), len(d.Calls) - len(requests)}, nil
 }

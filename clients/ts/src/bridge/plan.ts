@@ -97,7 +97,7 @@ export class Plan {
   }
 
   /** Reads the arguments of a call. If they have a fault, the call must not be made. */
-  read(reader: BitReader, names: Names): { args: Struct; fault: Fault | undefined } {
+  read(reader: BitReader, names: Names | undefined): { args: Struct; fault: Fault | undefined } {
     const args = this.own.zero();
     let fault: Fault | undefined;
     for (const { type, leaf } of this.all) {

@@ -24,7 +24,7 @@ export interface CallDefinition extends CallDescription {
   readonly onSubobject: boolean;
 }
 
-export type CallKind = "call" | "command" | "request" | "reply";
+export type CallKind = "call" | "command" | "input" | "request" | "reply";
 
 export function hashOf(description: SchemaDescription | undefined): Uint8Array {
   const hash = description?.hash ?? "";
@@ -32,7 +32,8 @@ export function hashOf(description: SchemaDescription | undefined): Uint8Array {
   return Uint8Array.from(hash.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16));
 }
 
-export function kindOf({ command, timeout, answers }: CallDescription): CallKind {
+export function kindOf({ command, input, timeout, answers }: CallDescription): CallKind {
+  if (input) return "input";
   if (command) return timeout ? "request" : "command";
   return answers ? "reply" : "call";
 }

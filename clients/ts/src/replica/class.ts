@@ -17,7 +17,7 @@ export class ReplicaClass implements Replicas<ClassTypes, string, ReplicaObject>
 
   constructor(
     private readonly world: World,
-    private readonly definition: ClassDefinition,
+    readonly definition: ClassDefinition,
   ) {
     this.entered = world.registry.entered[definition.number];
     this.callbacks = world.notifier.classes[definition.number];

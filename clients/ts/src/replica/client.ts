@@ -1,3 +1,4 @@
+import { type InputFrame, Inputs } from "../input/inputs.ts";
 import { Listeners, type Unsubscribe } from "../listeners.ts";
 import { Reason } from "../reason.ts";
 import { type Fault, Reporter } from "../reporter.ts";
@@ -10,7 +11,7 @@ import { ReplicaClass } from "./class.ts";
 import { FrameClock, SteadyClock } from "./clock.ts";
 import type { Note } from "./notifier.ts";
 import { maxChannelBits } from "./records.ts";
-import type { LeaveReason, Replica } from "./replica.ts";
+import type { Confirmed, LeaveReason, Replica } from "./replica.ts";
 import type { Replicas } from "./replicas.ts";
 import { RequestError } from "./requests.ts";
 import { Session } from "./session.ts";
@@ -54,6 +55,8 @@ export interface ClientStats {
 
 type Names<T> = keyof T & string;
 type RequestsOf<T extends SchemaTypes> = NonNullable<T["requests"]>;
+export type InputName<T extends SchemaTypes> = Names<NonNullable<T["inputs"]>>;
+export type InputOf<T extends SchemaTypes, Name extends InputName<T>> = NonNullable<T["inputs"]>[Name];
 
 /** A replica of any class of a schema, or of some. Its `className` narrows it. */
 export type ReplicaOf<T extends SchemaTypes, Name = Names<T["classes"]>> =
@@ -87,6 +90,7 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
   readonly classes: { readonly [Name in Names<T["classes"]>]: Replicas<T["classes"][Name], Name> };
 
   private readonly world: World;
+  private readonly inputs: Inputs;
   private readonly timeout: number;
   private readonly timeLimit: number;
   private session: Session | undefined;
@@ -118,6 +122,8 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
     const steady = new SteadyClock(now, timeout);
     const clock = new FrameClock(steady.now, interpolationDelay);
     this.world = new World(catalog, clock, new Reporter(steady.now, onError), maxReplicas);
+    const open = () => (this.session?.welcomed && !this.session.ending ? this.session : undefined);
+    this.inputs = new Inputs(open, () => this.drawnTime, this.world.reporter);
     const classes = catalog.classes.map((definition) => [definition.name, new ReplicaClass(this.world, definition)]);
     this.classes = Object.fromEntries(classes);
   }
@@ -344,6 +350,35 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
     return this.session.addCommand(definition, actor?.id ?? 0, data);
   }
 
+  /**
+   * Calls `sampler` once for each of the server's frames, on this connection and later ones, and sends what it returns.
+   * It replaces the input's last sampler.
+   */
+  sample<Name extends InputName<T>>(name: Name, sampler: () => InputOf<T, Name>): Unsubscribe {
+    return this.inputs.sample(this.world.catalog.call(name, "input"), sampler as () => Struct);
+  }
+
+  /** Returns the input for a frame of the last few seconds, as the server has it unless it comes too late. */
+  inputAt<Name extends InputName<T>>(name: Name, frame: number): InputFrame<InputOf<T, Name>> {
+    return this.inputs.at(this.world.catalog.call(name, "input"), frame, this.tickRate) as never;
+  }
+
+  /**
+   * Makes the inputs that are due, and returns their last frame plus the share of the next that has passed. It runs
+   * ahead of the server, and is 0 until a connected client samples an input.
+   */
+  inputClock(): number {
+    return this.inputs.clock();
+  }
+
+  /**
+   * Returns what the server has last said of a replica. If the client samples an input and the replica is autonomous,
+   * this asks the server to confirm the state even while that does not change, and to send its floats exactly.
+   */
+  confirmed<State>(replica: Replica<State>): Confirmed<State> {
+    return this.inputs.confirmed(replica as never) as Confirmed<State>;
+  }
+
   /** Tells the server, now and on each later connection, that a level's replicas are placed and it is ready. */
   loadLevel(name: string): void {
     this.setLoaded(name, true);
@@ -403,6 +438,7 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
       this.reviewAbsence();
       if (this.session?.view.review()) this.world.dispatch(); // the game has loaded a level
       this.session?.receive(this.timeLimit);
+      this.inputs.makeDue();
       this.world.smoother.runCalls(false);
       this.world.smoother.forgetDeparted();
       this.finishSession();

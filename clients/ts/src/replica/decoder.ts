@@ -1,4 +1,5 @@
 import { BitReader, Malformed } from "../bits/reader.ts";
+import { type Receipt, readReceipt } from "../input/receipt.ts";
 import { codecFault, type Fault } from "../reporter.ts";
 import type { Height } from "../values/motion.ts";
 import { Patch } from "../values/patch.ts";
@@ -61,6 +62,8 @@ export class Decoder {
   /** The first `count` are those of the last payload. */
   readonly records: StateRecord[] = [];
   count = 0;
+  /** That of the last payload, if it had one. */
+  receipt: Receipt | undefined;
   private names = new Scope();
   private height: Height = 2;
 
@@ -80,6 +83,7 @@ export class Decoder {
     this.begin(reader, this.glossary);
     this.height = height;
     this.count = 0;
+    this.receipt = undefined;
     while (!reader.done) {
       const kind = reader.bits(3);
       const channel = readChannel(reader, kind, width);
@@ -210,16 +214,17 @@ export class Decoder {
     return extension;
   }
 
-  /** It returns nothing for a call that the client's build lacks. */
+  /** It returns nothing for a receipt, or for a call that the client's build lacks. */
   private readCall(reader: BitReader, channel: number): ReceivedCall | undefined {
     const { calls } = this.server;
     const call = calls[reader.uvar(calls.length - 1)];
-    const { own: definition, plan, reliable = false, command, class: target, onSubobject } = call;
-    if (command) throw new Malformed("a command came from the server");
+    const { own: definition, plan, reliable = false, command, input, class: target, onSubobject } = call;
+    if (command && !input) throw new Malformed("a command came from the server");
     if ((channel === 0) !== !target) throw new Malformed("a call is on the wrong kind of channel");
     const data = reader.bytes(maxArguments);
     const part = onSubobject ? reader.id() : 0;
-    if (!definition) return undefined;
+    if (input) this.receipt = readReceipt(new BitReader(data));
+    if (input || !definition) return undefined;
     const argsReader = new BitReader(data);
     const outcome = definition.answers ? readOutcome(argsReader) : undefined;
     if (outcome?.failure) return { definition, reliable, args: {}, part, fault: undefined, outcome, size: 0 };

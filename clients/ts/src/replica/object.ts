@@ -1,5 +1,5 @@
 import type { Course } from "../smooth/course.ts";
-import { drawnState } from "../smooth/picture.ts";
+import { drawnState, toDrawnWorld } from "../smooth/picture.ts";
 import type { Smoother } from "../smooth/smoother.ts";
 import type { Track } from "../smooth/track.ts";
 import type { Field } from "../values/field.ts";
@@ -64,6 +64,9 @@ export class ReplicaObject implements Replica {
   // The rest is an actor's.
   /** 0 once the server has closed it. */
   channel = 0;
+  /** The frames of its last record, and of the last to tell of a jump. */
+  stateFrame = 0;
+  teleportFrame = 0;
   status: { kept: boolean; owned: boolean; role: Role } = { kept: false, owned: false, role: "simulated" };
   /** All its subobjects, at any depth. */
   parts: Map<number, ReplicaObject> | undefined = undefined;
@@ -156,6 +159,11 @@ export class ReplicaObject implements Replica {
 
   worldPosition(): Point {
     return this.actor.worldTransform().position;
+  }
+
+  toWorld(state: Struct): Struct {
+    this.host.smoother.timeline.beginPicture();
+    return toDrawnWorld(this.host, this, state);
   }
 
   inWorld(): Struct {

@@ -54,8 +54,22 @@ export interface Replica<State = unknown, Name extends string = string> {
   smooth(): Frozen<State>;
   /** Returns a copy of the state, with a rider's position and facing in the world's terms. */
   inWorld(): Frozen<State>;
+  /** Returns a copy of a state that is in the terms of `state`, such as a predicted one, on the carrier as that is drawn. */
+  toWorld(state: Frozen<State>): Frozen<State>;
   /** Returns where the actor is in the world, by the latest states of it and of its carriers. */
   worldPosition(): readonly [x: number, y: number, z: number];
   /** Lets a deferred actor enter, in the next `receive`. */
   resume(): void;
+}
+
+/** A replica's state as the server had it in one frame. */
+export interface Confirmed<State = unknown> {
+  /** A copy, without what the client wrote through `edit`. */
+  readonly state: State;
+  /** The last in which the actor is known to have had that state, or 0 for one that has not entered. */
+  readonly frame: number;
+  /** The floats are the server's own, and not quantized. */
+  readonly exact: boolean;
+  /** The frame in which the actor's last teleport arrived, or 0. */
+  readonly teleported: number;
 }

@@ -1,3 +1,4 @@
+import { BitReader } from "../bits/reader.ts";
 import { ClassBridge } from "../bridge/class.ts";
 import { Budget, Converter, refusal } from "../bridge/convert.ts";
 import { checkFields, checkNames } from "../bridge/described.ts";
@@ -6,6 +7,7 @@ import { Plan } from "../bridge/plan.ts";
 import { messageOf, Reason } from "../reason.ts";
 import type { CallDescription, ClassDescription, SchemaDescription } from "../schema.ts";
 import { Layout } from "../values/layout.ts";
+import type { Struct } from "../values/plain.ts";
 import { fromBase64 } from "../values/text.ts";
 import { TransformFields } from "../values/transform.ts";
 import { type CallDefinition, type Catalog, type ClassDefinition, hashOf, kindOf } from "./catalog.ts";
@@ -133,6 +135,17 @@ export class ServerSchema {
       throw refusal(own.name, roleOfCall(theirs), roleOfCall(own), "give it a new name");
     if (!own || sameFields(theirs, own)) return undefined;
     return new Plan(checkFields(theirs.fields), own.layout, this.converter);
+  }
+
+  /** Returns the server's number for a call of the client's schema, or -1 if it lacks that. */
+  numberOf(own: CallDefinition): number {
+    return this.callsByOwn.get(own)?.number ?? -1;
+  }
+
+  /** Returns what the arguments that {@link translate} has made mean to the client. */
+  readBack(own: CallDefinition, args: Uint8Array): Struct {
+    this.budget.reset(args.length);
+    return this.callsByOwn.get(own)?.plan?.read(new BitReader(args), undefined).args ?? own.layout.read(args);
   }
 
   /** Turns a command of the client's schema into the server's. It throws if the server lacks it, or would refuse it. */

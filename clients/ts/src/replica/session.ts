@@ -1,4 +1,6 @@
 import { BitReader, Malformed } from "../bits/reader.ts";
+import type { Timing } from "../input/clock.ts";
+import type { InputOutbox } from "../input/outbox.ts";
 import { Flow } from "../packets/flow.ts";
 import { type Packet, parsePacket } from "../packets/packet.ts";
 import { messageOf, Reason, reasonFor } from "../reason.ts";
@@ -37,12 +39,13 @@ export class Session implements Receiver {
   /** Set once the session must end. */
   ending: Reason | undefined;
   welcomed = false;
+  /** The server's frame before the session's first. */
+  origin = 0;
 
   private readonly decoder: Decoder;
   /** It has ended for the game, though its link may linger. */
   private finished = false;
-  /** The server's frame before the session's first, from which the next two count. */
-  private origin = 0;
+  /** These two count from the origin. */
   private newest = 0;
   private settled = 0;
   /** Counts its Level messages. */
@@ -111,6 +114,16 @@ export class Session implements Receiver {
 
   get frame(): number {
     return this.welcomed && this.newest > 0 ? this.origin + this.newest : 0;
+  }
+
+  get inputs(): InputOutbox {
+    return this.uplink.inputs;
+  }
+
+  get timing(): Timing {
+    const { clock } = this.world;
+    const newest = clock.started ? this.newest : 0;
+    return { arriving: clock.advance(), newest, roundTrip: this.flow.roundTrip.mean, tickRate: clock.tickRate };
   }
 
   get time(): number {
@@ -217,7 +230,7 @@ export class Session implements Receiver {
     if (!parsed || !this.supplyBaselines(parsed.header.frame)) return false;
     const { packet, number, header } = parsed;
     const { world, flow } = this;
-    const { records, count } = this.decoder;
+    const { records, count, receipt } = this.decoder;
     const fragmented = flow.accept(packet, number);
     this.newest = Math.max(this.newest, header.frame);
     this.settled = Math.max(this.settled, header.settled);
@@ -236,6 +249,7 @@ export class Session implements Receiver {
     for (const { kind, channel, call } of hasCalls ? records.slice(0, count) : []) {
       if (kind === RecordKind.call && call) world.arrivals.takeCall(channel, call, false);
     }
+    if (receipt) this.inputs.takeReceipt(receipt);
     world.dispatch();
     return true;
   }

@@ -1,4 +1,5 @@
 import { BitWriter } from "../bits/writer.ts";
+import { InputOutbox } from "../input/outbox.ts";
 import type { Flow } from "../packets/flow.ts";
 import { maxPacket, maxPayload, parsePacket } from "../packets/packet.ts";
 import { Reason } from "../reason.ts";
@@ -27,6 +28,7 @@ interface Outgoing {
 
 /** Sends a client's commands, messages and acks, in order and no faster than the server allows. */
 export class Uplink {
+  readonly inputs = new InputOutbox();
   lastCommand = 0;
   closed = false;
 
@@ -154,6 +156,7 @@ export class Uplink {
   /** Takes from the front of the queue: messages for the outbox, and commands for a payload of at most `room` bytes. */
   private fill(room: number, now: number): Uint8Array {
     const payload = new BitWriter();
+    if (!this.leaving) this.inputs.write(payload, now);
     let taken = 0;
     for (const next of this.queue) {
       if (!this.hasRoom(next, 8 * room - payload.length) || !this.pacer.commands.fits(1, now)) break;

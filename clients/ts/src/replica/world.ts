@@ -118,6 +118,7 @@ export class World {
     this.registry.height = height;
     if (record.kind === RecordKind.update || record.kind === RecordKind.extended) {
       if (!actor || actor.definition !== record.definition) throw contradiction();
+      noteRecord(actor, record, frame, previous);
       const carrier = record.extension?.carrier;
       if (carrier === undefined || carrier === actor.carrierId) this.change(actor, record.patch, undefined, false);
       else actor.changeCarrier(carrier, () => this.change(actor, record.patch, undefined, true));
@@ -140,6 +141,7 @@ export class World {
     channel.actor = actor;
     channel.definition = actor.definition;
     actor.channel = record.channel;
+    noteRecord(actor, record, channel.frame, previous);
     actor.heldCalls = actor.heldCalls.concat(channel.heldCalls.splice(0));
 
     const { owned, role, pawn } = open;
@@ -311,6 +313,11 @@ export class World {
 
 function contradiction(): Malformed {
   return new Malformed("the server's state contradicts what it sent before");
+}
+
+function noteRecord(actor: ReplicaObject, record: StateRecord, frame: number, previous: number): void {
+  actor.stateFrame = frame;
+  if (teleported(record, frame - previous)) actor.teleportFrame = frame;
 }
 
 function teleported({ extension }: StateRecord, withinFrames: number): boolean {

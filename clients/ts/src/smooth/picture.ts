@@ -57,3 +57,11 @@ function drawnPlace(scene: Scene, actor: Drawable, depth: number): Placing {
   if (from.ride !== to.ride && share > 0) return handover.ease(placeOn(to.ride, end), to.frame, lastJump);
   return handover.ease(placeOn(from.ride, own), from.frame, lastJump);
 }
+
+/** Returns a copy of a state that is in a replica's terms, on its carrier as that is drawn. */
+export function toDrawnWorld(scene: Scene, { definition, ride }: Drawable, relative: Struct): Struct {
+  const state = definition.layout.shallowCopy(relative);
+  const carrier = ride?.find();
+  if (ride) definition.transform.rebase(state, carrier ? drawnPlace(scene, carrier, 1) : ride.boarded, scene.height);
+  return state;
+}

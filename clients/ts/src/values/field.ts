@@ -39,6 +39,7 @@ export class Field {
   readonly isMotion: boolean;
   /** Whether it is a motion field that everyone sees. */
   readonly isUsual: boolean;
+  private readonly condition: string | undefined;
   /** Whether it holds the number of the last command handled. */
   readonly handled: boolean;
 
@@ -52,6 +53,7 @@ export class Field {
     const path = `${owner}.${name}`;
     const names = name.split(".");
     this.name = name;
+    this.condition = condition;
     this.description = type;
     this.type = compiled;
     this.handled = handled;
@@ -64,6 +66,14 @@ export class Field {
     else this.form = formsByKind[type.kind] ?? Form.whole;
     this.isMotion = this.form >= Form.position && this.form <= Form.rotation;
     this.isUsual = this.isMotion && !condition;
+  }
+
+  /** Whether a client that has some traits, such as "owner", is sent it. */
+  admits(traits: readonly string[]): boolean {
+    return (this.condition?.split(",") ?? []).every((clause) => {
+      const [option, named] = clause.split("=");
+      return named.split("|").some((trait) => traits.includes(trait)) === (option === "to");
+    });
   }
 
   /** Returns the object that holds the field. */

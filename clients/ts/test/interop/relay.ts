@@ -1,12 +1,14 @@
 // The client's side of checks/tsinterop's relay: a Go server whose time passes only when the test says.
 import { readSync, writeSync } from "node:fs";
-import { Reason } from "@repgraph/client";
+import { type Client, Reason, type SchemaTypes } from "@repgraph/client";
 import { FakeLink } from "../playback.ts";
-import { newClient, type ZooClient } from "../zoo.ts";
+import { newClient, type schema } from "../zoo.ts";
 import { parse } from "./trace.ts";
 
 /** The server's settings and the link's. Those left out have their defaults. */
 export interface Setup {
+  /** In place of the zoo, and of all the rest. */
+  rink?: boolean;
   tickRate?: number;
   packets?: number;
   bytes?: number;
@@ -38,8 +40,8 @@ function ask(request: object): Reply {
   return parse(Buffer.concat(parts).toString());
 }
 
-export class Relay {
-  readonly client: ZooClient;
+export class Lockstep<T extends SchemaTypes> {
+  readonly client: Client<T>;
   /** The values of the beasts that the server has placed. */
   readonly statues: object[];
   /** The argument of each Step and Feed that the server has run. */
@@ -47,11 +49,11 @@ export class Relay {
   /** Is added to the client's clock alone. */
   clockError = 0;
   private now = 0;
-  private readonly link = new FakeLink();
+  private link = new FakeLink();
 
-  constructor(setup: Setup = {}, make = newClient) {
+  constructor(setup: Setup, makeClient: (now: () => number) => Client<T>) {
     this.statues = ask({ start: { tickRate: 30, ...setup } }).statues ?? [];
-    this.client = make({ now: () => this.now + this.clockError });
+    this.client = makeClient(() => this.now + this.clockError);
     this.client.attach(this.link);
   }
 
@@ -64,13 +66,16 @@ export class Relay {
     }
   }
 
-  /** Runs the client until it has all that is relevant, and returns its pawn. */
-  join() {
-    const { client } = this;
-    while (!client.complete && !client.reason) this.run(100);
-    const { pawn } = client.classes.Beast;
-    if (!pawn) throw new Error(`there is no pawn: ${client.reason}`);
-    return pawn;
+  /** Has the server's game do something that it has a name for. */
+  act(act: string): void {
+    this.take(ask({ now: this.now, act }));
+  }
+
+  /** Gives the client a new link. */
+  redial(): void {
+    this.link = new FakeLink();
+    this.client.attach(this.link);
+    this.act("dial");
   }
 
   /** Sends what the client has flushed, and lets time pass for the server. */
@@ -85,6 +90,22 @@ export class Relay {
   private take({ packets = [], closed, ran = [] }: Reply): void {
     this.ran.push(...ran);
     for (const packet of packets) this.link.receiver.packet(Uint8Array.from(Buffer.from(packet, "base64")));
-    if (closed) this.link.receiver.closed(new Reason("shutdown", closed));
+    if (closed) this.link.receiver.closed(new Reason(closed.startsWith("broken") ? "broken" : "shutdown", closed));
+  }
+}
+
+/** A client of the zoo. */
+export class Relay extends Lockstep<NonNullable<typeof schema.types>> {
+  constructor(setup: Setup = {}, make = newClient) {
+    super(setup, (now) => make({ now }));
+  }
+
+  /** Runs the client until it has all that is relevant, and returns its pawn. */
+  join() {
+    const { client } = this;
+    while (!client.complete && !client.reason) this.run(100);
+    const { pawn } = client.classes.Beast;
+    if (!pawn) throw new Error(`there is no pawn: ${client.reason}`);
+    return pawn;
   }
 }
