@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/repgraph/repgraph/checks/browsertest"
+	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/replication"
 )
 
@@ -25,6 +26,7 @@ func TestInBrowsers(t *testing.T) {
 		"ThePageFallsBackToWebSocketWhenDatagramsGoUnanswered":    thePageFallsBackToWebSocketWhenDatagramsGoUnanswered,
 		"ThePageRejoinsARestartedServerWithNoGhostsAndNoLostLine": thePageRejoinsARestartedServerWithNoGhostsAndNoLostLine,
 		"ThePageKeepsItsPlayerAcrossADroppedLink":                 thePageKeepsItsPlayerAcrossADroppedLink,
+		"ThePagePredictsItsWalkerOverABadLink":                    thePagePredictsItsWalkerOverABadLink,
 		"NothingIsCutCoveredOrHiddenInAnyWindow":                  nothingIsCutCoveredOrHiddenInAnyWindow,
 	})
 }
@@ -101,14 +103,9 @@ func thePagePlays(t *testing.T, browser *browsertest.Browser, transport, query s
 	h := start(t, must(listen("127.0.0.1:0")))
 	tab := join(t, browser, h.site.url()+query, transport)
 
-	// With the server held still, only prediction can move the player.
-	h.during(func() {
-		holdUntil(tab, "KeyD", "predicted().X > 0.5")
-		tab.WaitFor(pawn + ".Pos.X === 0")
-	})
-	for browsertest.Eval[float64](tab, pawn+".Pos.X") <= 4.8 { // again, if moves were lost
+	for browsertest.Eval[float64](tab, pawn+".Pos.X") <= 4.8 { // again, if the page stalled and moves came late
 		holdUntil(tab, "KeyD", "predicted().X > 4.8")
-		tab.WaitFor(pawn + ".Pos.X === predicted().X")
+		tab.WaitFor("Math.abs(" + pawn + ".Pos.X - predicted().X) < 0.01")
 	}
 	tab.Type("e")
 	tab.WaitFor(`[...client.classes.Chest].some(({state}) => state.Open) && gold.textContent > 0`)
@@ -131,6 +128,27 @@ func thePagePlays(t *testing.T, browser *browsertest.Browser, transport, query s
 		}
 	})
 	tab.WaitFor(`notice.innerText.includes("It said: bedtime") && again.checkVisibility() && client.stats.replicas === 0`)
+}
+
+func thePagePredictsItsWalkerOverABadLink(t *testing.T, browser *browsertest.Browser) {
+	s := must(listen("127.0.0.1:0"))
+	link := netcore.Conditions{Latency: 100 * time.Millisecond, Jitter: 20 * time.Millisecond, Loss: 0.05}
+	s.transports[0] = must(netcore.NewConditioner(s.datagrams, link, 1))
+	h := start(t, s)
+	tab := join(t, browser, s.url(), "WebTransport")
+
+	holdUntil(tab, "KeyS", "predicted().Y > "+pawn+".Pos.Y + 1") // it is ahead of all that the server has said
+	tab.Screenshot("walking")
+	h.during(func() {
+		for conn := range h.server.Conns() {
+			walkers.Pawn(conn).Edit().Pos.X -= 5
+		}
+	})
+	tab.WaitFor(`player.corrections.has("Pos") && Math.abs(player.smooth().Pos.X + 5) < 0.01`)
+	h.wantSameWorld(t, tab)
+	if errors := tab.Errors(); len(errors) > 0 {
+		t.Errorf("errors in the page: %q", errors)
+	}
 }
 
 func thePageFallsBackToWebSocketWhenDatagramsGoUnanswered(t *testing.T, browser *browsertest.Browser) {

@@ -20,13 +20,11 @@ const (
 	edge   = 60.0 // from the middle of the meadow, in metres
 	stride = 0.24 // of one Move
 	reach  = 2.5  // from which a chest can be opened
+	slack  = 3.6  // for the moves that a player has made ahead of the server
 
 	botCount, chestCount = 150, 45
 	tickRate             = 30 // as in policy.yaml
 	refillSeconds        = 20
-	// A player earns a move each frame and may save a few, so that jitter costs
-	// nothing and haste gains nothing.
-	savedMoves = 15
 )
 
 // grace is how long a player whose link has dropped keeps its walker.
@@ -37,12 +35,9 @@ type game struct {
 	random  *rand.Rand
 	meadow  replication.Actor[Meadow]
 	bots    []replication.Actor[Walker]
-	players map[*replication.Conn]*player
 	refills map[replication.Actor[Chest]]uint64 // the frame in which each open chest shuts
 	joined  int
 }
-
-type player struct{ moves int }
 
 func newGame() (*game, error) {
 	rules, err := policy.Parse("policy.yaml", policyFile)
@@ -53,14 +48,10 @@ func newGame() (*game, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &game{
-		server: server, random: rand.New(rand.NewPCG(1, 2)),
-		players: map[*replication.Conn]*player{}, refills: map[replication.Actor[Chest]]uint64{},
-	}
+	g := &game{server: server, random: rand.New(rand.NewPCG(1, 2)), refills: map[replication.Actor[Chest]]uint64{}}
 	g.populate()
 	server.OnJoin(g.join)
-	server.OnLeave(g.leave)
-	moves.Handle(server, g.move)
+	server.OnLeave(func(conn *replication.Conn, _ netcore.Reason) { conn.Pawn().Destroy() })
 	unlocks.Handle(server, g.unlock)
 	says.Handle(server, (&chatroom{server: server}).say)
 	return g, nil
@@ -82,7 +73,6 @@ func (g *game) populate() {
 
 func (g *game) join(conn *replication.Conn) {
 	g.joined++
-	g.players[conn] = &player{savedMoves}
 	walker := Walker{Pos: g.freeSpot(), Name: fmt.Sprint("Player ", g.joined), Hue: uint16((g.joined*137 + 265) % 360)}
 	conn.Possess(walkers.Spawn(g.server, walker))
 }
@@ -106,31 +96,17 @@ func (g *game) freeSpot() (spot Point) {
 	return spot
 }
 
-func (g *game) leave(conn *replication.Conn, _ netcore.Reason) {
-	delete(g.players, conn)
-	conn.Pawn().Destroy()
-}
-
-func (g *game) move(conn *replication.Conn, m Move) {
-	if p := g.players[conn]; p.moves > 0 && m != (Move{}) {
-		p.moves--
-		walk(walkers.Pawn(conn).Edit(), math.Atan2(float64(m.DY), float64(m.DX)), stride)
-	}
-}
-
-// walk is repeated in web/prediction.ts.
+// walk is repeated in web/main.ts.
 func walk(w *Walker, heading, distance float64) {
-	along := func(from, share float64) float64 {
-		return min(max(math.Round((from+distance*share)*100)/100, -edge), edge)
-	}
+	along := func(from, share float64) float64 { return min(max(from+distance*share, -edge), edge) }
 	w.Pos, w.Heading = Point{along(w.Pos.X, math.Cos(heading)), along(w.Pos.Y, math.Sin(heading))}, heading
 }
 
 func (g *game) unlock(conn *replication.Conn, u Unlock) {
 	pawn := walkers.Pawn(conn)
 	chest, alive := u.Chest.Actor(g.server)
-	if !alive || chest.Get().Open || distance(chest.Get().Pos, pawn.Get().Pos) > reach+savedMoves*stride {
-		return // the slack is for moves that were lost, or are still on their way
+	if !alive || chest.Get().Open || distance(chest.Get().Pos, pawn.Get().Pos) > reach+slack {
+		return
 	}
 	loot := Loot{Gold: uint8(5 + g.random.IntN(45))}
 	pawn.Edit().Gold += uint32(loot.Gold)
@@ -143,10 +119,14 @@ func (g *game) unlock(conn *replication.Conn, u Unlock) {
 func distance(a, b Point) float64 { return math.Hypot(a.X-b.X, a.Y-b.Y) }
 
 func (g *game) tick() {
-	g.meadow.Edit().Actors = uint32(botCount + chestCount + len(g.players))
-	for _, p := range g.players {
-		p.moves = min(p.moves+1, savedMoves)
+	actors := botCount + chestCount
+	for conn := range g.server.Conns() {
+		actors++
+		if m := moves.Of(conn).Value; m != (Move{}) {
+			walk(walkers.Pawn(conn).Edit(), math.Atan2(float64(m.DY), float64(m.DX)), stride)
+		}
 	}
+	g.meadow.Edit().Actors = uint32(actors)
 	for _, bot := range g.bots {
 		w := bot.Edit()
 		heading := w.Heading + 0.3*(g.random.Float64()-0.5)

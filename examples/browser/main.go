@@ -52,7 +52,7 @@ func run(address string) error {
 func serve(ctx context.Context, g *game, s *site) error {
 	web, served := s.webServer(), make(chan error)
 	go func() { served <- web.Serve(s.tcp) }()
-	err := errors.Join(g.server.Run(ctx, g.tick, s.datagrams, s.sockets), web.Close())
+	err := errors.Join(g.server.Run(ctx, g.tick, s.transports...), web.Close())
 	if why := <-served; !errors.Is(why, http.ErrServerClosed) {
 		err = errors.Join(err, why)
 	}

@@ -16,7 +16,6 @@ type Walker struct {
 	Hue     uint16  `rep:"once,max=359"`
 	Bot     bool    `rep:"once"`
 	Gold    uint32  `rep:"to=owner"`
-	Handled uint32  `rep:"handled"`
 }
 
 // A Chest holds gold while it is shut.
@@ -63,7 +62,7 @@ var (
 	walkers = replication.NewClass[Walker](schema, "Walker")
 	chests  = replication.NewClass[Chest](schema, "Chest")
 	meadows = replication.NewClass[Meadow](schema, "Meadow")
-	moves   = replication.NewCommand[Move](schema, "Move", replication.Unreliable)
+	moves   = replication.NewInput[Move](schema, "Move")
 	unlocks = replication.NewCommand[Unlock](schema, "Unlock", replication.Reliable)
 	says    = replication.NewCommand[Say](schema, "Say", replication.Reliable)
 	loots   = replication.NewActorCall[Loot](chests, "Loot", replication.Reliable)

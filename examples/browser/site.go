@@ -20,9 +20,10 @@ var static embed.FS
 
 // A site is the page and the two transports by which it reaches the game.
 type site struct {
-	tcp       net.Listener
-	sockets   *websocket.Listener
-	datagrams *webtransport.Listener
+	tcp        net.Listener
+	sockets    *websocket.Listener
+	datagrams  *webtransport.Listener
+	transports []netcore.Transport // those two
 	// endpoint is what the page passes to the client's connect, with the certificate's hash.
 	endpoint map[string]string
 }
@@ -41,7 +42,7 @@ func listen(address string) (*site, error) {
 	if err != nil {
 		return nil, errors.Join(err, tcp.Close(), sockets.Close())
 	}
-	return &site{tcp, sockets, datagrams, map[string]string{
+	return &site{tcp, sockets, datagrams, []netcore.Transport{datagrams, sockets}, map[string]string{
 		"webTransport": "https://" + datagrams.Addr().String(),
 		"webSocket":    "ws://" + tcp.Addr().String() + "/play",
 	}}, nil

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 
+	"github.com/repgraph/repgraph/predict"
 	"github.com/repgraph/repgraph/replication"
 	"github.com/repgraph/repgraph/spatial"
 )
@@ -10,6 +11,7 @@ import (
 // A bot walks round the end of the wall, and shoots at the enemies it is told of.
 type bot struct {
 	client *replication.Client
+	me     *predict.Actor[soldier]
 	story  []string
 }
 
@@ -18,7 +20,8 @@ func newBot(choice weapon) (*bot, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &bot{client: client}
+	b := &bot{client: client, me: predict.New(client, soldiers, controls, (*soldier).move)}
+	controls.Sample(client, b.control)
 	client.OnConnect(func() { check(equips.Send(client, equip{Weapon: choice})) })
 	soldiers.OnEnter(client, func(s replication.Replica[soldier]) {
 		b.note("sees %s of team %s at (%.0f, %.0f)", s.Get().Name, s.Get().Team, s.Get().Pos.X, s.Get().Pos.Y)
@@ -36,16 +39,12 @@ func (b *bot) note(format string, args ...any) {
 	b.story = append(b.story, fmt.Sprintf(format, args...))
 }
 
-func (b *bot) tick() {
-	me := soldiers.OwnedReplica(b.client)
-	if !me.Present() {
-		return
-	}
-	check(walks.Send(b.client, walk{Goal: spatial.Vec3{X: me.Get().Pos.X, Y: 2 * wallEnd}}))
-	for other := range soldiers.Replicas(b.client) {
-		if other.Get().Team != me.Get().Team {
-			check(fires.Send(b.client, fire{Target: other.Ref()}))
-			return
+func (b *bot) control() control {
+	c := control{Move: spatial.Vec3{Y: 2*wallEnd - b.me.Get().Pos.Y}.Limit(1)}
+	for other := range soldiers.Drawn(b.client) {
+		if seen := other.Smooth(); seen.Team != b.me.Get().Team {
+			c.Aim = &seen.Pos
 		}
 	}
+	return c
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/policy"
 	"github.com/repgraph/repgraph/replication"
+	"github.com/repgraph/repgraph/rewind"
 	"github.com/repgraph/repgraph/spatial"
 )
 
@@ -15,6 +16,7 @@ var policyFile []byte
 
 const (
 	speed    = 20 // metres a second
+	radius   = 0.3
 	cooldown = 200 * time.Millisecond
 )
 
@@ -22,6 +24,7 @@ const (
 type game struct {
 	server *replication.Server
 	match  replication.Actor[match]
+	past   *rewind.History[soldier]
 }
 
 func newGame() (*game, error) {
@@ -37,10 +40,9 @@ func newGame() (*game, error) {
 	g.match = matches.Spawn(g.server, match{Kills: map[string]int{"red": 0, "blue": 0}})
 	g.server.OnJoin(g.join)
 	g.server.OnLeave(func(c *replication.Conn, _ netcore.Reason) { c.Pawn().Destroy() })
-	walks.Handle(g.server, func(c *replication.Conn, w walk) { soldiers.Pawn(c).Edit().goal = w.Goal })
 	equips.Handle(g.server, func(c *replication.Conn, e equip) { soldiers.Pawn(c).Edit().Weapon = e.Weapon })
-	fires.Handle(g.server, g.fire)
-	return g, nil
+	g.past, err = rewind.New(g.server, soldiers, rewind.Config{})
+	return g, err
 }
 
 // join puts a newcomer in the smaller team.
@@ -60,28 +62,29 @@ func (g *game) join(c *replication.Conn) {
 }
 
 func (g *game) tick() {
-	stride := speed / float64(g.server.TickRate())
-	for s := range soldiers.All(g.server) {
-		if state := s.Get(); state.Pos != state.goal {
-			s.Edit().Pos = state.Pos.Add(state.goal.Sub(state.Pos).Limit(stride))
+	for c := range g.server.Conns() {
+		s, in := soldiers.Pawn(c).Edit(), controls.Of(c)
+		s.move(in)
+		if in.Value.Aim == nil || s.Ammo == 0 || g.server.Time() < s.readyAt {
+			continue
+		}
+		s.Ammo, s.readyAt = s.Ammo-1, g.server.Time()+cooldown
+		for target, seen := range g.past.AsDrawn(c, in.Drawn) { // a client can aim anywhere, even into the fog
+			if seen.Team != s.Team && seen.Pos.Distance(*in.Value.Aim) < radius && inSight(s.Pos, seen.Pos) {
+				g.hit(s, target)
+			}
 		}
 	}
 }
 
-func (g *game) fire(c *replication.Conn, f fire) {
-	target, alive := f.Target.Actor(g.server)
-	if !alive {
-		return
-	}
-	// A reference can name any actor, even one in the fog.
-	shooter, victim := soldiers.Pawn(c).Edit(), target.Edit()
-	if shooter.Team == victim.Team || !inSight(shooter.Pos, victim.Pos) ||
-		shooter.Ammo == 0 || g.server.Time() < shooter.readyAt {
-		return
-	}
-	shooter.Ammo--
-	shooter.readyAt = g.server.Time() + cooldown
-	victim.Health -= shooter.Weapon.damage()
+// move is the step that both sides run.
+func (s *soldier) move(in replication.InputFrame[control]) {
+	s.Pos = s.Pos.Add(in.Value.Move.Limit(1).Scale(speed * in.Seconds))
+}
+
+func (g *game) hit(shooter *soldier, target replication.Actor[soldier]) {
+	victim := target.Edit()
+	victim.Health -= map[weapon]int{pistol: 25, rifle: 50}[shooter.Weapon]
 	if victim.Health > 0 {
 		return
 	}
@@ -91,17 +94,10 @@ func (g *game) fire(c *replication.Conn, f fire) {
 	g.server.Report(kills.ToAll(g.server, kill{Killer: shooter.Name, Victim: victim.Name}))
 }
 
-func (w weapon) damage() int {
-	if w == rifle {
-		return 50
-	}
-	return 25
-}
-
 func (s *soldier) respawn() {
 	s.Pos = spatial.Vec3{X: 15}
 	if s.Team == "red" {
 		s.Pos.X = -15
 	}
-	s.goal, s.Health, s.Ammo = s.Pos, 100, 30
+	s.Health, s.Ammo = 100, 30
 }

@@ -17,6 +17,7 @@ type arena struct {
 	*replicationtest.Harness
 	t    *testing.T
 	game *game
+	bots map[*replication.Client]*bot
 }
 
 func newArena(t *testing.T) *arena {
@@ -24,7 +25,7 @@ func newArena(t *testing.T) *arena {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &arena{replicationtest.New(t, g.server, g.tick), t, g}
+	return &arena{replicationtest.New(t, g.server, g.tick), t, g, map[*replication.Client]*bot{}}
 }
 
 // join adds a player who stands still. They go to red and blue in turn.
@@ -33,13 +34,24 @@ func (a *arena) join(name string, choice weapon) *replication.Client {
 	if err != nil {
 		a.t.Fatal(err)
 	}
-	a.Join(b.client, nil, memory.DialConfig{Identity: name})
+	a.bots[b.client] = b
+	controls.Sample(b.client, nil)
+	a.Join(b.client, nil, memory.DialConfig{Identity: name, Conditions: netcore.Conditions{Latency: time.Second / 10}})
 	return b.client
 }
 
 func (a *arena) walk(client *replication.Client, x, y float64) {
-	check(walks.Send(client, walk{Goal: spatial.Vec3{X: x, Y: y}}))
+	controls.Sample(client, func() control {
+		return control{Move: spatial.Vec3{X: x, Y: y}.Sub(a.bots[client].me.Get().Pos).Limit(1)}
+	})
 	a.Run(10 * time.Second)
+}
+
+func (a *arena) shootOnce(client *replication.Client, at spatial.Vec3) {
+	controls.Sample(client, func() control {
+		controls.Sample(client, func() control { return control{} })
+		return control{Aim: &at}
+	})
 }
 
 func (a *arena) wantSeen(client *replication.Client, want ...string) map[string]soldier {
@@ -85,11 +97,24 @@ func TestAShotHitsOnlyInSight(t *testing.T) {
 	target := soldiers.OwnedReplica(blue)
 	for _, y := range []float64{0, 30} {
 		a.walk(red, -15, y)
-		check(fires.Send(red, fire{Target: target.Ref()}))
+		a.shootOnce(red, target.Get().Pos)
 		a.Run(time.Second)
 		if hit := target.Get().Health < 100; hit != (y > wallEnd) {
 			t.Errorf("after a shot from y = %v, the target's health is %d", y, target.Get().Health)
 		}
+	}
+}
+
+func TestAShotHitsARunnerWhereItIsDrawn(t *testing.T) {
+	a := newArena(t)
+	red, blue := a.join("red", rifle), a.join("blue", rifle)
+	a.walk(red, 10, 20)
+	controls.Sample(blue, func() control { return control{Move: spatial.Vec3{Y: 1}} })
+	a.Run(time.Second)
+	controls.Sample(red, a.bots[red].control)
+	a.Run(time.Second)
+	if got := a.game.match.Get().Kills["red"]; got == 0 {
+		t.Errorf("red has no kill, and %d bullets left", soldiers.PawnReplica(red).Get().Ammo)
 	}
 }
 
@@ -98,7 +123,7 @@ func TestBotsScoreOverABadNetwork(t *testing.T) {
 	for range 4 {
 		b, err := newBot(rifle)
 		check(err)
-		a.Join(b.client, b.tick, memory.DialConfig{Conditions: netcore.Conditions{Loss: 0.2, Latency: time.Second / 10}})
+		a.Join(b.client, nil, memory.DialConfig{Conditions: netcore.Conditions{Loss: 0.2, Latency: time.Second / 10}})
 	}
 	a.Until("both teams have scored", func() bool {
 		score := a.game.match.Get().Kills

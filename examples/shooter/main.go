@@ -31,7 +31,7 @@ func main() {
 		check(err)
 		link, err := udp.Dial(ctx, addresses[i%len(addresses)], udp.DialConfig{Token: fmt.Sprint("bot", i)})
 		check(err)
-		running.Go(func() { check(b.client.Run(ctx, b.tick, link)) })
+		running.Go(func() { check(b.client.Run(ctx, nil, link)) })
 		bots = append(bots, b)
 	}
 	running.Wait()

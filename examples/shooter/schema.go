@@ -22,9 +22,7 @@ type soldier struct {
 	Weapon weapon       `rep:"to=group"` // the loadout is the team's secret
 	Ammo   uint8        `rep:"to=owner"`
 
-	// Unexported fields stay on the server.
-	goal    spatial.Vec3
-	readyAt time.Duration
+	readyAt time.Duration // unexported fields stay on the server
 }
 
 type match struct{ Kills map[string]int }
@@ -33,11 +31,10 @@ type equip struct {
 	Weapon weapon `rep:"min=1,max=2"`
 }
 
-type walk struct {
-	Goal spatial.Vec3 `rep:"vector,step=0.1,min=-100,max=100"`
+type control struct {
+	Move spatial.Vec3  `rep:"vector,step=0.1,min=-1,max=1"`
+	Aim  *spatial.Vec3 `rep:"vector,step=0.01"` // nil holds fire
 }
-
-type fire struct{ Target replication.Ref[soldier] }
 
 type kill struct{ Killer, Victim string }
 
@@ -46,7 +43,6 @@ var (
 	soldiers = replication.NewClass[soldier](schema, "Soldier")
 	matches  = replication.NewClass[match](schema, "Match")
 	equips   = replication.NewCommand[equip](schema, "Equip", replication.Reliable)
-	walks    = replication.NewCommand[walk](schema, "Walk", replication.Unreliable)
-	fires    = replication.NewCommand[fire](schema, "Fire", replication.Reliable)
+	controls = replication.NewInput[control](schema, "Control")
 	kills    = replication.NewCall[kill](schema, "Kill", replication.Reliable)
 )

@@ -1,4 +1,4 @@
-import type { MoveArgs } from "./meadow.gen.ts";
+import type { MoveInput } from "./meadow.gen.ts";
 import { element } from "./page.ts";
 
 /** How near the player, in pixels, a press means to stand still. */
@@ -28,7 +28,7 @@ export class Controls {
     });
   }
 
-  get direction(): MoveArgs {
+  get direction(): MoveInput {
     if (this.pointer) return towards(this.pointer);
     const any = (...codes: string[]) => Number(codes.some((code) => this.held.has(code)));
     return {
@@ -47,7 +47,7 @@ export class Controls {
 }
 
 /** The player is in the middle of the window. */
-function towards({ clientX, clientY }: PointerEvent): MoveArgs {
+function towards({ clientX, clientY }: PointerEvent): MoveInput {
   const x = clientX - innerWidth / 2;
   const y = clientY - innerHeight / 2;
   const distance = Math.hypot(x, y);

@@ -1,5 +1,4 @@
-import type { Point } from "./prediction.ts";
-import { disc, type Pen } from "./sprites.ts";
+import { disc, type Pen, type Point } from "./sprites.ts";
 
 const tile = 3;
 const petals = ["#f7f3d7", "#f5c6de", "#ffe08a", "#bcd7ff"];

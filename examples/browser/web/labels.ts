@@ -1,5 +1,4 @@
-import type { Point } from "./prediction.ts";
-import type { Pen } from "./sprites.ts";
+import type { Pen, Point } from "./sprites.ts";
 
 const height = 22;
 const gap = 2;

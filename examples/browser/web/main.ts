@@ -1,32 +1,35 @@
-import { backoff, Client, connect, type Endpoint } from "@repgraph/client";
+import { backoff, Client, connect, type Endpoint, Prediction } from "@repgraph/client";
 import { Chat } from "./chat.ts";
 import { Controls } from "./controls.ts";
 import { Hud } from "./hud.ts";
 import { schema } from "./meadow.gen.ts";
 import { hideNotice, showDisconnected } from "./notice.ts";
-import { Prediction } from "./prediction.ts";
 import { Scene } from "./scene.ts";
 
-const client = new Client(schema, { interpolationDelay: 100 });
-const { Chest: chests, Meadow: meadows, Walker: walkers } = client.classes;
+const client = new Client(schema);
+const { Chest: chests, Meadow: meadows } = client.classes;
 const controls = new Controls();
 const scene = new Scene(client);
-let player: Prediction | undefined;
 new Hud(client);
 new Chat(client);
 
 client.onComplete(hideNotice);
 client.onBack(hideNotice);
-walkers.onEnter((walker) => {
-  if (walker.owned) player = new Prediction(client, walker);
-});
-walkers.onLeave((walker) => {
-  if (walker.owned) player = undefined;
+client.sample("Move", () => controls.direction);
+
+// This repeats walk in game.go.
+const player = new Prediction(client, "Walker", "Move", (walker, { value: { DX, DY } }) => {
+  const [meadow] = meadows;
+  if (!meadow || (DX === 0 && DY === 0)) return;
+  const { Stride, Edge } = meadow.state;
+  const along = (from: number, share: number) => Math.min(Math.max(from + Stride * share, -Edge), Edge);
+  walker.Heading = Math.atan2(DY, DX);
+  walker.Pos = { X: along(walker.Pos.X, Math.cos(walker.Heading)), Y: along(walker.Pos.Y, Math.sin(walker.Heading)) };
 });
 
 function chestInReach() {
   const [meadow] = meadows;
-  const me = player?.position;
+  const me = player.state?.Pos;
   if (!me || !meadow) return undefined;
   return [...chests].find(
     ({ state: { Pos, Open } }) => !Open && Math.hypot(Pos.X - me.X, Pos.Y - me.Y) <= meadow.state.Reach,
@@ -38,15 +41,12 @@ controls.onOpen(() => {
   if (chest) client.send("Unlock", { Chest: chest.id });
 });
 
-let lastTime = 0;
 requestAnimationFrame(function frame(time) {
   requestAnimationFrame(frame);
-  const elapsed = Math.min(time - lastTime, 250); // a hidden tab has no frames
-  lastTime = time;
   const [meadow] = meadows;
-  if (!player || !meadow) return scene.drawNothing();
-  player.advance(elapsed, controls.direction, meadow.state);
-  scene.draw(time, meadow.state, player, chestInReach());
+  const me = player.smooth();
+  if (me && meadow) scene.draw(time, meadow.state, me, chestInReach());
+  else scene.drawNothing();
 });
 
 /** It is fetched for each dial, since a restarted server has a new certificate. */
@@ -64,4 +64,4 @@ connect(client, endpoint, {
 });
 
 // For the browser's console, and for the tests.
-Object.assign(globalThis, { client, labels: scene.labels.drawn, predicted: () => player?.position });
+Object.assign(globalThis, { client, labels: scene.labels.drawn, player, predicted: () => player.state?.Pos });

@@ -23,7 +23,6 @@ export interface WalkerState {
   Hue: number;
   Bot: boolean;
   Gold: number;
-  Handled: number;
 }
 
 export interface ChatArgs {
@@ -38,7 +37,7 @@ export interface LootArgs {
   Gold: number;
 }
 
-export interface MoveArgs {
+export interface MoveInput {
   DX: number;
   DY: number;
 }
@@ -66,7 +65,7 @@ export type Types = {
     };
     Walker: {
       state: WalkerState;
-      field: "Pos" | "Heading" | "Name" | "Hue" | "Bot" | "Gold" | "Handled";
+      field: "Pos" | "Heading" | "Name" | "Hue" | "Bot" | "Gold";
       elements: {};
     };
   };
@@ -75,12 +74,14 @@ export type Types = {
     Loot: { args: LootArgs; actor: "Chest" };
   };
   commands: {
-    Move: { args: MoveArgs; actor: undefined };
     Say: { args: SayArgs; actor: undefined };
     Unlock: { args: UnlockArgs; actor: undefined };
+  };
+  inputs: {
+    Move: MoveInput;
   };
 };
 
 export const schema: Schema<Types> = {
-  description: {"hash":"1d07813f839167bc8345c27ece30fa67","name":"meadow","classes":[{"name":"Chest","fields":[{"name":"Pos","type":{"kind":"position","step":0.01,"float":64,"length":2,"axes":["X","Y"]}},{"name":"Open","type":{"kind":"bool"}},{"name":"RefillIn","type":{"kind":"int","bits":8,"min":"0","max":"255"}}]},{"name":"Meadow","fields":[{"name":"Edge","type":{"kind":"float","bits":64,"float":64}},{"name":"Stride","type":{"kind":"float","bits":64,"float":64}},{"name":"Reach","type":{"kind":"float","bits":64,"float":64}},{"name":"CullDistance","type":{"kind":"float","bits":64,"float":64}},{"name":"Actors","type":{"kind":"int","bits":32,"min":"0","max":"4294967295"}}]},{"name":"Walker","fields":[{"name":"Pos","type":{"kind":"position","step":0.01,"float":64,"length":2,"axes":["X","Y"]}},{"name":"Heading","type":{"kind":"angle","bits":8,"float":64}},{"name":"Name","condition":"to=initial","type":{"kind":"string","limit":32}},{"name":"Hue","condition":"to=initial","type":{"kind":"int","bits":9,"min":"0","max":"359"}},{"name":"Bot","condition":"to=initial","type":{"kind":"bool"}},{"name":"Gold","condition":"to=owner","type":{"kind":"int","bits":32,"min":"0","max":"4294967295"}},{"name":"Handled","condition":"to=owner","handled":true,"type":{"kind":"int","bits":32,"min":"0","max":"4294967295"}}]}],"calls":[{"name":"Chat","reliable":true,"fields":[{"name":"Line","type":{"kind":"int","bits":32,"min":"0","max":"4294967295"}},{"name":"Speaker","type":{"kind":"ref"}},{"name":"Name","type":{"kind":"string","limit":1048576}},{"name":"Hue","type":{"kind":"int","bits":16,"min":"0","max":"65535"}},{"name":"Text","type":{"kind":"string","limit":1048576}}]},{"name":"Loot","reliable":true,"class":"Chest","fields":[{"name":"Gold","type":{"kind":"int","bits":8,"min":"0","max":"255"}}]},{"name":"Move","command":true,"fields":[{"name":"DX","type":{"kind":"int","bits":2,"min":"-1","max":"1"}},{"name":"DY","type":{"kind":"int","bits":2,"min":"-1","max":"1"}}]},{"name":"Say","command":true,"reliable":true,"fields":[{"name":"Line","type":{"kind":"int","bits":32,"min":"0","max":"4294967295"}},{"name":"Text","type":{"kind":"string","limit":2000}}]},{"name":"Unlock","command":true,"reliable":true,"fields":[{"name":"Chest","type":{"kind":"ref"}}]}]},
+  description: {"hash":"ac898bcad74a50214899b09ce955ef7b","name":"meadow","classes":[{"name":"Chest","fields":[{"name":"Pos","type":{"kind":"position","step":0.01,"float":64,"length":2,"axes":["X","Y"]}},{"name":"Open","type":{"kind":"bool"}},{"name":"RefillIn","type":{"kind":"int","bits":8,"min":"0","max":"255"}}]},{"name":"Meadow","fields":[{"name":"Edge","type":{"kind":"float","bits":64,"float":64}},{"name":"Stride","type":{"kind":"float","bits":64,"float":64}},{"name":"Reach","type":{"kind":"float","bits":64,"float":64}},{"name":"CullDistance","type":{"kind":"float","bits":64,"float":64}},{"name":"Actors","type":{"kind":"int","bits":32,"min":"0","max":"4294967295"}}]},{"name":"Walker","fields":[{"name":"Pos","type":{"kind":"position","step":0.01,"float":64,"length":2,"axes":["X","Y"]}},{"name":"Heading","type":{"kind":"angle","bits":8,"float":64}},{"name":"Name","condition":"to=initial","type":{"kind":"string","limit":32}},{"name":"Hue","condition":"to=initial","type":{"kind":"int","bits":9,"min":"0","max":"359"}},{"name":"Bot","condition":"to=initial","type":{"kind":"bool"}},{"name":"Gold","condition":"to=owner","type":{"kind":"int","bits":32,"min":"0","max":"4294967295"}}]}],"calls":[{"name":"Chat","reliable":true,"fields":[{"name":"Line","type":{"kind":"int","bits":32,"min":"0","max":"4294967295"}},{"name":"Speaker","type":{"kind":"ref"}},{"name":"Name","type":{"kind":"string","limit":1048576}},{"name":"Hue","type":{"kind":"int","bits":16,"min":"0","max":"65535"}},{"name":"Text","type":{"kind":"string","limit":1048576}}]},{"name":"Loot","reliable":true,"class":"Chest","fields":[{"name":"Gold","type":{"kind":"int","bits":8,"min":"0","max":"255"}}]},{"name":"Move","command":true,"input":true,"fields":[{"name":"DX","type":{"kind":"int","bits":2,"min":"-1","max":"1"}},{"name":"DY","type":{"kind":"int","bits":2,"min":"-1","max":"1"}}]},{"name":"Say","command":true,"reliable":true,"fields":[{"name":"Line","type":{"kind":"int","bits":32,"min":"0","max":"4294967295"}},{"name":"Text","type":{"kind":"string","limit":2000}}]},{"name":"Unlock","command":true,"reliable":true,"fields":[{"name":"Chest","type":{"kind":"ref"}}]}]},
 };

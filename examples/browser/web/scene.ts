@@ -1,9 +1,8 @@
 import type { Client, Replica } from "@repgraph/client";
 import { drawGround, drawNight } from "./ground.ts";
 import { Labels } from "./labels.ts";
-import type { MeadowState, Types } from "./meadow.gen.ts";
-import type { Point, Prediction } from "./prediction.ts";
-import { drawChest, drawRipple, drawWalker, type Pen } from "./sprites.ts";
+import type { MeadowState, Types, WalkerState } from "./meadow.gen.ts";
+import { drawChest, drawRipple, drawWalker, type Pen, type Point } from "./sprites.ts";
 
 const bubbleTime = 5000;
 
@@ -52,14 +51,14 @@ export class Scene {
     if (!document.hidden) this.effects.push({ start: performance.now(), duration, draw });
   }
 
-  draw(time: number, meadow: MeadowState, player: Prediction, inReach: Replica<{ Pos: Point }> | undefined): void {
+  draw(time: number, meadow: MeadowState, me: WalkerState, inReach: Replica<{ Pos: Point }> | undefined): void {
     const { pen, labels } = this;
-    const view = this.aim(player.shown, meadow.CullDistance);
-    drawGround(pen, player.shown, view, meadow.Edge);
-    drawNight(pen, player.shown, view, meadow.CullDistance, time);
+    const view = this.aim(me.Pos, meadow.CullDistance);
+    drawGround(pen, me.Pos, view, meadow.Edge);
+    drawNight(pen, me.Pos, view, meadow.CullDistance, time);
     for (const { state } of this.client.classes.Chest) drawChest(pen, state);
-    const walkers = [...this.client.classes.Walker].map((walker) => ({
-      state: walker.owned ? { ...walker.state, Pos: player.shown, Heading: player.heading } : walker.smooth(),
+    const walkers = [...this.client.classes.Walker.drawn()].map((walker) => ({
+      state: walker.owned ? me : walker.smooth(),
       bubble: this.bubbles.get(walker),
     }));
     const players = walkers.filter(({ state }) => !state.Bot);

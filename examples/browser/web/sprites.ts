@@ -1,6 +1,6 @@
 import type { ChestState, WalkerState } from "./meadow.gen.ts";
-import type { Point } from "./prediction.ts";
 
+export type Point = WalkerState["Pos"];
 export type Pen = CanvasRenderingContext2D;
 
 export function disc(pen: Pen, x: number, y: number, radius: number, colour: string, squash = 1): void {
