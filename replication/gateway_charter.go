@@ -8,6 +8,7 @@ import (
 
 	"github.com/repgraph/repgraph/internal/introspect"
 	"github.com/repgraph/repgraph/policy"
+	"github.com/repgraph/repgraph/replication/internal/follow"
 	"github.com/repgraph/repgraph/replication/internal/relay"
 )
 
@@ -43,10 +44,13 @@ func (g *Gateway) schemaFor(setup *relay.Setup) (*Schema, error) {
 		return StandInSchema(introspect.Key{}, setup.Schema, setup.OpenOnMulticast...)
 	}
 	catalog, err := g.config.Schema.catalog()
-	if err == nil && !bytes.Equal(catalog.JSON, setup.Schema) {
-		err = errors.New("the gateway's Schema is not the game server's; build both from the same code")
+	if err != nil {
+		return nil, err
 	}
-	return g.config.Schema, err
+	if _, err := follow.NewDialect(setup.Schema, catalog); err != nil {
+		return nil, fmt.Errorf("the gateway's Schema is not the game server's; build both from the same code: %w", err)
+	}
+	return g.config.Schema, nil
 }
 
 func (g *Gateway) parsePolicy(p relay.Policy) (*policy.Policy, error) {
@@ -73,8 +77,11 @@ func (game *gameServer) takeCharter(data []byte) error {
 // reveal what is now secret, so it starts again. Of several servers' policies, the one applied last is in force.
 func (game *gameServer) followCharter(charter *relay.Charter) error {
 	u, s := game.upstream, game.server
-	if setup := charter.Setup; setup != nil && !bytes.Equal(setup.Schema, s.catalog.JSON) {
-		return errors.New("the game servers' schemas differ")
+	if charter.Setup != nil {
+		var err error
+		if game.held.Dialect, err = follow.NewDialect(charter.Setup.Schema, s.catalog); err != nil {
+			return err
+		}
 	}
 	for _, p := range charter.Policies {
 		if err := u.reload(p); err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/repgraph/repgraph/internal/introspect"
 	"github.com/repgraph/repgraph/internal/layout/exact"
 	"github.com/repgraph/repgraph/internal/wire"
+	"github.com/repgraph/repgraph/replication/internal/follow"
 	"github.com/repgraph/repgraph/replication/internal/handover"
 	"github.com/repgraph/repgraph/replication/internal/relay"
 	"github.com/repgraph/repgraph/replication/internal/saving"
@@ -70,8 +71,11 @@ type shardPeer struct {
 	heardAt time.Duration
 	beganAt time.Time // the frame of its beat, if that has come in this one
 	// refusesUntil is for one that has returned an offer.
-	refusesUntil  time.Duration
-	unacked       []handover.Mail
+	refusesUntil time.Duration
+	unacked      []handover.Mail
+	// isUnderstood says that its schema has come, and is this server's or has a dialect.
+	isUnderstood  bool
+	dialect       follow.Dialect
 	hasToldRecent bool // its broadcasts from before it knew this server
 	ghostLink
 }
@@ -176,6 +180,7 @@ func (sh *shard) followMap(m *cellmap.Map, revision uint64) {
 		if member.ID != sh.self.ID && sh.peer(member.ID) == nil {
 			p := &shardPeer{Member: member, pipe: sh.endpoint.OpenPipe(member.ID), heardAt: sh.server.time.now}
 			sh.peers = append(sh.peers, p)
+			sh.tell(p, handover.Note{Schema: sh.server.catalog.JSON})
 			sh.tellRecentBroadcasts(p)
 		}
 	}
@@ -212,8 +217,7 @@ func (sh *shard) startPlaying(now time.Time) {
 		return
 	}
 	frame, known := sh.leadingFrame(now)
-	isBehind := func(p *shardPeer) bool { return p.beat.Frame != 0 && p.beat.Revision > sh.revision } // perhaps by an era
-	if !known && m.Starter != sh.self.ID || slices.ContainsFunc(sh.peers, isBehind) {
+	if !known && m.Starter != sh.self.ID || !sh.knowsThoseThatPlay() {
 		return
 	}
 	if !known && m.Era > 1 {
@@ -224,6 +228,34 @@ func (sh *shard) startPlaying(now time.Time) {
 	s.clock, sh.playing = wire.GameClock(m.Clock), true
 	sh.agent.Lease.Playing = true
 	sh.agent.Hurry()
+}
+
+// knowsThoseThatPlay reports whether the server has their schemas and their map, which may be of a later era.
+// It stops if its build cannot join theirs.
+func (sh *shard) knowsThoseThatPlay() bool {
+	for _, p := range sh.peers {
+		if data, ok := p.pipe.Peek(); ok && p.beat.Frame != 0 && !p.isUnderstood {
+			note, err := sh.notes.Read(data)
+			if p.pipe.Pop(); err == nil {
+				err = sh.takeSchema(p, note.Schema)
+			}
+			if err != nil {
+				sh.stop(err)
+			}
+		}
+		if p.beat.Frame != 0 && (!p.isUnderstood || p.beat.Revision > sh.revision) {
+			return false
+		}
+	}
+	return true
+}
+
+func (sh *shard) takeSchema(from *shardPeer, description []byte) (err error) {
+	if from.dialect, err = follow.NewDialect(description, sh.server.catalog); err != nil {
+		return fmt.Errorf("the game server %v is of another build: %w; stop all of the world's game servers, and then start the new build", from.ID, err)
+	}
+	from.isUnderstood = true
+	return nil
 }
 
 // receive is the shard's part of the start of a frame.
@@ -264,6 +296,10 @@ func (sh *shard) takeNotes(from *shardPeer, all bool) {
 
 func (sh *shard) takeNote(from *shardPeer, note *handover.Note) error {
 	switch {
+	case note.Schema != nil:
+		if err := sh.takeSchema(from, note.Schema); err != nil { // it will find the same, and stop
+			sh.server.log.Warn().Err(err).Msg("a game server cannot join")
+		}
 	case note.Offer != nil:
 		return sh.takeOffer(from, note.Offer)
 	case note.Taken != nil:

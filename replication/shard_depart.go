@@ -37,9 +37,8 @@ const (
 
 // takesActors reports whether a server could be offered some now. An older build might lose their new fields.
 func (sh *shard) takesActors(p *shardPeer) bool {
-	catalog := sh.server.catalog
 	return sh.hears(p) && p.beat.TakesActors && p.pipe.Backlog() < maxPipeBacklog && sh.server.time.now >= p.refusesUntil &&
-		(p.beat.Build >= catalog.Build().Number || bytes.Equal(p.beat.Schema, catalog.Hash[:]))
+		p.isUnderstood && (p.dialect == nil || p.beat.Build >= sh.server.catalog.Build().Number)
 }
 
 // planDepartures follows the commit. It saves the families that leave, and has the export say so.
@@ -192,7 +191,7 @@ func (sh *shard) offer(d *departure) {
 }
 
 func (sh *shard) sendOffer(to *shardPeer, offer *handover.Offer) {
-	offer.Epoch = sh.ledger.NextEpoch()
+	offer.Era, offer.Epoch = sh.worldMap.Era, sh.ledger.NextEpoch()
 	sh.ledger.Offered(offer.Cargo, to.ID)
 	sh.tell(to, handover.Note{Offer: offer})
 }

@@ -41,13 +41,13 @@ func (sh *shard) playGhosts() {
 	defer s.log.Release(s.log.Hold())
 	for _, source := range g.subscriber.Sources() {
 		p := sh.peer(source.ID)
-		if p == nil || !bytes.Equal(p.beat.Schema, s.catalog.Hash[:]) {
+		if p == nil || !p.isUnderstood {
 			g.subscriber.Drop(source)
 			continue
 		}
 		if p.source != source {
 			g.sessions++
-			p.source, p.held, p.wantedSession = source, &follow.Source{ID: p.ID}, g.sessions
+			p.source, p.held, p.wantedSession = source, &follow.Source{ID: p.ID, Dialect: p.dialect}, g.sessions
 		}
 		if err := sh.playGhostsOf(p); err != nil || source.IsLost() {
 			sh.endpoint.Refuse(err)

@@ -28,7 +28,7 @@ func (sh *shard) beat() {
 	if sh.pacing.beats++; sh.pacing.beats%every != 0 || sh.err != nil {
 		return
 	}
-	beat := relay.Beat{Revision: sh.revision, Build: s.catalog.Build().Number, Schema: s.catalog.Hash[:], TakesActors: sh.agent.Lease.Ready && !sh.draining}
+	beat := relay.Beat{Revision: sh.revision, Build: s.catalog.Build().Number, TakesActors: sh.agent.Lease.Ready && !sh.draining}
 	if sh.playing {
 		beat.Frame = s.Frame()
 	}

@@ -89,7 +89,6 @@ func (sh *shard) restore(stored [][]byte, reports []*handover.Report) error {
 	m := sh.worldMap
 	var dead []*handover.Checkpoint
 	mail := make([][]handover.Mail, len(stored))
-	newEra := len(stored) > 0
 	for i, data := range stored {
 		if data == nil {
 			continue
@@ -98,8 +97,7 @@ func (sh *shard) restore(stored [][]byte, reports []*handover.Report) error {
 		if err != nil {
 			return fmt.Errorf("the checkpoint of %v: %w", m.Dead[i].ID, err)
 		}
-		mail[i] = checkpoint.Mail
-		dead, newEra = append(dead, checkpoint), newEra && checkpoint.Era < m.Era
+		dead, mail[i] = append(dead, checkpoint), checkpoint.Mail
 	}
 	choices, err := handover.Choose(dead, reports)
 	if err != nil {
@@ -111,7 +109,7 @@ func (sh *shard) restore(stored [][]byte, reports []*handover.Report) error {
 		if err != nil {
 			return err
 		}
-		sh.restoreCargo(choice, loaded, newEra && len(dead) > 0)
+		sh.restoreCargo(choice, loaded)
 	}
 	for _, checkpoint := range dead {
 		for _, receipt := range checkpoint.Receipts {
@@ -130,8 +128,9 @@ func (sh *shard) restore(stored [][]byte, reports []*handover.Report) error {
 
 // restoreCargo takes players as in a handover if nothing is lost. Otherwise they are away until their gateways
 // find them. After a restart of the whole world no gateway will, so those with identities become absentees.
-func (sh *shard) restoreCargo(choice handover.Choice, loaded *saving.Loaded, newEra bool) {
+func (sh *shard) restoreCargo(choice handover.Choice, loaded *saving.Loaded) {
 	s, m := sh.server, sh.worldMap
+	newEra := choice.Era < m.Era
 	links, err := sh.readLinks(choice.Cargo)
 	hasLinks := err == nil && !newEra && !m.LosesWork()
 	receipt := handover.Receipt{Epoch: max(sh.ledger.NextEpoch(), choice.Epoch+1)}

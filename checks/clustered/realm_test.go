@@ -52,17 +52,29 @@ func newRealm(t *testing.T, populate func(*replication.Server)) (r *realm, west,
 
 func (r *realm) addShard() *shard {
 	r.Helper()
-	server, err := replication.NewServer(schema, replication.ServerConfig{Workers: 1, Logger: zerolog.Nop()})
+	sh := r.newShard(schema)
+	orders.Handle(sh.Server, func(_ *replication.Conn, n note) { r.ordered = append(r.ordered, n.Text) })
+	hits.Handle(sh.Server, func(u replication.Actor[unit], damage int32) { u.Edit().Health -= damage })
+	return sh
+}
+
+func (r *realm) newShard(build *replication.Schema) *shard {
+	r.Helper()
+	sh := r.startShard(build)
+	r.until("the server plays", func() bool { return sh.playing && sh.Status().Lease.Ready })
+	return sh
+}
+
+func (r *realm) startShard(build *replication.Schema) *shard {
+	server, err := replication.NewServer(build, replication.ServerConfig{Workers: 1, Logger: zerolog.Nop()})
 	r.must(err)
 	port, endpoint := r.newEndpoint()
-	sh := &shard{Server: server, port: port, store: r.store.NewClient(), expected: replication.ErrFenced}
+	sh := &shard{Server: server, port: port, store: r.store.NewClient()}
 	server.OnFault(func(err error) {
-		if sh.faults++; !errors.Is(err, sh.expected) {
+		if sh.faults++; !errors.Is(err, sh.expected) && !errors.Is(err, sh.Err()) {
 			r.Error(err)
 		}
 	})
-	orders.Handle(server, func(_ *replication.Conn, n note) { r.ordered = append(r.ordered, n.Text) })
-	hits.Handle(server, func(u replication.Actor[unit], damage int32) { u.Edit().Health -= damage })
 	server.OnJoin(func(*replication.Conn) { r.joins++ })
 	server.OnLeave(func(*replication.Conn, netcore.Reason) { r.leaves++ })
 	sh.Shard, err = server.Tools(introspect.Key{}).ShareWorld(endpoint, introspect.ShardConfig{
@@ -77,7 +89,6 @@ func (r *realm) addShard() *shard {
 	r.must(err)
 	r.Cleanup(sh.Stop)
 	r.shards = append(r.shards, sh)
-	r.until("the server plays", func() bool { return sh.playing && sh.Status().Lease.Ready })
 	return sh
 }
 
@@ -90,9 +101,7 @@ func (r *realm) sendAll() {
 func (r *realm) receiveAll() {
 	for _, sh := range r.shards {
 		if !sh.paused && !sh.playing {
-			var err error
-			sh.playing, err = sh.Prepare(r.now)
-			r.must(err)
+			sh.playing, _ = sh.Prepare(r.now) // which is a fault too
 		}
 		if !sh.paused && sh.playing {
 			sh.Receive(r.now)

@@ -110,7 +110,7 @@ func (p *player) checkDisconnect(why error) {
 		r.reached["disconnect"]++
 	}
 	clear(p.shown)
-	if p.ends > 0 && !r.hasRestarted() && !r.happened["gateway crashes"] {
+	if p.ends > 0 && !r.hasRestarted() && (r.deaths == 0 || !r.hasLostAGateway()) {
 		r.note(failover, "%s is disconnected: %v", p.name, why)
 	}
 }
@@ -153,7 +153,7 @@ func (r *run) checkHistory() {
 	}
 	for _, c := range r.calls {
 		for _, p := range c.audience {
-			if !p.heard[c.serial] && r.deaths == 0 && p.ends == 0 {
+			if !p.heard[c.serial] && r.deaths == 0 && p.ends == 0 && !(c.onActor && r.hasLostAGateway()) {
 				r.fail(once, "%s never gets call %d", p.name, c.serial)
 			}
 		}
@@ -208,6 +208,8 @@ func (p *player) checkHistory() {
 	switch corrections := p.predicted.Corrections()["Pos"] - p.corrections; {
 	case isWhole && (last != p.ordered || len(p.joins) != 1 || p.hasLeft):
 		r.fail(once, "%s has joined %d times, and %d of its %d commands have run", p.name, len(p.joins), last, p.ordered)
+	case p.ends == 0 && p.wentBack && !p.wasTold, p.wasTold && r.deaths == 0:
+		r.fail(failover, "%s has seen a rollback: %v; and has been told of one: %v", p.name, p.wentBack, p.wasTold)
 	case r.isCalm() && corrections > 0:
 		r.fail(seamless, "%s has had %d corrections", p.name, corrections)
 	}

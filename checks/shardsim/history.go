@@ -36,7 +36,7 @@ type history struct {
 	foundings []deed
 	lives     map[replication.ID]*life
 	ids       []replication.ID // in order of spawn
-	units []replication.Ref[unit]
+	units     []replication.Ref[unit]
 	calls     []*call
 	messages  []*message
 }

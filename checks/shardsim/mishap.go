@@ -32,6 +32,8 @@ var allMishaps = []mishap{
 	{"server drains", false, func(r *run) { r.retire(r.someServer(), true) }},
 	{"server closes", true, func(r *run) { r.retire(r.someServer(), false) }},
 	{"all servers close", true, func(r *run) { r.forAllServers(func(s *server) { r.retire(s, false) }) }},
+	{"gateway crashes", true, func(r *run) { r.replaceGateway(func(g *gateway) { g.hasEnded = true }) }},
+	{"gateway drains", false, func(r *run) { r.replaceGateway((*gateway).Drain) }},
 	{"gateway pauses", true, func(r *run) { r.pause(&pick(r, r.gateways).process, 2*time.Second) }},
 	{"gateway is cut off", true, func(r *run) { r.raise(2*time.Second, &pick(r, r.gateways).port.Cut) }},
 }
@@ -85,6 +87,8 @@ func (r *run) isCalm() bool { return r.kinds == nil }
 func (r *run) hasHadOutage() bool {
 	return r.deaths > 0 || slices.ContainsFunc(r.kinds, func(m mishap) bool { return m.isOutage && r.happened[m.name] })
 }
+
+func (r *run) hasLostAGateway() bool { return r.happened["gateway crashes"] || r.happened["gateway drains"] }
 
 func (r *run) upTo(most time.Duration) time.Duration { return time.Duration(r.Int64N(int64(most))) }
 
@@ -140,6 +144,14 @@ func (r *run) retire(s *server, drains bool) {
 		s.Drain()
 	default:
 		s.close()
+	}
+}
+
+func (r *run) replaceGateway(end func(*gateway)) {
+	if g := pick(r, r.gateways); !g.hasEnded && !g.Status().Draining {
+		r.log("%s goes", g.name)
+		end(g)
+		r.addGateway()
 	}
 }
 

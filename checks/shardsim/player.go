@@ -57,6 +57,8 @@ func (r *run) addPlayer() {
 	p.predicted = predict.New(p.Client, units, strides, walk)
 	strides.Sample(p.Client, func() stride { return p.stride })
 	p.OnFault(func(err error) { r.note(soundness, "%s reports: %v", p.name, err) })
+	p.OnRollback(func() { p.wasTold = true })
+	p.OnBack(func() { r.reached["back"]++ })
 	p.OnDisconnect(p.checkDisconnect)
 	units.OnLeave(p.Client, func(u replication.Replica[unit], why graph.Reason) { p.checkLeave(u.ID(), why) })
 	banners.OnLeave(p.Client, func(b replication.Replica[banner], why graph.Reason) { p.checkLeave(b.ID(), why) })
@@ -101,7 +103,7 @@ func (p *player) step() {
 func (p *player) ask(question serial) {
 	p.asked++
 	p.run.must(questions.Send(p.Client, question, func(answer serial, err error) {
-		if p.asked--; err == nil && answer != question || err != nil && !p.run.hasHadOutage() {
+		if p.asked--; err == nil && answer != question || err != nil && !p.run.hasHadOutage() && !p.run.hasLostAGateway() {
 			p.run.note(once, "%s asks %v, and gets %v, %v", p.name, question, answer, err)
 		}
 	}))

@@ -47,7 +47,8 @@ type Follower struct {
 	keepsGhosts bool
 
 	// These are of the frame being played.
-	play    uint64 // counts them
+	play    uint64  // counts them
+	dialect Dialect // its source's
 	records []pendingRecord
 	relinks []*actor
 	exits   []*actor
@@ -108,6 +109,7 @@ func (f *Follower) Play(source *Source, body feed.Body) error {
 		err = f.takeWorldNews(source, head)
 	}
 	from, frame := source.feed(body.Key), f.play
+	f.dialect = source.Dialect
 	var e relay.Entry
 	for err == nil && len(entries) > 0 {
 		if entries, err = e.Read(entries); err != nil {

@@ -12,7 +12,8 @@ import (
 
 // A Source is what a follower has from one game server.
 type Source struct {
-	ID feed.ID
+	ID      feed.ID
+	Dialect Dialect
 
 	feeds  map[feed.Key]*heldFeed
 	slots  slotTable

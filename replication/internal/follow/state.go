@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/layout/convert"
 	"github.com/repgraph/repgraph/internal/layout/mirror"
 	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/replication/internal/relay"
@@ -18,10 +19,16 @@ import (
 
 var errObject = fmt.Errorf("%w: it tells of an object that cannot be", relay.ErrMalformed)
 
-func (f *Follower) update(o *store.Object, m *mirror.Mirror, bits []byte, names *relay.Symbols) error {
+func (f *Follower) update(o *store.Object, m *mirror.Mirror, bits []byte, names *relay.Symbols) (err error) {
 	f.reader.Reset(bits)
 	f.patches.Reset()
-	patch, err := f.patches.ReadUpdate(&f.reader, o.Class().Def().Layout, cmp.Or(names, &noSymbols), f.world.Height())
+	var patch *mirror.Patch
+	if bridge := f.dialect.bridge(o.Class().Number()); bridge != nil {
+		patch = bridge.ReadUpdate(&f.patches, &f.reader, cmp.Or(names, &noSymbols), f.world.Height(), new(convert.NewBudget(len(bits))))
+		err = f.reader.Err()
+	} else {
+		patch, err = f.patches.ReadUpdate(&f.reader, o.Class().Def().Layout, cmp.Or(names, &noSymbols), f.world.Height())
+	}
 	if err != nil {
 		return err
 	}
@@ -32,10 +39,16 @@ func (f *Follower) update(o *store.Object, m *mirror.Mirror, bits []byte, names 
 var noSymbols relay.Symbols
 
 // open does not mark the object, which may not be in the world yet.
-func (f *Follower) open(o *store.Object, m *mirror.Mirror, bits []byte, names *relay.Symbols) error {
+func (f *Follower) open(o *store.Object, m *mirror.Mirror, bits []byte, names *relay.Symbols) (err error) {
 	f.reader.Reset(bits)
 	f.patches.Reset()
-	patch, err := f.patches.ReadOpen(&f.reader, o.Class().Def().Layout, names)
+	var patch *mirror.Patch
+	if bridge := f.dialect.bridge(o.Class().Number()); bridge != nil {
+		patch = bridge.ReadOpen(&f.patches, &f.reader, names, new(convert.NewBudget(len(bits))))
+		err = f.reader.Err()
+	} else {
+		patch, err = f.patches.ReadOpen(&f.reader, o.Class().Def().Layout, names)
+	}
 	if err != nil {
 		return err
 	}
@@ -124,7 +137,7 @@ func (f *Follower) playObject(a *actor, object *relay.Object, names *relay.Symbo
 	if object.Open.Class != o.Class().Number() {
 		return errObject
 	}
-	f.setRules(a, object.ID, object.Open.Rules)
+	f.setRules(a, object.ID, f.dialect.localRules(object.Open.Class, object.Open.Rules))
 	o.Mark()
 	return f.open(o, m, object.Bits, names)
 }

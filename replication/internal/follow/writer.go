@@ -119,6 +119,7 @@ func (f *Follower) Inherit(record []byte) error {
 	if err != nil {
 		return err
 	}
+	f.dialect = nil
 	a, err := f.create(r)
 	if err != nil {
 		return err

@@ -13,6 +13,8 @@ import (
 
 // A Note is one message on the pipe between two game servers. It has one of its fields.
 type Note struct {
+	// Schema is the sender's description, in its first note.
+	Schema    []byte
 	Offer     *Offer
 	Taken     *Taken
 	Report    *Report
@@ -26,7 +28,7 @@ type Note struct {
 
 // Cargo is some actors and players, as of one moment.
 type Cargo struct {
-	Epoch uint64
+	Era, Epoch uint64
 	// Save names each player by its world-wide name, where an ordinary save has its identity.
 	Save    []byte
 	Actors  []Actor // in a checkpoint, only those that have data
@@ -115,7 +117,6 @@ type Report struct {
 // A Checkpoint is all of one server, as of one frame. It is stored, with its description, so the names of
 // the fields within it are a part of that format.
 type Checkpoint struct {
-	Era uint64
 	Cargo
 	Offers   []Cargo
 	Receipts []Receipt

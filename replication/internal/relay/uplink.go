@@ -19,7 +19,6 @@ type Beat struct {
 	Frame    uint64 // zero until it plays
 	Revision uint64 // of the map
 	Build    uint32
-	Schema   []byte // its hash
 	// Ghosts is the session in which it wants the other's, or zero.
 	Ghosts      uint64
 	TakesActors bool
