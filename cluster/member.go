@@ -12,6 +12,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/repgraph/repgraph/cluster/internal/natsbus"
+	"github.com/repgraph/repgraph/cluster/internal/natskv"
 	"github.com/repgraph/repgraph/internal/feed"
 )
 
@@ -26,6 +27,7 @@ type member struct {
 	cutOff   <-chan nats.Status // has a value once that has closed
 	bus      *natsbus.Bus
 	endpoint *feed.Endpoint
+	store    *natskv.Store // of a game server that shares its world
 
 	describe func(*report) // fills in what is particular to its role
 	noted    atomic.Pointer[note]
@@ -135,6 +137,9 @@ func (m *member) close() {
 		close(m.stopping)
 		m.busy.Lock()
 		defer m.busy.Unlock()
+		if m.store != nil {
+			m.store.Close()
+		}
 		m.bus.Close()
 		c := m.cluster
 		c.mu.Lock()

@@ -76,15 +76,22 @@ func linger(most time.Duration, tickRate func() int, closing func() bool, step f
 // Run steps the server at its tick rate until ctx ends, calling tick, if that
 // is not nil, between Receive and Send. It then closes the server, gives
 // reliable calls up to two seconds to arrive, and closes the transports.
+//
+// One that shares its world first hands that to the other servers, for up to 15 s.
 func (s *Server) Run(ctx context.Context, tick func(), transports ...netcore.Transport) error {
-	loop(ctx, s.TickRate, s.nextDue, func(now time.Time) bool {
+	frame := func(now time.Time) bool {
 		s.Receive(now, transports...)
 		if tick != nil && !s.hasLeftWorld() {
 			tick()
 		}
 		s.Send(now, transports...)
 		return !s.roster.closed
-	})
+	}
+	if s.shard != nil {
+		s.shard.run(ctx, frame)
+	} else {
+		loop(ctx, s.TickRate, nil, frame)
+	}
 
 	s.roster.closed = true
 	s.Receive(time.Now(), transports...) // for the last tasks and commands

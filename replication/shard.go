@@ -385,13 +385,19 @@ func (sh *shard) Drain() {
 
 // Status implements [introspect.Shard].
 func (sh *shard) Status() introspect.ShardStatus {
-	s := sh.server
 	status := introspect.ShardStatus{
 		ShardStats: sh.stats, ID: sh.endpoint.ID(), Map: sh.worldMap, Lease: sh.agent.Lease,
 		IsCoordinator: sh.agent.IsCoordinator(), Ghosts: sh.ghosts.follower.Len(), Actors: sh.exporter.Len(),
 	}
-	status.Drained = sh.draining && status.Actors+s.roster.count+len(s.absentees.byIdentity) == 0 && sh.ledger.AllTaken()
+	status.Drained = sh.isDrained()
 	return status
+}
+
+// isDrained reports whether it has handed over all that it has, or no other server is staying to take that.
+func (sh *shard) isDrained() bool {
+	s := sh.server
+	isEmpty := sh.exporter.Len()+s.roster.count+len(s.absentees.byIdentity) == 0 && sh.ledger.AllTaken()
+	return sh.draining && (isEmpty || !slices.ContainsFunc(sh.peers, func(p *shardPeer) bool { return !p.beat.Draining }))
 }
 
 // saveHost returns the parts of the server that a handover or a checkpoint saves.

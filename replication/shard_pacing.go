@@ -1,6 +1,7 @@
 package replication
 
 import (
+	"context"
 	"time"
 
 	"github.com/repgraph/repgraph/internal/feed"
@@ -28,7 +29,7 @@ func (sh *shard) beat() {
 	if sh.pacing.beats++; sh.pacing.beats%every != 0 || sh.err != nil {
 		return
 	}
-	beat := relay.Beat{Revision: sh.revision, Build: s.catalog.Build().Number, TakesActors: sh.agent.Lease.Ready && !sh.draining}
+	beat := relay.Beat{Revision: sh.revision, Build: s.catalog.Build().Number, TakesActors: sh.agent.Lease.Ready && !sh.draining, Draining: sh.draining}
 	if sh.playing {
 		beat.Frame = s.Frame()
 	}
@@ -86,12 +87,18 @@ func (p *pacing) endFrame(clock func() time.Time) time.Duration {
 	return p.frameTime
 }
 
-// nextDue returns when the next frame should begin at the latest, or zero.
-func (s *Server) nextDue() time.Time {
-	if s.shard == nil {
-		return time.Time{}
-	}
-	return s.shard.NextDue()
+// run plays frames in step with the other servers. Once ctx has ended it goes on until it has drained.
+func (sh *shard) run(ctx context.Context, frame func(now time.Time) bool) {
+	const drainTime = 15 * time.Second
+	s := sh.server
+	var deadline time.Duration
+	loop(context.WithoutCancel(ctx), s.TickRate, sh.NextDue, func(now time.Time) bool {
+		if ctx.Err() != nil && deadline == 0 {
+			deadline = s.time.now + drainTime
+			sh.Drain()
+		}
+		return frame(now) && (deadline == 0 || s.time.now < deadline && !sh.isDrained())
+	})
 }
 
 // NextDue implements [introspect.Shard].

@@ -138,6 +138,7 @@ func (r *run) crash(s *server) {
 func (r *run) retire(s *server, drains bool) {
 	switch {
 	case s.pauses > 0:
+	case drains && len(r.staying()) == 1: // it would close, which is another mishap
 	case drains:
 		r.log("%s drains", s.name)
 		s.isDraining = true

@@ -68,6 +68,9 @@ func NewAgent(store kv.Store, config Config) *Agent {
 	return a
 }
 
+// pace is what its pauses are parts of. A long lease makes nothing else slower.
+func (a *Agent) pace() time.Duration { return min(a.config.Lease, 2*time.Second) }
+
 // Step goes on with all that is under way. Steady is the time on a clock that never steps.
 func (a *Agent) Step(now time.Time, steady time.Duration) {
 	a.now, a.steady = now, steady
@@ -114,7 +117,7 @@ func (t *task) keepLease() {
 		wait := time.Duration(0)
 		if result := t.do(kv.Request{Kind: kv.Put, Key: LeaseKey(t.config.ID), Value: encode(lease), Revision: t.leaseRevision}); result.Err == nil {
 			t.noteRenewal(lease, result.Revision)
-			wait = t.config.Lease / 4
+			wait = t.pace() / 4
 		} else {
 			t.rereadLease()
 		}
@@ -159,7 +162,7 @@ func (t *task) followMap() {
 		if !t.joined && t.current != nil && t.err == nil {
 			t.join()
 		}
-		if !t.pause(t.config.Lease/4, func() bool { return t.rumoured > t.revision || !t.joined }) {
+		if !t.pause(t.pace()/4, func() bool { return t.rumoured > t.revision || !t.joined }) {
 			return
 		}
 	}
@@ -217,7 +220,7 @@ func (a *Agent) Commit(checkpoint Checkpoint, data []byte, last bool) {
 	a.committing, checkpoint.Serial = true, before+1
 	a.start(func(t *task) {
 		for t.do(kv.Request{Kind: kv.WriteBlob, Key: CheckpointKey(a.config.ID, checkpoint.Serial), Value: data}).Err != nil {
-			if !t.pause(a.config.Lease/8, nil) {
+			if !t.pause(a.pace()/8, nil) {
 				return
 			}
 		}
@@ -248,7 +251,7 @@ func (a *Agent) Fetch(grave Grave) (data []byte, ok bool) {
 		result := t.do(kv.Request{Kind: kv.ReadBlob, Key: key})
 		if _, wanted := a.blobs[key]; wanted && result.Err == nil {
 			a.blobs[key] = append([]byte{}, result.Value...)
-		} else if t.pause(a.config.Lease/8, nil) {
+		} else if t.pause(a.pace()/8, nil) {
 			delete(a.blobs, key)
 		}
 	})

@@ -32,7 +32,7 @@ func (a *Agent) IsCoordinator() bool {
 }
 
 func (t *task) coordinate() {
-	for t.pause(t.config.Lease/10, nil) {
+	for t.pause(t.pace()/10, nil) {
 		if !t.IsCoordinator() {
 			t.seen, t.balancedAt = nil, t.steady
 			continue

@@ -20,8 +20,8 @@ type Beat struct {
 	Revision uint64 // of the map
 	Build    uint32
 	// Ghosts is the session in which it wants the other's, or zero.
-	Ghosts      uint64
-	TakesActors bool
+	Ghosts                uint64
+	TakesActors, Draining bool
 }
 
 // An Uplink goes from a gateway to a game server. An empty one is a heartbeat.
