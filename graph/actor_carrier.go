@@ -94,6 +94,9 @@ func (g *Graph) Carrier(a Actor) Actor {
 	return Actor{}
 }
 
+// Riders returns the actors that ride directly on one, in no order.
+func (g *Graph) Riders(a Actor) []Actor { return slices.Clone(g.ridersOf(a)) }
+
 // carriers yields what an actor rides on, what that rides on, and so on.
 func (g *Graph) carriers(a Actor) iter.Seq[Actor] {
 	return func(yield func(Actor) bool) {

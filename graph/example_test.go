@@ -68,7 +68,7 @@ func ExampleGraph_Explain() {
 	why, _ := g.Explain(chest, player)
 	fmt.Println(why)
 	// Output:
-	// actor 0.1 (Chest) is not relevant to connection 0.1. Node "world" finds it out of range. It is 75 away, against a cull distance of 60.
+	// actor 0.1 (Chest) is not relevant to connection 0.1. It is 75 away, beyond its cull distance of 60. Bring a viewer within 60 of it, or raise its cull_distance to 75.
 }
 
 func ExampleGraph_Lost() {

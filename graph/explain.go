@@ -18,11 +18,17 @@ type Explanation struct {
 	Settings Settings // on this connection
 	Dormancy Dormancy
 	Carrier  Actor // what it rides on, without which it is not relevant
+	Owner    Conn
 
 	Relevant bool
-	Status   Status
-	Channel  Channel // zero unless the client has the actor
-	Veto     Veto
+	// Cause is the one thing that decides that. Also has whatever would still keep
+	// the actor away once that was put right.
+	Cause Cause
+	Also  []Cause
+
+	Status  Status
+	Channel Channel // zero unless the client has the actor
+	Veto    Veto
 	// Distance is to the nearest viewer; it is infinite if there is none.
 	Distance float64
 	// Sources are the ways in which the actor was gathered for the connection.
@@ -35,6 +41,11 @@ type Explanation struct {
 	NextDue Frame
 	// ClosesAt is the frame in which a [StatusClosing] actor leaves, or zero for never.
 	ClosesAt Frame
+	// Overdue is for how many frames its enter or update has been due and has not fitted.
+	Overdue int
+
+	lacksChannel bool         // it waits, and the connection has all that it may
+	ofCarrier    *Explanation // if its carrier is a cause
 }
 
 // A Source is one list, given to a connection, that has an actor in it.
@@ -59,12 +70,16 @@ func (g *Graph) Explain(a Actor, on Conn) (Explanation, error) {
 	case c == nil:
 		return Explanation{}, errorAbout(on, ErrStale)
 	}
-	d, ch := &g.details[a.Index], &c.channels[c.channelOf(a)]
+	return g.explain(a, c), nil
+}
+
+func (g *Graph) explain(a Actor, c *conn) Explanation {
+	on, d, ch := c.handle, &g.details[a.Index], &c.channels[c.channelOf(a)]
 	e := Explanation{
 		Actor: a, Conn: on, Class: d.class.name,
-		Settings: *g.settingsOn(a.Index, on), Dormancy: d.dormancy, Carrier: g.Carrier(a),
+		Settings: *g.settingsOn(a.Index, on), Dormancy: d.dormancy, Carrier: g.Carrier(a), Owner: g.Owner(a),
 		Relevant: ch.is(relevant), Status: ch.status(), Channel: g.Channel(a, on),
-		Distance: math.Inf(1),
+		Distance: math.Inf(1), Overdue: c.overdue(c.channelOf(a), g.frame),
 	}
 	if len(g.routeOf(a)) > 0 {
 		e.Route = slices.Clone(d.class.Route)
@@ -75,7 +90,8 @@ func (g *Graph) Explain(a Actor, on Conn) (Explanation, error) {
 	if len(c.viewpoints) > 0 {
 		e.Distance = math.Sqrt(g.distanceSq(a.Index, e.Settings.Cull2D, c.viewpoints))
 	}
-	period, pendingTurn := g.explainSources(&e, c)
+	ways, period, pendingTurn := g.explainSources(&e, c)
+	g.findCauses(&e, c, ways)
 	switch e.Status {
 	case StatusOpen:
 		e.Changed = ch.is(owed) || c.isQueued(e.Channel) || d.schedule != nil && d.schedule.since != 0 && d.schedule.changedAt > c.frameOf(ch.sentAt)
@@ -84,18 +100,18 @@ func (g *Graph) Explain(a Actor, on Conn) (Explanation, error) {
 			e.Changed, e.NextDue = true, min(cmp.Or(e.NextDue, never), pendingTurn)
 		}
 	case StatusWaiting:
-		e.Changed, e.NextDue = true, g.frame
+		e.Changed, e.NextDue, e.lacksChannel = true, g.frame, g.isFull(c)
 	case StatusClosing:
 		if e.Settings.CloseFrames != NeverClose {
 			e.ClosesAt = c.frameOf(ch.due) + Frame(e.Settings.CloseFrames) - 1
 		}
 	}
-	return e, nil
+	return e
 }
 
-// explainSources also returns the shortest period of those that hold the actor,
-// or zero if they all wait for turns; and the first turn of a change that waits in one.
-func (g *Graph) explainSources(e *Explanation, c *conn) (period int, pendingTurn Frame) {
+// explainSources returns what each source goes by; the shortest period of those that hold the
+// actor, or zero if they all wait for turns; and the first turn of a change that waits in one.
+func (g *Graph) explainSources(e *Explanation, c *conn) (ways []Cause, period int, pendingTurn Frame) {
 	pendingTurn = never
 	for p := range g.places(e.Actor.Index) {
 		for _, watches := range [][]watch{c.watches, c.dependents} {
@@ -107,14 +123,15 @@ func (g *Graph) explainSources(e *Explanation, c *conn) (period int, pendingTurn
 				s := Source{Holds: wt.held>>p.slot&1 != 0}
 				s.OutOfRange = !s.Holds && wt.inner>>p.slot&1 == 0
 				s.FilteredOut = wt.filtered && (wt.asked&^wt.allowed)>>p.slot&1 != 0
+				var node *entry
 				if wt.parent != 0 {
 					s.Parent = c.channels[wt.parent].actor
-				} else if node := c.gathered[wt.listIndex].node; node != nil {
+				} else if node = c.gathered[wt.listIndex].node; node != nil {
 					s.Node = node.name
 				} else {
 					s.Own, s.CarriesPawn = p.block.list == c.own, p.block.list == c.underfoot
 				}
-				e.Sources = append(e.Sources, s)
+				e.Sources, ways = append(e.Sources, s), append(ways, e.causeOf(s, node, p.block.list))
 				pendingTurn = min(pendingTurn, wt.pendingTurn(p.slot, g.frame))
 				if r := g.rateOf(c, wt, p.slot, new(paceScratch)); s.Holds && !r.limited && (period == 0 || int(r.period) < period) {
 					period = max(int(r.period), 1)
@@ -122,7 +139,7 @@ func (g *Graph) explainSources(e *Explanation, c *conn) (period int, pendingTurn
 			}
 		}
 	}
-	return period, pendingTurn
+	return ways, period, pendingTurn
 }
 
 func (g *Graph) nextDue(c *conn, ch *channel, period int) Frame {

@@ -47,7 +47,7 @@ func TestLinksCostsGroupsAndStatusCanBeReadBack(t *testing.T) {
 func TestAnExplanationCanUseTheGamesNames(t *testing.T) {
 	gun, pawn := graph.Actor{Index: 1, Generation: 1}, graph.Actor{Index: 2, Generation: 1}
 	names := map[graph.Actor]string{gun: "the gun", pawn: "the pawn"}
-	e := graph.Explanation{Actor: gun, Class: "Gun", Relevant: true, Sources: []graph.Source{{Parent: pawn}}}
+	e := graph.Explanation{Actor: gun, Class: "Gun", Relevant: true, Cause: graph.Cause{Kind: graph.CauseParent, Actor: pawn}}
 	got := e.Describe("red", func(a graph.Actor) string { return names[a] })
 	if want := "the gun (Gun) is relevant to red. It depends on the pawn,"; !strings.HasPrefix(got, want) {
 		t.Errorf("got %q", got)

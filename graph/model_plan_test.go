@@ -285,6 +285,15 @@ func (m *model) checkExplanations(c *conn) {
 		e.Settings != m.settings(s.actor, c) || e.Status == graph.StatusOpen && s.oldest != 0 && !e.Changed {
 		m.failf("%+v does not explain %+v", []any{e.Status, e.Changed, e}, *s)
 	}
+	inRange := e.Distance <= e.Settings.CullDistance
+	switch kind := e.Cause.Kind; {
+	case kind == graph.CauseVeto && e.Cause.Veto != e.Veto,
+		kind == graph.CauseDistance && !e.Relevant && inRange,
+		kind == graph.CauseOwner && e.Relevant != (e.Owner == c.Conn),
+		kind == graph.CauseNotYet && e.Relevant && holds,
+		e.Veto != graph.NoVeto && !slices.Contains([]graph.CauseKind{graph.CauseVeto, graph.CauseCarrier, graph.CauseTornOff}, kind):
+		m.failf("%v is not the cause: %v", kind, e)
+	}
 }
 
 func (s *stay) status() graph.Status {

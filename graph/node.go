@@ -10,7 +10,7 @@ import (
 // A Node decides which connections get the actors routed to it. It keeps them
 // in lists, and names in Gather the lists that a connection gets.
 //
-// A node may also be a [Preparer], an [Observer], a [Closer], a [Culler] or [Bounded].
+// A node may also be a [Preparer], an [Observer], a [Closer], a [Culler], an [Explainer] or [Bounded].
 type Node interface {
 	// Add gives the node an actor of a class that routes to it.
 	Add(Actor)

@@ -18,7 +18,10 @@ type GroupConfig struct {
 
 // A Group node makes a group's actors relevant to its connections, at any
 // distance. See [graph.Graph.SetInGroup] and [graph.Graph.SetMember].
-type Group struct{ only []string }
+type Group struct {
+	graph *graph.Graph
+	only  []string
+}
 
 // NewGroup returns a group node.
 func NewGroup(g *graph.Graph, config GroupConfig) (*Group, error) {
@@ -30,7 +33,7 @@ func NewGroup(g *graph.Graph, config GroupConfig) (*Group, error) {
 			return nil, err
 		}
 	}
-	return &Group{slices.Clone(config.Groups)}, nil
+	return &Group{g, slices.Clone(config.Groups)}, nil
 }
 
 // Add does nothing: an actor's groups decide who gets it, whatever its route.
@@ -45,9 +48,22 @@ func (*Group) IgnoresRoutes() bool { return true }
 // Gather implements [graph.Node].
 func (n *Group) Gather(v *graph.View) {
 	for name, actors := range v.Groups() {
-		if len(n.only) == 0 || slices.Contains(n.only, name) {
+		if n.serves(name) {
 			v.Add(actors)
 		}
 	}
 	v.Steady()
+}
+
+func (n *Group) serves(group string) bool { return len(n.only) == 0 || slices.Contains(n.only, group) }
+
+// Explain implements [graph.Explainer].
+func (n *Group) Explain(a graph.Actor) graph.Cause {
+	cause := graph.Cause{Kind: graph.CauseGroup}
+	for _, name := range n.graph.GroupsOf(a) {
+		if n.serves(name) {
+			cause.Names = append(cause.Names, name)
+		}
+	}
+	return cause
 }

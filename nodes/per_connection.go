@@ -109,6 +109,9 @@ func (n *PerConnection) check(conn graph.Conn, a graph.Actor) error {
 // Len returns how many actors the node holds for some connection.
 func (n *PerConnection) Len() int { return len(n.claims) }
 
+// Explain implements [graph.Explainer].
+func (*PerConnection) Explain(graph.Actor) graph.Cause { return graph.Cause{Kind: graph.CauseOwner} }
+
 // Gather implements [graph.Node].
 func (n *PerConnection) Gather(v *graph.View) {
 	v.Add(n.lists[v.Conn()])

@@ -71,6 +71,9 @@ func (s *split) reconsider(a graph.Actor) {
 // Len returns how many actors the node holds.
 func (s *split) Len() int { return s.len }
 
+// Explain implements [graph.Explainer].
+func (s *split) Explain(a graph.Actor) graph.Cause { return s.node(s.sideOf(a)).Explain(a) }
+
 func (s *split) holds(a graph.Actor) bool { return s.sideOf(a) != absent }
 
 // Culls implements [graph.Culler].

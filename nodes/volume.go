@@ -207,6 +207,18 @@ func (n *Volume) Reach() float64 { return n.reach }
 // IsBounded implements [graph.Bounded]. An actor may be assigned to a volume at any distance.
 func (n *Volume) IsBounded(a graph.Actor) bool { return len(n.assigned[a]) == 0 }
 
+// Explain implements [graph.Explainer].
+func (n *Volume) Explain(a graph.Actor) graph.Cause {
+	cause := graph.Cause{Kind: graph.CauseVolume}
+	if r := n.memberships[a]; r != nil {
+		for _, vol := range r.in {
+			cause.Names = append(cause.Names, vol.name)
+		}
+		slices.Sort(cause.Names)
+	}
+	return cause
+}
+
 // Len returns how many actors the node holds, in a volume or not.
 func (n *Volume) Len() int { return len(n.memberships) }
 

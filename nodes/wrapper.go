@@ -46,6 +46,17 @@ func (w wrapper) IgnoresRoutes() bool {
 	return ok && n.IgnoresRoutes()
 }
 
+// Explain implements [graph.Explainer].
+func (w wrapper) Explain(a graph.Actor) graph.Cause {
+	if n, ok := w.inner.(graph.Explainer); ok {
+		return n.Explain(a)
+	}
+	if w.Culls() {
+		return graph.Cause{Kind: graph.CauseDistance}
+	}
+	return graph.Cause{}
+}
+
 // Prepare implements [graph.Preparer].
 func (w wrapper) Prepare() {
 	if n, ok := w.inner.(graph.Preparer); ok {

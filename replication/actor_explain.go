@@ -29,7 +29,7 @@ func (h AnyActor) Explain(to *Conn) (Explanation, error) {
 		}
 		e.Explanation, err = s.Graph().Explain(a, to.InGraph())
 		if err == nil {
-			e.text = e.Describe(to.name(), s.nameOf)
+			e.text = e.Account(s.nameOf, s.connNameOf).String()
 		}
 		return err
 	})
@@ -41,4 +41,11 @@ func (s *Server) nameOf(a graph.Actor) string {
 		return fmt.Sprint("actor ", h.ID())
 	}
 	return "a destroyed actor"
+}
+
+func (s *Server) connNameOf(handle graph.Conn) string {
+	if c := s.connOrAbsentee(handle); c != nil {
+		return c.name()
+	}
+	return "a connection that has gone"
 }

@@ -208,7 +208,7 @@ func ExampleAnyActor_Explain() {
 	why, _ := chest.Explain(conn)
 	fmt.Println(why)
 	// Output:
-	// actor 1024 (Chest) is not relevant to connection "memory:1". Node "world" finds it out of range. It is 75 away, against a cull distance of 60.
+	// actor 1024 (Chest) is not relevant to connection "memory:1". It is 75 away, beyond its cull distance of 60. Bring a viewer within 60 of it, or raise its cull_distance to 75.
 }
 
 func ExampleClass_Predicate() {
