@@ -2,136 +2,116 @@ package inspect
 
 import (
 	"context"
-	"math"
+	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/repgraph/repgraph/graph"
-	"github.com/repgraph/repgraph/internal/introspect"
-	"github.com/repgraph/repgraph/replication"
 )
 
-const (
-	maxHolders   = 24
-	maxFieldRows = 256
-)
-
+// An actorView shows an actor or a subobject.
 type actorView struct {
-	ID       string     `json:"id"`
-	Class    string     `json:"class"`
-	Position [3]float64 `json:"position"`
-	Ground   [2]float64 `json:"ground"`
-	Dormancy string     `json:"dormancy"`
-	Owner    string     `json:"owner"`
-	// HeldBy counts the connections that have it, and Holders names the first.
-	HeldBy      int              `json:"heldBy"`
-	Holders     []string         `json:"holders"`
+	ID    string `json:"id"`
+	Class string `json:"class"`
+	// Dot is its actor's handle in a picture, and Ground where that is, unless it has no position.
+	Dot    string      `json:"dot"`
+	Ground *[2]float64 `json:"ground"`
+
 	Explanation *explanationView `json:"explanation"`
-	// Objects is the state of a server's actor, and then of its subobjects.
-	Objects []objectView `json:"objects"`
-}
-
-type explanationView struct {
-	Connection   string   `json:"connection"`
-	Text         string   `json:"text"`
-	Relevant     bool     `json:"relevant"`
-	Status       string   `json:"status"`
-	Distance     *float64 `json:"distance"`
-	CullDistance *float64 `json:"cullDistance"`
-	Period       int      `json:"period"`
-}
-
-type objectView struct {
-	ID     replication.ID `json:"id"`
-	Class  string         `json:"class"`
-	Fields []fieldView    `json:"fields"`
-}
-
-type fieldView struct {
-	Name      string `json:"name"`
-	Condition string `json:"condition"`
-	Value     string `json:"value"`
-	Visible   bool   `json:"visible"`
+	Facts       []fact           `json:"facts"`
+	// HeldBy counts the connections that have it, and Holders names the first.
+	HeldBy  int   `json:"heldBy"`
+	Holders prose `json:"holders"`
+	// State is that of a server's object, and then of its subobjects.
+	State *stateView `json:"state"`
 }
 
 // actorOf explains an actor to the picked connection or, with none, the nearest.
 func actorOf(ctx context.Context, w *world, q *query) (any, error) {
-	a, c := q.actor(), q.conn()
+	id, picked := q.values.Get("actor"), q.conn()
 	if q.err != nil {
 		return nil, q.err
 	}
 	view := new(actorView)
 	return view, w.visitGraph(ctx, func(g *graph.Graph) error {
-		if !g.Alive(a) {
-			return refuse(http.StatusNotFound, "%v is gone", a)
+		l, ok := w.directory.find(id)
+		if !ok {
+			return refuse(http.StatusGone, "there is no actor %.40q", id)
 		}
-		view.describe(g, a)
-		if !g.Connected(c) {
-			c = nearestConn(g, a)
+		view.ID, view.Class, view.Dot = w.directory.idOf(l), l.Class, handleText(l.Actor)
+		if w.directory.hasPosition(g.Class(l.Actor)) {
+			x, y := g.Up().Ground(g.Position(l.Actor))
+			view.Ground = &[2]float64{x, y}
 		}
-		if e, err := g.Explain(a, c); err == nil { // it fails only if there is no connection
-			view.Explanation = &explanationView{
-				idOf(c), e.String(), e.Relevant, e.Status.String(),
-				finite(e.Distance), finite(e.Settings.CullDistance), e.Settings.PeriodFrames,
-			}
+		to := picked
+		if !g.Connected(to) {
+			to = w.nearestConn(l.Actor)
 		}
-		if w.server != nil {
-			if object, ok := w.server.ActorOf(a); ok {
-				view.addObject(w.server.Tools(introspect.Key{}), object, c, maxFieldRows)
-			}
-		}
+		holders := w.holdersOf(l)
+		view.HeldBy, view.Holders = len(holders), linksTo(holders, w.connLink)
+		view.Facts = append(w.labelFacts(l), w.actorFacts(l.Actor)...)
+		view.Explanation, view.State = w.explain(l, to, to != picked), w.objectState(l, to)
 		return nil
 	})
 }
 
-func (v *actorView) describe(g *graph.Graph, a graph.Actor) {
-	at := g.Position(a)
-	v.ID, v.Class, v.Dormancy, v.Owner = idOf(a), g.Class(a), g.Dormancy(a).String(), idOf(g.Owner(a))
-	v.Position = [3]float64{at.X, at.Y, at.Z}
-	v.Ground[0], v.Ground[1] = g.Up().Ground(at)
-	for c := range present(g) {
-		if g.Channel(a, c) == 0 {
-			continue
-		}
-		v.HeldBy++
-		if v.HeldBy <= maxHolders {
-			v.Holders = append(v.Holders, idOf(c))
-		}
+func (w *world) labelFacts(l label) (facts []fact) {
+	if parent := w.parentOf(l); parent != 0 {
+		facts = append(facts, fact{"Part of", prose{w.referenceLink(parent)}})
 	}
+	if l.Name != "" {
+		facts = append(facts, fact{"Placed as", plain("%s", placedName(l))})
+	}
+	if l.Key != nil {
+		facts = append(facts, fact{"Key", plain("%.*s", maxValueText, formatKey(l.Key))})
+	}
+	return facts
 }
 
-// addObject adds an object and its subobjects in up to so many rows, and returns
-// how many of those are left.
-func (v *actorView) addObject(s introspect.Server, o replication.AnyActor, to graph.Conn, rows int) int {
-	view := objectView{ID: o.ID(), Class: o.Class()}
-	for f := range s.Fields(o.ID(), to) {
-		rows--
-		if rows < 0 {
-			break
-		}
-		view.Fields = append(view.Fields, fieldView{f.Name, f.Condition, formatValue(f.Value), f.Visible})
+func placedName(l label) string {
+	if l.Level == "" {
+		return l.Name
 	}
-	v.Objects = append(v.Objects, view)
-	for sub := range o.Subobjects() {
-		rows--
-		if rows < 0 {
-			break
-		}
-		rows = v.addObject(s, sub, to, rows)
-	}
-	return rows
+	return fmt.Sprintf("%s, in level %s", l.Name, l.Level)
 }
 
-func nearestConn(g *graph.Graph, a graph.Actor) (nearest graph.Conn) {
-	least, position := math.Inf(1), g.Position(a)
-	for c := range present(g) {
-		if nearest == (graph.Conn{}) {
-			nearest = c // in case none has a viewer
-		}
-		for _, at := range g.Viewpoints(c) {
-			if distance := at.Position.Sub(position).Length(); distance < least {
-				nearest, least = c, distance
-			}
+func (w *world) actorFacts(a graph.Actor) []fact {
+	g, position, owner := w.graph, plain("none"), plain("none")
+	if at := g.Position(a); w.directory.hasPosition(g.Class(a)) {
+		position = plain("%.2f, %.2f, %.2f", at.X, at.Y, at.Z)
+	}
+	if c := g.Owner(a); c != (graph.Conn{}) {
+		owner = w.ownerProse(c)
+	}
+	if through := g.OwnerActor(a); through != (graph.Actor{}) {
+		owner = append(owner, span{Text: ", through "}, w.actorLink(through))
+	}
+	facts := []fact{{"Position", position}, {"Dormancy", plain("%v", g.Dormancy(a))}, {"Owner", owner}}
+	if carrier := g.Carrier(a); carrier != (graph.Actor{}) {
+		facts = append(facts, fact{"Rides on", prose{w.actorLink(carrier)}})
+	}
+	if riders := g.Riders(a); len(riders) > 0 {
+		facts = append(facts, fact{"Carries", linksTo(riders, w.actorLink)})
+	}
+	if groups := g.GroupsOf(a); len(groups) > 0 {
+		facts = append(facts, fact{"Groups", plain("%.*s", maxValueText, strings.Join(groups, ", "))})
+	}
+	return facts
+}
+
+func (w *world) ownerProse(c graph.Conn) prose {
+	if state := w.stateOf(c); state == connAway || state == connAbsent {
+		return prose{w.connLink(c), {Text: fmt.Sprintf(" (%v)", state)}}
+	}
+	return prose{w.connLink(c)}
+}
+
+// holdersOf returns the connections that have an actor or a subobject.
+func (w *world) holdersOf(l label) (holders []graph.Conn) {
+	for c := range w.graph.Conns() {
+		if status := w.graph.Status(l.Actor, c); status != graph.StatusAbsent && status != graph.StatusWaiting && w.maySee(l, c) {
+			holders = append(holders, c)
 		}
 	}
-	return nearest
+	return holders
 }

@@ -106,7 +106,7 @@ func BenchmarkRequests(b *testing.B) {
 	const view = "map?world=w&x=4000&y=4000&width=960&height=810&connection=0.1&scale="
 	for _, r := range [][2]string{
 		{"whole_map", view + "12"}, {"most_dots", view + "2.5"}, {"close_up", view + "0.6"},
-		{"overview", "overview?world=w"}, {"actor", "actor?world=w&actor=9.1"},
+		{"overview", "overview?world=w"}, {"actor", "actor?world=w&actor=9.1"}, {"search", "search?world=w&find=chest"},
 	} {
 		b.Run(r[0], func(b *testing.B) {
 			var size int

@@ -21,17 +21,26 @@ func TestInBrowsers(t *testing.T) {
 	browsertest.Run(t, browsertest.Tests{
 		"TheMapDrawsPickingExplainsAndAReloadChangesThePicture": theMapDrawsPickingExplainsAndAReloadChangesThePicture,
 		"NamesFromTheGameStayTextAndTheTokenIsAskedFor":         namesFromTheGameStayTextAndTheTokenIsAskedFor,
-		"ACrowdIsDrawnAsADensityAndALinkCarriesItsToken":        aCrowdIsDrawnAsADensityAndALinkCarriesItsToken,
+		"ANewUserIsNeverMisled":                                 aNewUserIsNeverMisled,
 	})
 }
 
-// A page is the inspector in a browser, mounted below a prefix.
-type page struct{ *browsertest.Tab }
+// A browserPage is the inspector in a browser, mounted below a prefix.
+type browserPage struct {
+	*browsertest.Tab
+	// silence keeps the handler from answering for as long as it is locked.
+	silence *sync.RWMutex
+}
 
-func (s site) open(browser *browsertest.Browser, fragment string) page {
-	server := httptest.NewServer(http.StripPrefix("/debug", s))
+func (s site) open(browser *browsertest.Browser, fragment string) browserPage {
+	silence := new(sync.RWMutex)
+	server := httptest.NewServer(http.StripPrefix("/debug", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		silence.RLock()
+		silence.RUnlock() //nolint:staticcheck // it only waits
+		s.ServeHTTP(w, r)
+	})))
 	s.t.Cleanup(server.Close)
-	p := page{browser.Open(s.t, server.URL+"/debug"+fragment)}
+	p := browserPage{browser.Open(s.t, server.URL+"/debug"+fragment), silence}
 	browsertest.Eval[bool](p.Tab, `import("./web/main.js").then(({session}) => {
 		globalThis.map = session.map;
 		const canvas = document.getElementById("map");
@@ -45,19 +54,19 @@ func (s site) open(browser *browsertest.Browser, fragment string) page {
 	return p
 }
 
-func (p page) waitForText(id, text string) {
+func (p browserPage) waitForText(id, text string) {
 	p.WaitFor(fmt.Sprintf(`document.getElementById(%q).innerText.includes(%q)`, id, text))
 }
 
 // pixel returns where in the window a point of the ground is.
-func (p page) pixel(x, y float64) browsertest.Point {
+func (p browserPage) pixel(x, y float64) browsertest.Point {
 	return browsertest.Eval[browsertest.Point](p.Tab, fmt.Sprintf(`(({left, top}) =>
 		({X: left + map.camera.screenX(%v), Y: top + map.camera.screenY(%v)}))(document.getElementById("map").getBoundingClientRect())`, x, y))
 }
 
-func (p page) click(x, y float64) { p.Click(p.pixel(x, y)) }
+func (p browserPage) click(x, y float64) { p.Click(p.pixel(x, y)) }
 
-func (p page) wantNoErrors(t *testing.T) {
+func (p browserPage) wantNoErrors(t *testing.T) {
 	t.Helper()
 	if errors := p.Errors(); len(errors) > 0 {
 		t.Errorf("errors in the page: %q", errors)
@@ -92,8 +101,10 @@ func theMapDrawsPickingExplainsAndAReloadChangesThePicture(t *testing.T, browser
 	p.WaitFor(`colorAt(100, 0).alpha < 128`) // it fades, as the connection lacks it
 	p.click(100, 0)
 	p.waitForText("actor", "Not relevant")
-	p.waitForText("actor", "100 away, against a cull distance of 60")
+	p.waitForText("actor", "100 away, beyond its cull distance of 60")
 	p.waitForText("actor", "4321")
+	p.Move(p.pixel(-200, -200))
+	p.waitForText("tip", "Chest 2048")
 
 	save(120)
 	p.waitForText("actor", "Relevant")
@@ -130,7 +141,7 @@ func namesFromTheGameStayTextAndTheTokenIsAskedFor(t *testing.T, browser *browse
 	p.Focus("#worlds")
 	p.Type(`"`)
 	p.waitForText("connections", hostile)
-	for _, selector := range []string{"#connections button", "#connection summary", "#connection details button"} {
+	for _, selector := range []string{"#connections button", "#connection [data-held=Player]", "#connection .held button"} {
 		p.Click(p.Centre(selector))
 	}
 	p.waitForText("actor", `<img src=x onerror=alert(1)>`)
@@ -146,19 +157,4 @@ func namesFromTheGameStayTextAndTheTokenIsAskedFor(t *testing.T, browser *browse
 			t.Error(err)
 		}
 	}
-}
-
-func aCrowdIsDrawnAsADensityAndALinkCarriesItsToken(t *testing.T, browser *browsertest.Browser) {
-	s := newSite(t, Config{Token: testToken, Timeout: time.Minute})
-	w := s.addBare("w")
-	for i := range 2 * maxDots {
-		must(w.Spawn("Chest", at(float64(i%200), float64(i/200))))
-	}
-	must(w.Spawn("Chest", at(0, 400)))
-
-	p := s.open(browser, "#token="+testToken)
-	p.waitForText("caption", "32,001 actors")
-	p.WaitFor(`map.picture.density && colorAt(100, 50).alpha > 0 && colorAt(100, 350).alpha === 0`)
-	p.WaitFor(`!location.href.includes("token")`)
-	p.wantNoErrors(t)
 }

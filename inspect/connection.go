@@ -1,107 +1,55 @@
 package inspect
 
 import (
+	"cmp"
 	"context"
-	"iter"
 	"net/http"
-	"strconv"
-	"strings"
+	"slices"
 
 	"github.com/repgraph/repgraph/graph"
 )
 
-const (
-	maxListed     = 100
-	maxHeldListed = 40
-	maxHeldRead   = 1 << 16
-)
-
-// A connectionRow is a connection as it is listed.
-type connectionRow struct {
-	ID   string    `json:"id"`
-	Link *linkView `json:"link"` // nil in a bare graph
-}
-
-type linkView struct {
-	Identity    string  `json:"identity"`
-	Address     string  `json:"address"`
-	RTTMillis   float64 `json:"rttMillis"`
-	Loss        float64 `json:"loss"`
-	BytesSent   uint64  `json:"bytesSent"`
-	QueuedBytes int     `json:"queuedBytes"`
-}
-
-type connectionList struct {
-	Matches int             `json:"matches"`
-	Rows    []connectionRow `json:"rows"`
-}
+// maxHeldCounted is how many of a connection's actors are counted by class.
+const maxHeldCounted = 1 << 16
 
 type connectionView struct {
 	connectionRow
-	Frame   graph.Frame  `json:"frame"`
-	Viewers [][2]float64 `json:"viewers"`
-	// Held is by class. Partial says that there were too many to count.
-	Held    map[string]*holding `json:"held"`
-	Partial bool                `json:"partial"`
+	Viewers    [][2]float64    `json:"viewers"`
+	Facts      []fact          `json:"facts"`
+	Starvation *starvationView `json:"starvation"`
+	// Held counts its actors by class and status. Partial says that there were too many to count.
+	Held    map[string]*[graph.StatusKept + 1]int `json:"held"`
+	Partial bool                                  `json:"partial"`
 }
 
-// A holding is the actors of one class that a connection has, or waits for.
-type holding struct {
-	ByStatus [graph.StatusKept + 1]int `json:"byStatus"`
-	First    []string                  `json:"first"`
+// A starvationView says what did not fit on a connection, and what its limits are.
+type starvationView struct {
+	Enters  int `json:"enters"`
+	Updates int `json:"updates"`
+	// Longest is the most frames for which one of them has been passed over.
+	Longest  int  `json:"longest"`
+	Channels int  `json:"channels"`
+	Full     bool `json:"full"`
+	// Rate is the bytes a second that it gets, and ByNetwork says that its bandwidth would allow more.
+	Rate      int  `json:"rate"`
+	ByNetwork bool `json:"byNetwork"`
 }
 
-func (w *world) connectionRow(c graph.Conn) connectionRow {
-	row := connectionRow{ID: idOf(c)}
-	if w.server == nil {
-		return row
-	}
-	if conn := w.server.ConnOf(c); conn != nil {
-		peer, stats := conn.Peer(), conn.Stats()
-		row.Link = &linkView{peer.Identity, peer.Address, stats.RTT.Seconds() * 1000, stats.Loss, stats.BytesSent, stats.QueuedBytes}
-	}
-	return row
-}
-
-// connectionsOf lists those whose index is the text sought, or whose identity or
-// address contains it.
-func connectionsOf(ctx context.Context, w *world, q *query) (any, error) {
-	text := strings.ToLower(q.values.Get("find"))
-	index, notIndex := strconv.ParseUint(strings.Split(text, ".")[0], 10, 32)
-	list := new(connectionList)
-	return list, w.visitGraph(ctx, func(g *graph.Graph) error {
-		for c := range present(g) {
-			if text != "" && (notIndex != nil || uint64(c.Index) != index) && !w.peerHas(c, text) {
-				continue
-			}
-			list.Matches++
-			if list.Matches <= maxListed {
-				list.Rows = append(list.Rows, w.connectionRow(c))
-			}
-		}
-		return nil
-	})
-}
-
-func (w *world) peerHas(c graph.Conn, text string) bool {
-	if w.server == nil {
-		return false
-	}
-	conn := w.server.ConnOf(c)
-	return conn != nil && (strings.Contains(strings.ToLower(conn.Peer().Identity), text) || strings.Contains(conn.Peer().Address, text))
-}
-
+// connectionOf shows a connection or, if that has gone, the one that now has its identity.
 func connectionOf(ctx context.Context, w *world, q *query) (any, error) {
 	c := q.conn()
 	if q.err != nil {
 		return nil, q.err
 	}
-	view := &connectionView{Held: map[string]*holding{}}
+	view := &connectionView{Held: map[string]*[graph.StatusKept + 1]int{}}
 	return view, w.visitGraph(ctx, func(g *graph.Graph) error {
 		if !g.Connected(c) {
-			return refuse(http.StatusNotFound, "%v is gone", c)
+			c = w.connWith(q.values.Get("identity"))
 		}
-		view.connectionRow, view.Frame = w.connectionRow(c), g.Frame()-1
+		if !g.Connected(c) {
+			return refuse(http.StatusGone, "there is no such connection")
+		}
+		view.connectionRow, view.Facts, view.Starvation = w.connectionRow(c), w.connFacts(c), starvationOf(g, c)
 		for _, at := range g.Viewpoints(c) {
 			x, y := g.Up().Ground(at.Position)
 			view.Viewers = append(view.Viewers, [2]float64{x, y})
@@ -111,36 +59,57 @@ func connectionOf(ctx context.Context, w *world, q *query) (any, error) {
 	})
 }
 
+func (w *world) connWith(identity string) graph.Conn {
+	for c := range w.graph.Conns() {
+		if identity != "" && w.directory.player(c).identity == identity {
+			return c
+		}
+	}
+	return graph.Conn{}
+}
+
+func (w *world) connFacts(c graph.Conn) (facts []fact) {
+	if pawn := w.directory.player(c).pawn; pawn != 0 {
+		facts = append(facts, fact{"Pawn", prose{w.referenceLink(pawn)}})
+	}
+	if owned := slices.Collect(w.graph.Owned(c)); len(owned) > 0 {
+		facts = append(facts, fact{"Owns", linksTo(owned, w.actorLink)})
+	}
+	return facts
+}
+
+func starvationOf(g *graph.Graph, c graph.Conn) *starvationView {
+	stats := g.ConnStats(c)
+	if stats.Waiting == 0 {
+		return nil
+	}
+	rate := min(stats.Bandwidth, cmp.Or(stats.PathRate, graph.Unlimited))
+	view := &starvationView{Channels: stats.Channels, Full: stats.Full, Rate: rate, ByNetwork: rate < stats.Bandwidth}
+	for a, frames := range g.Overdue(c) {
+		if g.Status(a, c) == graph.StatusWaiting {
+			view.Enters++
+		} else {
+			view.Updates++
+		}
+		view.Longest = max(view.Longest, frames)
+	}
+	return view
+}
+
 func (v *connectionView) countHeld(g *graph.Graph, c graph.Conn) {
 	read := 0
 	for a, status := range g.Held(c) {
 		read++
-		if read > maxHeldRead {
+		if read > maxHeldCounted {
 			v.Partial = true
 			return
 		}
 		if !g.Alive(a) {
 			continue // it leaves in the next step
 		}
-		held := v.Held[g.Class(a)]
-		if held == nil {
-			held = new(holding)
-			v.Held[g.Class(a)] = held
+		if v.Held[g.Class(a)] == nil {
+			v.Held[g.Class(a)] = new([graph.StatusKept + 1]int)
 		}
-		held.ByStatus[status]++
-		if len(held.First) < maxHeldListed {
-			held.First = append(held.First, idOf(a))
-		}
-	}
-}
-
-// present yields a graph's connections, without those that are reserved for absent players.
-func present(g *graph.Graph) iter.Seq[graph.Conn] {
-	return func(yield func(graph.Conn) bool) {
-		for c := range g.Conns() {
-			if !g.Reserved(c) && !yield(c) {
-				return
-			}
-		}
+		v.Held[g.Class(a)][status]++
 	}
 }

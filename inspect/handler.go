@@ -17,6 +17,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/introspect"
 	"github.com/repgraph/repgraph/internal/redact"
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/replication"
@@ -71,6 +72,7 @@ type Handler struct {
 	mu        sync.Mutex
 	worlds    map[string]*world
 	listeners map[string]Listener
+	refusal   error // of a policy that was meant for every world
 }
 
 // Format implements [fmt.Formatter], since fmt would otherwise print the token that it holds.
@@ -115,7 +117,7 @@ func (h *Handler) AddServer(name string, s *replication.Server) error {
 	if s == nil {
 		return errors.New("inspect: the server is nil")
 	}
-	return h.add(&world{name: name, server: s, graph: s.Graph(), do: s.Do})
+	return h.add(&world{name: name, server: s, graph: s.Graph(), do: s.Do, directory: serverDirectory{s, s.Tools(introspect.Key{})}})
 }
 
 // AddGraph is [Handler.AddServer] for a bare graph. Do must have its argument run
@@ -123,10 +125,16 @@ func (h *Handler) AddServer(name string, s *replication.Server) error {
 // guards it. It may block, and may drop the argument once the world has ended.
 // It is not called again until the last argument has run.
 func (h *Handler) AddGraph(name string, g *graph.Graph, do func(func())) error {
+	return h.AddNamedGraph(name, g, do, nil)
+}
+
+// AddNamedGraph is [Handler.AddGraph] for a game that has its own names for its actors
+// and connections. With nil, the inspector shows the graph's handles.
+func (h *Handler) AddNamedGraph(name string, g *graph.Graph, do func(func()), names Names) error {
 	if g == nil || do == nil {
 		return errors.New("inspect: AddGraph needs a graph, and a way to run a function between its steps")
 	}
-	return h.add(&world{name: name, graph: g, do: do})
+	return h.add(&world{name: name, graph: g, do: do, directory: graphDirectory{g, names}})
 }
 
 func (h *Handler) add(w *world) error {

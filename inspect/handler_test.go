@@ -31,6 +31,7 @@ func with(header, value string) func(*http.Request) {
 func dataPaths() []string {
 	return []string{
 		"/metrics", "/api/worlds", "/api/overview?world=w", "/api/connections?world=w", "/api/connection?world=w&connection=0.1",
+		"/api/health?world=w", "/api/search?world=w&find=p", "/api/held?world=w&connection=0.1", "/api/label?world=w&dot=0.1",
 		"/api/actor?world=w&actor=0.1", "/api/map?world=w&x=0&y=0&scale=1&width=9&height=9",
 	}
 }
@@ -91,15 +92,18 @@ func TestABadParameterIsNamed(t *testing.T) {
 		"map?world=w&x=NaN&y=0&scale=1&width=9&height=9": "x is",
 		"map?world=w&x=0&y=0&scale=0&width=9&height=9":   "scale is",
 		"map?world=w&x=0&y=0&scale=1&width=1e9&height=9": "width is",
-		"actor?world=w&actor=7":                          "actor is",
+		"actor?world=w&connection=7":                     "connection is",
+		"search?world=w&from=-1":                         "from is",
 	} {
 		if got := s.want(http.StatusBadRequest, "/api/"+target); !strings.Contains(got, want) {
 			t.Errorf("%s: got %q", target, got)
 		}
 	}
-	for _, target := range []string{"/api/overview?world=x", "/api/actor?world=w&actor=4294967295.1", "/api/connection?world=w", "/web/..%2fdoc.go"} {
+	for _, target := range []string{"/api/overview?world=x", "/web/..%2fdoc.go"} {
 		s.want(http.StatusNotFound, target)
 	}
+	s.want(http.StatusGone, "/api/actor?world=w&actor=4294967295.1")
+	s.want(http.StatusGone, "/api/connection?world=w")
 }
 
 func TestThePageWorksBelowAPrefix(t *testing.T) {

@@ -19,6 +19,7 @@ type overview struct {
 	Connections int    `json:"connections"`
 	Channels    int    `json:"channels"`
 	Waiting     int    `json:"waiting"`
+	Starved     int    `json:"starved"` // connections on which something waits
 	PacketsSent uint64 `json:"packetsSent"`
 	PacketsLost uint64 `json:"packetsLost"`
 
@@ -39,7 +40,8 @@ type classView struct {
 	CullDistance *float64 `json:"cullDistance"`
 	Period       int      `json:"period"`
 	// Culled says that its route is one on which the cull distance may count.
-	Culled bool `json:"culled"`
+	Culled     bool `json:"culled"`
+	Positioned bool `json:"positioned"`
 }
 
 type phaseView struct {
@@ -56,7 +58,7 @@ func overviewOf(ctx context.Context, w *world, _ *query) (any, error) {
 		// These are taken together, since the page divides the others by frames.
 		t, o.Fields = w.recorder.totals(), w.recorder.traffic.byField()
 		if w.graph != nil {
-			o.Classes, o.Nodes = classesOf(w.graph), nodesOf(w.graph)
+			o.Classes, o.Nodes, o.Starved = w.classes(), nodesOf(w.graph), w.countStarved()
 		}
 	})
 	if err != nil {
@@ -77,11 +79,14 @@ func overviewOf(ctx context.Context, w *world, _ *query) (any, error) {
 	return o, nil
 }
 
-func classesOf(g *graph.Graph) (classes []classView) {
+func (w *world) classes() (classes []classView) {
+	g := w.graph
 	for name, class := range g.Classes() {
 		settings, _ := g.Defaults().With(g.TickRate(), class.Settings...) // the graph has checked them
 		culled := slices.ContainsFunc(class.Route, func(node string) bool { return mayCull(g.Node(node)) })
-		classes = append(classes, classView{name, g.Count(name), class.Route, finite(settings.CullDistance), settings.PeriodFrames, culled})
+		classes = append(classes, classView{
+			name, g.Count(name), class.Route, finite(settings.CullDistance), settings.PeriodFrames, culled, w.directory.hasPosition(name),
+		})
 	}
 	return classes
 }

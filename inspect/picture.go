@@ -27,7 +27,7 @@ const (
 type picture struct {
 	Frame    graph.Frame `json:"frame"`
 	Viewport viewport    `json:"viewport"`
-	// Bounds holds every actor in the world, or is nil if there is none.
+	// Bounds holds every actor that has a position, or is nil if there is none.
 	Bounds  *rectangle   `json:"bounds"`
 	Classes []string     `json:"classes"`
 	InView  int          `json:"inView"`
@@ -42,8 +42,9 @@ type picture struct {
 	viewers    []viewerRow
 	cells      []cellRow
 
-	classIndex map[string]uint16
-	hidden     []bool // by class
+	classIndex   map[string]uint16
+	positionless map[string]bool
+	hidden       []bool // by class
 }
 
 type dot struct {
@@ -55,8 +56,10 @@ type dot struct {
 }
 
 type viewerRow struct {
-	X, Y float32
-	Conn graph.Conn
+	X, Y  float32
+	Conn  graph.Conn
+	State connState
+	_     [3]byte
 }
 
 type cellRow struct {
@@ -79,12 +82,12 @@ func pictureOf(ctx context.Context, w *world, q *query) (any, error) {
 		p.dots = slices.Grow(p.dots, scanPerVisit)
 		err := w.visitGraph(ctx, func(g *graph.Graph) error {
 			if next == 0 {
-				p.nameClasses(g, q.values["hide"])
+				p.nameClasses(w, q.values["hide"])
 			}
 			next, more = p.scan(g, next)
 			if !more {
 				p.Frame = g.Frame() - 1
-				p.addViewers(g, picked)
+				p.addViewers(w, picked)
 				p.addHeld(g, picked)
 				walkNodes(g, func(node graph.Node) { p.addShapes(g, node) })
 			}
@@ -98,15 +101,15 @@ func pictureOf(ctx context.Context, w *world, q *query) (any, error) {
 	return p.encode()
 }
 
-func (p *picture) nameClasses(g *graph.Graph, hide []string) {
-	p.classIndex = map[string]uint16{}
+func (p *picture) nameClasses(w *world, hide []string) {
+	p.classIndex, p.positionless = map[string]uint16{}, map[string]bool{}
 	hidden := map[string]bool{}
 	for _, name := range hide {
 		hidden[name] = true
 	}
-	for name := range g.Classes() {
-		p.classIndex[name] = uint16(len(p.Classes))
-		p.Classes, p.hidden = append(p.Classes, name), append(p.hidden, hidden[name])
+	for name := range w.graph.Classes() {
+		p.classIndex[name], p.positionless[name] = uint16(len(p.Classes)), !w.directory.hasPosition(name)
+		p.Classes, p.hidden = append(p.Classes, name), append(p.hidden, hidden[name] || p.positionless[name])
 	}
 }
 
@@ -119,7 +122,9 @@ func (p *picture) scan(g *graph.Graph, from uint32) (next uint32, more bool) {
 			return a.Index, true
 		}
 		x, y := up.Ground(g.Position(a))
-		p.Bounds = p.Bounds.including(x, y)
+		if x != 0 || y != 0 || !p.positionless[g.Class(a)] {
+			p.Bounds = p.Bounds.including(x, y)
+		}
 		if area.contains(x, y) {
 			p.dots = p.appendDot(p.dots, g, a, graph.StatusAbsent)
 		}
@@ -148,8 +153,8 @@ func (p *picture) thin() {
 	}
 }
 
-func (p *picture) addViewers(g *graph.Graph, picked graph.Conn) {
-	area := p.Viewport.area()
+func (p *picture) addViewers(w *world, picked graph.Conn) {
+	g, area := w.graph, p.Viewport.area()
 	for c := range present(g) {
 		for _, at := range g.Viewpoints(c) {
 			x, y := g.Up().Ground(at.Position)
@@ -158,7 +163,7 @@ func (p *picture) addViewers(g *graph.Graph, picked graph.Conn) {
 			}
 			if area.contains(x, y) && len(p.viewers) < maxViewers {
 				dx, dy := p.Viewport.offset(x, y)
-				p.viewers = append(p.viewers, viewerRow{dx, dy, c})
+				p.viewers = append(p.viewers, viewerRow{X: dx, Y: dy, Conn: c, State: w.stateOf(c)})
 			}
 		}
 	}
@@ -224,4 +229,21 @@ func (p *picture) encode() ([]byte, error) {
 		data = p.Density.appendBins(data)
 	}
 	return data, nil
+}
+
+// labelOf returns a link to the actor of a dot, or to the connection of a viewer. A
+// picture has only the graph's handles, which the page never shows.
+func labelOf(ctx context.Context, w *world, q *query) (any, error) {
+	a, c := graph.Actor(q.handle("dot")), q.handle("viewer")
+	if q.err != nil {
+		return nil, q.err
+	}
+	label := new(span)
+	return label, w.visitGraph(ctx, func(*graph.Graph) error {
+		*label = w.actorLink(a)
+		if c != (graph.Conn{}) {
+			*label = w.connLink(c)
+		}
+		return nil
+	})
 }

@@ -41,7 +41,7 @@ func TestTheMapHasWhatIsInViewEvenFarFromTheOrigin(t *testing.T) {
 	must(w.Spawn("Chest", at(far+500, far)))
 	w.step()
 
-	p, _ := s.picture(far, far, 1, "&connection="+idOf(conn))
+	p, _ := s.picture(far, far, 1, "&connection="+handleText(conn))
 	if want := (dot{X: 10.25, Y: 20, Actor: near, Asleep: true}); len(p.dots) != 3 || p.dots[1] != want || p.Classes[want.Class] != "Chest" {
 		t.Errorf("dots: %+v", p.dots)
 	}

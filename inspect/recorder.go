@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/introspect"
 	"github.com/repgraph/repgraph/replication"
 )
 
@@ -51,6 +52,7 @@ type totals struct {
 	graph     graph.Stats
 	server    replication.ServerStats
 	bytes     float64 // a server's own count, or else the estimate
+	refusal   error   // of a server's last policy
 }
 
 type planCounts struct{ enters, updates, leaves uint64 }
@@ -153,7 +155,7 @@ func (r *recorder) endFrame() {
 	}
 	if w.server != nil {
 		t.server, t.tickRate = w.server.Stats(), w.server.TickRate()
-		t.bytes = float64(t.server.BytesSent)
+		t.bytes, t.refusal = float64(t.server.BytesSent), w.server.Tools(introspect.Key{}).PolicyRefusal()
 	} else {
 		t.bytes = r.traffic.sum()
 	}

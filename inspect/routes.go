@@ -53,6 +53,10 @@ func (h *Handler) newRoutes(metrics http.Handler) *http.ServeMux {
 
 	for pattern, serve := range map[string]endpoint{
 		"GET /api/worlds":      h.serveWorlds,
+		"GET /api/health":      h.serveHealth,
+		"GET /api/label":       h.ask(labelOf),
+		"GET /api/search":      h.ask(searchOf),
+		"GET /api/held":        h.ask(heldOf),
 		"GET /api/overview":    h.ask(overviewOf),
 		"GET /api/map":         h.ask(pictureOf),
 		"GET /api/actor":       h.ask(actorOf),
@@ -104,9 +108,12 @@ func (r refusal) Error() string { return r.text }
 func (h *Handler) ask(question func(context.Context, *world, *query) (any, error)) endpoint {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		q := &query{values: r.URL.Query()}
-		world := h.world(q.values.Get("world"))
-		if world == nil {
-			return refuse(http.StatusNotFound, "there is no world %.80q", q.values.Get("world"))
+		world, err := h.worldOf(r)
+		if err != nil {
+			return err
+		}
+		if run := q.values.Get("run"); run != "" && run != world.run {
+			return refuse(http.StatusConflict, "the world has restarted") // so its IDs now name others
 		}
 		leave, err := world.admit()
 		if err != nil {
@@ -124,6 +131,14 @@ func (h *Handler) ask(question func(context.Context, *world, *query) (any, error
 		}
 		return sendJSON(w, answer)
 	}
+}
+
+func (h *Handler) worldOf(r *http.Request) (*world, error) {
+	name := r.URL.Query().Get("world")
+	if world := h.world(name); world != nil {
+		return world, nil
+	}
+	return nil, refuse(http.StatusNotFound, "there is no world %.80q", name)
 }
 
 func (h *Handler) serveWorlds(w http.ResponseWriter, _ *http.Request) error {

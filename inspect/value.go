@@ -22,16 +22,32 @@ const (
 
 // formatValue gives the start of a field's value. Unlike fmt, its work is
 // bounded however large or circular that is, and it runs no code of the game's.
-func formatValue(value any) string {
-	var p valuePrinter
+// References are written by refer.
+func formatValue(value any, refer func(replication.ID) string) string {
+	return (&valuePrinter{refer: refer}).format(value)
+}
+
+// formatKey gives an object's key as one would type it. It reads nothing that the
+// game can change, so it needs no visit.
+func formatKey(key any) string {
+	if v := reflect.ValueOf(key); v.Kind() == reflect.String {
+		return v.String()
+	}
+	return new(valuePrinter).format(key)
+}
+
+type valuePrinter struct {
+	strings.Builder
+	refer func(replication.ID) string // nil for a key, whose pointers are not followed
+}
+
+func (p *valuePrinter) format(value any) string {
 	p.print(reflect.ValueOf(value))
 	if p.full() {
 		return strings.ToValidUTF8(p.String()[:maxValueText], "") + "…"
 	}
 	return p.String()
 }
-
-type valuePrinter struct{ strings.Builder }
 
 func (p *valuePrinter) full() bool { return p.Len() > maxValueText }
 
@@ -40,6 +56,10 @@ func (p *valuePrinter) print(v reflect.Value) {
 	case p.full():
 	case !v.IsValid():
 		p.WriteString("nil")
+	case v.Type() == reflect.TypeFor[replication.ID]():
+		p.printReference(replication.ID(v.Uint()))
+	case kind == reflect.Pointer && p.refer == nil:
+		p.WriteString(v.Type().String())
 	case kind == reflect.Bool:
 		p.WriteString(strconv.FormatBool(v.Bool()))
 	case v.CanInt():
@@ -63,6 +83,14 @@ func (p *valuePrinter) print(v reflect.Value) {
 		p.printStruct(v)
 	default:
 		p.WriteString(v.Type().String())
+	}
+}
+
+func (p *valuePrinter) printReference(id replication.ID) {
+	if p.refer == nil {
+		fmt.Fprintf(p, "%d", id)
+	} else {
+		p.WriteString(p.refer(id))
 	}
 }
 
@@ -136,7 +164,7 @@ func (p *valuePrinter) printOpaque(v reflect.Value) bool {
 	}
 	switch value := v.Interface().(type) {
 	case interface{ ID() replication.ID }:
-		fmt.Fprintf(p, "→ ID %d", value.ID())
+		p.printReference(value.ID())
 	case interface{ Len() int }:
 		if value.Len() > maxListShown {
 			fmt.Fprintf(p, "(%d) […]", value.Len())

@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"context"
+	"crypto/rand"
 	"net/http"
 	"slices"
 	"sync"
@@ -21,15 +22,19 @@ const (
 )
 
 // A world is a server or a bare graph, and the queue of requests that wait to
-// read it. Its server and graph may be used only in a visit, or by its probe.
+// read it. Its server, graph and directory may be used only in a visit, or by its probe.
 type world struct {
-	name     string
-	server   *replication.Server // nil for a bare graph
-	graph    *graph.Graph        // nil for a server whose driver has no graph
-	do       func(func())
-	recorder *recorder
-	removed  chan struct{} // closed when it is
-	requests atomic.Int32
+	name string
+	// run tells it from any other that has had its name, in this process or an earlier one.
+	run       string
+	directory directory
+	refusal   error               // given to [Handler.ReportPolicy]; the handler's lock guards it
+	server    *replication.Server // nil for a bare graph
+	graph     *graph.Graph        // nil for a server whose driver has no graph
+	do        func(func())
+	recorder  *recorder
+	removed   chan struct{} // closed when it is
+	requests  atomic.Int32
 
 	mu        sync.Mutex
 	visits    []*visit
@@ -43,6 +48,7 @@ type visit struct {
 }
 
 func (w *world) attach(now func() time.Time) {
+	w.run = rand.Text()[:8]
 	w.removed, w.recorder = make(chan struct{}), newRecorder(w, now)
 	w.setProbe(w.recorder)
 }

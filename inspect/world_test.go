@@ -14,7 +14,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/repgraph/repgraph/graph"
-	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/netcore/memory"
 	"github.com/repgraph/repgraph/policy"
 	"github.com/repgraph/repgraph/replication"
@@ -122,7 +121,7 @@ func (w *bareWorld) join(where spatial.Vec3) graph.Conn {
 	return c
 }
 
-type player struct {
+type pawn struct {
 	Pos  spatial.Vec3 `rep:"position,step=0.01"`
 	Name string
 	Ammo uint8 `rep:"to=owner"`
@@ -133,33 +132,69 @@ type chest struct {
 	Gold uint32       `rep:"min=0,max=1000000"`
 }
 
+// A satchel has no position. It serves as an actor and as a subobject.
+type satchel struct {
+	Best replication.Ref[chest]
+	Note string
+}
+
 // A game is a server with real clients, on a fake clock.
 type game struct {
 	*replication.Server
-	schema  *replication.Schema
-	players *replication.Class[player]
-	chests  *replication.Class[chest]
-	network *memory.Network
-	clients map[*replication.Client]netcore.Transport
-	now     time.Time
-	tick    func()
+	schema            *replication.Schema
+	players           *replication.Class[pawn]
+	chests            *replication.Class[chest]
+	satchels, pouches *replication.Class[satchel]
+	network           *memory.Network
+	clients           map[*replication.Client]*memory.Client
+	now               time.Time
+	tick              func()
 }
 
 func (s site) addGame(name string) *game {
 	g := &game{schema: replication.NewSchema("test"), network: memory.NewNetwork(1), now: time.Unix(1, 0), tick: func() {}}
-	g.players, g.chests = replication.NewClass[player](g.schema, "Player"), replication.NewClass[chest](g.schema, "Chest")
-	g.clients = map[*replication.Client]netcore.Transport{}
-	g.Server = must(replication.NewServer(g.schema, replication.ServerConfig{Workers: 2}))
+	g.players, g.chests = replication.NewClass[pawn](g.schema, "Player"), replication.NewClass[chest](g.schema, "Chest")
+	g.satchels, g.pouches = replication.NewClass[satchel](g.schema, "Satchel"), replication.NewClass[satchel](g.schema, "Pouch", replication.Subobject())
+	g.clients = map[*replication.Client]*memory.Client{}
+	g.Server = must(replication.NewServer(g.schema, replication.ServerConfig{Workers: 2, Grace: time.Hour}))
 	g.OnJoin(func(c *replication.Conn) {
-		c.Possess(g.players.Spawn(g.Server, player{Name: c.Peer().Identity, Ammo: 7}))
+		if !c.Pawn().Alive() {
+			c.Possess(g.players.Spawn(g.Server, pawn{Name: c.Peer().Identity, Ammo: 7}))
+		}
 	})
 	check(s.t, s.AddServer(name, g.Server))
 	return g
 }
 
-func (g *game) join(config memory.DialConfig) {
-	g.clients[must(replication.NewClient(g.schema, replication.ClientConfig{}))] = must(g.network.Dial(config))
+func (g *game) join(config memory.DialConfig) *memory.Client {
+	link := g.dial(config)
 	g.play(10)
+	return link
+}
+
+func (g *game) dial(config memory.DialConfig) *memory.Client {
+	link := must(g.network.Dial(config))
+	g.clients[must(replication.NewClient(g.schema, replication.ClientConfig{}))] = link
+	return link
+}
+
+func (g *game) conn(identity string) *replication.Conn {
+	for c := range g.Conns() {
+		if c.Peer().Identity == identity {
+			return c
+		}
+	}
+	return nil
+}
+
+// edit runs f between the frames of a game that is running, and waits for it.
+func (g *game) edit(f func()) {
+	done := make(chan struct{})
+	g.Do(func() {
+		defer close(done)
+		f()
+	})
+	<-done
 }
 
 func (g *game) play(frames int) {
@@ -182,7 +217,7 @@ func (g *game) run(t *testing.T) {
 	playing.Go(func() {
 		for t.Context().Err() == nil {
 			g.play(1)
-			time.Sleep(5 * time.Millisecond)
+			time.Sleep(10 * time.Millisecond)
 		}
 	})
 }

@@ -39,6 +39,7 @@ type Server struct {
 	config   ServerConfig
 	catalog  *schema.Catalog
 	binding  *policy.Binding // nil with a custom driver
+	refusal  error           // of the last policy that it was offered
 	clock    wire.GameClock
 	time     steadyClock
 	commands commandRunner

@@ -84,6 +84,11 @@ func (s *Server) Graph() *graph.Graph {
 // SetPolicy applies a policy, or with nil the default one, from the next frame.
 // Actors that stay relevant do not blink. On an error, the old policy goes on.
 func (s *Server) SetPolicy(p *policy.Policy) error {
+	s.refusal = s.applyPolicy(p)
+	return s.refusal
+}
+
+func (s *Server) applyPolicy(p *policy.Policy) error {
 	if s.binding == nil {
 		return errors.New("replication: a server with a custom Driver has no policy")
 	}
@@ -135,6 +140,7 @@ func (s *Server) WatchPolicy(ctx context.Context, path string, options ...policy
 				err = s.SetPolicy(p)
 			}
 			if err != nil {
+				s.refusal = err
 				s.Report(fmt.Errorf("the old policy stays in force: %w", err))
 				return
 			}

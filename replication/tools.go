@@ -2,17 +2,14 @@ package replication
 
 import (
 	"errors"
-	"iter"
 
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/fastpath"
 	"github.com/repgraph/repgraph/internal/feed"
 	"github.com/repgraph/repgraph/internal/introspect"
-	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/replayfile"
 	"github.com/repgraph/repgraph/internal/schema"
 	"github.com/repgraph/repgraph/replication/internal/recording"
-	"github.com/repgraph/repgraph/replication/internal/store"
 )
 
 // Tools is for repgraph's own recorder, inspector, rewinding and simulator, and is no part
@@ -44,30 +41,6 @@ func (t tools) Record(sink replayfile.Recorder, player graph.Conn) (stop func(),
 // Weigh implements [introspect.Server].
 func (t tools) Weigh(p *graph.Plan, a graph.Actor, number graph.Channel, add func(field string, bits int)) {
 	t.server.sender.Weigh(p, a, number, add)
-}
-
-// Fields implements [introspect.Server].
-func (t tools) Fields(id layout.ID, to graph.Conn) iter.Seq[introspect.Field] {
-	return func(yield func(introspect.Field) bool) {
-		o, recipient := t.server.world.Find(id), store.Recipient{Traits: layout.Simulated}
-		if o == nil {
-			return
-		}
-		if c := t.server.ConnOf(to); c != nil {
-			recipient = c.peer.out.Recipient(o.Root())
-		}
-		recipient.Traits |= layout.Initial
-		l, visible := o.Class().Def().Layout, o.VisibleTo(recipient, new(layout.Mask))
-		for i, f := range l.Fields {
-			field := introspect.Field{
-				Name: f.Name, Condition: f.Condition.String(),
-				Value: l.Value(i, o.State()).Interface(), Visible: o.IsShownTo(recipient) && visible.Has(i),
-			}
-			if !yield(field) {
-				return
-			}
-		}
-	}
 }
 
 // ServeGateways implements [introspect.Server].

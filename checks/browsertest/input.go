@@ -9,6 +9,8 @@ import (
 const (
 	Backspace = "\ue003"
 	Enter     = "\ue006"
+	PageDown  = "\ue00f"
+	Down      = "\ue015"
 )
 
 // A Point is a place in the page, in CSS pixels.

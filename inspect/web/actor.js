@@ -2,28 +2,31 @@ import { colorOf } from "./classes.js";
 import { byId, el, render } from "./dom.js";
 import { count } from "./format.js";
 import { ink } from "./palette.js";
-import { chip, facts, hint, name, note, swatch } from "./widgets.js";
+import { button, factRows, facts, hint, link, name, prose, swatch } from "./widgets.js";
+
+/** @import { Fact, Prose, Row, Span } from "./widgets.js" */
 
 /**
- * @typedef {{connection: string, text: string, relevant: boolean, status: string}} Explanation
- * @typedef {{name: string, condition: string, value: string, visible: boolean}} FieldView
+ * @typedef {{connection: Span, nearest: boolean, relevant: boolean, cause: Prose, remedy: Prose, outlook: Prose}} Explanation
+ * @typedef {{rule: Prose, withheld: boolean}} Sight
+ * @typedef {{name: string, value: Prose, sight: Sight}} FieldView
+ * @typedef {{link: Span, depth: number, sight: Sight, fields: FieldView[] | null}} ObjectView
  *
  * @typedef {object} ActorView
  * @property {string} id
  * @property {string} class
- * @property {number[]} position
- * @property {number[]} ground
- * @property {string} dormancy
- * @property {string} owner
- * @property {number} heldBy
- * @property {string[] | null} holders
+ * @property {string} dot
+ * @property {number[] | null} ground
  * @property {Explanation | null} explanation
- * @property {{id: number, class: string, fields: FieldView[] | null}[] | null} objects
+ * @property {Fact[]} facts
+ * @property {number} heldBy
+ * @property {Prose} holders
+ * @property {{objects: ObjectView[], partial: boolean} | null} state
  */
 
 /** @param {string} [why] */
 export function showNoActor(
-  why = "Click a viewer to see what its connection holds, then an actor to learn why it is or is not sent.",
+  why = "Pick a connection to see what it holds, and then an actor to learn why it is or is not sent. Click them on the map, or press / to search.",
 ) {
   render(byId("actor"), el("h2", {}, "Actor"), hint(why));
 }
@@ -34,42 +37,52 @@ export function showNoActor(
  * @param {import("./overview.js").ClassView[]} classes
  */
 export function showActor(actor, classes) {
-  const holders = (actor.holders ?? []).map((id) => chip("connection", id));
+  const listAll = actor.heldBy > 0 && button("chip", "holding", actor.id, "list");
   render(
     byId("actor"),
-    el("h2", {}, "Actor", chip("actor", "", "close")),
-    el("div.row.title", {}, swatch(colorOf(classes, actor.class)), name(actor.class), note(actor.id)),
-    actor.explanation ? verdict(actor.explanation) : hint("There is no connection to explain it to."),
-    facts([
-      ["Position", actor.position.map((n) => n.toFixed(2)).join(", ")],
-      ["Dormancy", actor.dormancy],
-      ["Owner", actor.owner ? chip("connection", actor.owner) : "none"],
-      [`Held by ${count(actor.heldBy)}`, ...holders, actor.heldBy > holders.length && "…"],
-    ]),
-    ...(actor.objects ?? []).flatMap((object, i) => [
-      el("h2", {}, i === 0 ? "State" : name(object.class), el("small", {}, `ID ${object.id}`)),
-      facts((object.fields ?? []).map(fieldRow), ".state"),
-    ]),
+    el(
+      "div.row.title",
+      {},
+      swatch(colorOf(classes, actor.class)),
+      name(`${actor.class} ${actor.id}`),
+      el("span.number", {}, button("chip", "actor", "", "close")),
+    ),
+    el(
+      "div",
+      { "data-key": actor.id },
+      actor.explanation ? verdict(actor.explanation) : hint("There is no connection to explain it to."),
+      facts([...factRows(actor.facts), [`Held by ${count(actor.heldBy)}`, ...prose(actor.holders), " ", listAll]]),
+      ...(actor.state?.objects ?? []).map(objectBlock),
+      actor.state?.partial && hint("It has more than is shown here. Search for a subobject to see it by itself."),
+    ),
   );
 }
 
-/**
- * Returns the end of an explanation's first sentence, which the heading stands for.
- * @param {string} connection
- */
-const opening = (connection) => `relevant to connection ${connection}. `;
-
 /** @param {Explanation} explanation */
-const verdict = ({ connection, relevant, text }) =>
+const verdict = ({ connection, nearest, relevant, cause, remedy, outlook }) =>
   el(
     "div.verdict",
     { "--tint": relevant ? ink.good : ink.bad },
-    el("strong", {}, `${relevant ? "Relevant" : "Not relevant"} to connection ${connection}`),
-    text.slice(text.indexOf(opening(connection)) + opening(connection).length),
+    el("strong", {}, relevant ? "Relevant to " : "Not relevant to ", link(connection)),
+    el("p.cause", {}, ...prose(cause)),
+    remedy && el("p.remedy", {}, el("small", {}, "To change that"), ...prose(remedy)),
+    outlook && el("p.hint", {}, ...prose(outlook)),
+    nearest && el("small", {}, "Pick a connection to ask about another."),
   );
 
-/** @type {(field: FieldView) => [string, ...import("./dom.js").Child[]]} */
-function fieldRow({ name, value, condition, visible }) {
-  const tags = [condition, !visible && "withheld"].filter(Boolean).join(" · ");
-  return [name, value, tags && el("span.tag", {}, tags)];
-}
+/** @param {ObjectView} object */
+const objectBlock = (object) =>
+  el(
+    "div.object",
+    { "data-key": object.link.actor ?? "", "--depth": String(object.depth) },
+    object.depth === 0 ? el("small", {}, "State") : link(object.link),
+    sightTag(object.sight),
+    facts((object.fields ?? []).map(fieldRow), ".state"),
+  );
+
+/** @type {(field: FieldView) => Row} */
+const fieldRow = ({ name, value, sight }) => [name, ...prose(value), sightTag(sight)];
+
+/** @param {Sight} sight */
+const sightTag = ({ rule, withheld }) =>
+  (rule || withheld) && el("span.tag", {}, ...prose(rule), rule && withheld && " · ", withheld && "withheld");

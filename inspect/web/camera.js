@@ -17,6 +17,13 @@ export class Camera {
     return (this.y - y) / this.scale + this.height / 2;
   }
 
+  /** @param {number[]} point */
+  shows([x, y]) {
+    return (
+      Math.abs(x - this.x) < (this.width * this.scale) / 2 && Math.abs(y - this.y) < (this.height * this.scale) / 2
+    );
+  }
+
   /**
    * Drags the ground by so many pixels.
    * @param {number} dx

@@ -1,82 +1,49 @@
-import { colorOf } from "./classes.js";
 import { byId, el, render } from "./dom.js";
-import { amount, bytes, count, percent } from "./format.js";
-import { statuses } from "./palette.js";
-import { chip, facts, hint, name, note, swatch } from "./widgets.js";
+import { count, percent } from "./format.js";
+import { states } from "./palette.js";
+import { button, hint, name, pager } from "./widgets.js";
 
 /**
- * @typedef {{identity: string, address: string, rttMillis: number, loss: number, bytesSent: number, queuedBytes: number}} Link
- * @typedef {{id: string, link: Link | null}} ConnectionRow
- * @typedef {{byStatus: number[], first: string[]}} Holding
- * @typedef {ConnectionRow & {viewers: number[][] | null, held: Record<string, Holding>, partial: boolean}} ConnectionView
+ * @typedef {{address: string, rttMillis: number, loss: number, bytesSent: number, queuedBytes: number}} Link
+ * @typedef {{id: string, name: string, identity: string, state: number, waiting: number, link: Link | null}} ConnectionRow
+ * @typedef {import("./widgets.js").Page & {rows: ConnectionRow[] | null}} ConnectionList
+ * @typedef {{find: string, starved: string, holding: string, from: number}} Filter
  */
-
-/** @param {ConnectionRow} connection */
-const heading = ({ id, link }) => [name(link?.identity || link?.address || "Connection"), note(id)];
 
 /**
- * Lists the connections that match the search.
- * @param {{matches: number, rows: ConnectionRow[] | null}} list
- * @param {string} picked
+ * Says what is amiss with a connection, if anything is.
+ * @param {ConnectionRow} connection
  */
-export function showConnections({ matches, rows }, picked) {
-  const buttons = (rows ?? []).map((row) =>
-    el(
-      row.id === picked ? "button.row.picked" : "button.row",
-      { type: "button", "data-connection": row.id },
-      ...heading(row),
+export function stateTag({ state, waiting }) {
+  const { name, color, meaning } = states[state];
+  const text = name === "starved" ? `starved: ${count(waiting)} waiting` : name;
+  return state > 0 && el("span.state-tag", { "--tint": color, title: meaning }, text);
+}
+
+/**
+ * Lists the connections that pass the filter.
+ * @param {ConnectionList} list
+ * @param {Filter} filter
+ */
+export function showConnections(list, filter) {
+  const rows = (list.rows ?? []).map((row) =>
+    button(
+      "row",
+      "connection",
+      row.id,
+      name(row.name),
+      stateTag(row),
       row.link && el("span.number", { title: "Round trip" }, `${count(row.link.rttMillis)} ms`),
-      row.link && el("span.column", { title: "Loss" }, percent(row.link.loss)),
+      row.link && el("span.column", {}, `${percent(row.link.loss)} loss`),
     ),
   );
-  render(byId("matches"), matches > buttons.length ? `first ${buttons.length} of ${count(matches)}` : count(matches));
-  render(byId("connections"), ...buttons);
-}
-
-/**
- * Shows what the picked connection holds, if there is one.
- * @param {ConnectionView | undefined} connection
- * @param {import("./overview.js").ClassView[]} classes
- */
-export function showConnection(connection, classes) {
-  byId("connection").hidden = !connection;
-  if (!connection) return;
-  const { link, held, viewers, partial } = connection;
+  render(byId("matches"), count(list.total));
   render(
-    byId("connection"),
-    el("h2", {}, "Connection", chip("connection", "", "close")),
-    el("div.row.title", {}, ...heading(connection)),
-    link &&
-      facts([
-        ["Address", link.address],
-        ["Link", `${amount(link.rttMillis)} ms round trip, ${percent(link.loss)} loss`],
-        ["Sent", `${bytes(link.bytesSent)}, with ${bytes(link.queuedBytes)} queued`],
-      ]),
-    el("div", {}, ...Object.entries(held).map(([className, holding]) => holdingRow(className, holding, classes))),
-    !viewers && hint("It has no viewer, so it gets only what is not spatial."),
-    partial && hint("It holds more than are counted here."),
-  );
-}
-
-/**
- * @param {string} className
- * @param {Holding} holding
- * @param {import("./overview.js").ClassView[]} classes
- */
-function holdingRow(className, { byStatus, first }, classes) {
-  const total = byStatus.reduce((a, b) => a + b);
-  const parts = byStatus.flatMap((n, status) => (n > 0 ? [`${count(n)} ${statuses[status].name}`] : []));
-  return el(
-    "details",
-    {},
-    el(
-      "summary.row",
-      {},
-      swatch(colorOf(classes, className)),
-      name(className),
-      el("span.number", {}, parts.join(", ")),
-    ),
-    ...first.map((id) => chip("actor", id)),
-    total > first.length && "…",
+    byId("connections"),
+    filter.holding &&
+      el("p.hint", {}, `Those that hold actor ${filter.holding} `, button("chip", "holding", "", "show all")),
+    pager("connections", list),
+    el("div", {}, ...rows),
+    rows.length === 0 && hint(filter.starved ? "None is starved." : "There are none."),
   );
 }

@@ -26,21 +26,56 @@ export function el(name, attributes, ...children) {
 const present = (children) => /** @type {(Node | string)[]} */ (children.filter(Boolean));
 
 /**
- * Gives an element new children. It changes those it has in place, so a click,
- * the focus or a selection survives a refresh.
+ * Returns what a node stands for. No node is ever changed into one that stands for something else.
+ * @param {Node} node
+ */
+const identityOf = (node) =>
+  node instanceof HTMLElement ? `${node.nodeName} ${JSON.stringify({ ...node.dataset })}` : node.nodeName;
+
+/** @param {Node} node */
+const hasFocus = (node) => node.contains(document.activeElement);
+
+/**
+ * Gives an element new children. It keeps those it has that stand for the same thing, by
+ * their tags and data attributes, so a click, the focus or a selection survives a refresh.
+ * A row with the focus stays even when what it stands for has left the list.
  * @param {Element} parent
  * @param {Child[]} children
  */
 export function render(parent, ...children) {
-  const wanted = present(children).map((child) => (typeof child === "string" ? new Text(child) : child));
-  wanted.forEach((node, i) => {
-    const old = parent.childNodes[i];
-    if (!old) parent.append(node);
-    else if (old.nodeName !== node.nodeName) old.replaceWith(node);
-    else if (old instanceof HTMLElement) patch(old, /** @type {HTMLElement} */ (node));
-    else if (old.nodeValue !== node.nodeValue) old.nodeValue = node.nodeValue;
+  const olds = [...parent.childNodes];
+  const spare = Map.groupBy(olds, identityOf);
+  const nodes = present(children).map((child) => {
+    const node = typeof child === "string" ? new Text(child) : child;
+    const old = spare.get(identityOf(node))?.shift();
+    if (old instanceof HTMLElement) patch(old, /** @type {HTMLElement} */ (node));
+    else if (old && old.nodeValue !== node.nodeValue) old.nodeValue = node.nodeValue;
+    return old ?? node;
   });
-  while (parent.childNodes.length > wanted.length) parent.lastChild?.remove();
+  for (const old of [...spare.values()].flat()) {
+    if (old instanceof HTMLElement && old.matches("button.row") && hasFocus(old)) {
+      old.classList.add("gone");
+      nodes.splice(olds.indexOf(old), 0, old);
+    } else {
+      old.remove();
+    }
+  }
+  arrange(parent, nodes);
+}
+
+/**
+ * Puts children in order. To move the one with the focus would take that from it, so the others go round it.
+ * @param {Element} parent
+ * @param {Node[]} nodes
+ */
+function arrange(parent, nodes) {
+  nodes.forEach((node, i) => {
+    if (node.parentNode === parent && hasFocus(node)) {
+      while (parent.childNodes[i] !== node) parent.append(parent.childNodes[i]);
+    } else if (parent.childNodes[i] !== node) {
+      parent.insertBefore(node, parent.childNodes[i] ?? null);
+    }
+  });
 }
 
 /**

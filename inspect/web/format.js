@@ -6,6 +6,12 @@ const rough = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 /** @param {number} n */
 export const count = (n) => whole.format(n);
 
+/**
+ * @param {number} n
+ * @param {string} noun whose plural takes an s
+ */
+export const counted = (n, noun) => `${count(n)} ${noun}${n === 1 ? "" : "s"}`;
+
 /** @param {number} n */
 export const amount = (n) => (Math.abs(n) >= 100 ? whole : rough).format(Math.abs(n) < 0.001 ? 0 : n);
 

@@ -1,13 +1,16 @@
 import { Camera } from "./camera.js";
 import { densityImage } from "./density.js";
 import { blank, byId } from "./dom.js";
-import { amount, count } from "./format.js";
+import { amount, counted } from "./format.js";
 import { steer } from "./gestures.js";
 import { Painter } from "./painter.js";
 import { classColor, ink } from "./palette.js";
-import { idOf, trackMotion } from "./picture.js";
+import { handleOf, trackMotion } from "./picture.js";
 
 /** @import { Mark, Picture } from "./picture.js" */
+/** @import { Span } from "./widgets.js" */
+
+/** @typedef {{kind: "dot" | "viewer", handle: string}} Hit what is under a pixel */
 
 /** @param {string} layer */
 const shown = (layer) => /** @type {HTMLInputElement} */ (byId(`show-${layer}`)).checked;
@@ -32,9 +35,11 @@ export class WorldMap {
   #drawing = false;
   #fitted = false;
   #following = false;
+  /** What the tip is about. */
+  #tipped = "";
   #on;
 
-  /** @param {{moved(): void, picked(kind: "actor" | "connection", id: string): void}} on */
+  /** @param {{moved(): void, picked(link: Span | undefined): void, label(hit: Hit): Promise<Span | undefined>}} on */
   constructor(on) {
     this.#on = on;
     steer(this.#canvas, this.camera, {
@@ -43,10 +48,10 @@ export class WorldMap {
         this.#moved();
       },
       hovered: (x, y) => this.#showTip(x, y),
-      clicked: (x, y) => {
+      clicked: async (x, y) => {
         const hit = this.#hit(x, y);
-        if (hit?.kind === "connection") this.#following = false;
-        on.picked(hit?.kind ?? "actor", hit ? idOf(hit.mark) : "");
+        if (hit?.kind === "viewer") this.#following = false;
+        on.picked(hit && (await on.label(hit)));
       },
     });
     new ResizeObserver(() => this.#resize()).observe(this.#canvas);
@@ -71,8 +76,8 @@ export class WorldMap {
     this.picture = picture;
     this.#dots = picture.dots.toSorted((a, b) => Number(b.asleep) - Number(a.asleep) || a.class - b.class);
     this.#density = picture.density ? densityImage(picture.density) : undefined;
-    const manner = picture.density ? "shown as density; zoom in to pick" : "● awake  ▪ dormant  ○ viewer";
-    byId("caption").textContent = `${count(picture.inView)} actors · ${manner}`;
+    const manner = picture.density ? ", shown as density; zoom in to pick" : "";
+    byId("caption").textContent = `${counted(picture.inView, "actor")}${manner}`;
     if (!this.#fitted) this.#fit();
     this.redraw();
   }
@@ -86,6 +91,22 @@ export class WorldMap {
     const reach = 1.1 * (this.#ranges().at(-1)?.distance || 100);
     this.camera.fit({ minX: x - reach, minY: y - reach, maxX: x + reach, maxY: y + reach });
     this.#fitted = this.#following = true;
+    this.#moved();
+  }
+
+  /**
+   * Goes to an actor, close enough to tell it from its neighbours.
+   * @param {number[]} point
+   */
+  reveal([x, y]) {
+    const { camera } = this;
+    const fewEnough = 1000;
+    const reach = this.#ranges().at(-1)?.distance || 100;
+    const uncrowded = camera.scale * Math.sqrt(fewEnough / Math.max(this.picture?.inView ?? 0, fewEnough));
+    camera.fit({ minX: x - reach, minY: y - reach, maxX: x + reach, maxY: y + reach });
+    if (this.#fitted) camera.scale = Math.min(camera.scale, uncrowded);
+    this.#fitted = true;
+    this.#following = false;
     this.#moved();
   }
 
@@ -131,11 +152,12 @@ export class WorldMap {
    * @param {Picture} picture
    */
   #drawPick(painter, picture) {
-    if (!this.actor) return;
-    const { id, explanation } = this.actor;
-    const index = Number.parseInt(id, 10);
+    if (!this.actor?.ground) return;
+    const { explanation } = this.actor;
+    const index = Number.parseInt(this.actor.dot, 10);
     const dot = [picture.dots, picture.held].map((dots) => dots.find((other) => other.index === index)).find(Boolean);
-    const viewer = picture.focus[0] ?? picture.viewers.find((other) => idOf(other) === explanation?.connection);
+    const viewer =
+      picture.focus[0] ?? picture.viewers.find((other) => handleOf(other) === explanation?.connection.connection);
     const [x, y] = this.actor.ground;
     painter.pick(
       dot ?? /** @type {Mark} */ ({ x, y, dx: 0, dy: 0 }),
@@ -157,7 +179,7 @@ export class WorldMap {
         label: `${classes
           .map((c) => c.name)
           .join(", ")
-          .slice(0, 48)} · ${amount(distance)}`,
+          .slice(0, 48)} · cull ${amount(distance)}`,
         color: classes.length === 1 ? classColor(this.classes.indexOf(classes[0])) : ink.accent,
       }))
       .sort((a, b) => a.distance - b.distance);
@@ -179,6 +201,7 @@ export class WorldMap {
 
   #moved() {
     byId("tip").hidden = true;
+    this.#tipped = "";
     this.redraw();
     this.#on.moved();
   }
@@ -193,7 +216,7 @@ export class WorldMap {
     const { picture, camera } = this;
     if (!picture) return undefined;
     const lag = this.#lag();
-    /** @type {(kind: "actor" | "connection", marks: Mark[]) => {kind: typeof kind, mark: Mark} | undefined} */
+    /** @type {(kind: Hit["kind"], marks: Mark[]) => Hit | undefined} */
     const nearest = (kind, marks) => {
       let best;
       let least = 9;
@@ -202,12 +225,12 @@ export class WorldMap {
           camera.screenX(mark.x - mark.dx * lag) - x,
           camera.screenY(mark.y - mark.dy * lag) - y,
         );
-        if (distance < least) [best, least] = [{ kind, mark }, distance];
+        if (distance < least) [best, least] = [{ kind, handle: handleOf(mark) }, distance];
       }
       return best;
     };
-    const actor = nearest("actor", picture.density ? picture.held : picture.dots);
-    const viewer = nearest("connection", shown("viewers") ? picture.viewers : []);
+    const actor = nearest("dot", picture.density ? picture.held : picture.dots);
+    const viewer = nearest("viewer", shown("viewers") ? picture.viewers : []);
     return picture.focus.length > 0 ? (actor ?? viewer) : (viewer ?? actor);
   }
 
@@ -215,11 +238,16 @@ export class WorldMap {
    * @param {number} x
    * @param {number} y
    */
-  #showTip(x, y) {
+  async #showTip(x, y) {
     const [tip, hit] = [byId("tip"), this.#hit(x, y)];
-    tip.hidden = !hit;
-    if (!hit) return;
-    tip.textContent = `${hit.kind === "actor" ? this.picture?.classes[hit.mark.class] : "Connection"} ${idOf(hit.mark)}`;
+    const about = JSON.stringify(hit ?? null);
+    if (about === this.#tipped) return;
+    this.#tipped = about;
+    tip.hidden = true;
+    const label = hit && (await this.#on.label(hit));
+    if (!label || about !== this.#tipped) return;
+    tip.hidden = false;
+    tip.textContent = label.text;
     tip.style.left = `${Math.min(x + 14, this.camera.width - tip.offsetWidth - 4)}px`;
     tip.style.top = `${Math.max(y - 36, 4)}px`;
   }

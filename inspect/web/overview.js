@@ -1,7 +1,7 @@
 // What overview.go says of a world, and the rates that follow from it.
 
 /**
- * @typedef {{name: string, count: number, route: string[] | null, cullDistance: number | null, period: number, culled: boolean}} ClassView
+ * @typedef {{name: string, count: number, route: string[] | null, cullDistance: number | null, period: number, culled: boolean, positioned: boolean}} ClassView
  * @typedef {{prepareMicros: number, gatherMicros: number, blocks: number, held: number}} NodeLoad
  * @typedef {{name: string, kind: string, actors: number | null, load?: NodeLoad, children?: NodeView[]}} NodeView
  *
@@ -14,6 +14,7 @@
  * @property {number} connections
  * @property {number} channels
  * @property {number} waiting
+ * @property {number} starved
  * @property {number} packetsSent
  * @property {number} packetsLost
  * @property {ClassView[] | null} classes
@@ -31,7 +32,6 @@ export class Trend {
   /** @param {Overview} overview */
   add(overview) {
     const kept = 10;
-    if (overview.frames < this.now?.frames) this.#recent = []; // it is a new world of the same name
     if (overview.frames === this.now?.frames) this.#recent.pop();
     this.#recent = [...this.#recent.slice(-kept), overview];
   }

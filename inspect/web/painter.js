@@ -1,5 +1,5 @@
 import { amount, roundUp } from "./format.js";
-import { classColor, ink, statuses } from "./palette.js";
+import { classColor, ink, states, statuses } from "./palette.js";
 
 /** @import { Cell, Density, Mark, Picture } from "./picture.js" */
 
@@ -68,7 +68,7 @@ export class Painter {
     for (const { x, y, size, still } of cells) {
       const [left, right] = [x, x + size].map((n) => Math.round(camera.screenX(n)));
       const [bottom, top] = [y, y + size].map((n) => Math.round(camera.screenY(n)));
-      context.strokeStyle = still ? "#171f2b" : "#1d3448";
+      context.strokeStyle = still ? ink.stillCell : ink.movingCell;
       context.strokeRect(left + 0.5, top + 0.5, right - left, bottom - top);
     }
   }
@@ -76,7 +76,7 @@ export class Painter {
   /** @param {Picture["volumes"]} volumes */
   volumes(volumes) {
     const { context, camera } = this;
-    context.strokeStyle = context.fillStyle = "#b794ffaa";
+    context.strokeStyle = context.fillStyle = ink.volume;
     for (const { name, minX, minY, maxX, maxY } of volumes) {
       const [left, top, width] = [camera.screenX(minX), camera.screenY(maxY), (maxX - minX) / camera.scale];
       context.strokeRect(left, top, width, (maxY - minY) / camera.scale);
@@ -139,9 +139,14 @@ export class Painter {
   /** @param {Mark[]} viewers */
   viewers(viewers) {
     const { context } = this;
-    context.strokeStyle = context.fillStyle = "#ffffffb8";
     for (const viewer of viewers) {
-      if (viewers.length > 400) {
+      context.strokeStyle = context.fillStyle = states[viewer.status].color;
+      if (viewer.status > 0) {
+        context.lineWidth = 2;
+        this.#circle(viewer, 11);
+        context.stroke();
+        context.lineWidth = 1;
+      } else if (viewers.length > 400) {
         context.fillRect(Math.round(this.x(viewer)) - 1, Math.round(this.y(viewer)) - 1, 2, 2);
       } else {
         this.#circle(viewer, 6);

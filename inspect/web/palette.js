@@ -29,11 +29,19 @@ export const phaseColors = {
 
 /** Where an actor stands with a connection, by the number that the graph gives it. */
 export const statuses = [
-  { name: "absent", color: "#8795a9" },
-  { name: "waiting", color: "#ff7a85" },
-  { name: "open", color: "#ffffff" },
-  { name: "closing", color: "#ffb454" },
-  { name: "kept", color: "#8795a9" },
+  { name: "absent", color: "#8795a9", meaning: "the client does not have it" },
+  { name: "waiting", color: "#ff7a85", meaning: "relevant, but its enter has not fitted yet" },
+  { name: "open", color: "#ffffff", meaning: "the client has it, and gets its changes" },
+  { name: "closing", color: "#ffb454", meaning: "no longer relevant, and about to leave" },
+  { name: "kept", color: "#8795a9", meaning: "not relevant; the client keeps a stale copy" },
+];
+
+/** How a connection fares, by the number that connections.go gives it. */
+export const states = [
+  { name: "served", color: "#ffffffb8", meaning: "it gets all that is due" },
+  { name: "starved", color: "#ff7a85", meaning: "some of what is due does not fit" },
+  { name: "away", color: "#ffb454", meaning: "its link has dropped, and it may resume" },
+  { name: "absent", color: "#8795a9", meaning: "a player of a save who has yet to join" },
 ];
 
 export const ink = {
@@ -44,4 +52,7 @@ export const ink = {
   bright: "#ffffff",
   good: "#5ee0a0",
   bad: "#ff7a85",
+  volume: "#b794ffaa",
+  movingCell: "#1d3448",
+  stillCell: "#171f2b",
 };

@@ -12,7 +12,7 @@
  * @property {number} generation
  * @property {number} class
  * @property {boolean} asleep
- * @property {number} status
+ * @property {number} status of an actor, or the state of a viewer's connection
  *
  * @typedef {{x: number, y: number, size: number, still: boolean}} Cell
  * @typedef {{x: number, y: number, side: number, columns: number, rows: number, bins: Uint16Array}} Density
@@ -31,8 +31,11 @@
  * @property {Cell[]} cells
  */
 
-/** @param {Mark} mark */
-export const idOf = (mark) => `${mark.index}.${mark.generation}`;
+/**
+ * Returns the graph's handle for a mark, which is for the server and never shown.
+ * @param {Mark} mark
+ */
+export const handleOf = (mark) => `${mark.index}.${mark.generation}`;
 
 /**
  * @param {ArrayBuffer} buffer
@@ -46,7 +49,7 @@ export function readPicture(buffer) {
 
   const float = (/** @type {number} */ offset) => data.getFloat32(at + offset, true);
   const word = (/** @type {number} */ offset) => data.getUint32(at + offset, true);
-  const viewer = () => mark(centre.x + float(0), centre.y + float(4), word(8), word(12), 0);
+  const viewer = () => mark(centre.x + float(0), centre.y + float(4), word(8), word(12), word(16) << 24);
   const dot = () => mark(centre.x + float(0), centre.y + float(4), word(8), word(12), word(16));
   const cell = () => ({ x: centre.x + float(0), y: centre.y + float(4), size: float(8), still: word(12) !== 0 });
   /** @type {<Row>(length: number, rowBytes: number, read: () => Row) => Row[]} */
@@ -67,7 +70,7 @@ export function readPicture(buffer) {
     focus: (header.focus ?? []).map((/** @type {number[]} */ [x, y], /** @type {number} */ i) => mark(x, y, i, 0, 0)),
     dots: table(rows[0], 20, dot),
     held: table(rows[1], 20, dot).sort((a, b) => a.index - b.index),
-    viewers: table(rows[2], 16, viewer),
+    viewers: table(rows[2], 20, viewer),
     cells: table(rows[3], 16, cell),
     density: density && {
       ...density,

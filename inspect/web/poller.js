@@ -1,15 +1,21 @@
+import { holdsStill } from "./pointer.js";
+
 /** Runs a request over and over, one at a time, and only while the tab can be seen. */
 export class Poller {
   #wake = () => {};
   #hurried = false;
   #epoch = 0;
+  #shownEpoch = -1;
+  #pane;
 
   /**
    * @param {number} period in milliseconds
    * @param {() => Promise<(() => void) | undefined>} request yields what to do with its answer
    * @param {(error: unknown) => void} fail
+   * @param {HTMLElement} [pane] where the answers go. While the user points at something there, only a restart changes it.
    */
-  constructor(period, request, fail) {
+  constructor(period, request, fail, pane) {
+    this.#pane = pane;
     queueMicrotask(() => this.#run(period, request, fail));
   }
 
@@ -25,6 +31,13 @@ export class Poller {
     this.hurry();
   }
 
+  /** @param {() => void} apply */
+  #show(apply) {
+    if (this.#shownEpoch === this.#epoch && this.#pane && holdsStill(this.#pane)) return;
+    this.#shownEpoch = this.#epoch;
+    apply();
+  }
+
   /**
    * @param {number} period
    * @param {() => Promise<(() => void) | undefined>} request
@@ -37,7 +50,7 @@ export class Poller {
       this.#hurried = false;
       try {
         const apply = document.hidden ? undefined : await request();
-        if (epoch === this.#epoch) apply?.();
+        if (epoch === this.#epoch && apply) this.#show(apply);
       } catch (error) {
         if (epoch === this.#epoch) fail(error);
         due += 1000;

@@ -32,6 +32,18 @@ type Server interface {
 	Fields(id layout.ID, to graph.Conn) iter.Seq[Field]
 	// KeepHistory starts to keep a class's states for so long.
 	KeepHistory(class string, state reflect.Type, limit time.Duration) (History, error)
+	// Describe returns what is known of a living object besides its fields.
+	Describe(id layout.ID, to graph.Conn) Object
+	// AppendLabels adds those of an actor and then of its subobjects.
+	AppendLabels(labels []Label, a graph.Actor) []Label
+	// HasPosition reports whether a class's actors have one.
+	HasPosition(class string) bool
+	// Absentee returns the identity and the pawn of a player of a save who has yet to join.
+	Absentee(graph.Conn) (identity string, pawn layout.ID, ok bool)
+	// PolicyRefusal returns why the last policy was refused, or nil if it is in force.
+	PolicyRefusal() error
+	// RefusePolicy notes that for a policy that could not even be read.
+	RefusePolicy(why error)
 	// DisableFastPaths has the server, and its graph, take the simple paths in their place.
 	DisableFastPaths(fastpath.Set)
 	// ServeGateways has the server take players from the gateways on an endpoint's bus. Its
@@ -72,10 +84,35 @@ type History interface {
 type Field struct {
 	// Name is the path from the class's struct, such as "Stats.Health".
 	Name string
-	// Condition is that of its tag, or empty for everyone.
-	Condition string
+	Sight
+	// Off says that the game has switched its replication off.
+	Off bool
 	// Value is a shallow copy of what the game has stored.
 	Value any
-	// Visible says that the connection may be sent it.
+}
+
+// A Sight says who may see a field or a subobject.
+type Sight struct {
+	// Condition is written as in a tag, and is empty for everyone.
+	Condition string
+	// Chosen, if it has any, are the only connections that it is shown to. Some may have gone.
+	Chosen []graph.Conn
+	// Visible says that the connection that was asked about may be sent it.
 	Visible bool
+}
+
+// A Label has all by which an object can be looked up.
+type Label struct {
+	Actor graph.Actor // itself, or the one that it is a subobject of
+	ID    layout.ID
+	Class string
+	// Name and Level are where it was placed, if it was.
+	Name, Level string
+	Key         any
+}
+
+// An Object is an actor or a subobject.
+type Object struct {
+	Label
+	Sight
 }

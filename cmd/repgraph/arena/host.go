@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/repgraph/repgraph/internal/introspect"
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/policy"
 )
@@ -72,6 +73,7 @@ func (h *Host) watchPolicy() {
 			err = h.SetPolicy(rules)
 		}
 		if err != nil {
+			h.server.Tools(introspect.Key{}).RefusePolicy(err)
 			log.Warn().Err(err).Msg("the old policy goes on")
 		} else if !first { // a watch begins by reporting the file as it is
 			h.figures.Reloads++

@@ -14,6 +14,7 @@ func (s *Service) WatchPolicy(ctx context.Context, path string) {
 		if err == nil {
 			err = s.SetPolicy(p)
 		}
+		s.sessions.inspector.ReportPolicy("", err)
 		if err != nil {
 			log.Error().Err(err).Msg("policy refused; the last good one stays")
 			return

@@ -165,10 +165,12 @@ func TestTheInspectorAndTheMetricsListOpenWorlds(t *testing.T) {
 	_, _ = closed.Recv()
 
 	for path, want := range map[string][]string{
-		"/api/worlds":               {`["north"]`},
-		"/api/overview?world=north": {`"everyone"`},
-		"/metrics":                  {"repgraph_service_worlds 1\n", `repgraph_service_refusals_total{cause="unknown"} 1`, `world="north"`},
-		"/readyz":                   {"ok"},
+		"/api/worlds":                    {`["north"]`},
+		"/api/overview?world=north":      {`"everyone"`},
+		"/api/connections?world=north":   {`"name":"connection 1"`},
+		"/api/search?world=north&find=1": {`"id":"1"`},
+		"/metrics":                       {"repgraph_service_worlds 1\n", `repgraph_service_refusals_total{cause="unknown"} 1`, `world="north"`},
+		"/readyz":                        {"ok"},
 	} {
 		request := must(http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+Address(l)+path, nil))
 		request.Header.Set("Authorization", "Bearer "+strings.TrimPrefix(r.sessions.inspector.Link(""), "#token="))

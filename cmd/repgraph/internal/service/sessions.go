@@ -44,7 +44,7 @@ func (t *sessions) add(s *session, replace bool) error {
 	case len(t.byName) >= t.limit:
 		return status.Errorf(codes.ResourceExhausted, "this service can have %d worlds; close one, or raise --max-worlds", t.limit)
 	}
-	if err := t.inspector.AddGraph(s.name, s.world.graph, s.visit); err != nil {
+	if err := t.inspector.AddNamedGraph(s.name, s.world.graph, s.visit, gameNames{s.world}); err != nil {
 		return status.Error(codes.Internal, err.Error())
 	}
 	t.byName[s.name] = s
