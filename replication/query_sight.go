@@ -94,7 +94,7 @@ func (s *Server) seenIn(class *store.Class) iter.Seq[*store.Object] {
 			return
 		}
 		for _, a := range s.sightOf(class).Seen() {
-			if h, alive := s.ActorOf(a); alive && !yield(h.o) {
+			if h, alive := s.ActorOf(a); alive && !h.IsGhost() && !yield(h.o) {
 				return
 			}
 		}
@@ -131,7 +131,7 @@ func (s *Server) settleSights() {
 				name, hooks = "OnSeen", sight.onSeen
 			}
 			for _, hook := range hooks {
-				if h, alive := s.ActorOf(a); alive {
+				if h, alive := s.ActorOf(a); alive && !h.IsGhost() {
 					s.log.Run(name, func() { hook(h.o) })
 				}
 			}

@@ -222,23 +222,44 @@ func (r *remote) takeLeave(leave *relay.Leave) {
 }
 
 func (r *remote) takeSights(sights *relay.Sights) {
-	s := r.server
 	for _, id := range sights.Unseen {
-		if seen, ok := r.sees[id]; ok {
-			seen.sight.Note(graph.Sighting{Actor: seen.handle, Conn: r.peer.handle})
-			delete(r.sees, id)
+		r.sees[id].note(r.peer.handle, false)
+		delete(r.sees, id)
+		if sh := r.server.shard; sh != nil {
+			sh.noteSeer(id, r, false)
 		}
 	}
 	for _, id := range sights.Seen {
-		o := s.world.Find(id)
-		if o == nil || o.Root() != o || s.sights == nil || s.sights[o.Class().Number()] == nil {
-			continue
+		r.see(id)
+		if sh := r.server.shard; sh != nil {
+			sh.noteSeer(id, r, true)
 		}
-		if r.sees == nil {
-			r.sees = map[ID]seenActor{}
-		}
-		r.sees[id] = seenActor{inDriver(o), s.sights[o.Class().Number()]}
-		r.sees[id].sight.Note(graph.Sighting{Actor: inDriver(o), Conn: r.peer.handle, Seen: true})
+	}
+}
+
+// see is for an ID that the player has been sent, whether or not this server has that actor.
+func (r *remote) see(id ID) {
+	if r.sees == nil {
+		r.sees = map[ID]seenActor{}
+	}
+	r.sees[id].note(r.peer.handle, false)
+	r.sees[id], _ = r.server.seenActor(id)
+	r.sees[id].note(r.peer.handle, true)
+}
+
+// seenActor returns an actor, if it is of a class whose viewers the game has asked about.
+func (s *Server) seenActor(id ID) (seen seenActor, ok bool) {
+	o := s.world.Find(id)
+	if o == nil || o.Root() != o || s.sights == nil || s.sights[o.Class().Number()] == nil {
+		return seen, false
+	}
+	return seenActor{inDriver(o), s.sights[o.Class().Number()]}, true
+}
+
+// note does nothing for the zero value.
+func (a seenActor) note(viewer graph.Conn, sees bool) {
+	if a.sight != nil {
+		a.sight.Note(graph.Sighting{Actor: a.handle, Conn: viewer, Seen: sees})
 	}
 }
 

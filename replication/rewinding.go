@@ -20,7 +20,7 @@ func (t tools) KeepHistory(name string, state reflect.Type, limit time.Duration)
 	s := t.server
 	for _, class := range s.world.Classes() {
 		if def := class.Def(); def.Name == name && def.Layout.Type == state {
-			config := history.Config{World: s.world, Class: class, Clock: &s.clock, Limit: limit, NeedLags: s.roster.askForLags}
+			config := history.Config{World: s.world, Class: class, Clock: &s.clock, Limit: limit, NeedLags: s.roster.askForLags, FrameOf: s.frameOf}
 			return classHistory{history.New(config), s}, nil
 		}
 	}

@@ -53,6 +53,7 @@ type shard struct {
 	departures  departures
 	stubs       stubs
 	read        map[feed.ID]uint64 // how far it has read the pipes of those in the graves
+	seers       map[ID]map[*remote]bool
 	searches    searches
 	broadcasts  broadcasts
 	checkpoints checkpoints
@@ -78,6 +79,7 @@ type shardPeer struct {
 	dialect       follow.Dialect
 	hasToldRecent bool // its broadcasts from before it knew this server
 	ghostLink
+	sightLink
 }
 
 func (s *Server) shareWorld(endpoint *feed.Endpoint, config introspect.ShardConfig) (*shard, error) {
@@ -201,6 +203,7 @@ func (sh *shard) fence(p *shardPeer) {
 	}
 	sh.peers = slices.DeleteFunc(sh.peers, func(other *shardPeer) bool { return other == p })
 	sh.dropGhostsOf(p)
+	sh.noteSeenBy(p, nil)
 	sh.broadcasts.noteDeath(p.ID, sh.server.time.now)
 	sh.takeBack(sh.self.ID, p.unacked)
 }
@@ -308,6 +311,8 @@ func (sh *shard) takeNote(from *shardPeer, note *handover.Note) error {
 		sh.recovery.take(from.ID, note.Report)
 	case note.Message != nil:
 		sh.server.messages.take(note.Message)
+	case note.Seen != nil:
+		from.heardSeen = *note.Seen
 	case note.Question != nil:
 		sh.takeQuestion(from, note.Question)
 	case note.Answer != nil:
@@ -338,6 +343,7 @@ func (sh *shard) endFrame() {
 	}
 	sh.territory.sweep()
 	sh.endSearches()
+	sh.shareSights()
 	sh.goOnWithCheckpoint()
 	lease := &sh.agent.Lease
 	if ready := sh.isReady(); ready != lease.Ready || sh.draining != lease.Draining {

@@ -9,6 +9,7 @@ import (
 	"github.com/repgraph/repgraph/replication/internal/export"
 	"github.com/repgraph/repgraph/replication/internal/follow"
 	"github.com/repgraph/repgraph/replication/internal/relay"
+	"github.com/repgraph/repgraph/replication/internal/store"
 )
 
 // A game server files its actors near a neighbour's cells in that neighbour's private feed. The neighbour
@@ -25,6 +26,7 @@ type ghostLink struct {
 	source        *feed.Source
 	held          *follow.Source
 	wantedSession uint64
+	played        uint64 // the last of its frames
 
 	outlet       *export.Outlet // nil until it wants them
 	givenSession uint64
@@ -66,7 +68,8 @@ func (sh *shard) playGhosts() {
 
 func (sh *shard) playGhostsOf(p *shardPeer) (err error) {
 	f := sh.ghosts.follower
-	for _, ready := p.source.Ready(); ready && err == nil; _, ready = p.source.Ready() {
+	for frame, ready := p.source.Ready(); ready && err == nil; frame, ready = p.source.Ready() {
+		p.played = frame
 		for _, body := range p.source.Take() {
 			if head, _, _ := relay.ReadHead(body.Data); body.Key == feed.Private && bytes.Equal(head, ghostHead(p.wantedSession)) {
 				err = f.Play(p.held, body)
@@ -76,6 +79,17 @@ func (sh *shard) playGhostsOf(p *shardPeer) (err error) {
 		}
 	}
 	return err
+}
+
+// frameOf returns the frame that an object's state is from. A ghost's is its writer's.
+func (s *Server) frameOf(o *store.Object) uint64 {
+	if !o.IsGhost() {
+		return s.Frame()
+	}
+	if source := s.shard.ghosts.follower.WriterOf(o.Root().ID()); source != nil && s.shard.peer(source.ID) != nil {
+		return min(s.shard.peer(source.ID).played, s.Frame())
+	}
+	return s.Frame() - 1 // it is between two
 }
 
 func ghostHead(session uint64) []byte { return binary.AppendUvarint(nil, session) }

@@ -171,7 +171,7 @@ func (r *remote) link() handover.Link {
 	link := handover.Link{
 		Origin: p.out.Origin(), Levels: p.out.LoadedLevels(), LevelsHeard: p.levelsHeard, Commands: p.order.State(),
 		CallsArrived: r.calls.arrived, Calls: r.calls.sent, HeldCalls: r.calls.held, Heard: s.shard.broadcasts.heardBy(r),
-		Stats: r.stats, IsRestored: r.isRestored,
+		Lags: p.conn.lags, Stats: r.stats, IsRestored: r.isRestored,
 	}
 	if t := p.resume.ticket; t != nil {
 		link.Proofs = t.proofs
@@ -210,6 +210,7 @@ func (sh *shard) admit(note *handover.Player, link *handover.Link, epoch uint64)
 	if link.Inputs != nil && len(s.catalog.Inputs) > 0 {
 		p.conn.inputs().Inputs = link.Inputs.Inputs()
 	}
+	p.conn.lags = link.Lags
 	r.calls = newCallLog(link.CallsArrived, link.Calls, link.HeldCalls)
 	p.resume.ticket = s.roster.resumes.tickets.adopt(p, link.Proofs)
 	r.direct(relay.Directive{Adopt: &relay.Adopt{Epoch: epoch, Calls: r.calls.count()}})

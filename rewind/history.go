@@ -59,10 +59,11 @@ func (h *History[T]) Of(actor replication.Actor[T], conn *replication.Conn, draw
 }
 
 // AsDrawn yields each actor of the class for which [History.Of] has a state, with that state.
-// It does not ask whether the client is sent the actor. The loop may edit and destroy.
+// It does not ask whether the client is sent the actor. The loop may edit and destroy, but in a world of
+// several game servers it also has ghosts.
 func (h *History[T]) AsDrawn(conn *replication.Conn, drawn time.Duration) iter.Seq2[replication.Actor[T], T] {
 	return func(yield func(replication.Actor[T], T) bool) {
-		for actor := range h.class.All(h.server) {
+		for actor := range h.class.WithGhosts(h.server) {
 			if state, ok := h.Of(actor, conn, drawn); ok && !yield(actor, state) {
 				return
 			}

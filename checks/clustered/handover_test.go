@@ -3,11 +3,13 @@ package clustered
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"testing"
 
 	"github.com/repgraph/repgraph/internal/bus"
 	"github.com/repgraph/repgraph/replication"
+	"github.com/repgraph/repgraph/rewind"
 )
 
 var hits = replication.NewMessage[int32](units, "Hit")
@@ -148,5 +150,55 @@ func TestAMessageRunsOnceWhereverItsActorHasMoved(t *testing.T) {
 	r.play(60)
 	if u, _ := r.find(id); u.Get().Health != -200200 {
 		t.Errorf("its health is %d", u.Get().Health)
+	}
+}
+
+func TestSearchesAndSightsReachAcrossABorder(t *testing.T) {
+	r, west, east := newRealm(t, nil)
+	var events []string
+	for name, sh := range map[string]*shard{"west": west, "east": east} {
+		units.OnSeen(sh.Server, func(u replication.Actor[unit]) { events = append(events, name+" sees "+u.Get().Kind) })
+		units.OnUnseen(sh.Server, func(u replication.Actor[unit]) { events = append(events, name+" loses "+u.Get().Kind) })
+	}
+	_, id := r.enter(r.addGateway(), -60, west)
+	events = nil
+	orc := units.Spawn(east.Server, unit{Pos: at(50), Kind: "orc"})
+	r.play(30)
+	pawn, _ := r.find(id)
+	if near := slices.Collect(units.Around(pawn, 120)); len(near) != 1 || near[0].ID() != orc.ID() || !orc.IsSeen() {
+		t.Errorf("around the pawn are %v, and the orc is seen is %v", near, orc.IsSeen())
+	}
+	orc = r.move(orc.ID(), -50, west)
+	r.play(30)
+	pawn.Edit().Pos = at(-900)
+	r.play(60)
+	if want := []string{"east sees orc", "west sees orc", "west loses orc"}; !slices.Equal(events, want) {
+		t.Errorf("the events are %q, and should be %q", events, want)
+	}
+}
+
+func TestARewindHasAnActorAsDrawnAllTheWayAcrossABorder(t *testing.T) {
+	r, west, east := newRealm(t, nil)
+	history, err := rewind.New(west.Server, units, rewind.Config{})
+	r.must(err)
+	c, _ := r.enter(r.addGateway(), -45, west)
+	ref := units.Spawn(east.Server, unit{Pos: at(90)}).Ref()
+	id := ref.ID()
+	r.play(60)
+	for i := range 280 {
+		orc, _ := r.find(id)
+		orc.Edit().Pos = at(math.Abs(float64(i-140)) - 50)
+		r.step()
+		shown, _ := ref.Replica(c.Client)
+		drawn, found := shown.Smooth().Pos, false
+		for u, state := range history.AsDrawn(r.connOf("player0"), c.DrawnTime()) {
+			found = found || u.ID() == id && state.Pos.Distance(drawn) < 0.1
+		}
+		if !found && i > 30 {
+			t.Fatalf("in frame %d the history does not have it at %v", i, drawn)
+		}
+	}
+	if west.Status().HandedOver == 0 || west.Status().Received == 0 {
+		t.Errorf("it has not crossed both ways: %+v", west.Status().ShardStats)
 	}
 }

@@ -88,7 +88,9 @@ func (r *run) hasHadOutage() bool {
 	return r.deaths > 0 || slices.ContainsFunc(r.kinds, func(m mishap) bool { return m.isOutage && r.happened[m.name] })
 }
 
-func (r *run) hasLostAGateway() bool { return r.happened["gateway crashes"] || r.happened["gateway drains"] }
+func (r *run) hasLostAGateway() bool {
+	return r.happened["gateway crashes"] || r.happened["gateway drains"]
+}
 
 func (r *run) upTo(most time.Duration) time.Duration { return time.Duration(r.Int64N(int64(most))) }
 

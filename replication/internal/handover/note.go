@@ -22,6 +22,8 @@ type Note struct {
 	Question  *Question
 	Answer    *Answer
 	Broadcast *Broadcast
+	// Seen has all of the receiver's actors that the sender's players see.
+	Seen *[]layout.ID
 	// Gone names a player that has left the world.
 	Gone string
 }
@@ -78,6 +80,7 @@ type Link struct {
 	LevelsHeard uint64
 	Commands    receive.OrderState
 	Inputs      *receive.InputsState
+	Lags        map[layout.ID]wire.Lag
 
 	CallsArrived uint64
 	Calls        []*relay.Call

@@ -16,6 +16,8 @@ type Config struct {
 	Clock *wire.GameClock
 	// Limit is how far back the history goes.
 	Limit time.Duration
+	// FrameOf returns the frame that an object's state is from.
+	FrameOf func(*store.Object) uint64
 	// NeedLags is told the class of each actor whose lag decides how an object is drawn.
 	NeedLags func(*store.Class)
 }
@@ -24,7 +26,14 @@ type Config struct {
 type History struct {
 	config Config
 	pasts  map[layout.ID]*past
+	// parted are those that have been handed over, or were ghosts. Each may be back as the other, in a frame or so.
+	parted []parting
 	cancel func()
+}
+
+type parting struct {
+	id    layout.ID
+	frame uint64
 }
 
 // New starts a history. The objects that are there already count as having stood still.
@@ -50,7 +59,11 @@ func (h *History) timeAt(frame uint64) time.Duration { return h.config.Clock.At(
 func (h *History) take(e store.Event) {
 	switch o := e.Object; e.Kind {
 	case store.Created:
-		if o.Class() == h.config.Class {
+		h.forgetParted()
+		if p := h.pasts[o.ID()]; p != nil && p.partedIn != 0 {
+			p.partedIn = 0
+			h.record(p, o)
+		} else if o.Class() == h.config.Class {
 			h.follow(o).born = h.timeAt(e.Frame)
 		}
 	case store.Edited:
@@ -58,6 +71,7 @@ func (h *History) take(e store.Event) {
 			h.record(p, o)
 		}
 	case store.Destroyed:
+		h.forgetParted()
 		h.forget(o)
 	}
 }
@@ -75,9 +89,9 @@ func (h *History) follow(o *store.Object) *past {
 }
 
 func (h *History) record(p *past, o *store.Object) {
-	frame := h.config.World.Frame()
-	s := sample{start: h.timeAt(frame - 1), end: h.timeAt(frame)}
-	if o.Root().TeleportedAfter(frame - 1) {
+	p.frame = max(p.frame, h.config.FrameOf(o))
+	s := sample{start: h.timeAt(p.frame - 1), end: h.timeAt(p.frame)}
+	if o.Root().TeleportedAfter(h.config.World.Frame() - 1) {
 		s.start = s.end
 	}
 	if carrier := o.Carrier(); carrier != nil {
@@ -87,9 +101,25 @@ func (h *History) record(p *past, o *store.Object) {
 }
 
 func (h *History) forget(o *store.Object) {
-	delete(h.pasts, o.ID())
+	if p := h.pasts[o.ID()]; p != nil && o.Root().IsHandedOver() {
+		if o.IsGhost() { // its last frame will never be committed here
+			h.record(p, o)
+		}
+		p.partedIn = h.config.World.Frame()
+		h.parted = append(h.parted, parting{o.ID(), p.partedIn})
+	} else {
+		delete(h.pasts, o.ID())
+	}
 	for child := range o.Children() {
 		h.forget(child)
+	}
+}
+
+func (h *History) forgetParted() {
+	for ; len(h.parted) > 0 && h.parted[0].frame+1 < h.config.World.Frame(); h.parted = h.parted[1:] {
+		if first := h.parted[0]; h.pasts[first.id] != nil && h.pasts[first.id].partedIn == first.frame {
+			delete(h.pasts, first.id)
+		}
 	}
 }
 

@@ -17,6 +17,8 @@ type past struct {
 	actor   layout.ID // itself, unless it is a subobject
 	born    time.Duration
 	samples []sample // oldest first, and never empty
+	// These are the frames of its last sample, and in which its object went to or from another server.
+	frame, partedIn uint64
 }
 
 // A sample is a state that an object reached between two times. For a teleport they are the same.
