@@ -43,7 +43,9 @@ func (r *rig) emptyServer(b *testing.B) *replication.Server {
 func BenchmarkSave(b *testing.B) {
 	for _, times := range []int{1, 10} {
 		b.Run(fmt.Sprint("mmo-x", times), func(b *testing.B) {
-			r, err := newRig(Config{Workload: "mmo", FarActors: (times - 1) * workload.MMO().Actors})
+			config, err := Config{Workload: "mmo", Scale: float64(times)}.resolve()
+			must(b, err)
+			r, err := newRig(config)
 			must(b, err)
 			r.frame(true, untimed)
 			var file bytes.Buffer
