@@ -1,5 +1,5 @@
-# The relevancy service: one static binary, run by a user with no rights.
-# See docs/service.md.
+# The relevancy service, or a gateway: one static binary, run by a user with no rights.
+# See docs/service.md and docs/cluster.md.
 FROM --platform=$BUILDPLATFORM golang:1.26 AS build
 WORKDIR /src
 COPY go.mod go.sum ./

@@ -177,6 +177,7 @@ func (c Config) natsOptions(servers natsURLs) (nats.Options, error) {
 	// A node that has gone silent is left well before a game server and a gateway give each other up.
 	o.PingInterval, o.MaxPingsOut = time.Second, 2
 	o.FlusherTimeout, o.ReconnectOnFlusherError = 3*time.Second, true
+	o.Timeout = 5 * time.Second // for a handshake, which is slow when all processes dial at once
 	o.NoCallbacksAfterClientClose = true
 	return o, nil
 }

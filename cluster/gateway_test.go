@@ -62,6 +62,23 @@ func TestAStuckGatewayHoldsNobodyElseUpAndThenCatchesUp(t *testing.T) {
 	}
 }
 
+func TestADrainedGatewaysPlayerKeepsItsPawnAndLosesNoOrder(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, Config{})
+	first, second := w.addGateway(w.cluster), w.addGateway(w.cluster)
+	p := w.join(0, first, second)
+
+	first.Drain()
+	w.until("the gateway has stopped", func() bool {
+		w.order(p)
+		return len(first.ended) > 0
+	})
+	w.roundTrip(p)
+	if err := <-first.ended; err != nil || w.joins != 1 {
+		t.Errorf("it stopped with %v, and the player joined %d times", err, w.joins)
+	}
+}
+
 func TestAMalformedMessageIsRefusedAndCounted(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, Config{})
@@ -78,7 +95,7 @@ func TestAGatewayThatLacksTheGamesPredicateStopsAndSaysSo(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, Config{})
 	g := w.addGateway(w.cluster)
-	always := Units.Predicate("always", func(*replication.Conn, replication.Actor[unit]) bool { return true })
+	always := units.Predicate("always", func(*replication.Conn, replication.Actor[unit]) bool { return true })
 	rules := "{tick_rate: 60, nodes: {fog: {type: filter, predicate: always}}, classes: {Unit: {route: fog}}}"
 	if err := w.server.SetPolicy(must(policy.Parse("fog.yaml", []byte(rules), always))); err != nil {
 		t.Fatal(err)

@@ -32,7 +32,7 @@ const (
 	Ready    State = "ready"
 	Draining State = "draining"
 	Stalled  State = "stalled" // it answers, but has not been stepped for two seconds
-	Silent   State = "silent"  // a gateway does not answer, and is as its game server last knew it
+	Silent   State = "silent"  // a gateway that has players does not answer, and is as its game server last knew it
 )
 
 // A Status is how a world's processes stand.
@@ -166,7 +166,7 @@ func (r *roll) take(data []byte) {
 	r.answered[answer.ID] = answer
 	delete(r.silent, answer.ID)
 	for _, g := range answer.Gateways {
-		if _, ok := r.answered[g.ID]; !ok {
+		if _, ok := r.answered[g.ID]; !ok && g.Players > 0 { // one with none may have drained and stopped
 			r.silent[g.ID] = g
 		}
 	}

@@ -49,6 +49,14 @@ func TestAWorldWithNobodyInItHasNoGateway(t *testing.T) {
 	}
 }
 
+func TestAGatewayThatHasDrainedIsNotWaitedFor(t *testing.T) {
+	answers := newRoll()
+	answers.take(must(json.Marshal(report{Process: Process{ID: "1", Role: RoleServer}, Gateways: []knownGateway{{ID: "2"}}})))
+	if status := answers.status("world"); !answers.isComplete() || len(status.Processes) != 1 {
+		t.Errorf("got %+v", status)
+	}
+}
+
 func emptyGateways(count int) (all candidates) {
 	for i := range count {
 		addresses := []Address{{Transport: "udp"}, {Transport: "websocket"}}
@@ -112,7 +120,7 @@ func TestAWideRegionIsDescribedInFewSquaresThatCoverIt(t *testing.T) {
 func FuzzAnswer(f *testing.F) {
 	gateway := Process{ID: "1", Role: RoleGateway, State: Ready, MaxPlayers: 1, Addresses: make([]Address, 1)}
 	f.Add(must(json.Marshal(report{Process: gateway, Region: region{Side: 1, Squares: []square{{1, 2}}}})))
-	f.Add(must(json.Marshal(report{Process: Process{ID: "1", Role: RoleServer}, Gateways: []knownGateway{{ID: "2"}}})))
+	f.Add(must(json.Marshal(report{Process: Process{ID: "1", Role: RoleServer}, Gateways: []knownGateway{{ID: "2", Players: 1}}})))
 	f.Add([]byte(`{"id":"1","role":"gateway","players":-1}`))
 	f.Fuzz(func(t *testing.T, answer []byte) {
 		answers := newRoll()

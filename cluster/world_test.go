@@ -27,15 +27,11 @@ type unit struct {
 
 type order struct{ Number int32 }
 
-// Schema and Units are exported for the examples.
 var (
-	Schema = replication.NewSchema("cluster")
-	Units  = replication.NewClass[unit](Schema, "Unit")
-	orders = replication.NewCommand[order](Schema, "Order", replication.Reliable)
+	schema = replication.NewSchema("cluster")
+	units  = replication.NewClass[unit](schema, "Unit")
+	orders = replication.NewCommand[order](schema, "Order", replication.Reliable)
 )
-
-// Unit is the examples' name for it.
-type Unit = unit
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -101,16 +97,16 @@ type player struct {
 func newWorld(t *testing.T, config Config, options ...policy.Option) *world {
 	w := &world{T: t, cluster: connect(t, config)}
 	rules := must(policy.Parse("test", []byte("tick_rate: 60"), options...))
-	w.server = must(replication.NewServer(Schema, replication.ServerConfig{Policy: rules, Workers: 1, Logger: zerolog.Nop()}))
+	w.server = must(replication.NewServer(schema, replication.ServerConfig{Policy: rules, Workers: 1, Logger: zerolog.Nop()}))
 	w.server.OnFault(func(err error) { t.Error(err) })
 	w.server.OnJoin(func(c *replication.Conn) {
 		var at spatial.Vec3
 		must(fmt.Sscan(c.Peer().Identity, &at.X))
-		c.Possess(Units.Spawn(w.server, unit{Pos: at}))
+		c.Possess(units.Spawn(w.server, unit{Pos: at}))
 		w.joins++
 	})
 	orders.Handle(w.server, func(c *replication.Conn, o order) {
-		pawn := Units.Pawn(c).Edit()
+		pawn := units.Pawn(c).Edit()
 		if pawn.Orders++; pawn.Orders != o.Number {
 			t.Errorf("order %d came in place of order %d", o.Number, pawn.Orders)
 		}
@@ -180,7 +176,7 @@ func (w *world) addGateway(c *Cluster) *gateway {
 // join connects a player whose pawn is at x, and who dials the gateways in turn.
 func (w *world) join(x float64, gateways ...*gateway) *player {
 	w.Helper()
-	p, dials := &player{Client: must(replication.NewClient(Schema, replication.ClientConfig{Logger: zerolog.Nop()}))}, 0
+	p, dials := &player{Client: must(replication.NewClient(schema, replication.ClientConfig{Logger: zerolog.Nop()}))}, 0
 	p.link = p.Redial(func(ctx context.Context) (netcore.Transport, error) {
 		g := gateways[min(dials, len(gateways)-1)]
 		dials++
@@ -193,7 +189,7 @@ func (w *world) join(x float64, gateways ...*gateway) *player {
 }
 
 func (p *player) pawn() (pawn replication.Replica[unit]) {
-	for r := range Units.Replicas(p.Client) {
+	for r := range units.Replicas(p.Client) {
 		if r.Owned() {
 			return r
 		}

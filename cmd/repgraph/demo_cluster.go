@@ -20,8 +20,11 @@ import (
 
 func (c demoCommand) runCluster(ctx context.Context, out *console) (err error) {
 	c.World = cmp.Or(c.World, "demo-"+strings.ToLower(rand.Text()[:8]))
-	world := &demoCluster{demo: c, out: out}
-	a := arena.New(world, c.config(out))
+	world, config := &demoCluster{demo: c, out: out}, c.config(out)
+	if c.Kill != "" { // a gateway that dies may say nothing
+		config.Timeout = 2*time.Second + 4*c.Latency
+	}
+	a := arena.New(world, config)
 	defer func() { err = errors.Join(err, a.Close()) }()
 	if err := world.start(ctx); err != nil {
 		return err

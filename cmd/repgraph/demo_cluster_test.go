@@ -25,6 +25,14 @@ func TestTheDemosBotsConvergeThroughGateways(t *testing.T) {
 	invoke(t, exitOK, "replay", "info", replay)
 }
 
+func TestTheDemosBotsResumeWhenTheirGatewayIsKilled(t *testing.T) {
+	t.Parallel()
+	got := invokeJSON(t, exitOK, "demo", "--gateways", "2", "--kill", "gateway", "--transport", "websocket", "--bots", "3", "--duration", "1s")
+	if resumed, _ := got["resumed"].(float64); got["converged"] != 3.0 || resumed < 1 {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestTheDemoSaysWhyItsGameServerDidNotStart(t *testing.T) {
 	t.Parallel()
 	if got := invoke(t, exitFailed, "demo", "--gateways", "1", "--policy", filepath.Join(t.TempDir(), "none.yaml")); !strings.Contains(got.stderr, "none.yaml") {

@@ -29,6 +29,8 @@ type Config struct {
 	Seed uint64
 	// Gateways is how many the world is behind. With any, a bot whose link ends dials again.
 	Gateways int
+	// Timeout is how long a bot waits on a silent link. Zero means a client's default.
+	Timeout time.Duration
 	// Logger hears of reloads and faults. The zero value logs nothing.
 	Logger zerolog.Logger
 }
@@ -114,7 +116,7 @@ func (a *Arena) seat(name string, transport netcore.Transport) error {
 	if err != nil {
 		return err
 	}
-	bot, err := newBot(a.schema, name, link, a.random.Uint64())
+	bot, err := newBot(a.schema, name, link, a.random.Uint64(), replication.ClientConfig{Timeout: a.config.Timeout, Logger: a.config.quiet()})
 	if err != nil {
 		return errors.Join(err, link.Close())
 	}

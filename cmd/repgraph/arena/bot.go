@@ -46,8 +46,8 @@ func (e *Events) add(o Events) {
 
 // newBot returns a bot that plays over a transport, on which the server admits
 // it with its name as its identity.
-func newBot(s *schema, name string, transport netcore.Transport, seed uint64) (*Bot, error) {
-	client, err := replication.NewClient(s.Schema, replication.ClientConfig{})
+func newBot(s *schema, name string, transport netcore.Transport, seed uint64, config replication.ClientConfig) (*Bot, error) {
+	client, err := replication.NewClient(s.Schema, config)
 	if err != nil {
 		return nil, err
 	}

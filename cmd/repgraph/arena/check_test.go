@@ -30,7 +30,7 @@ func playAndStop(rules string) (*Game, []*Bot) {
 	for i := range 3 {
 		name := fmt.Sprint("bot-", i)
 		link := must(network.Dial(memory.DialConfig{Identity: name, Conditions: netcore.Conditions{Loss: 0.2, Latency: 50 * time.Millisecond}}))
-		bots = append(bots, must(newBot(game.schema, name, link, uint64(i))))
+		bots = append(bots, must(newBot(game.schema, name, link, uint64(i), replication.ClientConfig{})))
 	}
 	const playFrames = 20
 	now := time.Unix(1, 0)
