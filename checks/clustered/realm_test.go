@@ -52,15 +52,14 @@ func newRealm(t *testing.T, populate func(*replication.Server)) (r *realm, west,
 
 func (r *realm) addShard() *shard {
 	r.Helper()
-	sh := r.newShard(schema)
+	sh := r.startShard(schema)
 	orders.Handle(sh.Server, func(_ *replication.Conn, n note) { r.ordered = append(r.ordered, n.Text) })
 	hits.Handle(sh.Server, func(u replication.Actor[unit], damage int32) { u.Edit().Health -= damage })
-	return sh
+	return r.await(sh)
 }
 
-func (r *realm) newShard(build *replication.Schema) *shard {
+func (r *realm) await(sh *shard) *shard {
 	r.Helper()
-	sh := r.startShard(build)
 	r.until("the server plays", func() bool { return sh.playing && sh.Status().Lease.Ready })
 	return sh
 }

@@ -42,7 +42,7 @@ func TestAWorldIsUpgradedToABuildWithANewField(t *testing.T) {
 	owner.events = nil
 
 	next, newUnits := newBuild()
-	upgraded := r.newShard(next)
+	upgraded := r.await(r.startShard(next))
 	for _, old := range []*shard{west, east} {
 		old.Drain()
 		r.until("it has drained", func() bool { return old.Status().Drained })

@@ -2,6 +2,7 @@ package kv
 
 import (
 	"errors"
+	"maps"
 	"math/rand/v2"
 	"time"
 )
@@ -25,6 +26,15 @@ func NewMemory(seed uint64) *Memory {
 
 // Blobs returns how many it holds.
 func (m *Memory) Blobs() int { return len(m.blobs) }
+
+// Contents returns every value and every blob.
+func (m *Memory) Contents() map[string][]byte {
+	contents := maps.Clone(m.blobs)
+	for key := range m.values {
+		contents[key], _ = m.Peek(key)
+	}
+	return contents
+}
 
 // Peek returns what a key truly holds, whatever the faults.
 func (m *Memory) Peek(key string) (value []byte, ok bool) {
