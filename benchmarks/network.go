@@ -18,6 +18,7 @@ import (
 type network struct {
 	wires   []wire
 	peers   []peer
+	players []int   // of the wires, unless those are the first players in order
 	dialled int     // the wires that the server knows of
 	replies []batch // a ring, by the frame in which they arrive
 	delays  []int   // the round trips in frames, which the wires take in turn
@@ -82,8 +83,11 @@ func newNetwork(s scenario) *network {
 // Poll implements [netcore.Transport].
 func (n *network) Poll(_ time.Time, h netcore.Handler) {
 	for ; n.dialled < len(n.wires); n.dialled++ {
-		w := &n.wires[n.dialled]
-		w.receiver = h.Connect(w, netcore.Peer{Identity: strconv.Itoa(n.dialled)})
+		w, player := &n.wires[n.dialled], n.dialled
+		if n.players != nil {
+			player = n.players[n.dialled]
+		}
+		w.receiver = h.Connect(w, netcore.Peer{Identity: strconv.Itoa(player)})
 	}
 	due := &n.replies[n.frame%len(n.replies)]
 	rest := due.packets

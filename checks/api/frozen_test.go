@@ -13,7 +13,7 @@ import (
 func TestAPIOfTheFrozenFiles(t *testing.T) {
 	var sums []string
 	tree := os.DirFS(root)
-	for _, path := range must(fs.Glob(tree, "*/testdata/format*")) {
+	for _, path := range append(must(fs.Glob(tree, "*/testdata/format*")), must(fs.Glob(tree, "checks/*/testdata/format*"))...) {
 		sums = append(sums, fmt.Sprintf("%s has SHA-256 %x", path, sha256.Sum256(must(fs.ReadFile(tree, path)))))
 	}
 	CheckStored(t, root+"/api/frozen.txt", sums)
