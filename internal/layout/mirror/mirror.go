@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/prefetch"
 )
 
 // A Mirror holds what was last received for one object, apart from the game's
@@ -24,6 +25,12 @@ func (m *Mirror) Reset() {
 	}
 	m.opened = false
 	clear(m.versions)
+}
+
+// Prefetch starts loading what an update of its first fields would read.
+func (m *Mirror) Prefetch() {
+	prefetch.Value((*byte)(m.received))
+	prefetch.Slice(m.steps)
 }
 
 // Received returns the state last received, which must not be changed. It is

@@ -8,6 +8,7 @@ import (
 	"github.com/repgraph/repgraph/internal/facts"
 	"github.com/repgraph/repgraph/internal/feed"
 	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/internal/prefetch"
 	"github.com/repgraph/repgraph/internal/scratch"
 	"github.com/repgraph/repgraph/replication/internal/relay"
 	"github.com/repgraph/repgraph/replication/internal/store"
@@ -242,7 +243,8 @@ func (x *Exporter) ForgetSites(sites []*store.Site) {
 func (x *Exporter) Export() {
 	frame := x.world.Frame()
 	x.filing.begin(frame, x.graph.TickRate())
-	for _, a := range x.edited {
+	for i, a := range x.edited {
+		prefetchAhead(x.edited[i:])
 		a.edited = false
 		if a.news == nil && !a.isDropped {
 			x.writeEdit(a)
@@ -266,6 +268,19 @@ func (x *Exporter) Export() {
 		x.finish(a)
 	}
 	x.baseline = frame
+}
+
+// prefetchAhead starts to load, in three stages, what the edits of later actors will read.
+func prefetchAhead(next []*actor) {
+	const stage = 4
+	if len(next) > 3*stage {
+		prefetch.Value(next[3*stage])
+		prefetch.Value(next[2*stage].o)
+		prefetch.Slice(next[2*stage].places)
+		if a := next[stage]; a.news == nil && !a.isDropped { // so its object has not been freed
+			a.o.Prefetch()
+		}
+	}
 }
 
 // writeEdit is all that most changes need.

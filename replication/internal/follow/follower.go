@@ -9,6 +9,7 @@ import (
 	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/layout/exact"
 	"github.com/repgraph/repgraph/internal/layout/mirror"
+	"github.com/repgraph/repgraph/internal/prefetch"
 	"github.com/repgraph/repgraph/internal/schema"
 	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/replication/internal/relay"
@@ -111,7 +112,10 @@ func (f *Follower) Play(source *Source, body feed.Body) error {
 	from, frame := source.feed(body.Key), f.play
 	f.dialect = source.Dialect
 	var e relay.Entry
-	for err == nil && len(entries) > 0 {
+	for i := 0; err == nil && len(entries) > 0; i++ {
+		if i%lookAhead == 0 {
+			source.prefetch(entries)
+		}
 		if entries, err = e.Read(entries); err != nil {
 			break
 		}
@@ -125,6 +129,25 @@ func (f *Follower) Play(source *Source, body feed.Body) error {
 		}
 	}
 	return err
+}
+
+const lookAhead = 16 // entries
+
+// prefetch starts to load the actors of the next entries. In a large world each is in no cache, and this way the misses overlap.
+func (s *Source) prefetch(entries []byte) {
+	var actors [lookAhead]*actor
+	var e relay.Entry
+	for i := 0; i < lookAhead && len(entries) > 0; i++ {
+		entries, _ = e.Read(entries) // which gives none after one that is malformed
+		actors[i] = s.slots.get(e.Slot)
+		prefetch.Value(actors[i])
+	}
+	for _, a := range actors {
+		if a != nil && a.o != nil {
+			a.o.PrefetchState()
+			a.mirror.Prefetch()
+		}
+	}
 }
 
 var errNoSlot = fmt.Errorf("%w: it tells of an actor that has not entered", relay.ErrMalformed)

@@ -111,6 +111,12 @@ func (o *Object) Prefetch() {
 	}
 }
 
+// PrefetchState starts loading the object, and the start of its state.
+func (o *Object) PrefetchState() {
+	prefetch.Value(o)
+	prefetch.Value((*byte)(o.State().Addr()))
+}
+
 // IsDying reports whether the object has been destroyed.
 func (o *Object) IsDying() bool { return o.is(dying) }
 
