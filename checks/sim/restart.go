@@ -32,6 +32,7 @@ func (r *run) restart() {
 	file := r.saveOf(r.server, replication.SaveConfig{})
 	r.restarts++
 	r.network, r.filters, r.toldSeen, r.mishaps.tasks = memory.NewNetwork(r.Uint64()), nil, nil, 0
+	r.remembered = recollection{} // a history is one server's
 	r.openServer()
 	r.restoreWorld(r.server, file, 1<<(20+10*r.restarts)) // left to itself, it would skip a random number of IDs
 	r.rebind()

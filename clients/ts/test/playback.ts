@@ -34,6 +34,7 @@ export class FakeLink implements Link {
 /** Returns a recorded packet without its acks, which are of another client's packets. */
 export function withoutAcks(base64: string): Uint8Array {
   const bytes = Uint8Array.from(Buffer.from(base64, "base64"));
+  if (bytes[0] & Flag.reserved) return bytes; // the refusal of a resume has none
   const body = bytes.subarray(parsePacket(bytes).payload.byteOffset);
   return Uint8Array.of(bytes[0] & ~Flag.bitmap, bytes[1], bytes[2], 0, 0, 0, ...body);
 }
