@@ -34,3 +34,19 @@ func (w *worker) confirmTearOff(c *conn, number Channel) {
 		}
 	}
 }
+
+// orderTearOffs puts each of the plan's tear-offs after its actor's parent. A last
+// state cannot wait, so the parent enters past every limit, as it does for a call.
+func (w *worker) orderTearOffs(c *conn) {
+	for i := range w.plan.Leaves {
+		l := &w.plan.Leaves[i]
+		if l.Reason != TornOff || !w.g.Alive(l.Actor) {
+			continue
+		}
+		var ready bool
+		l.After, ready = w.g.parentFor(c, l.Actor.Index)
+		if !ready {
+			w.noteCall(c, l.After, true)
+		}
+	}
+}

@@ -65,6 +65,11 @@ func (m *model) checkPlan(c *conn, p *graph.Plan) {
 	m.judgeRelevancy(c)
 	m.checkLeaves(c, p)
 	m.checkCalls(c, p)
+	for _, l := range p.Leaves {
+		if l.Reason == graph.TornOff {
+			m.checkParent(c, c.stays[l.Actor], l.After)
+		}
+	}
 	roomy := m.checkBudget(c, p)
 	m.checkEnters(c, p, roomy)
 	m.checkUpdates(c, p, roomy)
@@ -124,7 +129,7 @@ func (m *model) checkLeaves(c *conn, p *graph.Plan) {
 	for _, l := range p.Leaves {
 		s := m.list(c, l.Actor, l.Channel)
 		want := m.dueLeave(s, c)
-		want.Actor, want.Channel = l.Actor, l.Channel
+		want.Actor, want.Channel, want.After = l.Actor, l.Channel, l.After
 		if l != want {
 			m.failf("%v: got leave %+v, want %+v", c.Conn, l, want)
 		}
@@ -170,8 +175,9 @@ func (m *model) checkCalls(c *conn, p *graph.Plan) {
 	reaches := func(s *stay) bool { return s.called && s.relevant && (s.opens || s.known && !s.kept) }
 	for i, call := range p.Calls {
 		s := m.stayOn(c, call.Actor, call.Channel)
-		opensForDependent := s.relevant && call.Enters &&
-			slices.ContainsFunc(p.Calls[i:], func(o graph.Call) bool { return o.After == call.Channel })
+		isAwaited := slices.ContainsFunc(p.Calls[i:], func(o graph.Call) bool { return o.After == call.Channel }) ||
+			slices.ContainsFunc(p.Leaves, func(l graph.Leave) bool { return l.After == call.Channel })
+		opensForDependent := s.relevant && call.Enters && isAwaited
 		if !reaches(s) && !opensForDependent || call.Enters == s.entered {
 			m.failf("%v: unexpected call %+v", c.Conn, call)
 		}

@@ -222,6 +222,9 @@ func (w *worker) collect(j *job) (direct int) {
 	if len(c.notices) > 0 {
 		w.readNotices(c)
 	}
+	if len(w.g.changes.tornOff) > 0 {
+		w.orderTearOffs(c)
+	}
 	for _, o := range w.offers {
 		w.consider(c, o)
 	}

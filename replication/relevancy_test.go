@@ -257,6 +257,25 @@ func TestDependentNeverEntersBeforeItsParentUnderLoss(t *testing.T) {
 	}
 }
 
+func TestDependentThatIsTornOffAtOnceEntersAfterItsParent(t *testing.T) {
+	for lost := range 1 << 4 {
+		w := newWorld(t, "classes: {Pet: {route: []}}")
+		client := w.join(here)
+		w.settle()
+		pet, chest := pets.Spawn(w.server, Pet{}), chests.Spawn(w.server, Chest{})
+		must(t, pet.SetDependent(chest, true))
+		must(t, pet.TearOff())
+		for frame := range 4 {
+			client.down.mode = []gateMode{pass, drop}[lost>>frame&1]
+			w.step(1)
+		}
+		client.heal()
+		w.settle()
+
+		client.wantEvents("enter Chest", "enter Pet", "leave Pet: torn off")
+	}
+}
+
 func TestLongChainOfDependentsEntersInOrderUnderLoss(t *testing.T) {
 	w := newWorld(t, "classes: {Pet: {route: []}}")
 	client := w.join(here)

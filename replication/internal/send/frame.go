@@ -104,7 +104,12 @@ func (w *worker) takeLeaves(c *Conn, p *graph.Plan) {
 // tearOff sends the last state and calls of an actor that is about to leave.
 func (w *worker) tearOff(c *Conn, l graph.Leave) {
 	if o := w.sender.actor(l.Actor); o != nil {
-		c.enter(l.Channel, 0, o, false)
+		after := l.After
+		c.reach(max(l.Channel, after))
+		if c.channels[l.Channel].is(confirmed) { // the client has it already
+			after = 0
+		}
+		c.enter(l.Channel, after, o, false)
 		if w.freeze(c, l.Channel, o, 0, true) {
 			w.deliverCalls(c, l.Channel, o)
 		}
