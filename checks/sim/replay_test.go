@@ -61,11 +61,11 @@ func (w *witness) note(r *run) {
 	w.allowed[r.frame] = allowed
 }
 
-// A picture is all that a client shows.
-type picture map[replication.ID]string
+// A scene is all that a client shows.
+type scene map[replication.ID]string
 
-func pictureOf(client *replication.Client) picture {
-	p := picture{}
+func sceneOf(client *replication.Client) scene {
+	p := scene{}
 	for r := range client.Replicas() {
 		p[r.ID()] = fmt.Sprint(r.Class(), r.Parent().ID(), r.Owned(), r.Role(), r.Stale(), sightOf(r)[0].prints)
 	}
@@ -110,9 +110,9 @@ func (w *witness) check(r *run) (err error) {
 	if err != nil {
 		return err
 	}
-	played := map[uint64]picture{}
+	played := map[uint64]scene{}
 	player.OnFrame(func() {
-		frame, shown := client.Frame(), pictureOf(client)
+		frame, shown := client.Frame(), sceneOf(client)
 		if before, seen := played[frame]; err != nil {
 			return
 		} else if !seen {
