@@ -27,6 +27,8 @@ type Filter struct {
 	wrapper
 	filter    *graph.Filter
 	successor *Filter
+	// predecessor is the filter that this one has replaced, while a reload still has that gather.
+	predecessor *Filter
 }
 
 // NewFilter returns a filter. Close it if it is never given to the graph.
@@ -44,7 +46,11 @@ func NewFilter(g *graph.Graph, config FilterConfig) (*Filter, error) {
 }
 
 // Recheck asks again about everything, in the next step.
-func (n *Filter) Recheck() { n.latest().filter.Recheck() }
+func (n *Filter) Recheck() {
+	for f := n.latest(); f != nil; f = f.predecessor {
+		f.filter.Recheck()
+	}
+}
 
 // RecheckActor asks again about one actor, for every connection in range.
 func (n *Filter) RecheckActor(a graph.Actor) error { return n.latest().filter.RecheckActor(a) }
@@ -52,8 +58,11 @@ func (n *Filter) RecheckActor(a graph.Actor) error { return n.latest().filter.Re
 // RecheckConn asks again about every actor in one connection's range.
 func (n *Filter) RecheckConn(conn graph.Conn) error { return n.latest().filter.RecheckConn(conn) }
 
-// Inherit implements [Inheritor]. Rechecks of the old node then apply to this one.
-func (n *Filter) Inherit(old graph.Node) { old.(*Filter).successor = n }
+// Inherit implements [Inheritor]. A recheck of either node then applies to both.
+func (n *Filter) Inherit(old graph.Node) {
+	n.predecessor = old.(*Filter)
+	n.predecessor.successor = n
+}
 
 func (n *Filter) latest() *Filter {
 	for n.successor != nil {
@@ -71,6 +80,10 @@ func (n *Filter) Gather(v *graph.View) {
 
 // Close closes the filter and the inner node.
 func (n *Filter) Close() {
+	if n.successor != nil {
+		n.successor.predecessor = n.predecessor
+	}
+	n.predecessor = nil
 	n.filter.Close()
 	n.wrapper.Close()
 }

@@ -31,6 +31,23 @@ func TestAFiltersAnswerCanStandUntilItIsRechecked(t *testing.T) {
 	}
 }
 
+func TestARecheckReachesAReplacedFilterThatStillGathers(t *testing.T) {
+	w, visible := newWorld(t), true
+	config := nodes.FilterConfig{EveryFrames: graph.OnlyOnRecheck, Allow: func(graph.Conn, graph.Actor) bool { return visible }}
+	old, next := must(nodes.NewFilter(w.Graph, config)), must(nodes.NewFilter(w.Graph, config))
+	w.use(old)
+	c := w.join(at(0, 0))
+	w.spawn(at(1, 1))
+	w.settle()
+	next.Inherit(old)
+
+	visible = false
+	next.Recheck()
+	w.step()
+
+	c.wantHolds()
+}
+
 func TestFilterAsksAgainEverySoManyFrames(t *testing.T) {
 	w := newWorld(t)
 	asked := 0
