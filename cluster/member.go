@@ -116,6 +116,9 @@ func (m *member) report() report {
 func (m *member) status() Process {
 	p := m.report().Process
 	p.Addresses = slices.Clone(p.Addresses)
+	if p.Share != nil {
+		p.Share = new(*p.Share)
+	}
 	return p
 }
 

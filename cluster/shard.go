@@ -65,7 +65,7 @@ func (c *Cluster) Share(ctx context.Context, server *replication.Server, config 
 	shard := new(Shard)
 	m, err := c.join(RoleServer, func(r *report) {
 		describeServer(server, r)
-		shard.describe(r)
+		describeShare(shard.core.Status(), r)
 	})
 	if err != nil {
 		return nil, err
@@ -102,16 +102,6 @@ func (s *Shard) join(ctx context.Context, m *member, server *replication.Server,
 			s.core.Stop()
 			return fmt.Errorf("the server has yet to join its world: %w", ctx.Err())
 		}
-	}
-}
-
-func (s *Shard) describe(r *report) {
-	status := s.core.Status()
-	r.Actors = status.Actors
-	if status.Lease.Draining {
-		r.State = Draining
-	} else if !status.Lease.Ready {
-		r.State = Starting
 	}
 }
 

@@ -55,6 +55,17 @@ func TestServersShareAWorldThatOutlivesThemAll(t *testing.T) {
 	url, _ := startNATS(t, embedded.NATS{})
 	first, second := share(t, url), share(t, url)
 	eventually(t, "each has one unit", func() bool { return first.orders.Load()*second.orders.Load() == 10 })
+	asker := connect(t, Config{URL: url})
+	eventually(t, "the status has each unit in a cell of another server", func() bool {
+		status := must(asker.Status(t.Context()))
+		if status.Map == nil || len(status.Processes) != 2 {
+			return false
+		}
+		west, east := status.Map.Cells[0], status.Map.Cells[15]
+		a, b := status.Processes[0].Share, status.Processes[1].Share
+		return west.Actors == 1 && east.Actors == 1 && west.Owner != east.Owner && east.Epoch > 0 &&
+			a != nil && b != nil && a.Cells+b.Cells == 16*8 && a.HandedOver == b.Received && a.Received+b.Received > 0
+	})
 	first.stop()
 	eventually(t, "the second has both", func() bool { return second.orders.Load() == 11 })
 	second.stop()

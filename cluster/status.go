@@ -32,7 +32,7 @@ const (
 	Ready    State = "ready"
 	Draining State = "draining"
 	Stalled  State = "stalled" // it answers, but has not been stepped for two seconds
-	Silent   State = "silent"  // a gateway that has players does not answer, and is as its game server last knew it
+	Silent   State = "silent"  // one that has players or shares the world does not answer, and is as a game server last knew it
 )
 
 // A Status is how a world's processes stand.
@@ -40,6 +40,8 @@ type Status struct {
 	World string `json:"world"`
 	// Processes has the game servers and then the gateways, each in order of name.
 	Processes []Process `json:"processes"`
+	// Map is nil but for a world that game servers share, while one of them coordinates.
+	Map *Map `json:"map,omitempty"`
 	// Malformed counts the answers that were refused.
 	Malformed int `json:"malformed"`
 
@@ -63,6 +65,8 @@ type Process struct {
 	// These are a gateway's, from its config.
 	MaxPlayers int       `json:"max_players,omitempty"`
 	Addresses  []Address `json:"addresses,omitempty"`
+	// Share is nil but for a game server that shares its world.
+	Share *Share `json:"share,omitempty"`
 
 	Traffic Traffic `json:"traffic"`
 }
@@ -91,6 +95,7 @@ type report struct {
 	Process
 	Region   region         `json:"region,omitzero"`    // of a gateway
 	Gateways []knownGateway `json:"gateways,omitempty"` // of a game server
+	cellReport
 }
 
 // A knownGateway is one as its game server knows it.
@@ -146,13 +151,14 @@ func (c *Cluster) ask(ctx context.Context) (*roll, error) {
 
 // A roll is the answers to one question.
 type roll struct {
-	answered  map[string]report
-	silent    map[string]knownGateway
-	bytes     int
-	malformed int
+	answered    map[string]report
+	silent      map[string]Process
+	coordinator cellReport // the one with the latest map
+	bytes       int
+	malformed   int
 }
 
-func newRoll() *roll { return &roll{answered: map[string]report{}, silent: map[string]knownGateway{}} }
+func newRoll() *roll { return &roll{answered: map[string]report{}, silent: map[string]Process{}} }
 
 func (r *roll) isComplete() bool { return len(r.answered) > 0 && len(r.silent) == 0 }
 
@@ -166,9 +172,23 @@ func (r *roll) take(data []byte) {
 	r.answered[answer.ID] = answer
 	delete(r.silent, answer.ID)
 	for _, g := range answer.Gateways {
-		if _, ok := r.answered[g.ID]; !ok && g.Players > 0 { // one with none may have drained and stopped
-			r.silent[g.ID] = g
+		if g.Players > 0 { // one with none may have drained and stopped
+			r.expect(Process{ID: g.ID, Role: RoleGateway, Players: g.Players, Lag: g.Lag})
 		}
+	}
+	if answer.Map != nil && answer.MapRevision > r.coordinator.MapRevision {
+		r.coordinator = answer.cellReport
+		for _, member := range answer.Map.Members {
+			r.expect(Process{ID: member.ID.String(), Name: member.Name, Role: RoleServer})
+		}
+	}
+}
+
+// expect notes a process that another knows of. Each game server knows of some of a gateway's players.
+func (r *roll) expect(p Process) {
+	if _, ok := r.answered[p.ID]; !ok {
+		p.State, p.Players = Silent, p.Players+r.silent[p.ID].Players
+		r.silent[p.ID] = p
 	}
 }
 
@@ -179,13 +199,11 @@ func (r *report) isValid() bool {
 }
 
 func (r *roll) status(world string) Status {
-	s := Status{World: world, Processes: []Process{}, Malformed: r.malformed, regions: map[string]region{}}
+	s := Status{World: world, Processes: []Process{}, Map: r.worldMap(), Malformed: r.malformed, regions: map[string]region{}}
 	for answer := range maps.Values(r.answered) {
 		s.Processes, s.regions[answer.ID] = append(s.Processes, answer.Process), answer.Region
 	}
-	for g := range maps.Values(r.silent) {
-		s.Processes = append(s.Processes, Process{ID: g.ID, Role: RoleGateway, State: Silent, Players: g.Players, Lag: g.Lag})
-	}
+	s.Processes = slices.AppendSeq(s.Processes, maps.Values(r.silent))
 	slices.SortFunc(s.Processes, func(a, b Process) int {
 		return cmp.Or(cmp.Compare(b.Role, a.Role), cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
 	})

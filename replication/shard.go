@@ -392,8 +392,8 @@ func (sh *shard) Drain() {
 // Status implements [introspect.Shard].
 func (sh *shard) Status() introspect.ShardStatus {
 	status := introspect.ShardStatus{
-		ShardStats: sh.stats, ID: sh.endpoint.ID(), Map: sh.worldMap, Lease: sh.agent.Lease,
-		IsCoordinator: sh.agent.IsCoordinator(), Ghosts: sh.ghosts.follower.Len(), Actors: sh.exporter.Len(),
+		ShardStats: sh.stats, ID: sh.endpoint.ID(), Map: sh.worldMap, Revision: sh.revision, Lease: sh.agent.Lease,
+		IsCoordinator: sh.agent.IsCoordinator(), Ghosts: sh.ghosts.follower.Len(), Actors: sh.exporter.Len(), Stored: sh.agent.Committed().Serial,
 	}
 	status.Drained = sh.isDrained()
 	return status

@@ -1,6 +1,9 @@
 package metrics
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/repgraph/repgraph/cluster"
@@ -9,6 +12,7 @@ import (
 type collector struct {
 	cluster  *cluster.Cluster
 	readings []reading
+	shared   []reading // only for a game server that shares its world
 }
 
 // A reading is a metric with one value for each game server or gateway.
@@ -29,6 +33,13 @@ func NewCollector(c *cluster.Cluster) prometheus.Collector {
 	counter := func(name, help string, value func(*cluster.Traffic) uint64) reading {
 		return reading{describe(name+"_total", help), prometheus.CounterValue, func(p *cluster.Process) float64 { return float64(value(&p.Traffic)) }}
 	}
+	share := func(name, help string, value func(*cluster.Share) float64) reading {
+		r := reading{describe(name, help), prometheus.GaugeValue, func(p *cluster.Process) float64 { return value(p.Share) }}
+		if strings.HasSuffix(name, "_total") {
+			r.kind = prometheus.CounterValue
+		}
+		return r
+	}
 	return &collector{c, []reading{
 		gauge("ready", "Whether the process takes players.", readiness),
 		gauge("players", "Players.", func(p *cluster.Process) int { return p.Players }),
@@ -43,6 +54,16 @@ func NewCollector(c *cluster.Cluster) prometheus.Collector {
 		counter("resent_messages", "Messages that were sent again.", func(t *cluster.Traffic) uint64 { return t.Resent }),
 		counter("snapshots", "Snapshots of feeds that were sent.", func(t *cluster.Traffic) uint64 { return t.Snapshots }),
 		counter("malformed_messages", "Messages that were refused.", func(t *cluster.Traffic) uint64 { return t.Malformed }),
+	}, []reading{
+		share("cells", "Cells that a game server has.", func(s *cluster.Share) float64 { return float64(s.Cells) }),
+		share("ghosts", "Other servers' actors that it mirrors.", func(s *cluster.Share) float64 { return float64(s.Ghosts) }),
+		share("frame_seconds", "The recent frame time by which cells are balanced.", func(s *cluster.Share) float64 { return s.FrameSeconds }),
+		share("skipped_frames_total", "Frames that it skipped to keep up with the other servers.", func(s *cluster.Share) float64 { return float64(s.SkippedFrames) }),
+		share("handed_over_actors_total", "Actors that it gave to other servers.", func(s *cluster.Share) float64 { return float64(s.HandedOver) }),
+		share("received_actors_total", "Actors that it took from other servers.", func(s *cluster.Share) float64 { return float64(s.Received) }),
+		share("restored_actors_total", "Actors that it took from checkpoints.", func(s *cluster.Share) float64 { return float64(s.Restored) }),
+		share("recoveries_total", "Times that it went on for servers that had died or closed.", func(s *cluster.Share) float64 { return float64(s.Recoveries) }),
+		share("checkpoints_total", "Checkpoints that it took.", func(s *cluster.Share) float64 { return float64(s.Checkpoints) }),
 	}}
 }
 
@@ -55,7 +76,7 @@ func readiness(p *cluster.Process) int {
 
 // Describe implements [prometheus.Collector].
 func (c *collector) Describe(out chan<- *prometheus.Desc) {
-	for _, r := range c.readings {
+	for _, r := range slices.Concat(c.readings, c.shared) {
 		out <- r.desc
 	}
 }
@@ -63,7 +84,11 @@ func (c *collector) Describe(out chan<- *prometheus.Desc) {
 // Collect implements [prometheus.Collector].
 func (c *collector) Collect(out chan<- prometheus.Metric) {
 	for _, p := range c.cluster.Local() {
-		for _, r := range c.readings {
+		readings := c.readings
+		if p.Share != nil {
+			readings = slices.Concat(readings, c.shared)
+		}
+		for _, r := range readings {
 			out <- prometheus.MustNewConstMetric(r.desc, r.kind, r.value(&p), string(p.Role), p.ID)
 		}
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 type clusterCommand struct {
-	Status clusterStatusCommand `cmd:"" help:"List a world's processes, with their players and their lag."`
+	Status clusterStatusCommand `cmd:"" help:"List a world's processes, with their players and their lag, and its cells."`
 }
 
 func (clusterCommand) Help() string { return clusterStatusCommand{}.Help() }
@@ -27,7 +27,7 @@ type clusterStatusCommand struct {
 }
 
 func (clusterStatusCommand) Help() string {
-	return `Each process answers for itself. Lag is the frames by which a gateway is behind its game server. The exit status is 1 if none answers.
+	return `Each process answers for itself. Lag is the frames by which a gateway is behind its game server. If several game servers share the world, their load and a map of their cells follow. The exit status is 1 if none answers.
 
 Example:
 
@@ -71,6 +71,10 @@ func printStatus(w io.Writer, status cluster.Status) {
 				p.Role, cell(p.Name), cell(p.ID), cell(string(p.State)), p.Players, p.Actors, p.Lag, cell(strings.Join(addresses, " ")))
 		}
 		_ = table.Flush() // it writes to a buffer
+	}
+	marks := printShares(w, status)
+	if status.Map != nil {
+		printMap(w, status.Map, marks)
 	}
 	if status.Malformed > 0 {
 		fmt.Fprintf(w, "%d answers were malformed.\n", status.Malformed)

@@ -16,7 +16,7 @@ import (
 	"github.com/repgraph/repgraph/netcore"
 )
 
-const maxBots, maxGateways = 10_000, 64
+const maxBots, maxGateways, maxServers = 10_000, 64, 16
 
 type demoCommand struct {
 	Bots      int           `default:"20" help:"How many clients play."`
@@ -35,13 +35,15 @@ type demoCommand struct {
 	InspectToken string `placeholder:"TOKEN" env:"REPGRAPH_INSPECT_TOKEN" help:"What the inspector asks for. It needs one beyond loopback."`
 
 	Gateways int       `group:"Cluster" placeholder:"N" help:"Put the game behind so many gateways, with each role in a process of its own."`
-	Kill     string    `group:"Cluster" enum:",gateway" default:"" placeholder:"ROLE" help:"End the busiest gateway half-way through, with SIGKILL. The role is gateway."`
+	Servers  int       `group:"Cluster" placeholder:"M" help:"Share the world among so many game servers. It needs --gateways."`
+	Kill     string    `group:"Cluster" enum:",gateway,server" default:"" placeholder:"ROLE" help:"End the busiest gateway or server half-way through, with SIGKILL."`
+	Pause    string    `group:"Cluster" enum:",server" default:"" placeholder:"ROLE" help:"Stop the busiest server half-way through, with SIGSTOP, and let it go on once its cells have moved."`
 	World    string    `group:"Cluster" placeholder:"NAME" help:"The world's name on NATS. By default, a random one."`
 	NATS     natsFlags `group:"Cluster" embed:""`
 }
 
 func (demoCommand) Help() string {
-	return `Bots play in an arena over loopback. Then the world stops, the link stays as bad as it was, and each bot's copy is compared with the server. The exit status is 1 if any differs.
+	return `Bots play in an arena over loopback. Then the world stops, the link stays as bad as it was, and each bot's copy is compared with the server. The exit status is 1 if any differs, or if several servers have doubled or lost an actor.
 
 The classes are Player, Creature, Chest, Match, Inventory and Score. "repgraph policy init" writes a policy that fits them.
 
@@ -50,6 +52,7 @@ Example:
   repgraph demo --bots 50 --duration 5s --loss 0.2 --latency 100ms
   repgraph demo --save arena.save && repgraph demo --load arena.save
   repgraph demo --bots 50 --gateways 2 --kill gateway
+  repgraph demo --bots 50 --gateways 2 --servers 3 --duration 20s --kill server
   repgraph demo --bots 50 --inspect 127.0.0.1:7070`
 }
 
@@ -69,19 +72,34 @@ func (c demoCommand) Validate() error {
 		return fmt.Errorf("--gateways is %d; use 0 to %d", c.Gateways, maxGateways)
 	case c.Gateways > 0 && (c.Save != "" || c.Load != ""):
 		return errors.New("--save and --load are for a demo in one process; leave out --gateways")
-	case c.Kill != "" && c.Gateways < 2:
+	case c.Servers < 0 || c.Servers > maxServers:
+		return fmt.Errorf("--servers is %d; use 0 to %d", c.Servers, maxServers)
+	case c.Servers > 0 && c.Gateways == 0:
+		return errors.New("players reach a shared world through gateways; add --gateways")
+	case c.Servers > 0 && c.Record != "":
+		return errors.New("--record is for a world that one server has whole; leave out --servers")
+	case c.Kill != "" && c.Pause != "":
+		return errors.New("use --kill or --pause, and not both")
+	case c.failsServer() && c.Servers < 2:
+		return errors.New("--kill server and --pause server need --servers 2 or more, so that the cells have one to go to")
+	case c.Pause != "" && pauseSignal == nil:
+		return errors.New("--pause needs SIGSTOP, which this system lacks; try --kill server")
+	case c.Kill == "gateway" && c.Gateways < 2:
 		return errors.New("--kill gateway needs --gateways 2 or more, so that the players have one to go to")
-	case c.Kill != "" && c.Inspect != "":
-		return errors.New("--kill acts half-way through, and with --inspect the demo has no end; use one of them")
+	case c.Kill+c.Pause != "" && c.Inspect != "":
+		return errors.New("--kill and --pause act half-way through, and with --inspect the demo has no end; use one of them")
 	case c.Gateways == 0 && (c.World != "" || c.NATS.URL != os.Getenv("REPGRAPH_NATS")):
 		return errors.New("--nats and --world are for a cluster; add --gateways")
 	}
 	return c.NATS.check()
 }
 
+func (c demoCommand) failsServer() bool { return c.Kill == "server" || c.Pause == "server" }
+
 func (c demoCommand) config(out *console) arena.Config {
 	return arena.Config{
-		Transport: c.Transport, Conditions: netcore.Conditions{Loss: c.Loss, Latency: c.Latency}, PolicyFile: c.Policy, LoadFile: c.Load, Seed: c.Seed, Gateways: c.Gateways,
+		Transport: c.Transport, Conditions: netcore.Conditions{Loss: c.Loss, Latency: c.Latency}, PolicyFile: c.Policy, LoadFile: c.Load, Seed: c.Seed,
+		Gateways: c.Gateways, Servers: c.Servers,
 		Logger: out.logger(zerolog.ConsoleWriter{PartsExclude: []string{zerolog.TimestampFieldName}}),
 	}
 }
@@ -127,6 +145,9 @@ func (c demoCommand) playAndCompare(ctx context.Context, a *arena.Arena, out *co
 	}
 	err = c.saveIfAsked(a, &report)
 	out.result(report, func(w io.Writer) { c.summarize(w, report) })
+	if s := report.Sharing; s != nil && s.Doubled+s.Lost > 0 {
+		err = errors.Join(err, fmt.Errorf("%d actors were doubled, and %d lost", s.Doubled, s.Lost))
+	}
 	if report.Converged < report.Bots {
 		return errors.Join(err, fmt.Errorf("%d of %d bots did not converge", report.Bots-report.Converged, report.Bots))
 	}
@@ -172,6 +193,12 @@ func (c demoCommand) summarize(w io.Writer, r arena.Report) {
 		fmt.Fprintf(w, "Traffic  %.0f bytes reached a bot in a frame\n", r.Bytes)
 	} else {
 		fmt.Fprintf(w, "Traffic  %.0f bytes a connection a frame\n", r.Bytes)
+	}
+	if r.Sharing != nil {
+		fmt.Fprintf(w, "Sharing  %d servers handed over %d actors and %d players; %d actors were doubled, and %d lost\n", r.Servers, r.Handovers, r.PlayerHandovers, r.Doubled, r.Lost)
+	}
+	if c.failsServer() {
+		fmt.Fprintf(w, "Failure  every bot played on %.1f s after it\n", r.RecoverySeconds)
 	}
 	fmt.Fprintf(w, "Bots     %d enters, %d changes, %d leaves, %d calls\n", r.Enters, r.Changes, r.Leaves, r.Calls)
 	if r.RestoredActors > 0 {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"os"
@@ -21,7 +20,7 @@ import (
 func (c demoCommand) runCluster(ctx context.Context, out *console) (err error) {
 	c.World = cmp.Or(c.World, "demo-"+strings.ToLower(rand.Text()[:8]))
 	world, config := &demoCluster{demo: c, out: out}, c.config(out)
-	if c.Kill != "" { // a gateway that dies may say nothing
+	if c.Kill == "gateway" { // a gateway that dies may say nothing
 		config.Timeout = 2*time.Second + 4*c.Latency
 	}
 	a := arena.New(world, config)
@@ -36,25 +35,28 @@ func (c demoCommand) runCluster(ctx context.Context, out *console) (err error) {
 	}
 	fmt.Fprintf(progress, "Connecting %d bots over %s to %d gateways\n", c.Bots, c.Transport, c.Gateways)
 	return c.playAndCompare(ctx, a, out, func() error {
-		if c.Kill == "" {
-			return nil
+		switch {
+		case c.Kill == "gateway":
+			return world.killGateway(ctx)
+		case c.failsServer():
+			return world.failServer(ctx, a)
 		}
-		return world.killGateway(ctx)
+		return nil
 	})
 }
 
-// A demoCluster is an [arena.World] whose game server and gateways are other processes.
+// A demoCluster is an [arena.World] whose game servers and gateways are other processes.
 // This one has the bots, their matchmaker, and NATS unless the demo is given one.
 type demoCluster struct {
 	demoMatchmaker
 	demo demoCommand
 	out  *console
 
-	processes []*process // the game server, and then the gateways
-	questions *gob.Encoder
-	answers   *gob.Decoder
-	last      demoAnswer
-	err       error // of the first question that had no answer
+	processes  []*process // the game servers, and then the gateways
+	servers    []*demoServer
+	before     arena.Figures // the bots came
+	hasPlayers bool          // they all have come
+	err        error         // of the first question that had no answer
 }
 
 // start leaves what it has started for Close, even if it fails.
@@ -72,7 +74,7 @@ func (d *demoCluster) start(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := d.startServer(); err != nil {
+	if err := d.startServers(); err != nil {
 		return err
 	}
 	for i := range d.demo.Gateways {
@@ -80,20 +82,10 @@ func (d *demoCluster) start(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	return d.awaitGateways(ctx)
-}
-
-func (d *demoCluster) startServer() error {
-	p, err := startProcess(d.out, "server", nil, "demo-server")
-	if err != nil {
+	if err := d.awaitGateways(ctx); err != nil {
 		return err
 	}
-	d.processes, d.questions, d.answers = append(d.processes, p), gob.NewEncoder(p.input), gob.NewDecoder(p.output)
-	if err := d.questions.Encode(d.demo); err != nil {
-		return err
-	}
-	d.ask(demoQuestion{})
-	return d.err
+	return d.awaitCells(ctx)
 }
 
 func (d *demoCluster) startGateway(name, keyFile string) error {
@@ -148,19 +140,6 @@ func (d *demoCluster) killGateway(ctx context.Context) error {
 	return d.process(busiest.Name).kill()
 }
 
-// ask keeps the last answer if there is no new one. The next step then fails.
-func (d *demoCluster) ask(question demoQuestion) {
-	var answer demoAnswer
-	if d.err != nil {
-		return
-	}
-	if d.questions.Encode(question) != nil || d.answers.Decode(&answer) != nil {
-		d.err = errors.New("the game server has stopped")
-		return
-	}
-	d.last = answer
-}
-
 func (d *demoCluster) Step(time.Time) error {
 	for _, p := range d.processes {
 		if err := p.check(); err != nil {
@@ -170,22 +149,12 @@ func (d *demoCluster) Step(time.Time) error {
 	return d.err
 }
 
-func (d *demoCluster) TickRate() int { return d.last.TickRate }
-
-func (d *demoCluster) Figures() arena.Figures {
-	d.ask(demoQuestion{})
-	return d.last.Figures
-}
-
-func (d *demoCluster) Stop() { d.ask(demoQuestion{Stop: true}) }
-
-func (d *demoCluster) NewCheck() *arena.Check {
-	d.ask(demoQuestion{Check: true})
-	return cmp.Or(d.last.Check, new(arena.Check)) // which no bot matches
-}
-
 func (d *demoCluster) Close() error {
 	var errs []error
+	for _, s := range d.servers { // they leave together, as none need go on for another
+		errs = append(errs, s.resume())
+		s.dismiss()
+	}
 	for _, p := range d.processes {
 		errs = append(errs, p.stop())
 	}

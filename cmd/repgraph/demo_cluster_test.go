@@ -33,6 +33,16 @@ func TestTheDemosBotsResumeWhenTheirGatewayIsKilled(t *testing.T) {
 	}
 }
 
+func TestTheDemosWorldGoesOnWhenOneOfItsServersIsKilled(t *testing.T) {
+	t.Parallel()
+	got := invokeJSON(t, exitOK, "demo", "--servers", "3", "--gateways", "1", "--kill", "server", "--bots", "3", "--duration", "1s")
+	handovers, _ := got["handovers"].(float64)
+	recovery, _ := got["recovery_seconds"].(float64)
+	if got["converged"] != 3.0 || got["servers"] != 3.0 || got["doubled_actors"] != 0.0 || got["lost_actors"] != 0.0 || handovers == 0 || recovery == 0 {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestTheDemoSaysWhyItsGameServerDidNotStart(t *testing.T) {
 	t.Parallel()
 	if got := invoke(t, exitFailed, "demo", "--gateways", "1", "--policy", filepath.Join(t.TempDir(), "none.yaml")); !strings.Contains(got.stderr, "none.yaml") {

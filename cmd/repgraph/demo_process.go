@@ -18,7 +18,8 @@ type process struct {
 	input   io.WriteCloser
 	output  io.Reader
 	ended   chan struct{}
-	killed  bool // on purpose
+
+	killed, paused, dismissed bool // on purpose
 }
 
 // startProcess gives it none of this one's own settings, but for the variables.
@@ -53,7 +54,7 @@ func startProcess(out *console, name string, variables []string, args ...string)
 func (p *process) check() error {
 	select {
 	case <-p.ended:
-		if !p.killed {
+		if !p.killed && !p.dismissed {
 			return p.failure()
 		}
 	default:
@@ -70,18 +71,37 @@ func (p *process) kill() error {
 	return p.command.Process.Kill()
 }
 
+func (p *process) pause() error {
+	p.paused = true
+	return p.command.Process.Signal(pauseSignal)
+}
+
+// resume does nothing to one that is not paused.
+func (p *process) resume() error {
+	if !p.paused {
+		return nil
+	}
+	p.paused = false
+	return p.command.Process.Signal(resumeSignal)
+}
+
+// dismiss asks the process to stop, unless it has failed.
+func (p *process) dismiss() {
+	p.dismissed = p.check() == nil
+	_ = p.input.Close() // that of one that has ended is closed already
+}
+
 // stop waits for the process to end, and returns an error if it had not failed before and does now.
 func (p *process) stop() error {
 	const patience = 20 * time.Second
-	hadFailed := p.check() != nil
-	_ = p.input.Close() // that of one that has ended is closed already
+	p.dismiss()
 	select {
 	case <-p.ended:
 	case <-time.After(patience):
 		_ = p.command.Process.Kill()
 		<-p.ended
 	}
-	if p.killed || hadFailed || p.command.ProcessState.Success() {
+	if p.killed || !p.dismissed || p.command.ProcessState.Success() {
 		return nil
 	}
 	return p.failure()

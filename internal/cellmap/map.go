@@ -124,6 +124,17 @@ func (m *Map) Member(id feed.ID) *Member {
 	return nil
 }
 
+// CellCount returns how many cells a server has.
+func (m *Map) CellCount(id feed.ID) (count int) {
+	member := m.Member(id)
+	for _, owner := range m.Owners {
+		if member != nil && owner == member.Number {
+			count++
+		}
+	}
+	return count
+}
+
 // Lists reports whether a server is a member, or is dead and has yet to be restored.
 func (m *Map) Lists(id feed.ID) bool {
 	return m.Member(id) != nil || slices.ContainsFunc(m.Dead, func(g Grave) bool { return g.ID == id })

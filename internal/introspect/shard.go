@@ -48,7 +48,10 @@ type ShardStatus struct {
 	ShardStats
 	ID feed.ID
 	// Map is nil until it is a member, and must not be changed.
-	Map                    *cellmap.Map
+	Map      *cellmap.Map
+	Revision uint64
+	// Stored is how many of its checkpoints are sure to be in the store.
+	Stored                 uint64
 	Lease                  cellmap.Lease
 	Actors, Ghosts         int
 	IsCoordinator, Drained bool

@@ -29,6 +29,8 @@ type Config struct {
 	Seed uint64
 	// Gateways is how many the world is behind. With any, a bot whose link ends dials again.
 	Gateways int
+	// Servers is how many game servers share it, or zero.
+	Servers int
 	// Timeout is how long a bot waits on a silent link. Zero means a client's default.
 	Timeout time.Duration
 	// Logger hears of reloads and faults. The zero value logs nothing.
@@ -50,6 +52,7 @@ type Arena struct {
 	bots   []*Bot
 	dialed int
 	pace   Pace
+	outage outage
 
 	departed Events
 	// These are of play, and leave out the settling.
@@ -181,6 +184,9 @@ func (a *Arena) Play(ctx context.Context, duration time.Duration) error {
 // what the latency and the policy's longest period call for, up to 5 minutes.
 func (a *Arena) Settle(ctx context.Context, patience time.Duration) (Report, error) {
 	const framesPerCheck = 5
+	if err := a.awaitRecovery(ctx); err != nil {
+		return Report{}, err
+	}
 	a.world.Stop()
 	a.settling = true
 	if patience == 0 {
@@ -199,6 +205,10 @@ func (a *Arena) Settle(ctx context.Context, patience time.Duration) (Report, err
 				report.Mismatches = append(report.Mismatches, b.name+": "+err.Error())
 				hope = hope || b.err() == nil
 			}
+		}
+		if a.config.Servers > 0 {
+			report.Doubled, report.Lost = check.census(a.bots)
+			hope = hope || report.Doubled+report.Lost > 0 // an actor may be on its way between two servers
 		}
 		if !hope || time.Since(start) >= patience {
 			report.Converged, report.SettleSeconds = report.Bots-len(report.Mismatches), time.Since(start).Seconds()
@@ -223,6 +233,7 @@ func (a *Arena) step(ctx context.Context) error {
 			a.bytesReceived += after - before
 		}
 	}
+	a.outage.follow()
 	return nil
 }
 
@@ -235,6 +246,13 @@ func (a *Arena) Close() error {
 
 // A Pace spaces frames evenly. Time lost to a stall is given up.
 type Pace struct{ next time.Time }
+
+// Hurry has the next frame begin no later than a time, unless that is zero.
+func (p *Pace) Hurry(due time.Time) {
+	if !due.IsZero() && due.Before(p.next) {
+		p.next = due
+	}
+}
 
 // Wait returns when the next frame is due, or with the error of a ctx that has ended.
 func (p *Pace) Wait(ctx context.Context, tickRate int) error {

@@ -30,6 +30,11 @@ type Bot struct {
 	lastAt   atomic.Pointer[spatial.Vec3] // for the matchmaker
 	resumed  int
 	lostPawn bool // it has been given another
+
+	// These are for a world of several game servers. One that is stalled has not seen its pawn walk on since a rollback.
+	rollbacks int
+	isStalled bool
+	stalledAt spatial.Vec3
 }
 
 // Events counts what bots have been told.
@@ -75,6 +80,7 @@ func (b *Bot) err() error {
 // Step plays one of the client's frames.
 func (b *Bot) Step(now time.Time) {
 	b.client.Receive(now, b.transport)
+	b.isStalled = b.isStalled && (!b.pawn.Present() || b.pawn.Get().Pos == b.stalledAt)
 	for event := range b.client.Events() {
 		switch event.Kind {
 		case replication.EventEnter:
@@ -85,6 +91,8 @@ func (b *Bot) Step(now time.Time) {
 			b.seen.Leaves++
 		case replication.EventCall:
 			b.seen.Calls++
+		case replication.EventRollback:
+			b.rollbacks, b.isStalled, b.stalledAt = b.rollbacks+1, true, b.pawn.Get().Pos
 		}
 	}
 	if b.pawn.Present() {

@@ -39,6 +39,9 @@ type truth struct {
 	Class, Owner string
 	State        any
 	Route        route
+	// These two are for the census.
+	Name       string
+	RolledBack bool
 
 	CullDistance, Hysteresis float64
 	IgnoresY, NeverCloses    bool
@@ -60,23 +63,30 @@ func (g *Game) NewCheck() *Check {
 		c.OwnersSee = c.OwnersSee || kind == "per_connection"
 	}
 	routes, owners := g.routes(), map[replication.ID]string{}
-	for name, s := range g.seats {
-		owners[s.pawn.ID()], owners[s.inventory.ID()] = name, name
-		c.Players[name] = &viewer{Pos: s.pawn.Get().Pos, Sees: map[replication.ID]bool{}}
+	for conn := range g.server.Conns() {
+		name := conn.Peer().Identity
+		for actor := range conn.Owned() {
+			owners[actor.ID()] = name
+		}
+		c.Players[name] = &viewer{Pos: g.schema.players.Pawn(conn).Get().Pos, Sees: map[replication.ID]bool{}}
 	}
 	note := func(o replication.AnyActor, state any) {
+		if routes[o.Class()].Unknown {
+			c.noteViewers(o)
+		}
+		if o.IsGhost() {
+			return
+		}
 		settings := g.server.Graph().Settings(o.InGraph())
 		a := truth{
 			ID: o.ID(), Class: o.Class(), Owner: owners[o.ID()], State: state, Route: routes[o.Class()],
 			CullDistance: settings.CullDistance, Hysteresis: settings.Hysteresis,
 			IgnoresY: settings.Cull2D && g.server.Graph().Up() == spatial.UpY, NeverCloses: settings.CloseFrames == graph.NeverClose,
 		}
+		a.Name, a.RolledBack = censusName(a)
 		c.Actors, c.LongestWait = append(c.Actors, a), max(c.LongestWait, settings.PeriodFrames)
 		if !a.NeverCloses {
 			c.LongestWait = max(c.LongestWait, settings.CloseFrames)
-		}
-		if a.Route.Unknown {
-			c.noteViewers(o)
 		}
 	}
 	noteAll(g.server, g.schema.players, note)
@@ -86,6 +96,16 @@ func (g *Game) NewCheck() *Check {
 	noteAll(g.server, g.schema.inventories, note)
 	noteAll(g.server, g.schema.scores, note)
 	return c
+}
+
+// Add adds what another of the world's servers has.
+func (c *Check) Add(o *Check) {
+	if c.Players == nil {
+		c.Players = map[string]*viewer{}
+	}
+	maps.Copy(c.Players, o.Players)
+	c.Actors, c.LongestWait = append(c.Actors, o.Actors...), max(c.LongestWait, o.LongestWait)
+	c.OwnersSee, c.MaxChannels = o.OwnersSee, o.MaxChannels
 }
 
 // routes returns each class's.
@@ -110,7 +130,7 @@ func (g *Game) routes() map[string]route {
 }
 
 func noteAll[T any](server *replication.Server, class *replication.Class[T], note func(replication.AnyActor, any)) {
-	for actor := range class.All(server) {
+	for actor := range class.WithGhosts(server) {
 		note(actor.AnyActor, actor.Get())
 	}
 }

@@ -2,6 +2,7 @@ package arena
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -85,8 +86,8 @@ func TestTheCheckFindsEachKindOfDifference(t *testing.T) {
 		"not relevant":   func(g *Game, b *Bot) { nearby(g, b).Edit().Pos.X += 500 },
 		"has Creature":   func(g *Game, b *Bot) { nearby(g, b).Edit().Yaw += 0.05 },
 		"has Player":     func(_ *Game, b *Bot) { b.pawn.Edit().Pos.X += positionStep },
-		"has Match":      func(g *Game, _ *Bot) { g.match.Edit().Seconds++ },
-		"has Inventory":  func(g *Game, b *Bot) { g.seats[b.name].inventory.Edit().Gold++ },
+		"has Match":      func(g *Game, _ *Bot) { slices.Collect(g.schema.matches.All(g.server))[0].Edit().Seconds++ },
+		"has Inventory":  func(g *Game, b *Bot) { purse, _ := g.schema.inventories.Find(g.server, b.name); purse.Edit().Gold++ },
 		"was disconnect": func(_ *Game, b *Bot) { b.client.Close() },
 	} {
 		game, bots := playAndStop(DefaultPolicy)

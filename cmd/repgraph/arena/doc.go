@@ -3,6 +3,6 @@
 // clients.
 //
 // A [Game] and its [Bot]s own no socket and no clock. A [Host] steps the game in real time. An
-// [Arena] has bots play in a [World], which is a host in this process or behind gateways in
-// others. It then stops the world, and checks every bot against it.
+// [Arena] has bots play in a [World], which is a host in this process, or one or more behind
+// gateways in others. It then stops the world, and checks every bot against it.
 package arena

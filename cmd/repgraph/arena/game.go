@@ -26,36 +26,30 @@ const (
 	reach         = 20 // how near a player must be to open a chest
 )
 
+// Bounds returns the ground.
+func Bounds() spatial.Box { return spatial.Box{Max: spatial.Vec3{X: width, Y: width}} }
+
 // DefaultPolicy is the text of the policy that a game has unless it is given one.
 //
 //go:embed policy.yaml
 var DefaultPolicy string
 
-// A Game is the server's side of the arena.
+// A Game is the server's side of the arena. All that lasts is in its actors, so several servers can share it.
 type Game struct {
 	server  *replication.Server
 	schema  *schema
 	policy  *policy.Policy
 	seed    uint64
 	random  *rand.Rand
-	match   replication.Actor[match]
-	seats   map[string]*seat // by identity
+	tally   tally // that the match has yet to be told
 	stopped bool
-}
-
-// A seat is one player's connection and actors.
-type seat struct {
-	conn      *replication.Conn
-	pawn      replication.Actor[player]
-	inventory replication.Actor[inventory]
-	score     replication.Actor[score]
 }
 
 // NewGame returns a game with no players. A nil policy means [DefaultPolicy].
 func NewGame(rules *policy.Policy, seed uint64, log zerolog.Logger) (*Game, error) {
 	g, err := newEmptyGame(rules, seed, log)
 	if err == nil {
-		g.populate()
+		g.Populate()
 	}
 	return g, err
 }
@@ -67,7 +61,7 @@ func newEmptyGame(rules *policy.Policy, seed uint64, log zerolog.Logger) (g *Gam
 			return nil, err
 		}
 	}
-	g = &Game{schema: newSchema(), policy: rules, seed: seed, random: rand.New(rand.NewPCG(seed, 0)), seats: map[string]*seat{}}
+	g = &Game{schema: newSchema(), policy: rules, seed: seed, random: rand.New(rand.NewPCG(seed, 0))}
 	g.server, err = replication.NewServer(g.schema.Schema, replication.ServerConfig{Policy: rules, Logger: log})
 	if err != nil {
 		return nil, err
@@ -76,16 +70,20 @@ func newEmptyGame(rules *policy.Policy, seed uint64, log zerolog.Logger) (g *Gam
 	g.server.OnLeave(g.leave)
 	g.schema.steer.Handle(g.server, g.steer)
 	g.schema.open.Handle(g.server, g.open)
+	g.schema.unlock.Handle(g.server, g.unlock)
+	g.schema.reward.Handle(g.server, g.reward)
+	g.schema.report.Handle(g.server, addTally)
 	return g, nil
 }
 
-func (g *Game) populate() {
-	g.match = g.schema.matches.Spawn(g.server, match{})
-	for range creatureCount {
-		g.spawnCreature(uint8(1 + g.random.IntN(100)))
+// Populate fills a new world.
+func (g *Game) Populate() {
+	g.schema.matches.Spawn(g.server, match{})
+	for number := range creatureCount {
+		g.spawnCreature(creature{Health: uint8(1 + g.random.IntN(100)), number: number})
 	}
-	for range chestCount {
-		g.schema.chests.Spawn(g.server, chest{Pos: somewhere(g.random)})
+	for number := range chestCount {
+		g.schema.chests.Spawn(g.server, chest{Pos: somewhere(g.random), number: number})
 	}
 }
 
@@ -106,7 +104,7 @@ func (g *Game) Stop() {
 	g.stopped = true
 	graph := g.server.Graph()
 	for a := range graph.Actors() {
-		if !graph.Settings(a).AutoFlush {
+		if actor, _ := g.server.ActorOf(a); !actor.IsGhost() && !graph.Settings(a).AutoFlush {
 			_ = graph.Flush(a) // it is alive, and no step is under way
 		}
 	}
@@ -130,8 +128,9 @@ func (g *Game) Tick() {
 		}
 		c.Pos = walk(c.Pos, c.Yaw, creatureSpeed*seconds)
 		if c.Health == 0 {
+			next := creature{Health: 100, number: c.number, rolledBack: c.rolledBack}
 			actor.Destroy()
-			g.spawnCreature(100)
+			g.spawnCreature(next)
 		}
 	}
 	for actor := range g.schema.chests.All(g.server) {
@@ -139,64 +138,87 @@ func (g *Game) Tick() {
 			actor.Edit().Open = false
 		}
 	}
-	g.match.Edit().Seconds = uint32(g.server.Time() / time.Second)
+	g.updateMatch()
+}
+
+func (g *Game) updateMatch() {
+	for m := range g.schema.matches.WithGhosts(g.server) {
+		if !m.IsGhost() {
+			m.Edit().Seconds = uint32(g.server.Time() / time.Second)
+			addTally(m, g.tally)
+		} else if g.tally != (tally{}) {
+			g.server.Report(g.schema.report.Send(m, g.tally))
+		}
+		g.tally = tally{}
+	}
+}
+
+func addTally(m replication.Actor[match], t tally) {
+	state := m.Edit()
+	state.Players = uint32(max(int32(state.Players)+t.Players, 0))
+	state.ChestsOpened += uint32(t.ChestsOpened)
 }
 
 func (g *Game) join(conn *replication.Conn) {
+	g.tally.Players++
+	if conn.Pawn().Alive() { // it is back after a restore
+		return
+	}
 	name := conn.Peer().Identity
-	s := &seat{conn: conn}
-	s.pawn, _ = g.schema.players.Of(conn.Pawn())
-	if s.pawn.Alive() { // it is back after a restore
-		s.inventory, _ = g.schema.inventories.Find(g.server, name)
-		s.score, _ = g.schema.scores.Find(g.server, name)
-	} else if err := g.equip(s, name); err != nil {
+	pawn := g.schema.players.Spawn(g.server, player{Pos: home(g.seed, name), Name: name, Stamina: 100})
+	purse := g.schema.inventories.Spawn(g.server, inventory{})
+	points := g.schema.scores.Spawn(g.server, score{Player: pawn.Ref()})
+	conn.Possess(pawn)
+	// What a player owns goes with its pawn from server to server.
+	if err := errors.Join(purse.SetOwner(conn), points.SetOwner(conn), purse.SetKey(name), points.SetKey(name)); err != nil {
 		conn.Kick(err.Error())
 	}
-	conn.Data, g.seats[name] = s, s
-	g.match.Edit().Players++
-}
-
-// equip gives a new player its actors.
-func (g *Game) equip(s *seat, name string) error {
-	s.pawn = g.schema.players.Spawn(g.server, player{Pos: home(g.seed, name), Name: name, Stamina: 100})
-	s.inventory = g.schema.inventories.Spawn(g.server, inventory{})
-	s.score = g.schema.scores.Spawn(g.server, score{Player: s.pawn.Ref()})
-	s.conn.Possess(s.pawn)
-	return errors.Join(s.inventory.SetOwner(s.conn), s.inventory.SetKey(name), s.score.SetKey(name))
 }
 
 func (g *Game) leave(conn *replication.Conn, _ netcore.Reason) {
-	s := conn.Data.(*seat)
-	s.pawn.Destroy()
-	s.inventory.Destroy()
-	s.score.Destroy()
-	delete(g.seats, conn.Peer().Identity)
-	g.match.Edit().Players--
+	for actor := range conn.Owned() {
+		actor.Destroy()
+	}
+	g.tally.Players--
 }
 
 func (g *Game) steer(conn *replication.Conn, command steer) {
 	if !g.stopped {
-		conn.Data.(*seat).pawn.Edit().Yaw = command.Yaw
+		g.schema.players.Pawn(conn).Edit().Yaw = command.Yaw
 	}
 }
 
 func (g *Game) open(conn *replication.Conn, command openChest) {
-	s := conn.Data.(*seat)
+	pawn := g.schema.players.Pawn(conn)
 	target, alive := command.Chest.Actor(g.server)
 	// The player has walked on since its client saw the chest within reach.
-	if g.stopped || !alive || target.Get().Open || target.Get().Pos.Sub(s.pawn.Get().Pos).Length() > 2*reach {
+	if alive && target.Get().Pos.Distance(pawn.Get().Pos) <= 2*reach {
+		g.server.Report(g.schema.unlock.Send(target, pawn.Ref()))
+	}
+}
+
+func (g *Game) unlock(target replication.Actor[chest], by replication.Ref[player]) {
+	if g.stopped || target.Get().Open {
 		return
 	}
 	gold := uint32(1 + g.random.IntN(50))
 	target.Edit().Open = true
-	s.inventory.Edit().Gold += gold
-	s.score.Edit().Chests++
-	g.match.Edit().ChestsOpened++
-	_ = g.schema.looted.ToAll(target, looted{By: s.pawn.Ref(), Gold: gold}) // it is alive, and any arguments fit
+	g.tally.ChestsOpened++
+	g.server.Report(errors.Join(g.schema.looted.ToAll(target, looted{By: by, Gold: gold}), g.schema.reward.SendTo(g.server, by, gold)))
 }
 
-func (g *Game) spawnCreature(health uint8) {
-	g.schema.creatures.Spawn(g.server, creature{Pos: somewhere(g.random), Yaw: g.heading(), Health: health})
+func (g *Game) reward(pawn replication.Actor[player], gold uint32) {
+	purse, hasPurse := g.schema.inventories.Find(g.server, pawn.Get().Name)
+	points, hasPoints := g.schema.scores.Find(g.server, pawn.Get().Name)
+	if hasPurse && hasPoints && !g.stopped {
+		purse.Edit().Gold += gold
+		points.Edit().Chests++
+	}
+}
+
+func (g *Game) spawnCreature(c creature) {
+	c.Pos, c.Yaw = somewhere(g.random), g.heading()
+	g.schema.creatures.Spawn(g.server, c)
 }
 
 func (g *Game) heading() float64 { return g.random.Float64() * 2 * math.Pi }

@@ -9,6 +9,7 @@ import (
 	"github.com/repgraph/repgraph/internal/introspect"
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/policy"
+	"github.com/repgraph/repgraph/replication"
 )
 
 // A Host steps a [Game], measures its frames, and keeps it to its policy file.
@@ -34,12 +35,14 @@ type Figures struct {
 	FrameP99 float64 `json:"frame_ms_p99"`
 	Bytes    float64 `json:"bytes_per_connection_frame"`
 	Reloads  int     `json:"policy_reloads"`
+	// These count those that have come from other game servers.
+	ArrivedActors, ArrivedPlayers int `json:"-"`
 	// These count the actors of the save that the game began from, and of one that [Arena.Save] has made.
 	RestoredActors int `json:"restored_actors,omitempty"`
 	SavedActors    int `json:"saved_actors,omitempty"`
 }
 
-// NewHost starts a game. The caller must close it.
+// NewHost starts a game, which is empty if servers are to share it. The caller must close it.
 func NewHost(config Config) (h *Host, err error) {
 	var rules *policy.Policy
 	if config.PolicyFile != "" {
@@ -53,15 +56,33 @@ func NewHost(config Config) (h *Host, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if config.LoadFile == "" {
-		h.populate()
-	} else if err := h.restore(config.LoadFile); err != nil {
-		return nil, err
+	switch {
+	case config.Servers > 0:
+		h.server.OnArrive(h.arrive)
+	case config.LoadFile == "":
+		h.Populate()
+	default:
+		if err := h.restore(config.LoadFile); err != nil {
+			return nil, err
+		}
 	}
 	if config.PolicyFile != "" {
 		h.watchPolicy()
 	}
 	return h, nil
+}
+
+func (h *Host) arrive(arrival replication.Handover) {
+	if !arrival.Restored {
+		h.figures.ArrivedActors += len(arrival.Actors)
+		h.figures.ArrivedPlayers += len(arrival.Conns)
+		return
+	}
+	for _, actor := range arrival.Actors {
+		if c, ok := h.schema.creatures.Of(actor); ok {
+			c.Edit().rolledBack = true
+		}
+	}
 }
 
 func (h *Host) watchPolicy() {
@@ -110,11 +131,21 @@ func (h *Host) Step(now time.Time, transports ...netcore.Transport) {
 func (h *Host) Figures() Figures {
 	f := h.figures
 	f.Actors, f.Bytes = h.server.Stats().Objects, float64(h.bytes)/float64(max(h.connectionFrames, 1))
+	if shard := h.server.Tools(introspect.Key{}).Shard(); shard != nil {
+		f.Actors = shard.Status().Actors // with no ghosts
+	}
 	if times := slices.Sorted(slices.Values(h.times[:min(f.Frames, len(h.times))])); len(times) > 0 {
 		f.FrameP50 = times[len(times)/2].Seconds() * 1000
 		f.FrameP99 = times[len(times)*99/100].Seconds() * 1000
 	}
 	return f
+}
+
+// Add adds those of another of the world's servers. The times are then the slowest's.
+func (f *Figures) Add(o Figures) {
+	f.Actors, f.ArrivedActors, f.ArrivedPlayers = f.Actors+o.Actors, f.ArrivedActors+o.ArrivedActors, f.ArrivedPlayers+o.ArrivedPlayers
+	f.Frames, f.Reloads = max(f.Frames, o.Frames), max(f.Reloads, o.Reloads)
+	f.FrameP50, f.FrameP99 = max(f.FrameP50, o.FrameP50), max(f.FrameP99, o.FrameP99)
 }
 
 // Close closes the server, and stops watching the policy file.

@@ -3,6 +3,7 @@ package arena
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/repgraph/repgraph/replication"
 )
@@ -13,13 +14,11 @@ func (h *Host) restore(path string) error {
 	if err != nil {
 		return err
 	}
-	for match := range h.schema.matches.All(h.server) {
-		h.match = match
-	}
-	if !h.match.Alive() {
+	matches := slices.Collect(h.schema.matches.All(h.server))
+	if len(matches) == 0 {
 		return fmt.Errorf("%s has no Match, so it is not a save of the arena", path)
 	}
-	h.match.Edit().Players = 0
+	matches[0].Edit().Players = 0
 	h.figures.RestoredActors = info.Actors
 	return nil
 }

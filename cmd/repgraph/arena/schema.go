@@ -22,11 +22,17 @@ type creature struct {
 	Pos    spatial.Vec3 `rep:"position,step=0.01"`
 	Yaw    float64      `rep:"angle,bits=8"`
 	Health uint8        `rep:"max=100"`
+
+	// These are for the census. One that dies passes them on to the one that takes its place.
+	number     int
+	rolledBack bool
 }
 
 type chest struct {
 	Pos  spatial.Vec3 `rep:"position,step=0.01"`
 	Open bool
+
+	number int // for the census
 }
 
 type match struct {
@@ -55,6 +61,9 @@ type looted struct {
 	Gold uint32
 }
 
+// A tally is what a server has to add to the match.
+type tally struct{ Players, ChestsOpened int32 }
+
 // A schema is what the game and its bots agree on.
 type schema struct {
 	*replication.Schema
@@ -67,6 +76,11 @@ type schema struct {
 	steer       *replication.Command[steer]
 	open        *replication.Command[openChest]
 	looted      *replication.ActorCall[chest, looted]
+
+	// These reach an actor that another game server may have.
+	unlock *replication.Message[chest, replication.Ref[player]]
+	reward *replication.Message[player, uint32]
+	report *replication.Message[match, tally]
 }
 
 func newSchema() *schema {
@@ -80,5 +94,8 @@ func newSchema() *schema {
 	s.steer = replication.NewCommand[steer](s.Schema, "Steer", replication.Unreliable)
 	s.open = replication.NewCommand[openChest](s.Schema, "Open", replication.Reliable)
 	s.looted = replication.NewActorCall[looted](s.chests, "Looted", replication.Reliable)
+	s.unlock = replication.NewMessage[replication.Ref[player]](s.chests, "Unlock")
+	s.reward = replication.NewMessage[uint32](s.players, "Reward")
+	s.report = replication.NewMessage[tally](s.matches, "Report")
 	return s
 }
