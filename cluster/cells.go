@@ -1,7 +1,7 @@
 package cluster
 
 import (
-	"maps"
+	"slices"
 
 	"github.com/repgraph/repgraph/internal/cellmap"
 	"github.com/repgraph/repgraph/internal/introspect"
@@ -70,7 +70,7 @@ func (c *checkedMap) UnmarshalJSON(data []byte) error {
 }
 
 func describeShare(status introspect.ShardStatus, r *report) {
-	r.Actors, r.CellActors = status.Actors, maps.Clone(status.Lease.Actors)
+	r.Actors, r.CellActors, r.MapRevision = status.Actors, status.Lease.Actors, status.Revision
 	r.Share = &Share{
 		Coordinator: status.IsCoordinator, Ghosts: status.Ghosts, FrameSeconds: status.Lease.FrameTime.Seconds(), SkippedFrames: status.SkippedFrames,
 		HandedOver: status.HandedOver, Received: status.Received, Restored: status.Restored, Recoveries: status.Recoveries, Checkpoints: status.Checkpoints,
@@ -79,13 +79,20 @@ func describeShare(status introspect.ShardStatus, r *report) {
 		r.Share.Cells = status.Map.CellCount(status.ID)
 	}
 	if status.IsCoordinator {
-		r.Map, r.MapRevision = (*checkedMap)(status.Map), status.Revision
+		r.Map = (*checkedMap)(status.Map)
 	}
 	if status.Lease.Draining {
 		r.State = Draining
 	} else if !status.Lease.Ready {
 		r.State = Starting
 	}
+}
+
+// isFenced reports whether a game server has been left out of a later map than its own, and not by its wish.
+func (r *roll) isFenced(answer report) bool {
+	isIt := func(m cellmap.Member) bool { return m.ID.String() == answer.ID }
+	return answer.MapRevision != 0 && answer.MapRevision < r.coordinator.MapRevision && answer.State != Draining &&
+		!slices.ContainsFunc(r.coordinator.Map.Members, isIt)
 }
 
 // worldMap returns the latest that any answer has had, or nil.
@@ -104,7 +111,7 @@ func (r *roll) worldMap() *Map {
 	}
 	for _, answer := range r.answered {
 		for i, actors := range answer.CellActors {
-			if i >= 0 && i < len(m.Cells) {
+			if i >= 0 && i < len(m.Cells) && !r.isFenced(answer) {
 				m.Cells[i].Actors += actors
 			}
 		}

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"encoding/json"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -10,6 +11,8 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/repgraph/repgraph/cluster/embedded"
+	"github.com/repgraph/repgraph/internal/cellmap"
+	"github.com/repgraph/repgraph/internal/feed"
 	"github.com/repgraph/repgraph/replication"
 	"github.com/repgraph/repgraph/spatial"
 )
@@ -72,6 +75,29 @@ func TestServersShareAWorldThatOutlivesThemAll(t *testing.T) {
 	third := share(t, url)
 	eventually(t, "a later one has both", func() bool { return third.orders.Load() == 11 })
 	third.stop()
+}
+
+func TestTheStatusTellsAFencedServerFromASilentOne(t *testing.T) {
+	latest := &checkedMap{
+		Format: cellmap.Format, Grid: cellmap.Grid{Side: 1, Columns: 1, Rows: 1}, Owners: []int{0}, Epochs: []uint32{2},
+		Clock: cellmap.Clock{TickRate: 30}, Members: []cellmap.Member{{ID: 1, Name: "a"}, {ID: 3, Name: "c", Number: 2}},
+	}
+	answers := newRoll()
+	answer := func(id feed.ID, name string, cells cellReport) {
+		answers.take(must(json.Marshal(report{Process: Process{ID: id.String(), Name: name, Role: RoleServer, State: Ready}, cellReport: cells})))
+	}
+	answer(2, "b", cellReport{MapRevision: 4, CellActors: map[int]int{0: 7}})
+	answer(1, "a", cellReport{MapRevision: 5, CellActors: map[int]int{0: 6, -1: 1, 1: 1}, Map: latest})
+	latest.Owners = nil
+	answer(4, "damaged", cellReport{MapRevision: 6, Map: latest})
+
+	status, states := answers.status("w"), ""
+	for _, p := range status.Processes {
+		states += p.Name + " " + string(p.State) + "; "
+	}
+	if states != "a ready; b fenced; c silent; " || status.Malformed != 1 || status.Map.Cells[0] != (Cell{feed.ID(1).String(), 2, 6}) {
+		t.Errorf("got %s and %+v", states, status.Map)
+	}
 }
 
 func TestShareNamesABadSetting(t *testing.T) {

@@ -32,6 +32,7 @@ const (
 	Ready    State = "ready"
 	Draining State = "draining"
 	Stalled  State = "stalled" // it answers, but has not been stepped for two seconds
+	Fenced   State = "fenced"  // the other game servers have taken it for dead, and its figures are from before that
 	Silent   State = "silent"  // one that has players or shares the world does not answer, and is as a game server last knew it
 )
 
@@ -201,6 +202,9 @@ func (r *report) isValid() bool {
 func (r *roll) status(world string) Status {
 	s := Status{World: world, Processes: []Process{}, Map: r.worldMap(), Malformed: r.malformed, regions: map[string]region{}}
 	for answer := range maps.Values(r.answered) {
+		if r.isFenced(answer) {
+			answer.State = Fenced
+		}
 		s.Processes, s.regions[answer.ID] = append(s.Processes, answer.Process), answer.Region
 	}
 	s.Processes = slices.AppendSeq(s.Processes, maps.Values(r.silent))

@@ -123,6 +123,9 @@ func (sh *shard) Prepare(now time.Time) (ready bool, err error) {
 
 // listen takes what has come, and follows the map.
 func (sh *shard) listen(now time.Time) {
+	if sh.err != nil {
+		return
+	}
 	s := sh.server
 	sh.pacing.now = now
 	sh.agent.Step(now, s.time.now)

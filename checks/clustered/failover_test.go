@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/repgraph/repgraph/replication"
 )
@@ -41,6 +42,28 @@ func TestASurvivorGoesOnWithADeadServersActorsAndPlayers(t *testing.T) {
 	if !errors.Is(east.Err(), replication.ErrFenced) || c.stateByID(orcID).Health != 1 {
 		t.Errorf("the paused server ends with %v, and the client has %+v", east.Err(), c.stateByID(orcID))
 	}
+}
+
+func TestTheCoordinatorsDeathTakesNoLongerThanAnothersAndIsReportedOnce(t *testing.T) {
+	var took [2]time.Duration
+	for i, coordinatorDies := range []bool{false, true} {
+		r, dead, heir := newRealm(t, nil)
+		r.play(checkpointFrames)
+		if dead.Status().IsCoordinator != coordinatorDies {
+			dead, heir = heir, dead
+		}
+		dead.paused = true
+		began := r.now
+		r.until("the other has gone on", func() bool { return heir.Status().Recoveries == 1 })
+		took[i], dead.paused = r.now.Sub(began), false
+		if r.play(60); dead.faults != 1 {
+			t.Errorf("the fenced server reports %d faults", dead.faults)
+		}
+	}
+	if took[1] > took[0]+600*time.Millisecond { // a lease is written twice a second
+		t.Errorf("the coordinator's took %v, and another's %v", took[1], took[0])
+	}
+	t.Log(took)
 }
 
 func TestNoActorIsDoubledOrLostByADeathJustAfterAHandover(t *testing.T) {

@@ -16,7 +16,7 @@ func printShares(w io.Writer, status cluster.Status) (marks map[string]string) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	for _, p := range status.Processes {
 		s := p.Share
-		if s == nil {
+		if s == nil || p.State == cluster.Fenced {
 			continue
 		}
 		if len(marks) == 0 {

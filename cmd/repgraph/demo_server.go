@@ -127,6 +127,7 @@ func answerDemo(host *arena.Host, input *gob.Decoder, output *gob.Encoder) {
 			answer := demoAnswer{TickRate: host.Server().TickRate(), Figures: host.Figures()}
 			if shard := host.Server().Tools(introspect.Key{}).Shard(); shard != nil {
 				answer.Shard, answer.Fenced = shard.Status(), shard.Err() != nil
+				answer.Figures.Actors = answer.Shard.Actors // with no ghosts
 			}
 			if question.Stop {
 				host.Stop()

@@ -117,9 +117,14 @@ func (d *demoCluster) awaitCells(ctx context.Context) error {
 	if d.demo.Servers == 0 {
 		return nil
 	}
+	const quietFrames = 16 // in which actors that could not leave at once have been offered again
+	lastEmpty := uint64(0)
 	err := d.await("cells and actors", func(s *demoServer) bool {
 		status := s.last.Shard
-		return status.Map.CellCount(status.ID) > 0 && status.Actors > 0
+		if lastEmpty == 0 || status.Map.CellCount(status.ID) == 0 || status.Actors == 0 {
+			lastEmpty = max(status.Lease.Frame, lastEmpty, 1)
+		}
+		return status.Lease.Frame > lastEmpty+quietFrames
 	}, ctx.Err)
 	d.before = d.Figures()
 	return err

@@ -25,7 +25,7 @@ type Config struct {
 	Lease time.Duration
 	// CoolDown is the least time between two moves of cells for the sake of balance. Zero means 10 s.
 	CoolDown time.Duration
-	// Hears reports whether another server has been heard of late, on the bus.
+	// Hears reports whether another server has been heard on the bus in the last half of a lease.
 	Hears func(feed.ID) bool
 }
 

@@ -61,6 +61,9 @@ func (t *task) readLeases() {
 		result, seen := results[i], before[m.ID]
 		if result.Err == nil && (seen == nil || result.Revision > seen.revision) {
 			seen = &seenLease{revision: result.Revision, since: t.steady}
+			if before[m.ID] == nil && !t.config.Hears(m.ID) { // as is the coordinator whose place this one has just taken
+				seen.since -= t.config.Lease / 2
+			}
 			_ = json.Unmarshal(result.Value, &seen.Lease) // a damaged one stands still, or is written again
 		} else if seen == nil && errors.Is(result.Err, kv.ErrNotFound) {
 			seen = &seenLease{since: t.steady}

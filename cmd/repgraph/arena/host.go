@@ -131,9 +131,6 @@ func (h *Host) Step(now time.Time, transports ...netcore.Transport) {
 func (h *Host) Figures() Figures {
 	f := h.figures
 	f.Actors, f.Bytes = h.server.Stats().Objects, float64(h.bytes)/float64(max(h.connectionFrames, 1))
-	if shard := h.server.Tools(introspect.Key{}).Shard(); shard != nil {
-		f.Actors = shard.Status().Actors // with no ghosts
-	}
 	if times := slices.Sorted(slices.Values(h.times[:min(f.Frames, len(h.times))])); len(times) > 0 {
 		f.FrameP50 = times[len(times)/2].Seconds() * 1000
 		f.FrameP99 = times[len(times)*99/100].Seconds() * 1000
