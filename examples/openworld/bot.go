@@ -6,7 +6,7 @@ import (
 	"github.com/repgraph/repgraph/replication"
 )
 
-// A bot streams levels in and out, and loots each chest that it finds shut.
+// A bot streams levels in and out, shoots any troll in its way, and loots each chest that it finds shut.
 type bot struct {
 	client *replication.Client
 	loaded map[string]bool
@@ -23,6 +23,11 @@ func newBot() (*bot, error) {
 		master, _ := p.Get().Master.Replica(client) // a dependent enters no earlier than its parent
 		b.note("sees the pet of %s", master.Get().Name)
 	})
+	trolls.OnLeave(client, func(_ replication.Replica[troll], why replication.Reason) {
+		if why == replication.Destroyed {
+			b.note("sees the troll fall, and has %d bruises", heroes.OwnedReplica(client).Get().Bruises)
+		}
+	})
 	return b, replication.OnElement(bags, client, "Items", func(_ replication.Replica[bag], e replication.Element[string, int]) {
 		b.note("has %d %s", e.New, e.Key)
 	})
@@ -35,6 +40,12 @@ func (b *bot) note(format string, args ...any) {
 func (b *bot) tick() {
 	b.stream()
 	me := heroes.OwnedReplica(b.client).Get()
+	for foe := range trolls.Replicas(b.client) {
+		if way := me.Pos.Sub(foe.Get().Pos); way.Length() < 1.5*bowshot { // it keeps as far off as it can shoot
+			check(walks.Send(b.client, walk{Goal: foe.Get().Pos.Add(way.Limit(bowshot - reach))}))
+			return
+		}
+	}
 	for box := range chests.Replicas(b.client) {
 		if !box.Get().Open {
 			check(walks.Send(b.client, walk{Goal: box.Get().Pos}))

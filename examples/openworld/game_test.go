@@ -3,6 +3,7 @@ package main
 import (
 	"maps"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -19,10 +20,11 @@ type world struct {
 }
 
 func newWorld(t *testing.T) *world {
-	g, err := newGame()
+	g, err := newGame(new(sync.Map))
 	if err != nil {
 		t.Fatal(err)
 	}
+	g.populate()
 	return &world{replicationtest.New(t, g.server, g.tick), t}
 }
 
@@ -115,6 +117,18 @@ func TestAPetIsSeenWithItsHeroWhereverItSits(t *testing.T) {
 	w.walk(other, 200)
 	if count(pets, other) != 2 || dog.Get().Pos.X < 200-reach {
 		t.Errorf("the other sees %d pets, and the called one is at %v", count(pets, other), dog.Get().Pos)
+	}
+}
+
+func TestAHeroAndTheTrollFightOnlyWithinBowshot(t *testing.T) {
+	w := newWorld(t)
+	client := w.join("archer")
+	bruises := func() int { return heroes.OwnedReplica(client).Get().Bruises }
+	if w.walk(client, lair.X-bowshot-1); count(trolls, client) != 1 || bruises() != 0 {
+		t.Fatalf("out of range, it sees %d trolls and has %d bruises", count(trolls, client), bruises())
+	}
+	if w.walk(client, lair.X-bowshot+1); count(trolls, client) != 0 || bruises() == 0 {
+		t.Errorf("in range, it sees %d trolls and has %d bruises", count(trolls, client), bruises())
 	}
 }
 

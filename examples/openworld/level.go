@@ -23,6 +23,9 @@ var levels = []level{
 	{"cave", spatial.Vec3{X: 100}, map[string]spatial.Vec3{"mouth": {X: 65}, "hoard": {X: 100}}},
 }
 
+// lair is where a troll guards the cave.
+var lair = spatial.Vec3{X: 75}
+
 // placements yields the level's chests in order of name.
 func (l level) placements(yield func(replication.Placement, chest) bool) {
 	for _, name := range slices.Sorted(maps.Keys(l.chests)) {

@@ -1,7 +1,8 @@
-// Openworld is a world with streamed levels, inventories and pets. Two bots cross
+// Openworld is a world with streamed levels, inventories, pets and a troll. Two bots cross
 // it over loopback for five seconds, and it prints what each was told.
 //
-// Built with "-tags cluster", it plays the same game through two gateways.
+// Built with "-tags cluster", it plays the same game on two servers and through two gateways.
+// The troll is then fought over the border between those servers.
 package main
 
 import (
@@ -16,14 +17,13 @@ import (
 )
 
 func main() {
-	ctx, stop := context.WithTimeout(context.Background(), 5*time.Second)
+	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
 	var running sync.WaitGroup
 
-	g, err := newGame()
-	check(err)
-	g.server.OnFault(check)
-	addresses, wait := serve(ctx, g)
+	games := newGames()
+	addresses, wait := serve(ctx, games)
+	time.AfterFunc(5*time.Second, stop)
 
 	var bots []*bot
 	for i := range 2 {
@@ -42,6 +42,22 @@ func main() {
 			fmt.Printf("bot%d %s\n", i, line)
 		}
 	}
+	for i, g := range games {
+		if g.blowsAcross > 0 {
+			fmt.Printf("server%d sends %d blows over the border\n", i, g.blowsAcross)
+		}
+	}
+}
+
+func newGames() (games []*game) {
+	saved := new(sync.Map)
+	for range servers {
+		g, err := newGame(saved)
+		check(err)
+		g.server.OnFault(check)
+		games = append(games, g)
+	}
+	return games
 }
 
 // listen trusts a client to be whoever it says it is, which will do on loopback. See netcore/token for real tickets.

@@ -4,19 +4,34 @@ package main
 
 import (
 	"context"
+	"slices"
 	"sync"
+	"time"
 
 	"github.com/repgraph/repgraph/cluster"
 	"github.com/repgraph/repgraph/cluster/embedded"
+	"github.com/repgraph/repgraph/spatial"
 )
 
-// serve runs the game until ctx ends, behind two gateways. They share its process here, but only NATS joins them.
-func serve(ctx context.Context, g *game) (addresses []string, wait func()) {
-	var server, gateways sync.WaitGroup
+const servers = 2
+
+// ground has two cells: the meadow's, and from where x is 50 the cave's.
+var ground = spatial.Box{Min: spatial.Vec3{X: -50, Y: -50}, Max: spatial.Vec3{X: 150, Y: 50}}
+
+// serve runs the games until ctx ends, behind two gateways. They all share a process here, but only NATS joins them.
+func serve(ctx context.Context, games []*game) (addresses []string, wait func()) {
+	var running, gateways sync.WaitGroup
 	c, err := cluster.Connect(cluster.Config{Embedded: embedded.NATS{}})
 	check(err)
-	check(c.Serve(g.server))
-	server.Go(func() { check(g.server.Run(ctx, g.tick)) })
+	for _, g := range games {
+		_, err := c.Share(ctx, g.server, cluster.ShareConfig{Bounds: ground, CellSize: 100, Populate: g.populate})
+		check(err)
+		running.Go(func() { check(g.server.Run(ctx, g.tick)) })
+	}
+	// Players need not wait for each server to have its part, but these are to meet a border.
+	for slices.ContainsFunc(c.Local(), func(p cluster.Process) bool { return p.Actors == 0 }) && ctx.Err() == nil {
+		time.Sleep(50 * time.Millisecond)
+	}
 
 	for range 2 {
 		gateway, err := c.NewGateway(cluster.GatewayConfig{})
@@ -27,7 +42,7 @@ func serve(ctx context.Context, g *game) (addresses []string, wait func()) {
 		addresses = append(addresses, listener.Addr().String())
 	}
 	return addresses, func() {
-		server.Wait()
+		running.Wait()
 		c.Close()
 		gateways.Wait()
 	}

@@ -11,6 +11,7 @@ nodes:
 
 classes:
   Hero: {route: world}
+  Troll: {route: world}
   Pet: {route: []} # it goes wherever its hero does, as a dependent
   Bag: {route: mine}
   Chest: {route: world, dormancy: initial}

@@ -6,12 +6,13 @@ import (
 )
 
 type hero struct {
-	Pos  spatial.Vec3 `rep:"position"`
-	Name string       `rep:"once,max=32"`
+	Pos     spatial.Vec3 `rep:"position"`
+	Name    string       `rep:"once,max=32"`
+	Bruises int
 
 	// Unexported fields stay on the server.
 	goal spatial.Vec3
-	bag  replication.Actor[bag]
+	bag  replication.Ref[bag]
 }
 
 type pet struct {
@@ -29,6 +30,11 @@ type chest struct {
 	Open bool
 }
 
+type troll struct {
+	Pos    spatial.Vec3 `rep:"position"`
+	Health int
+}
+
 type walk struct {
 	Goal spatial.Vec3 `rep:"vector,step=0.1,min=-1000,max=1000"`
 }
@@ -43,7 +49,16 @@ var (
 	pets   = replication.NewClass[pet](schema, "Pet")
 	bags   = replication.NewClass[bag](schema, "Bag")
 	chests = replication.NewClass[chest](schema, "Chest")
+	trolls = replication.NewClass[troll](schema, "Troll")
 	walks  = replication.NewCommand[walk](schema, "Walk", replication.Unreliable)
 	loots  = replication.NewCommand[loot](schema, "Loot", replication.Reliable)
 	orders = replication.NewActorCommand[order](pets, "Order", replication.Reliable) // only its owner may
+)
+
+// A message runs on whichever server has its actor, so it can reach across a border.
+var (
+	arrows   = replication.NewMessage[int](trolls, "Arrow")
+	stones   = replication.NewMessage[int](heroes, "Stone")
+	openings = replication.NewMessage[replication.Ref[bag]](chests, "Open")
+	payments = replication.NewMessage[int](bags, "Pay")
 )

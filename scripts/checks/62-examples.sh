@@ -1,5 +1,5 @@
 # The example games play through gateways, on an embedded NATS. Their mains for that
-# have a build tag, so that their tests need not link NATS.
+# have a build tag, so that their other tests need not link NATS.
 games=(./examples/cards ./examples/openworld ./examples/shooter)
 go vet -tags cluster "${games[@]}"
 mkdir -p "$TOOLS/clustered"
@@ -9,6 +9,7 @@ for game in "${games[@]##*/}"; do
 	"$TOOLS/clustered/$game" >"$TOOLS/clustered/$game.log" &
 	playing+=($!)
 done
+go test -tags cluster -run Border ./examples/openworld
 for pid in "${playing[@]}"; do
 	wait "$pid"
 done
