@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/repgraph/repgraph/graph"
@@ -49,7 +50,7 @@ func actorOf(ctx context.Context, w *world, q *query) (any, error) {
 		}
 		holders := w.holdersOf(l)
 		view.HeldBy, view.Holders = len(holders), linksTo(holders, w.connLink)
-		view.Facts = append(w.labelFacts(l), w.actorFacts(l.Actor)...)
+		view.Facts = slices.Concat(w.ghostFacts(l.Actor), w.labelFacts(l), w.actorFacts(l.Actor))
 		view.Explanation, view.State = w.explain(l, to, to != picked), w.objectState(l, to)
 		return nil
 	})

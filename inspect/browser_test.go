@@ -22,6 +22,7 @@ func TestInBrowsers(t *testing.T) {
 		"TheMapDrawsPickingExplainsAndAReloadChangesThePicture": theMapDrawsPickingExplainsAndAReloadChangesThePicture,
 		"NamesFromTheGameStayTextAndTheTokenIsAskedFor":         namesFromTheGameStayTextAndTheTokenIsAskedFor,
 		"ANewUserIsNeverMisled":                                 aNewUserIsNeverMisled,
+		"ASharedWorldShowsItsCellsGhostsAndHandovers":           aSharedWorldShowsItsCellsGhostsAndHandovers,
 	})
 }
 

@@ -46,7 +46,7 @@ func (d *density) add(dots []dot) {
 		row := min(max(int((float64(dot.Y)-d.Y)/d.Side), 0), d.Rows-1)
 		b := &d.bins[row*d.Columns+column]
 		b.count++
-		if !dot.Asleep {
+		if dot.Look&lookAsleep == 0 {
 			b.awake++
 		}
 		switch {

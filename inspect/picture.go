@@ -8,6 +8,7 @@ import (
 
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/nodes"
+	"github.com/repgraph/repgraph/replication"
 )
 
 const (
@@ -35,6 +36,8 @@ type picture struct {
 	// Focus is where the picked connection's viewers are, even out of view.
 	Focus   [][2]float64 `json:"focus"`
 	Density *density     `json:"density"`
+	// Territory is nil but for a game server that shares its world.
+	Territory *territory `json:"territory"`
 	// Rows has the lengths of the four tables: dots, held, viewers and cells.
 	Rows [4]int `json:"rows"`
 
@@ -42,6 +45,7 @@ type picture struct {
 	viewers    []viewerRow
 	cells      []cellRow
 
+	sharer       *replication.Server // nil unless it can have ghosts
 	classIndex   map[string]uint16
 	positionless map[string]bool
 	hidden       []bool // by class
@@ -51,9 +55,15 @@ type dot struct {
 	X, Y   float32
 	Actor  graph.Actor
 	Class  uint16
-	Asleep bool
+	Look   uint8
 	Status graph.Status // toward the picked connection, in held
 }
+
+// These are the bits of a dot's look.
+const (
+	lookAsleep = 1 << iota
+	lookGhost
+)
 
 type viewerRow struct {
 	X, Y  float32
@@ -83,12 +93,16 @@ func pictureOf(ctx context.Context, w *world, q *query) (any, error) {
 		err := w.visitGraph(ctx, func(g *graph.Graph) error {
 			if next == 0 {
 				p.nameClasses(w, q.values["hide"])
+				if w.shard() != nil {
+					p.sharer = w.server
+				}
 			}
 			next, more = p.scan(g, next)
 			if !more {
 				p.Frame = g.Frame() - 1
 				p.addViewers(w, picked)
 				p.addHeld(g, picked)
+				p.addTerritory(w)
 				walkNodes(g, func(node graph.Node) { p.addShapes(g, node) })
 			}
 			return nil
@@ -138,7 +152,16 @@ func (p *picture) appendDot(dots []dot, g *graph.Graph, a graph.Actor, status gr
 		return dots
 	}
 	x, y := p.Viewport.offset(g.Up().Ground(g.Position(a)))
-	return append(dots, dot{x, y, a, class, g.Asleep(a), status})
+	d := dot{X: x, Y: y, Actor: a, Class: class, Status: status}
+	if g.Asleep(a) {
+		d.Look |= lookAsleep
+	}
+	if p.sharer != nil {
+		if actor, _ := p.sharer.ActorOf(a); actor.IsGhost() {
+			d.Look |= lookGhost
+		}
+	}
+	return append(dots, d)
 }
 
 // thin turns the dots into a density once there are too many.

@@ -42,7 +42,7 @@ func TestTheMapHasWhatIsInViewEvenFarFromTheOrigin(t *testing.T) {
 	w.step()
 
 	p, _ := s.picture(far, far, 1, "&connection="+handleText(conn))
-	if want := (dot{X: 10.25, Y: 20, Actor: near, Asleep: true}); len(p.dots) != 3 || p.dots[1] != want || p.Classes[want.Class] != "Chest" {
+	if want := (dot{X: 10.25, Y: 20, Actor: near, Look: lookAsleep}); len(p.dots) != 3 || p.dots[1] != want || p.Classes[want.Class] != "Chest" {
 		t.Errorf("dots: %+v", p.dots)
 	}
 	if len(p.held) != 2 || p.held[1].Status != graph.StatusOpen || len(p.viewers) != 1 || len(p.cells) == 0 || p.Bounds.MaxX != far+500 {

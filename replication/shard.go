@@ -59,6 +59,7 @@ type shard struct {
 	checkpoints checkpoints
 	recovery    recovery
 	stats       introspect.ShardStats
+	crossings   crossings
 
 	notes exact.Of[handover.Note]
 	links exact.Of[[]handover.Link]

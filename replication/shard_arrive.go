@@ -39,6 +39,7 @@ func (sh *shard) takeOffer(from *shardPeer, offer *handover.Offer) error {
 	arrival := sh.unload(choice, loaded, offer.Epoch, func(i int) *Conn { return sh.admit(&offer.Players[i], &links[i], offer.Epoch) })
 	arrival.Missed = int(min(s.Frame()-min(offer.Frame+1, s.Frame()), 1<<30))
 	sh.stats.Received += uint64(len(arrival.Actors))
+	sh.noteCrossings(arrival.Actors, true)
 	s.handovers.arrive(arrival)
 	for _, c := range arrival.Conns {
 		sh.catchUp(c.peer.remote)

@@ -166,6 +166,7 @@ func (sh *shard) offer(d *departure) {
 	for _, hook := range hooks.onDepart {
 		s.log.Run("OnDepart", func() { hook(leaving) })
 	}
+	sh.noteCrossings(leaving.Actors, false)
 	offer.Links = sh.encodeLinks(d.conns)
 	for _, c := range d.conns {
 		sh.sendAway(c)

@@ -1,5 +1,6 @@
 import { byId, el, render } from "./dom.js";
-import { classColor, ink, states, statuses } from "./palette.js";
+import { counted } from "./format.js";
+import { classColor, ink, serverColor, states, statuses } from "./palette.js";
 import { swatch } from "./widgets.js";
 
 /** @typedef {[shape: string, tint: string, term: string, meaning: string]} Entry */
@@ -38,6 +39,18 @@ const sections = {
   ],
 };
 
+/** @type {(territory: import("./territory.js").Territory) => Entry[]} */
+const serverEntries = ({ servers }) => [
+  ...servers.map(
+    ({ number, name, cells, self }) =>
+      /** @type {Entry} */ (["box", serverColor(number), name, counted(cells, "cell") + (self ? "; this server" : "")]),
+  ),
+  ["ring", ink.dim, "ghost", "a small, hollow dot: another server's actor"],
+  ["box.diamond", ink.good, "arrival", "an actor was handed to this server in the last 3 s"],
+  ["box.diamond", ink.departure, "departure", "this server handed one over"],
+  ["", "", "epoch 2", "how many times a cell has been given to a server"],
+];
+
 /** @param {Entry} entry */
 const entryCells = ([shape, tint, term, meaning]) => [
   el("dt", {}, shape && el(`span.sign.${shape}`, { "--tint": tint }), term),
@@ -47,13 +60,15 @@ const entryCells = ([shape, tint, term, meaning]) => [
 /**
  * Says what the map's colours and shapes mean, and the page's shorthand.
  * @param {import("./overview.js").ClassView[]} classes
+ * @param {import("./territory.js").Territory | null | undefined} territory
  */
-export function showLegend(classes) {
+export function showLegend(classes, territory) {
+  const all = territory ? { "Game servers": serverEntries(territory), ...sections } : sections;
   render(
     byId("legend-rows"),
     el("h2", {}, "Colour is class"),
     el("div.key", {}, ...classes.map((c, i) => c.positioned && el("span", {}, swatch(classColor(i)), c.name))),
-    ...Object.entries(sections).flatMap(([title, entries]) => [
+    ...Object.entries(all).flatMap(([title, entries]) => [
       el("h2", {}, title),
       el("dl.facts", {}, ...entries.flatMap(entryCells)),
     ]),

@@ -6,6 +6,7 @@ import { steer } from "./gestures.js";
 import { Painter } from "./painter.js";
 import { classColor, ink } from "./palette.js";
 import { handleOf, trackMotion } from "./picture.js";
+import { drawHandovers, drawTerritory, territoryCaption } from "./territory.js";
 
 /** @import { Mark, Picture } from "./picture.js" */
 /** @import { Span } from "./widgets.js" */
@@ -77,7 +78,7 @@ export class WorldMap {
     this.#dots = picture.dots.toSorted((a, b) => Number(b.asleep) - Number(a.asleep) || a.class - b.class);
     this.#density = picture.density ? densityImage(picture.density) : undefined;
     const manner = picture.density ? ", shown as density; zoom in to pick" : "";
-    byId("caption").textContent = `${counted(picture.inView, "actor")}${manner}`;
+    byId("caption").textContent = `${counted(picture.inView, "actor")}${manner}${territoryCaption(picture.territory)}`;
     if (!this.#fitted) this.#fit();
     this.redraw();
   }
@@ -136,12 +137,14 @@ export class WorldMap {
 
     if (picture.density && this.#density) painter.density(picture.density, this.#density);
     if (shown("cells")) painter.cells(picture.cells);
+    if (picture.territory) drawTerritory(painter, picture.territory);
     painter.volumes(picture.volumes);
     if (!focused && ranges.length > 0) painter.cullCircles(picture.viewers, ranges[ranges.length - 1].distance);
     painter.dots(this.#dots, radius, focused ? 0.3 : 1);
     painter.dots(picture.held, radius);
     painter.statuses(picture.held, radius);
     if (shown("viewers")) painter.viewers(picture.viewers);
+    if (picture.territory) drawHandovers(painter, picture.territory);
     for (const viewer of picture.focus) painter.focus(viewer, ranges);
     this.#drawPick(painter, picture);
     painter.ruler();

@@ -43,7 +43,7 @@ export class Painter {
    * @param {number} x
    * @param {number} y
    */
-  #label(text, x, y) {
+  label(text, x, y) {
     const { context } = this;
     context.save();
     Object.assign(context, { strokeStyle: ink.ground, lineWidth: 4, lineJoin: "round" });
@@ -85,7 +85,7 @@ export class Painter {
   }
 
   /**
-   * Draws actors that are awake as discs, and those asleep as small, dim squares.
+   * Draws actors that are awake as discs, those asleep as small, dim squares, and ghosts as dim rings.
    * @param {Mark[]} dots with those of one look together
    * @param {number} radius
    */
@@ -93,12 +93,15 @@ export class Painter {
     const { context } = this;
     let last;
     for (const dot of dots) {
-      if (dot.class !== last?.class || dot.asleep !== last.asleep) {
-        context.fillStyle = classColor(dot.class);
-        context.globalAlpha = opacity * (dot.asleep ? 0.6 : 1);
+      if (dot.class !== last?.class || dot.asleep !== last.asleep || dot.ghost !== last.ghost) {
+        context.strokeStyle = context.fillStyle = classColor(dot.class);
+        context.globalAlpha = opacity * (dot.asleep || dot.ghost ? 0.6 : 1);
       }
       last = dot;
-      if (dot.asleep || radius < 2) {
+      if (dot.ghost) {
+        this.#circle(dot, Math.max(radius, 2));
+        context.stroke();
+      } else if (dot.asleep || radius < 2) {
         const side = Math.max(Math.round(radius * (dot.asleep ? 1.4 : 2)), 2);
         context.fillRect(Math.round(this.x(dot) - side / 2), Math.round(this.y(dot) - side / 2), side, side);
       } else {
@@ -171,7 +174,7 @@ export class Painter {
       context.fill();
       context.strokeStyle = context.fillStyle = color;
       context.stroke();
-      if (radius > 40) this.#label(label, this.x(viewer), this.y(viewer) - radius - 5);
+      if (radius > 40) this.label(label, this.x(viewer), this.y(viewer) - radius - 5);
     }
     context.lineWidth = 2;
     context.strokeStyle = ink.bright;

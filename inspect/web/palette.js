@@ -44,6 +44,11 @@ export const states = [
   { name: "absent", color: "#8795a9", meaning: "a player of a save who has yet to join" },
 ];
 
+const serverColors = ["#5cc8ff", "#ff7eb6", "#e6e073", "#5ee0a0", "#b794ff", "#ff8f6b", "#4fd6d0", "#8fa6ff"];
+
+/** @param {number} number of a game server, which it keeps for life */
+export const serverColor = (number) => serverColors[number % serverColors.length] ?? "#8795a9";
+
 export const ink = {
   ground: "#0a0e14",
   line: "#222d3c",
@@ -52,6 +57,7 @@ export const ink = {
   bright: "#ffffff",
   good: "#5ee0a0",
   bad: "#ff7a85",
+  departure: "#ffb454",
   volume: "#b794ffaa",
   movingCell: "#1d3448",
   stillCell: "#171f2b",

@@ -12,6 +12,7 @@
  * @property {number} generation
  * @property {number} class
  * @property {boolean} asleep
+ * @property {boolean} ghost
  * @property {number} status of an actor, or the state of a viewer's connection
  *
  * @typedef {{x: number, y: number, size: number, still: boolean}} Cell
@@ -29,6 +30,7 @@
  * @property {Mark[]} held by the picked connection
  * @property {Mark[]} viewers
  * @property {Cell[]} cells
+ * @property {import("./territory.js").Territory | null} territory of a game server that shares its world
  */
 
 /**
@@ -66,6 +68,7 @@ export function readPicture(buffer) {
     bounds: header.bounds,
     classes: header.classes ?? [],
     inView: header.inView,
+    territory: header.territory,
     volumes: header.volumes ?? [],
     focus: (header.focus ?? []).map((/** @type {number[]} */ [x, y], /** @type {number} */ i) => mark(x, y, i, 0, 0)),
     dots: table(rows[0], 20, dot),
@@ -83,8 +86,8 @@ export function readPicture(buffer) {
 
 /** @type {(x: number, y: number, index: number, generation: number, packed: number) => Mark} */
 function mark(x, y, index, generation, packed) {
-  const asleep = ((packed >>> 16) & 1) === 1;
-  return { x, y, dx: 0, dy: 0, index, generation, class: packed & 0xffff, asleep, status: packed >>> 24 };
+  const [asleep, ghost] = [((packed >>> 16) & 1) === 1, ((packed >>> 17) & 1) === 1];
+  return { x, y, dx: 0, dy: 0, index, generation, class: packed & 0xffff, asleep, ghost, status: packed >>> 24 };
 }
 
 /**

@@ -238,7 +238,7 @@ export class Session {
       this.map.classes = overview.classes ?? [];
       showFigures(this.#trend);
       showClasses(this.map.classes, this.#hidden);
-      showLegend(this.map.classes);
+      showLegend(this.map.classes, this.map.picture?.territory);
       showNodes(this.#trend);
       showTraffic(this.#trend);
       showPlots(overview);

@@ -6,6 +6,7 @@ import (
 	"github.com/repgraph/repgraph/internal/cellmap"
 	"github.com/repgraph/repgraph/internal/feed"
 	"github.com/repgraph/repgraph/internal/kv"
+	"github.com/repgraph/repgraph/internal/layout"
 )
 
 // ShardConfig says how a game server shares its world with others.
@@ -37,10 +38,21 @@ type Shard interface {
 	// NextDue returns when the other servers begin the next frame, or zero if none has just said.
 	NextDue() time.Time
 	Status() ShardStatus
+	// Crossings returns the latest few hundred, in no order. They last until the next frame.
+	Crossings() []Crossing
+	// WriterName returns that of the server that has a ghost's actor, or nothing if that is not known.
+	WriterName(layout.ID) string
 	// Err returns why the server has had to stop, or nil.
 	Err() error
 	// Stop ends its work with no word to anyone, as a crash would. A server that has closed needs none.
 	Stop()
+}
+
+// A Crossing is where on the ground an actor was as it was handed over, by this server or to it.
+type Crossing struct {
+	X, Y    float64
+	Frame   uint64
+	Arrived bool
 }
 
 // ShardStatus is how one stands.
