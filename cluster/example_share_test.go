@@ -13,7 +13,7 @@ import (
 
 type blow struct{ Damage int32 }
 
-var blows = replication.NewMessage[blow](cluster.Units, "Blow")
+var blows = replication.NewMessage[blow](knights, "Blow")
 
 func ExampleCluster_Share() {
 	ctx := context.Background()
@@ -22,16 +22,16 @@ func ExampleCluster_Share() {
 		log.Fatal(err)
 	}
 	defer c.Close()
-	server, err := replication.NewServer(cluster.Schema, replication.ServerConfig{})
+	server, err := replication.NewServer(schema, replication.ServerConfig{})
 	if err != nil {
 		log.Panic(err)
 	}
-	units, populate := cluster.Units, func() { cluster.Units.Spawn(server, cluster.Unit{}) }
+	populate := func() { knights.Spawn(server, Knight{Health: 100}) }
 
-	blows.Handle(server, func(target replication.Actor[cluster.Unit], b blow) { target.Edit().Orders -= b.Damage })
+	blows.Handle(server, func(target replication.Actor[Knight], b blow) { target.Edit().Health -= b.Damage })
 	tick := func() {
-		for attacker := range units.All(server) {
-			for target := range units.Around(attacker, 2) { // which has ghosts too
+		for attacker := range knights.All(server) {
+			for target := range knights.Around(attacker, 2) { // which has ghosts too
 				server.Report(blows.Send(target, blow{Damage: 1}))
 			}
 		}

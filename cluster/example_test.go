@@ -26,6 +26,7 @@ import (
 type Knight struct {
 	Pos    spatial.Vec3 `rep:"position"`
 	Hidden bool
+	Health int32
 }
 
 var (

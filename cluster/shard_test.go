@@ -27,18 +27,18 @@ type sharer struct {
 
 func share(t *testing.T, url string) *sharer {
 	t.Helper()
-	server := must(replication.NewServer(Schema, replication.ServerConfig{Workers: 1, Logger: zerolog.Nop()}))
+	server := must(replication.NewServer(schema, replication.ServerConfig{Workers: 1, Logger: zerolog.Nop()}))
 	server.OnFault(func(err error) { t.Error(err) })
 	ctx, cancel := context.WithCancel(t.Context())
 	s, ended := new(sharer), make(chan error)
 	must(connect(t, Config{URL: url}).Share(ctx, server, ShareConfig{Bounds: plain, Lease: time.Minute, Populate: func() {
-		Units.Spawn(server, unit{Pos: spatial.Vec3{X: 100}, Orders: 1})
-		Units.Spawn(server, unit{Pos: spatial.Vec3{X: 1900}, Orders: 10})
+		units.Spawn(server, unit{Pos: spatial.Vec3{X: 100}, Orders: 1})
+		units.Spawn(server, unit{Pos: spatial.Vec3{X: 1900}, Orders: 10})
 	}}))
 	go func() {
 		ended <- server.Run(ctx, func() {
 			var sum int32
-			for u := range Units.All(server) {
+			for u := range units.All(server) {
 				sum += u.Get().Orders
 			}
 			s.orders.Store(sum)
@@ -103,7 +103,7 @@ func TestTheStatusTellsAFencedServerFromASilentOne(t *testing.T) {
 func TestShareNamesABadSetting(t *testing.T) {
 	c := connect(t, Config{})
 	for want, config := range map[string]ShareConfig{"give its bounds": {}, "Lease is": {Bounds: plain, Lease: 5}, "GhostRange": {Bounds: plain, GhostRange: -1}} {
-		_, err := c.Share(t.Context(), must(replication.NewServer(Schema, replication.ServerConfig{})), config)
+		_, err := c.Share(t.Context(), must(replication.NewServer(schema, replication.ServerConfig{})), config)
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v gives %v", config, err)
 		}
