@@ -123,7 +123,7 @@ func (c demoCommand) Run(ctx context.Context, out *console) (err error) {
 		defer func() { err = errors.Join(err, finish()) }()
 	}
 	if c.Inspect != "" {
-		stop, startErr := c.inspect(out, inspect.Config{}, func(h *inspect.Handler) error {
+		stop, startErr := c.inspect(out, "The inspector", inspect.Config{}, func(h *inspect.Handler) error {
 			return errors.Join(h.AddServer("arena", world.Server()), h.AddListener(c.Transport, world.Listener()))
 		})
 		if startErr != nil {

@@ -11,7 +11,7 @@ import (
 )
 
 // inspect serves the demo's inspector, once add has given it something to show.
-func (c demoCommand) inspect(out *console, config inspect.Config, add func(*inspect.Handler) error) (stop func() error, err error) {
+func (c demoCommand) inspect(out *console, title string, config inspect.Config, add func(*inspect.Handler) error) (stop func() error, err error) {
 	config.Token = c.InspectToken
 	i, err := newInspector(out, config)
 	if err != nil {
@@ -20,7 +20,7 @@ func (c demoCommand) inspect(out *console, config inspect.Config, add func(*insp
 	if err := add(i.Handler); err != nil {
 		return nil, err
 	}
-	return i.serve(c.Inspect, "The inspector is at %s until you press Ctrl-C\n")
+	return i.serve(c.Inspect, title+" is at %s until you press Ctrl-C\n")
 }
 
 // playUntilInterrupted takes the end of ctx for no failure.

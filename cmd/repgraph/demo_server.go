@@ -63,7 +63,11 @@ func (c demoServerCommand) Run(out *console) (err error) {
 		defer func() { err = errors.Join(err, finish()) }()
 	}
 	if demo.Inspect != "" {
-		stop, startErr := demo.inspect(out, inspect.Config{Registry: clusterRegistry(link)}, func(h *inspect.Handler) error {
+		title := "The inspector"
+		if demo.Servers > 0 {
+			title += " of " + c.Name
+		}
+		stop, startErr := demo.inspect(out, title, inspect.Config{Registry: clusterRegistry(link)}, func(h *inspect.Handler) error {
 			return h.AddServer("arena", host.Server())
 		})
 		if startErr != nil {
