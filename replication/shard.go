@@ -100,7 +100,7 @@ func (s *Server) shareWorld(endpoint *feed.Endpoint, config introspect.ShardConf
 	sh := &shard{gateways: s.gateways, config: config, read: map[feed.ID]uint64{}}
 	sh.agent = cellmap.NewAgent(config.Store, cellmap.Config{
 		ID: endpoint.ID(), Name: config.Name, Grid: config.Grid, TickRate: s.TickRate(), Lease: config.Lease, CoolDown: config.CoolDown,
-		Hears: func(id feed.ID) bool { return sh.hears(sh.peer(id)) },
+		Hears: func(id feed.ID, within time.Duration) bool { return sh.hearsWithin(sh.peer(id), within) },
 	})
 	sh.agent.Lease.Build = s.catalog.Build().Number
 	sh.startGhosts()
@@ -171,7 +171,11 @@ func (sh *shard) peer(id feed.ID) *shardPeer {
 
 // hears takes nil for a server that is no member.
 func (sh *shard) hears(p *shardPeer) bool {
-	return p != nil && sh.server.time.now-p.heardAt < cmp.Or(sh.config.Lease, 2*time.Second)/2
+	return sh.hearsWithin(p, cmp.Or(sh.config.Lease, 2*time.Second)/2)
+}
+
+func (sh *shard) hearsWithin(p *shardPeer, d time.Duration) bool {
+	return p != nil && sh.server.time.now-p.heardAt < d
 }
 
 func (sh *shard) followMap(m *cellmap.Map, revision uint64) {

@@ -130,6 +130,19 @@ func TestAWorldThatIsStoppedStartsAgainWithItsActors(t *testing.T) {
 	}
 }
 
+func TestALongLeaseDoesNotHoldUpARestart(t *testing.T) {
+	r, west, east := newRealm(t, func(s *replication.Server) { units.Spawn(s, unit{Pos: at(-500)}) })
+	west.Close()
+	east.Close()
+	r.until("they have closed", func() bool { return !west.Closing() && !east.Closing() })
+	west.paused, east.paused, r.lease = true, true, time.Minute
+	began, next := r.now, r.startShard(schema)
+	r.until("it has the world", func() bool { return next.Status().Actors == 1 })
+	if took := r.now.Sub(began); took > 3*time.Second {
+		t.Errorf("it took %v", took)
+	}
+}
+
 func TestTheGameGoesOnWhileTheStoreIsDown(t *testing.T) {
 	r, west, east := newRealm(t, nil)
 	c, id := r.enter(r.addGateway(), -100, west)

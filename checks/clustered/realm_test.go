@@ -24,6 +24,7 @@ type realm struct {
 	shards   []*shard
 	populate func(*replication.Server)
 
+	lease         time.Duration // of the servers that are added next
 	joins, leaves int
 }
 
@@ -77,7 +78,7 @@ func (r *realm) startShard(build *replication.Schema) *shard {
 	server.OnJoin(func(*replication.Conn) { r.joins++ })
 	server.OnLeave(func(*replication.Conn, netcore.Reason) { r.leaves++ })
 	sh.Shard, err = server.Tools(introspect.Key{}).ShareWorld(endpoint, introspect.ShardConfig{
-		Store: sh.store, Grid: twoCells, Name: fmt.Sprint("server", len(r.shards)),
+		Store: sh.store, Grid: twoCells, Lease: r.lease, Name: fmt.Sprint("server", len(r.shards)),
 		Clock: func() time.Time { return r.now }, Background: func(f func()) { f() },
 		Populate: func() {
 			if r.populate != nil {

@@ -25,8 +25,8 @@ type Config struct {
 	Lease time.Duration
 	// CoolDown is the least time between two moves of cells for the sake of balance. Zero means 10 s.
 	CoolDown time.Duration
-	// Hears reports whether another server has been heard on the bus in the last half of a lease.
-	Hears func(feed.ID) bool
+	// Hears reports whether another server has been heard on the bus within a time.
+	Hears func(id feed.ID, within time.Duration) bool
 }
 
 // An Agent is one server's part in keeping the map. It belongs to one goroutine.

@@ -26,10 +26,14 @@ type seenLease struct {
 	since    time.Duration // it has been read with that revision
 }
 
-// IsCoordinator reports whether the server hears no member with a lower ID.
+// IsCoordinator reports whether the server hears no member with a lower ID. However long the lease, it
+// soon takes the place of one that is silent, as that may have resigned.
 func (a *Agent) IsCoordinator() bool {
-	return a.joined && !a.Lease.Dead && !slices.ContainsFunc(a.current.Members, func(m Member) bool { return m.ID < a.config.ID && a.config.Hears(m.ID) })
+	outranks := func(m Member) bool { return m.ID < a.config.ID && a.config.Hears(m.ID, a.pace()/2) }
+	return a.joined && !a.Lease.Dead && !slices.ContainsFunc(a.current.Members, outranks)
 }
+
+func (a *Agent) isSilent(id feed.ID) bool { return !a.config.Hears(id, a.config.Lease/2) }
 
 func (t *task) coordinate() {
 	for t.pause(t.pace()/10, nil) {
@@ -61,7 +65,7 @@ func (t *task) readLeases() {
 		result, seen := results[i], before[m.ID]
 		if result.Err == nil && (seen == nil || result.Revision > seen.revision) {
 			seen = &seenLease{revision: result.Revision, since: t.steady}
-			if before[m.ID] == nil && !t.config.Hears(m.ID) { // as is the coordinator whose place this one has just taken
+			if before[m.ID] == nil && t.isSilent(m.ID) { // as is the coordinator whose place this one has just taken
 				seen.since -= t.config.Lease / 2
 			}
 			_ = json.Unmarshal(result.Value, &seen.Lease) // a damaged one stands still, or is written again
@@ -72,7 +76,7 @@ func (t *task) readLeases() {
 			continue
 		}
 		t.seen[m.ID] = seen
-		if m.ID != t.config.ID && !seen.Dead && t.hasStoodStill(seen) && !t.config.Hears(m.ID) {
+		if m.ID != t.config.ID && !seen.Dead && t.hasStoodStill(seen) && t.isSilent(m.ID) {
 			t.fence(m.ID, seen)
 		}
 	}
