@@ -11,6 +11,9 @@ func (g *Graph) TearOff(a Actor) error {
 	g.catchUp(a.Index)
 	g.everything.add(a)
 	if actor := &g.actors[a.Index]; !actor.is(tearingOff | tornOff) {
+		for dependent := range g.dependentsOf(a) {
+			g.beforeFactsChange(dependent)
+		}
 		actor.set(tearingOff, true)
 		g.changes.tornOff = append(g.changes.tornOff, a)
 		g.rewriteSlots(a.Index)

@@ -52,7 +52,26 @@ func (g *Graph) beforeConnGoes(c *conn) {
 	}
 }
 
-// ReadFacts is for repgraph's own saves. It fills in a living actor's facts, which
+// ReadLastingFacts is for repgraph's own saves. It is [Graph.ReadFacts] less the groups and
+// parents that a tear-off takes away as this frame ends, since a restored world is past that.
+func (g *Graph) ReadLastingFacts(a Actor, f *facts.Actor, names facts.Names) (mayHaveAny bool) {
+	mayHaveAny = g.ReadFacts(a, f, names)
+	if f.TornOff {
+		f.Groups, f.DependsOn = nil, nil
+	}
+	if f.DependsOn != nil && len(g.changes.tornOff) > 0 {
+		f.DependsOn = nil
+		for _, parent := range g.details[a.Index].extras.parents {
+			if !g.actors[parent.Index].is(tearingOff) {
+				f.DependsOn = append(f.DependsOn, names.ID(facts.Handle(parent)))
+			}
+		}
+		slices.Sort(f.DependsOn)
+	}
+	return mayHaveAny
+}
+
+// ReadFacts is for repgraph's own saves and cluster. It fills in a living actor's facts, which
 // must be zero. If it returns false, they still are.
 func (g *Graph) ReadFacts(a Actor, f *facts.Actor, names facts.Names) (mayHaveAny bool) {
 	actor, d := &g.actors[a.Index], &g.details[a.Index]

@@ -201,6 +201,16 @@ func TestSettingsDormancyScopesAndDependentsComeBack(t *testing.T) {
 	want(t, "the dormancy", w.graph().Dormancy(again(w, refs[1]).InGraph()), graph.Dormant)
 }
 
+func TestASaveInTheFrameOfATearOffLacksWhatEndsWithIt(t *testing.T) {
+	w := newWorld(t, "groups: [red]")
+	parent, torn, child := chests.Spawn(w.server, Chest{}), chests.Spawn(w.server, Chest{}), chests.Spawn(w.server, Chest{})
+	must(t, errors.Join(
+		torn.SetDependent(parent, true), child.SetDependent(torn, true), w.graph().SetInGroup(torn.InGraph(), "red", true), torn.TearOff(),
+	))
+
+	w.restart("groups: [red]") // which checks that the restored world saves to the same file
+}
+
 func TestPlacedActorsAndTheirDestructionComeBack(t *testing.T) {
 	w := newWorld(t, "")
 	gate, hatch := replication.Placement{Name: "gate"}, replication.Placement{Name: "hatch"}
