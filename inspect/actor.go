@@ -101,7 +101,7 @@ func (w *world) actorFacts(a graph.Actor) []fact {
 }
 
 func (w *world) ownerProse(c graph.Conn) prose {
-	if state := w.stateOf(c); state == connAway || state == connAbsent {
+	if state := w.stateOf(c); state == connAway || state == connAbsent && !w.isElsewhere(c) {
 		return prose{w.connLink(c), {Text: fmt.Sprintf(" (%v)", state)}}
 	}
 	return prose{w.connLink(c)}

@@ -97,7 +97,7 @@ func connectionsOf(ctx context.Context, w *world, q *query) (any, error) {
 		return nil, q.err
 	}
 	return list, w.visitGraph(ctx, func(g *graph.Graph) error {
-		conns := slices.Collect(g.Conns())
+		conns := slices.DeleteFunc(slices.Collect(g.Conns()), w.isElsewhere)
 		if holding != "" {
 			conns = nil
 			if l, ok := w.directory.find(holding); ok {

@@ -43,6 +43,8 @@ type player struct {
 	name, identity string
 	pawn           replication.ID
 	conn           *replication.Conn // nil unless a server has its client
+	// isElsewhere says that the connection only stands for a player on another game server.
+	isElsewhere bool
 }
 
 type graphDirectory struct {
@@ -124,7 +126,9 @@ func (d serverDirectory) player(c graph.Conn) player {
 		peer := conn.Peer()
 		return player{name: cmp.Or(peer.Identity, peer.Address, "a client"), identity: peer.Identity, pawn: conn.Pawn().ID(), conn: conn}
 	}
-	if identity, pawn, ok := d.tools.Absentee(c); ok {
+	if identity, pawn, ok := d.tools.Absentee(c); ok && identity == "" {
+		return player{name: "a player on another game server", isElsewhere: true}
+	} else if ok {
 		return player{name: identity, identity: identity, pawn: pawn}
 	}
 	return player{name: "a recorder"}

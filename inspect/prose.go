@@ -54,6 +54,9 @@ func (w *world) connLink(c graph.Conn) span {
 	if !w.graph.Connected(c) {
 		return span{Text: "a connection that has gone"}
 	}
+	if w.isElsewhere(c) {
+		return span{Text: w.directory.player(c).name}
+	}
 	return span{Text: w.directory.player(c).name, Connection: handleText(c)}
 }
 

@@ -75,6 +75,10 @@ func (p *picture) addTerritory(w *world) {
 	p.Bounds = p.Bounds.including(grid.West, grid.South).including(grid.West+float64(grid.Columns)*grid.Side, grid.South+float64(grid.Rows)*grid.Side)
 }
 
+func (w *world) isElsewhere(c graph.Conn) bool {
+	return w.graph.Reserved(c) && w.directory.player(c).isElsewhere
+}
+
 func (w *world) ghostFacts(a graph.Actor) []fact {
 	shard := w.shard()
 	if shard == nil {

@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -12,6 +13,8 @@ import (
 	"github.com/repgraph/repgraph/internal/feed"
 	"github.com/repgraph/repgraph/internal/introspect"
 	"github.com/repgraph/repgraph/internal/kv"
+	"github.com/repgraph/repgraph/netcore/memory"
+	"github.com/repgraph/repgraph/replication"
 )
 
 // A sharedWorld has two game servers, whose cells meet where x is zero.
@@ -21,6 +24,24 @@ type sharedWorld struct {
 	network *bus.Network
 	store   *kv.Memory
 	now     time.Time
+
+	afterFrame func()
+}
+
+// join connects a player through a gateway.
+func (w *sharedWorld) join(identity string) {
+	gateway := replication.NewGateway(introspect.Key{}, feed.NewEndpoint(w.network.NewPort(), 9), replication.GatewayConfig{})
+	network := memory.NewNetwork(1)
+	serve := func() { must(0, gateway.Step(w.now, network)) }
+	w.afterFrame = serve
+	w.play(30)
+	client, link := must(replication.NewClient(w.games[0].schema, replication.ClientConfig{})), must(network.Dial(memory.DialConfig{Identity: identity}))
+	w.afterFrame = func() {
+		serve()
+		client.Receive(w.now, link)
+		client.Send(w.now, link)
+	}
+	w.play(60)
 }
 
 func (w *sharedWorld) add(t *testing.T, g *game, name string) {
@@ -43,26 +64,34 @@ func (w *sharedWorld) play(frames int) {
 				g.Send(w.now)
 			}
 		}
+		w.afterFrame()
 	}
 }
 
 func aSharedWorldShowsItsCellsGhostsAndHandovers(t *testing.T, browser *browsertest.Browser) {
 	s := newSite(t, Config{Timeout: time.Minute})
 	west, east := s.addGame("game"), newSite(t, Config{}).addGame("game")
-	w := &sharedWorld{network: bus.NewNetwork(1), store: kv.NewMemory(1), now: time.Unix(1e9, 0)}
+	w := &sharedWorld{network: bus.NewNetwork(1), store: kv.NewMemory(1), now: time.Unix(1e9, 0), afterFrame: func() {}}
 	w.add(t, west, "west")
 	w.add(t, east, "<b>east")
 	west.chests.Spawn(west.Server, chest{Pos: at(-50, 50)})
 	ghost := east.chests.Spawn(east.Server, chest{Pos: at(50, 50)}).ID()
 	west.players.Spawn(west.Server, pawn{Pos: at(-60, -50)})
-	for _, g := range w.games { // each throws the pawn to the other
+	for _, g := range w.games { // each throws the nameless pawn to the other
+		g.OnJoin(func(c *replication.Conn) { g.players.Pawn(c).Edit().Pos = at(-60, 0) })
 		g.tick = func() {
 			for p := range g.players.All(g.Server) {
-				if g.Frame()%20 == 0 {
+				if g.Frame()%20 == 0 && p.Get().Name == "" {
 					p.Edit().Pos.X *= -1
 				}
 			}
 		}
+	}
+	w.join("eve")
+	west.players.Pawn(west.conn("eve")).Edit().Pos.X = 60
+	w.play(30)
+	if len(slices.Collect(west.Graph().Conns())) != 1 {
+		t.Fatal("nothing stands for the player that has moved on")
 	}
 	var playing sync.WaitGroup
 	t.Cleanup(playing.Wait)
@@ -81,6 +110,7 @@ func aSharedWorldShowsItsCellsGhostsAndHandovers(t *testing.T, browser *browsert
 	p.click(50, 50)
 	p.waitForText("actor", fmt.Sprint("Chest ", ghost))
 	p.waitForText("actor", "<b>east has this actor")
+	p.waitForText("connections", "There are none")
 	p.Click(p.Centre("#legend summary"))
 	for _, text := range []string{"1 cell; this server", "<b>east", "ghost", "departure"} {
 		p.waitForText("legend", text)

@@ -137,7 +137,7 @@ export class WorldMap {
 
     if (picture.density && this.#density) painter.density(picture.density, this.#density);
     if (shown("cells")) painter.cells(picture.cells);
-    if (picture.territory) drawTerritory(painter, picture.territory);
+    const nameServers = picture.territory && drawTerritory(painter, picture.territory);
     painter.volumes(picture.volumes);
     if (!focused && ranges.length > 0) painter.cullCircles(picture.viewers, ranges[ranges.length - 1].distance);
     painter.dots(this.#dots, radius, focused ? 0.3 : 1);
@@ -145,6 +145,7 @@ export class WorldMap {
     painter.statuses(picture.held, radius);
     if (shown("viewers")) painter.viewers(picture.viewers);
     if (picture.territory) drawHandovers(painter, picture.territory);
+    nameServers?.();
     for (const viewer of picture.focus) painter.focus(viewer, ranges);
     this.#drawPick(painter, picture);
     painter.ruler();

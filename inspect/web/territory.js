@@ -27,9 +27,10 @@ export const territoryCaption = (territory) =>
     : "";
 
 /**
- * Tints each cell in its server's colour, and outlines and names each server's ground.
+ * Tints each cell in its server's colour, and outlines each server's ground.
  * @param {Painter} painter
  * @param {Territory} territory
+ * @returns {() => void} what writes the servers' names, which go over the actors
  */
 export function drawTerritory(painter, { west, south, side, columns, owners, epochs, servers }) {
   const { context, camera } = painter;
@@ -56,13 +57,15 @@ export function drawTerritory(painter, { west, south, side, columns, owners, epo
     if (top < (corners.get(owner)?.[1] ?? Infinity) && bottom > 80) corners.set(owner, [left, top]);
   });
   context.globalAlpha = 1;
-  for (const { number, name, self } of servers) {
-    const corner = corners.get(number);
-    if (!corner) continue;
-    context.fillStyle = serverColor(number);
-    const belowTheTools = Math.max(corner[1] + 18, 68);
-    painter.label(name.slice(0, 40) + (self ? " (this server)" : ""), Math.max(corner[0], 0) + 8, belowTheTools);
-  }
+  return () => {
+    for (const { number, name, self } of servers) {
+      const corner = corners.get(number);
+      if (!corner) continue;
+      context.fillStyle = serverColor(number);
+      const belowTheTools = Math.max(corner[1] + 18, 68);
+      painter.label(name.slice(0, 40) + (self ? " (this server)" : ""), Math.max(corner[0], 0) + 8, belowTheTools);
+    }
+  };
 }
 
 /**
