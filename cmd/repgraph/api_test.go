@@ -123,6 +123,7 @@ func TestAPIOfTheJSONOutput(t *testing.T) {
 		"serve":        {{"--policy", rules, "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0"}},
 		"schema":       {{schema}, {schema, "-o", filepath.Join(scratch, "new.ts")}},
 		"schema diff":  {{schema, schema}},
+		"loadtest":     {{lobbyServer(t), "--bots", "1", "--duration", "1s"}},
 		// The first prints lines, not a result, and the second what api/policy.txt records.
 		"replay dump":   nil,
 		"policy schema": nil,

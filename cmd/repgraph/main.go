@@ -35,6 +35,8 @@ type commandLine struct {
 	Cluster clusterCommand `cmd:"" help:"Ask how a cluster stands."`
 	Schema  schemaCommand  `cmd:"" help:"Turn a schema into TypeScript types, or compare two."`
 
+	Loadtest loadtestCommand `cmd:"" help:"Join many bots to a running server, and report how it holds up."`
+
 	DemoServer demoServerCommand `cmd:"" hidden:"" help:"Be the game server of a demo with gateways."`
 
 	JSON    bool        `help:"Print one JSON object on standard output, and JSON lines on standard error."`

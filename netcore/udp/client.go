@@ -27,6 +27,24 @@ type Client struct {
 //
 // It tries each of the host's addresses, and presents the token to the first that answers.
 func Dial(ctx context.Context, address string, config DialConfig) (*Client, error) {
+	return dial(ctx, address, config, openAlone)
+}
+
+// An opener returns a dialer whose socket gives it what the server sends.
+type opener func(server netip.AddrPort, config DialConfig) (*dialer, error)
+
+// openAlone gives a dialer a socket of its own.
+func openAlone(server netip.AddrPort, config DialConfig) (*dialer, error) {
+	conn, err := bindFor(server.Addr())
+	if err != nil {
+		return nil, err
+	}
+	d := newDialer(newSocket(udpsock.Plain(conn, 1<<20), 1, newSendQueue(), nil), server, config)
+	d.socket.start(d.receive)
+	return d, nil
+}
+
+func dial(ctx context.Context, address string, config DialConfig, open opener) (*Client, error) {
 	if err := message.CheckToken(config.Token); err != nil {
 		return nil, err
 	}
@@ -39,18 +57,16 @@ func Dial(ctx context.Context, address string, config DialConfig) (*Client, erro
 	if err != nil {
 		return nil, fmt.Errorf("dial udp %s: %w", address, err)
 	}
-	return dialAny(ctx, servers, config)
+	return dialAny(ctx, servers, config, open)
 }
 
-func dialAny(ctx context.Context, servers []netip.AddrPort, config DialConfig) (*Client, error) {
+func dialAny(ctx context.Context, servers []netip.AddrPort, config DialConfig, open opener) (*Client, error) {
 	discard := func(d *dialer) { _ = d.hangUp() }
 	reach := func(ctx context.Context, server netip.AddrPort) (*dialer, error) {
-		conn, err := bindFor(server.Addr())
+		d, err := open(server, config)
 		if err != nil {
 			return nil, fmt.Errorf("dial udp %v: %w", server, err)
 		}
-		d := newDialer(newSocket(udpsock.Plain(conn, 1<<20), 1, newSendQueue(), nil), server, config)
-		d.socket.start(d.receive)
 		if err := d.greet(ctx); err != nil {
 			discard(d)
 			return nil, err

@@ -59,7 +59,7 @@ func TestDialGoesOnFromASilentAddressToTheNext(t *testing.T) {
 	defer silent.Close()
 	l, server := listen(t, Config{})
 	servers := []netip.AddrPort{gate.AddrPort(silent.LocalAddr()), gate.AddrPort(l.Addr())}
-	tt.Join(t, server, tt.Must(dialAny(t.Context(), servers, DialConfig{}))).Exchange(t, "the second")
+	tt.Join(t, server, tt.Must(dialAny(t.Context(), servers, DialConfig{}, openAlone))).Exchange(t, "the second")
 }
 
 func TestAServersRefusalDoesNotWaitForASilentAddress(t *testing.T) {
@@ -68,6 +68,6 @@ func TestAServersRefusalDoesNotWaitForASilentAddress(t *testing.T) {
 	defer silent.Close()
 	l, _ := listen(t, Config{})
 	servers := []netip.AddrPort{gate.AddrPort(l.Addr()), gate.AddrPort(silent.LocalAddr())}
-	_, err := dialAny(t.Context(), servers, DialConfig{ServerKey: PublicKey{1}})
+	_, err := dialAny(t.Context(), servers, DialConfig{ServerKey: PublicKey{1}}, openAlone)
 	tt.WantReason(t, err, netcore.Refused, "pins")
 }

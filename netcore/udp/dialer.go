@@ -25,6 +25,7 @@ const (
 // A dialer takes a client through the handshake, and is then its role in the session.
 type dialer struct {
 	socket    *socket
+	release   func() error // gives up the socket
 	hub       *hub.Hub
 	server    route
 	config    DialConfig
@@ -42,6 +43,7 @@ func newDialer(s *socket, server netip.AddrPort, config DialConfig) *dialer {
 	ephemeral := GenerateKey()
 	return &dialer{
 		socket:    s,
+		release:   s.close,
 		hub:       hub.ForClient(),
 		server:    route{Peer: server, Local: udpsock.LocalIP(s.conn)},
 		config:    config,
@@ -162,14 +164,14 @@ func (d *dialer) unopened(_ *session, why netcore.Reason) { offer(d.verdict, err
 
 func (d *dialer) forget(*session) {}
 
-// hangUp tells the server that the client is going, and closes the socket.
+// hangUp tells the server that the client is going, and gives up the socket.
 func (d *dialer) hangUp() error {
 	why := netcore.Reason{Code: netcore.Left}
 	d.hub.Shut(why)
 	if s := d.session.Load(); s != nil {
 		closeAndWait(why, s)
 	}
-	err := d.socket.close()
+	err := d.release()
 	if s := d.session.Load(); s != nil { // it may have begun meanwhile
 		abandon(s)
 	}

@@ -35,6 +35,7 @@ type Client struct {
 	samplers map[int]sampler // by call number
 
 	drawnCalls []drawnCall
+	skims      bool // see [Client.Skim]
 
 	now  time.Duration
 	err  error

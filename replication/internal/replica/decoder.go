@@ -93,6 +93,9 @@ func (d *decoder) payload(c *Client, data []byte, obsolete uint64) (payload, err
 	if r.Err() == nil && h.Frame <= obsolete {
 		return payload{}, errSuperseded
 	}
+	if c.skims {
+		return payload{Header: h}, r.Err()
+	}
 	d.begin(&c.session.glossary, len(data))
 	d.height = h.Height
 	for !wire.AtEnd(r) {

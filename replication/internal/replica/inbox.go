@@ -168,6 +168,9 @@ func (s *session) checkLevelData(p payload) error {
 // takeFragmented acts on a fragmented message, or on the same bytes from a State message.
 func (s *session) takeFragmented(data []byte) {
 	c := s.client
+	if c.skims {
+		return
+	}
 	if fragmented, err := c.decoder.fragmented(c, data); err == nil {
 		s.applyState(fragmented)
 		s.takeLargeCall(fragmented, len(data))

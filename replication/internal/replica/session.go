@@ -159,7 +159,11 @@ func (s *session) takeAcks(packet []byte) {
 // is malformed ends the session.
 func (s *session) takeMessage(msg []byte) {
 	c, r := s.client, bitio.NewReader(msg)
-	switch wire.ReadMessageKind(r) {
+	kind := wire.ReadMessageKind(r)
+	if c.skims && isAboutTheWorld(kind) {
+		return
+	}
+	switch kind {
 	case wire.MessageClock:
 		s.takeClock(r)
 	case wire.MessageTicket:

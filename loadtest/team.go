@@ -1,0 +1,77 @@
+package loadtest
+
+import (
+	"context"
+	"slices"
+	"time"
+)
+
+// teamSize is as many bots as share a socket of a udp.Pool.
+const teamSize = 32
+
+// A team is bots that play their frames together on one goroutine. Teams start at
+// different moments, so the server's packets do not all come at once.
+type team struct {
+	run      *run
+	arrivals <-chan *bot
+	bots     []*bot
+}
+
+func (t *team) play(ctx context.Context) {
+	next, timer := time.Now(), time.NewTimer(0)
+	defer timer.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			for _, b := range t.bots {
+				t.dismiss(b)
+			}
+			return
+		case b := <-t.arrivals:
+			if t.run.Play != nil {
+				b.tick = t.run.Play(b.number, b.client)
+			}
+			t.bots = append(t.bots, b)
+		case <-timer.C:
+			now, interval := time.Now(), t.interval()
+			late := now.Sub(next) > interval
+			if late {
+				next = now
+			}
+			t.step(now, late)
+			next = next.Add(interval)
+			timer.Reset(time.Until(next))
+		}
+	}
+}
+
+// interval returns the length of the server's frame, as far as that is known.
+func (t *team) interval() time.Duration {
+	rate := 30
+	if len(t.bots) > 0 {
+		rate = t.bots[0].client.TickRate()
+	}
+	return time.Second / time.Duration(rate)
+}
+
+func (t *team) step(now time.Time, late bool) {
+	for _, b := range t.bots {
+		b.step(now)
+	}
+	for _, b := range t.bots { // together, so that a shared socket writes one batch
+		b.link.Flush()
+	}
+	t.run.tally.measure(t.bots, now, late)
+	t.bots = slices.DeleteFunc(t.bots, func(b *bot) bool {
+		if b.ended != nil {
+			t.dismiss(b)
+		}
+		return b.ended != nil
+	})
+}
+
+// dismiss does not wait for the server to answer, which would hold up the rest.
+func (t *team) dismiss(b *bot) {
+	b.client.Close()
+	t.run.running.Go(b.hangUp)
+}
