@@ -4,6 +4,8 @@
 // one player does. A [Player] is a transport: an ordinary client that is given
 // one calls the game's usual callbacks, with pause, speed and seek.
 //
+// [KeepLast] keeps only the last few seconds, from which to cut a kill-cam.
+//
 // A replay carries its schema, so it still plays after the game's structs have
 // changed, and "repgraph replay" reads it with no game code. docs/replays.md
 // gives the rules and the format.

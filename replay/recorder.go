@@ -50,12 +50,9 @@ func Record(server *replication.Server, out io.Writer, config Config) (r *Record
 	if config.CheckpointFrames < 0 || config.MaxQueue < 0 {
 		return nil, errors.New("replay: a count in Config is negative; use zero for its default")
 	}
-	var player graph.Conn
-	if c := config.Follow; c != nil {
-		player = c.InGraph()
-		if server.ConnOf(player) != c {
-			return nil, errors.New("replay: the connection to follow has left, or is another server's")
-		}
+	player, err := handleOf(server, config.Follow)
+	if err != nil {
+		return nil, err
 	}
 	r = &Recorder{out: out, config: config, data: map[layout.ID][]byte{}}
 	r.stop, err = server.Tools(introspect.Key{}).Record((*serverRecorder)(r), player)
@@ -63,6 +60,17 @@ func Record(server *replication.Server, out io.Writer, config Config) (r *Record
 		return nil, fmt.Errorf("replay: %w", err)
 	}
 	return r, nil
+}
+
+// handleOf returns a player's connection in the graph, or for nil the zero one.
+func handleOf(server *replication.Server, player *replication.Conn) (graph.Conn, error) {
+	if player == nil {
+		return graph.Conn{}, nil
+	}
+	if server.ConnOf(player.InGraph()) != player {
+		return graph.Conn{}, errors.New("replay: the connection to follow has left, or is another server's")
+	}
+	return player.InGraph(), nil
 }
 
 // SetFrameData stores a copy of the game's own bytes with this frame, for

@@ -7,6 +7,7 @@ import (
 	"github.com/repgraph/repgraph/internal/fastpath"
 	"github.com/repgraph/repgraph/internal/feed"
 	"github.com/repgraph/repgraph/internal/introspect"
+	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/replayfile"
 	"github.com/repgraph/repgraph/internal/schema"
 	"github.com/repgraph/repgraph/replication/internal/recording"
@@ -27,13 +28,22 @@ type tools struct{ server *Server }
 
 // Record implements [introspect.Server].
 func (t tools) Record(sink replayfile.Recorder, player graph.Conn) (stop func(), err error) {
+	return t.record(sink, player, layout.Replay)
+}
+
+// RecordAsSent implements [introspect.Server].
+func (t tools) RecordAsSent(sink replayfile.Recorder, player graph.Conn) (stop func(), err error) {
+	return t.record(sink, player, 0)
+}
+
+func (t tools) record(sink replayfile.Recorder, player graph.Conn, added layout.Traits) (stop func(), err error) {
 	s := t.server
 	if s.recordings.Driver == nil {
 		return nil, errors.New("the server's custom Driver is not Recordable")
 	}
 	var follow recording.Player
 	if c := s.ConnOf(player); c != nil {
-		follow = recording.Player{Handle: player, Traits: c.peer.out.Traits}
+		follow = recording.Player{Handle: player, Traits: c.peer.out.Traits, Added: added}
 	}
 	return s.recordings.Start(sink, s.catalog.JSON, follow)
 }

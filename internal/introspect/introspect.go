@@ -44,6 +44,8 @@ type Server interface {
 	PolicyRefusal() error
 	// RefusePolicy notes that for a policy that could not even be read.
 	RefusePolicy(why error)
+	// RecordAsSent is Record, except that a connection gets no field for its being a replay, and lacks none.
+	RecordAsSent(sink replayfile.Recorder, player graph.Conn) (stop func(), err error)
 	// DisableFastPaths has the server, and its graph, take the simple paths in their place.
 	DisableFastPaths(fastpath.Set)
 	// ServeGateways has the server take players from the gateways on an endpoint's bus. Its

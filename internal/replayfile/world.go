@@ -45,6 +45,10 @@ type Event struct {
 	// Call is a call's number in the schema.
 	Call int
 	Args map[string]any
+
+	// The record itself is so many bits of this.
+	record bitio.Reader
+	bits   int
 }
 
 func newWorld(schema *Schema) *World {
@@ -81,6 +85,7 @@ func (w *World) apply(frame uint64, payload []byte, visit func(Event)) error {
 	r := bitio.NewReader(payload)
 	w.Clock, w.Data = readClock(r, frame), nil
 	for r.Err() == nil {
+		start := *r
 		switch kind := Kind(r.Bits(kindBits)); kind {
 		case end:
 			return r.Err()
@@ -96,6 +101,7 @@ func (w *World) apply(frame uint64, payload []byte, visit func(Event)) error {
 			if r.Err() != nil {
 				return fmt.Errorf("object %d: %w", id, r.Err())
 			} else if visit != nil {
+				event.record, event.bits = start, r.Pos()-start.Pos()
 				visit(event)
 			}
 		}

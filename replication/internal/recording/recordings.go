@@ -30,6 +30,7 @@ type Driver interface {
 type Player struct {
 	Handle graph.Conn
 	Traits func(*store.Object) layout.Traits
+	Added  layout.Traits // those that the recording has besides
 }
 
 // Recordings are those of one world, of which there are usually none.

@@ -22,7 +22,7 @@ func (r *recording) state(st *stay, o *store.Object) {
 func (r *recording) write(out *replayfile.Frame, st *stay, o *store.Object) {
 	to := store.Recipient{Traits: layout.Simulated | layout.Replay}
 	if !r.seesAll() {
-		to = store.Recipient{Traits: r.Traits(o) | layout.Replay, Conn: store.Handle(r.Handle)}
+		to = store.Recipient{Traits: r.Traits(o) | r.Added, Conn: store.Handle(r.Handle)}
 	}
 	version := o.VersionFor(to.Conn)
 	if st.baseline != 0 && o.TeleportedAfter(st.baseline) {
