@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/repgraph/repgraph/replication"
 	"github.com/repgraph/repgraph/spatial"
