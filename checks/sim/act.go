@@ -12,7 +12,8 @@ type action struct {
 }
 
 func allActions() []action {
-	return slices.Concat(stateActions(), placedActions(), graphActions(), audienceActions(), callActions(), requestActions(), clientActions(), saveActions())
+	return slices.Concat(stateActions(), placedActions(), graphActions(), audienceActions(), callActions(), requestActions(), clientActions(),
+		saveActions(), gatewayActions())
 }
 
 // newRepertoire returns the actions of the run's features, each as many times as

@@ -40,7 +40,7 @@ func withSession(do func(*run, *actor, *session) bool) func(*run, *actor, *sessi
 }
 
 func (r *run) swapPolicy(*actor, *session) bool {
-	if r.frame < r.swappedAt+10 {
+	if r.frame < r.swappedAt+10 || slices.ContainsFunc(r.gateways, (*gateway).isReloading) {
 		return false
 	}
 	r.swappedAt = r.frame

@@ -215,6 +215,9 @@ func (r *run) drift(a *actor) {
 func (r *run) jump(a *actor, _ *session) bool {
 	if a.class.position >= 0 {
 		middle, size := r.room(a)
+		if r.districts > 1 && a.carrier == nil && r.flip() {
+			middle = r.anyDistrict()
+		}
 		to := middle.plus(r.point(size))
 		r.log("%v: it jumps to %v", a, to)
 		r.writePosition(r.write(&a.object).Field(a.class.position), to)

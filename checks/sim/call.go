@@ -33,6 +33,8 @@ func (c *call) isFor(s *session) bool {
 	return c.only == s || c.only == nil && (c.group == "" || slices.Contains(c.members, s))
 }
 
+func (c *call) isAddressed() bool { return c.only != nil || c.group != "" }
+
 func (r *run) newCall(on *object) (*call, message) {
 	var m message
 	args := reflect.ValueOf(&m).Elem()

@@ -29,7 +29,7 @@ func (r *run) heal() {
 			r.step()
 		}
 		v := r.divergence()
-		if sent := r.server.Stats().Updates; v == nil && sent != updates {
+		if sent := r.updatesSent(); v == nil && sent != updates {
 			v, updates = r.violation(bounds, "the server goes on sending state, though nothing changes"), sent
 		}
 		calm++
@@ -40,6 +40,20 @@ func (r *run) heal() {
 			}
 		}
 	}
+	if r.toldSeen != nil && r.has(Gateways) {
+		r.reach("viewers checked through gateways")
+		r.checkSeen()
+	}
+}
+
+func (r *run) updatesSent() uint64 {
+	sent := r.server.Stats().Updates
+	for _, g := range r.gateways {
+		if g.mirror != nil {
+			sent += g.mirror.Stats().Updates
+		}
+	}
+	return sent
 }
 
 // putToSleep makes some waking actors dormant. What was written before must arrive
@@ -88,6 +102,9 @@ func (r *run) divergence() *Violation {
 			return r.violation(bounds, "the server never lets go of %v", s)
 		}
 	}
+	if v := r.clusterDivergence(); v != nil {
+		return v
+	}
 	for _, p := range r.players {
 		if v := cmp.Or(p.divergence(), p.requestDivergence()); v != nil {
 			return v
@@ -120,7 +137,7 @@ func (p *player) divergence() *Violation {
 		return p.violation(calls, "%v never gets %v", s, s.calls.firstOwed())
 	case s.commands.firstOwed() != nil:
 		return p.violation(calls, "the server never gets %v from %v", s.commands.firstOwed(), s)
-	case s.conn.Stats().QueuedBytes > 0 || s.levels.heard != s.levels.sent || len(p.deferred) > 0:
+	case s.served().Stats().QueuedBytes > 0 || s.levels.heard != s.levels.sent || len(p.deferred) > 0:
 		return p.violation(bounds, "the queues of %v never drain", s)
 	}
 	for _, level := range p.levels {
@@ -162,7 +179,7 @@ func (p *player) stayDivergence(st *stay) *Violation {
 	case st.status == graph.StatusWaiting && st.session.channels >= p.rules.maxChannels:
 		p.reach("channel limit met")
 	case !st.entered || st.replica.Stale():
-		return p.violation(convergence, "%v never enters. %v The link has %+v", st, p.explain(st), st.session.conn.Stats())
+		return p.violation(convergence, "%v never enters. %v The link has %+v", st, p.explain(st), st.session.served().Stats())
 	default:
 		if shown := sightOf(st.replica); !st.agrees(shown, len(st.views)-1) {
 			return p.violation(convergence, "%v never gets its last state. %s", st, st.contrast(shown, len(st.views)-1))

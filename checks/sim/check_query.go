@@ -26,7 +26,9 @@ func (r *run) checkQueries() {
 			}
 		}
 	}
-	r.checkSeen()
+	if !r.has(Gateways) { // their word comes later, and is checked once healed
+		r.checkSeen()
+	}
 	r.checkNear(r.whereIs(pick(d, r.actors...)).plus(d.point(2)), pick(d, 0, 3, 10, 30, 200.0))
 }
 

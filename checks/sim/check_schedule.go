@@ -12,8 +12,15 @@ func (r *run) readStatuses(s *session) {
 		s.stay(a).status = graph.StatusAbsent
 	}
 	s.channels = 0
-	for handle, status := range r.graph.Held(s.conn.InGraph()) {
-		s.stay(r.byHandle[handle]).status = status
+	planner, conn := r.planner(s)
+	byHandle := r.byHandle
+	if s.seat != nil {
+		byHandle = s.seat.gateway.mirrored
+	}
+	for handle, status := range planner.Held(conn) {
+		if a := byHandle[handle]; a != nil { // a gateway may have had one for this frame alone
+			s.stay(a).status = status
+		}
 		if status == graph.StatusOpen || status == graph.StatusClosing {
 			s.channels++
 		}
@@ -41,14 +48,21 @@ func (r *run) checkStatus(st *stay) {
 	}
 }
 
-func (r *run) explain(st *stay) graph.Explanation {
-	why, err := r.graph.Explain(st.actor.inGraph, st.session.conn.InGraph())
-	r.must(err)
+func (r *run) explain(st *stay) any {
+	planner, conn := r.planner(st.session)
+	handle := st.actor.inGraph
+	if seat := st.session.seat; seat != nil {
+		handle = seat.gateway.handleOf(st.actor)
+	}
+	why, err := planner.Explain(handle, conn)
+	if err != nil {
+		return "Its graph does not have it."
+	}
 	return why
 }
 
 // hindrances are the features that can hold a change back for any length of time.
-const hindrances = Drops | Pauses | SlowClients | Limits | Dormancy | LargeState | Deferred | Bursts | LargeCalls
+const hindrances = Drops | Pauses | SlowClients | Limits | Dormancy | LargeState | Deferred | Bursts | LargeCalls | busFaults
 
 // disturbances are the features whose actions may bring any actor's update forward.
 const disturbances = Churn | Swaps | Settings | Vetoes | Scopes | Levels | Groups | Viewers | Owners | Disbanding | Farewells | ClockSteps

@@ -37,7 +37,7 @@ func (r *run) checkWire(s *session) {
 	if w.largest+transportOverhead > r.rules.packetSize {
 		r.fail(bounds, "%v is sent %d bytes in one packet, with a packet_size of %d", s, w.largest, r.rules.packetSize)
 	}
-	if s.joined() {
+	if s.isPlanned() {
 		r.checkBudget(s)
 		r.checkSilence(s)
 	}

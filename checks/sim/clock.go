@@ -26,6 +26,10 @@ func (r *run) stepClock(c *clock, whose any) bool {
 }
 
 func (r *run) stepServerClock(*actor, *session) bool {
+	if r.has(Gateways) && r.flip() {
+		g := pick(r.dice, r.gateways...)
+		return r.stepClock(&g.clock, g)
+	}
 	return r.stepClock(&r.serverClock, "the server")
 }
 

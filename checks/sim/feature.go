@@ -70,14 +70,21 @@ const (
 	Horde       // enough actors move for workers to share the commit
 	Workers     // it is played again with 4 of them
 	SimplePaths // and without the engine's fast paths
+	Gateways    // the clients come through one to three
+	BusFaults   // messages between those and the server are lost, repeated and delayed
+	Partitions  // of the bus, and pauses of gateways
 
 	// All is every feature.
-	All = SimplePaths<<1 - 1
+	All = Partitions<<1 - 1
+
+	// Clustered is the features that have a run go through gateways.
+	Clustered = Gateways | busFaults
 
 	// Heavy is the features that make a run many times longer.
 	Heavy = Crowd | Marathon | Throng | Stragglers | Horde
 
 	linkFaults = Loss | Duplication | Reordering | Latency
+	busFaults  = BusFaults | Partitions
 )
 
 func featureNames() []string {
@@ -86,7 +93,7 @@ func featureNames() []string {
 		collections large-state references subobjects placed polled deferred calls commands inputs mismatches refusals disbanding
 		farewells panics unmarked bursts fast-clients clock-steps names large-calls drops builds
 		saves restarts far crowd marathon throng stragglers horde workers
-		simple-paths`)
+		simple-paths gateways bus-faults partitions`)
 }
 
 // String returns the names, joined by commas.
@@ -147,6 +154,19 @@ func pickTwins(seed uint64) Features {
 		return SimplePaths
 	}
 	return 0
+}
+
+// withGateways sends one seed in five through gateways, and gives most that go so some faults of
+// the bus. It has dice of its own.
+func withGateways(f Features, config Config) Features {
+	if config.Without&Gateways != 0 || f&Clustered == 0 && config.Seed%5 != 3 {
+		return f &^ Clustered
+	}
+	d := newDice(^config.Seed)
+	if f&(linkFaults|hindrances) != 0 && d.chance(0.7) {
+		f |= Clustered & Features(d.Uint64()|d.Uint64())
+	}
+	return (f | Gateways) &^ config.Without
 }
 
 // withHeavy adds a heavy feature for a few seeds, and takes out those that would hide

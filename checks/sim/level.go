@@ -44,7 +44,12 @@ func (r *run) hearLevels(s *session) {
 	for _, level := range levelNames() {
 		// One veto proves nothing, as a rider may have it from its carrier's level.
 		isLetThrough := func(a *actor) bool {
-			return a.level == level && !a.dead && !a.tornOff && r.explain(s.stay(a)).Veto != graph.VetoLevel
+			if a.level != level || a.dead || a.tornOff {
+				return false
+			}
+			why, err := r.graph.Explain(a.inGraph, s.conn.InGraph())
+			r.must(err)
+			return why.Veto != graph.VetoLevel
 		}
 		if slices.ContainsFunc(r.actors, isLetThrough) {
 			l.loaded = append(l.loaded, level)

@@ -34,10 +34,16 @@ func (r *run) mayPanic(in string) {
 	}
 }
 
-// predicate is that of filters. It panics in place of some of its noes.
+// predicate is that of filters. It lets a replay have all.
 func (r *run) predicate(_ *graph.Graph, conn graph.Conn, a graph.Actor) bool {
-	allowed := r.allows(conn, a)
-	if !allowed && r.has(Panics) && !r.healing && mix(r.frame, uint64(a.Index))>>32%16 == 0 {
+	c := r.server.ConnOf(conn)
+	return c == nil || r.askFog(r.fog, c.Data.(*session), r.byHandle[a])
+}
+
+// askFog panics in place of some of its noes.
+func (r *run) askFog(fog uint64, s *session, a *actor) bool {
+	allowed := allows(fog, s, a)
+	if !allowed && r.has(Panics) && !r.healing && mix(r.frame, uint64(a.index))>>32%16 == 0 {
 		panic(r.newMishap("a predicate"))
 	}
 	return allowed

@@ -1,13 +1,9 @@
 package sim
 
 import (
-	"math/rand/v2"
-	"strconv"
 	"time"
 
-	"github.com/repgraph/repgraph/internal/introspect"
 	"github.com/repgraph/repgraph/netcore"
-	"github.com/repgraph/repgraph/netcore/memory"
 	"github.com/repgraph/repgraph/replication"
 )
 
@@ -36,8 +32,6 @@ func (r *run) graceOfRun() time.Duration {
 }
 
 func (r *run) watchOutages() {
-	secrets := rand.NewChaCha8([32]byte{})
-	r.server.Tools(introspect.Key{}).SetRandom(func(b []byte) { _, _ = secrets.Read(b) }) // it never fails
 	r.server.OnAway(func(conn *replication.Conn, why netcore.Reason) {
 		s := conn.Data.(*session)
 		r.log("%v is away: %v", s, why)
@@ -113,16 +107,14 @@ func (p *player) endOutage() {
 		conditions = p.newConditions()
 	}
 	p.log("%v dials to resume, over %+v", s, conditions)
-	var err error
-	p.link, err = p.network.Dial(memory.DialConfig{Identity: strconv.Itoa(s.identity), Conditions: conditions, Tap: s.wire.tap})
-	p.must(err)
+	p.openLink(s, conditions)
 	s.linkless = false
 }
 
 // checkSilence checks that a session that is away was sent nothing in this frame.
 func (r *run) checkSilence(s *session) {
 	const refusalSize = 1 // a request may come late, over a link that the client has given up
-	if s.awayOnServer && s.wire.largest > refusalSize {
+	if s.served().Away() && s.wire.largest > refusalSize {
 		r.fail(bounds, "%v is away, and is sent %d bytes", s, s.wire.bytes)
 	}
 }

@@ -117,12 +117,25 @@ func (p *player) dial() {
 // connect gives the client a new link.
 func (p *player) connect(s *session) {
 	conditions := p.newConditions()
-	if p.healing || p.has(Throng) && p.frame == 0 { // a throng joins in one frame
+	if p.healing || p.has(Throng) && p.frame == p.populatedAt { // a throng joins in one frame
 		conditions = netcore.Conditions{}
 	}
 	p.log("%v dials, over %+v", s, conditions)
+	if p.has(Gateways) {
+		s.gateway = pickIf(p.dice, p.gateways, (*gateway).takesPlayers)
+		p.log("%v comes through %v", s, s.gateway)
+	}
+	p.openLink(s, conditions)
+}
+
+// openLink dials a session's gateway, or else the server.
+func (p *player) openLink(s *session, conditions netcore.Conditions) {
+	network := p.network
+	if s.gateway != nil {
+		network = s.gateway.network
+	}
 	var err error
-	p.link, err = p.network.Dial(memory.DialConfig{Identity: strconv.Itoa(s.identity), Conditions: conditions, Tap: s.wire.tap})
+	p.link, err = network.Dial(memory.DialConfig{Identity: strconv.Itoa(s.identity), Conditions: conditions, Tap: s.wire.tap})
 	p.must(err)
 }
 

@@ -22,7 +22,19 @@ func (d dice) point(limit float64) point {
 	return point{d.lattice(limit), d.lattice(limit), d.lattice(limit / 2)}
 }
 
-func (r *run) anywhere() point { return r.centre.plus(r.point(worldSize)) }
+// districtGap is how far apart the districts of a world with gateways lie. No distance that culls reaches
+// from one to the next, so a gateway does not mirror them all.
+const districtGap = 1024
+
+func (r *run) anywhere() point { return r.anyDistrict().plus(r.point(worldSize)) }
+
+// anyDistrict returns the centre of one, and mostly of the first.
+func (r *run) anyDistrict() point {
+	if r.districts < 2 || r.flip() {
+		return r.centre
+	}
+	return r.centre.plus(point{districtGap * float64(r.IntN(r.districts))})
+}
 
 // within reports whether a box, given by its middle and half its size, is at most
 // radius from an eye. The axis ignored, unless it is -1, does not count.

@@ -52,7 +52,7 @@ func (r *run) reaches(st *stay) bool {
 func (r *run) gathers(n *node, st *stay) bool {
 	a, s, at := st.actor, st.session, r.whereIs(st.actor)
 	switch {
-	case n.foggy && !r.allows(s.conn.InGraph(), a.inGraph):
+	case n.foggy && !allows(r.fog, s, a):
 		return false
 	case n.volumes != nil:
 		return slices.ContainsFunc(n.volumes, func(b box) bool {
@@ -72,8 +72,8 @@ func (r *run) gathers(n *node, st *stay) bool {
 }
 
 // allows is the fog of the game's filters, which hides a third of all pairs.
-func (r *run) allows(conn graph.Conn, a graph.Actor) bool {
-	return mix(mix(r.fog, uint64(conn.Index)), uint64(a.Index))>>32%3 != 0
+func allows(fog uint64, s *session, a *actor) bool {
+	return mix(mix(fog, uint64(s.index)), uint64(a.index))>>32%3 != 0
 }
 
 // judge works out what the frame that has just been sent allows a session to see.
@@ -83,14 +83,17 @@ func (r *run) judge(s *session) {
 		st := s.stay(a)
 		st.reached = r.reaches(st)
 	}
-	if r.graph.Suspended(s.conn.InGraph()) {
+	if planner, conn := r.planner(s); planner.Suspended(conn) {
 		r.judgeSuspended(s)
 		return
 	}
 	s.framesSuspended = 0
 	for _, a := range r.actors {
+		if s.seat != nil {
+			r.allowForMirror(s.stay(a))
+		}
 		r.advance(s.stay(a))
-		if s.joined() {
+		if s.isPlanned() {
 			r.checkStatus(s.stay(a))
 		}
 	}
@@ -105,5 +108,13 @@ func (r *run) judgeLastFrame(s *session) {
 		}
 	}
 	r.judge(s)
-	r.setPawn(s, nil)
+}
+
+// noteUnowned is for the commands that a session has on their way, which may now be refused.
+func (r *run) noteUnowned(s *session) {
+	for _, a := range r.actors {
+		if a.dead || a.doomed || a.owningSession() != s {
+			s.stay(a).unownedAt = r.frame
+		}
+	}
 }

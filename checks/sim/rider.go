@@ -128,7 +128,11 @@ func (r *run) room(a *actor) (point, float64) {
 	if a.carrier != nil {
 		return point{}, deckSize
 	}
-	return r.centre, worldSize
+	if r.districts < 2 {
+		return r.centre, worldSize
+	}
+	at, _ := asWritten(a)
+	return r.centre.plus(point{max(rounded(at[0]-r.centre[0], districtGap), 0)}), worldSize
 }
 
 func (r *run) board(a *actor, _ *session) bool {

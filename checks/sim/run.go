@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"math/rand/v2"
 	"runtime/debug"
 	"strings"
 	"time"
@@ -40,26 +41,30 @@ type run struct {
 	spreadSave   *spreadSave
 	restarts     int
 	world
+	cluster
 
-	longestTrip time.Duration // that any packet can have taken
-	digests     []uint64      // of all packets, up to each frame
-	sights      []uint64      // of what the clients show after each frame, with SimplePaths
-	reached     map[string]int
-	journal     journal
-	failure     *Violation
+	secretSource *rand.ChaCha8 // for the proofs of resumes
+	populatedAt  uint64
+	longestTrip  time.Duration // that any packet can have taken
+	digests      []uint64      // of all packets, up to each frame
+	sights       []uint64      // of what the clients show after each frame, with SimplePaths
+	reached      map[string]int
+	journal      journal
+	failure      *Violation
 }
 
 // A world is the oracle's record of the game.
 type world struct {
-	rules    *rules
-	centre   point
-	fog      uint64
-	spots    []*spot
-	actors   []*actor // those that live, or died in this frame
-	objects  map[replication.ID]*object
-	byHandle map[graph.Actor]*actor
-	toldSeen map[*actor]bool   // by OnSeen and OnUnseen; nil until the game asks
-	secrets  map[uint64]string // the name of the field that each was written to
+	rules     *rules
+	centre    point
+	districts int
+	fog       uint64
+	spots     []*spot
+	actors    []*actor // those that live, or died in this frame
+	objects   map[replication.ID]*object
+	byHandle  map[graph.Actor]*actor
+	toldSeen  map[*actor]bool   // by OnSeen and OnUnseen; nil until the game asks
+	secrets   map[uint64]string // the name of the field that each was written to
 
 	sessions, joined      []*session
 	absent                []*session // since a restart
@@ -84,7 +89,8 @@ func newRun(g *game, config Config, on engine) *run {
 		now: time.Unix(1e9, 0), network: memory.NewNetwork(config.Seed), reached: map[string]int{},
 		world: world{objects: map[replication.ID]*object{}, byHandle: map[graph.Actor]*actor{}, secrets: map[uint64]string{}},
 	}
-	r.features = (pickFeatures(r.dice) | pickTwins(config.Seed) | config.With) &^ config.Without
+	r.features = withGateways((pickFeatures(r.dice)|pickTwins(config.Seed)|config.With)&^config.Without, config)
+	r.secretSource = rand.NewChaCha8([32]byte{})
 	return r
 }
 
@@ -115,6 +121,8 @@ func (r *run) play() (v *Violation) {
 		frames = 50
 	case r.has(Marathon):
 		frames = 2 * starvation
+	case r.districts > 1 && !r.has(Heavy):
+		frames *= 2 // so that gateways let go of what they no longer need
 	}
 	actions, bustle := r.newRepertoire(), pick(r.dice, 1, 3, 3, 8)
 	for range frames {
@@ -137,6 +145,9 @@ func (r *run) start() {
 	if r.has(Far) {
 		r.centre = point{1e6, -1e6, 0}
 	}
+	if r.has(Gateways) && !r.has(Marathon) {
+		r.districts = r.between(1, 3)
+	}
 	config := replication.ServerConfig{
 		Policy: r.newPolicy(), Workers: r.engine.workers, Timeout: timeout, ServerID: pick(r.dice, 0, 0, 1023),
 		Grace:  r.graceOfRun(),
@@ -147,6 +158,9 @@ func (r *run) start() {
 	}
 	r.serverConfig = config
 	r.openServer()
+	if r.has(Gateways) {
+		r.startCluster()
+	}
 	r.idleUntilTidying()
 	r.populate()
 }
@@ -155,10 +169,9 @@ func (r *run) openServer() {
 	var err error
 	r.server, err = replication.NewServer(r.schema, r.serverConfig)
 	r.must(err)
-	r.server.Tools(introspect.Key{}).DisableFastPaths(r.engine.disabled)
+	r.setUp(r.server)
 	r.graph = r.server.Graph()
 	r.shortenTurns()
-	r.server.OnFault(r.onFault)
 	r.server.OnJoin(r.onJoin)
 	r.server.OnLeave(r.onLeave)
 	r.server.AllowLevel(r.allowLevel)
@@ -180,6 +193,14 @@ func (r *run) openServer() {
 	}
 }
 
+// setUp is for the game's server, and for each of a gateway's.
+func (r *run) setUp(s *replication.Server) {
+	tools := s.Tools(introspect.Key{})
+	tools.DisableFastPaths(r.engine.disabled)
+	tools.SetRandom(func(b []byte) { _, _ = r.secretSource.Read(b) }) // it never fails
+	s.OnFault(r.onFault)
+}
+
 // idleUntilTidying has one run in four start shortly before the server gives memory back,
 // which most are too short to reach.
 func (r *run) idleUntilTidying() {
@@ -192,6 +213,7 @@ func (r *run) idleUntilTidying() {
 }
 
 func (r *run) populate() {
+	r.populatedAt = r.frame
 	if r.has(Placed) {
 		r.makeSpots()
 	}
@@ -269,6 +291,7 @@ func (r *run) step(game ...func()) {
 	for _, p := range r.players {
 		p.step()
 	}
+	r.stepGateways()
 	if r.has(SimplePaths) {
 		r.sights = append(r.sights, r.hashSights())
 	}
@@ -312,6 +335,29 @@ func (r *run) afterSend() {
 	r.admit()
 	r.followReload()
 	for _, s := range r.joined {
+		r.look(s)
+		r.noteUnowned(s)
+	}
+	if r.has(Gateways) {
+		r.playGateways()
+	} else {
+		r.judgeAll()
+	}
+	var digest uint64
+	for _, s := range r.sessions {
+		if s.kickedAt == r.frame {
+			r.setPawn(s, nil)
+		}
+		digest = mix(digest, s.wire.digest)
+	}
+	r.digests = append(r.digests, digest)
+	r.checkQueries()
+	r.endFrame()
+}
+
+// judgeAll is for a server that sends its clients their packets itself.
+func (r *run) judgeAll() {
+	for _, s := range r.joined {
 		r.readStatuses(s)
 		r.judge(s)
 	}
@@ -319,13 +365,6 @@ func (r *run) afterSend() {
 		if s.kickedAt == r.frame {
 			r.judgeLastFrame(s)
 		}
-	}
-	var digest uint64
-	for _, s := range r.sessions {
 		r.checkWire(s)
-		digest = mix(digest, s.wire.digest)
 	}
-	r.digests = append(r.digests, digest)
-	r.checkQueries()
-	r.endFrame()
 }

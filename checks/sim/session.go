@@ -26,14 +26,12 @@ type session struct {
 	outages
 	renewal renewal
 
-	pawn            *actor
-	viewers         []viewer
-	explicitViewers bool
-	groups          groupSet
-	scope           graph.Scope
-	levels          levelNews
-	bandwidth       int // its own, if not zero
-	channels        int // that the graph has open
+	gateway *gateway // that it has dialled, if any
+	seat    *seat    // once that has sent a frame with it
+
+	sessionFacts
+	levels   levelNews
+	channels int // that the graph has open
 
 	stays       []*stay // by the actor's index
 	calls       mailbox // those on no actor
@@ -43,6 +41,16 @@ type session struct {
 	everHandled uint64 // and the highest in any
 	promised    uint64 // the highest that its pawn has said is handled
 	wire        wire
+}
+
+// sessionFacts are what the game sets for a session.
+type sessionFacts struct {
+	pawn            *actor
+	viewers         []viewer
+	explicitViewers bool
+	groups          groupSet
+	scope           graph.Scope
+	bandwidth       int // its own, if not zero
 }
 
 func (s *session) String() string { return fmt.Sprint("client ", s.index) }
@@ -141,12 +149,15 @@ func (r *run) onLeave(conn *replication.Conn, why netcore.Reason) {
 
 // admit lets in as many of the sessions that wait as one frame allows.
 func (r *run) admit() {
-	if r.admittedAt == r.frame {
-		return
+	if r.admittedAt != r.frame && !r.has(Gateways) {
+		r.admittedAt = r.frame
+		r.admitAmong(r.joined)
 	}
-	r.admittedAt = r.frame
+}
+
+func (r *run) admitAmong(sessions []*session) {
 	room := r.rules.joinsPerFrame
-	for _, s := range r.joined {
+	for _, s := range sessions {
 		if !s.admitted && room > 0 {
 			s.admitted = true
 			room--

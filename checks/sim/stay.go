@@ -13,10 +13,7 @@ type stay struct {
 	session *session
 	actor   *actor
 
-	// The game sets these.
-	hidden, added    bool
-	settings         []setting
-	hiddenAsMemberOf groupSet // that have since been removed
+	stayFacts
 
 	// The oracle works these out.
 	reached, relevant bool
@@ -31,6 +28,9 @@ type stay struct {
 	// status is what the graph says. Which actors wait for a budget or a channel is
 	// its choice, so the oracle takes its word for that, and for nothing else.
 	status graph.Status
+	// Behind a gateway, it may be late, or be unsure to be there for a frame that ends it.
+	lateSince uint64
+	unsure    bool
 
 	// The client's callbacks set these.
 	replica   replication.AnyReplica
@@ -38,6 +38,13 @@ type stay struct {
 	at        int // the earliest view that it can be showing
 	nextExit  int
 	changedAt [2]uint64 // its last two changes, the later first
+}
+
+// stayFacts are what the game sets for a stay.
+type stayFacts struct {
+	hidden, added    bool
+	settings         []setting
+	hiddenAsMemberOf groupSet // that have since been removed
 }
 
 func (st *stay) String() string { return fmt.Sprintf("%v on %v", st.actor, st.session) }
@@ -58,9 +65,6 @@ func (r *run) advance(st *stay) {
 	if relevant := st.reached && !a.tearing && !unfollowed; relevant != st.relevant {
 		st.relevant, st.since = relevant, r.frame
 		r.log("%v: relevant is %v", st, relevant)
-	}
-	if a.dead || a.doomed || a.owningSession() != st.session {
-		st.unownedAt = r.frame
 	}
 	switch {
 	case st.relevant:
@@ -83,7 +87,7 @@ func (r *run) advance(st *stay) {
 		r.exit(st, veto(st), false)
 	case a.tearing:
 		r.show(st, true)
-		st.owesLastState = st.reached
+		st.owesLastState = st.reached && !st.unsure
 		r.exit(st, replication.TornOff, false)
 	case st.open:
 		if set := r.settingsOn(st); int(r.frame-st.since)+1 >= set.closeFrames {

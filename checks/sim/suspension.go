@@ -17,22 +17,20 @@ func (r *run) teleportPawns(*actor, *session) (done bool) {
 func (r *run) judgeSuspended(s *session) {
 	r.log("%v is suspended", s)
 	r.reach("session suspended")
-	r.swappedAt = r.frame + 1 // no change is late or early until it resumes
+	r.swappedAt = max(r.swappedAt, r.frame+1) // no change is late or early until it resumes
 	s.framesSuspended++
 	if s.framesSuspended > len(r.sessions) {
 		r.fail(bounds, "%v has been suspended for %d frames", s, s.framesSuspended)
 	}
 	for _, a := range r.actors {
 		st := s.stay(a)
-		if a.dead || a.doomed || a.owningSession() != s {
-			st.unownedAt = r.frame
-		}
+		isThere := s.seat == nil || st.relevant // or its gateway may not have it yet
 		for _, c := range a.calls {
-			if st.reached && c.isFor(s) {
+			if st.reached && c.isFor(s) && (isThere || c.isAddressed()) {
 				r.fail(calls, "%v is suspended, and misses %v", st, c)
 			}
 		}
-		if a.tearing && st.reached || (a.tearing || a.dead) && (st.open || st.kept) {
+		if a.tearing && st.reached && isThere || (a.tearing || a.dead) && (st.open || st.kept) {
 			r.fail(lifecycle, "%v is suspended, and misses the actor's end", st)
 		}
 		if a.tearing || a.dead {
