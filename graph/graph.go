@@ -46,6 +46,7 @@ type Graph struct {
 	factsWatcher func(facts.Handle)
 	follower     facts.Follower
 	awaited      awaitedTargets
+	recheckAt    Frame // the frame in which every filter asks again about everything
 
 	data any
 }

@@ -32,13 +32,17 @@ func (g *Graph) NewFilter(allow func(Conn, Actor) bool, everyFrames int) *Filter
 }
 
 // Recheck asks again about everything, in the next step.
-func (f *Filter) Recheck() { f.recheckAt = f.graph.frame }
+func (f *Filter) Recheck() {
+	f.recheckAt = f.graph.frame
+	f.graph.noteRecheck(Actor{}, Conn{})
+}
 
 // RecheckActor asks again about one actor, for every connection in range.
 func (f *Filter) RecheckActor(a Actor) error {
 	err := f.graph.writable(a)
 	if err == nil {
 		f.graph.rewriteSlots(a.Index)
+		f.graph.noteRecheck(a, Conn{})
 	}
 	return err
 }
@@ -48,6 +52,7 @@ func (f *Filter) RecheckConn(on Conn) error {
 	c, err := f.graph.writableConn(on)
 	if err == nil {
 		c.reask = true
+		f.graph.noteRecheck(Actor{}, on)
 	}
 	return err
 }
@@ -66,7 +71,7 @@ func (f *Filter) expired(on Conn) bool {
 		const perSecond = 10
 		every = Frame(max(f.graph.config.TickRate/perSecond, 1))
 	}
-	return f.recheckAt == frame || every != OnlyOnRecheck && (frame+Frame(on.Index))%every == 0
+	return f.recheckAt == frame || f.graph.recheckAt == frame || every != OnlyOnRecheck && (frame+Frame(on.Index))%every == 0
 }
 
 // askFilters runs the first part of each connection's frame ahead of the

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/facts"
 )
 
 // PerConnection makes these relevant to each connection, at any distance and
@@ -72,6 +73,24 @@ func (n *PerConnection) RemoveFor(conn graph.Conn, a graph.Actor) error {
 	return err
 }
 
+// AddedFor returns the connections that [PerConnection.AddFor] has given an actor to.
+func (n *PerConnection) AddedFor(a graph.Actor) (conns []graph.Conn) {
+	for _, c := range n.latest().claims[a] {
+		if c.why&added != 0 {
+			conns = append(conns, c.conn)
+		}
+	}
+	return conns
+}
+
+// Actors returns those that the node holds for a connection, for any reason.
+func (n *PerConnection) Actors(conn graph.Conn) []graph.Actor {
+	if list := n.latest().lists[conn]; list != nil {
+		return slices.Collect(list.All())
+	}
+	return nil
+}
+
 // Inherit implements [Inheritor]. It takes what AddFor gave the old node, whose AddFor
 // and RemoveFor then apply to this one.
 func (n *PerConnection) Inherit(old graph.Node) {
@@ -103,7 +122,8 @@ func (n *PerConnection) check(conn graph.Conn, a graph.Actor) error {
 	if !n.graph.Alive(a) {
 		return fmt.Errorf("%v: %w", a, graph.ErrStale)
 	}
-	return nil
+	_, _, err := n.graph.FollowerOf(n.latest())
+	return err
 }
 
 // Len returns how many actors the node holds for some connection.
@@ -188,6 +208,9 @@ func (n *PerConnection) grant(conn graph.Conn, a graph.Actor, why reasons) {
 	if !n.graph.Connected(conn) || !n.graph.Alive(a) {
 		return
 	}
+	if why&added != 0 {
+		n.graph.NoteInNode(facts.Handle(a))
+	}
 	if i := n.find(conn, a); i >= 0 {
 		n.claims[a][i].why |= why
 		return
@@ -207,6 +230,9 @@ func (n *PerConnection) revoke(conn graph.Conn, a graph.Actor, why reasons) {
 	i, claims := n.find(conn, a), n.claims[a]
 	if i < 0 {
 		return
+	}
+	if claims[i].why&why&added != 0 {
+		n.graph.NoteInNode(facts.Handle(a))
 	}
 	claims[i].why &^= why
 	if claims[i].why != 0 {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/facts"
 	"github.com/repgraph/repgraph/internal/suggest"
 	"github.com/repgraph/repgraph/spatial"
 )
@@ -52,9 +53,10 @@ func NewVolume(g *graph.Graph, config VolumeConfig) (*Volume, error) {
 	}
 	n.tree.Up, n.actors = g.Up(), g.NewList(graph.ListConfig{OnMove: n.place})
 	for _, name := range slices.Sorted(maps.Keys(config.Volumes)) {
-		if err := n.SetVolume(name, config.Volumes[name]); err != nil {
+		if err := checkBox(name, config.Volumes[name]); err != nil {
 			return nil, err
 		}
+		n.set(name, config.Volumes[name])
 	}
 	return n, nil
 }
@@ -62,11 +64,35 @@ func NewVolume(g *graph.Graph, config VolumeConfig) (*Volume, error) {
 // SetVolume adds a volume, or moves the one of that name. It looks at each of
 // the node's actors once.
 func (n *Volume) SetVolume(name string, box spatial.Box) error {
+	n = n.latest()
+	if err := checkBox(name, box); err != nil {
+		return err
+	}
+	err := n.noteChange(name)
+	if err == nil {
+		n.set(name, box)
+	}
+	return err
+}
+
+// noteChange is for the gateways, if the graph has any.
+func (n *Volume) noteChange(volume string) error {
+	follower, node, err := n.graph.FollowerOf(n)
+	if follower != nil {
+		follower.VolumeChanges(node, volume)
+	}
+	return err
+}
+
+func checkBox(name string, box spatial.Box) error {
 	if !box.Valid() {
 		return fmt.Errorf("volume %q: %w: a box from %v to %v; use numbers within ±%g, the lower corner first",
 			name, graph.ErrInvalid, box.Min, box.Max, spatial.MaxCoordinate)
 	}
-	n = n.latest()
+	return nil
+}
+
+func (n *Volume) set(name string, box spatial.Box) {
 	vol := n.byName[name]
 	if vol == nil {
 		vol = &volume{name: name, list: n.graph.NewList(graph.ListConfig{})}
@@ -85,7 +111,6 @@ func (n *Volume) SetVolume(name string, box spatial.Box) error {
 		}
 	}
 	n.graph.RegatherIn(box, 0)
-	return nil
 }
 
 // RemoveVolume removes a volume. Actors stay assigned to its name, and return
@@ -95,6 +120,14 @@ func (n *Volume) RemoveVolume(name string) error {
 	if err := n.check(name); err != nil {
 		return err
 	}
+	err := n.noteChange(name)
+	if err == nil {
+		n.remove(name)
+	}
+	return err
+}
+
+func (n *Volume) remove(name string) {
 	vol := n.byName[name]
 	delete(n.byName, name)
 	n.tree.Delete(vol)
@@ -102,7 +135,14 @@ func (n *Volume) RemoveVolume(name string) error {
 		n.place(a)
 	}
 	n.graph.RegatherIn(vol.box, 0)
-	return nil
+}
+
+// Box returns a volume's, if there is one of that name.
+func (n *Volume) Box(name string) (box spatial.Box, ok bool) {
+	if vol := n.latest().byName[name]; vol != nil {
+		return vol.box, true
+	}
+	return box, false
 }
 
 // Volumes yields the volumes in order of name.
@@ -133,9 +173,29 @@ func (n *Volume) Assign(a graph.Actor, volumes ...string) error {
 			return err
 		}
 	}
+	if _, _, err := n.graph.FollowerOf(n); err != nil {
+		return err
+	}
+	n.graph.NoteInNode(facts.Handle(a))
 	n.assigned[a] = slices.Clone(volumes)
 	n.place(a)
 	return nil
+}
+
+// Assigned returns the volumes that [Volume.Assign] has given an actor.
+func (n *Volume) Assigned(a graph.Actor) []string { return slices.Clone(n.latest().assigned[a]) }
+
+// MirrorAssignment is for repgraph's own cluster, and is no part of the API. It is [Volume.Assign] for
+// volumes that may have been removed, and for an actor that may not be in the node yet.
+func (n *Volume) MirrorAssignment(actor facts.Handle, volumes []string) {
+	a := graph.Actor(actor)
+	if slices.Equal(n.assigned[a], volumes) {
+		return
+	}
+	n.assigned[a] = volumes
+	if n.memberships[a] != nil {
+		n.place(a)
+	}
 }
 
 func (n *Volume) check(name string) error {
@@ -251,6 +311,9 @@ func (n *Volume) Notify(e graph.Event) {
 
 // Close takes every actor out of the node.
 func (n *Volume) Close() {
+	for a := range n.assigned {
+		n.graph.NoteInNode(facts.Handle(a))
+	}
 	for a := range n.actors.All() {
 		n.Remove(a)
 	}

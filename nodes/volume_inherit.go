@@ -15,12 +15,12 @@ func (n *Volume) Inherit(old graph.Node) {
 	from.successor = n
 	for _, name := range slices.Sorted(maps.Keys(from.byName)) {
 		if n.configuresAlike(from, name) {
-			_ = n.SetVolume(name, from.byName[name].box) // it was valid there
+			n.set(name, from.byName[name].box)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(from.configured)) {
 		if from.byName[name] == nil && n.byName[name] != nil && n.configuresAlike(from, name) {
-			_ = n.RemoveVolume(name) // it exists
+			n.remove(name)
 		}
 	}
 	maps.Copy(n.assigned, from.assigned)

@@ -192,6 +192,8 @@ func (st *seat) follow(d *relay.Directive, calls []*store.Call) error {
 		st.answerLoads(d.Answered)
 	case d.Renew:
 		return s.Graph().RenewView(p.handle)
+	case d.Recheck:
+		s.Graph().MirrorRecheck(facts.Handle{}, facts.Handle(p.handle))
 	case d.Receipt != nil:
 		return s.inputs.passOn(p.conn, d.Receipt)
 	}

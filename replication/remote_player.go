@@ -103,6 +103,7 @@ func (r *remote) refile() {
 	for _, a := range slices.AppendSeq(slices.Clone(r.followed), r.server.Graph().Owned(r.peer.handle)) {
 		r.exporter.Refile(store.Handle(a))
 	}
+	r.exporter.RefileAdded(store.Handle(r.peer.handle))
 }
 
 // rejoin reports whether the connection goes on in a new seat.
@@ -348,6 +349,13 @@ func (g *gateways) OutletOf(conn store.Handle) *export.Outlet {
 		return r.seat.session.outlet
 	}
 	return nil
+}
+
+// Recheck implements [export.Players].
+func (g *gateways) Recheck(conn store.Handle) {
+	if r := g.remoteOf(conn); r != nil {
+		r.direct(relay.Directive{Recheck: true})
+	}
 }
 
 // ViewChanges implements [export.Players].

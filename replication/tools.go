@@ -11,6 +11,7 @@ import (
 	"github.com/repgraph/repgraph/internal/replayfile"
 	"github.com/repgraph/repgraph/internal/schema"
 	"github.com/repgraph/repgraph/replication/internal/recording"
+	"github.com/repgraph/repgraph/replication/internal/store"
 )
 
 // Tools is for repgraph's own recorder, inspector, rewinding and simulator, and is no part
@@ -51,6 +52,14 @@ func (t tools) record(sink replayfile.Recorder, player graph.Conn, added layout.
 // Weigh implements [introspect.Server].
 func (t tools) Weigh(p *graph.Plan, a graph.Actor, number graph.Channel, add func(field string, bits int)) {
 	t.server.sender.Weigh(p, a, number, add)
+}
+
+// IDOf implements [introspect.Server].
+func (t tools) IDOf(a graph.Actor) layout.ID {
+	if o := t.server.world.Actor(store.Handle(a)); o != nil {
+		return o.ID()
+	}
+	return 0
 }
 
 // ServeGateways implements [introspect.Server].

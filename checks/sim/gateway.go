@@ -138,8 +138,8 @@ func (g *gateway) onServer(s *replication.Server) {
 // predicate is the game's, with the fog of the frame that the gateway is playing.
 func (g *gateway) predicate(on *graph.Graph, conn graph.Conn, handle graph.Actor) bool {
 	s := on.Data().(*replication.Server)
-	mirrored, _ := s.ActorOf(handle)
-	return g.askFog(g.momentOf(s.Frame()).fog, s.ConnOf(conn).Data.(*seat).session, g.objects[mirrored.ID()].actor)
+	g.mirrored[handle] = g.objects[s.Tools(introspect.Key{}).IDOf(handle)].actor // it may last for this frame alone
+	return g.askFog(g.momentOf(s.Frame()).fog, s.ConnOf(conn).Data.(*seat).session, g.mirrored[handle])
 }
 
 // momentOf returns that of one of the server's frames. A server that closes sends two in one moment.

@@ -97,4 +97,9 @@ type Translator interface {
 type Follower interface {
 	ActorChanges(Handle)
 	ConnChanges(Handle)
+	// NodeChanges is for what a built-in node has been told of an actor.
+	NodeChanges(actor Handle)
+	VolumeChanges(node, volume string)
+	// Rechecks says that filters are to ask again about an actor, or a connection, or with neither about all.
+	Rechecks(actor, conn Handle)
 }

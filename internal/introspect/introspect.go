@@ -48,6 +48,8 @@ type Server interface {
 	RecordAsSent(sink replayfile.Recorder, player graph.Conn) (stop func(), err error)
 	// DisableFastPaths has the server, and its graph, take the simple paths in their place.
 	DisableFastPaths(fastpath.Set)
+	// IDOf returns an actor's ID, even in the frame that destroys it, or zero.
+	IDOf(graph.Actor) layout.ID
 	// ServeGateways has the server take players from the gateways on an endpoint's bus. Its
 	// Receive and Send then poll and flush that.
 	ServeGateways(*feed.Endpoint) error

@@ -24,6 +24,8 @@ type Players interface {
 	Hold(store.Handle, relay.ActorCall)
 	// ViewChanges hears that a connection's facts may be about to change.
 	ViewChanges(store.Handle)
+	// Recheck has the filters of a connection's gateway ask about it again.
+	Recheck(store.Handle)
 }
 
 // An Exporter follows one world.
@@ -46,6 +48,8 @@ type Exporter struct {
 	active   []*Outlet // written to or emptied in this frame
 	everyone *Outlet
 	general  relay.WorldNews
+
+	changedVolumes []volumeName
 }
 
 // An actor is what an exporter keeps of one.
@@ -59,6 +63,7 @@ type actor struct {
 	edited    bool
 	departs   bool
 	isDropped bool
+	isInNodes bool // the game may have told a node of it
 	stale     bool // its feeds must be chosen again
 	// staysHeld says that a client may have it for longer than it lingers in a feed.
 	staysHeld bool
@@ -98,6 +103,7 @@ func New(world *store.World, g *graph.Graph, players Players, out *feed.Publishe
 	for _, o := range world.Actors() {
 		if o != nil && !o.IsDying() {
 			x.add(o)
+			x.NodeChanges(facts.Handle(o.Handle()))
 		}
 	}
 	world.Subscribe(x.hear)
@@ -255,6 +261,7 @@ func (x *Exporter) Export() {
 		x.prepare(a)
 	}
 	x.refile()
+	x.broadcastEvents()
 	for _, a := range x.news {
 		x.writeNews(a)
 	}

@@ -18,10 +18,10 @@ import (
 //   - those of its groups
 //   - those of the actors that it depends on
 //   - its pins, which are the private feeds of its owner's gateway, of a gateway with a viewer that
-//     follows it, and for one frame of a gateway with a player that it has a call to
+//     follows it or a player that it was added for, and for one frame of one with a player that it has a call to
 //
 // A rider is relevant only where its carrier is. So it has just its carrier's feeds, and gives
-// that its pins.
+// that its pins, and the feeds that it lingers in.
 
 // filing is the state of choosing those.
 type filing struct {
@@ -36,6 +36,7 @@ type filing struct {
 	// reaches has the longest that each tier has had. It never falls, since a tier's actors may linger.
 	reaches       map[relay.Tier]float64
 	rangesChanged bool
+	settledAt     uint64 // the frame by which gateways have the cells that those call for
 	room          []*Outlet
 }
 
@@ -50,6 +51,7 @@ type ties struct {
 	ownerOnly bool
 	carrier   *actor
 	followers []store.Handle // connections whose viewers follow it
+	addedFor  []store.Handle
 	called    []*Outlet
 	pins      []*Outlet // its own and its riders'
 }
@@ -116,6 +118,20 @@ func (x *Exporter) pinForCall(a *actor, outlet *Outlet) {
 	}
 }
 
+// broadcastEvents puts the actors that have calls or are torn off on the world's feed, for a while
+// after a range has grown. Their state can wait until gateways follow their cells, but those cannot.
+func (x *Exporter) broadcastEvents() {
+	if x.filing.frame >= x.filing.settledAt {
+		return
+	}
+	for _, a := range x.news {
+		if x.isLive(a) && (a.news.TearsOff || len(a.news.Calls) > 0) {
+			x.pinForCall(a, x.everyone)
+		}
+	}
+	x.refile()
+}
+
 func (x *Exporter) markStale(a *actor) {
 	if a != nil && !a.stale {
 		a.stale, x.filing.stale = true, append(x.filing.stale, a)
@@ -166,7 +182,7 @@ func (x *Exporter) choosePins(a *actor) {
 	}
 	t := a.ownTies()
 	pins := with(slices.Clone(t.called), x.players.OutletOf(a.o.Audience().Owner))
-	for _, conn := range t.followers {
+	for _, conn := range slices.Concat(t.followers, t.addedFor) {
 		pins = with(pins, x.players.OutletOf(conn))
 	}
 	for _, o := range a.o.Riders() {
@@ -175,6 +191,9 @@ func (x *Exporter) choosePins(a *actor) {
 		}
 	}
 	carrier := x.find(store.Handle(x.graph.Carrier(graph.Actor(a.handle))))
+	for i := 0; carrier != t.carrier && i < len(a.places); i++ { // or a gateway would have a rider with no place
+		x.pinForCall(carrier, a.places[i].outlet)
+	}
 	if carrier != t.carrier || !slices.Equal(pins, t.pins) {
 		x.markStale(t.carrier)
 		x.markStale(carrier)
@@ -231,7 +250,7 @@ func (x *Exporter) routeOutlet(a *actor) *Outlet {
 
 func (f *filing) widen(r relay.Range) {
 	if reach, known := f.reaches[r.Tier]; !known || r.Reach > reach {
-		f.reaches[r.Tier], f.rangesChanged = r.Reach, true
+		f.reaches[r.Tier], f.rangesChanged, f.settledAt = r.Reach, true, f.frame+f.linger
 	}
 }
 

@@ -117,6 +117,7 @@ func (x *Exporter) sendOutlets() {
 func (x *Exporter) worldHead() []byte {
 	n := x.general
 	x.general = relay.WorldNews{}
+	n.Volumes = x.volumeChanges()
 	if x.filing.rangesChanged {
 		n.Ranges, x.filing.rangesChanged = x.filing.ranges(), false
 	}
@@ -127,7 +128,7 @@ func (x *Exporter) worldHead() []byte {
 		_, err := x.graph.Members(name)
 		return err == nil // it has been made again
 	})
-	if n.Ranges == nil && len(n.Sites)+len(n.Forgotten)+len(n.RemovedGroups) == 0 {
+	if n.Ranges == nil && len(n.Sites)+len(n.Forgotten)+len(n.RemovedGroups)+len(n.Volumes) == 0 && !n.Rechecked {
 		return nil
 	}
 	return x.worldNews.Append(nil, new(n))
@@ -144,7 +145,7 @@ func (x *Exporter) SendPrivate(to feed.ID, outlet *Outlet, head []byte) {
 func (x *Exporter) SendSnapshot(want feed.Want) (actors int) {
 	var head []byte
 	if want.Key == relay.WorldKey {
-		n := relay.WorldNews{Ranges: x.filing.ranges()}
+		n := relay.WorldNews{Ranges: x.filing.ranges(), Volumes: x.allVolumes()}
 		for site := range x.world.Sites().Vacant() {
 			n.Sites = append(n.Sites, relay.Site{Tombstone: site.Tombstone(), Gone: true})
 		}

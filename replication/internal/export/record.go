@@ -70,8 +70,9 @@ func (e *encoder) open(o *store.Object, row shadow.Row) []byte {
 func (x *Exporter) readFacts(a *actor) {
 	audience, handle := a.o.Audience(), graph.Actor(a.handle)
 	f := relay.Facts{SharedWith: audience.Group, Autonomous: audience.Autonomous, Carrier: a.o.CommittedCarrier()}
+	f.Nodes = x.readNodeFacts(a)
 	var encoded []byte
-	if x.graph.ReadFacts(handle, &f.Graph, x) || !a.o.IsBare() {
+	if x.graph.ReadFacts(handle, &f.Graph, x) || !a.o.IsBare() || f.Nodes != nil {
 		f.Graph.Owner = x.Identity(facts.Handle(x.graph.Owner(handle)))
 		f.Graph.OwnerActor, f.Graph.Possessed, f.Graph.Dormancy = 0, false, ""
 		encoded = x.factSheets.Append(nil, new(f))

@@ -56,6 +56,9 @@ func (f *Follower) playEvents(a *actor, e *relay.Events) error {
 	if e.Forced {
 		f.report(a, f.graph.Force(a.inGraph()))
 	}
+	if e.Rechecked {
+		f.graph.MirrorRecheck(facts.Handle(a.inGraph()), facts.Handle{})
+	}
 	for _, c := range e.Calls {
 		call, err := c.In(f.world, f.catalog)
 		if err != nil {
@@ -135,6 +138,14 @@ func (f *Follower) playWorldNews(news *relay.WorldNews) error {
 	}
 	for _, site := range news.Forgotten {
 		f.world.ForgetSite(site.Tombstone)
+	}
+	for i := range news.Volumes {
+		if err := f.playVolumes(&news.Volumes[i]); err != nil {
+			return err
+		}
+	}
+	if news.Rechecked {
+		f.graph.MirrorRecheck(facts.Handle{}, facts.Handle{})
 	}
 	for _, group := range news.RemovedGroups {
 		if !f.graph.GroupIsInUse(group) { // as it may be for another game server

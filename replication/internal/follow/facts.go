@@ -18,10 +18,11 @@ import (
 
 // links are what an actor keeps for that.
 type links struct {
-	facts *relay.Facts               // nil if they are zero
-	rules map[layout.ID]*relay.Rules // by object; nil for one whose rules have just ended
-	names []name
-	stale bool
+	facts     *relay.Facts               // nil if they are zero
+	rules     map[layout.ID]*relay.Rules // by object; nil for one whose rules have just ended
+	names     []name
+	stale     bool
+	isInNodes bool // its facts have told a node of it
 }
 
 // A name is a player's or an actor's.
@@ -113,7 +114,7 @@ func (a *actor) factsInForce() (sheet relay.Facts) {
 		return relay.Facts{Graph: facts.Actor{Scope: sheet.Graph.Scope, Extents: sheet.Graph.Extents}, Carrier: sheet.Carrier}
 	}
 	if a.isShell {
-		sheet.Graph.Groups, sheet.Graph.DependsOn, sheet.Graph.Owner, sheet.Carrier = nil, nil, "", 0
+		sheet.Graph.Groups, sheet.Graph.DependsOn, sheet.Graph.Owner, sheet.Carrier, sheet.Nodes = nil, nil, "", 0, nil
 	}
 	return sheet
 }
@@ -126,7 +127,7 @@ func (f *Follower) link(a *actor) {
 	if sheet.SharedWith != "" {
 		errs = append(errs, f.graph.AddGroup(sheet.SharedWith))
 	}
-	errs = append(errs, f.graph.MirrorFacts(a.inGraph(), &sheet.Graph, names))
+	errs = append(errs, f.graph.MirrorFacts(a.inGraph(), &sheet.Graph, names), f.linkNodes(a, sheet.Nodes, names))
 	if audience := a.o.Audience(); audience.Group != sheet.SharedWith || audience.Autonomous != sheet.Autonomous {
 		f.host.SetAudience(a.o, store.Audience{Owner: audience.Owner, Group: sheet.SharedWith, Autonomous: sheet.Autonomous})
 	}

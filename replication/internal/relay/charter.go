@@ -6,6 +6,7 @@ import (
 	"github.com/repgraph/repgraph/internal/feed"
 	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/replication/internal/store"
+	"github.com/repgraph/repgraph/spatial"
 )
 
 // A Charter is how a game server has its players served. A snapshot of its feed has all of it, and
@@ -64,6 +65,17 @@ type WorldNews struct {
 	// Forgotten are those of levels that the game has forgotten.
 	Forgotten     []Site
 	RemovedGroups []string
+	Volumes       []Volumes
+	// Rechecked says that filters are to ask about everything again.
+	Rechecked bool
+}
+
+// Volumes are those of one node that have been set or removed. Whole says that it has no others.
+type Volumes struct {
+	Node    string
+	Boxes   map[string]spatial.Box
+	Removed []string
+	Whole   bool
 }
 
 // A Site is a placed name, and its last actor.

@@ -32,6 +32,7 @@ type Directive struct {
 	// Answered counts the client's messages about levels, up to a load that the game has judged.
 	Answered uint64
 	Renew    bool   // the game has called RenewView
+	Recheck  bool   // the game has called RecheckConn
 	Receipt  []byte // an encoded [wire.Receipt]
 	End      *End
 	// MovesTo is the game server that is being offered the player.

@@ -71,6 +71,14 @@ type Facts struct {
 	SharedWith string
 	Autonomous bool
 	Carrier    layout.ID
+	Nodes      []NodeFacts
+}
+
+// NodeFacts are what the game has told one of the built-in nodes of an actor.
+type NodeFacts struct {
+	Node     string
+	AddedFor []string // players
+	Volumes  []string // that it is assigned to
 }
 
 // Events are what has happened to an actor besides changes.
@@ -78,6 +86,8 @@ type Events struct {
 	Calls                                            []ActorCall
 	Removed                                          []layout.ID // subobjects
 	Teleported, Forced, Flushed, TearsOff, Destroyed bool
+	// Rechecked says that filters are to ask about it again.
+	Rechecked bool
 	// Departs says that this is its last frame on this game server. Another will have it enter.
 	Departs bool
 }
