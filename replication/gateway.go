@@ -1,7 +1,7 @@
 package replication
 
 import (
-	"errors"
+	"crypto/sha256"
 	"slices"
 	"time"
 
@@ -34,6 +34,7 @@ type Gateway struct {
 	draining bool
 	err      error
 
+	standIns map[[sha256.Size]byte]*Schema
 	charters exact.Of[relay.Charter]
 }
 
@@ -57,7 +58,7 @@ type GatewayConfig struct {
 // NewGateway is for repgraph's own cluster: no other module can name its first argument.
 func NewGateway(_ introspect.Key, endpoint *feed.Endpoint, config GatewayConfig) *Gateway {
 	g := &Gateway{
-		config: config, endpoint: endpoint, subscriber: endpoint.Subscribe(),
+		config: config, endpoint: endpoint, subscriber: endpoint.Subscribe(), standIns: map[[sha256.Size]byte]*Schema{},
 		time: newSteadyClock(10 * time.Second), log: fault.NewReporter(config.Logger),
 	}
 	g.subscriber.Follow(relay.CharterKey)
@@ -131,9 +132,9 @@ func (g *Gateway) skipToCharter(source *feed.Source) {
 			if body.Key != relay.CharterKey || !body.Snapshot || g.err != nil {
 				continue
 			}
-			charter, err := g.charters.Read(body.Data)
-			if err != nil || charter.Setup == nil || len(charter.Policies) != 1 {
-				g.endpoint.Refuse(errors.Join(relay.ErrMalformed, err))
+			charter, err := g.readCharter(body)
+			if err != nil {
+				g.endpoint.Refuse(err)
 				g.subscriber.Drop(source)
 			} else if !charter.Closed {
 				g.meet(source, charter, frame)

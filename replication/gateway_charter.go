@@ -2,10 +2,13 @@ package replication
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/repgraph/repgraph/internal/feed"
 	"github.com/repgraph/repgraph/internal/introspect"
 	"github.com/repgraph/repgraph/policy"
 	"github.com/repgraph/repgraph/replication/internal/follow"
@@ -41,7 +44,7 @@ func (g *Gateway) newServer(charter *relay.Charter) (*Server, error) {
 
 func (g *Gateway) schemaFor(setup *relay.Setup) (*Schema, error) {
 	if g.config.Schema == nil {
-		return StandInSchema(introspect.Key{}, setup.Schema, setup.OpenOnMulticast...)
+		return g.standInFor(setup)
 	}
 	catalog, err := g.config.Schema.catalog()
 	if err != nil {
@@ -51,6 +54,33 @@ func (g *Gateway) schemaFor(setup *relay.Setup) (*Schema, error) {
 		return nil, fmt.Errorf("the gateway's Schema is not the game server's; build both from the same code: %w", err)
 	}
 	return g.config.Schema, nil
+}
+
+// maxStandIns is how many schemas a gateway makes types for in its life, as Go never frees a type.
+const maxStandIns = 64
+
+func (g *Gateway) standInFor(setup *relay.Setup) (*Schema, error) {
+	key := sha256.Sum256(fmt.Appendf(nil, "%q%s", setup.OpenOnMulticast, setup.Schema))
+	if known := g.standIns[key]; known != nil {
+		return known, nil
+	}
+	if len(g.standIns) == maxStandIns {
+		return nil, fmt.Errorf("the gateway has served %d different schemas, and cannot free their types; start it again", maxStandIns)
+	}
+	schema, err := StandInSchema(introspect.Key{}, setup.Schema, setup.OpenOnMulticast...)
+	if err == nil {
+		g.standIns[key] = schema
+	}
+	return schema, err
+}
+
+// readCharter refuses what no game server would say. Whether the gateway can follow the rest is another matter.
+func (g *Gateway) readCharter(body feed.Body) (*relay.Charter, error) {
+	charter, err := g.charters.Read(body.Data)
+	if err != nil || charter.Clock.TickRate <= 0 || body.Snapshot && (charter.Setup == nil || len(charter.Policies) != 1 || !json.Valid(charter.Setup.Schema)) {
+		return nil, errors.Join(relay.ErrMalformed, err)
+	}
+	return charter, nil
 }
 
 func (g *Gateway) parsePolicy(p relay.Policy) (*policy.Policy, error) {
@@ -65,8 +95,8 @@ func (g *Gateway) parsePolicy(p relay.Policy) (*policy.Policy, error) {
 	return parsed, nil
 }
 
-func (game *gameServer) takeCharter(data []byte) error {
-	charter, err := game.gateway.charters.Read(data)
+func (game *gameServer) takeCharter(body feed.Body) error {
+	charter, err := game.gateway.readCharter(body)
 	if err != nil {
 		return err
 	}
@@ -88,7 +118,7 @@ func (game *gameServer) followCharter(charter *relay.Charter) error {
 			return err
 		}
 	}
-	if charter.Clock.TickRate != s.TickRate() {
+	if charter.Clock.TickRate != s.Graph().TickRate() {
 		return errors.New("the game servers' tick rates differ")
 	}
 	s.clock, game.isOver = charter.Clock, game.isOver || charter.Closed

@@ -158,7 +158,7 @@ func (game *gameServer) takeHeads(bodies []feed.Body) (rest []feed.Body, head *r
 		switch {
 		case err != nil:
 		case body.Key == relay.CharterKey:
-			err = game.takeCharter(body.Data)
+			err = game.takeCharter(body)
 		case own != nil:
 			rest, head = append(rest, body), own
 		case body.Key != feed.Private:

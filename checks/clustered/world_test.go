@@ -9,6 +9,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/bus"
 	"github.com/repgraph/repgraph/internal/feed"
 	"github.com/repgraph/repgraph/internal/introspect"
@@ -47,11 +48,16 @@ type world struct {
 	now      time.Time
 	bus      *bus.Network
 	port     *bus.Port
+	endpoint *feed.Endpoint
 	server   *replication.Server
 	gateways []*gateway
 	clients  []*client
 	lastID   feed.ID
 	ordered  []string
+
+	predicate func(*graph.Graph, graph.Conn, graph.Actor) bool // its name is "test"
+	tamper    func(message []byte) []byte
+	tolerant  bool // of faults and errors
 
 	send, receive func() // the game servers' halves of a frame
 }
@@ -62,6 +68,7 @@ type gateway struct {
 	endpoint *feed.Endpoint
 	network  *memory.Network
 	stopped  bool
+	err error
 }
 
 type client struct {
@@ -98,15 +105,28 @@ func (w *world) parse(rules string) *policy.Policy {
 	if rules == "" {
 		return nil
 	}
-	p, err := policy.Parse("test", []byte(rules))
+	p, err := policy.Parse("test", []byte(rules), w.options()...)
 	w.must(err)
 	return p
+}
+
+func (w *world) options() []policy.Option {
+	if w.predicate == nil {
+		return nil
+	}
+	return []policy.Option{policy.WithPredicate("test", w.predicate)}
+}
+
+func (w *world) onFault(err error) {
+	if !w.tolerant {
+		w.Error(err)
+	}
 }
 
 func (w *world) newEndpoint() (*bus.Port, *feed.Endpoint) {
 	w.lastID++
 	port := w.bus.NewPort()
-	return port, feed.NewEndpoint(port, w.lastID)
+	return port, feed.NewEndpoint(tamperer{port, w}, w.lastID)
 }
 
 func (w *world) startServer(rules string) {
@@ -117,22 +137,27 @@ func (w *world) startServerWith(config replication.ServerConfig) {
 	config.Workers, config.Logger = 1, zerolog.Nop()
 	server, err := replication.NewServer(schema, config)
 	w.must(err)
-	server.OnFault(func(err error) { w.Error(err) })
+	server.OnFault(w.onFault)
 	orders.Handle(server, func(_ *replication.Conn, n note) { w.ordered = append(w.ordered, n.Text) })
 	port, endpoint := w.newEndpoint()
 	w.must(server.Tools(introspect.Key{}).ServeGateways(endpoint))
-	w.server, w.port = server, port
+	w.server, w.port, w.endpoint = server, port, endpoint
 }
 
 func (w *world) addGateway() *gateway {
+	g := w.startGateway()
+	w.until("the gateway is ready", func() bool { return g.Status().Ready })
+	return g
+}
+
+func (w *world) startGateway() *gateway {
 	g := &gateway{network: memory.NewNetwork(1)}
 	g.port, g.endpoint = w.newEndpoint()
 	g.Gateway = replication.NewGateway(introspect.Key{}, g.endpoint, replication.GatewayConfig{
-		Workers: 1, Logger: zerolog.Nop(),
-		OnServer: func(s *replication.Server) { s.OnFault(func(err error) { w.Error(err) }) },
+		Workers: 1, Logger: zerolog.Nop(), Options: w.options(),
+		OnServer: func(s *replication.Server) { s.OnFault(w.onFault) },
 	})
 	w.gateways = append(w.gateways, g)
-	w.until("the gateway is ready", func() bool { return g.Status().Ready })
 	return g
 }
 
@@ -188,7 +213,9 @@ func (w *world) step() {
 	w.send()
 	for _, g := range w.gateways {
 		if !g.stopped {
-			w.must(g.Step(w.now, g.network))
+			if g.err = g.Step(w.now, g.network); g.err != nil {
+ w.onFault(g.err)
+}
 		}
 	}
 	for _, c := range w.clients {

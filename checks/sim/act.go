@@ -13,7 +13,7 @@ type action struct {
 
 func allActions() []action {
 	return slices.Concat(stateActions(), placedActions(), graphActions(), audienceActions(), callActions(), requestActions(), clientActions(),
-		saveActions(), gatewayActions())
+		saveActions(), gatewayActions(), failoverActions())
 }
 
 // newRepertoire returns the actions of the run's features, each as many times as

@@ -31,7 +31,7 @@ func rarely(do func(*run, *actor, *session) bool) func(*run, *actor, *session) b
 
 func (r *run) join(*actor, *session) bool {
 	const mostPlayers = 5
-	if len(r.players) >= mostPlayers {
+	if len(r.players) >= mostPlayers || !r.mayDial() {
 		return false
 	}
 	r.addPlayer()
@@ -42,10 +42,10 @@ func (r *run) reconnect(*actor, *session) bool {
 	p := pickIf(r.dice, r.players, func(p *player) bool {
 		return p.running() && !p.redialled && p.heir == nil && (p.session.doomed || r.chance(0.2))
 	})
-	if p == nil {
+	if p == nil || !r.mayDial() {
 		return false
 	}
-	if r.has(Drops) && p.client.Connected() { // it would resume
+	if r.has(Drops|Gateways) && p.client.Connected() { // it would resume
 		return !p.session.doomed && p.quit()
 	}
 	p.dial()

@@ -70,6 +70,7 @@ type actor struct {
 	ownerOnly                      bool
 
 	calls []*call // made in this frame
+	recalled []*call // made earlier, to sessions that have only now got gateways
 	// disturbedAt is when the game last did more to it than to write its state.
 	disturbedAt uint64
 	linkedAt    uint64 // and when its parents or its carrier last changed
@@ -151,7 +152,7 @@ func (r *run) dropLasting(a *actor) {
 func (r *run) endFrame() {
 	r.actors = slices.DeleteFunc(r.actors, func(a *actor) bool { return a.dead })
 	for _, a := range r.actors {
-		a.calls = nil
+		a.calls, a.recalled = nil, nil
 		if a.tearing {
 			a.tearing, a.tornOff = false, true
 			if !a.doomed {

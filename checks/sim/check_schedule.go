@@ -62,7 +62,7 @@ func (r *run) explain(st *stay) any {
 }
 
 // hindrances are the features that can hold a change back for any length of time.
-const hindrances = Drops | Pauses | SlowClients | Limits | Dormancy | LargeState | Deferred | Bursts | LargeCalls | busFaults
+const hindrances = Drops | Pauses | SlowClients | Limits | Dormancy | LargeState | Deferred | Bursts | LargeCalls | busFaults | Failovers
 
 // disturbances are the features whose actions may bring any actor's update forward.
 const disturbances = Churn | Swaps | Settings | Vetoes | Scopes | Levels | Groups | Viewers | Owners | Disbanding | Farewells | ClockSteps

@@ -73,12 +73,13 @@ const (
 	Gateways    // the clients come through one to three
 	BusFaults   // messages between those and the server are lost, repeated and delayed
 	Partitions  // of the bus, and pauses of gateways
+	Failovers // gateways start, drain and die
 
 	// All is every feature.
-	All = Partitions<<1 - 1
+	All = Failovers<<1 - 1
 
 	// Clustered is the features that have a run go through gateways.
-	Clustered = Gateways | busFaults
+	Clustered = Gateways | busFaults | Failovers
 
 	// Heavy is the features that make a run many times longer.
 	Heavy = Crowd | Marathon | Throng | Stragglers | Horde
@@ -93,7 +94,7 @@ func featureNames() []string {
 		collections large-state references subobjects placed polled deferred calls commands inputs mismatches refusals disbanding
 		farewells panics unmarked bursts fast-clients clock-steps names large-calls drops builds
 		saves restarts far crowd marathon throng stragglers horde workers
-		simple-paths gateways bus-faults partitions`)
+		simple-paths gateways bus-faults partitions failovers`)
 }
 
 // String returns the names, joined by commas.

@@ -3,7 +3,6 @@ package sim
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -18,6 +17,8 @@ import (
 	"github.com/repgraph/repgraph/policy"
 	"github.com/repgraph/repgraph/replication"
 )
+
+const mostGateways = 3
 
 // A cluster is the gateways of a run that has them, and the bus between those and its server.
 type cluster struct {
@@ -51,6 +52,8 @@ type gateway struct {
 	played   *moment // the last
 	// stalledAt is the run's last frame in which it was far behind.
 	stalledAt uint64
+	// failedAt is the server's frame in which it was to lose its clients, until it has started again.
+	failedAt uint64
 
 	// These follow a reload, which it spreads over frames of its own.
 	rulesInForce, rulesBefore *rules
@@ -82,10 +85,8 @@ func (r *run) onMalformed(err error) { r.note(soundness, "a message on the bus i
 // startCluster plays frames until each gateway takes players.
 func (r *run) startCluster() {
 	r.bus = bus.NewNetwork(r.config.Seed)
-	r.home = r.newProcess()
-	r.must(r.server.Tools(introspect.Key{}).ServeGateways(r.home.endpoint))
-	r.home.endpoint.OnMalformed = r.onMalformed
-	for range r.between(1, 3) {
+	r.serveGateways()
+	for range r.between(1, mostGateways) {
 		r.addGateway()
 	}
 	for slices.ContainsFunc(r.gateways, func(g *gateway) bool { return !g.takesPlayers() }) {
@@ -94,6 +95,29 @@ func (r *run) startCluster() {
 		}
 		r.step()
 	}
+}
+
+func (r *run) serveGateways() {
+	r.home = r.newProcess()
+	r.must(r.server.Tools(introspect.Key{}).ServeGateways(r.home.endpoint))
+	r.home.endpoint.OnMalformed = r.onMalformed
+}
+
+// restartBehindGateways is for a new server, which the gateways find by themselves.
+func (r *run) restartBehindGateways() {
+	r.home.port.Cut = true
+	r.serveGateways()
+	for _, g := range r.gateways {
+		g.failedAt = r.server.Frame()
+	}
+	for _, s := range r.sessions {
+		s.gateway, s.seat, s.moves = nil, nil, moves{}
+	}
+}
+
+// mayDial reports whether a new client would be let in.
+func (r *run) mayDial() bool {
+	return !r.has(Gateways) || slices.ContainsFunc(r.gateways, (*gateway).takesPlayers)
 }
 
 func (r *run) addGateway() {
@@ -114,18 +138,19 @@ func (r *run) addGateway() {
 	r.log("%v starts, over %+v", g, g.port.Faults)
 }
 
-func (g *gateway) takesPlayers() bool { return g.core.Status().Ready }
+func (g *gateway) takesPlayers() bool { return g.failedAt == 0 && g.core.Status().Ready }
 
 func (g *gateway) onServer(s *replication.Server) {
 	g.mirror, g.mirrored, g.seats = s, map[graph.Actor]*actor{}, nil
+	if s.Frame() >= g.failedAt {
+		g.failedAt = 0
+	}
 	g.setUp(s)
 	if g.has(Swaps|Teleports) && !g.has(Heavy) && g.flip() {
 		s.Graph().SetTurnSize(fastpath.Key{}, g.between(2, 3))
 	}
 	s.OnJoin(func(conn *replication.Conn) {
-		index, err := strconv.Atoi(conn.Peer().Identity)
-		g.must(err)
-		st := &seat{gateway: g, session: g.sessions[index], graph: s.Graph(), conn: conn}
+		st := &seat{gateway: g, session: g.sessionOf(conn), graph: s.Graph(), conn: conn}
 		conn.Data, g.seats = st, append(g.seats, st)
 	})
 	s.OnLeave(func(conn *replication.Conn, why netcore.Reason) {
@@ -168,6 +193,7 @@ func (r *run) stepGateways() {
 
 // playGateways has the gateways play what they can, and checks the packets of those that have no frame.
 func (r *run) playGateways() {
+	r.followHeldCalls()
 	r.rememberForGateways()
 	r.healPartitions()
 	var before []*moment
@@ -183,5 +209,11 @@ func (r *run) playGateways() {
 			g.played.visit(g.checkWires)
 		}
 		g.checkLag()
+	}
+	for _, g := range r.gateways {
+		if g.core.Status().Drained {
+			r.reach("gateway drained")
+			g.remove()
+		}
 	}
 }

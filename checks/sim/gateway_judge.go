@@ -20,6 +20,8 @@ type seat struct {
 	session *session
 	graph   *graph.Graph
 	conn    *replication.Conn
+	admitted bool
+	isMet bool // a frame has been judged since it joined
 	leftIn  uint64 // the gateway's frame, if it has left
 
 	// These are what its gateway last had to mirror for it, and when that last changed by much.
@@ -70,17 +72,44 @@ func (g *gateway) afterFrame(s *replication.Server) {
 			}
 		}
 		g.followOwnReload()
-		var sessions []*session
 		for _, st := range g.seats {
-			st.session.seat, sessions = st, append(sessions, st.session)
+			st.meet()
 		}
-		g.admitAmong(sessions)
+		g.admitSeats()
 		for _, st := range g.seats {
-			g.judgeSeat(st, frame)
+			if st.session.seat == st { // or its client listens to another
+				g.judgeSeat(st, frame)
+			}
 		}
 		g.seats = slices.DeleteFunc(g.seats, func(st *seat) bool { return st.leftIn != 0 })
 		g.checkWires()
 	})
+}
+
+// meet makes a new seat its session's, unless the client has gone elsewhere.
+func (st *seat) meet() {
+	s := st.session
+	if !st.isMet && s.gateway == st.gateway {
+		if s.wasSeated {
+			st.gateway.reseat(s)
+		}
+		s.seat, s.wasSeated = st, true
+	}
+	st.isMet = true
+}
+
+// admitSeats is [run.admit] for one gateway.
+func (g *gateway) admitSeats() {
+	room := g.rules.joinsPerFrame
+	for _, st := range g.seats {
+		if !st.admitted && room > 0 {
+			st.admitted = true
+			room--
+		}
+		if st.session.seat == st {
+			st.session.admitted = st.admitted
+		}
+	}
 }
 
 func (g *gateway) judgeSeat(st *seat, frame uint64) {
@@ -121,7 +150,7 @@ func (g *gateway) followOwnReload() {
 }
 
 // isReloading reports whether the gateway has yet to finish with the game's latest policy.
-func (g *gateway) isReloading() bool { return g.reloads || g.rulesInForce != g.rules }
+func (g *gateway) isReloading() bool { return g.reloads || g.rulesInForce != g.rules && g.takesPlayers() }
 
 func (st *seat) noteView() {
 	s := st.session
@@ -179,7 +208,7 @@ func (r *run) allowForMirror(st *stay) {
 	if r.frame >= st.lateSince+mirrorFrames && !r.has(busFaults) {
 		r.fail(scheduling, "%v should have been relevant since frame %d. %v", st, st.lateSince, r.explain(st))
 	}
-	for _, c := range a.calls {
+	for _, c := range slices.Concat(a.recalled, a.calls) {
 		if c.isFor(s) && (c.isAddressed() || !isMoving) {
 			r.fail(calls, "%v is late, and misses %v. %v", st, c, r.explain(st))
 		}
@@ -191,7 +220,7 @@ func (r *run) clusterDivergence() *Violation {
 	for _, g := range r.gateways {
 		status := g.core.Status()
 		switch {
-		case !status.Ready || status.Frame != r.server.Frame()-1:
+		case !g.takesPlayers() || status.Frame != r.server.Frame()-1:
 			return r.violation(convergence, "%v never catches up: %+v", g, status)
 		case g.mirror.Stats().Malformed > 0:
 			r.fail(soundness, "%v has counted a malformed packet", g)
@@ -216,7 +245,7 @@ func (g *gateway) mirrorDivergence() *Violation {
 			living++
 		}
 		for _, seat := range g.seats {
-			if st := seat.session.stay(a); st.lateSince != 0 {
+			if st := seat.session.stay(a); st.lateSince != 0 && seat.session.seat == seat {
 				return g.violation(convergence, "%v never becomes relevant. %v", st, g.explain(st))
 			}
 		}

@@ -84,7 +84,7 @@ func (p *player) toggleLevel() bool {
 		p.unloaded(level)
 	} else {
 		p.levels = append(p.levels, level)
-		if p.client.Connected() || p.build.schema == p.schema { // or it will tell its levels again, ahead of its marks
+		if (p.client.Connected() || p.build.schema == p.schema) && !p.session.owesMark { // or it will tell its levels again, ahead of its marks
 			p.session.levels.loadedAfter[level] = p.session.levels.sent
 		}
 		p.must(p.client.LoadLevel(level))

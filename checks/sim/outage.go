@@ -68,6 +68,10 @@ func (p *player) watchOutages() {
 		}
 		s.awayOnClient = false
 		p.reach("connection resumed")
+		if s.owesMark && !s.doomed {
+			s.owesMark = false
+			p.markLevels()
+		}
 		p.mayPanic()
 	})
 }
@@ -76,7 +80,7 @@ func (p *player) watchOutages() {
 // neither is, and then a few outages are long enough for them to time out.
 func (p *player) dropLink() bool {
 	s := p.session
-	if !p.client.Connected() || s.linkless || s.drops == mostDrops {
+	if !p.client.Connected() || s.linkless || s.drops >= mostDrops || p.heir != nil && p.has(Gateways) {
 		return false
 	}
 	length, told := p.milliseconds(pick(p.dice, 0, 300, 2000)), p.flip()
@@ -99,8 +103,12 @@ func (p *player) dropLink() bool {
 // endOutage gives a session a new link when that is due. It must resume, unless it has been kicked.
 func (p *player) endOutage() {
 	s := p.session
+	p.followGateway()
 	if !s.linkless || p.now.Before(s.redialAt) || !p.client.Connected() {
 		return
+	}
+	if p.has(Failovers) {
+		p.chooseGateway()
 	}
 	var conditions netcore.Conditions
 	if !p.healing {
@@ -114,10 +122,10 @@ func (p *player) endOutage() {
 // checkSilence checks that a session that is away was sent nothing in this frame.
 func (r *run) checkSilence(s *session) {
 	const refusalSize = 1 // a request may come late, over a link that the client has given up
-	if s.served().Away() && s.wire.largest > refusalSize {
+	if s.served().Away() && !r.has(Failovers) && s.wire.largest > refusalSize {
 		r.fail(bounds, "%v is away, and is sent %d bytes", s, s.wire.bytes)
 	}
 }
 
 // isInterrupted reports whether a session has yet to get over a dropped link.
-func (s *session) isInterrupted() bool { return s.linkless || s.awayOnServer || s.awayOnClient }
+func (s *session) isInterrupted() bool { return s.linkless || s.isSentOn || s.awayOnServer || s.awayOnClient }

@@ -36,6 +36,9 @@ func (r *run) restart() {
 	r.openServer()
 	r.restoreWorld(r.server, file, 1<<(20+10*r.restarts)) // left to itself, it would skip a random number of IDs
 	r.rebind()
+	if r.has(Gateways) {
+		r.restartBehindGateways()
+	}
 
 	known := r.known()
 	r.joined, r.absent, r.disturbedAt = nil, nil, r.frame
@@ -115,8 +118,8 @@ func (p *player) loseServer() {
 // comeBack dials the new server when that is due. A client that can resume tries that first.
 func (p *player) comeBack() {
 	switch {
-	case p.heir == nil || p.now.Before(p.returnAt) || p.redialled || p.triesResume:
-	case p.has(Drops) && p.client.Connected():
+	case p.heir == nil || p.now.Before(p.returnAt) || p.redialled || p.triesResume || !p.mayDial():
+	case p.has(Drops|Gateways) && p.client.Connected():
 		p.triesResume = true
 		p.connect(p.heir)
 	default:

@@ -24,10 +24,12 @@ type session struct {
 	admitted, doomed, ended bool
 	farewell
 	outages
+	moves
 	renewal renewal
 
 	gateway *gateway // that it has dialled, if any
 	seat    *seat    // once that has sent a frame with it
+	wasSeated bool
 
 	sessionFacts
 	levels   levelNews
@@ -104,13 +106,19 @@ func (r *run) setPawn(s *session, a *actor) {
 	}
 }
 
-func (r *run) onJoin(conn *replication.Conn) {
+// sessionOf returns the latest with a connection's identity.
+func (r *run) sessionOf(conn *replication.Conn) *session {
 	index, err := strconv.Atoi(conn.Peer().Identity)
 	r.must(err)
 	s := r.sessions[index]
 	for s.heir != nil {
 		s = s.heir
 	}
+	return s
+}
+
+func (r *run) onJoin(conn *replication.Conn) {
+	s := r.sessionOf(conn)
 	s.conn, conn.Data = conn, s
 	r.joined = append(r.joined, s)
 	r.log("%v joins", s)
@@ -149,15 +157,12 @@ func (r *run) onLeave(conn *replication.Conn, why netcore.Reason) {
 
 // admit lets in as many of the sessions that wait as one frame allows.
 func (r *run) admit() {
-	if r.admittedAt != r.frame && !r.has(Gateways) {
-		r.admittedAt = r.frame
-		r.admitAmong(r.joined)
+	if r.admittedAt == r.frame || r.has(Gateways) {
+		return
 	}
-}
-
-func (r *run) admitAmong(sessions []*session) {
+	r.admittedAt = r.frame
 	room := r.rules.joinsPerFrame
-	for _, s := range sessions {
+	for _, s := range r.joined {
 		if !s.admitted && room > 0 {
 			s.admitted = true
 			room--

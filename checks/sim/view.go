@@ -40,7 +40,7 @@ func traitsOf(st *stay) traits {
 // show lets a session see an actor as it is now, and send its calls.
 func (r *run) show(st *stay, anew bool) {
 	a, t := st.actor, traitsOf(st)
-	for _, c := range a.calls {
+	for _, c := range slices.Concat(a.recalled, a.calls) {
 		if c.isFor(st.session) && c.target.admits(st.session, t|initial) {
 			isThere := st.reached && (!st.unsure || c.isAddressed())
 			st.calls.post(c, isThere && (st.session.kickedAt == 0 || c.serial <= st.session.lastSerial))

@@ -83,6 +83,7 @@ type actor struct {
 type news struct {
 	relay.Events
 	calls           []store.AddressedCall
+	recalled int // of those, which are older than the rest
 	opened          []layout.ID     // objects to send whole
 	ruled           []*store.Object // those subobjects among them whose rules have changed
 	factsMayDiffer  bool
@@ -183,9 +184,17 @@ func (x *Exporter) hear(e store.Event) {
 	case store.Destroyed:
 		if o == root {
 			n.Destroyed = true
+			x.noteTargetGone(a)
 		} else {
 			n.Removed = append(n.Removed, o.ID())
 		}
+	}
+}
+
+// noteTargetGone has the viewers that follow an actor told where it ends, as its last move is in no feed.
+func (x *Exporter) noteTargetGone(a *actor) {
+	for i := 0; a.ties != nil && i < len(a.ties.followers); i++ {
+		x.players.ViewChanges(a.ties.followers[i])
 	}
 }
 
@@ -232,8 +241,9 @@ func (x *Exporter) Identity(conn facts.Handle) string { return x.players.NameOf(
 func (x *Exporter) Recall(call relay.ActorCall, to store.Handle) {
 	if o := x.world.Find(call.On); o != nil && !o.IsGhost() {
 		n := x.newsOf(x.find(o.Root().Handle()))
-		n.calls = append(n.calls, store.AddressedCall{To: store.Recipients{to}})
-		n.Calls = append(n.Calls, relay.ActorCall{Call: call.Call, On: call.On})
+		n.calls = slices.Insert(n.calls, n.recalled, store.AddressedCall{To: store.Recipients{to}})
+		n.Calls = slices.Insert(n.Calls, n.recalled, relay.ActorCall{Call: call.Call, On: call.On})
+		n.recalled++
 	}
 }
 
@@ -320,9 +330,12 @@ func (x *Exporter) prepare(a *actor) {
 }
 
 // addressCalls names those that an actor's calls are for, and has their gateways get the actor.
+// One that is for nobody stays, as it has a destroyed actor last for the frame.
 func (x *Exporter) addressCalls(a *actor) {
-	n, kept := a.news, a.news.Calls[:0]
-	for i, call := range n.Calls {
+	n := a.news
+	for i := range n.Calls {
+		call := &n.Calls[i]
+		call.ForAll = n.calls[i].To == nil
 		for _, conn := range n.calls[i].To {
 			if outlet := x.players.OutletOf(conn); outlet != nil {
 				call.To = append(call.To, x.players.NameOf(conn))
@@ -331,11 +344,7 @@ func (x *Exporter) addressCalls(a *actor) {
 				x.players.Hold(conn, relay.ActorCall{Call: call.Call, On: call.On})
 			}
 		}
-		if n.calls[i].To == nil || len(call.To) > 0 || call.Group != "" {
-			kept = append(kept, call)
-		}
 	}
-	n.Calls = kept
 }
 
 // writeNews gives an actor's feeds its record, and has it enter and leave feeds.

@@ -66,7 +66,7 @@ func (f *Follower) playEvents(a *actor, e *relay.Events) error {
 		}
 		on, to := a.object(c.On), f.recipients(&c)
 		switch {
-		case on == nil || to != nil && len(to) == 0: // it was called and destroyed between two frames, or is for none here
+		case on == nil: // it was called and destroyed between two frames
 		case call.Def.Target != on.Class().Def():
 			return relay.ErrMalformed
 		default:
@@ -77,7 +77,7 @@ func (f *Follower) playEvents(a *actor, e *relay.Events) error {
 }
 
 func (f *Follower) recipients(c *relay.ActorCall) store.Recipients {
-	if len(c.To) == 0 && c.Group == "" {
+	if c.ForAll {
 		return nil
 	}
 	here := store.Recipients{}

@@ -103,9 +103,10 @@ type Call struct {
 type ActorCall struct {
 	*Call
 	On layout.ID
-	// To names players, and Group has more, of other game servers. It is for all if there is neither.
+	// To names players, and Group has more, of other game servers. ForAll says that it has neither.
 	To    []string
 	Group string
+	ForAll bool
 }
 
 // Symbols says what the numbers in some bits stand for, as each process has its own.
