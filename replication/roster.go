@@ -118,6 +118,7 @@ func (r *roster) join(p *peer) {
 	p.issueTicket()
 	p.conn.noteHandled() // a restored pawn has the count of an earlier connection
 	p.tellClock()
+	p.askForLags(r.rewound...)
 	if !p.isEnded() {
 		r.announce(p)
 	}

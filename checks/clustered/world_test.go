@@ -68,7 +68,7 @@ type gateway struct {
 	endpoint *feed.Endpoint
 	network  *memory.Network
 	stopped  bool
-	err error
+	err      error
 }
 
 type client struct {
@@ -214,8 +214,8 @@ func (w *world) step() {
 	for _, g := range w.gateways {
 		if !g.stopped {
 			if g.err = g.Step(w.now, g.network); g.err != nil {
- w.onFault(g.err)
-}
+				w.onFault(g.err)
+			}
 		}
 	}
 	for _, c := range w.clients {

@@ -69,7 +69,7 @@ type actor struct {
 	scope                          graph.Scope
 	ownerOnly                      bool
 
-	calls []*call // made in this frame
+	calls    []*call // made in this frame
 	recalled []*call // made earlier, to sessions that have only now got gateways
 	// disturbedAt is when the game last did more to it than to write its state.
 	disturbedAt uint64

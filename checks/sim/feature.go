@@ -73,7 +73,7 @@ const (
 	Gateways    // the clients come through one to three
 	BusFaults   // messages between those and the server are lost, repeated and delayed
 	Partitions  // of the bus, and pauses of gateways
-	Failovers // gateways start, drain and die
+	Failovers   // gateways start, drain and die
 
 	// All is every feature.
 	All = Failovers<<1 - 1

@@ -16,13 +16,13 @@ const mirrorFrames = 2
 
 // A seat is a session's connection on its gateway.
 type seat struct {
-	gateway *gateway
-	session *session
-	graph   *graph.Graph
-	conn    *replication.Conn
+	gateway  *gateway
+	session  *session
+	graph    *graph.Graph
+	conn     *replication.Conn
 	admitted bool
-	isMet bool // a frame has been judged since it joined
-	leftIn  uint64 // the gateway's frame, if it has left
+	isMet    bool   // a frame has been judged since it joined
+	leftIn   uint64 // the gateway's frame, if it has left
 
 	// These are what its gateway last had to mirror for it, and when that last changed by much.
 	eyes      []point
@@ -150,7 +150,9 @@ func (g *gateway) followOwnReload() {
 }
 
 // isReloading reports whether the gateway has yet to finish with the game's latest policy.
-func (g *gateway) isReloading() bool { return g.reloads || g.rulesInForce != g.rules && g.takesPlayers() }
+func (g *gateway) isReloading() bool {
+	return g.reloads || g.rulesInForce != g.rules && g.takesPlayers()
+}
 
 func (st *seat) noteView() {
 	s := st.session

@@ -128,4 +128,6 @@ func (r *run) checkSilence(s *session) {
 }
 
 // isInterrupted reports whether a session has yet to get over a dropped link.
-func (s *session) isInterrupted() bool { return s.linkless || s.isSentOn || s.awayOnServer || s.awayOnClient }
+func (s *session) isInterrupted() bool {
+	return s.linkless || s.isSentOn || s.awayOnServer || s.awayOnClient
+}

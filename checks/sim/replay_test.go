@@ -141,7 +141,7 @@ func TestARecordingOfARunPlaysBackTrueStatesAndSeeksToThem(t *testing.T) {
 	for seed := range uint64(10) {
 		var witnesses []*witness
 		var late *witness
-		r := newRun(g, Config{Seed: seed, Without: Heavy | Farewells | Restarts}, engine{workers: 2})
+		r := newRun(g, Config{Seed: seed, Without: Gateways | Heavy | Farewells | Restarts}, engine{workers: 2})
 		r.config.OnServer = func(*replication.Server) { witnesses = append(witnesses, newWitness(r, nil)) }
 		r.config.AfterFrame = func(*replication.Server) {
 			if late != nil {

@@ -27,8 +27,8 @@ type session struct {
 	moves
 	renewal renewal
 
-	gateway *gateway // that it has dialled, if any
-	seat    *seat    // once that has sent a frame with it
+	gateway   *gateway // that it has dialled, if any
+	seat      *seat    // once that has sent a frame with it
 	wasSeated bool
 
 	sessionFacts

@@ -55,6 +55,8 @@ func TestTheFirstSeedsKeepTheGuaranteesAndReachEverything(t *testing.T) {
 		"connection resumed", "resume interrupted", "outage past the time-out",
 		"field retagged", "field renamed",
 	}
+	want = append(want, "gateway with the game's schema", "gateway without the game's schema", "actor mirrored late", "gateway far behind",
+		"viewers checked through gateways", "gateway changed", "connection rejoined", "gateway drained")
 	want = append(want, "drawn at rest", "walker rewound")
 	want = append(want, "input came in time", "input stood in", "confirmed state checked")
 	for _, in := range []string{"OnJoin", "OnLeave", "AllowLevel", "BeforeReplicate", "a command's handler", "a task", "a predicate", "a client's callback"} {
@@ -88,7 +90,8 @@ func TestTheFirstSeedsKeepTheGuaranteesAndReachEverything(t *testing.T) {
 }
 
 func TestEveryFeatureAtOnceKeepsTheGuarantees(t *testing.T) {
-	wantClean(t, New().RunMany(t.Context(), Config{Seed: 1, With: All, Without: Heavy | SimplePaths}, 6, nil))
+	wantClean(t, New().RunMany(t.Context(), Config{Seed: 1, With: All, Without: Heavy | SimplePaths | Gateways}, 6, nil))
+	wantClean(t, New().RunMany(t.Context(), Config{Seed: 1, With: All, Without: Heavy | SimplePaths | Workers}, 3, nil))
 }
 
 func TestClientsShowTheSameInEachFrameWithNoFastPath(t *testing.T) {

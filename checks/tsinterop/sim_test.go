@@ -15,7 +15,7 @@ func TestSimulatedRunsWithLossDecodeToTheSameStatesAndEvents(t *testing.T) {
 	for seed := range 5 * *seeds {
 		var recording sim.Recording
 		with := sim.Loss | sim.Riders | sim.Builds*sim.Features(seed%2)
-		result := simulator.Run(sim.Config{Seed: seed, With: with, Without: unrecorded | sim.Workers | sim.Marathon, Record: &recording})
+		result := simulator.Run(sim.Config{Seed: seed, With: with, Without: unrecorded | sim.Workers | sim.Marathon | sim.Gateways, Record: &recording})
 		if result.Violation != nil {
 			t.Fatalf("seed %d: %v", seed, result.Violation)
 		}

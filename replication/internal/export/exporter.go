@@ -83,7 +83,7 @@ type actor struct {
 type news struct {
 	relay.Events
 	calls           []store.AddressedCall
-	recalled int // of those, which are older than the rest
+	recalled        int             // of those, which are older than the rest
 	opened          []layout.ID     // objects to send whole
 	ruled           []*store.Object // those subobjects among them whose rules have changed
 	factsMayDiffer  bool

@@ -104,8 +104,8 @@ type ActorCall struct {
 	*Call
 	On layout.ID
 	// To names players, and Group has more, of other game servers. ForAll says that it has neither.
-	To    []string
-	Group string
+	To     []string
+	Group  string
 	ForAll bool
 }
 
