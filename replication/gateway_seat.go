@@ -34,12 +34,13 @@ type seat struct {
 	isEndedAtHome, hasLeft bool
 	leftAt                 time.Duration
 
-	origin uint64
-	needs  follow.Needs
-	scope  uint32
-	groups []string
-	sights seatSights
-	loads  pendingLoads
+	origin    uint64
+	needs     follow.Needs
+	scope     uint32
+	bandwidth int32 // its own, if not zero
+	groups    []string
+	sights    seatSights
+	loads     pendingLoads
 
 	// calls counts the reliable calls on no actor. It is reported as of a message that has been acked.
 	calls    progress
@@ -211,7 +212,7 @@ func (st *seat) takeView(encoded []byte) error {
 		u.follower.Reassert(view.Pawn)
 		u.server.Report(c.possess(pawn))
 	}
-	st.scope, st.groups = view.Scope, view.Groups
+	st.scope, st.groups, st.bandwidth = view.Scope, view.Groups, view.Bandwidth
 	u.interest.SetGroups(&st.needs, view.Groups, u.server.Frame())
 	return u.server.Graph().MirrorConnFacts(c.InGraph(), &view.Conn, u.follower.Names())
 }

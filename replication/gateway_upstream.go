@@ -9,7 +9,6 @@ import (
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/replication/internal/follow"
 	"github.com/repgraph/repgraph/replication/internal/relay"
-	"github.com/repgraph/repgraph/replication/internal/send"
 )
 
 // An upstream is the world that a gateway serves. It plays each frame of that world's game servers, in
@@ -196,16 +195,16 @@ func (u *upstream) unfollow(key feed.Key) {
 // keepAlive serves the clients while no frame comes.
 func (u *upstream) keepAlive(transports []netcore.Transport) {
 	s := u.server
-	var conns []*send.Conn
+	const most = 4 << 10 // bytes
 	for p := range s.roster.served() {
-		conns = append(conns, &p.out)
+		rate := cmp.Or(int(p.seat.bandwidth), s.Graph().Config().Bandwidth)
+		s.sender.KeepAlive(s.time.now, &p.out, min(rate/s.TickRate(), most))
 	}
 	for _, p := range s.roster.greeting {
 		if p.hasSpoken() {
-			conns = append(conns, &p.out)
+			s.sender.KeepAlive(s.time.now, &p.out, most)
 		}
 	}
-	s.sender.KeepAlive(s.time.now, conns)
 	s.endStep()
 	for _, t := range transports {
 		t.Flush()

@@ -40,7 +40,7 @@ func (r *run) startGateway(*actor, *session) bool {
 
 // mayRejoin reports whether a session's client is sure to have what that takes.
 func (s *session) mayRejoin() bool {
-	return s.player.client.Complete() && !s.player.redialled && s.drops < mostDrops
+	return s.seat != nil && s.player.client.Complete() && !s.player.redialled && s.drops < mostDrops
 }
 
 // beginToFail has the oracle expect a gateway's clients to leave it. It reports false, and does nothing, unless each
@@ -121,9 +121,9 @@ func (p *player) followGateway() {
 // another gateway though its own is well.
 func (p *player) chooseGateway() {
 	s := p.session
-	if s.isSentOn || s.mayRejoin() && p.chance(0.3) {
+	if next := pickIf(p.dice, p.gateways, (*gateway).takesPlayers); s.isSentOn || next != s.gateway && s.mayRejoin() && p.chance(0.5) {
 		p.link.Cut()
-		s.gateway, s.seat, s.isSentOn = pickIf(p.dice, p.gateways, (*gateway).takesPlayers), nil, false
+		s.gateway, s.seat, s.isSentOn = next, nil, false
 		p.log("%v moves to %v", s, s.gateway)
 		p.reach("gateway changed")
 		s.loseWhatIsOnItsWay()

@@ -186,6 +186,8 @@ func (r *run) allowForMirror(st *stay) {
 	lateSince := st.lateSince
 	st.lateSince, st.unsure = 0, false
 	hasStalled := g.stalledAt != 0 && r.frame < g.stalledAt+2*uint64(r.rules.tickRate)
+	// It may have come by a feed that it was only lingering in.
+	hasStalled = hasStalled || r.has(busFaults) && r.frame < st.since+uint64(r.rules.tickRate)
 	if hasStalled && s.isPlanned() && st.open && st.status == graph.StatusAbsent && !a.doomed && g.handleOf(a) == (graph.Actor{}) {
 		r.reach("actor let go after a stall") // it has left one feed before the next has come
 		r.exit(st, replication.Relevancy, false)

@@ -20,9 +20,14 @@ func (r *run) betweenFrames() {
 	if r.spreadSave != nil && r.frame >= r.spreadSave.until {
 		r.finishSave()
 	}
-	if r.has(Restarts) && r.restarts < mostRestarts && r.chance(0.02) {
+	if r.has(Restarts) && r.restarts < mostRestarts && r.mayRestart() && r.chance(0.02) {
 		r.restart()
 	}
+}
+
+// mayRestart is false while a gateway's answer to a client of the last server could be on its way.
+func (r *run) mayRestart() bool {
+	return !r.has(Gateways) || !slices.ContainsFunc(r.players, func(p *player) bool { return p.triesResume })
 }
 
 func (r *run) restart() {
@@ -31,6 +36,7 @@ func (r *run) restart() {
 	r.reach("server restarted")
 	file := r.saveOf(r.server, replication.SaveConfig{})
 	r.restarts++
+	r.remembered = recollection{}
 	r.network, r.filters, r.toldSeen, r.mishaps.tasks = memory.NewNetwork(r.Uint64()), nil, nil, 0
 	r.remembered = recollection{} // a history is one server's
 	r.openServer()

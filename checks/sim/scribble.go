@@ -16,7 +16,7 @@ func (r *run) scribble(v reflect.Value, f *field) {
 	switch x := v.Addr().Interface().(type) {
 	case *secret:
 		*x = newSecret(r.dice)
-		r.secrets[x.bits()] = f.name
+		r.secrets[x.bits()] = fmt.Sprintf("%s of frame %d", f.name, r.frame)
 	case *replication.ID:
 		*x = 0
 		if o := r.anyObject(); o != nil && r.has(References) && r.chance(0.9) {

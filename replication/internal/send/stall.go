@@ -11,38 +11,37 @@ import (
 
 // A gateway's frames are its game server's, so they can stop for a while, and then come in a rush.
 
-// KeepAlive serves the connections between two frames that are far apart. It sends acks and
-// reliable messages, and no state. The caller then deals with [Sender.EndStep].
-func (s *Sender) KeepAlive(now time.Duration, conns []*Conn) {
-	const room = 4 << 10
+// KeepAlive serves a connection between two frames that are far apart. It sends acks and about so many
+// bytes of reliable messages, and no state. The caller then deals with [Sender.EndStep].
+func (s *Sender) KeepAlive(now time.Duration, c *Conn, room int) {
 	s.now = now
 	w := s.workers[0]
-	for _, c := range conns {
-		if err := c.flow.Tick(now); err != nil {
-			w.takeFlowError(c, err)
+	if err := c.flow.Tick(now); err != nil {
+		w.takeFlowError(c, err)
+	}
+	if c.failure != nil && c.joined && !c.left {
+		w.failed = append(w.failed, c.handle)
+	}
+	if c.failure != nil || c.flow.Paused() {
+		return
+	}
+	c.Wake()
+	if c.joined && !c.left {
+		w.settle(c)
+	}
+	w.begin(c)
+	const least = flow.MinRoom + flow.MaxHeader
+	room = max(room, least)
+	for c.flow.Due(now) && w.spent == 0 || w.spent+least <= room && c.flow.Waiting() > 0 && c.flow.Writable() {
+		before := w.spent
+		w.start(c)
+		if c.flow.Writable() {
+			w.ship(c, room-w.spent-flow.MaxHeader)
+		} else {
+			w.ship(c, 0)
 		}
-		if c.failure != nil && c.joined && !c.left {
-			w.failed = append(w.failed, c.handle)
-		}
-		if c.failure != nil || c.flow.Paused() {
-			continue
-		}
-		c.Wake()
-		if c.joined && !c.left {
-			w.settle(c)
-		}
-		w.begin(c)
-		for c.flow.Due(now) && w.spent == 0 || w.spent < room && c.flow.Waiting() > 0 && c.flow.Writable() {
-			before := w.spent
-			w.start(c)
-			if c.flow.Writable() {
-				w.ship(c, room)
-			} else {
-				w.ship(c, 0)
-			}
-			if w.spent-before <= flow.MaxHeader {
-				break // nothing could go
-			}
+		if w.spent-before <= flow.MaxHeader {
+			break // nothing could go
 		}
 	}
 }
