@@ -174,8 +174,17 @@ func (g *Graph) endReason(a Actor) Reason {
 }
 
 // MirrorTornOff is for repgraph's own cluster. It is for an actor whose last frame has passed elsewhere.
-func (g *Graph) MirrorTornOff(actor facts.Handle) {
-	if a := Actor(actor); g.canWrite(a) && !g.actors[a.Index].is(tearingOff|tornOff) {
+// If that was before it was spawned here, it does not get another from a node that has torn it off again.
+func (g *Graph) MirrorTornOff(actor facts.Handle, isNew bool) {
+	a := Actor(actor)
+	if !g.canWrite(a) {
+		return
+	}
+	if isNew && g.actors[a.Index].is(tearingOff) {
+		g.actors[a.Index].set(tearingOff, false)
+		g.changes.tornOff = slices.DeleteFunc(g.changes.tornOff, func(other Actor) bool { return other == a })
+	}
+	if !g.actors[a.Index].is(tearingOff | tornOff) {
 		g.restoreTornOff(a)
 	}
 }

@@ -104,3 +104,22 @@ func TestAViewerStaysWhereItsTargetWasDestroyed(t *testing.T) {
 	w.settle()
 	w.want(c, "leave player0: destroyed", "enter tower")
 }
+
+func TestAnActorThatWasTornOffBeforeAGatewayMirroredItIsNotSentAgain(t *testing.T) {
+	w := newWorld(t, "nodes: {debris: tear_off}\nclasses: {Unit: {route: debris}}")
+	c, _ := w.dial(w.addGateway())
+	w.settle()
+	w.spawn("spark", 3000)
+	w.step()
+	w.play(60) // so that the next is in its cell's feed alone
+	w.spawn("spark", 3000)
+	w.step()
+	for conn := range w.server.Conns() {
+		w.must(w.server.Graph().SetViewers(conn.InGraph(), graph.Viewer{Position: at(3000)}))
+	}
+	w.settle()
+	w.want(c)
+	if w.gateways[0].Status().Actors == 0 {
+		t.Error("the gateway has not mirrored it")
+	}
+}

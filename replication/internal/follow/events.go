@@ -108,7 +108,7 @@ func (f *Follower) playEnds(a *actor, e *relay.Events) {
 	case e.TearsOff:
 		f.report(a, f.graph.TearOff(a.inGraph()))
 	case a.links != nil && a.links.facts != nil && a.links.facts.Graph.TornOff:
-		f.graph.MirrorTornOff(facts.Handle(a.o.Handle()))
+		f.graph.MirrorTornOff(facts.Handle(a.o.Handle()), a.bornIn == f.play)
 	}
 	if e.Destroyed {
 		f.remove(a)

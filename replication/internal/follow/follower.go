@@ -67,6 +67,7 @@ type Follower struct {
 type actor struct {
 	o        *store.Object // nil once it is gone, and for one that only stands in its slots
 	playedIn uint64        // the last play whose state it has
+	bornIn   uint64        // and the one that made it
 	source   *Source       // that may write to it; nil while it is between two
 	epoch    uint64
 	mirror   mirror.Mirror

@@ -98,7 +98,7 @@ func (f *Follower) create(r *relay.Record) (*actor, error) {
 	if !f.host.Spawn(o, f.makeRoomAt(r.Objects[0].Open.Placed, r.ID)) {
 		return nil, errObject
 	}
-	a := &actor{o: o}
+	a := &actor{o: o, bornIn: f.play}
 	f.actors[r.ID] = a
 	f.relinkNaming(name{actor: r.ID})
 	return a, nil
