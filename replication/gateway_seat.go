@@ -13,6 +13,7 @@ import (
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/replication/internal/follow"
 	"github.com/repgraph/repgraph/replication/internal/relay"
+	"github.com/repgraph/repgraph/replication/internal/send"
 	"github.com/repgraph/repgraph/replication/internal/store"
 )
 
@@ -45,6 +46,7 @@ type seat struct {
 	// calls counts the reliable calls on no actor. It is reported as of a message that has been acked.
 	calls    progress
 	commands progress // likewise, of the last reliable command as of an item that has been taken
+	tags     tagProgress
 	reportAt time.Duration
 	reports  int
 }
@@ -63,6 +65,19 @@ func (p *progress) advance(reached, mark uint64, canMark bool) (safe uint64) {
 	}
 	if p.marked == p.told && canMark {
 		p.marked, p.mark = p.latest, mark
+	}
+	return safe
+}
+
+// A tagProgress is the same for the tags of calls on actors, which are in no order. Zero is none.
+type tagProgress struct{ latest, marked, mark uint64 }
+
+func (p *tagProgress) advance(out *send.Conn) (safe uint64) {
+	if out.Flow().Delivered() >= p.mark {
+		safe, p.marked = p.marked, 0
+	}
+	if mark, canMark := out.TagMark(); p.marked == 0 && canMark {
+		*p = tagProgress{marked: p.latest, mark: mark}
 	}
 	return safe
 }
@@ -189,6 +204,8 @@ func (st *seat) follow(d *relay.Directive, calls []*store.Call) error {
 		if d.Level.Name != "" {
 			return s.driver.SetLevelLoaded(p.handle, d.Level.Name, d.Level.Loaded)
 		}
+	case d.Tag != 0:
+		st.tags.latest = d.Tag
 	case d.Answered != 0:
 		st.answerLoads(d.Answered)
 	case d.Renew:
@@ -245,6 +262,9 @@ func (st *seat) report() {
 	mark, canMark := out.CallMark()
 	if count := st.calls.advance(out.Flow().Delivered(), mark, canMark); count != 0 {
 		st.tell(relay.Item{Calls: count})
+	}
+	if tag := st.tags.advance(out); tag != 0 {
+		st.tell(relay.Item{Tag: tag})
 	}
 	if command := st.commands.advance(st.outbox.Taken(), st.outbox.Last(), true); command != 0 {
 		out.Post(wire.Confirmed{Command: command}.Message(), "the confirmation of commands")

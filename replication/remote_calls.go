@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/replication/internal/relay"
 	"github.com/repgraph/repgraph/replication/internal/store"
@@ -14,7 +15,7 @@ import (
 type callLog struct {
 	arrived uint64
 	sent    []*relay.Call // since those
-	// held are calls on actors that were made to it between gateways.
+	// held are calls on actors that were made to it, and are not known to have arrived.
 	held  []relay.ActorCall
 	bytes int
 }
@@ -78,10 +79,28 @@ func (r *remote) keep(call *relay.Call) bool {
 }
 
 // Hold implements [export.Players].
-func (g *gateways) Hold(conn store.Handle, call relay.ActorCall) {
-	if r := g.remoteOf(conn); r != nil && g.server.catalog.Calls[call.Number].Reliable && !r.peer.isEnded() && r.keep(call.Call) {
-		r.calls.held = append(r.calls.held, call)
+func (g *gateways) Hold(conn store.Handle, call *relay.ActorCall) {
+	r := g.remoteOf(conn)
+	if r == nil || !g.server.catalog.Calls[call.Number].Reliable || r.peer.isEnded() || !r.keep(call.Call) {
+		return
 	}
+	for call.Tag == 0 {
+		const spread = 0x9e3779b97f4a7c15 // so that each game server counts from a place far from the others'
+		g.tags++
+		call.Tag = (uint64(g.endpoint.ID())*spread>>(64-wire.TagBits) + g.tags) % (1 << wire.TagBits)
+	}
+	r.calls.held = append(r.calls.held, relay.ActorCall{Call: call.Call, On: call.On, Tag: call.Tag})
+	r.direct(relay.Directive{Tag: call.Tag})
+}
+
+// release lets go of the held calls up to the one with a tag.
+func (l *callLog) release(tag uint64) {
+	count := 1 + slices.IndexFunc(l.held, func(call relay.ActorCall) bool { return call.Tag == tag })
+	for _, call := range l.held[:count] {
+		l.bytes -= logCost(call.Call)
+	}
+	clear(l.held[:count])
+	l.held = l.held[count:]
 }
 
 // resendCalls is for a new seat, whose client has had or will have so many. The log must have the rest.

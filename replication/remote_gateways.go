@@ -38,6 +38,7 @@ type gateways struct {
 	givenUp map[feed.ID]uint64
 
 	named        map[string]*Conn // its own players and absentees
+	tags         uint64           // counts those that it has given to calls
 	lastName     uint64
 	viewsChanged []*remote
 	lastCall     *store.Call

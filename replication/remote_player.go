@@ -199,6 +199,8 @@ func (r *remote) take(item *relay.Item) error {
 		r.stats = *item.Stats
 	case item.Calls != 0:
 		r.calls.noteArrived(item.Calls)
+	case item.Tag != 0:
+		r.calls.release(item.Tag)
 	case item.Sights != nil:
 		r.takeSights(item.Sights)
 	case item.Drain:

@@ -14,11 +14,16 @@ import (
 )
 
 var (
-	echoes = replication.NewRequest[note, note](schema, "Echo")
-	pushes = replication.NewInput[push](schema, "Push")
+	echoes  = replication.NewRequest[note, note](schema, "Echo")
+	pushes  = replication.NewInput[push](schema, "Push")
+	scrolls = replication.NewActorCall[scroll](units, "Scroll", replication.Reliable)
 )
 
 type push struct{ Force int32 }
+
+type scroll struct {
+	Text []byte `rep:"max=65536"`
+}
 
 // An upset is a way for a client to lose its gateway.
 type upset func(g *gateway, c *client)
@@ -99,7 +104,7 @@ func TestCallsCommandsAndRepliesOutliveManyGateways(t *testing.T) {
 			say := func() {
 				n := note{fmt.Sprint(len(sent))}
 				sent = append(sent, n.Text)
-				w.must(errors.Join(notes.To(c.conn, n), orders.Send(c.Client, n)))
+				w.must(errors.Join(notes.To(c.conn, n), shouts.To(c.conn, units.Pawn(c.conn), n), orders.Send(c.Client, n)))
 				if name != "silent" { // which takes as long to notice as a request waits
 					w.must(echoes.Send(c.Client, n, func(reply note, err error) { w.must(err); echoed = append(echoed, reply.Text) }))
 				}
@@ -126,10 +131,43 @@ func TestCallsCommandsAndRepliesOutliveManyGateways(t *testing.T) {
 			if got := textsOf(c.events, "note"); !slices.Equal(got, sent) || !slices.Equal(w.ordered, sent) {
 				t.Errorf("of %d, the calls are %q and the commands %q", len(sent), got, w.ordered)
 			}
+			if got := textsOf(c.events, "shout"); !slices.Equal(got, sent) {
+				t.Errorf("of %d, the calls on the pawn are %q", len(sent), got)
+			}
 			if name != "silent" && !slices.Equal(echoed, sent) {
 				t.Errorf("the replies are %q", echoed)
 			}
 		})
+	}
+}
+
+func TestALargeCallOnAnActorArrivesOnceWheneverItsGatewayDies(t *testing.T) {
+	w := newWorld(t, "")
+	c, arrived := w.join(w.addGateway(), 0), 0
+	scrolls.Handle(c.Client, func(replication.Replica[unit], scroll) { arrived++ })
+	for sent, frames := range []int{0, 2, 10, 20, 30, 40, 90} {
+		old := c.choice
+		c.choice = w.addGateway()
+		w.must(scrolls.To(c.conn, units.Pawn(c.conn), scroll{make([]byte, 33<<10)}))
+		w.play(frames)
+		kill(old, c)
+		w.awaitRejoin(c)
+		w.play(90)
+		if arrived != sent+1 {
+			t.Fatalf("%d of %d have arrived, after a death in frame %d", arrived, sent+1, frames)
+		}
+	}
+}
+
+func TestAGameServerLetsGoOfTheCallsThatHaveArrived(t *testing.T) {
+	w := newWorld(t, "connection: {reliable_queue: 65536}")
+	c := w.join(w.addGateway(), 0)
+	for range 300 { // over twice what it would keep
+		w.must(scrolls.To(c.conn, units.Pawn(c.conn), scroll{make([]byte, 2<<10)}))
+		w.play(2)
+	}
+	if !c.Connected() || c.Away() {
+		t.Errorf("the client's error is %v", c.Err())
 	}
 }
 
@@ -214,8 +252,10 @@ func TestAClientJoinsAnewIfTheGameServerHasLostIt(t *testing.T) {
 	w.must(orders.Send(c.Client, note{"for the old world"}))
 	w.server.OnJoin(func(conn *replication.Conn) { conn.Possess(w.spawn("reborn", 0)) })
 	c.choice = w.addGateway()
-	w.until("it has a new connection", func() bool { return !c.Away() && c.Complete() })
-	w.want(c, "away", "join", "leave player0: disconnected", "disconnect", "enter reborn", "connect", "complete")
+	w.must(w.spawn("bat", 5).SetLevel("cave"))
+	c.OnDisconnect(func(error) { w.must(c.LoadLevel("cave")) })
+	w.until("it has a new connection", func() bool { return !c.Away() && c.ViewComplete() })
+	w.want(c, "away", "join", "leave player0: disconnected", "disconnect", "enter reborn", "connect", "enter bat", "complete")
 	if len(w.ordered) > 0 {
 		t.Errorf("the new server ran %q", w.ordered)
 	}

@@ -28,6 +28,7 @@ func newBuild() (*replication.Schema, *replication.Class[newUnit]) {
 	replication.NewCommand[note](next, "Order", replication.Reliable)
 	replication.NewRequest[note, note](next, "Echo")
 	replication.NewInput[push](next, "Push")
+	replication.NewActorCall[scroll](class, "Scroll", replication.Reliable)
 	return next, class
 }
 

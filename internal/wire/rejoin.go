@@ -11,6 +11,7 @@ const (
 	MessageRejoined
 	MessageConfirmed
 	MessageRollback
+	MessageTag
 )
 
 // MessageRejoin is from the client.
@@ -66,6 +67,32 @@ func (c Confirmed) Message() []byte {
 
 // ReadConfirmed reads the body of a [Confirmed].
 func ReadConfirmed(r *bitio.Reader) Confirmed { return Confirmed{r.Uvarint()} }
+
+// A Tag names the next call that comes in order on a channel: a reliable one that the game has made to
+// chosen connections. Such calls keep no order among actors, so they cannot be counted as those on no
+// actor are. The next gateway sends again all that may not have arrived, and the client drops the repeats.
+type Tag struct {
+	Channel Channel
+	Number  uint64
+}
+
+const (
+	// TagBits is the width of a tag's number.
+	TagBits = 48
+	// TagsKept is how many of the last tags a client remembers.
+	TagsKept = 1 << 16
+)
+
+// Message encodes it.
+func (t Tag) Message() []byte {
+	return message(MessageTag, func(w *bitio.Writer) {
+		w.Uvarint(uint64(t.Channel))
+		w.Bits(t.Number, TagBits)
+	})
+}
+
+// ReadTag reads the body of a [Tag].
+func ReadTag(r *bitio.Reader) Tag { return Tag{ReadCallChannel(r), r.Bits(TagBits)} }
 
 // Rollback says that a game server has died, and that its part of the world goes on from a
 // checkpoint. So some actors go back to earlier states. It has no body.

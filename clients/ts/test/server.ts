@@ -78,8 +78,8 @@ export class FakeServer extends FakeLink {
   }
 
   /** Gives proofs, each of which repeats one byte. */
-  ticket(grace: number, proofs: number[]): void {
-    const message = startMessage(FromServer.ticket).uvar(grace).uvar(proofs.length);
+  ticket(grace: number, proofs: number[], kind: number = FromServer.ticket): void {
+    const message = startMessage(kind).uvar(grace).uvar(proofs.length);
     for (const byte of proofs) message.append(new Uint8Array(24).fill(byte));
     this.message(message);
   }

@@ -20,8 +20,8 @@ type Players interface {
 	NameOf(store.Handle) string
 	// OutletOf returns the private feed of a connection's gateway, or nil if it has none now.
 	OutletOf(store.Handle) *Outlet
-	// Hold keeps a call for a connection that is between gateways.
-	Hold(store.Handle, relay.ActorCall)
+	// Hold keeps a call for a connection's next gateway, if it is reliable, and gives it a tag if it has none.
+	Hold(store.Handle, *relay.ActorCall)
 	// ViewChanges hears that a connection's facts may be about to change.
 	ViewChanges(store.Handle)
 	// Recheck has the filters of a connection's gateway ask about it again.
@@ -242,7 +242,7 @@ func (x *Exporter) Recall(call relay.ActorCall, to store.Handle) {
 	if o := x.world.Find(call.On); o != nil && !o.IsGhost() {
 		n := x.newsOf(x.find(o.Root().Handle()))
 		n.calls = slices.Insert(n.calls, n.recalled, store.AddressedCall{To: store.Recipients{to}})
-		n.Calls = slices.Insert(n.Calls, n.recalled, relay.ActorCall{Call: call.Call, On: call.On})
+		n.Calls = slices.Insert(n.Calls, n.recalled, call)
 		n.recalled++
 	}
 }
@@ -337,11 +337,10 @@ func (x *Exporter) addressCalls(a *actor) {
 		call := &n.Calls[i]
 		call.ForAll = n.calls[i].To == nil
 		for _, conn := range n.calls[i].To {
+			x.players.Hold(conn, call)
 			if outlet := x.players.OutletOf(conn); outlet != nil {
 				call.To = append(call.To, x.players.NameOf(conn))
 				x.pinForCall(a, outlet)
-			} else {
-				x.players.Hold(conn, relay.ActorCall{Call: call.Call, On: call.On})
 			}
 		}
 	}

@@ -64,6 +64,7 @@ func (f *Follower) playEvents(a *actor, e *relay.Events) error {
 		if err != nil {
 			return err
 		}
+		call.Tag = c.Tag
 		on, to := a.object(c.On), f.recipients(&c)
 		switch {
 		case on == nil: // it was called and destroyed between two frames

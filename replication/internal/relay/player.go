@@ -27,6 +27,7 @@ type Directive struct {
 	Welcome *Welcome
 	View    []byte // an encoded [View], when that changes
 	Call    int    // one on no actor, counting from 1 in Calls
+	Tag     uint64 // of a call on an actor that is made to it in this frame
 	Message []byte // of the client's protocol, to be passed on
 	Level   *wire.Level
 	// Answered counts the client's messages about levels, up to a load that the game has judged.

@@ -107,6 +107,7 @@ type ActorCall struct {
 	To     []string
 	Group  string
 	ForAll bool
+	Tag    uint64 // as in [wire.Tag], or zero
 }
 
 // Symbols says what the numbers in some bits stand for, as each process has its own.

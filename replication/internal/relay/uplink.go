@@ -50,7 +50,9 @@ type Item struct {
 	Back             *netcore.Peer
 	Stats            *netcore.Stats
 	// Calls counts the reliable calls on no actor that are known to have reached the client.
-	Calls  uint64
+	Calls uint64
+	// Tag is that of a call on an actor which has reached it or never will, as have all before.
+	Tag    uint64
 	Sights *Sights
 	// Drain asks the server to end the seat, and to keep the connection for another gateway.
 	Drain bool

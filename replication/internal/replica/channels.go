@@ -22,6 +22,7 @@ type channel struct {
 	class   *Class
 	replica *Object
 	calls   []heldCall // that came before their actor's open
+	tag     uint64     // of its next call in order, or zero
 }
 
 // channelTable is paged, so that a high number costs little memory.

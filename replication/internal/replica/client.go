@@ -28,6 +28,7 @@ type Client struct {
 	catalog  *schema.Catalog
 	log      *fault.Reporter
 	session  *session
+	joining  *session // the next, while one whose rejoin was refused ends
 	world    world
 	decoder  decoder
 	notifier notifier

@@ -66,6 +66,7 @@ type step struct {
 type receivedCall struct {
 	number   int // the client's own, or -1 if its build lacks the call
 	reliable bool
+	tag      uint64        // or zero
 	part     layout.ID     // if it is on a subobject
 	args     reflect.Value // a pointer
 	fault    error         // they do not fit or a codec panicked, so the call is reported and not made

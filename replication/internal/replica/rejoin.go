@@ -35,6 +35,9 @@ func (s *session) askToRejoin(a *attempt) {
 
 // speaker returns the session that tells the server of levels.
 func (c *Client) speaker() *session {
+	if c.joining != nil {
+		return c.joining
+	}
 	if away := c.session.absence; away != nil && away.attempt != nil && c.session.isOpen() {
 		return away.attempt.session
 	}
@@ -67,7 +70,9 @@ func (s *session) reviewRejoin(a *attempt) {
 		next.takeOver(s)
 		next.comeBack()
 	case answered:
-		if !c.giveWay() {
+		c.joining = next // the callbacks may load levels
+		mayJoin := c.giveWay()
+		if c.joining = nil; !mayJoin {
 			return
 		}
 		if kind == wire.MessageSchema {
@@ -98,6 +103,9 @@ func (s *session) takeOver(old *session) {
 func (w *world) orphanAll() {
 	for _, page := range w.channels.pages {
 		for i := 0; page != nil && i < len(page); i++ {
+			for _, call := range page[i].calls { // whose actor never came, so its repeat is wanted
+				delete(w.client.session.tags.had, call.tag)
+			}
 			w.dropCalls(page[i].calls)
 			if r := page[i].replica; r != nil {
 				r.channel, w.orphans[r] = 0, true

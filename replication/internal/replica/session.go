@@ -55,6 +55,7 @@ type standing struct {
 
 	pass  wire.Ticket // with the proofs that it has yet to use
 	calls uint64      // counts the reliable ones on no actor
+	tags  tagLog
 }
 
 func newSession(c *Client, link netcore.Link, server serverSchema) *session {
@@ -176,6 +177,10 @@ func (s *session) takeMessage(msg []byte) {
 		}
 	case wire.MessageConfirmed:
 		s.uplink.kept.confirm(wire.ReadConfirmed(r).Command)
+	case wire.MessageTag:
+		if tag := wire.ReadTag(r); r.Err() == nil {
+			c.world.channels.at(tag.Channel).tag = tag.Number
+		}
 	case wire.MessageRollback:
 		c.notifier.note(note{kind: EventRollback})
 	case wire.MessageSchema:
@@ -264,5 +269,12 @@ func (s *session) takeOrderedCall(number wire.Channel, call receivedCall, size i
 	if number == 0 && call.reliable {
 		s.calls++
 	}
-	return s.client.world.takeCall(number, call, size)
+	w := &s.client.world
+	if call.tag = w.channels.peek(number).tag; call.tag != 0 {
+		w.channels.at(number).tag = 0
+		if !s.tags.add(call.tag) { // it came through an earlier gateway
+			return nil
+		}
+	}
+	return w.takeCall(number, call, size)
 }

@@ -132,6 +132,8 @@ func (w *world) open(ch *channel, rec *record, previous uint64) (err error) {
 	}
 	if arriving {
 		w.admit(r)
+	} else if r.phase == entered && len(r.calls) > 0 { // an orphan, whose calls came ahead of its open
+		w.deliverHeld(r)
 	}
 	return nil
 }

@@ -102,6 +102,7 @@ func (w *worker) postCall(c *Conn, number graph.Channel, call *store.Call) {
 // postCallMessage returns the number of the message.
 func (w *worker) postCallMessage(c *Conn, number graph.Channel, call *store.Call) uint64 {
 	c.teach(call.Uses)
+	c.postTag(number, call)
 	w.message.Reset()
 	call.WriteMessage(&w.message, wire.Channel(number))
 	message, err := c.flow.Send(w.message.Data())

@@ -32,6 +32,7 @@ type laneItem struct {
 	call    *store.Call
 	state   []byte
 	receipt *receipt // nil if nothing waits for it
+	tagged  bool     // a large call's tag has gone ahead of it
 }
 
 func (item *laneItem) isLarge() bool {
@@ -148,6 +149,10 @@ func (w *worker) advanceLanes(c *Conn) {
 func (w *worker) advanceLane(c *Conn, lane *callLane) {
 	for len(lane.queue) > 0 && lane.fragmented == 0 {
 		item := &lane.queue[0]
+		if item.isLarge() && item.call != nil && !item.tagged {
+			item.tagged = true
+			c.postTag(lane.channel, item.call)
+		}
 		if item.isLarge() && c.awaitsMessage(lane.channel) {
 			return
 		}

@@ -5,8 +5,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/flow"
 	"github.com/repgraph/repgraph/internal/wire"
+	"github.com/repgraph/repgraph/replication/internal/store"
 )
 
 // A gateway's frames are its game server's, so they can stop for a while, and then come in a rush.
@@ -57,6 +59,19 @@ func (c *Conn) CallMark() (message uint64, ok bool) {
 		message = c.posted.onChannel[0]
 	}
 	return message, c.lanes.of(0) == nil
+}
+
+// TagMark is CallMark for the calls that have tags.
+func (c *Conn) TagMark() (message uint64, ok bool) {
+	isTagged := func(item laneItem) bool { return item.call != nil && item.call.Tag != 0 }
+	return c.posted.last, !slices.ContainsFunc(c.lanes.all, func(lane *callLane) bool { return slices.ContainsFunc(lane.queue, isTagged) })
+}
+
+// postTag comes just before a call, and does nothing if that has no tag.
+func (c *Conn) postTag(number graph.Channel, call *store.Call) {
+	if call.Tag != 0 {
+		c.posted.add(number, c.Post(wire.Tag{Channel: wire.Channel(number), Number: call.Tag}.Message(), "the tag of a call"))
+	}
 }
 
 // SetOrigin has a connection count its frames as its game server does.

@@ -17,6 +17,7 @@ type Call struct {
 	Def  *schema.Call
 	Uses []uint32 // the symbols in its arguments
 	On   *Object  // the subobject that is its Part, or nil
+	Tag  uint64   // on a gateway, the number of its [wire.Tag], or zero
 
 	symbols *Symbols // that those are numbers of
 }

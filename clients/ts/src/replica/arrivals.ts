@@ -57,7 +57,7 @@ export class Arrivals {
   }
 
   /** A subobject that has left since its call came enters for the sake of that, and leaves again. */
-  private deliverHeld(actor: ReplicaObject): void {
+  deliverHeld(actor: ReplicaObject): void {
     const departed = new Map<number, ReplicaObject>();
     for (const call of actor.heldCalls) {
       for (let part = this.targets.get(call); part?.parent && !actor.parts?.has(part.id); part = part.parent) {
@@ -112,8 +112,8 @@ export class Arrivals {
       this.notifier.note({ type: "call", replica, name: definition.name, args });
   }
 
-  dropCalls(actor: ReplicaObject): void {
-    for (const call of actor.heldCalls.splice(0)) this.heldBytes -= call.size;
+  dropCalls(holder: { heldCalls: ReceivedCall[] }): void {
+    for (const call of holder.heldCalls.splice(0)) this.heldBytes -= call.size;
   }
 
   clear(): void {

@@ -11,6 +11,8 @@ export class Channel {
   actor: ReplicaObject | undefined = undefined;
   /** Those that came before their actor's open. */
   readonly heldCalls: ReceivedCall[] = [];
+  /** That of its next call in order, or 0. */
+  tag = 0;
 }
 
 /** A connection's channels by number. Engines keep the array sparse if the numbers are. */
@@ -28,6 +30,10 @@ export class Channels {
   at(number: number): Channel {
     this.all[number] ??= new Channel();
     return this.all[number];
+  }
+
+  values(): Channel[] {
+    return Object.values(this.all) as Channel[];
   }
 
   clear(): void {

@@ -67,7 +67,7 @@ type ActorOf<T extends SchemaTypes, Call extends CallTypes> = [Call["actor"]] ex
   : [actor: ReplicaOf<T, Call["actor"]>];
 
 export type ClientEvent<T extends SchemaTypes = SchemaTypes> =
-  | { type: "connect" | "complete" | "back" | "view incomplete" | "view complete" }
+  | { type: "connect" | "complete" | "back" | "rollback" | "view incomplete" | "view complete" }
   | { type: "disconnect" | "away"; reason: Reason }
   | { type: "level refused"; level: string }
   | { type: "enter" | "change" | "stale"; replica: ReplicaOf<T> }
@@ -94,6 +94,8 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
   private readonly timeout: number;
   private readonly timeLimit: number;
   private session: Session | undefined;
+  /** The next, while the listeners hear of the end of one whose rejoin was refused. It has said hello already. */
+  private joining: Session | undefined;
   private lastSession: Session | undefined;
   /** Those of closed connections that wait for their last commands to arrive. */
   private lingering: Uplink[] = [];
@@ -151,7 +153,7 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
     return this.session?.view.began ?? false;
   }
 
-  /** As `complete`, but false again for a while after a jump, a change of scope or `loadLevel`. */
+  /** As `complete`, but false again for a while after a jump, a change of scope or of gateway, or `loadLevel`. */
   get viewComplete(): boolean {
     return this.session?.view.complete ?? false;
   }
@@ -258,6 +260,11 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
   /** Listens for a resume. What the client has missed is applied after it. */
   onBack(listener: () => void): Unsubscribe {
     return this.world.notifier.session.add((note) => note.type === "back" && listener());
+  }
+
+  /** Listens for a cluster's game server that has died. The client stays connected, but some actors go back in time. */
+  onRollback(listener: () => void): Unsubscribe {
+    return this.world.notifier.session.add((note) => note.type === "rollback" && listener());
   }
 
   /** The connection's replicas have left by then. */
@@ -397,7 +404,7 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
 
   private setLoaded(name: string, loaded: boolean): void {
     const level = this.world.setLoaded(name, loaded);
-    if (level) this.session?.tellLoaded(level);
+    if (level) (this.session ?? this.joining)?.tellLoaded(level);
   }
 
   /** Resumes the connection on a link if that can be done, and otherwise closes it and starts another. */
@@ -417,15 +424,30 @@ export class Client<T extends SchemaTypes = SchemaTypes> {
     return this.session;
   }
 
-  /** Acts on the answer to a request to resume. If the server has refused, the client joins anew on the same link. */
+  /** Acts on the answer to a request to resume or rejoin. After a refusal, the client joins anew on the same link. */
   private reviewAbsence(): void {
-    const { closes } = this;
-    const refused = this.session?.resumption.review();
-    if (!refused) return;
-    const { link } = refused.session;
+    const { closes, session, world } = this;
+    const succession = session?.resumption.review();
+    if (!session || !succession) return;
+    if (succession.type === "rejoined") {
+      succession.next.takeOver(session);
+      this.session = this.lastSession = succession.next;
+      world.notifier.note({ type: "back" });
+      world.dispatch();
+      return;
+    }
+    this.joining = succession.type === "refused" ? undefined : succession.next;
     this.finishSession();
-    if (this.closes === closes) refused.session = this.startSession(link);
-    else link.close(new Reason("left"));
+    this.joining = undefined;
+    if (this.closes !== closes) {
+      session.link.close(new Reason("left"));
+    } else if (succession.type === "refused") {
+      succession.receiver.session = this.startSession(session.link);
+    } else {
+      world.placements.restart();
+      succession.next.startAfresh();
+      this.session = this.lastSession = succession.next;
+    }
   }
 
   /**

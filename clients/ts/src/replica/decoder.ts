@@ -64,6 +64,8 @@ export class Decoder {
   count = 0;
   /** That of the last payload, if it had one. */
   receipt: Receipt | undefined;
+  /** Whether the last call read is, even if the client's build lacks it. */
+  lastCallReliable = false;
   private names = new Scope();
   private height: Height = 2;
 
@@ -224,6 +226,7 @@ export class Decoder {
     const data = reader.bytes(maxArguments);
     const part = onSubobject ? reader.id() : 0;
     if (input) this.receipt = readReceipt(new BitReader(data));
+    this.lastCallReliable = reliable;
     if (input || !definition) return undefined;
     const argsReader = new BitReader(data);
     const outcome = definition.answers ? readOutcome(argsReader) : undefined;

@@ -1,5 +1,5 @@
 import { BitReader } from "../bits/reader.ts";
-import { parsePacket } from "../packets/packet.ts";
+import { ChunkKind, Cursor, parsePacket } from "../packets/packet.ts";
 import type { Reason } from "../reason.ts";
 import { readHeader } from "./decoder.ts";
 
@@ -19,6 +19,24 @@ export class Inbox {
   /** Removes the oldest. */
   drop(count: number): void {
     this.packets.splice(0, count);
+  }
+
+  /** Returns the kind of the server's first message, if one of the packets has it. */
+  firstMessage(): number | undefined {
+    for (const packet of this.packets) {
+      try {
+        const start = parsePacket(packet).chunks.find(
+          ({ kind, offset }) => kind === ChunkKind.messages && offset === 0,
+        );
+        if (!start) continue;
+        const cursor = new Cursor(start.data);
+        cursor.varint(); // its length
+        return cursor.byte();
+      } catch {
+        // It is counted as malformed in its turn.
+      }
+    }
+    return undefined;
   }
 
   /**

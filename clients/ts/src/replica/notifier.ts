@@ -13,7 +13,7 @@ import type { LeaveReason } from "./replica.ts";
 
 /** Something that the game has yet to be told. */
 export type Note =
-  | { type: "connect" | "back" | "view incomplete" | "view complete" }
+  | { type: "connect" | "back" | "rollback" | "view incomplete" | "view complete" }
   /** With `viewComplete`, no renewal is under way as the first view arrives. */
   | { type: "complete"; viewComplete: boolean }
   | { type: "disconnect" | "away"; reason: Reason }

@@ -153,6 +153,10 @@ export class Placements {
     }
   }
 
+  copyOf(key: bigint): ReplicaObject | undefined {
+    return this.byKey.get(key)?.replica;
+  }
+
   /** Notes that the server has, or had, the actor with an ID under a key. */
   hear(key: bigint, id: number, gone = false): void {
     const placement = this.byKey.get(key);

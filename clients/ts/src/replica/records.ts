@@ -81,6 +81,8 @@ export interface ReceivedCall {
   readonly outcome: Outcome | undefined;
   /** Roughly what it costs to hold, in bytes. */
   readonly size: number;
+  /** Set if a gateway has named it, so that a repeat by the next can be told. */
+  tag?: number;
 }
 
 /** What a packet says of one channel. Its kind tells which of the rest are set. Records are reused. */

@@ -3,6 +3,7 @@ import type { Flow } from "../packets/flow.ts";
 import { Reason, type ReasonCode } from "../reason.ts";
 import type { Link, Receiver } from "../transport/link.ts";
 import type { Inbox } from "./inbox.ts";
+import { FromServer } from "./messages.ts";
 import type { Uplink } from "./uplink.ts";
 import type { World } from "./world.ts";
 
@@ -20,32 +21,67 @@ const drops: readonly ReasonCode[] = ["timed out", "broken"];
 const busy: readonly ReasonCode[] = ["full", "unavailable"];
 
 /** The parts of a session that a resume concerns. */
-interface Session extends Receiver {
+interface Session<Self> extends Receiver {
   readonly link: Link;
   readonly flow: Flow;
   readonly uplink: Uplink;
   readonly inbox: Inbox;
   readonly welcomed: boolean;
   ending: Reason | undefined;
+  successor(proof: Uint8Array): Self;
 }
 
-/** One link on which a client has asked to resume. */
-class Attempt implements Receiver {
+/** The unused proofs of a ticket, or of a pass. */
+class Proofs {
+  grace = 0;
+  /** They are secrets, so the field is one that nothing can print. */
+  #unused: Uint8Array[] = [];
+  #shown: Uint8Array | undefined;
+
+  get any(): boolean {
+    return this.#unused.length > 0;
+  }
+
+  refill(reader: BitReader): void {
+    this.grace = reader.uvar(maxGrace);
+    for (let left = reader.uvar(maxProofs); left > 0; left--) {
+      this.#unused.push(Uint8Array.from({ length: proofSize }, () => reader.bits(8)));
+    }
+    this.#unused = this.#unused.slice(-maxProofs);
+  }
+
+  take(): Uint8Array {
+    return this.#unused.shift() as Uint8Array;
+  }
+
+  /** Is `take`, but keeps the last until it is known to be spent, as a gateway that is not ready uses none. */
+  show(): Uint8Array {
+    this.#shown = this.#unused.length > 1 ? this.take() : this.#unused[0];
+    return this.#shown;
+  }
+
+  spendShown(): void {
+    this.#unused = this.#unused.filter((proof) => proof !== this.#shown);
+  }
+}
+
+/** One link on which a client has asked to resume or to rejoin. */
+class Attempt<S extends Session<S>> implements Receiver {
   refused = false;
   private askAt = -Infinity;
-  readonly #request: Uint8Array;
+  readonly #request: Uint8Array | undefined;
 
   constructor(
-    /** The one that resumes or, after a refusal, the new one. */
-    public session: Session,
-    proof: Uint8Array,
+    /** The one that resumes, or else the new one. */
+    public session: S,
+    proof: Uint8Array | undefined,
     readonly deadline: number,
   ) {
-    this.#request = Uint8Array.of(resumeMark, ...proof);
+    this.#request = proof && Uint8Array.of(resumeMark, ...proof);
   }
 
   ask(now: number): void {
-    if (now < this.askAt) return;
+    if (now < this.askAt || !this.#request) return;
     this.askAt = now + askInterval;
     this.session.link.send(this.#request);
   }
@@ -60,19 +96,28 @@ class Attempt implements Receiver {
   }
 }
 
+/** How a session that is away gives its link to another. */
+export type Succession<S> =
+  /** The session is ending, and the link's receiver needs a new one. */
+  | { type: "refused"; receiver: { session: S } }
+  /** The next takes over its connection, or else it is ending and the next is a first join. */
+  | { type: "rejoined" | "joined"; next: S };
+
 /**
  * Lets a session outlive its link. It is then away: its packet layer is paused and its replicas stay. On each new link
  * it shows the next of its proofs, until the server refuses that or sends an ordinary packet.
+ *
+ * One with a pass outlives its gateway too. After a refusal, or with no ticket, it has a successor ask to rejoin. That
+ * applies nothing until the gateway's first message says whether it has.
  */
-export class Resumption {
-  /** Those that are unused. They are secrets, so the field is one that nothing can print. */
-  #proofs: Uint8Array[] = [];
-  private grace = 0;
+export class Resumption<S extends Session<S>> {
+  ticket = new Proofs();
+  pass = new Proofs();
   private absence: { reason: Reason; until: number } | undefined;
-  private attempt: Attempt | undefined;
+  private attempt: Attempt<S> | undefined;
 
   constructor(
-    private readonly session: Session,
+    private readonly session: S,
     private readonly world: World,
     private readonly timeout: number,
   ) {}
@@ -89,33 +134,32 @@ export class Resumption {
     return this.absence ? Math.max(this.absence.until - this.world.clock.now(), 0) : 0;
   }
 
-  private get possible(): boolean {
-    return this.session.welcomed && !this.session.ending && this.#proofs.length > 0;
+  /** The session that has asked to rejoin for this one, if there is one. */
+  get successor(): S | undefined {
+    return this.attempt?.session === this.session ? undefined : this.attempt?.session;
   }
 
-  takeTicket(reader: BitReader): void {
-    this.grace = reader.uvar(maxGrace);
-    for (let left = reader.uvar(maxProofs); left > 0; left--) {
-      this.#proofs.push(Uint8Array.from({ length: proofSize }, () => reader.bits(8)));
-    }
-    this.#proofs = this.#proofs.slice(-maxProofs);
+  private get possible(): boolean {
+    return this.session.welcomed && !this.session.ending && (this.ticket.any || this.pass.any);
   }
 
   /** Leaves the session away if it can resume, and otherwise ends it. */
   loseLink(reason: Reason): void {
     const { session, world } = this;
-    const dropped = drops.includes(reason.code) || (this.away && busy.includes(reason.code));
+    const sentOn = !this.away && this.pass.any && reason.code === "unavailable"; // to another gateway
+    const dropped = drops.includes(reason.code) || (this.away && busy.includes(reason.code)) || sentOn;
     if (!dropped || !this.possible) {
       session.ending ??= reason;
       return;
     }
+    if (sentOn) this.ticket = new Proofs();
     if (!this.waitsForLink) session.link.close(reason);
     session.inbox.drop(Infinity);
     session.inbox.closed = undefined;
     this.attempt = undefined;
     if (this.away) return;
     session.flow.pause();
-    this.absence = { reason, until: world.clock.now() + this.grace };
+    this.absence = { reason, until: world.clock.now() + Math.max(this.ticket.grace, this.pass.grace) };
     world.notifier.note({ type: "away", reason });
     world.dispatch();
   }
@@ -123,41 +167,77 @@ export class Resumption {
   /** Starts to resume on a new link, and returns whether the session can. */
   resumeOn(link: Link): boolean {
     const { session } = this;
-    if (this.possible) this.loseLink(session.inbox.closed ?? new Reason("broken", "the client has a new link"));
+    const { closed } = (this.successor ?? session).inbox;
+    if (this.possible) this.loseLink(closed ?? new Reason("broken", "the client has a new link"));
     if (!this.possible) return false; // a listener may have closed it
     session.uplink.link = link;
-    this.attempt = new Attempt(session, this.#proofs.shift() as Uint8Array, this.world.clock.now() + this.timeout);
+    const proof = this.ticket.any ? this.ticket.take() : undefined;
+    this.attempt = new Attempt(session, proof, this.world.clock.now() + this.timeout);
+    if (!proof) this.askToRejoin(this.attempt);
     link.listen(this.attempt);
     return true;
   }
 
-  /** Sends the request, if one is due. */
-  ask(): void {
-    this.attempt?.ask(this.world.clock.now());
+  private askToRejoin(attempt: Attempt<S>): void {
+    this.ticket = new Proofs(); // from now on it could not resume
+    attempt.session = this.session.successor(this.pass.show());
   }
 
-  /**
-   * Acts on the server's answer, or the lack of one. After a refusal the session is ending with its link still open,
-   * and this returns the link's receiver, for the next session to take over.
-   */
-  review(): { session: Session } | undefined {
-    const { session, absence, attempt } = this;
+  /** Sends the request, if one is due. */
+  ask(): void {
+    const { successor } = this;
+    const now = this.world.clock.now();
+    if (!successor) {
+      this.attempt?.ask(now);
+      return;
+    }
+    successor.flow.advance(now);
+    successor.flow.resendOverdue();
+    successor.uplink.flush();
+  }
+
+  /** Acts on the server's answer, or the lack of one. */
+  review(): Succession<S> | undefined {
+    const { session, absence, attempt, successor } = this;
     if (!absence || session.ending) return undefined;
     const now = this.world.clock.now();
     if (!attempt) {
       if (now > absence.until) session.ending = absence.reason;
-    } else if (session.inbox.packets.length > 0) {
+      return undefined;
+    }
+    const { inbox } = attempt.session;
+    const answer = successor && inbox.firstMessage();
+    if (successor && answer !== undefined) {
+      if (answer === FromServer.rejoined) return { type: "rejoined", next: successor };
+      this.giveWay(absence.reason);
+      return { type: "joined", next: successor };
+    }
+    if (!successor && inbox.packets.length > 0) {
       this.comeBack(now);
-    } else if (session.inbox.closed) {
-      this.loseLink(session.inbox.closed);
-    } else if (attempt.refused) {
-      session.ending = absence.reason;
-      session.uplink.closed = true;
-      return attempt;
+    } else if (inbox.closed) {
+      this.loseLink(inbox.closed);
+    } else if (!successor && attempt.refused) {
+      if (this.pass.any) {
+        this.askToRejoin(attempt);
+        return undefined;
+      }
+      this.giveWay(absence.reason);
+      return { type: "refused", receiver: attempt };
     } else if (now >= attempt.deadline) {
       this.loseLink(new Reason("timed out", "the server did not answer a request to resume"));
     }
     return undefined;
+  }
+
+  /** Has the session end, and leave its link open. */
+  private giveWay(reason: Reason): void {
+    this.session.ending = reason;
+    this.session.uplink.closed = true;
+  }
+
+  takeOver({ pass }: Resumption<S>): void {
+    this.pass = pass;
+    pass.spendShown();
   }
 
   private comeBack(now: number): void {

@@ -1,4 +1,5 @@
 import { BitReader, Malformed } from "../bits/reader.ts";
+import type { BitWriter } from "../bits/writer.ts";
 import type { Timing } from "../input/clock.ts";
 import type { InputOutbox } from "../input/outbox.ts";
 import { Flow } from "../packets/flow.ts";
@@ -12,9 +13,10 @@ import { maxSymbols, readDefinition } from "./glossary.ts";
 import { Inbox } from "./inbox.ts";
 import { maxName } from "./levels.ts";
 import { readLimits } from "./limits.ts";
-import { FromServer, helloMessage, lacksMessage, levelMessage } from "./messages.ts";
+import { FromServer, helloMessage, lacksMessage, levelMessage, rejoinMessage } from "./messages.ts";
 import type { Level } from "./placement.ts";
-import { type Header, type ReceivedCall, RecordKind } from "./records.ts";
+import { type Header, maxChannelBits, type ReceivedCall, RecordKind } from "./records.ts";
+import { CallLog, tagBits } from "./rejoin.ts";
 import { Requests } from "./requests.ts";
 import { Resumption } from "./resume.ts";
 import { ServerSchema } from "./server.ts";
@@ -26,15 +28,18 @@ const maxTickRate = 1000;
 /** Stands in for the header of a packet with no payload. */
 const noHeader: Header = { frame: 0, settled: 0, width: 0, height: 2 };
 
-/** One connection of a client. Nothing in it passes to the next, so nothing from an old server is trusted. */
+/**
+ * One connection of a client, or its time with one gateway. Nothing in it passes to another connection, so nothing from
+ * an old server is trusted.
+ */
 export class Session implements Receiver {
   readonly flow: Flow;
   readonly uplink: Uplink;
-  readonly resumption: Resumption;
-  readonly server: ServerSchema;
+  readonly resumption: Resumption<Session>;
+  server: ServerSchema;
   readonly view: View;
   readonly inbox = new Inbox();
-  readonly requests = new Requests();
+  requests = new Requests();
   readonly counts = { packetsReceived: 0, bytesReceived: 0, duplicates: 0, malformed: 0 };
   /** Set once the session must end. */
   ending: Reason | undefined;
@@ -42,7 +47,9 @@ export class Session implements Receiver {
   /** The server's frame before the session's first. */
   origin = 0;
 
-  private readonly decoder: Decoder;
+  private decoder: Decoder;
+  private calls = new CallLog();
+  private rejoined = false;
   /** It has ended for the game, though its link may linger. */
   private finished = false;
   /** These two count from the origin. */
@@ -58,15 +65,44 @@ export class Session implements Receiver {
   constructor(
     link: Link,
     private readonly world: World,
-    timeout: number,
+    private readonly timeout: number,
+    /** Set if it is to ask for a connection that the client has. */
+    rejoin?: { server: ServerSchema; message: BitWriter },
   ) {
     this.flow = new Flow(timeout, world.clock.now());
     this.uplink = new Uplink(link, this.flow, world.clock.now);
-    this.resumption = new Resumption(this, world, timeout);
-    this.view = new View(world.notifier);
-    this.server = new ServerSchema(world.catalog);
+    this.resumption = new Resumption<Session>(this, world, timeout);
+    this.view = new View(world);
+    this.server = rejoin?.server ?? new ServerSchema(world.catalog);
     this.decoder = new Decoder(this.server, world.channels, world.glossary);
+    if (rejoin) this.uplink.addMessage(rejoin.message);
     this.greet();
+  }
+
+  /** Returns a session that asks, on this one's link, to go on with its connection. */
+  successor(proof: Uint8Array): Session {
+    const message = rejoinMessage(proof, this.calls.count);
+    this.view.rebuilding = true;
+    return new Session(this.link, this.world, this.timeout, { server: this.server, message });
+  }
+
+  /** Goes on with the connection that another had. Frames count from the same origin, so all that is drawn goes on. */
+  takeOver(old: Session): void {
+    const { origin, newest, requests, calls } = old;
+    Object.assign(this, { origin, newest, requests, calls, welcomed: true, rejoined: true });
+    this.resumption.takeOver(old.resumption);
+    this.uplink.takeOver(old.uplink);
+    this.view.takeOver(old.view);
+    // A call whose actor never came is wanted again.
+    for (const { tag = 0 } of this.world.orphanAll()) calls.tags.delete(tag);
+  }
+
+  /** Is for a session that has asked to rejoin, and is to be a first join instead. */
+  startAfresh(): void {
+    if (this.inbox.firstMessage() !== FromServer.schema) return;
+    const { catalog, channels, glossary } = this.world;
+    this.server = new ServerSchema(catalog);
+    this.decoder = new Decoder(this.server, channels, glossary);
   }
 
   private greet(): void {
@@ -235,6 +271,7 @@ export class Session implements Receiver {
     this.newest = Math.max(this.newest, header.frame);
     this.settled = Math.max(this.settled, header.settled);
     world.smoother.timeline.notePacket(number, header.frame, count);
+    for (let i = 0; this.rejoined && i < count; i++) world.closeSucceeded(records[i]);
     let hasCalls = false;
     for (let i = 0; i < count; i++) {
       const record = records[i];
@@ -260,6 +297,7 @@ export class Session implements Receiver {
     for (const { placed } of symbols) world.hearOf(placed);
     if (!record) return;
     this.settled = Math.max(this.settled, header.settled);
+    world.closeSucceeded(record);
     if (record.kind === RecordKind.call) this.takeCall(record.channel, record.call);
     else world.apply(record, header);
   }
@@ -273,7 +311,22 @@ export class Session implements Receiver {
         this.takeClock(reader);
         break;
       case FromServer.ticket:
-        this.resumption.takeTicket(reader);
+        this.resumption.ticket.refill(reader);
+        break;
+      case FromServer.pass:
+        this.resumption.pass.refill(reader);
+        break;
+      case FromServer.rejoined:
+        if (!this.rejoined) throw new Malformed("the server granted a rejoin that was not asked for");
+        break;
+      case FromServer.confirmed:
+        this.uplink.kept.confirm(reader.uvar());
+        break;
+      case FromServer.tag:
+        world.channels.at(reader.uvar(2 ** maxChannelBits - 1)).tag = reader.wide(tagBits);
+        break;
+      case FromServer.rollback:
+        world.notifier.note({ type: "rollback" });
         break;
       case FromServer.schema:
         this.takeDescription(reader);
@@ -317,6 +370,14 @@ export class Session implements Receiver {
 
   /** Takes a call that came reliably. */
   private takeCall(channel: number, call: ReceivedCall | undefined): void {
+    if (channel === 0 && this.decoder.lastCallReliable) this.calls.count++;
+    const on = this.world.channels.peek(channel);
+    if (on?.tag) {
+      const { tag } = on;
+      on.tag = 0;
+      if (!this.calls.addTag(tag)) return; // it came through an earlier gateway
+      if (call) call.tag = tag;
+    }
     if (!call) return;
     if (call.outcome) this.requests.settle(call.outcome, call);
     if (!call.outcome || call.fault) this.world.arrivals.takeCall(channel, call, true);
@@ -329,10 +390,10 @@ export class Session implements Receiver {
     this.world.clock.tickRate = tickRate;
     this.world.smoother.timeline.setEpoch(this.origin, { frame: reader.uvar(), time: reader.uvar() / 1000, tickRate });
     const limits = readLimits(reader);
+    this.uplink.welcome(limits);
     if (this.welcomed) return;
     this.welcomed = true;
     this.early = [];
-    this.uplink.welcome(limits);
     this.world.notifier.note({ type: "connect" });
   }
 
@@ -366,6 +427,7 @@ export class Session implements Receiver {
 
   /** Tells the server that a level has been loaded or unloaded. */
   tellLoaded(level: Level): void {
+    this.resumption.successor?.tellLoaded(level);
     this.tellLevel(level);
     if (level.loaded) this.loadMessages.set(level.name, this.levelsTold);
     else this.loadMessages.delete(level.name);
@@ -381,7 +443,7 @@ export class Session implements Receiver {
   flush(): void {
     if (this.ending) return;
     // Saying again that a level is loaded has the server tell of its tombstones.
-    for (const level of this.world.levels.withNewCopies) this.tellLevel(level);
+    for (const level of this.world.levels.withNewCopies) (this.resumption.successor ?? this).tellLevel(level);
     this.uplink.flush();
     this.resumption.ask();
     const { lags, timeline } = this.world.smoother;

@@ -6,6 +6,7 @@ import { Reason } from "../reason.ts";
 import type { Link } from "../transport/link.ts";
 import { Bucket, type Limits, leastLimits, Pacer } from "./limits.ts";
 import { FromClient, startMessage } from "./messages.ts";
+import { CommandLog } from "./rejoin.ts";
 import type { ServerCall } from "./server.ts";
 
 /** Of reliable commands, sent or not, that are unacked. */
@@ -28,9 +29,10 @@ interface Outgoing {
 
 /** Sends a client's commands, messages and acks, in order and no faster than the server allows. */
 export class Uplink {
-  readonly inputs = new InputOutbox();
+  inputs = new InputOutbox();
   lastCommand = 0;
   closed = false;
+  kept = new CommandLog();
 
   private pacer = new Pacer(leastLimits);
   /** Spreads out a long upload, whatever the server allows: a transport queues only so many datagrams. */
@@ -69,8 +71,17 @@ export class Uplink {
   }
 
   welcome(limits: Limits): void {
+    if (this.welcomed) return;
     this.pacer = new Pacer(limits);
     this.welcomed = true;
+    this.kept.noteWelcome();
+  }
+
+  /** Is for a session that has rejoined. The commands that may not have run go again. */
+  takeOver({ lastCommand, lastReliable, inputs, kept }: Uplink): void {
+    Object.assign(this, { lastCommand, lastReliable, inputs, kept });
+    for (const { message } of kept.commands) this.addMessage(message);
+    this.queued.reliableCommands += kept.commands.length;
   }
 
   /** Forgets all that is queued, which a server with another schema would ignore, and takes that server's limits. */
@@ -78,6 +89,7 @@ export class Uplink {
     this.pacer = new Pacer(limits);
     this.queue = [];
     this.lastReliable = 0;
+    this.kept = new CommandLog();
     Object.assign(this.queued, { reliableBytes: 0, reliableCommands: 0, unreliableCommands: 0 });
   }
 
@@ -110,10 +122,11 @@ export class Uplink {
   }
 
   private addReliable(command: BitWriter, number: number): void {
-    if (this.queuedBytes + command.data.length > maxQueuedBytes) {
+    if (Math.max(this.queuedBytes, this.kept.bytes) + command.data.length > maxQueuedBytes) {
       throw new Reason("overflow", `more than ${maxQueuedBytes} bytes of reliable commands are unacked`);
     }
     this.addMessage(command);
+    this.kept.add(number, command);
     this.queued.reliableCommands++;
     this.lastReliable = number;
   }

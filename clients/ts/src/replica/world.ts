@@ -21,6 +21,7 @@ import {
   type Header,
   type ObjectState,
   type Open,
+  type ReceivedCall,
   RecordKind,
   type StateRecord,
   type Step,
@@ -41,6 +42,11 @@ export class World {
   readonly arrivals: Arrivals;
   private readonly references: References;
   private readonly reconciler: Reconciler;
+  /**
+   * The actors that came on the channels of an earlier gateway, with the frames of their last records. Each stands as
+   * it was until the new gateway opens it, or has sent a whole view without it.
+   */
+  private readonly orphans = new Map<ReplicaObject, number>();
 
   constructor(
     readonly catalog: Catalog,
@@ -138,6 +144,8 @@ export class World {
   private open(channel: Channel, record: StateRecord, open: Open, previous: number): void {
     const actor = channel.actor ?? this.replicaFor(open, undefined);
     if (actor.id !== open.id || actor.definition !== open.definition) throw contradiction();
+    const sinceLast = channel.frame - (this.orphans.get(actor) ?? previous);
+    this.orphans.delete(actor);
     channel.actor = actor;
     channel.definition = actor.definition;
     actor.channel = record.channel;
@@ -158,11 +166,13 @@ export class World {
     const carrier = record.extension?.carrier ?? 0;
     if (carrier === actor.carrierId) this.change(actor, open.patch, open.baseline, statusChanged);
     else actor.changeCarrier(carrier, () => this.change(actor, open.patch, open.baseline, true));
-    if (teleported(record, channel.frame - previous)) actor.course?.jumpTo(channel.frame);
+    if (teleported(record, sinceLast)) actor.course?.jumpTo(channel.frame);
     const steps = record.extension?.steps ?? [];
     const listed = new Set(steps.map((step) => step.id));
     this.changeParts(actor, { steps, removed: [...(actor.parts?.keys() ?? [])].filter((id) => !listed.has(id)) });
     if (arriving) this.arrivals.admit(actor);
+    // An orphan's calls may have come ahead of its open.
+    else if (actor.phase === "entered" && actor.heldCalls.length > 0) this.arrivals.deliverHeld(actor);
   }
 
   private detach(actor: ReplicaObject): void {
@@ -170,11 +180,11 @@ export class World {
     actor.channel = 0;
   }
 
-  /** Returns the replica that an open is for: one that left while deferred, one that was placed, or a new one. */
+  /** Returns the replica that an open is for: an orphan, one that left while deferred, a placed one, or a new one. */
   private replicaFor(state: ObjectState, parent: ReplicaObject | undefined): ReplicaObject {
     const { byId: replicas } = this.registry;
     const known = replicas.get(state.id);
-    if (known && !parent && this.arrivals.lingering.delete(known)) return known;
+    if (known && !parent && (this.orphans.has(known) || this.arrivals.lingering.delete(known))) return known;
     if (known?.channel && !parent) {
       // Its old channel's close has yet to arrive, and need not be waited for.
       this.detach(known);
@@ -266,6 +276,7 @@ export class World {
 
   /** Ends an actor's stay. */
   private close(actor: ReplicaObject, given: LeaveReason): void {
+    this.orphans.delete(actor);
     if (this.arrivals.linger(actor, given)) return;
     const seen = actor.phase === "entered";
     const reason = Placement.of(actor)?.endStay(given) ?? given; // first, so that references to it unresolve
@@ -294,6 +305,38 @@ export class World {
   /** Returns those that have entered or are deferred, by ID. */
   private actors(): ReplicaObject[] {
     return [...this.registry.byId.values()].filter(({ parent, phase }) => !parent && phase !== "absent").sort(byId);
+  }
+
+  /** Forgets all that was a gateway's, as the client has rejoined through another. It returns the calls that it drops. */
+  orphanAll(): ReceivedCall[] {
+    const channels = this.channels.values();
+    const dropped = channels.flatMap(({ heldCalls }) => heldCalls);
+    for (const channel of channels) {
+      this.arrivals.dropCalls(channel);
+      if (!channel.actor) continue;
+      channel.actor.channel = 0;
+      this.orphans.set(channel.actor, channel.frame);
+    }
+    this.channels.clear();
+    this.glossary.clear();
+    this.smoother.changeGateway();
+    return dropped;
+  }
+
+  /** Returns whether there were any. */
+  closeOrphans(): boolean {
+    if (this.orphans.size === 0) return false;
+    for (const actor of [...this.orphans.keys()].sort(byId)) this.close(actor, "relevancy");
+    return true;
+  }
+
+  /** A placed orphan whose name a record gives to a later actor leaves first, so that its replica can serve that. */
+  closeSucceeded({ kind, open }: StateRecord): void {
+    if (this.orphans.size === 0 || kind !== RecordKind.open || open?.key === undefined) return;
+    const replica = this.placements.copyOf(open.key);
+    if (!replica || !this.orphans.has(replica) || replica.id === open.id) return;
+    this.close(replica, "destroyed");
+    this.dispatch();
   }
 
   /** Has every replica leave, as the connection has ended. */

@@ -33,6 +33,10 @@ export class LossLog {
     this.busy = records > 1;
   }
 
+  restartNumbers(): void {
+    this.newest = 0;
+  }
+
   /** Whether a packet within so many frames of one may be among the missing. */
   mayHaveLost(frame: number, spread: number): boolean {
     return this.gaps.some(({ first, last }) => first <= frame + spread && frame - spread <= last);

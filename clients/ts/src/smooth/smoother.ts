@@ -151,6 +151,12 @@ export class Smoother {
     }
   }
 
+  /** All goes on being drawn, but packets are numbered afresh, and the server asks for lags again. */
+  changeGateway(): void {
+    this.timeline.losses.restartNumbers();
+    this.lags = new LagReport(this.registry);
+  }
+
   /** Is for a connection that has ended. */
   clear(): void {
     for (const replica of this.departed.values()) this.dropTrack(replica);
