@@ -96,8 +96,8 @@ func (g *Graph) writableConn(on Conn) (*conn, error) {
 	if c == nil {
 		return nil, errorAbout(on, ErrStale)
 	}
-	if g.follower != nil {
-		g.follower.ConnChanges(facts.Handle(on))
+	for _, f := range g.followers {
+		f.ConnChanges(facts.Handle(on))
 	}
 	return c, nil
 }

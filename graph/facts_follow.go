@@ -17,11 +17,14 @@ type RouteIgnorer interface{ IgnoresRoutes() bool }
 
 // FollowFacts is for repgraph's own cluster. It has f told of each actor and connection whose
 // facts, route or settings may be about to change.
-func (g *Graph) FollowFacts(f facts.Follower) { g.follower = f }
+func (g *Graph) FollowFacts(f facts.Follower) (stop func()) {
+	g.followers = append(g.followers, f)
+	return func() { g.followers = without(g.followers, f) }
+}
 
 func (g *Graph) tellFollower(a Actor) {
-	if g.follower != nil {
-		g.follower.ActorChanges(facts.Handle(a))
+	for _, f := range g.followers {
+		f.ActorChanges(facts.Handle(a))
 	}
 }
 

@@ -44,7 +44,8 @@ type Graph struct {
 	probing
 	// factsWatcher is that of WatchFacts.
 	factsWatcher func(facts.Handle)
-	follower     facts.Follower
+	followers    []facts.Follower
+	rechecks     facts.Rechecks
 	awaited      awaitedTargets
 	recheckAt    Frame // the frame in which every filter asks again about everything
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/facts"
 	"github.com/repgraph/repgraph/nodes"
 	"github.com/repgraph/repgraph/policy/internal/document"
 )
@@ -30,6 +31,7 @@ type Binding struct {
 	inForce *arrangement
 	// predicates are those that filters call. A reload can give one another function.
 	predicates map[string]*predicate
+	answers    facts.Answers // nil unless a match is being captured
 	// groupsInUse says that the game has put an actor in a group.
 	groupsInUse bool
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/facts"
 	"github.com/repgraph/repgraph/nodes"
 	"github.com/repgraph/repgraph/spatial"
 )
@@ -144,7 +145,13 @@ type filterSection struct {
 
 func newFilter(b *Binding, s filterSection, inner []graph.Node) (graph.Node, error) {
 	allow := b.predicate(s.Predicate)
-	config := nodes.FilterConfig{Allow: func(c graph.Conn, a graph.Actor) bool { return (*allow)(b.graph, c, a) }, Inner: inner[0]}
+	config := nodes.FilterConfig{Inner: inner[0], Allow: func(c graph.Conn, a graph.Actor) bool {
+		allowed := (*allow)(b.graph, c, a)
+		if b.answers != nil {
+			b.answers(s.Predicate, facts.Handle(c), facts.Handle(a), allowed)
+		}
+		return allowed
+	}}
 	if s.EveryFrames != nil {
 		config.EveryFrames = cmp.Or(*s.EveryFrames, graph.OnlyOnRecheck)
 	}

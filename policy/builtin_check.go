@@ -19,7 +19,7 @@ func (r *reader) checkConfig(d document.Decoder, n *node) {
 			d.Addf(n.at, "%v", err)
 		}
 	case *filterSection:
-		if name := config.Predicate; r.registry.predicates[name] == nil {
+		if name := config.Predicate; !r.registry.findPredicate(name) {
 			known := slices.Sorted(maps.Keys(r.registry.predicates))
 			d.Addf(n.source.At("predicate"), "the game has registered no predicate %s with policy.WithPredicate%v", document.Quote(name), document.Choices(name, known))
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/facts"
 	"github.com/repgraph/repgraph/policy/internal/document"
 )
 
@@ -59,6 +60,7 @@ type registry struct {
 	types            []*nodeType
 	predicates       map[string]predicate
 	predicateClasses map[string]string
+	oracle           facts.Oracle // stands for every other predicate, if it is set
 }
 
 type predicate = func(*graph.Graph, graph.Conn, graph.Actor) bool

@@ -30,6 +30,8 @@ type Info struct {
 	// CutShort says that the recording never finished, as after a crash. LastFrame
 	// is then the last that is whole.
 	CutShort bool
+	// Capture says that it was recorded with [Config.Capture], and so holds secrets. A player shows none of them.
+	Capture bool
 }
 
 // A Player is a [netcore.Transport] that plays a replay to one
@@ -65,7 +67,7 @@ func (p *Player) Info() Info {
 	r := p.reader
 	return Info{
 		Schema: r.Schema.Name, FirstFrame: r.First.Frame, LastFrame: r.Last.Frame,
-		TickRate: r.First.TickRate, Duration: r.Last.Time - r.First.Time, CutShort: r.Cut,
+		TickRate: r.First.TickRate, Duration: r.Last.Time - r.First.Time, CutShort: r.Cut, Capture: r.Captured,
 	}
 }
 

@@ -23,6 +23,10 @@ type Config struct {
 	// Follow is the player whose view is recorded, until it leaves. Nil means
 	// every actor, as a connection that owns none and is in no group sees it.
 	Follow *replication.Conn
+	// Capture adds all that it takes to play the match again under another policy, with
+	// "repgraph bench --replay": viewers, owners, groups, vetoes, predicates' answers and
+	// every field. The file then holds every player's secrets, so give it to none of them.
+	Capture bool
 	// CheckpointFrames is the fewest frames between two checkpoints. Fewer make
 	// seeks quicker and the file larger. Zero means 300.
 	CheckpointFrames int
@@ -39,6 +43,7 @@ type Recorder struct {
 	writer  *replayfile.Writer
 	stop    func()
 	stopped bool
+	capture capture
 	data    map[layout.ID][]byte // for this frame; the frame's own is under zero
 }
 
@@ -55,8 +60,14 @@ func Record(server *replication.Server, out io.Writer, config Config) (r *Record
 		return nil, err
 	}
 	r = &Recorder{out: out, config: config, data: map[layout.ID][]byte{}}
+	if config.Capture {
+		if err := r.capture.start(server); err != nil {
+			return nil, err
+		}
+	}
 	r.stop, err = server.Tools(introspect.Key{}).Record((*serverRecorder)(r), player)
 	if err != nil {
+		r.capture.end()
 		return nil, fmt.Errorf("replay: %w", err)
 	}
 	return r, nil
@@ -121,6 +132,7 @@ func (s *serverRecorder) Write(f *replayfile.Frame, clock replayfile.Clock, has 
 		}
 	}
 	clear(s.data)
+	s.capture.addTo(f)
 	return stopped(s.writer.Write(f, clock))
 }
 
@@ -128,5 +140,6 @@ func (s *serverRecorder) Backfill(f *replayfile.Frame, last bool) { s.writer.Bac
 
 func (s *serverRecorder) Stop() {
 	s.stopped = true
+	s.capture.end()
 	s.writer.Finish()
 }

@@ -2,7 +2,9 @@ package replication
 
 import (
 	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/facts"
 	"github.com/repgraph/repgraph/internal/wire"
+	"github.com/repgraph/repgraph/replication/internal/follow"
 	"github.com/repgraph/repgraph/replication/internal/store"
 )
 
@@ -46,4 +48,24 @@ func (h mirrorHost) NameOf(conn store.Handle) string {
 		return p.conn.player
 	}
 	return ""
+}
+
+// mirrorView gives a connection the pawn and the facts that it has in the world that is followed.
+func (c *Conn) mirrorView(follower *follow.Follower, pawnID ID, view *facts.Conn) error {
+	s := c.server
+	if pawn, _ := s.Actor(pawnID); pawn != c.pawn {
+		follower.Reassert(c.pawn.ID()) // their owners are the game server's to say
+		follower.Reassert(pawnID)
+		s.Report(c.possess(pawn))
+	}
+	return s.Graph().MirrorConnFacts(c.InGraph(), view, follower.Names())
+}
+
+// mirrorLevel is for one that the game has already allowed.
+func (p *peer) mirrorLevel(level wire.Level) error {
+	p.setLevel(level)
+	if level.Name == "" {
+		return nil
+	}
+	return p.roster.server.driver.SetLevelLoaded(p.handle, level.Name, level.Loaded)
 }

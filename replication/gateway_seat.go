@@ -200,10 +200,7 @@ func (st *seat) follow(d *relay.Directive, calls []*store.Call) error {
 	case d.Message != nil:
 		p.out.Post(d.Message, "a message from the game server")
 	case d.Level != nil:
-		p.setLevel(*d.Level)
-		if d.Level.Name != "" {
-			return s.driver.SetLevelLoaded(p.handle, d.Level.Name, d.Level.Loaded)
-		}
+		return p.mirrorLevel(*d.Level)
 	case d.Tag != 0:
 		st.tags.latest = d.Tag
 	case d.Answered != 0:
@@ -224,14 +221,9 @@ func (st *seat) takeView(encoded []byte) error {
 	if err != nil {
 		return err
 	}
-	if pawn, _ := u.server.Actor(view.Pawn); pawn != c.pawn {
-		u.follower.Reassert(c.pawn.ID()) // their owners are the game server's to say
-		u.follower.Reassert(view.Pawn)
-		u.server.Report(c.possess(pawn))
-	}
 	st.scope, st.groups, st.bandwidth = view.Scope, view.Groups, view.Bandwidth
 	u.interest.SetGroups(&st.needs, view.Groups, u.server.Frame())
-	return u.server.Graph().MirrorConnFacts(c.InGraph(), &view.Conn, u.follower.Names())
+	return c.mirrorView(u.follower, view.Pawn, &view.Conn)
 }
 
 func (st *seat) afterFrame() {

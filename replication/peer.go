@@ -126,6 +126,9 @@ func (p *peer) Receive(data []byte) {
 	if conn.Due(p.roster.server.time.now) {
 		p.out.Wake()
 	}
+	if !packet.AckOnly() {
+		p.roster.server.capture.NoteSpoke(p.handle)
+	}
 	// The payload comes first, or a later reliable command would overtake its commands.
 	switch {
 	case len(packet.Payload) == 0:

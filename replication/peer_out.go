@@ -5,6 +5,7 @@ import (
 
 	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/netcore"
+	"github.com/repgraph/repgraph/replication/internal/capture"
 	"github.com/repgraph/repgraph/replication/internal/relay"
 	"github.com/repgraph/repgraph/replication/internal/store"
 )
@@ -12,6 +13,7 @@ import (
 // What a server says to one client goes to its own sender, or else to the client's gateway.
 
 func (p *peer) sendCall(call *store.Call) {
+	p.roster.server.capture.NoteCall(p.handle, call)
 	if p.remote != nil {
 		p.remote.sendCall(call)
 	} else {
@@ -20,6 +22,7 @@ func (p *peer) sendCall(call *store.Call) {
 }
 
 func (p *peer) sendReceipt(receipt *store.Call) {
+	p.roster.server.capture.NotePost(p.handle, capture.Post{Receipt: len(receipt.Args)})
 	if p.remote != nil {
 		p.remote.direct(relay.Directive{Receipt: bytes.Clone(receipt.Args)})
 	} else {
@@ -28,6 +31,7 @@ func (p *peer) sendReceipt(receipt *store.Call) {
 }
 
 func (p *peer) post(msg []byte, what string) {
+	p.roster.server.capture.NotePost(p.handle, capture.Post{Message: len(msg)})
 	if p.remote != nil {
 		p.remote.direct(relay.Directive{Message: msg})
 	} else {
@@ -37,6 +41,7 @@ func (p *peer) post(msg []byte, what string) {
 
 // setLevel notes that the client has a level, or no longer has.
 func (p *peer) setLevel(level wire.Level) {
+	p.roster.server.capture.NoteLevel(p.handle, level)
 	if level.Loaded {
 		p.out.LoadLevel(level.Name, level.HasCopies)
 	} else {

@@ -66,10 +66,16 @@ func (w *charterWriter) snapshot() []byte {
 			c.Setup.OpenOnMulticast = append(c.Setup.OpenOnMulticast, def.Name)
 		}
 	}
+	c.Setup.Nodes = s.ownNodes()
+	return w.charters.Append(nil, c)
+}
+
+// ownNodes returns the names of those that the game has added beside its policy's.
+func (s *Server) ownNodes() (names []string) {
 	for name := range s.Graph().Nodes() {
 		if !s.binding.Built(name) {
-			c.Setup.Nodes = append(c.Setup.Nodes, name)
+			names = append(names, name)
 		}
 	}
-	return w.charters.Append(nil, c)
+	return names
 }

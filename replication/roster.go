@@ -140,6 +140,7 @@ func (r *roster) admit(p *peer) bool {
 	r.stopGreeting(p)
 	r.noteLogin(p)
 	p.out.Join(handle)
+	s.capture.Join(handle, p.from.Identity, p.out.LoadedLevels)
 	if p.remote != nil {
 		s.gateways.named[s.gateways.nameOf(p.conn)] = p.conn
 	}
@@ -157,6 +158,7 @@ func (r *roster) announce(p *peer) {
 // unlist undoes admit, but for the driver's connection.
 func (r *roster) unlist(p *peer) {
 	r.joined[p.handle.Index] = nil
+	r.server.capture.Leave(p.handle)
 	r.count--
 	if r.logins[p.from.Identity] == p {
 		delete(r.logins, p.from.Identity)

@@ -9,6 +9,7 @@ import (
 	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/policy"
+	"github.com/repgraph/repgraph/replication/internal/capture"
 	"github.com/repgraph/repgraph/replication/internal/fault"
 	"github.com/repgraph/repgraph/replication/internal/recording"
 	"github.com/repgraph/repgraph/replication/internal/send"
@@ -23,6 +24,7 @@ type Server struct {
 	sender     *send.Sender
 	roster     roster
 	recordings recording.Recordings
+	capture    *capture.Capture // nil unless a replay is capturing the match
 	absentees  absentees
 	gateways   *gateways // nil unless it is a game server in a cluster
 	upstream   *upstream // nil unless it is a gateway's
@@ -102,6 +104,7 @@ func (s *Server) assemble(given Driver) {
 	s.sendPlan = func(p *graph.Plan) {
 		s.sender.Send(p)
 		s.recordings.TakePlan(p)
+		s.capture.Count(p)
 	}
 	if g, ok := given.(graphLike); ok {
 		g.OnFault(s.Report)
@@ -185,6 +188,7 @@ func (s *Server) sendCommitted() {
 	s.sweepSymbols()
 	forgotten := s.publisher.endFrame()
 	s.sender.ForgetSites(forgotten)
+	s.capture.ForgetSites(forgotten)
 	if s.gateways != nil {
 		s.gateways.exporter.ForgetSites(forgotten)
 	}
@@ -193,6 +197,7 @@ func (s *Server) sendCommitted() {
 // step has the driver plan each connection, and the sender give it its packets.
 func (s *Server) step() {
 	s.world.GatherNews(s.classReach)
+	s.capture.Export()
 	if s.gateways != nil {
 		s.gateways.send()
 	}

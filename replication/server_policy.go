@@ -105,6 +105,7 @@ func (s *Server) applyPolicy(p *policy.Policy) error {
 		s.log.Logger().Warn().Str("warning", fmt.Sprint(warning)).Msg("policy")
 	}
 	s.follow(s.Graph().Config(), p.Connection())
+	s.capture.NotePolicy(relayedPolicy(p))
 	if g := s.gateways; g != nil {
 		g.charter.applied = append(g.charter.applied, relayedPolicy(p))
 		g.exporter.FollowPolicy()

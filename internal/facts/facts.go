@@ -103,3 +103,13 @@ type Follower interface {
 	// Rechecks says that filters are to ask again about an actor, or a connection, or with neither about all.
 	Rechecks(actor, conn Handle)
 }
+
+// Rechecks hears that the game has a filter ask again about an actor, about a connection
+// or, if both are zero, about everything.
+type Rechecks func(actor, conn Handle)
+
+// Answers hears what one of the game's predicates has said.
+type Answers func(predicate string, conn, actor Handle, allowed bool)
+
+// An Oracle answers for the game's predicates where the game is absent.
+type Oracle func(predicate string, conn, actor Handle) (allowed bool)

@@ -191,7 +191,7 @@ func (c *Conn) Accept(p *Packet, now time.Duration) error {
 	}
 	c.in.add(p.Seq)
 	c.receivedAt = t
-	if !p.ackOnly() {
+	if !p.AckOnly() {
 		c.pause = 0
 	}
 	return nil

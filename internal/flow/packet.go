@@ -102,7 +102,8 @@ func parseLayout(b []byte) (packetLayout, bool) {
 
 func (p *Packet) has(flag byte) bool { return p.raw[0]&flag != 0 }
 
-func (p *Packet) ackOnly() bool { return int(p.payloadAt) == len(p.raw) }
+// AckOnly reports whether it has neither a payload nor chunks, and so needs no ack itself.
+func (p *Packet) AckOnly() bool { return int(p.payloadAt) == len(p.raw) }
 
 // chunks returns the bytes of the chunks of a packet that has flagChunks.
 func (p *Packet) chunks() []byte { return p.raw[p.payloadEnd : len(p.raw)-footerSize] }

@@ -23,6 +23,9 @@ type Server interface {
 	// Record has a sink given each frame, as a connection gets it or, with the zero
 	// Conn, as one that sees every actor would.
 	Record(sink replayfile.Recorder, player graph.Conn) (stop func(), err error)
+	// Capture starts to note all that it takes to play the match again. Once a frame has been
+	// sent, take returns its part, which is the caller's to keep.
+	Capture() (take func() []byte, stop func(), err error)
 	// Weigh calls add with the bits that each field took in one enter or update of
 	// a plan. The record's own bits come under "(header)", and those of subobjects
 	// and teleports under "(subobjects)". It is for [graph.Probe.Planned] to call.

@@ -133,6 +133,22 @@ func (f *Field) ReadMove(r *bitio.Reader, height Height) Move {
 	return m
 }
 
+// ReadReplayMove decodes a motion field of an update in a replay.
+func (f *Field) ReadReplayMove(r *bitio.Reader) Move {
+	var width uint
+	if f.Form == FormPosition {
+		width = LowWidth(uint(r.Bits(WidthCodeBits)))
+	}
+	if width == 0 {
+		return f.ReadWhole(r)
+	}
+	m := Move{Partial: true}
+	for i := range f.Node.Length {
+		m.Steps[i], m.widths[i] = int64(r.Bits(int(width))), uint8(width)
+	}
+	return m
+}
+
 // ReadWhole decodes the whole value of a motion field.
 func (f *Field) ReadWhole(r *bitio.Reader) (m Move) {
 	switch n := f.Node; f.Form {

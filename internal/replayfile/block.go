@@ -8,7 +8,7 @@ import (
 	"io"
 )
 
-// Version is that of the format. Format 1 is the same, without riders.
+// Version is that of the format. Format 1 is the same, without riders and captures.
 const Version = 2
 
 const (
@@ -25,6 +25,7 @@ const (
 	blockFrame
 	blockCheckpoint
 	blockEnd
+	blockCapture
 )
 
 // A header has a checksum of its own, so that a damaged length is never taken
@@ -91,7 +92,7 @@ func readBlock(r io.Reader, left int64, buffer []byte) (h header, payload []byte
 func damaged(offset int64, h header, lastFrame uint64, cause error) error {
 	place := fmt.Sprintf("after frame %d", lastFrame)
 	switch {
-	case h.kind == blockFrame:
+	case h.kind == blockFrame, h.kind == blockCapture:
 		place = fmt.Sprintf("in frame %d", h.frame)
 	case h.kind == blockCheckpoint:
 		place = fmt.Sprintf("in the checkpoint of frame %d", h.frame)

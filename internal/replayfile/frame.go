@@ -60,7 +60,10 @@ type Identity struct {
 }
 
 // A Frame collects records. The zero value is an empty one.
-type Frame struct{ records bitio.Writer }
+type Frame struct {
+	records bitio.Writer
+	capture []byte
+}
 
 func (f *Frame) begin(kind Kind, id layout.ID) *bitio.Writer {
 	f.records.Bits(uint64(kind), kindBits)
@@ -122,9 +125,10 @@ func (f *Frame) append(more *Frame) { f.records.Append(more.records.Data(), more
 
 // move returns a copy of the frame, and empties it.
 func (f *Frame) move() *Frame {
-	moved := new(Frame)
+	moved := &Frame{capture: f.capture}
 	moved.append(f)
 	f.records.Reset()
+	f.capture = nil
 	return moved
 }
 

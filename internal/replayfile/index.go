@@ -23,8 +23,11 @@ type Index struct {
 	Size        int64
 	// Cut says that the recording never finished.
 	Cut bool
+	// Captured says that it holds a capture of the match, and so secrets.
+	Captured bool
 
-	start int64 // of the first frame
+	captureStart int64
+	start        int64 // of the first frame
 }
 
 // A Checkpoint is where a checkpoint is.
@@ -97,6 +100,9 @@ func (x *Index) add(h header, payload []byte, offset int64) (err error) {
 			x.First, x.start = clock, offset
 		}
 		x.Last, err = clock, r.Err()
+	case h.kind == blockCapture && !started && !x.Captured:
+		x.Captured, x.captureStart = true, offset
+	case h.kind == blockCapture && x.Captured && started && h.frame == x.Last.Frame+1:
 	case h.kind == blockCheckpoint && started && h.frame == x.Last.Frame:
 		x.Checkpoints = append(x.Checkpoints, Checkpoint{h.frame, offset})
 	case h.kind == blockEnd && h.frame == x.Last.Frame:

@@ -51,7 +51,7 @@ func (w *Writer) Write(f *Frame, clock Clock) error {
 	defer w.mu.Unlock()
 	if !w.holding {
 		const clockSize = 12
-		next.size = headerSize + clockSize + next.records.records.Len()/8
+		next.size = headerSize + clockSize + next.records.records.Len()/8 + len(next.records.capture)
 	}
 	if w.err == nil && w.queued > w.maxQueue {
 		w.err = fmt.Errorf("over %d bytes wait to be written; use a faster disk, or a longer queue", w.maxQueue)
@@ -116,7 +116,7 @@ func (w *Writer) await(written int) (backfill []*Frame, frames []queuedFrame) {
 }
 
 func join(parts []*Frame) *Frame {
-	whole := new(Frame)
+	whole := &Frame{capture: parts[len(parts)-1].capture}
 	for _, part := range parts {
 		whole.append(part)
 	}
@@ -134,6 +134,9 @@ func (w *Writer) run(s *blockWriter) error {
 	for len(frames) > 0 {
 		written := 0
 		for _, q := range frames {
+			if err := s.capture(q.clock.Frame, q.records.capture); err != nil {
+				return err
+			}
 			if err := s.frame(q.clock.Frame, q.records.take(q.clock)); err != nil {
 				return err
 			}

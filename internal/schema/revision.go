@@ -7,7 +7,7 @@ import (
 	"github.com/repgraph/repgraph/internal/layout"
 )
 
-// A Revision turns a schema into another build of the same game, for the simulator.
+// A Revision turns a schema into another build of the same game, for the simulator and for tuning.
 // The Go types stay, so the same declarations serve a client of either.
 type Revision struct {
 	// Retag returns a field of a class or a call with the name and the tag that it has there.
@@ -27,7 +27,7 @@ func (s *Schema) Revise(of *Schema, r Revision) error {
 	for _, old := range of.classes {
 		def := *old
 		var err error
-		def.Layout, err = r.retagged(old.Name, old.Layout.Type)
+		def.Layout, err = r.retagged(old.Name, old.Layout)
 		if err == nil {
 			state := old.NewState().Elem()
 			state.Set(old.Defaults.Elem())
@@ -38,7 +38,7 @@ func (s *Schema) Revise(of *Schema, r Revision) error {
 	for _, old := range of.calls {
 		def := *old
 		var err error
-		def.Layout, err = r.retagged(old.Name, old.Layout.Type)
+		def.Layout, err = r.retagged(old.Name, old.Layout)
 		s.calls, calls[old], mistakes = append(s.calls, &def), &def, append(mistakes, err)
 	}
 	for _, def := range s.calls {
@@ -59,11 +59,16 @@ func (s *Schema) Revise(of *Schema, r Revision) error {
 	return err
 }
 
-// retagged returns the layout of a struct that lies in memory as t does, but for values of t.
-func (r Revision) retagged(owner string, t reflect.Type) (*layout.Layout, error) {
+// retagged returns the layout of a struct that lies in memory as the old one's does, but for values of that.
+func (r Revision) retagged(owner string, old *layout.Layout) (*layout.Layout, error) {
 	var fields []reflect.StructField
+	t, differs := old.Type, false
 	for f := range t.Fields() {
-		fields = append(fields, r.Retag(owner, f))
+		next := r.Retag(owner, f)
+		fields, differs = append(fields, next), differs || next.Name != f.Name || next.Tag != f.Tag
+	}
+	if !differs {
+		return old, nil
 	}
 	l, err := layout.Compile(reflect.StructOf(fields))
 	if err == nil {

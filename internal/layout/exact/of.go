@@ -7,7 +7,7 @@ import (
 )
 
 // Of encodes and decodes one of repgraph's own structs, between processes that have the
-// same declaration of it. Its zero value is ready, and belongs to one goroutine.
+// same declaration of it, or else after [Of.Adopt]. Its zero value is ready, and belongs to one goroutine.
 type Of[T any] struct {
 	codec  *Codec
 	reader *Reader
@@ -27,6 +27,27 @@ func (o *Of[T]) prepare() {
 	if err != nil {
 		panic(err) // any test that uses the type would have met it
 	}
+}
+
+// Describe returns the type of what it writes, to be stored with that.
+func (o *Of[T]) Describe() *Type {
+	o.prepare()
+	return &o.codec.Type
+}
+
+// Adopt has it read what was written as another release described the struct, which may come
+// from anywhere. A field that this release lacks is an error where it is not zero.
+func (o *Of[T]) Adopt(stored *Type) error {
+	o.prepare()
+	if err := stored.Check(); err != nil {
+		return err
+	}
+	o.budget = 1 << 20
+	reader, err := o.codec.ReaderOf(stored, o.codec.goType.Name(), &Changes{DropZeros: true}, &o.budget)
+	if err == nil {
+		o.reader = reader
+	}
+	return err
 }
 
 // Append appends the encoding of a value to b.

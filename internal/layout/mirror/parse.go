@@ -16,13 +16,7 @@ func (ps *Patches) ReadOpen(r *bitio.Reader, l *layout.Layout, names layout.Name
 		p.zeroed = layout.ReadMask(r, p.zeroed, len(l.Fields))
 	}
 	p.sent = layout.ReadMask(r, p.sent, len(l.Fields))
-	d := layout.Decoder{Reader: r, Names: names, Fault: &p.fault}
-	for group := range l.Groups {
-		if err := p.readFields(d, group); err != nil {
-			return nil, err
-		}
-	}
-	return p, nil
+	return p.readGroups(layout.Decoder{Reader: r, Names: names, Fault: &p.fault})
 }
 
 // ReadUpdate parses what shadow.Table.WriteUpdate wrote. An error also fails r.
@@ -39,13 +33,29 @@ func (ps *Patches) ReadUpdate(r *bitio.Reader, l *layout.Layout, names layout.Na
 	return p, nil
 }
 
+// ReadReplayUpdate parses what shadow.Table.WriteReplayUpdate wrote. An error also fails r.
+func (ps *Patches) ReadReplayUpdate(r *bitio.Reader, l *layout.Layout, names layout.Names) (*Patch, error) {
+	p := ps.begin(l, false)
+	p.replay, p.sent = true, layout.ReadMask(r, p.sent, len(l.Fields))
+	return p.readGroups(layout.Decoder{Reader: r, Names: names, Fault: &p.fault})
+}
+
+func (p *Patch) readGroups(d layout.Decoder) (*Patch, error) {
+	for group := range p.layout.Groups {
+		if err := p.readFields(d, group); err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
 func (ps *Patches) begin(l *layout.Layout, open bool) *Patch {
 	if ps.used == len(ps.patches) {
 		ps.patches = append(ps.patches, &Patch{arena: ps})
 	}
 	p := ps.patches[ps.used]
 	ps.used++
-	p.layout, p.open, p.value = l, open, ps.take(l.Whole)
+	p.layout, p.open, p.replay, p.value = l, open, false, ps.take(l.Whole)
 	p.parts, p.zeroed, p.moves = p.parts[:0], p.zeroed[:0], slices.Grow(p.moves[:0], l.Motions)[:l.Motions]
 	p.faults, p.fault.Err, p.bridge = nil, nil, nil
 	return p
@@ -89,7 +99,7 @@ func (p *Patch) readField(d layout.Decoder, i int) {
 		p.parts = append(p.parts, p.readChain(d, i))
 	case f.Form == layout.FormCollection && !p.open && d.Reader.Bool():
 		p.parts = append(p.parts, p.arena.readEdits(d, i, f.Node))
-	case f.Form == layout.FormArray && !p.open && d.Reader.Bool():
+	case f.Form == layout.FormArray && !p.open && !p.replay && d.Reader.Bool():
 		p.parts = append(p.parts, p.arena.readArrayEdits(d, i, f.Node))
 	default:
 		d.Decode(f.Node, f.In(p.value))
@@ -98,9 +108,12 @@ func (p *Patch) readField(d layout.Decoder, i int) {
 
 func (p *Patch) readMotion(d layout.Decoder, f *layout.Field) {
 	move := &p.moves[f.Motion]
-	if p.open {
+	switch {
+	case p.open:
 		*move = f.ReadWhole(d.Reader)
-	} else {
+	case p.replay:
+		*move = f.ReadReplayMove(d.Reader)
+	default:
 		*move = f.ReadMove(d.Reader, d.Height)
 	}
 	if !move.Partial {

@@ -15,6 +15,7 @@ type Patch struct {
 	layout *layout.Layout
 	arena  *Patches
 	open   bool
+	replay bool // it is in the form that replay files keep
 	sent   layout.Mask
 	zeroed layout.Mask    // of an open
 	value  unsafe.Pointer // a struct that holds the fields that came whole

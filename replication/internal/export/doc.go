@@ -5,6 +5,6 @@
 // change, and does not grow with the number of gateways.
 //
 // exporter.go is the frame. filing.go decides which feeds have an actor, outlet.go keeps one feed,
-// record.go encodes, and node.go passes on what nodes are told.
-// border.go is for a world of several game servers. The other end is package follow.
+// record.go encodes, and node.go passes on what nodes are told. border.go is for a world of several game
+// servers, and capture.go for a replay that holds a whole match. The other end is package follow.
 package export

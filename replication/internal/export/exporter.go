@@ -96,20 +96,26 @@ type news struct {
 
 // New starts to export a world, with the actors that it has.
 func New(world *store.World, g *graph.Graph, players Players, out *feed.Publisher) *Exporter {
-	x := &Exporter{world: world, graph: g, players: players, out: out, outlets: map[feed.Key]*Outlet{}}
+	x := newExporter(world, g, players)
+	x.out = out
+	world.Subscribe(x.hear)
+	g.Observe(x.observe)
+	g.FollowFacts(x)
+	return x
+}
+
+func newExporter(world *store.World, g *graph.Graph, players Players) *Exporter {
+	x := &Exporter{world: world, graph: g, players: players, outlets: map[feed.Key]*Outlet{}}
 	x.everyone = x.outlet(relay.WorldKey)
 	x.filing.reaches = map[relay.Tier]float64{}
 	x.prepareFor(world)
 	x.FollowPolicy()
 	for _, o := range world.Actors() {
-		if o != nil && !o.IsDying() {
+		if o != nil && !o.IsDying() && !o.IsGhost() {
 			x.add(o)
 			x.NodeChanges(facts.Handle(o.Handle()))
 		}
 	}
-	world.Subscribe(x.hear)
-	g.Observe(x.observe)
-	g.FollowFacts(x)
 	return x
 }
 
@@ -256,7 +262,9 @@ func (x *Exporter) ForgetSites(sites []*store.Site) {
 
 // Export sends the feeds of a frame that has been committed, and that the graph has yet to step.
 // Private feeds and snapshots are for the caller to send next.
-func (x *Exporter) Export() {
+func (x *Exporter) Export() { x.export(x.sendOutlets) }
+
+func (x *Exporter) export(send func()) {
 	frame := x.world.Frame()
 	x.filing.begin(frame, x.graph.TickRate())
 	for i, a := range x.edited {
@@ -276,7 +284,7 @@ func (x *Exporter) Export() {
 		x.writeNews(a)
 	}
 	x.endLingering()
-	x.sendOutlets()
+	send()
 
 	clear(x.edited)
 	done := x.news

@@ -205,6 +205,8 @@ func (x *Exporter) appendWanted(wanted []*Outlet, a *actor) []*Outlet {
 	a.inCell = false
 	t := cmp.Or(a.ties, &ties{})
 	switch {
+	case x.forCapture:
+		return append(wanted, x.everyone)
 	case t.carrier != nil:
 		return with(wanted, t.carrier.wanted...)
 	case t.ownerOnly:

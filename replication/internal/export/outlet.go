@@ -145,12 +145,7 @@ func (x *Exporter) SendPrivate(to feed.ID, outlet *Outlet, head []byte) {
 func (x *Exporter) SendSnapshot(want feed.Want) (actors int) {
 	var head []byte
 	if want.Key == relay.WorldKey {
-		n := relay.WorldNews{Ranges: x.filing.ranges(), Volumes: x.allVolumes()}
-		for site := range x.world.Sites().Vacant() {
-			n.Sites = append(n.Sites, relay.Site{Tombstone: site.Tombstone(), Gone: true})
-		}
-		slices.SortFunc(n.Sites, func(a, b relay.Site) int { return cmp.Compare(a.ID, b.ID) })
-		head = x.worldNews.Append(nil, &n)
+		head = x.worldNews.Append(nil, &relay.WorldNews{Ranges: x.filing.ranges(), Sites: x.vacantSites(), Volumes: x.allVolumes()})
 	}
 	body := relay.AppendHead(nil, head)
 	if outlet := x.outlets[want.Key]; outlet != nil {
@@ -165,4 +160,12 @@ func (x *Exporter) SendSnapshot(want feed.Want) (actors int) {
 	}
 	x.out.SendSnapshot(want, body)
 	return actors
+}
+
+func (x *Exporter) vacantSites() (sites []relay.Site) {
+	for site := range x.world.Sites().Vacant() {
+		sites = append(sites, relay.Site{Tombstone: site.Tombstone(), Gone: true})
+	}
+	slices.SortFunc(sites, func(a, b relay.Site) int { return cmp.Compare(a.ID, b.ID) })
+	return sites
 }

@@ -23,6 +23,8 @@ type encoder struct {
 	allFields []layout.Mask // by class
 	bits      bitio.Writer
 	uses      []uint32
+	// forCapture has updates in the form that replays keep, and one feed with every actor.
+	forCapture bool
 
 	record     relay.Record
 	recordRoom []byte
@@ -55,7 +57,11 @@ func (e *encoder) update(o *store.Object) (bits []byte, changed bool) {
 func (e *encoder) addUpdate(o *store.Object) (bits []byte, changed bool) {
 	table, row := o.Shadow()
 	e.bits.Reset()
-	changed = table.WriteMirrorUpdate(&e.bits, row, e.baseline, e.allFields[o.Class().Number()], &e.uses)
+	if all := e.allFields[o.Class().Number()]; e.forCapture {
+		changed = table.WriteReplayUpdate(&e.bits, row, e.baseline, all, &e.uses)
+	} else {
+		changed = table.WriteMirrorUpdate(&e.bits, row, e.baseline, all, &e.uses)
+	}
 	return e.bits.Data(), changed
 }
 
@@ -74,7 +80,10 @@ func (x *Exporter) readFacts(a *actor) {
 	var encoded []byte
 	if x.graph.ReadFacts(handle, &f.Graph, x) || !a.o.IsBare() || f.Nodes != nil {
 		f.Graph.Owner = x.Identity(facts.Handle(x.graph.Owner(handle)))
-		f.Graph.OwnerActor, f.Graph.Possessed, f.Graph.Dormancy = 0, false, ""
+		f.Graph.OwnerActor, f.Graph.Possessed = 0, false
+		if !x.forCapture { // which may be played under a policy that gives its class another
+			f.Graph.Dormancy = ""
+		}
 		encoded = x.factSheets.Append(nil, new(f))
 	}
 	if bytes.Equal(encoded, x.noFacts) {

@@ -4,5 +4,5 @@
 // interest.go decides which feeds to follow. follower.go plays a frame of them: state.go first, for
 // all its actors, then facts.go, since those name each other, and then events.go. hold.go keeps which
 // feeds have an actor, and shell.go what becomes of one that none has. writer.go and dialect.go are for
-// a world of several game servers, which may be of two builds.
+// a world of several game servers, which may be of two builds. capture.go is for a match that is played again.
 package follow

@@ -78,7 +78,7 @@ func (f *Follower) Reassert(id layout.ID) {
 // Link applies the frame's facts.
 func (f *Follower) Link() {
 	for _, p := range f.records {
-		if p.o != nil && !f.keepsGhosts && (p.Events == nil || !p.Events.Destroyed) {
+		if p.o != nil && !f.keepsGhosts && f.captured == nil && (p.Events == nil || !p.Events.Destroyed) {
 			f.report(p.actor, f.graph.MirrorDormancy(facts.Handle(p.o.Handle()), graph.Dormancy(p.Dormancy)))
 		}
 	}
@@ -126,6 +126,9 @@ func (f *Follower) link(a *actor) {
 	var errs []error
 	if sheet.SharedWith != "" {
 		errs = append(errs, f.graph.AddGroup(sheet.SharedWith))
+	}
+	if f.captured != nil {
+		errs = append(errs, f.graph.MirrorOwnDormancy(facts.Handle(a.o.Handle()), sheet.Graph.Dormancy))
 	}
 	errs = append(errs, f.graph.MirrorFacts(a.inGraph(), &sheet.Graph, names), f.linkNodes(a, sheet.Nodes, names))
 	if audience := a.o.Audience(); audience.Group != sheet.SharedWith || audience.Autonomous != sheet.Autonomous {

@@ -46,6 +46,7 @@ type Follower struct {
 	shells      shells
 	unclaimed   []unclaimed // in order of their frames
 	keepsGhosts bool
+	captured    []*schema.Class // by number, as the bits were written; nil unless it plays a capture
 
 	// These are of the frame being played.
 	play    uint64  // counts them

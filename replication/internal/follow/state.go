@@ -27,7 +27,7 @@ func (f *Follower) update(o *store.Object, m *mirror.Mirror, bits []byte, names 
 		patch = bridge.ReadUpdate(&f.patches, &f.reader, cmp.Or(names, &noSymbols), f.world.Height(), new(convert.NewBudget(len(bits))))
 		err = f.reader.Err()
 	} else {
-		patch, err = f.patches.ReadUpdate(&f.reader, o.Class().Def().Layout, cmp.Or(names, &noSymbols), f.world.Height())
+		patch, err = f.readUpdate(o, cmp.Or(names, &noSymbols))
 	}
 	if err != nil {
 		return err
@@ -47,7 +47,7 @@ func (f *Follower) open(o *store.Object, m *mirror.Mirror, bits []byte, names *r
 		patch = bridge.ReadOpen(&f.patches, &f.reader, names, new(convert.NewBudget(len(bits))))
 		err = f.reader.Err()
 	} else {
-		patch, err = f.patches.ReadOpen(&f.reader, o.Class().Def().Layout, names)
+		patch, err = f.patches.ReadOpen(&f.reader, f.layoutOf(o), names)
 	}
 	if err != nil {
 		return err

@@ -8,6 +8,9 @@ import (
 	"github.com/repgraph/repgraph/replication/internal/store"
 )
 
+// Captures hold the structs of this file and [WorldNews], with their descriptions, so the names of their fields
+// are a part of the replay format. A field may be added, if zero means that its feature is not in use.
+
 // A Record is all that has happened to an actor in a frame. A whole one has all that it is, too.
 // Its facts travel with its state, so no veto arrives later than what it hides.
 type Record struct {
@@ -66,7 +69,7 @@ type FieldRule struct {
 
 // Facts are what decides who gets an actor. Players stand in them by their world-wide names.
 type Facts struct {
-	// Graph has the end of the chain as its Owner, and no dormancy.
+	// Graph has the end of the chain as its Owner, and a dormancy only in a capture.
 	Graph      facts.Actor
 	SharedWith string
 	Autonomous bool
