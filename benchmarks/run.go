@@ -159,9 +159,12 @@ func Run(ctx context.Context, config Config) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	result.PeakRSS, result.Verified = peakRSS()/(1<<20), true
+	result.PeakRSS, result.Verified = PeakRSS(), true
 	return result, nil
 }
+
+// PeakRSS returns the most MiB that the process has had in memory, or zero where the system does not say.
+func PeakRSS() float64 { return peakRSS() / (1 << 20) }
 
 func (r *rig) measure(ctx context.Context, watch *stopwatch) (Result, error) {
 	const framesPerCheck = 100

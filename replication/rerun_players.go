@@ -86,7 +86,7 @@ func (ps *rerunPlayers) follow(f *capture.Frame) error {
 		if p := ps.find(level.Player); p != nil {
 			if level.Loaded && level.Name != "" {
 				p.peer.levelsHeard++
-				p.peer.out.AnswerLoad(p.peer.levelsHeard)
+				p.peer.answerLoad()
 			}
 			s.Report(p.peer.mirrorLevel(wire.Level{Name: level.Name, Loaded: level.Loaded, HasCopies: level.HasCopies}))
 		}

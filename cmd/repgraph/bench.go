@@ -9,6 +9,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/alecthomas/kong"
 	"github.com/rs/zerolog"
 
 	"github.com/repgraph/repgraph/benchmarks"
@@ -18,7 +19,7 @@ import (
 type benchCommand struct {
 	Workload string  `default:"royale" placeholder:"W" help:"The world to time."`
 	Workers  int     `placeholder:"N" help:"Goroutines that share the connections (default: one for each processor)."`
-	Frames   int     `default:"300" placeholder:"N" help:"Frames to time, after a warm-up."`
+	Frames   int     `default:"300" placeholder:"N" help:"Frames to time, after a warm-up (default: ${default}, or all of a replay)."`
 	Loss     float64 `placeholder:"F" help:"The share of packets lost in each direction, up to 0.5 (default: 0.01 for game and fleet, and otherwise none)."`
 
 	Policy     []string `placeholder:"FILE" sep:"none" help:"A policy in place of the workload's. Give two to compare them."`
@@ -30,16 +31,21 @@ type benchCommand struct {
 	Connections int     `placeholder:"N" help:"Replace the workload's number of connections."`
 	FarActors   int     `placeholder:"N" help:"Add still actors out of everyone's range."`
 	CPUProfile  string  `name:"cpuprofile" placeholder:"FILE" help:"Write a profile of the timed frames, for go tool pprof -tagfocus part=server."`
+
+	Match benchReplay `group:"A real match" embed:""`
 }
 
 func (*benchCommand) Help() string {
 	return "Times the server's whole frame, from the game's edits to finished packets, and checks real clients against the world. " +
 		"The workloads are " + strings.Join(benchmarks.Workloads(), ", ") + `.
 
+With --replay it plays a match that was captured with replay.Config.Capture or "repgraph demo --capture", and needs none of the game's code. It says where the bytes go, how stale each class gets, and which changes would save most.
+
 Examples:
 
   repgraph bench --workload mmo --workers 1
-  repgraph bench --policy old.yaml --policy new.yaml`
+  repgraph bench --policy old.yaml --policy new.yaml
+  repgraph bench --replay match.replay --policy old.yaml --policy new.yaml --report match.html`
 }
 
 func (c *benchCommand) config() benchmarks.Config {
@@ -50,14 +56,14 @@ func (c *benchCommand) config() benchmarks.Config {
 	}
 }
 
-func (c *benchCommand) Validate() error {
+func (c *benchCommand) Validate(line *kong.Context) error {
 	switch {
 	case c.Frames < 1 || c.Scale == 0:
 		return errors.New("--frames and --scale must be above 0")
 	case c.CPUProfile != "" && len(c.Policy) > 1:
 		return errors.New("--cpuprofile is for one policy at a time")
 	}
-	return c.config().Validate()
+	return errors.Join(c.validateReplay(line), c.config().Validate())
 }
 
 // A benchResult is one column of the report.
@@ -66,7 +72,10 @@ type benchResult struct {
 	benchmarks.Result
 }
 
-func (c *benchCommand) Run(ctx context.Context, out *console) (err error) {
+func (c *benchCommand) Run(ctx context.Context, line *kong.Context, out *console) (err error) {
+	if c.Match.Replay != "" {
+		return c.playReplay(ctx, line, out)
+	}
 	config, files := c.config(), c.Policy
 	policies := make([]*policy.Policy, max(len(files), 1))
 	for i, file := range files {

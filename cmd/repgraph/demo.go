@@ -28,6 +28,7 @@ type demoCommand struct {
 	Record    string        `placeholder:"FILE" help:"Write a replay of the whole world to this file, replacing it."`
 	Save      string        `placeholder:"FILE" help:"Save the world to this file at the end, replacing it."`
 	Load      string        `placeholder:"FILE" help:"Go on from a save. Bots that played in it get their players back."`
+	Capture   string        `placeholder:"FILE" help:"Write a replay that also holds every player's view and secrets, for \"bench --replay\"."`
 	Settle    time.Duration `placeholder:"D" help:"How long the bots get to catch up. By default 30s, or more for a slow link or policy."`
 	Seed      uint64        `default:"1" help:"Decides the world and the link's faults."`
 
@@ -68,6 +69,8 @@ func (c demoCommand) Validate() error {
 		return fmt.Errorf("--latency is %v; use 0 to 1m", c.Latency)
 	case c.Settle < 0:
 		return fmt.Errorf("--settle is %v; use a time above zero", c.Settle)
+	case c.Record != "" && c.Capture != "":
+		return errors.New("a capture is a replay too, so use --capture without --record")
 	case c.Gateways < 0 || c.Gateways > maxGateways:
 		return fmt.Errorf("--gateways is %d; use 0 to %d", c.Gateways, maxGateways)
 	case c.Gateways > 0 && (c.Save != "" || c.Load != ""):
@@ -115,8 +118,8 @@ func (c demoCommand) Run(ctx context.Context, out *console) (err error) {
 	a := arena.New(world, c.config(out))
 	defer func() { err = errors.Join(err, a.Close()) }()
 
-	if c.Record != "" {
-		finish, startErr := record(world.Server(), c.Record)
+	if c.Record != "" || c.Capture != "" {
+		finish, startErr := c.record(world.Server())
 		if startErr != nil {
 			return startErr
 		}

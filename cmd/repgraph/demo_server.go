@@ -55,8 +55,8 @@ func (c demoServerCommand) Run(out *console) (err error) {
 			return err
 		}
 	}
-	if demo.Record != "" {
-		finish, startErr := record(host.Server(), demo.Record)
+	if demo.Record != "" || demo.Capture != "" {
+		finish, startErr := demo.record(host.Server())
 		if startErr != nil {
 			return startErr
 		}

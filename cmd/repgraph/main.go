@@ -25,7 +25,7 @@ import (
 // and, if some flags do not go together, Validate() error, for exit status 2.
 type commandLine struct {
 	Demo    demoCommand    `cmd:"" help:"Run a world and bots over loopback, and check that they agree."`
-	Bench   benchCommand   `cmd:"" help:"Time a standard workload."`
+	Bench   benchCommand   `cmd:"" help:"Time a standard workload, or try policies on a captured match."`
 	Replay  replayCommand  `cmd:"" help:"Read replay files."`
 	Save    saveCommand    `cmd:"" help:"Read saved worlds."`
 	Policy  policyCommand  `cmd:"" help:"Check and write policy files."`

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -27,13 +28,13 @@ Example:
   repgraph demo --record arena.replay && repgraph replay info arena.replay`
 }
 
-// record starts a replay in a file, and returns the function that finishes it.
-func record(server *replication.Server, path string) (finish func() error, err error) {
-	file, err := os.Create(path)
+// record starts the demo's replay or capture, and returns the function that finishes it.
+func (c demoCommand) record(server *replication.Server) (finish func() error, err error) {
+	file, err := os.Create(cmp.Or(c.Record, c.Capture))
 	if err != nil {
 		return nil, err
 	}
-	recorder, err := replay.Record(server, file, replay.Config{})
+	recorder, err := replay.Record(server, file, replay.Config{Capture: c.Capture != ""})
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
@@ -82,6 +83,7 @@ type replayInfo struct {
 	Seconds     float64         `json:"seconds"`
 	Checkpoints int             `json:"checkpoints"`
 	CutShort    bool            `json:"cut_short"`
+	Capture     bool            `json:"capture"`
 	Enters      map[string]int  `json:"enters"` // by class
 	Calls       map[string]int  `json:"calls"`
 	Schema      json.RawMessage `json:"schema"`
@@ -92,7 +94,7 @@ func (c replayInfoCommand) Run(ctx context.Context, out *console) error {
 		info := replayInfo{
 			Format: r.Format, Bytes: r.Size, Frames: r.Last.Frame - r.First.Frame + 1, FirstFrame: r.First.Frame, LastFrame: r.Last.Frame,
 			TickRate: r.First.TickRate, Seconds: (r.Last.Time - r.First.Time).Seconds(), Checkpoints: len(r.Checkpoints), CutShort: r.Cut,
-			Enters: map[string]int{}, Calls: map[string]int{}, Schema: r.Schema.JSON,
+			Capture: r.Captured, Enters: map[string]int{}, Calls: map[string]int{}, Schema: r.Schema.JSON,
 		}
 		for !r.AtEnd() {
 			err := r.Next(func(e replayfile.Event) {
@@ -131,6 +133,9 @@ func (info replayInfo) print(w io.Writer, schema *replayfile.Schema) {
 	fmt.Fprintf(w, "Frames   %d to %d: %.1f s at %d a second\n", info.FirstFrame, info.LastFrame, info.Seconds, info.TickRate)
 	fmt.Fprintf(w, "Enters   %s\n", counts(schema.Classes, info.Enters))
 	fmt.Fprintf(w, "Calls    %s\n", counts(schema.Calls, info.Calls))
+	if info.Capture {
+		fmt.Fprintln(w, `It is a capture, for "repgraph bench --replay", and holds every player's secrets.`)
+	}
 	if info.CutShort {
 		fmt.Fprintln(w, cutShort(info.LastFrame))
 	}

@@ -1,5 +1,6 @@
 // Openworld is a world with streamed levels, inventories, pets and a troll. Two bots cross
 // it over loopback for five seconds, and it prints what each was told.
+// With -capture FILE, it writes a match of 60 bots for "repgraph bench --replay".
 //
 // Built with "-tags cluster", it plays the same game on two servers and through two gateways.
 // The troll is then fought over the border between those servers.
@@ -7,6 +8,7 @@ package main
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"log"
 	"sync"
@@ -16,7 +18,13 @@ import (
 	"github.com/repgraph/repgraph/netcore/udp"
 )
 
+var captureFile = flag.String("capture", "", "capture a crowd's match in this `file`, and stop")
+
 func main() {
+	if flag.Parse(); *captureFile != "" {
+		check(captureCrowd(*captureFile))
+		return
+	}
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
 	var running sync.WaitGroup

@@ -42,9 +42,9 @@ type player struct {
 	viewChanged bool
 	view        View // as last noted
 
-	spokeIn uint64
-	link    Link          // as last noted
-	stats   netcore.Stats // when it was last looked at
+	joinedIn, spokeIn uint64
+	link              Link          // as last noted
+	stats             netcore.Stats // when it was last looked at
 }
 
 // New starts a capture at the frame being built. The caller tells it of the policy and the players that there are.
@@ -107,7 +107,7 @@ func (c *Capture) Join(conn graph.Conn, identity string, levels func() []wire.Le
 		return
 	}
 	p := c.named(conn)
-	p.joined, p.view, p.link = true, View{}, Link{Player: p.number}
+	p.joined, p.joinedIn = true, c.world.Frame()
 	c.frame.Joins = append(c.frame.Joins, Join{p.number, identity})
 	c.ViewChanges(store.Handle(conn))
 	for _, level := range levels() {
@@ -210,8 +210,9 @@ func (c *Capture) Export() {
 
 	const looksPerSecond = 4
 	every := max(c.graph.TickRate()/looksPerSecond, 1)
-	for i := int(c.world.Frame() % uint64(every)); i < len(c.players); i += every {
-		if p := &c.players[i]; p.joined {
+	turn := int(c.world.Frame() % uint64(every))
+	for i := range c.players {
+		if p := &c.players[i]; p.joined && (i%every == turn || p.link.Unanswered) {
 			c.noteLink(p)
 		}
 	}
@@ -228,6 +229,8 @@ func (c *Capture) noteView(p *player) {
 func (c *Capture) noteLink(p *player) {
 	stats, away := c.linkOf(p.handle)
 	link := Link{Player: p.number, RTT: uint32(stats.RTT / time.Millisecond), Loss: p.link.Loss, Away: away}
+	const patience = 2 // seconds, after which a round trip of zero is taken at its word
+	link.Unanswered = stats.RTT == 0 && c.world.Frame()-p.joinedIn < uint64(patience*c.graph.TickRate())
 	if stats.PacketsSent > p.stats.PacketsSent {
 		link.Loss = min(float32(stats.PacketsLost-p.stats.PacketsLost)/float32(stats.PacketsSent-p.stats.PacketsSent), 1)
 		p.stats = stats

@@ -29,8 +29,8 @@ type Client struct {
 }
 
 type packet struct {
-	arrival uint64 // a frame
-	data    []byte
+	sentAt float64 // its frame, plus a random part of one, which rounds its delay up or down
+	data   []byte
 }
 
 // NewClient returns one whose losses depend only on its player.
@@ -53,8 +53,14 @@ func (c *Client) loses() bool { return c.dice.Float32() < c.Link.Loss }
 // Answer returns the packet that reaches the server as a frame begins, or nil. The whole round trip
 // is spent on the way to the client.
 func (c *Client) Answer(frame uint64, tickRate int, now time.Duration) []byte {
-	c.launch(frame-1, tickRate)
-	for ; len(c.inFlight) > 0 && c.inFlight[0].arrival <= frame; c.inFlight = c.inFlight[1:] {
+	c.launch(frame - 1)
+	// A round trip is a mean of whole frames, rounded down to the millisecond.
+	const longest = 10_000
+	delay := (float64(min(c.Link.RTT, longest)) + 0.5) * float64(tickRate) / 1000
+	if c.Link.Unanswered {
+		delay = longest * float64(tickRate) / 1000
+	}
+	for ; len(c.inFlight) > 0 && c.inFlight[0].sentAt+delay < float64(frame+1); c.inFlight = c.inFlight[1:] {
 		if opened, err := c.conn.Open(c.inFlight[0].data); err == nil {
 			_ = c.conn.Accept(&opened, now) // the server is our own
 		}
@@ -83,17 +89,11 @@ func (c *Client) Answer(frame uint64, tickRate int, now time.Duration) []byte {
 }
 
 // launch puts a frame's packets on their way.
-func (c *Client) launch(frame uint64, tickRate int) {
-	const longest = 10_000 // milliseconds
-	if len(c.sizes) == 0 {
-		return
-	}
-	// A round trip is a mean of whole frames, rounded down to the millisecond.
-	frames := (float64(min(c.Link.RTT, longest)) + 0.5) * float64(tickRate) / 1000
-	arrival, rest := frame+uint64(frames+c.dice.Float64()), slices.Clone(c.sent)
+func (c *Client) launch(frame uint64) {
+	sentAt, rest := float64(frame)+c.dice.Float64(), slices.Clone(c.sent)
 	for _, size := range c.sizes {
 		if !c.loses() {
-			c.inFlight = append(c.inFlight, packet{arrival, rest[:size]})
+			c.inFlight = append(c.inFlight, packet{sentAt, rest[:size]})
 		}
 		rest = rest[size:]
 	}

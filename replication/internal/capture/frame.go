@@ -96,6 +96,8 @@ type Link struct {
 	RTT    uint32  // in milliseconds
 	Loss   float32 // the share of the server's packets
 	Away   bool
+	// Unanswered says that the first ack has yet to come, so that there is no round trip to go by.
+	Unanswered bool
 }
 
 // A Recheck is one that the game asked of a filter. With neither an actor nor a player, it is for everything.

@@ -38,8 +38,9 @@ type oneFeed struct {
 	whole *Whole
 }
 
-func (f oneFeed) OutletOf(store.Handle) *Outlet    { return f.whole.everyone }
-func (oneFeed) Hold(store.Handle, relay.ActorCall) {}
+func (f oneFeed) OutletOf(store.Handle) *Outlet     { return f.whole.everyone }
+func (oneFeed) Hold(store.Handle, *relay.ActorCall) {}
+func (oneFeed) Recheck(store.Handle)                {}
 
 // Body is [Exporter.Export]. It returns the feed's body, which lasts until the next call.
 func (w *Whole) Body() (body []byte) {
