@@ -49,6 +49,9 @@ type seat struct {
 	tags     tagProgress
 	reportAt time.Duration
 	reports  int
+
+	opening  []byte // the packet that answers a rejoin, until it has arrived
+	repeatAt time.Duration
 }
 
 // A progress is a count that the other side is to be told once it is safe.
@@ -156,14 +159,33 @@ func (st *seat) welcome(w *relay.Welcome) {
 	}
 	if w.Rejoined {
 		p.out.Post(wire.Rejoined{}.Message(), "the welcome")
+		p.out.DoubtCopies()
 	}
 	p.out.Post(wire.Confirmed{}.Message(), "the welcome")
+	if p.rejoin != nil {
+		st.opening = p.out.Opening(u.server.time.now)
+		st.repeatOpening()
+	}
 	p.conn.player, st.calls = w.Player, progress{latest: w.Calls, told: w.Calls, marked: w.Calls}
 	st.origin = min(w.Origin, u.server.Frame()-1)
 	u.server.roster.join(p)
 	if p.joined {
 		u.byName[w.Player] = st
 		u.follower.Welcome(w.Player)
+	}
+}
+
+// repeatOpening is for a client that has asked to rejoin. That acks nothing until it has its answer,
+// so a loss would be found only by time-outs that double.
+func (st *seat) repeatOpening() {
+	const interval = 100 * time.Millisecond
+	out, now := &st.peer.out, st.upstream.server.time.now
+	switch {
+	case out.Flow().Delivered() > 0 || out.Flow().Paused():
+		st.opening = nil
+	case now >= st.repeatAt:
+		st.repeatAt = now + interval
+		out.Link().Send(bytes.Clone(st.opening))
 	}
 }
 
@@ -235,6 +257,9 @@ func (st *seat) afterFrame() {
 	u.viewers = s.Graph().AppendViewerPositions(u.viewers[:0], facts.Handle(p.handle))
 	u.interest.SetViewers(&st.needs, u.viewers, st.scope, u.ranges, s.world.Up(), s.Frame())
 	st.holdView()
+	if st.opening != nil {
+		st.repeatOpening()
+	}
 	if st.movedAt != 0 && u.gateway.time.now-st.movedAt > adoptPatience {
 		st.loseHome()
 	}

@@ -72,7 +72,7 @@ func (p *player) copyDivergence(sp *spot) *Violation {
 		}
 	case sp.forgotten, c.isTornOff():
 	case p.standsFor(a):
-		if !present {
+		if !present && (!p.session.hasRejoined || len(sp.actors) == 1) { // it may have been placed again between gateways
 			return p.violation(convergence, "%v lives, and its copy is not present", st)
 		}
 	case a.usable() || !present:

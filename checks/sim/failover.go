@@ -17,8 +17,9 @@ type moves struct {
 	// isSentOn says that it is to dial another once its gateway has ended its link.
 	isSentOn bool
 	// owesMark says that the server may have forgotten its levels, and that no mark has followed.
-	owesMark bool
-	held     []*call // made to it on actors, while the server knew it to have no gateway
+	owesMark    bool
+	hasRejoined bool
+	held        []*call // made to it on actors, while the server knew it to have no gateway
 }
 
 func failoverActions() []action {
@@ -151,7 +152,7 @@ func (r *run) reseat(s *session) {
 	r.reach("connection rejoined")
 	r.log("%v has a new seat on %v", s, s.gateway)
 	s.loseWhatIsOnItsWay()
-	s.admitted, s.framesSuspended, s.wire.credit = false, 0, 0
+	s.hasRejoined, s.admitted, s.framesSuspended, s.wire.credit = true, false, 0, 0
 	for _, st := range s.stays {
 		if st == nil || len(st.views) == 0 {
 			continue

@@ -19,6 +19,8 @@ type siteNews struct {
 	// has held the actor, or heard that it is gone. That outlasts the loading of a
 	// level, since such news may arrive after it.
 	altered siteSet
+	// allAltered is for a client that has rejoined, of whose copies nothing is known.
+	allAltered bool
 
 	// It last looked for tombstones from these points, in that epoch.
 	searchedFrom []spatial.Vec3
@@ -36,6 +38,9 @@ func (n *siteNews) owe(site *store.Site) {
 		n.owed = append(n.owed, site)
 	}
 }
+
+// DoubtCopies has a client hear of every tombstone in its levels, and of every later change, at any distance.
+func (c *Conn) DoubtCopies() { c.siteNews.allAltered = true }
 
 // tellSites is for a world that has tombstones, or news of its sites.
 func (w *worker) tellSites(c *Conn, p *graph.Plan) {
@@ -62,13 +67,13 @@ func (c *Conn) noteChanged(site *store.Site, viewers []spatial.Vec3) {
 	level := c.levels.byName[site.Level]
 	switch {
 	case !site.Fate().Gone:
-		due = due || n.altered.has(site)
+		due = due || n.allAltered || n.altered.has(site)
 		n.altered.remove(site)
 		if level != nil {
 			level.told.remove(site)
 		}
 	case level != nil && level.hasCopies:
-		due = due || n.altered.has(site) || c.sender.world.Sites().Tombstones().IsNear(site, viewers)
+		due = due || n.allAltered || n.altered.has(site) || c.sender.world.Sites().Tombstones().IsNear(site, viewers)
 		if due {
 			level.told.add(site)
 		}
@@ -92,15 +97,20 @@ func (c *Conn) searchTombstones(viewers []spatial.Vec3) {
 		if level.searched && !moved {
 			continue
 		}
-		level.searched = true
-		t.Around(level.name, viewers, func(cell []*store.Site) {
-			for _, site := range cell {
-				if !level.told.has(site) && t.IsNear(site, viewers) {
+		search := func(sites []*store.Site) {
+			for _, site := range sites {
+				if !level.told.has(site) && (n.allAltered || t.IsNear(site, viewers)) {
 					level.told.add(site)
 					n.owe(site)
 				}
 			}
-		})
+		}
+		if n.allAltered && !level.searched {
+			search(t.In(level.name))
+		} else {
+			t.Around(level.name, viewers, search)
+		}
+		level.searched = true
 	}
 	slices.SortFunc(n.owed[first:], func(a, b *store.Site) int {
 		return cmp.Or(cmp.Compare(t.Distance(a, viewers), t.Distance(b, viewers)), cmp.Compare(a.Serial(), b.Serial()))

@@ -87,3 +87,10 @@ func (c *Conn) LoadedLevels() (levels []wire.Level) {
 	}
 	return levels
 }
+
+// Opening returns a small packet with the first messages that have been posted, for the caller to send.
+func (c *Conn) Opening(now time.Duration) []byte {
+	const room = 64
+	packet, _ := c.flow.Finish(c.flow.Start(nil), room, now)
+	return packet
+}

@@ -67,6 +67,8 @@ func (t *Tombstones) add(site *Site) {
 	}
 	if _, known := t.classes[site.class]; !known && t.classReach != nil {
 		t.classes[site.class] = t.classReach(site.class)
+	} else if !known {
+		t.classes[site.class] = 0 // before the first frame, which will follow it
 	}
 	level := t.levels[site.Level]
 	if level == nil {
@@ -119,6 +121,9 @@ func (t *Tombstones) in(name string) iter.Seq[*Site] {
 		}
 	}
 }
+
+// In returns a level's tombstones, in no order.
+func (t *Tombstones) In(level string) []*Site { return slices.Collect(t.in(level)) }
 
 // follow files the tombstones again if the policy has changed what decides their cells.
 func (t *Tombstones) follow(up spatial.Up, classReach func(class string) float64) {
