@@ -75,6 +75,7 @@ func (r *run) callOnPassingPart(a *actor, s *session) bool {
 func (r *run) sendOnActor(c *call, m message) bool {
 	a := c.actor
 	a.calls = append(a.calls, c)
+	r.hold(c)
 	return r.did(a, c.target.class.call(c, m), "%v is sent on %v", c, c.target)
 }
 

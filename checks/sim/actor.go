@@ -70,7 +70,7 @@ type actor struct {
 	ownerOnly                      bool
 
 	calls    []*call // made in this frame
-	recalled []*call // made earlier, to sessions that have only now got gateways
+	recalled []*call // made earlier, to sessions that have new gateways
 	// disturbedAt is when the game last did more to it than to write its state.
 	disturbedAt uint64
 	linkedAt    uint64 // and when its parents or its carrier last changed

@@ -23,6 +23,8 @@ type call struct {
 	only    *session
 	group   string
 	members []*session
+	// isOptional says that it is made again after a rejoin, if the server still has it.
+	isOptional bool
 }
 
 func (c *call) String() string {
@@ -74,6 +76,9 @@ type letter struct {
 }
 
 func (b *mailbox) post(c *call, certain bool) {
+	if c.only != nil && c.actor != nil { // it may be made again
+		b.letters = slices.DeleteFunc(b.letters, func(l letter) bool { return l.serial == c.serial })
+	}
 	b.letters = append(b.letters, letter{c, certain && c.delivery == replication.Reliable})
 }
 

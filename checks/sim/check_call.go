@@ -40,6 +40,7 @@ func (p *player) onCall(on replication.AnyReplica, m message) {
 	}
 	st := p.stayOf(on, "call")
 	c := p.take(&st.calls, st, on.ID(), m)
+	p.session.held = slices.DeleteFunc(p.session.held, func(held *call) bool { return held.serial == c.serial })
 	p.reach(deliveryNames()[c.delivery] + " actor call arrived")
 	if c.target.parent != nil {
 		p.reach(deliveryNames()[c.delivery] + " subobject call arrived")

@@ -5,12 +5,11 @@ import (
 	"time"
 
 	"github.com/repgraph/repgraph/graph"
-	"github.com/repgraph/repgraph/internal/introspect"
 	"github.com/repgraph/repgraph/replication"
 )
 
 // When a gateway dies, drains or is cut off for too long, its clients rejoin through another. A session
-// goes on through that, so no check is excused, but for the calls on actors that were on their way.
+// goes on through that, so no check is excused, but for what was on its way to all on an actor.
 
 // moves are the oracle's record of a session's changes of gateway.
 type moves struct {
@@ -19,7 +18,8 @@ type moves struct {
 	// owesMark says that the server may have forgotten its levels, and that no mark has followed.
 	owesMark    bool
 	hasRejoined bool
-	held        []*call // made to it on actors, while the server knew it to have no gateway
+	held        []*call // made to it on actors, and yet to arrive
+	judgedAt    uint64  // the last frame that a gateway has sent it
 }
 
 func failoverActions() []action {
@@ -127,7 +127,7 @@ func (p *player) chooseGateway() {
 		s.gateway, s.seat, s.isSentOn = next, nil, false
 		p.log("%v moves to %v", s, s.gateway)
 		p.reach("gateway changed")
-		s.loseWhatIsOnItsWay()
+		s.renewal = renewal{}
 	}
 	s.owesMark, s.levels.sent = true, s.levels.sent+1
 	clear(s.levels.loadedAfter)
@@ -151,6 +151,7 @@ func (s *session) loseWhatIsOnItsWay() {
 func (r *run) reseat(s *session) {
 	r.reach("connection rejoined")
 	r.log("%v has a new seat on %v", s, s.gateway)
+	r.recall(s)
 	s.loseWhatIsOnItsWay()
 	s.hasRejoined, s.admitted, s.framesSuspended, s.wire.credit = true, false, 0, 0
 	for _, st := range s.stays {
@@ -166,36 +167,28 @@ func (r *run) reseat(s *session) {
 	}
 }
 
-// followHeldCalls comes after the server's Send. The reliable calls on actors that were made to a session with
-// no gateway are made again in the frame in which it has one. The oracle takes the server's word for that.
-func (r *run) followHeldCalls() {
-	var seated []graph.Conn
-	for _, g := range r.server.Tools(introspect.Key{}).Gateways() {
-		seated = append(seated, g.Conns...)
-	}
+// hold notes a call on an actor that a session's next gateway may have to make again.
+func (r *run) hold(c *call) {
 	for _, s := range r.joined {
-		if !slices.Contains(seated, s.conn.InGraph()) {
-			r.holdCalls(s)
-			continue
+		if r.has(Failovers) && c.isAddressed() && c.isFor(s) && c.delivery == replication.Reliable {
+			s.held = append(s.held, c)
 		}
-		for _, c := range s.held {
-			if a := c.actor; !a.dead && c.target.detachedAt == 0 {
-				r.reach("held call made again")
-				a.recalled = append(a.recalled, c)
-			}
-		}
-		s.held = nil
 	}
 }
 
-func (r *run) holdCalls(s *session) {
-	for _, a := range r.actors {
-		for _, c := range a.calls {
-			if c.isAddressed() && c.isFor(s) && c.delivery == replication.Reliable {
-				held := *c
-				held.only, held.group = s, ""
-				s.held = append(s.held, &held)
-			}
+// recall has the held calls made again in this frame. Those must arrive that were on their way, or that
+// no gateway has had for the session.
+func (r *run) recall(s *session) {
+	for _, c := range s.held {
+		a := c.actor
+		if c.frame >= r.frame || !slices.Contains(r.actors, a) || c.target.detachedAt != 0 && c.target.detachedAt < r.frame {
+			continue
 		}
+		again := *c
+		wasOwed := slices.ContainsFunc(s.stay(a).calls.letters, func(l letter) bool { return l.serial == c.serial && l.owed })
+		again.only, again.group = s, ""
+		again.isOptional = !wasOwed && c.frame <= s.judgedAt || a.doomed || c.target.detachedAt != 0
+		r.reach("held call made again")
+		a.recalled = append(a.recalled, &again)
 	}
 }

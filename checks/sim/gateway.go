@@ -193,7 +193,6 @@ func (r *run) stepGateways() {
 
 // playGateways has the gateways play what they can, and checks the packets of those that have no frame.
 func (r *run) playGateways() {
-	r.followHeldCalls()
 	r.rememberForGateways()
 	r.healPartitions()
 	var before []*moment

@@ -116,6 +116,7 @@ func (g *gateway) judgeSeat(st *seat, frame uint64) {
 	s := st.session
 	g.look(s)
 	st.noteView()
+	s.judgedAt = g.frame
 	switch {
 	case st.leftIn == 0:
 		g.readStatuses(s)
@@ -213,7 +214,7 @@ func (r *run) allowForMirror(st *stay) {
 		r.fail(scheduling, "%v should have been relevant since frame %d. %v", st, st.lateSince, r.explain(st))
 	}
 	for _, c := range slices.Concat(a.recalled, a.calls) {
-		if c.isFor(s) && (c.isAddressed() || !isMoving) {
+		if c.isFor(s) && !c.isOptional && (c.isAddressed() || !isMoving) {
 			r.fail(calls, "%v is late, and misses %v. %v", st, c, r.explain(st))
 		}
 	}

@@ -42,7 +42,7 @@ func (r *run) show(st *stay, anew bool) {
 	a, t := st.actor, traitsOf(st)
 	for _, c := range slices.Concat(a.recalled, a.calls) {
 		if c.isFor(st.session) && c.target.admits(st.session, t|initial) {
-			isThere := st.reached && (!st.unsure || c.isAddressed())
+			isThere := st.reached && !c.isOptional && (!st.unsure || c.isAddressed())
 			st.calls.post(c, isThere && (st.session.kickedAt == 0 || c.serial <= st.session.lastSerial))
 			st.session.wire.allow(c.tag)
 		}
