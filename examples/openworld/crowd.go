@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/repgraph/repgraph/netcore"
@@ -16,10 +17,11 @@ import (
 // captureCrowd has a crowd roam the world for half a minute, and captures that for docs/tuning.md. The
 // clock and the network are made up, so it is over in a moment, and is the same each time.
 func captureCrowd(path string) error {
-	g, err := newGame()
+	g, err := newGame(new(sync.Map))
 	if err != nil {
 		return err
 	}
+	g.populate()
 	file, err := os.Create(path)
 	if err != nil {
 		return err

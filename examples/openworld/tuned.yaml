@@ -12,6 +12,7 @@ nodes:
 
 classes:
   Hero: {route: world, period_frames: 2}
+  Troll: {route: world}
   Pet: {route: [], period_frames: 2} # it goes wherever its hero does, as a dependent
   Bag: {route: mine}
   Chest: {route: world, dormancy: initial}
