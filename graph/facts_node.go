@@ -9,31 +9,44 @@ import (
 // The exported methods of this file have what a game tells a built-in node reach the gateways'
 // nodes. They are no part of the API.
 
-// FollowerOf is for repgraph's own nodes. It returns the graph's follower, or nil, and the name by
-// which that knows a node. It fails if there is a follower and the node has no name.
-func (g *Graph) FollowerOf(node Node) (f facts.Follower, name string, err error) {
-	if g.follower == nil {
+// FollowerOf is for repgraph's own nodes. It returns the graph's followers as one, or nil, and the name by
+// which those know a node. It fails if there is a follower and the node has no name.
+func (g *Graph) FollowerOf(node Node) (f facts.NodeFollower, name string, err error) {
+	if len(g.followers) == 0 {
 		return nil, "", nil
 	}
 	for _, e := range g.nodes {
 		if e.Node == node {
-			return g.follower, e.name, nil
+			return nodeFollowers(g.followers), e.name, nil
 		}
 	}
 	return nil, "", fmt.Errorf("%w: gateways cannot be told of a node that has no name in the graph; "+
 		"give it to SetNode first, and do not wrap it in another", ErrInvalid)
 }
 
-// NoteInNode is for repgraph's own nodes. It says that what the game has told one of an actor changes.
-func (g *Graph) NoteInNode(actor facts.Handle) {
-	if g.follower != nil {
-		g.follower.NodeChanges(actor)
+type nodeFollowers []facts.Follower
+
+func (all nodeFollowers) NodeChanges(actor facts.Handle) {
+	for _, f := range all {
+		f.NodeChanges(actor)
 	}
 }
 
+func (all nodeFollowers) VolumeChanges(node, volume string) {
+	for _, f := range all {
+		f.VolumeChanges(node, volume)
+	}
+}
+
+// NoteInNode is for repgraph's own nodes. It says that what the game has told one of an actor changes.
+func (g *Graph) NoteInNode(actor facts.Handle) { nodeFollowers(g.followers).NodeChanges(actor) }
+
 func (g *Graph) noteRecheck(a Actor, on Conn) {
-	if g.follower != nil {
-		g.follower.Rechecks(facts.Handle(a), facts.Handle(on))
+	for _, f := range g.followers {
+		f.Rechecks(facts.Handle(a), facts.Handle(on))
+	}
+	if g.rechecks != nil {
+		g.rechecks(facts.Handle(a), facts.Handle(on))
 	}
 }
 

@@ -117,7 +117,7 @@ func (r *Rerun) play(f *capture.Frame) error {
 	for _, recheck := range f.Rechecks {
 		actor, conn := r.follower.Names().Actor(uint64(recheck.Actor)), facts.Handle(r.players.ConnOf(recheck.Player.Name()))
 		if recheck == (capture.Recheck{}) || actor != (facts.Handle{}) || conn != (facts.Handle{}) {
-			s.Graph().RecheckFilters(actor, conn)
+			s.Graph().MirrorRecheck(actor, conn)
 		}
 	}
 	defer r.players.leave(f.Leaves)

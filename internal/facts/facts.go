@@ -97,9 +97,7 @@ type Translator interface {
 type Follower interface {
 	ActorChanges(Handle)
 	ConnChanges(Handle)
-	// NodeChanges is for what a built-in node has been told of an actor.
-	NodeChanges(actor Handle)
-	VolumeChanges(node, volume string)
+	NodeFollower
 	// Rechecks says that filters are to ask again about an actor, or a connection, or with neither about all.
 	Rechecks(actor, conn Handle)
 }
@@ -113,3 +111,9 @@ type Answers func(predicate string, conn, actor Handle, allowed bool)
 
 // An Oracle answers for the game's predicates where the game is absent.
 type Oracle func(predicate string, conn, actor Handle) (allowed bool)
+
+// A NodeFollower hears of what a built-in node has been told.
+type NodeFollower interface {
+	NodeChanges(actor Handle)
+	VolumeChanges(node, volume string)
+}

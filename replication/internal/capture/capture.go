@@ -52,7 +52,7 @@ func New(world *store.World, g *graph.Graph, setup Setup, linkOf func(graph.Conn
 	c := &Capture{world: world, graph: g, linkOf: linkOf, frame: Frame{Setup: &setup}}
 	c.actors = export.NewWhole(world, g, c)
 	g.WatchRechecks(c.noteRecheck)
-	g.RecheckFilters(facts.Handle{}, facts.Handle{}) // for the answers that stand
+	g.MirrorRecheck(facts.Handle{}, facts.Handle{}) // for the answers that stand
 	return c
 }
 
