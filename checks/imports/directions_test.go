@@ -47,7 +47,8 @@ var rules = []rule{
 	// These drive a server by its public API. The benchmarks also take spelling
 	// hints, and the packet layer and sockets for clients that only ack.
 	{paths("./benchmarks"), paths("./internal"), paths("./internal/suggest", "./internal/flow", "./internal/udpsock")},
-	{paths("./examples", "./cmd/repgraph/arena", "./benchmarks/workload"), paths("./internal"), nil},
+	{paths("./examples", "./benchmarks/workload"), paths("./internal"), nil},
+	{paths("./cmd/repgraph/arena"), paths("./internal"), paths("./internal/introspect")}, // to show the inspector a policy that cannot be read
 }
 
 func mayImport(importer, imported string) bool {

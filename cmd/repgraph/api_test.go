@@ -17,6 +17,8 @@ import (
 
 	"github.com/repgraph/repgraph/benchmarks"
 	"github.com/repgraph/repgraph/checks/api"
+	"github.com/repgraph/repgraph/cluster"
+	"github.com/repgraph/repgraph/cluster/embedded"
 	"github.com/repgraph/repgraph/policies"
 )
 
@@ -113,18 +115,22 @@ func kindOf(t reflect.Type) string {
 func TestAPIOfTheJSONOutput(t *testing.T) {
 	rules, schema, scratch := policyFile(t, "version: 1"), describedSchema(t), t.TempDir()
 	runs := map[string][][]string{
-		"--version":    {{}},
-		"demo":         {{"--bots", "1", "--duration", "100ms"}},
-		"bench":        {smallBench()[1:], smallBench("--policy", rules, "--policy", rules)[1:]},
-		"replay info":  {{joustReplay}},
-		"policy check": {{rules}},
-		"policy init":  {{}, {filepath.Join(scratch, "new.yaml")}},
-		"sim":          {{"--runs", "1", "--without", "crowd,marathon"}},
-		"serve":        {{"--policy", rules, "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0"}},
-		"schema":       {{schema}, {schema, "-o", filepath.Join(scratch, "new.ts")}},
-		"schema diff":  {{schema, schema}},
-		"loadtest":     {{lobbyServer(t), "--bots", "1", "--duration", "1s"}},
-		// The first prints lines, not a result, and the second what api/policy.txt records.
+		"--version":      {{}},
+		"demo":           {{"--bots", "1", "--duration", "100ms"}},
+		"bench":          {smallBench()[1:], smallBench("--policy", rules, "--policy", rules)[1:]},
+		"replay info":    {{joustReplay}},
+		"policy check":   {{rules}},
+		"policy init":    {{}, {filepath.Join(scratch, "new.yaml")}},
+		"sim":            {{"--runs", "1", "--without", "crowd,marathon"}},
+		"serve":          {{"--policy", rules, "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0"}},
+		"schema":         {{schema}, {schema, "-o", filepath.Join(scratch, "new.ts")}},
+		"schema diff":    {{schema, schema}},
+		"loadtest":       {{lobbyServer(t), "--bots", "1", "--duration", "1s"}},
+		"save info":      {{"../../replication/testdata/format1.save"}},
+		"gateway":        {{"--udp", "127.0.0.1:0"}},
+		"cluster status": {{"--nats", idleWorld(t)}},
+		// The dumps print lines, not a result, and the last prints what api/policy.txt records.
+		"save dump":     nil,
 		"replay dump":   nil,
 		"policy schema": nil,
 	}
@@ -144,13 +150,27 @@ func TestAPIOfTheJSONOutput(t *testing.T) {
 	api.Check(t, "../../api/json.txt", features, `(\w+)(?:\[\])* is `)
 }
 
+// idleWorld returns the URL of a NATS that has one gateway.
+func idleWorld(t *testing.T) string {
+	t.Helper()
+	c, err := cluster.Connect(cluster.Config{Embedded: embedded.NATS{}})
+	if err == nil {
+		t.Cleanup(c.Close)
+		_, err = c.NewGateway(cluster.GatewayConfig{})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c.URL()
+}
+
 // resultOf returns what a command would print with --json, before it is encoded,
 // so that its type tells of the keys that this run leaves out.
 func resultOf(t *testing.T, args []string) any {
 	t.Helper()
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
-	if args[0] == "serve" {
+	if args[0] == "serve" || args[0] == "gateway" {
 		stop() // it listens, and then ends at once
 	}
 	out := &console{stdout: io.Discard, stderr: io.Discard, json: true}

@@ -37,6 +37,14 @@ type Node struct {
 	walks sync.Pool // of *MapWalk
 }
 
+// WithoutAxes returns a described position, vector, quat or angle whose axes have no names.
+func (n *Node) WithoutAxes() *Node {
+	return &Node{
+		Kind: n.Kind, Scalar: n.Scalar, Type: n.Type, Size: n.Size, Length: n.Length, Elem: n.Elem,
+		MinBits: n.MinBits, flat: n.flat, blends: n.blends,
+	}
+}
+
 // A Member is a replicated field of a struct that is encoded whole.
 type Member struct {
 	Name   string

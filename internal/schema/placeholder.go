@@ -22,9 +22,7 @@ func (b *Bridge) pairUnknown(there int) Pair {
 		f.Name = strconv.Itoa(i)
 		if f.Kind == layout.KindPosition || f == remote.Facing() {
 			kept = append(kept, placeholderField(f.Node))
-			unnamed := *f.Node // so that its axes match by order
-			unnamed.Axes = nil
-			f.Name, f.Node = kept[len(kept)-1].Name, &unnamed
+			f.Name, f.Node = kept[len(kept)-1].Name, f.Node.WithoutAxes() // so that those match by order
 		}
 	}
 	def := b.placeholder(reflect.StructOf(kept))
