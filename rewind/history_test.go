@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/policy"
 	"github.com/repgraph/repgraph/replication"
 	"github.com/repgraph/repgraph/rewind"
 	"github.com/repgraph/repgraph/spatial"
@@ -95,6 +96,23 @@ func TestARiderIsFoundOnItsCarrierAsThatWasDrawn(t *testing.T) {
 	raft.Destroy()
 	g.run(2 * second)
 	wantBetween(t, "the hits afloat", g.score(second, g.asDrawn(duck, g.conn)), 1, 1)
+}
+
+func TestARidersPastOutlastsAChangeOfUp(t *testing.T) {
+	g := newGallery(t, 1, "")
+	duck := ducks.SpawnOn(rafts.Spawn(g.server, Raft{Yaw: 90}), Duck{Pos: spatial.Vec3{X: 3}})
+	g.run(2)
+	then, was := g.server.Time(), duck.WorldPosition()
+	g.run(2)
+	rules, err := policy.Parse("y.yaml", []byte("up: y"))
+	g.must(err)
+	g.must(g.server.SetPolicy(rules))
+	g.run(2)
+
+	for at, want := range map[time.Duration]spatial.Vec3{then: was, g.server.Time(): duck.WorldPosition()} {
+		got, _ := g.history.Of(duck, nil, at)
+		wantBetween(t, "the error at "+at.String(), got.Pos.Distance(want), 0, 0.1)
+	}
 }
 
 func TestASubobjectIsRewoundByItsActorsLag(t *testing.T) {

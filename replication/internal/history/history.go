@@ -90,7 +90,7 @@ func (h *History) follow(o *store.Object) *past {
 
 func (h *History) record(p *past, o *store.Object) {
 	p.frame = max(p.frame, h.config.FrameOf(o))
-	s := sample{start: h.timeAt(p.frame - 1), end: h.timeAt(p.frame)}
+	s := sample{start: h.timeAt(p.frame - 1), end: h.timeAt(p.frame), height: h.config.World.Height()}
 	if o.Root().TeleportedAfter(h.config.World.Frame() - 1) {
 		s.start = s.end
 	}
@@ -133,6 +133,6 @@ func (h *History) AsDrawn(id layout.ID, lags Lags, drawn time.Duration, state la
 	}
 	now := h.timeAt(h.config.World.Frame())
 	earliest := now - h.config.Limit
-	v := view{lags: lags, drawn: min(max(drawn, earliest), now), earliest: earliest, height: h.config.World.Height()}
+	v := view{lags: lags, drawn: min(max(drawn, earliest), now), earliest: earliest}
 	return p.show(&v, state)
 }

@@ -26,13 +26,15 @@ type sample struct {
 	start, end time.Duration
 	state      layout.Ptr
 	carrier    *past // what the state is relative to
+	// height is the world's at the time. A change of it edits every rider.
+	height layout.Height
 }
 
 // A view is what a client claims to have drawn, within the limit.
 type view struct {
 	lags            Lags
 	drawn, earliest time.Duration
-	height          layout.Height
+	height          layout.Height // as of the sample that is shown
 }
 
 func (v *view) moment(p *past) time.Duration {
@@ -77,6 +79,7 @@ func (p *past) show(v *view, state layout.Ptr) bool {
 	p.layout.Assign(state, from.state)
 	p.layout.Blend(state, from.state, to.state, share)
 	if from.carrier != nil || to.carrier != nil {
+		v.height = from.height
 		p.layout.SetTransform(state, p.place(v, 0), v.height)
 	}
 	return true
