@@ -28,7 +28,7 @@ func only(importer string, allowed ...string) rule {
 var rules = []rule{
 	only("./spatial"),
 	only("./graph", "./spatial", "./internal/facts", "./internal/octree", "./internal/suggest", "./internal/prefetch", "./internal/workers", "./internal/cull", "./internal/fastpath", "./internal/guard", "./internal/bucket", "./internal/scratch"),
-	only("./nodes", "./graph", "./spatial", "./internal/suggest"),
+	only("./nodes", "./graph", "./spatial", "./internal/facts", "./internal/suggest"),
 	only("./policy", "./nodes", "./graph", "./spatial", "./internal/facts", "./internal/suggest", "./internal/guard"),
 	only("./netcore", "./internal/bucket", "./internal/redact", "./internal/udpsock"),
 	only("./replication", "./policy", "./nodes", "./graph", "./spatial", "./netcore", "./internal"),

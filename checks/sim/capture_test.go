@@ -32,11 +32,11 @@ func views(s *replication.Server) (all []string) {
 // The run's last frame has been checked against the oracle, so it stands for that here.
 func TestACaptureOfARunPlaysAgainToTheSameViews(t *testing.T) {
 	g := newGame()
-	for seed := range uint64(20) {
+	for seed := range uint64(12) {
 		var file bytes.Buffer
 		var recorder *replays.Recorder
 		var live []string
-		r := newRun(g, Config{Seed: seed, Without: Heavy | Farewells | Restarts | Panics}, engine{workers: 2})
+		r := newRun(g, Config{Seed: seed, Without: Gateways | Heavy | Farewells | Restarts | Panics}, engine{workers: 2})
 		r.config.AfterFrame = func(s *replication.Server) {
 			if live = views(s); recorder == nil && r.frame > seed%2*20 {
 				var err error

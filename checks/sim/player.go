@@ -134,8 +134,14 @@ func (p *player) openLink(s *session, conditions netcore.Conditions) {
 	if s.gateway != nil {
 		network = s.gateway.network
 	}
+	dialled := s.gateway
+	tap := func(direction memory.Direction, packet []byte) {
+		if s.gateway == dialled { // one that it has left goes on sending down a cut link, by a seat that is no longer judged
+			s.wire.tap(direction, packet)
+		}
+	}
 	var err error
-	p.link, err = network.Dial(memory.DialConfig{Identity: strconv.Itoa(s.identity), Conditions: conditions, Tap: s.wire.tap})
+	p.link, err = network.Dial(memory.DialConfig{Identity: strconv.Itoa(s.identity), Conditions: conditions, Tap: tap})
 	p.must(err)
 }
 

@@ -38,6 +38,9 @@ func TestTheFirstSeedsKeepTheGuaranteesAndReachEverything(t *testing.T) {
 	for seed := uint64(2); seed < 9 && summary.Reached["throng joined at once"] == 0; seed++ { // not every throng does
 		summary.add(s.Run(Config{Seed: seed, With: Throng | Calls, Without: All &^ (Throng | Calls)}))
 	}
+	for seed := uint64(1); seed < 40 && summary.Reached["cut a gateway off past the time-out"] == 0; seed++ {
+		summary.add(s.Run(Config{Seed: seed, With: Gateways | Failovers | Drops, Without: All &^ (Gateways | Failovers | Drops)}))
+	}
 	summary.add(s.Run(Config{Seed: 1, With: SimplePaths, Without: unsteadying | Heavy | Workers}))
 	wantClean(t, summary)
 
