@@ -42,7 +42,7 @@ func (config ShareConfig) forShard(up spatial.Up) (introspect.ShardConfig, error
 	case !(config.GhostRange >= 0 && config.GhostRange <= spatial.MaxCoordinate):
 		err = fmt.Errorf("GhostRange is %g; use from 0 to %g", config.GhostRange, spatial.MaxCoordinate)
 	case cmp.Or(config.Checkpoint, shortest) < shortest || cmp.Or(config.Lease, time.Second) < time.Second:
-		err = fmt.Errorf("Checkpoint is %v and Lease is %v; use zero, or at least %v and 1s", config.Checkpoint, config.Lease, shortest)
+		err = fmt.Errorf("its Checkpoint is %v and its Lease is %v; use zero, or at least %v and 1s", config.Checkpoint, config.Lease, shortest)
 	}
 	return introspect.ShardConfig{
 		Grid: grid, Populate: config.Populate, GhostRange: config.GhostRange, Checkpoint: config.Checkpoint, Lease: config.Lease,

@@ -56,8 +56,8 @@ func (s store) wantValue(kind kv.Kind, key string, value []byte) (result kv.Resu
 	return result
 }
 
-func put(key string, revision uint64, value string) kv.Request {
-	return kv.Request{Kind: kv.Put, Key: key, Revision: revision, Value: []byte(value)}
+func put(revision uint64, value string) kv.Request {
+	return kv.Request{Kind: kv.Put, Key: "map", Revision: revision, Value: []byte(value)}
 }
 
 var checkpoint = bytes.Repeat([]byte("larger than a message "), 50_000)
@@ -65,11 +65,11 @@ var checkpoint = bytes.Repeat([]byte("larger than a message "), 50_000)
 // fill returns the revision of "map".
 func (s store) fill() uint64 {
 	s.want(kv.ErrNotFound, kv.Request{Kind: kv.Get, Key: "map"})
-	s.want(kv.ErrConflict, put("map", 7, "none"))
-	first := s.want(nil, put("map", 0, "first")).Revision
-	s.want(kv.ErrConflict, put("map", 0, "again"))
-	second := s.want(nil, put("map", first, "second")).Revision
-	s.want(kv.ErrConflict, put("map", first, "late"))
+	s.want(kv.ErrConflict, put(7, "none"))
+	first := s.want(nil, put(0, "first")).Revision
+	s.want(kv.ErrConflict, put(0, "again"))
+	second := s.want(nil, put(first, "second")).Revision
+	s.want(kv.ErrConflict, put(first, "late"))
 
 	s.want(kv.ErrNotFound, kv.Request{Kind: kv.ReadBlob, Key: "cell.1-2"})
 	s.want(nil, kv.Request{Kind: kv.WriteBlob, Key: "cell.1-2", Value: checkpoint})
@@ -83,7 +83,7 @@ func TestTheEmbeddedStoreKeepsItsDataAcrossARestart(t *testing.T) {
 	before := openStore(t, connect(t, Config{URL: url}))
 	revision := before.fill()
 	stop()
-	if err := before.do(put("map", revision, "lost")).Err; err == nil || errors.Is(err, kv.ErrConflict) {
+	if err := before.do(put(revision, "lost")).Err; err == nil || errors.Is(err, kv.ErrConflict) {
 		t.Errorf("with no NATS, got %v", err)
 	}
 
@@ -98,7 +98,7 @@ func TestTheEmbeddedStoreKeepsItsDataAcrossARestart(t *testing.T) {
 
 	s.want(nil, kv.Request{Kind: kv.Delete, Key: "map"})
 	s.want(kv.ErrNotFound, kv.Request{Kind: kv.Get, Key: "map"})
-	s.want(nil, put("map", 0, "anew"))
+	s.want(nil, put(0, "anew"))
 	for range 2 {
 		s.want(nil, kv.Request{Kind: kv.DeleteBlob, Key: "cell.1-2"})
 	}
@@ -122,7 +122,7 @@ func TestTheStoreOutlivesOneOfThreeNodes(t *testing.T) {
 
 	s.wantValue(kv.ReadBlob, "cell.1-2", checkpoint)
 	eventually(t, "a write is answered", func() bool {
-		err := s.do(put("map", revision, "third")).Err
+		err := s.do(put(revision, "third")).Err
 		return err == nil || errors.Is(err, kv.ErrConflict) // an earlier try may have happened
 	})
 	s.wantValue(kv.Get, "map", []byte("third"))

@@ -94,9 +94,9 @@ type player struct {
 }
 
 // newWorld has each player's pawn count its orders, which must come once and in order.
-func newWorld(t *testing.T, config Config, options ...policy.Option) *world {
+func newWorld(t *testing.T, config Config) *world {
 	w := &world{T: t, cluster: connect(t, config)}
-	rules := must(policy.Parse("test", []byte("tick_rate: 60"), options...))
+	rules := must(policy.Parse("test", []byte("tick_rate: 60")))
 	w.server = must(replication.NewServer(schema, replication.ServerConfig{Policy: rules, Workers: 1, Logger: zerolog.Nop()}))
 	w.server.OnFault(func(err error) { t.Error(err) })
 	w.server.OnJoin(func(c *replication.Conn) {

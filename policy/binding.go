@@ -156,10 +156,10 @@ func (b *Binding) checkNodes(all []*node, report *document.Report) {
 	}
 }
 
-// isGames reports whether the game added the graph's node of that name.
 // Built reports whether the graph's node of that name is the policy's, and not one that the game added.
 func (b *Binding) Built(node string) bool { return b.owns(node) }
 
+// isGames reports whether the game added the graph's node of that name.
 func (b *Binding) isGames(name string) bool { return b.graph.Node(name) != nil && !b.owns(name) }
 
 // build makes the nodes that cannot be kept, without adding them to the graph.

@@ -205,7 +205,7 @@ func TestARiderIsHiddenWithItsCarrierWhateverElseWouldBringIt(t *testing.T) {
 		"a veto":   func(a carrier, c *replication.Conn) error { return a.SetHidden(c, true) },
 		"a level":  func(a carrier, _ *replication.Conn) error { return a.SetLevel("crypt") },
 		"a scope":  func(a carrier, _ *replication.Conn) error { return a.SetScope(7) },
-		"a filter": func(a carrier, _ *replication.Conn) error { a.Edit().Cloaked = true; return nil },
+		"a filter": func(a carrier, _ *replication.Conn) error { a.Edit().Cloaked = true; return nil }, //nolint:unparam // the other rows can fail
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newArmy(t, gunnersInFog, uncloaked())
@@ -274,7 +274,7 @@ func TestAPassengerSeesFromItsVehicleAndCanOwnTheTurret(t *testing.T) {
 
 func TestACarrierThatEndsLeavesItsRidersWhereTheyWere(t *testing.T) {
 	for name, end := range map[string]func(*world, replication.AnyActor) error{
-		"destroyed":              func(_ *world, a replication.AnyActor) error { a.Destroy(); return nil },
+		"destroyed":              func(_ *world, a replication.AnyActor) error { a.Destroy(); return nil }, //nolint:unparam // the other rows can fail
 		"destroyed in the graph": func(w *world, a replication.AnyActor) error { return w.graph().Destroy(a.InGraph()) },
 		"torn off":               func(_ *world, a replication.AnyActor) error { return a.TearOff() },
 	} {
@@ -334,7 +334,7 @@ func TestWhatCannotRideIsRefusedWithTheCause(t *testing.T) {
 	wantError(t, tank.SetCarrier(torn), "torn off")
 	wantError(t, top.SetCarrier(gimbals.Spawn(w.server, Gimbal{})), "Gimbal", "Roll, Pitch", "facing")
 	want(t, "one too many lives", tanks.SpawnOn(top, Tank{}).Alive(), false)
-	w.wantFault("SpawnOn", "at most 32 carriers")
+	_ = w.wantFault("SpawnOn", "at most 32 carriers")
 
 	c := w.join(here)
 	tank.Edit().Pos = near

@@ -78,9 +78,9 @@ func TestAutosaveNeverReplacesAWorldThatWasNotRestored(t *testing.T) {
 
 	w.crash(autosavingTo(path))
 	w.step(1)
-	w.wantFault("has not restored", "RestoreFile")
+	_ = w.wantFault("has not restored", "RestoreFile")
 	w.server.Close()
-	w.wantFault("has not restored")
+	_ = w.wantFault("has not restored")
 	want(t, "the gold", goldIn(t, path), 9)
 }
 
@@ -113,7 +113,7 @@ func TestAnAutosaveThatFailsIsAFaultAndIsTriedAgain(t *testing.T) {
 		w := newWorldWith(t, game, autosavingTo(path))
 		chests.Spawn(w.server, Chest{Gold: 3})
 		w.stepAndWrite(second * 3 / 2)
-		w.wantFault("the save to " + path + " failed")
+		_ = w.wantFault("the save to " + path + " failed")
 
 		must(t, os.Remove(obstacle))
 		w.stepAndWrite(second)

@@ -13,7 +13,7 @@ func ExampleCall() {
 	schema := replication.NewSchema("chat")
 	says := replication.NewCommand[Line](schema, "Say", replication.Reliable)
 	hears := replication.NewCall[Line](schema, "Hear", replication.Reliable)
-	server, client, play := playLocally(schema, replication.ClientConfig{})
+	server, client, play := playLocally(schema)
 
 	says.Handle(server, func(_ *replication.Conn, line Line) { check(hears.ToAll(server, line)) })
 
@@ -31,7 +31,7 @@ func ExampleActorCall() {
 	mines := replication.NewClass[Mine](schema, "Mine")
 	detonates := replication.NewActorCommand[struct{}](mines, "Detonate", replication.Reliable)
 	explodes := replication.NewActorCall[Blast](mines, "Explode", replication.Reliable)
-	server, client, play := playLocally(schema, replication.ClientConfig{})
+	server, client, play := playLocally(schema)
 
 	detonates.Handle(server, func(_ *replication.Conn, mine replication.Actor[Mine], _ struct{}) {
 		check(explodes.ToAll(mine, Blast{Radius: 5}))
@@ -57,7 +57,7 @@ func ExampleActorCall_onASubobject() {
 	cannons := replication.NewClass[Cannon](schema, "Cannon", replication.Subobject())
 	fires := replication.NewActorCommand[struct{}](cannons, "Fire", replication.Reliable)
 	booms := replication.NewActorCall[struct{}](cannons, "Boom", replication.Reliable)
-	server, client, play := playLocally(schema, replication.ClientConfig{})
+	server, client, play := playLocally(schema)
 
 	fires.Handle(server, func(_ *replication.Conn, cannon replication.Actor[Cannon], _ struct{}) {
 		cannon.Edit().Shots--

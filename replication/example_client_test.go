@@ -13,7 +13,7 @@ func ExampleClient_Events() {
 	type Flag struct{ Team uint8 }
 	schema := replication.NewSchema("arena")
 	flags := replication.NewClass[Flag](schema, "Flag")
-	server, client, play := playLocally(schema, replication.ClientConfig{})
+	server, client, play := playLocally(schema)
 	flags.Spawn(server, Flag{Team: 2})
 	play()
 	client.Close()
@@ -32,7 +32,7 @@ func ExampleOnElement() {
 	}
 	schema := replication.NewSchema("quest")
 	packs := replication.NewClass[Pack](schema, "Pack")
-	server, client, play := playLocally(schema, replication.ClientConfig{})
+	server, client, play := playLocally(schema)
 
 	check(replication.OnElement(packs, client, "Items", func(_ replication.Replica[Pack], e replication.Element[string, uint16]) {
 		fmt.Println(e.Key, e.Old, "to", e.New)
@@ -54,7 +54,7 @@ func ExampleClass_DeferEnter() {
 	}
 	schema := replication.NewSchema("town")
 	props := replication.NewClass[Prop](schema, "Prop")
-	server, client, play := playLocally(schema, replication.ClientConfig{})
+	server, client, play := playLocally(schema)
 	load := func(model string, done func()) {
 		fmt.Println("loading", model)
 		done()
@@ -81,7 +81,7 @@ func ExampleReplica_Smooth() {
 	schema := replication.NewSchema("sky")
 	birds := replication.NewClass[Bird](schema, "Bird")
 	chirps := replication.NewActorCall[Chirp](birds, "Chirp", replication.Reliable)
-	server, client, play := playLocally(schema, replication.ClientConfig{})
+	server, client, play := playLocally(schema)
 	draw := func(pos spatial.Vec3) { fmt.Printf("%.0f\n", pos.X) }
 	chirps.HandleDrawn(client, func(b replication.Replica[Bird], _ Chirp) { draw(b.Smooth().Pos) })
 	bird := birds.Spawn(server, Bird{Pos: spatial.Vec3{X: 4}})
@@ -106,7 +106,7 @@ func ExampleClient_LastCommand() {
 	schema := replication.NewSchema("race")
 	runners := replication.NewClass[Runner](schema, "Runner")
 	strides := replication.NewCommand[Stride](schema, "Stride", replication.Unreliable)
-	server, client, play := playLocally(schema, replication.ClientConfig{})
+	server, client, play := playLocally(schema)
 	strides.Handle(server, func(c *replication.Conn, s Stride) { runners.Pawn(c).Edit().X += min(s.DX, 2) })
 	firstConn(server).Possess(runners.Spawn(server, Runner{}))
 	play()
@@ -139,7 +139,7 @@ func ExampleAnyReplica_Present() {
 	type Hero struct{ Health int }
 	schema := replication.NewSchema("quest")
 	heroes := replication.NewClass[Hero](schema, "Hero")
-	server, client, play := playLocally(schema, replication.ClientConfig{})
+	server, client, play := playLocally(schema)
 	draw := func() {
 		if me := heroes.PawnReplica(client); me.Present() {
 			fmt.Println("health", me.Get().Health)
@@ -157,7 +157,7 @@ func ExampleClass_OnField() {
 	type Hero struct{ Health int }
 	schema := replication.NewSchema("quest")
 	heroes := replication.NewClass[Hero](schema, "Hero", replication.Defaults(Hero{Health: 100}))
-	server, client, play := playLocally(schema, replication.ClientConfig{})
+	server, client, play := playLocally(schema)
 
 	check(heroes.OnField(client, "Health", replication.NotifyOnChange, func(h replication.Replica[Hero], old Hero) {
 		fmt.Println("lost", old.Health-h.Get().Health)
@@ -176,7 +176,7 @@ func ExampleClient_OnViewChange() {
 	}
 	schema := replication.NewSchema("portals")
 	heroes := replication.NewClass[Hero](schema, "Hero")
-	server, client, play := playLocally(schema, replication.ClientConfig{})
+	server, client, play := playLocally(schema)
 	hero := heroes.Spawn(server, Hero{})
 	firstConn(server).Possess(hero)
 	play()

@@ -13,7 +13,7 @@ func ExampleClass_Place() {
 	}
 	schema := replication.NewSchema("castle")
 	gates := replication.NewClass[Gate](schema, "Gate")
-	server, client, play := playLocally(schema, replication.ClientConfig{})
+	server, client, play := playLocally(schema)
 
 	// Both sides read these from the level data.
 	at, state := replication.Placement{Name: "keep/gate", Level: "keep"}, Gate{Model: "portcullis"}
@@ -34,7 +34,7 @@ func ExampleClient_UnloadLevel() {
 	type Ghost struct{ Name string }
 	schema := replication.NewSchema("castle")
 	ghosts := replication.NewClass[Ghost](schema, "Ghost")
-	server, client, play := playLocally(schema, replication.ClientConfig{})
+	server, client, play := playLocally(schema)
 	ghosts.OnEnter(client, func(replication.Replica[Ghost]) { fmt.Println("entered") })
 	ghosts.OnLeave(client, func(_ replication.Replica[Ghost], why replication.Reason) { fmt.Println(why) })
 
@@ -55,7 +55,7 @@ func ExampleClient_UnloadLevel() {
 }
 
 func ExampleServer_AllowLevel() {
-	server, client, play := playLocally(replication.NewSchema("bank"), replication.ClientConfig{})
+	server, client, play := playLocally(replication.NewSchema("bank"))
 
 	server.AllowLevel(func(c *replication.Conn, level string) bool {
 		return level != "vault" || c.Peer().Identity == "banker"

@@ -15,7 +15,7 @@ type Wolf struct {
 func ExampleClass_Near() {
 	schema := replication.NewSchema("forest")
 	wolves := replication.NewClass[Wolf](schema, "Wolf")
-	server, _, _ := playLocally(schema, replication.ClientConfig{})
+	server, _, _ := playLocally(schema)
 	leader := wolves.Spawn(server, Wolf{Pos: spatial.Vec3{X: 3}, Health: 100})
 	wolves.Spawn(server, Wolf{Pos: spatial.Vec3{X: 20}, Health: 80})
 	wolves.Spawn(server, Wolf{Pos: spatial.Vec3{X: 10}, Health: 60})
@@ -38,7 +38,7 @@ func ExampleClass_Near() {
 func ExampleClass_OnSeen() {
 	schema := replication.NewSchema("forest")
 	wolves := replication.NewClass[Wolf](schema, "Wolf")
-	server, _, play := playLocally(schema, replication.ClientConfig{})
+	server, _, play := playLocally(schema)
 
 	wolves.OnSeen(server, func(replication.Actor[Wolf]) { fmt.Println("a wolf wakes") })
 	wolves.OnUnseen(server, func(wolf replication.Actor[Wolf]) { wolf.Edit().Health = 100 })

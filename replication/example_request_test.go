@@ -14,7 +14,7 @@ func ExampleRequest() {
 	const tooPoor = replication.Refusal("not enough gold")
 	schema := replication.NewSchema("shop")
 	buys := replication.NewRequest[Order, Receipt](schema, "Buy")
-	server, client, play := playLocally(schema, replication.ClientConfig{})
+	server, client, play := playLocally(schema)
 
 	gold := uint32(5)
 	buys.Handle(server, func(_ *replication.Conn, order Order) (Receipt, error) {
@@ -40,7 +40,7 @@ func ExampleRequest_HandleLater() {
 	type Rank struct{ Place uint32 }
 	schema := replication.NewSchema("league")
 	ranks := replication.NewRequest[struct{}, Rank](schema, "Rank", replication.ReplyWithin(3*time.Second))
-	server, client, play := playLocally(schema, replication.ClientConfig{})
+	server, client, play := playLocally(schema)
 	queries := make(chan func(), 1)
 	askDatabase := func(_ string, done func(Rank, error)) { queries <- func() { done(Rank{Place: 7}, nil) } }
 

@@ -24,7 +24,7 @@ func ExampleAnyActor_SetCarrier() {
 	ships := replication.NewClass[Ship](schema, "Ship")
 	sailors := replication.NewClass[Sailor](schema, "Sailor")
 	cannons := replication.NewClass[Cannon](schema, "Cannon")
-	server, client, play := playLocally(schema, replication.ClientConfig{})
+	server, client, play := playLocally(schema)
 	ship := ships.Spawn(server, Ship{Pos: spatial.Vec3{X: 10}})
 	sailor := sailors.Spawn(server, Sailor{Pos: spatial.Vec3{X: 11}})
 	firstConn(server).Possess(sailor)

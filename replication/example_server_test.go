@@ -10,7 +10,7 @@ import (
 )
 
 func ExampleConn_Kick() {
-	server, client, play := playLocally(replication.NewSchema("arena"), replication.ClientConfig{})
+	server, client, play := playLocally(replication.NewSchema("arena"))
 	banned := map[string]bool{firstConn(server).Peer().Identity: true}
 
 	for c := range server.Conns() {
@@ -28,7 +28,7 @@ func ExampleConn_Owned() {
 	type Pack struct{ Gold int }
 	schema := replication.NewSchema("quest")
 	packs := replication.NewClass[Pack](schema, "Pack")
-	server, client, play := playLocally(schema, replication.ClientConfig{})
+	server, client, play := playLocally(schema)
 
 	server.OnLeave(func(c *replication.Conn, _ netcore.Reason) {
 		for actor := range c.Owned() {
@@ -48,7 +48,7 @@ func ExampleServer_Do() {
 	type Board struct{ News string }
 	schema := replication.NewSchema("town")
 	boards := replication.NewClass[Board](schema, "Board")
-	server, _, play := playLocally(schema, replication.ClientConfig{})
+	server, _, play := playLocally(schema)
 	board, news := boards.Spawn(server, Board{}), "market day"
 
 	server.Do(func() { board.Edit().News = news })

@@ -14,7 +14,7 @@ func ExampleClass() {
 	}
 	schema := replication.NewSchema("arena")
 	matches := replication.NewClass[Match](schema, "Match", replication.Defaults(Match{Duration: 600}))
-	server, client, play := playLocally(schema, replication.ClientConfig{})
+	server, client, play := playLocally(schema)
 
 	match := matches.Spawn(server, Match{Duration: 600})
 	match.Edit().Score++
@@ -30,7 +30,7 @@ func ExampleClass_BeforeReplicate() {
 	type Weather struct{ Wind uint8 }
 	schema := replication.NewSchema("sea")
 	weathers := replication.NewClass[Weather](schema, "Weather", replication.Polled())
-	server, client, play := playLocally(schema, replication.ClientConfig{})
+	server, client, play := playLocally(schema)
 	windNow := func() uint8 { return 7 }
 
 	weathers.BeforeReplicate(server, func(w replication.Actor[Weather]) { w.Edit().Wind = windNow() })
@@ -47,7 +47,7 @@ func ExampleServer_OnFault() {
 	}
 	schema := replication.NewSchema("town")
 	signs := replication.NewClass[Sign](schema, "Sign")
-	server, _, _ := playLocally(schema, replication.ClientConfig{})
+	server, _, _ := playLocally(schema)
 
 	server.OnFault(func(err error) {
 		var fault *replication.Fault
@@ -66,7 +66,7 @@ func ExampleClass_Attach() {
 	schema := replication.NewSchema("sea")
 	ships := replication.NewClass[Ship](schema, "Ship")
 	cannons := replication.NewClass[Cannon](schema, "Cannon", replication.Subobject())
-	server, client, play := playLocally(schema, replication.ClientConfig{})
+	server, client, play := playLocally(schema)
 
 	cannons.OnEnter(client, func(c replication.Replica[Cannon]) {
 		if ship, ok := ships.ReplicaOf(c.Parent()); ok {
@@ -87,7 +87,7 @@ func ExampleRef() {
 	schema := replication.NewSchema("joust")
 	knights := replication.NewClass[Knight](schema, "Knight")
 	horses := replication.NewClass[Horse](schema, "Horse")
-	server, client, play := playLocally(schema, replication.ClientConfig{})
+	server, client, play := playLocally(schema)
 	horse, knight := horses.Spawn(server, Horse{}), knights.Spawn(server, Knight{Name: "Red"})
 
 	horse.Edit().Rider = knight.Ref()
@@ -105,7 +105,7 @@ func ExampleAnyActor_TearOff() {
 	type Body struct{ Dead bool }
 	schema := replication.NewSchema("arena")
 	bodies := replication.NewClass[Body](schema, "Body")
-	server, client, play := playLocally(schema, replication.ClientConfig{})
+	server, client, play := playLocally(schema)
 	bodies.OnLeave(client, func(b replication.Replica[Body], why replication.Reason) { fmt.Printf("%v: %+v\n", why, b.Get()) })
 	body := bodies.Spawn(server, Body{})
 	play()
@@ -122,7 +122,7 @@ func ExampleAnyActor_Alive() {
 	type Wolf struct{ Health int }
 	schema := replication.NewSchema("forest")
 	wolves := replication.NewClass[Wolf](schema, "Wolf")
-	server, _, _ := playLocally(schema, replication.ClientConfig{})
+	server, _, _ := playLocally(schema)
 
 	target := wolves.Spawn(server, Wolf{})
 	for wolf := range wolves.All(server) {
@@ -139,7 +139,7 @@ func ExampleClass_Find() {
 	type Wolf struct{ Health int }
 	schema := replication.NewSchema("forest")
 	wolves := replication.NewClass[Wolf](schema, "Wolf")
-	server, _, _ := playLocally(schema, replication.ClientConfig{})
+	server, _, _ := playLocally(schema)
 	const entity = 7
 
 	check(wolves.Spawn(server, Wolf{Health: 40}).SetKey(entity))
@@ -153,7 +153,7 @@ func ExampleServer_Report() {
 	type Wolf struct{ Health int }
 	schema := replication.NewSchema("forest")
 	wolves := replication.NewClass[Wolf](schema, "Wolf")
-	server, _, _ := playLocally(schema, replication.ClientConfig{})
+	server, _, _ := playLocally(schema)
 	server.OnFault(func(err error) { fmt.Println("a fault:", errors.Is(err, replication.ErrStale)) })
 	wolf := wolves.Spawn(server, Wolf{})
 

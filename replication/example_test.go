@@ -114,8 +114,8 @@ func ExampleSchema_MarshalJSON() {
 
 // playLocally returns a server, a client that has joined it, and a function that
 // runs both for a few frames.
-func playLocally(schema *replication.Schema, config replication.ClientConfig) (*replication.Server, *replication.Client, func()) {
-	return playWith(schema, replication.ServerConfig{}, config)
+func playLocally(schema *replication.Schema) (*replication.Server, *replication.Client, func()) {
+	return playWith(schema, replication.ServerConfig{}, replication.ClientConfig{})
 }
 
 // playWith is playLocally for a server with settings of its own.

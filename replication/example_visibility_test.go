@@ -16,7 +16,7 @@ func ExampleAnyActor_SetCondition() {
 	}
 	schema := replication.NewSchema("poker")
 	hands := replication.NewClass[Hand](schema, "Hand")
-	server, client, play := playLocally(schema, replication.ClientConfig{})
+	server, client, play := playLocally(schema)
 	hand := hands.Spawn(server, Hand{Cards: "AK"})
 	show := func() {
 		play()
@@ -38,7 +38,7 @@ func ExampleAnyActor_ShowTo() {
 	schema := replication.NewSchema("rummy")
 	tables := replication.NewClass[Table](schema, "Table")
 	cards := replication.NewClass[Card](schema, "Card", replication.Subobject())
-	server, client, play := playLocally(schema, replication.ClientConfig{})
+	server, client, play := playLocally(schema)
 	conn, table := firstConn(server), tables.Spawn(server, Table{})
 	card := cards.Attach(table, Card{Face: "Q♠"})
 	show := func() {
@@ -60,7 +60,7 @@ func ExampleAnyActor_SetOwner() {
 	type Gear struct{ Name string }
 	schema := replication.NewSchema("quest")
 	gear := replication.NewClass[Gear](schema, "Gear")
-	server, client, play := playLocally(schema, replication.ClientConfig{})
+	server, client, play := playLocally(schema)
 	conn := firstConn(server)
 	pack, sword := gear.Spawn(server, Gear{Name: "pack"}), gear.Spawn(server, Gear{Name: "sword"})
 
@@ -108,7 +108,7 @@ type Figure struct {
 func newPlaza() (*replication.Class[Figure], *replication.Server, *replication.Conn, func()) {
 	schema := replication.NewSchema("plaza")
 	figures := replication.NewClass[Figure](schema, "Figure")
-	server, client, play := playLocally(schema, replication.ClientConfig{})
+	server, client, play := playLocally(schema)
 	firstConn(server).Possess(figures.Spawn(server, Figure{Name: "player"}))
 	return figures, server, firstConn(server), func() {
 		play()
@@ -199,7 +199,7 @@ func ExampleAnyActor_Explain() {
 	}
 	schema := replication.NewSchema("quest")
 	chests := replication.NewClass[Chest](schema, "Chest")
-	server, _, play := playLocally(schema, replication.ClientConfig{})
+	server, _, play := playLocally(schema)
 	conn, chest := firstConn(server), chests.Spawn(server, Chest{Pos: spatial.Vec3{X: 75}})
 	check(conn.SetViewers(replication.Viewer{}))
 	check(chest.Configure(graph.CullDistance(60)))

@@ -89,15 +89,15 @@ func TestAQuestionThatHasNoAnswerIsAFault(t *testing.T) {
 	w := newArmy(t, "")
 	gunners.Spawn(w.server, Gunner{Name: "a"})
 	want(t, "with a bad radius", namesOf(gunners.Near(w.server, here, math.NaN())), "")
-	w.wantFault("Near", "radius")
+	_ = w.wantFault("Near", "radius")
 	want(t, "with a bad centre", namesOf(gunners.Near(w.server, at(math.Inf(1), 0), 1)), "")
-	w.wantFault("Near", "centre")
+	_ = w.wantFault("Near", "centre")
 	want(t, "with no position", len(slices.Collect(turrets.Near(w.server, here, 1))), 0)
-	w.wantFault("Turret", "position")
+	_ = w.wantFault("Turret", "position")
 
 	w = newWorld(t, "")
 	lamps.OnSeen(w.server, func(replication.Actor[Lamp]) {})
-	w.wantFault("Lamp", "subobjects")
+	_ = w.wantFault("Lamp", "subobjects")
 }
 
 // watchGunners returns a function that checks which have been seen, as +, and unseen, as -, since its last call.
@@ -164,7 +164,7 @@ func TestAHookThatPanicsOrDestroysStopsNoOtherActorsHook(t *testing.T) {
 	gunners.Spawn(w.server, Gunner{Name: "a"})
 	gunners.Spawn(w.server, Gunner{Name: "b"})
 	w.settle()
-	w.wantFault("OnSeen", "a mishap")
+	_ = w.wantFault("OnSeen", "a mishap")
 	wantTold("+b")
 }
 

@@ -289,7 +289,7 @@ func TestProofsAreNeitherLoggedNorPrinted(t *testing.T) {
 
 	secret := client.requests()[0][9:]
 	wantError(t, errors.New(text.String()), "client away", "client back")
-	for _, form := range []string{string(secret), hex.EncodeToString(secret), strings.Trim(fmt.Sprint(secret), "[]")} {
+	for _, form := range []string{string(secret), hex.EncodeToString(secret), strings.Trim(fmt.Sprintf("%d", secret), "[]")} {
 		want(t, "the proof shows", strings.Contains(text.String(), form), false)
 	}
 }
@@ -359,7 +359,7 @@ func TestAwayConnectionEndsWhenItsReliableQueueIsFull(t *testing.T) {
 		_ = news.ToAll(w.server, Note{Text: strings.Repeat("x", 200)}) // it is for whoever is there
 	}
 	w.step(1)
-	w.wantFault("no room", "News")
+	_ = w.wantFault("no room", "News")
 	client.dial()
 	w.step(5)
 

@@ -65,8 +65,8 @@ func TestASaveInTheBackgroundHoldsRidersAsTheyWereAtItsStart(t *testing.T) {
 		gunner replication.Actor[Gunner]
 	}
 	for name, change := range map[string]func(crew) error{
-		"the carrier moves":        func(c crew) error { c.tank.Edit().Pos.X++; return nil },
-		"the carrier is destroyed": func(c crew) error { c.gunner.Carrier().Destroy(); return nil },
+		"the carrier moves":        func(c crew) error { c.tank.Edit().Pos.X++; return nil },        //nolint:unparam // the other rows can fail
+		"the carrier is destroyed": func(c crew) error { c.gunner.Carrier().Destroy(); return nil }, //nolint:unparam // the other rows can fail
 		"the carrier is torn off":  func(c crew) error { return c.gunner.Carrier().TearOff() },
 		"the rider gets off":       func(c crew) error { return c.gunner.SetCarrier(nil) },
 		"the rider changes over":   func(c crew) error { return c.gunner.SetCarrier(c.tank) },

@@ -132,7 +132,7 @@ func TestASaveHoldsExactValuesAndFieldsThatNoClientSees(t *testing.T) {
 }
 
 func TestAFieldThatCannotBeSavedIsNamed(t *testing.T) {
-	type node struct{ next *node }
+	type node struct{ next *node } //nolint:unused // it is there to be refused
 	type Monster struct {
 		Health uint8
 		Think  func()                   `rep:"-"`
@@ -238,7 +238,7 @@ func TestPlacedActorsAndTheirDestructionComeBack(t *testing.T) {
 		want(t, "whether "+at.Name+" is alive and known", [2]bool{actor.Alive(), known}, expected)
 	}
 	lamps.AttachPlaced(again(w, ref), "left", Lamp{})
-	w.wantFault("had")
+	_ = w.wantFault("had")
 }
 
 func TestAReferenceToAYoungerPlacedActorLeadsToTheClientsCopy(t *testing.T) {
@@ -318,7 +318,7 @@ func TestASaveFailsWithItsHook(t *testing.T) {
 	var file bytes.Buffer
 	w.server.StartSave(&file, replication.SaveConfig{}, nil)
 	w.server.Close()
-	w.wantFault("OnSave", "the database is down")
+	_ = w.wantFault("OnSave", "the database is down")
 	want(t, "the bytes written", file.Len(), 0)
 }
 

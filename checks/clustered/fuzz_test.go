@@ -32,13 +32,13 @@ classes: {Unit: {route: [world]}}`
 
 // playTampered plays a short game that has each kind of message: charters, snapshots, records with facts and
 // events, directives, requests and letters. It does not need any of that to arrive.
-func playTampered(t *testing.T, tamper func([]byte) []byte) (w *world, c *client) {
+func playTampered(t *testing.T, tamper func([]byte) []byte) *world {
 	t.Helper()
-	w = newWorld(t, tamperedPolicy)
+	w := newWorld(t, tamperedPolicy)
 	w.tamper, w.tolerant = tamper, true
 	g, ship, sailor := w.startGateway(), w.spawn("ship", 10), w.spawn("sailor", 12)
 	w.play(4)
-	c, _ = w.dial(g)
+	c, _ := w.dial(g)
 	w.play(4)
 	graphOf := w.server.Graph()
 	for conn := range w.server.Conns() {
@@ -57,7 +57,7 @@ func playTampered(t *testing.T, tamper func([]byte) []byte) (w *world, c *client
 	w.must(errors.Join(w.server.SetPolicy(w.parse(tamperedPolicy+"\ntick_rate: 20")), ship.TearOff()))
 	ship.Destroy()
 	w.play(4)
-	return w, c
+	return w
 }
 
 // FuzzTamperedBus changes one message of that game, so that every parser behind the feed gets input
@@ -85,7 +85,7 @@ func TestAMessageThatIsCutShortIsCountedAndTheGatewayRecovers(t *testing.T) {
 	var refusals uint64
 	for nth, sent := 0, 1; nth < sent; nth++ {
 		sent = 0
-		w, _ := playTampered(t, func(message []byte) []byte {
+		w := playTampered(t, func(message []byte) []byte {
 			if sent++; sent-1 == nth {
 				return bytes.Clone(message[:len(message)-1])
 			}

@@ -168,7 +168,7 @@ func TestSearchesAndSightsReachAcrossABorder(t *testing.T) {
 	if near := slices.Collect(units.Around(pawn, 120)); len(near) != 1 || near[0].ID() != orc.ID() || !orc.IsSeen() {
 		t.Errorf("around the pawn are %v, and the orc is seen is %v", near, orc.IsSeen())
 	}
-	orc = r.move(orc.ID(), -50, west)
+	r.move(orc.ID(), -50, west)
 	r.play(30)
 	pawn.Edit().Pos = at(-900)
 	r.play(60)

@@ -66,7 +66,7 @@ func TestAPlayerGoesOnThroughAnotherGatewayWithoutABlink(t *testing.T) {
 				first := w.addGateway()
 				c, orc, doomed := w.join(first, 0), w.spawn("orc", 10), w.spawn("doomed", 20)
 				c.choice = w.addGateway()
-				c.choice.port.Faults.Latency = 100 * time.Millisecond // so its mirror fills late
+				c.choice.port.Latency = 100 * time.Millisecond // so its mirror fills late
 				w.settle()
 				w.want(c, "enter orc", "enter doomed")
 				w.logStays(c)

@@ -13,7 +13,7 @@ func newSlowWorld(t *testing.T) (*world, *gateway) {
 	t.Helper()
 	w := newWorld(t, "")
 	g := w.addGateway()
-	g.port.Faults.Latency, w.port.Faults.Latency = 150*time.Millisecond, 150*time.Millisecond
+	g.port.Latency, w.port.Latency = 150*time.Millisecond, 150*time.Millisecond
 	w.server.OnJoin(func(c *replication.Conn) { c.Possess(w.spawn("pawn", 0)) })
 	return w, g
 }

@@ -153,7 +153,7 @@ func (r *run) checkHistory() {
 	}
 	for _, c := range r.calls {
 		for _, p := range c.audience {
-			if !p.heard[c.serial] && r.deaths == 0 && p.ends == 0 && !(c.onActor && r.hasLostAGateway()) {
+			if !p.heard[c.serial] && r.deaths == 0 && p.ends == 0 && (!c.onActor || !r.hasLostAGateway()) {
 				r.fail(once, "%s never gets call %d", p.name, c.serial)
 			}
 		}

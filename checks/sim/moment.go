@@ -42,7 +42,7 @@ func (r *run) remember() *moment {
 		if !s.joined() && s.kickedAt != r.frame {
 			continue
 		}
-		keep(m, &s.sessionFacts, s.sessionFacts.clone())
+		keep(m, &s.sessionFacts, s.clone())
 		keep(m, &s.farewell, s.farewell)
 		keep(m, &s.levels.loaded, slices.Clone(s.levels.loaded))
 		for _, a := range r.actors {
