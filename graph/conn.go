@@ -16,6 +16,8 @@ type ConnConfig struct {
 	// ManualRelease keeps a channel's number from being reused after its leave
 	// until [Graph.Release] is called, as a lossy transport needs.
 	ManualRelease bool
+	// OrdersTearOffs fills in [Leave.After]. An actor can then enter in a plan's Calls, though nothing was called on it.
+	OrdersTearOffs bool
 	// SeesAll makes every actor relevant, whatever the nodes and vetoes say, with
 	// no budget and no limit on channels. It is for recording.
 	SeesAll bool

@@ -66,7 +66,7 @@ func (m *model) checkPlan(c *conn, p *graph.Plan) {
 	m.checkLeaves(c, p)
 	m.checkCalls(c, p)
 	for _, l := range p.Leaves {
-		if l.Reason == graph.TornOff {
+		if l.Reason == graph.TornOff && c.OrdersTearOffs {
 			m.checkParent(c, c.stays[l.Actor], l.After)
 		}
 	}

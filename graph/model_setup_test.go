@@ -96,6 +96,7 @@ func (m *model) setNodeFor(_ *actor, c *conn) {
 func (m *model) connect(*actor, *conn) {
 	c := &conn{groups: map[string]bool{}, levels: map[string]bool{}, client: newClient()}
 	c.ManualRelease, c.SeesAll = m.oneIn(2), m.oneIn(12)
+	c.OrdersTearOffs = c.ManualRelease || c.SeesAll
 	var err error
 	c.Conn, err = m.g.Connect(c.ConnConfig)
 	m.must(err)

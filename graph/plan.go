@@ -87,7 +87,7 @@ type Leave struct {
 	// Unseen says that a torn-off actor has not entered, so this is both its
 	// enter and its leave.
 	Unseen bool
-	// After is as in [Enter], for an actor that is torn off. If that channel has yet
+	// After, with [ConnConfig.OrdersTearOffs], is as in [Enter], for an actor that is torn off. If that channel has yet
 	// to enter, it does so in this plan's Calls.
 	After Channel
 }

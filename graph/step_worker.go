@@ -222,7 +222,7 @@ func (w *worker) collect(j *job) (direct int) {
 	if len(c.notices) > 0 {
 		w.readNotices(c)
 	}
-	if len(w.g.changes.tornOff) > 0 {
+	if len(w.g.changes.tornOff) > 0 && c.OrdersTearOffs {
 		w.orderTearOffs(c)
 	}
 	for _, o := range w.offers {

@@ -50,7 +50,7 @@ func (a *absentees) reserve(identity string) (*Conn, error) {
 	if c := a.byIdentity[identity]; c != nil {
 		return c, nil
 	}
-	handle, err := a.server.driver.Connect(graph.ConnConfig{ManualRelease: true, Reserved: true})
+	handle, err := a.server.driver.Connect(graph.ConnConfig{ManualRelease: true, OrdersTearOffs: true, Reserved: true})
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +79,7 @@ func (a *absentees) connect(c *Conn) (graph.Conn, error) {
 		absentee = a.server.shard.takeStub(c.player)
 	}
 	if absentee == nil {
-		handle, err := a.server.driver.Connect(graph.ConnConfig{ManualRelease: true, Reserved: c.peer.remote != nil})
+		handle, err := a.server.driver.Connect(graph.ConnConfig{ManualRelease: true, OrdersTearOffs: true, Reserved: c.peer.remote != nil})
 		if err == nil && c.peer.remote != nil {
 			err = c.claim(handle)
 		}

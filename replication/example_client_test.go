@@ -88,6 +88,7 @@ func ExampleReplica_Smooth() {
 	firstConn(server).Possess(bird)
 	check(chirps.ToAll(bird, Chirp{}))
 	play()
+	play()
 
 	for b := range birds.Drawn(client) {
 		draw(b.Smooth().Pos)

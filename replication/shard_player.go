@@ -53,7 +53,7 @@ func (sh *shard) connNamed(name string) *Conn {
 	if c := cmp.Or(sh.named[name], sh.stubs.byName[name]); c != nil || sh.stubs.gone[name] {
 		return c
 	}
-	handle, err := sh.server.driver.Connect(graph.ConnConfig{ManualRelease: true, Reserved: true})
+	handle, err := sh.server.driver.Connect(graph.ConnConfig{ManualRelease: true, OrdersTearOffs: true, Reserved: true})
 	sh.server.Report(err)
 	if err != nil {
 		return nil

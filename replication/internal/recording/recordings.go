@@ -50,7 +50,7 @@ func (rs *Recordings) Start(sink replayfile.Recorder, description []byte, player
 	r := &recording{Recordings: rs, sink: sink, Player: player}
 	lister, isLister := rs.Driver.(lister)
 	if r.seesAll() {
-		r.Handle, err = rs.Driver.Connect(graph.ConnConfig{SeesAll: true, Gradual: isLister})
+		r.Handle, err = rs.Driver.Connect(graph.ConnConfig{SeesAll: true, OrdersTearOffs: true, Gradual: isLister})
 		if err != nil {
 			return nil, err
 		}
