@@ -26,7 +26,7 @@ func pages(t *testing.T) []string {
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("found no pages: %v", err)
 	}
-	return append(paths, root+"/README.md", root+"/clients/ts/README.md")
+	return append(paths, root+"/README.md", root+"/clients/ts/README.md", root+"/clients/csharp/README.md")
 }
 
 func read(t *testing.T, path string) string {
@@ -82,6 +82,18 @@ func TestEveryGoBlockIsPartOfACompiledFile(t *testing.T) {
 	}
 	if blocks == 0 {
 		t.Error("found no Go blocks")
+	}
+}
+
+func TestEveryCSharpBlockIsPartOfTheCompiledExamples(t *testing.T) {
+	const examples = "clients/csharp/Tests/Support/Manual.cs"
+	source := squeeze(read(t, root+"/"+examples))
+	for _, page := range pages(t) {
+		for _, match := range fenced.FindAllStringSubmatch(read(t, page), -1) {
+			if match[1] == "csharp" && !strings.Contains(source, squeeze(match[2])) {
+				t.Errorf("%s: %s lacks these lines:\n%s", page, examples, match[2])
+			}
+		}
 	}
 }
 

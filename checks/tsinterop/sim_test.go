@@ -8,11 +8,16 @@ import (
 
 func TestSimulatedRunsWithLossDecodeToTheSameStatesAndEvents(t *testing.T) {
 	needNode(t)
+	node(t, "simulator", simulate(t, 5**seeds)...)
+}
+
+// simulate returns the files of some recorded runs. In every other one, the client is of another build.
+func simulate(t *testing.T, runs uint64) (paths []string) {
+	t.Helper()
 	// A recording lacks what the client's own game did. The zoo's runs cover that.
 	const unrecorded = sim.Placed | sim.Levels | sim.Deferred | sim.SlowClients
 	simulator := sim.New()
-	var paths []string
-	for seed := range 5 * *seeds {
+	for seed := range runs {
 		var recording sim.Recording
 		with := sim.Loss | sim.Riders | sim.Builds*sim.Features(seed%2)
 		result := simulator.Run(sim.Config{Seed: seed, With: with, Without: unrecorded | sim.Workers | sim.Marathon | sim.Gateways, Record: &recording})
@@ -21,5 +26,5 @@ func TestSimulatedRunsWithLossDecodeToTheSameStatesAndEvents(t *testing.T) {
 		}
 		paths = append(paths, save(t, map[string]any{"seed": seed, "schema": recording.Schema, "frames": recording.Frames}))
 	}
-	node(t, "simulator", paths...)
+	return paths
 }
