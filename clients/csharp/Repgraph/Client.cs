@@ -15,6 +15,8 @@ namespace Repgraph
         private readonly ClientOptions options;
         private readonly Departures departures = new();
         private Session? session, lastSession;
+        /// <summary>The next session, while one whose rejoin was refused ends.</summary>
+        private Session? joining;
         private Redialer? redialer;
         /// <summary>The game's handlers may be running.</summary>
         private bool busy;
@@ -128,7 +130,7 @@ namespace Repgraph
 
         private void SetLoaded(string name, bool loaded)
         {
-            if (World.Placements.SetLoaded(name, loaded) is { } level) session?.Levels.TellLoaded(level);
+            if (World.Placements.SetLoaded(name, loaded) is { } level) (joining ?? session?.Speaker)?.Levels.TellLoaded(level);
         }
 
         /// <summary>Does work that may run handlers, and then passes on the first exception of theirs.</summary>
@@ -151,7 +153,7 @@ namespace Repgraph
         private void Receive()
         {
             World.BeginFrame();
-            session?.Poll();
+            session?.Speaker.Poll();
             ReviewAbsence();
             session?.Receive();
             World.DrawnCalls.Run(all: false);
@@ -186,25 +188,39 @@ namespace Repgraph
             Replace(link, before);
         }
 
-        /// <summary>Acts on the answer to a request to resume. If the server has refused, the client joins anew on the same link.</summary>
+        /// <summary>Acts on the answer to a request to come back. If the server has refused, the client joins anew on the same link.</summary>
         private void ReviewAbsence()
         {
-            int before = closes;
-            if (session?.Resumption.Review() is { } link) Replace(link, before);
+            if (session is not { Resumption: { } resumption } old) return;
+            switch (resumption.Review())
+            {
+                case Outcome.Rejoined:
+                    Use(old.Speaker);
+                    old.Speaker.TakeOver(old);
+                    World.Dispatch();
+                    break;
+                case Outcome.Stranger:
+                    Replace(resumption.GiveWay(), closes, resumption.Successor);
+                    break;
+            }
         }
 
         /// <summary>Starts a new session, unless a handler has closed the client as the last one ended.</summary>
-        private void Replace(ILink link, int closesBefore)
+        private void Replace(ILink link, int closesBefore, Session? next = null)
         {
+            joining = next;
             FinishSession();
+            joining = null;
             if (closes != closesBefore)
             {
                 departures.Close(link, new Reason(ReasonCode.Left));
                 return;
             }
             World.Placements.Restart();
-            World.Inputs.Session = session = lastSession = new Session(link, World, options, departures);
+            Use(next?.JoinAnew() ?? new Session(link, World, options, departures));
         }
+
+        private void Use(Session next) => World.Inputs.Session = session = lastSession = next;
 
         private void End(Reason reason)
         {

@@ -29,6 +29,8 @@ namespace Repgraph
         Leave,
         /// <summary>A call has arrived.</summary>
         Call,
+        /// <summary>A game server has died, and some actors go back to earlier states.</summary>
+        Rollback,
     }
 
     /// <summary>Anything that happens to a client, for code that serves every class.</summary>

@@ -57,6 +57,13 @@ namespace Repgraph
             remove => On(EventKind.Back).Remove(value);
         }
 
+        /// <summary>A game server of a cluster has died, and its part of the world goes on from a checkpoint.</summary>
+        public event Action RolledBack
+        {
+            add => On(EventKind.Rollback).Add(value, _ => value());
+            remove => On(EventKind.Rollback).Remove(value);
+        }
+
         /// <summary>The connection has ended, and its replicas have left. After Connect, the client may go on to dial again.</summary>
         public event Action<Reason> Disconnected
         {
@@ -108,7 +115,7 @@ namespace Repgraph
         /// <summary>Whether all that was relevant when the client joined has arrived.</summary>
         public bool IsComplete => session?.View.Began ?? false;
 
-        /// <summary>Is <see cref="IsComplete"/>, but false again for a while after a jump, a change of scope or LoadLevel.</summary>
+        /// <summary>Is <see cref="IsComplete"/>, but false again for a while after a jump, a change of scope, a load or a rejoin.</summary>
         public bool IsViewComplete => session?.View.IsComplete ?? false;
 
         /// <summary>Whether a closed connection still waits for its last commands to arrive, or for its link to close.</summary>

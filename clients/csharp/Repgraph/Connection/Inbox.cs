@@ -22,6 +22,29 @@ namespace Repgraph
             Closed = null;
         }
 
+        /// <summary>Returns the kind of the server's first message, if one of the packets has it.</summary>
+        public FromServer? FirstMessage()
+        {
+            foreach (ArraySegment<byte> bytes in Packets)
+            {
+                try
+                {
+                    foreach (Chunk chunk in packet.Parse(bytes).Chunks)
+                    {
+                        if (chunk is not { Kind: ChunkKind.Messages, Offset: 0 }) continue;
+                        var stream = new ByteReader(chunk.Data);
+                        stream.Varint(); // the message's size
+                        return (FromServer)stream.Byte();
+                    }
+                }
+                catch (MalformedException)
+                {
+                    // It is counted in its turn.
+                }
+            }
+            return null;
+        }
+
         /// <summary>
         /// Returns the frame up to which the waiting packets are better treated as lost: the server has made up for them, or
         /// they trail the newest by half a second. So after a pause the client goes to the present, with no replay.

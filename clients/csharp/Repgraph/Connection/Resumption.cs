@@ -1,34 +1,40 @@
 using System;
-using System.Collections.Generic;
+using System.Linq;
 
 namespace Repgraph
 {
+    /// <summary>What has come of a session's absence, if its client must act on that.</summary>
+    internal enum Outcome { None, Rejoined, Stranger }
+
     /// <summary>
     /// Lets a session outlive its link. It is then away: its packet layer is paused and its replicas stay. On each new link
-    /// it shows the next of its proofs, until the server refuses that or sends an ordinary packet.
+    /// it shows the next proof of its ticket, until the server refuses that or sends an ordinary packet. If it has a pass, it
+    /// takes a refusal or the lack of a ticket as the cue to rejoin: a successor asks a gateway for its connection.
     /// </summary>
     internal sealed class Resumption
     {
-        private const int ProofSize = 24, MaxProofs = 8;
-        private const long MaxGrace = 24 * 60 * 60 * 1000;
         private const double AskInterval = 100;
 
         private readonly Session session;
         private readonly World world;
         private readonly double timeout;
-        /// <summary>One for each proof that is unused. They are secrets.</summary>
-        private readonly Queue<byte[]> requests = new();
-        private double grace, awayUntil;
+        private double awayUntil;
         /// <summary>Why it went away, while it is.</summary>
         private Reason? absence;
 
         // These are of the link on which it asks.
-        private byte[]? request;
+        private byte[]? request, shownPass;
         private double askAt, deadline;
         private bool isRefused;
 
         public Resumption(Session session, World world, double timeout) =>
             (this.session, this.world, this.timeout) = (session, world, timeout);
+
+        public Ticket Ticket { get; private set; } = new();
+        public Ticket Pass { get; private set; } = new();
+
+        /// <summary>The session that has asked to rejoin for this one. It applies nothing until the gateway has answered.</summary>
+        public Session? Successor { get; private set; }
 
         public bool IsAway => absence != null;
 
@@ -39,86 +45,99 @@ namespace Repgraph
 
         private double Now => world.Clock.Now;
 
-        private bool IsPossible => session.IsWelcomed && session.Ending == null && requests.Count > 0;
-
-        public void TakeTicket(BitReader reader)
-        {
-            grace = reader.Uvar(MaxGrace);
-            for (long left = reader.Uvar(MaxProofs); left > 0; left--)
-            {
-                var next = new byte[1 + ProofSize];
-                next[0] = Packet.ResumeFlag;
-                for (int i = 1; i < next.Length; i++) next[i] = (byte)reader.Bits(8);
-                if (requests.Count == MaxProofs) requests.Dequeue();
-                requests.Enqueue(next);
-            }
-        }
+        private bool IsPossible => session.IsWelcomed && session.Ending == null && (Ticket.Any || Pass.Any);
 
         public void TakeRefusal() => isRefused = true;
 
-        /// <summary>Leaves the session away if it can resume, and otherwise ends it.</summary>
+        /// <summary>Leaves the session away if it can come back, and otherwise ends it.</summary>
         public void LoseLink(Reason reason)
         {
             // A server that cannot take a link just now still has the connection.
-            bool dropped = reason.IsDrop || (IsAway && reason.Code is ReasonCode.Full or ReasonCode.Unavailable);
-            if (!dropped || !IsPossible)
+            bool isBusy = IsAway && reason.Code is ReasonCode.Full or ReasonCode.Unavailable;
+            bool isSentOn = !IsAway && Pass.Any && reason.Code == ReasonCode.Unavailable; // to another gateway
+            if (!IsPossible || !(reason.IsDrop || isBusy || isSentOn))
             {
                 session.End(reason);
                 return;
             }
+            if (isSentOn) Ticket = new Ticket();
             session.Uplink.Close(reason);
             session.Inbox.Clear();
-            (request, LastDrop) = (null, reason);
+            (request, Successor, LastDrop) = (null, null, reason);
             if (IsAway) return;
             session.Flow.Pause();
-            (absence, awayUntil) = (reason, Now + grace);
+            (absence, awayUntil) = (reason, Now + Math.Max(Ticket.Grace, Pass.Grace));
             world.Notifier.Add(EventKind.Away).Reason = reason;
             world.Dispatch();
         }
 
-        /// <summary>Starts to resume on a new link, and returns whether the session can.</summary>
+        /// <summary>Starts to come back on a new link, and returns whether the session can.</summary>
         public bool ResumeOn(ILink link)
         {
-            session.Poll();
-            if (IsPossible) LoseLink(session.Inbox.Closed ?? new Reason(ReasonCode.Broken, "the client has a new link"));
+            session.Speaker.Poll();
+            if (IsPossible) LoseLink(session.Speaker.Inbox.Closed ?? new Reason(ReasonCode.Broken, "the client has a new link"));
             if (!IsPossible) return false; // a handler may have closed it
             session.Uplink.Link = link;
-            (request, askAt, deadline, isRefused) = (requests.Dequeue(), Now, Now + timeout, false);
+            (askAt, deadline, isRefused) = (Now, Now + timeout, false);
+            if (Ticket.Any) request = Ticket.Spend().Prepend(Packet.ResumeFlag).ToArray();
+            else AskToRejoin();
             return true;
+        }
+
+        private void AskToRejoin()
+        {
+            // The last proof is shown again, as a gateway that is not ready uses none.
+            shownPass = Pass.Proofs.Count > 1 ? Pass.Spend() : Pass.Proofs[0];
+            (Ticket, request, session.View.IsRebuilding) = (new Ticket(), null, true); // from now on it could not resume
+            Successor = new Session(session, shownPass);
         }
 
         /// <summary>Sends the request, if one is due.</summary>
         public void Ask()
         {
+            Successor?.SendHello();
             if (request == null || Now < askAt) return;
             askAt = Now + AskInterval;
             session.Uplink.Link?.Send(request);
         }
 
-        /// <summary>
-        /// Acts on the server's answer, or the lack of one. After a refusal the session is ending, and this returns its link for the
-        /// next.
-        /// </summary>
-        public ILink? Review()
+        /// <summary>Acts on the server's answer, or the lack of one.</summary>
+        public Outcome Review()
         {
-            if (absence == null || session.Ending != null) return null;
-            if (request == null)
+            if (absence == null || session.Ending != null) return Outcome.None;
+            Inbox inbox = session.Speaker.Inbox;
+            if (session.Uplink.Link == null)
             {
                 if (Now > awayUntil) session.End(absence);
             }
-            else if (session.Inbox.Packets.Count > 0) ComeBack();
-            else if (session.Inbox.Closed != null) LoseLink(session.Inbox.Closed);
-            else if (isRefused) return HandOver(absence);
-            else if (Now >= deadline) LoseLink(new Reason(ReasonCode.TimedOut, "the server did not answer a request to resume"));
-            return null;
+            else if (Successor != null && inbox.FirstMessage() is { } kind)
+            {
+                return kind == FromServer.Rejoined ? Outcome.Rejoined : Outcome.Stranger;
+            }
+            else if (Successor == null && inbox.Packets.Count > 0) ComeBack();
+            else if (inbox.Closed != null) LoseLink(inbox.Closed);
+            else if (Successor == null && isRefused)
+            {
+                if (!Pass.Any) return Outcome.Stranger;
+                AskToRejoin();
+            }
+            else if (Now >= deadline) LoseLink(new Reason(ReasonCode.TimedOut, "the server did not answer a request to come back"));
+            return Outcome.None;
         }
 
-        private ILink? HandOver(Reason reason)
+        /// <summary>Ends a session that the server no longer has, and returns its link for the next.</summary>
+        public ILink GiveWay()
         {
-            ILink? link = session.Uplink.Link;
+            ILink link = session.Uplink.Link!;
             session.Uplink.Link = null;
-            session.End(reason);
+            session.End(absence!);
             return link;
+        }
+
+        public void TakeOver(Resumption old)
+        {
+            Pass = old.Pass;
+            Pass.Proofs.Remove(old.shownPass!);
         }
 
         private void ComeBack()

@@ -4,13 +4,15 @@ using System.Linq;
 
 namespace Repgraph
 {
-    /// <summary>One connection of a client. Nothing in it passes to the next, so nothing from an old server is trusted.</summary>
+    /// <summary>
+    /// One connection of a client, or its time with one gateway. Nothing in it passes to another connection, so nothing from an
+    /// old server is trusted.
+    /// </summary>
     internal sealed partial class Session
     {
         public readonly Flow Flow;
         public readonly Uplink Uplink;
         public readonly Resumption Resumption;
-        public readonly ServerSchema Server;
         public readonly PendingRequests Requests;
         public readonly LevelReport Levels;
         public readonly View View;
@@ -18,31 +20,32 @@ namespace Repgraph
 
         private readonly World world;
         private readonly Departures departures;
-        private readonly Decoder decoder;
-        private readonly double timeLimit;
+        private readonly ClientOptions options;
         private readonly byte[] arriving = new byte[PacketQueue.BufferSize];
         private readonly Packet packet = new();
         private readonly BitReader reader = new();
         private readonly BitWriter arguments = new();
         /// <summary>The reliable commands that were sent before the client knew whether the server's schema is its own.</summary>
         private readonly List<(long Number, CallDefinition Command, long Target, Cell[] Args)> early = new();
+        private Decoder decoder;
         private ClientStats counts;
         private long settled, lastCommand;
 
         public Session(ILink link, World world, ClientOptions options, Departures departures)
+            : this(link, world, options, departures, new ServerSchema(world.Catalog), new PendingRequests(world)) => Greet();
+
+        private Session(ILink link, World world, ClientOptions options, Departures departures, ServerSchema server, PendingRequests requests)
         {
-            (this.world, this.departures) = (world, departures);
-            timeLimit = options.TimeLimit.TotalMilliseconds;
+            (this.world, this.options, this.departures, Server, Requests) = (world, options, departures, server, requests);
             Flow = new Flow(options.Timeout.TotalMilliseconds, world.Clock.Now);
             Uplink = new Uplink(link, Flow, departures);
             Resumption = new Resumption(this, world, options.Timeout.TotalMilliseconds);
-            Server = new ServerSchema(world.Catalog);
-            Requests = new PendingRequests(world);
-            View = new View(world.Notifier);
+            View = new View(world);
             Levels = new LevelReport(world, Uplink, View);
             decoder = new Decoder(Server, world);
-            Greet();
         }
+
+        public ServerSchema Server { get; private set; }
 
         /// <summary>Set once the session must end.</summary>
         public Reason? Ending { get; private set; }
@@ -125,6 +128,7 @@ namespace Repgraph
         private void ApplyInbox()
         {
             long obsolete = Inbox.ObsoleteFrame(Timeline.Clock.TickRate);
+            double timeLimit = options.TimeLimit.TotalMilliseconds;
             bool limited = timeLimit > 0 && Inbox.Closed == null;
             double deadline = world.Clock.Now + timeLimit;
             while (Inbox.Packets.Count > 0 && Ending == null)
@@ -143,6 +147,7 @@ namespace Repgraph
             Flow.Accept(packet, number);
             settled = Math.Max(settled, header.Settled);
             Timeline.NotePacket(number, header.Frame, decoder.Count);
+            for (int i = 0; hasRejoined && i < decoder.Count; i++) world.Orphans.CloseIfSucceeded(decoder.Records[i]);
             bool hasCalls = false;
             for (int i = 0; i < decoder.Count; i++)
             {
@@ -214,7 +219,7 @@ namespace Repgraph
         public void Flush()
         {
             if (Ending != null) return;
-            Levels.TellNewCopies();
+            Speaker.Levels.TellNewCopies();
             Uplink.Flush(world.Clock.Now);
             Resumption.Ask();
             world.Smoother.Lags.Send(Uplink);

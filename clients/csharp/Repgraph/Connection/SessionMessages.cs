@@ -42,7 +42,7 @@ namespace Repgraph
                     TakeLargeRecord(message);
                     break;
                 case FromServer.Ticket:
-                    Resumption.TakeTicket(message);
+                    Resumption.Ticket.Refill(message);
                     break;
                 case FromServer.Rewound:
                     world.Smoother.Lags.Add(Server.ReadClass(message));
@@ -50,8 +50,22 @@ namespace Repgraph
                 case FromServer.View:
                     View.Take(message);
                     break;
+                case FromServer.Pass:
+                    Resumption.Pass.Refill(message);
+                    break;
+                case FromServer.Rejoined when hasRejoined:
+                    break;
+                case FromServer.Confirmed:
+                    Uplink.Log.Confirm(message.Uvar());
+                    break;
+                case FromServer.Rollback:
+                    world.Notifier.Add(EventKind.Rollback);
+                    break;
+                case FromServer.Tag:
+                    world.Channels.At(Channels.ReadNumber(message)).Tag = message.Bits(TagLog.Bits);
+                    break;
                 default:
-                    throw new MalformedException($"a message is of the unknown kind {kind}");
+                    throw new MalformedException($"a message is of the unexpected kind {kind}");
             }
         }
 
@@ -62,13 +76,16 @@ namespace Repgraph
             foreach (Symbol symbol in symbols) world.Placements.Hear(symbol.Key, symbol.Id);
             if (record == null) return;
             settled = Math.Max(settled, header.Settled);
+            world.Orphans.CloseIfSucceeded(record);
             if (record.Kind == RecordKind.Call) TakeCall(record.Call, record.Channel);
             else world.Apply(record, header);
         }
 
         private void TakeCall(ReceivedCall? call, int channel)
         {
-            if (call == null) return;
+            long tag = world.Channels.TakeTag(channel);
+            if ((tag != 0 && !world.Tags.Add(tag)) || call == null) return;
+            call.Tag = tag;
             bool isReply = call.Definition.Kind == CallKind.Reply;
             if (isReply) Requests.Settle(call);
             if (!isReply || call.Fault != null) world.Arrivals.TakeCall(channel, call, reliable: true);
@@ -79,11 +96,10 @@ namespace Repgraph
             var (origin, tickRate) = (message.Uvar(), (int)message.Uvar(MaxTickRate));
             if (tickRate == 0) throw new MalformedException("the tick rate is zero");
             Timeline.SetEpoch(origin, new Epoch(message.Uvar(), message.Uvar() / 1000.0, tickRate));
-            Pacer limits = Pacer.Read(message);
+            Uplink.Welcome(Pacer.Read(message));
             if (IsWelcomed) return;
             IsWelcomed = true;
             early.Clear();
-            Uplink.Welcome(limits);
             world.Notifier.Add(EventKind.Connect);
         }
 

@@ -21,7 +21,6 @@ namespace Repgraph
             public double Expires;
         }
 
-        public readonly InputOutbox Inputs = new();
         /// <summary>Null once it is closed, and while the session waits for another.</summary>
         public ILink? Link;
 
@@ -42,6 +41,9 @@ namespace Repgraph
 
         public Uplink(ILink link, Flow flow, Departures departures) => (Link, this.flow, this.departures) = (link, flow, departures);
 
+        public InputOutbox Inputs { get; private set; } = new();
+        public CommandLog Log { get; private set; } = new();
+
         /// <summary>The bytes of the messages that are not yet acked.</summary>
         public long QueuedBytes => reliableBytes + flow.Outbox.Queued;
 
@@ -51,12 +53,25 @@ namespace Repgraph
         /// <summary>Whether any command has yet to be sent or, if it is reliable, to arrive.</summary>
         public bool OwesCommands => reliableCommands + unreliableCommands > 0 || commandsEnd > flow.Outbox.Acked;
 
-        public void Welcome(Pacer limits) => (pacer, isWelcomed) = (limits, true);
+        public void Welcome(Pacer limits)
+        {
+            if (isWelcomed) return;
+            (pacer, isWelcomed) = (limits, true);
+            Log.NoteWelcome();
+        }
+
+        /// <summary>Is for a session that has rejoined. The commands that may not have run go again.</summary>
+        public void TakeOver(Uplink old)
+        {
+            (Inputs, Log, lastReliable) = (old.Inputs, old.Log, old.lastReliable);
+            foreach (BitWriter command in Log.Messages) AddMessage(command);
+        }
 
         /// <summary>Forgets all that is queued, which a server with another schema would ignore, and takes that server's limits.</summary>
         public void Restart(Pacer limits)
         {
             queue.Clear();
+            Log = new CommandLog();
             (pacer, lastReliable, reliableBytes, reliableCommands, unreliableCommands) = (limits, 0, 0, 0, 0);
         }
 
@@ -85,7 +100,7 @@ namespace Repgraph
             command.Uvar(call.Number);
             if (call.HasTarget) command.Id(target);
             command.Bytes(args);
-            if (reliable && QueuedBytes + command.Data.Count > MaxQueuedBytes)
+            if (reliable && Math.Max(QueuedBytes, Log.Bytes) + command.Data.Count > MaxQueuedBytes)
             {
                 throw new InvalidOperationException($"more than {MaxQueuedBytes} bytes of reliable commands are unacked");
             }
@@ -94,8 +109,10 @@ namespace Repgraph
                 throw new InvalidOperationException($"{MaxQueuedUnreliable} unreliable commands already wait to be sent");
             }
             Enqueue(queue.Count, command, reliable ? FromClient.Command : FromClient.None);
-            if (reliable) lastReliable = number;
-            return reliable;
+            if (!reliable) return false;
+            Log.Add(number, command);
+            lastReliable = number;
+            return true;
         }
 
         private void Enqueue(int index, BitWriter written, FromClient kind)

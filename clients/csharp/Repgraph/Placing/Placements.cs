@@ -16,6 +16,8 @@ namespace Repgraph
 
         private Reconciler Reconciler => world.Reconciler;
 
+        public Placement? Find(ulong key) => byKey.GetValueOrDefault(key);
+
         public Replica Place(string levelName, string name, LevelData data)
         {
             Levels.CheckName(name, "a placed actor");

@@ -166,6 +166,13 @@ namespace Repgraph
             actor.HeldCalls = null;
         }
 
+        /// <summary>Is for calls whose actor never came, and whose repeats are therefore wanted.</summary>
+        public void DropCalls(Channel channel) => channel.HeldCalls?.ForEach(call =>
+        {
+            heldBytes -= call.Size;
+            world.Tags.Forget(call.Tag);
+        });
+
         public void Clear()
         {
             heldBytes = 0;

@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Generic;
+using System.Linq;
 
 namespace Repgraph
 {
@@ -13,12 +14,18 @@ namespace Repgraph
         public Replica? Actor;
         /// <summary>Those that came before their actor's open.</summary>
         public List<ReceivedCall>? HeldCalls;
+        /// <summary>That of its next call in order, or 0.</summary>
+        public long Tag;
     }
 
     /// <summary>A connection's channels by number.</summary>
     internal sealed class Channels
     {
         private Channel?[] all = Array.Empty<Channel?>();
+
+        public IEnumerable<Channel> InUse => all.OfType<Channel>();
+
+        public static int ReadNumber(BitReader reader) => (int)reader.Uvar((1 << Header.MaxChannelBits) - 1);
 
         public Channel? Peek(int number) => number < all.Length ? all[number] : null;
 
@@ -28,6 +35,13 @@ namespace Repgraph
         {
             if (number >= all.Length) Array.Resize(ref all, Math.Min(2 * number + 1, 1 << Header.MaxChannelBits));
             return all[number] ??= new Channel();
+        }
+
+        public long TakeTag(int number)
+        {
+            long tag = Peek(number)?.Tag ?? 0;
+            if (tag != 0) At(number).Tag = 0;
+            return tag;
         }
 
         public void Clear() => all = Array.Empty<Channel?>();

@@ -24,6 +24,9 @@ namespace Repgraph
         private byte[] argumentBytes = Array.Empty<byte>();
         private Height height;
 
+        /// <summary>Counts the connection's reliable calls on no actor, even those that the client's build lacks.</summary>
+        public long GlobalCalls;
+
         public Decoder(ServerSchema server, World world) => (this.server, this.world) = (server, world);
 
         /// <summary>Is for a payload or a message, which may use a glossary's names.</summary>
@@ -102,7 +105,7 @@ namespace Repgraph
         public ReceivedCall? ReadCallMessage(BitReader reader, out int channel)
         {
             Begin(reader, world.Glossary);
-            channel = (int)reader.Uvar((1 << Header.MaxChannelBits) - 1);
+            channel = Channels.ReadNumber(reader);
             return ReadCall(reader, channel, inPayload: false);
         }
 
@@ -213,12 +216,11 @@ namespace Repgraph
             ServerCall sent = server.Calls[reader.Uvar(server.Calls.Length - 1)];
             if (sent.Kind is CallKind.Command or CallKind.Request) throw new MalformedException("a command came from the server");
             if ((channel != 0) != sent.HasTarget) throw new MalformedException("a call is on the wrong kind of channel");
-            if (inPayload && (sent.IsReliable || sent.Kind == CallKind.Reply))
-            {
-                throw new MalformedException("a reliable call is in a payload");
-            }
+            bool isReliable = sent.IsReliable || sent.Kind == CallKind.Reply;
+            if (inPayload && isReliable) throw new MalformedException("a reliable call is in a payload");
             arguments.Start(reader.Bytes(MaxArguments, ref argumentBytes), symbols);
             long part = sent.IsOnSubobject ? reader.Id() : 0;
+            if (channel == 0 && isReliable) GlobalCalls++;
             if (sent.Kind == CallKind.Input && inPayload) Receipt.Read(arguments);
             if (sent.Own == null || sent.Kind == CallKind.Input) return null;
 

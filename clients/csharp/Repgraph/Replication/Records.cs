@@ -78,6 +78,8 @@ namespace Repgraph
         public Fault? Fault;
         /// <summary>Roughly what it costs to hold, in bytes.</summary>
         public int Size;
+        /// <summary>The name that a gateway gave it, or 0.</summary>
+        public long Tag;
 
         /// <summary>
         /// For a reply: the number of its request's command, why it has no arguments if it has none, and a refusal's text.

@@ -13,6 +13,8 @@ namespace Repgraph
         public readonly Glossary Glossary = new();
         public readonly Registry Registry = new();
         public readonly Levels Levels = new();
+        public readonly TagLog Tags = new();
+        public readonly Orphans Orphans;
         public readonly Notifier Notifier;
         public readonly References References;
         public readonly Arrivals Arrivals;
@@ -32,6 +34,7 @@ namespace Repgraph
             maxReplicas = options.MaxReplicas;
             Clock = new SteadyClock(options.Clock, options.Timeout.TotalMilliseconds);
             Reporter = new Reporter(Clock, options.Log);
+            Orphans = new Orphans(this);
             Notifier = new Notifier(this);
             References = new References(this);
             Arrivals = new Arrivals(this);
@@ -92,6 +95,7 @@ namespace Repgraph
         {
             Replica actor = channel.Actor ?? ReplicaFor(open, null);
             if (actor.Id != open.Id || actor.Class != open.Class) throw Contradiction();
+            if (Orphans.Remove(actor)) previous = Math.Min(actor.StateFrame, channel.Frame);
             (channel.Actor, channel.Class) = (actor, actor.Class);
             (actor.Channel, actor.StateFrame) = (open.Channel, channel.Frame);
             if (channel.HeldCalls != null) (actor.HeldCalls ??= new()).AddRange(channel.HeldCalls);
@@ -155,11 +159,11 @@ namespace Repgraph
             actor.Channel = 0;
         }
 
-        /// <summary>Returns the replica that an open is for: one that left while deferred, one that was placed, or a new one.</summary>
+        /// <summary>Returns the replica that an open is for: an orphan, one that left while deferred, a placed one or a new one.</summary>
         private Replica ReplicaFor(ObjectState state, Replica? parent)
         {
             Replica? known = Registry.Find(state.Id);
-            if (known != null && parent == null && Arrivals.Lingering.Remove(known)) return known;
+            if (known != null && parent == null && (Orphans.Contains(known) || Arrivals.Lingering.Remove(known))) return known;
             if (known is { Channel: not 0 } && parent == null)
             {
                 // Its old channel's close has yet to arrive, and need not be waited for.
@@ -248,6 +252,7 @@ namespace Repgraph
         /// <summary>Ends an actor's stay.</summary>
         public void Close(Replica actor, LeaveReason given)
         {
+            Orphans.Remove(actor);
             if (Arrivals.Linger(actor, given)) return;
             bool seen = actor.Phase == Phase.Entered;
             LeaveReason reason = actor.Placement?.EndStay(given) ?? given; // first, so that references to it unresolve
@@ -290,6 +295,7 @@ namespace Repgraph
             Arrivals.Clear();
             Channels.Clear();
             Glossary.Clear();
+            Tags.Clear();
             DrawnCalls.Clear();
             Smoother.Clear();
         }

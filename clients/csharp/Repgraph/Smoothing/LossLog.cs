@@ -29,6 +29,12 @@ namespace Repgraph
         /// <summary>Whether any of the last few hundred packets was lost, or the server is far enough away for that to be likely.</summary>
         private bool ExpectsLoss => Rate > 0.001 || RoundTrip > 80;
 
+        public void Restart()
+        {
+            gaps.Clear();
+            (newest, busy, Rate) = (0, false, 0);
+        }
+
         /// <summary>Takes a packet of some frame.</summary>
         public void Add(long number, double frame, int records)
         {

@@ -139,6 +139,13 @@ namespace Repgraph
             spent.Clear();
         }
 
+        /// <summary>Is for a new gateway, which numbers its packets afresh and has heard of no lag.</summary>
+        public void Rejoin()
+        {
+            Timeline.Losses.Restart();
+            Lags = new LagReport(world);
+        }
+
         /// <summary>Is for a connection that has ended.</summary>
         public void Clear()
         {
