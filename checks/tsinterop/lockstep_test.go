@@ -63,7 +63,9 @@ type setup struct {
 	TickRate, Packets, Bytes, Commands int
 	Timeout                            int // in milliseconds
 	Loss, Duplication                  float64
-	Statues                            int // placed beasts, with random values
+	Statues                            int  // placed beasts, with random values
+	Gateways                           bool // the client plays through one
+	Grace                              int  // in milliseconds
 }
 
 // A reply says what has happened since the last.
@@ -105,6 +107,8 @@ type relay struct {
 	acts     map[string]func()
 }
 
+var relayStart = time.Unix(1, 0)
+
 // These Feeds attach a gear to their beast, and put it on a door that then moves.
 const giveGear, board = 1 << 31, 1<<31 + 1
 
@@ -117,13 +121,13 @@ func newRelay(t *testing.T, s setup) *relay {
 	r := &relay{network: memory.NewNetwork(1), period: time.Second / time.Duration(s.TickRate)}
 	r.server = must(replication.NewServer(z.schema, replication.ServerConfig{
 		Policy:  must(policy.Parse("zoo", fmt.Appendf(nil, "version: 1\ntick_rate: %d", s.TickRate))),
-		Workers: 1, Timeout: time.Duration(s.Timeout) * time.Millisecond,
+		Workers: 1, Timeout: time.Duration(s.Timeout) * time.Millisecond, Grace: time.Duration(s.Grace) * time.Millisecond,
 		PacketsPerSecond: s.Packets, BytesPerSecond: s.Bytes, CommandsPerSecond: s.Commands,
 	}))
 	t.Cleanup(r.server.Close)
-	r.end = must(r.network.Dial(memory.DialConfig{Conditions: netcore.Conditions{
+	dial := memory.DialConfig{Conditions: netcore.Conditions{
 		Latency: 30 * time.Millisecond, Loss: s.Loss, Reordering: s.Loss, Duplication: s.Duplication,
-	}}))
+	}}
 	r.server.OnFault(func(err error) {
 		if !errors.Is(err, errOnPurpose) {
 			t.Error(err)
@@ -166,6 +170,11 @@ func newRelay(t *testing.T, s setup) *relay {
 		z.gears.AttachPlaced(z.doors.Place(r.server, at, state).AnyActor, "hinge", Gear{Level: 3})
 	}
 	r.placeStatues(z, s.Statues)
+	if s.Gateways {
+		r.useGateways(t, z, dial)
+	} else {
+		r.end = must(r.network.Dial(dial))
+	}
 	return r
 }
 
@@ -179,17 +188,21 @@ func (r *relay) placeStatues(z *zoo, count int) {
 	}
 }
 
-func (r *relay) answer(req request) reply {
-	start, now := time.Unix(1, 0), time.Duration(req.Now*float64(time.Millisecond))
+func (r *relay) catchUp(now time.Duration) {
 	for ; r.nextTick <= now; r.nextTick += r.period {
-		r.server.Receive(start.Add(r.nextTick), r.network)
+		r.server.Receive(relayStart.Add(r.nextTick), r.network)
 		r.tick()
-		r.server.Send(start.Add(r.nextTick), r.network)
+		r.server.Send(relayStart.Add(r.nextTick), r.network)
 	}
+}
+
+func (r *relay) answer(req request) reply {
+	now := time.Duration(req.Now * float64(time.Millisecond))
+	r.catchUp(now)
 	if req.Act != "" {
 		r.acts[req.Act]()
 	}
-	r.end.Poll(start.Add(now), r)
+	r.end.Poll(relayStart.Add(now), r)
 	for _, packet := range req.Packets {
 		r.link.Send(packet)
 	}

@@ -80,8 +80,11 @@ namespace Repgraph.Tests
             Ran.AddRange(reply["ran"].Items.Select(number => (long)number.Number));
             foreach (Json packet in reply["packets"].Items) link.Arriving.Add(Convert.FromBase64String(packet.Text));
             string closed = reply["closed"].Text;
-            if (closed != "") link.Ending = new Reason(closed.StartsWith("broken") ? ReasonCode.Broken : ReasonCode.Shutdown, closed);
+            if (closed != "") link.Ending = new Reason(CodeOf(closed), closed);
             return reply;
         }
+
+        private static ReasonCode CodeOf(string reason) =>
+            Enum.TryParse(reason.Split(':')[0], ignoreCase: true, out ReasonCode code) ? code : ReasonCode.Shutdown;
     }
 }
