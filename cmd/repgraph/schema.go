@@ -7,15 +7,19 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/repgraph/repgraph/cmd/repgraph/csgen"
+	"github.com/repgraph/repgraph/cmd/repgraph/outline"
 	"github.com/repgraph/repgraph/cmd/repgraph/tsgen"
 )
 
 type schemaCommand struct {
-	Types schemaTypesCommand `cmd:"" default:"withargs" help:"Turn a server's schema into TypeScript types. The word \"types\" may be left out."`
+	Types schemaTypesCommand `cmd:"" default:"withargs" help:"Turn a server's schema into TypeScript or C# types. The word \"types\" may be left out."`
 	Diff  schemaDiffCommand  `cmd:"" help:"Say how two builds differ, and whether they play together."`
 }
 
@@ -29,7 +33,8 @@ Example:
 
 type schemaTypesCommand struct {
 	File string `arg:"" help:"What the server wrote with json.Marshal(schema), or - for standard input."`
-	Out  string `short:"o" placeholder:"FILE" help:"The TypeScript file to write. With none, it is printed."`
+	Out  string `short:"o" placeholder:"FILE" help:"The file to write. With none, it is printed."`
+	Lang string `enum:",typescript,csharp" default:"" placeholder:"LANGUAGE" help:"typescript or csharp. By default it is csharp for a file that ends in .cs, and otherwise typescript."`
 }
 
 func (schemaTypesCommand) Help() string {
@@ -46,7 +51,7 @@ func (c schemaTypesCommand) Run(out *console) error {
 	if err != nil {
 		return err
 	}
-	module, err := tsgen.Generate(description)
+	module, err := c.generate(description)
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.File, err)
 	}
@@ -64,6 +69,18 @@ func (c schemaTypesCommand) Run(out *console) error {
 		fmt.Fprintf(w, "Wrote %s. Classes: %d. Calls: %d.\n", c.Out, module.Classes, module.Calls)
 	})
 	return nil
+}
+
+func (c schemaTypesCommand) generate(description []byte) (tsgen.Module, error) {
+	if c.Lang == "typescript" || c.Lang == "" && !strings.EqualFold(filepath.Ext(c.Out), ".cs") {
+		return tsgen.Generate(description)
+	}
+	o, err := outline.Read(description)
+	if err != nil {
+		return tsgen.Module{}, err
+	}
+	text, err := csgen.Generate(o)
+	return tsgen.Module{Text: text, Classes: len(o.Classes), Calls: len(o.Calls)}, err
 }
 
 // readDescription reads a file, or standard input for "-". It may be in UTF-16, as some shells save it.

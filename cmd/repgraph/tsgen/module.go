@@ -1,36 +1,12 @@
 package tsgen
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/hex"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
-	"github.com/repgraph/repgraph/internal/layout"
+	"github.com/repgraph/repgraph/cmd/repgraph/outline"
 )
-
-// A description is the part of docs/protocol.md's that types depend on.
-type description struct {
-	Hash    string
-	Classes []declaration
-	Calls   []declaration
-}
-
-// A declaration is a class or a call.
-type declaration struct {
-	Name    string
-	Command bool
-	Input   bool
-	Class   string
-	Timeout int64  // of a request
-	Answers string // the request, if this is its reply
-	Fields  []layout.FieldDescription
-}
 
 // A Module is generated TypeScript, and a count of what it declares.
 type Module struct {
@@ -40,12 +16,9 @@ type Module struct {
 
 // Generate takes what Schema.MarshalJSON wrote.
 func Generate(schema []byte) (Module, error) {
-	var d description
-	if err := json.Unmarshal(schema, &d); err != nil {
-		return Module{}, notASchema(err)
-	}
-	if hash, err := hex.DecodeString(d.Hash); err != nil || len(hash) != 16 || d.Classes == nil || d.Calls == nil {
-		return Module{}, notASchema(errors.New(`it lacks "hash", "classes" or "calls"`))
+	d, err := outline.Read(schema)
+	if err != nil {
+		return Module{}, err
 	}
 	g := generator{taken: map[string]bool{}}
 	var classes, calls, commands, requests, inputs []string
@@ -54,11 +27,10 @@ func Generate(schema []byte) (Module, error) {
 	}
 	for _, call := range d.Calls {
 		switch {
-		case call.Answers != "": // it goes with its request
-		case call.Timeout != 0:
-			requests = append(requests, g.request(call, d.Calls))
+		case call.Reply != nil:
+			requests = append(requests, g.call(call, "reply: "+g.declare(*call.Reply, outline.Identifier(call.Name)+"Reply")))
 		case call.Input:
-			inputs = append(inputs, property(call.Name)+": "+g.declare(call, identifier(call.Name)+"Input"))
+			inputs = append(inputs, property(call.Name)+": "+g.declare(call, outline.Identifier(call.Name)+"Input"))
 		case call.Command:
 			commands = append(commands, g.call(call))
 		default:
@@ -75,11 +47,7 @@ func Generate(schema []byte) (Module, error) {
 	if len(inputs) > 0 {
 		types = append(types, "inputs: "+block(inputs))
 	}
-	return Module{g.module(block(types), schema), len(d.Classes), len(d.Calls) - len(requests)}, nil
-}
-
-func notASchema(cause error) error {
-	return fmt.Errorf("it is not a schema's description (%w); write one with json.Marshal(schema)", cause)
+	return Module{g.module(block(types), d.JSON), len(d.Classes), len(d.Calls)}, nil
 }
 
 // A generator gathers a module's parts. It keeps the first error.
@@ -90,15 +58,13 @@ type generator struct {
 	err        error
 }
 
-func (g *generator) class(class declaration) string {
-	state := g.declare(class, identifier(class.Name)+"State")
+func (g *generator) class(class outline.Declaration) string {
+	state := g.declare(class, outline.Identifier(class.Name)+"State")
 	var paths, elements []string
+	for _, path := range class.Paths() {
+		paths = append(paths, outline.Quote(path))
+	}
 	for _, field := range class.Fields {
-		for i, c := range field.Name + "." {
-			if c == '.' && !slices.Contains(paths, quote(field.Name[:i])) {
-				paths = append(paths, quote(field.Name[:i]))
-			}
-		}
 		if field.Update == "elements" {
 			path, key := class.Name+"."+field.Name, "number"
 			if field.Type.Key != nil {
@@ -110,27 +76,18 @@ func (g *generator) class(class declaration) string {
 	return property(class.Name) + ": " + block([]string{"state: " + state, "field: " + union(paths), "elements: " + block(elements)})
 }
 
-func (g *generator) request(request declaration, calls []declaration) string {
-	i := slices.IndexFunc(calls, func(call declaration) bool { return call.Answers == request.Name })
-	if i < 0 {
-		g.err = cmp.Or(g.err, notASchema(fmt.Errorf("no call answers the request %q", request.Name)))
-		return ""
-	}
-	return g.call(request, "reply: "+g.declare(calls[i], identifier(request.Name)+"Reply"))
-}
-
 // call declares the arguments of a call or a command, and returns its entry in Types.
-func (g *generator) call(call declaration, more ...string) string {
+func (g *generator) call(call outline.Declaration, more ...string) string {
 	actor := "undefined"
 	if call.Class != "" {
-		actor = quote(call.Class)
+		actor = outline.Quote(call.Class)
 	}
-	return property(call.Name) + ": " + inline(append([]string{"args: " + g.declare(call, identifier(call.Name)+"Args"), "actor: " + actor}, more...))
+	return property(call.Name) + ": " + inline(append([]string{"args: " + g.declare(call, outline.Identifier(call.Name)+"Args"), "actor: " + actor}, more...))
 }
 
 // declare writes the interface of a class's state, a call's arguments or a reply, and
 // returns how Types refers to it.
-func (g *generator) declare(d declaration, wanted string) string {
+func (g *generator) declare(d outline.Declaration, wanted string) string {
 	name := wanted
 	for n := 2; g.taken[name]; n++ {
 		name = fmt.Sprint(wanted, n)
@@ -146,7 +103,7 @@ func (g *generator) declare(d declaration, wanted string) string {
 	return name + "<C>"
 }
 
-func (g *generator) module(types string, schema []byte) string {
+func (g *generator) module(types, description string) string {
 	imports, parameter, withCodecs := "Schema", "", ""
 	if len(g.codecs) > 0 {
 		slices.Sort(g.codecs)
@@ -158,8 +115,6 @@ export function withCodecs<C extends Codecs<%s>>(codecs: C): Schema<Types<C>> {
 }
 `, union(slices.Compact(g.codecs)))
 	}
-	var compact bytes.Buffer
-	_ = json.Compact(&compact, schema) // it has been parsed
 	return fmt.Sprintf(`// Code generated by "repgraph schema". DO NOT EDIT.
 
 import type { %s } from "@repgraph/client";
@@ -169,33 +124,14 @@ import type { %s } from "@repgraph/client";
 export const schema: Schema<Types> = {
   description: %s,
 };
-%s`, imports, &g.interfaces, parameter, types, &compact, withCodecs)
-}
-
-// identifier makes a TypeScript name of any text.
-func identifier(text string) string {
-	name := strings.Map(func(c rune) rune {
-		if unicode.IsLetter(c) || unicode.IsDigit(c) {
-			return c
-		}
-		return '_'
-	}, text)
-	if name == "" || unicode.IsDigit([]rune(name)[0]) {
-		return "_" + name
-	}
-	return name
+%s`, imports, &g.interfaces, parameter, types, description, withCodecs)
 }
 
 func property(name string) string {
-	if identifier(name) == name {
+	if outline.Identifier(name) == name {
 		return name
 	}
-	return quote(name)
-}
-
-func quote(text string) string {
-	quoted, _ := json.Marshal(text) // a string always encodes
-	return string(quoted)
+	return outline.Quote(name)
 }
 
 func union(options []string) string {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/repgraph/repgraph/cmd/repgraph/outline"
 	"github.com/repgraph/repgraph/internal/layout"
 )
 
@@ -15,18 +16,8 @@ const longestTuple = 4
 
 // members declares fields, and nests those whose names have dots.
 func (g *generator) members(fields []layout.FieldDescription, path string) (members []string) {
-	for len(fields) > 0 {
-		name, _, nested := strings.Cut(fields[0].Name, ".")
-		if !nested {
-			members = append(members, property(name)+": "+g.typeOf(&fields[0].Type, path+"."+name))
-			fields = fields[1:]
-			continue
-		}
-		var inner []layout.FieldDescription
-		for ; len(fields) > 0 && strings.HasPrefix(fields[0].Name, name+"."); fields = fields[1:] {
-			inner = append(inner, layout.FieldDescription{Name: fields[0].Name[len(name)+1:], Type: fields[0].Type})
-		}
-		members = append(members, property(name)+": "+inline(g.members(inner, path+"."+name)))
+	for _, field := range outline.Nest(fields) {
+		members = append(members, property(field.Name)+": "+g.typeOf(&field.Type, path+"."+field.Name))
 	}
 	return members
 }
@@ -59,10 +50,10 @@ func (g *generator) typeOf(t *layout.TypeDescription, path string) string {
 	case "map", "list":
 		return fmt.Sprintf("Map<%s, %s>", g.typeOf(t.Key, path), g.typeOf(t.Elem, path))
 	case "custom":
-		g.codecs = append(g.codecs, quote(path))
-		return fmt.Sprintf("Decoded<C, %s, %s>", quote(path), cmp.Or(map[string]string{"time": "Date"}[t.Codec], "Uint8Array"))
+		g.codecs = append(g.codecs, outline.Quote(path))
+		return fmt.Sprintf("Decoded<C, %s, %s>", outline.Quote(path), cmp.Or(map[string]string{"time": "Date"}[t.Codec], "Uint8Array"))
 	}
-	g.err = cmp.Or(g.err, fmt.Errorf("field %q is of the unknown kind %q; use the server's version of repgraph", path, t.Kind))
+	g.err = cmp.Or(g.err, outline.UnknownKind(path, t.Kind))
 	return "unknown"
 }
 

@@ -1,0 +1,2 @@
+// Package outline reads a schema's description for the generators of types, tsgen and csgen.
+package outline
