@@ -86,6 +86,7 @@ func ExampleReplica_Smooth() {
 	chirps.HandleDrawn(client, func(b replication.Replica[Bird], _ Chirp) { draw(b.Smooth().Pos) })
 	bird := birds.Spawn(server, Bird{Pos: spatial.Vec3{X: 4}})
 	firstConn(server).Possess(bird)
+	play()
 	check(chirps.ToAll(bird, Chirp{}))
 	play()
 	play()

@@ -17,6 +17,8 @@ namespace Repgraph.Tests
             {
                 var relay = new ZooRelay($"{Gateways}, \"grace\": {grace}");
                 Replica pawn = relay.Join();
+                int doors = relay.Client.Classes.Door.Count;
+                Want.True(doors > 0, "it has some doors");
                 List<object> heard = Listen(relay.Client);
                 relay.Act(upset);
                 Await(relay, () => relay.Client.IsAway);
@@ -25,7 +27,7 @@ namespace Repgraph.Tests
                 Rejoin(relay);
                 Want.Items(
                     heard, EventKind.Away, EventKind.ViewIncomplete, EventKind.Back, EventKind.Enter, LeaveReason.Relevancy, EventKind.ViewComplete);
-                Want.Equal((relay.Client.Pawn, relay.Client.Classes.Door.Count), (pawn, 6));
+                Want.Equal((relay.Client.Pawn, relay.Client.Classes.Door.Count), (pawn, doors));
             }
         }
 
