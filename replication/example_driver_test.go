@@ -123,7 +123,7 @@ func ExampleBasicDriver() {
 
 	config := replication.ServerConfig{Driver: &Broadcast{}, TickRate: 20}
 
-	server, client, play := playWith(schema, config, replication.ClientConfig{})
+	server, client, play := playWith(schema, config)
 	figures.Spawn(server, Figure{Name: "hermit", Pos: spatial.Vec3{X: 9000}})
 	play()
 	printNames(figures, client)
@@ -179,7 +179,7 @@ func ExampleDriver_graph() {
 	check(err)
 	config := replication.ServerConfig{Driver: g}
 
-	server, client, play := playWith(schema, config, replication.ClientConfig{})
+	server, client, play := playWith(schema, config)
 	check(firstConn(server).SetViewers(replication.Viewer{}))
 	figures.Spawn(server, Figure{Name: "guard"})
 	figures.Spawn(server, Figure{Name: "hermit", Pos: spatial.Vec3{X: 9000}})
@@ -212,7 +212,7 @@ func ExampleDriver_wrapper() {
 	counter := &EnterCounter{Graph: g}
 	config := replication.ServerConfig{Driver: counter}
 
-	server, _, play := playWith(schema, config, replication.ClientConfig{})
+	server, _, play := playWith(schema, config)
 	check(firstConn(server).SetViewers(replication.Viewer{}))
 	figures.Spawn(server, Figure{Name: "guard"})
 	figures.Spawn(server, Figure{Name: "hermit", Pos: spatial.Vec3{X: 9000}})

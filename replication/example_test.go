@@ -115,16 +115,14 @@ func ExampleSchema_MarshalJSON() {
 // playLocally returns a server, a client that has joined it, and a function that
 // runs both for a few frames.
 func playLocally(schema *replication.Schema) (*replication.Server, *replication.Client, func()) {
-	return playWith(schema, replication.ServerConfig{}, replication.ClientConfig{})
+	return playWith(schema, replication.ServerConfig{})
 }
 
 // playWith is playLocally for a server with settings of its own.
-func playWith(
-	schema *replication.Schema, serverConfig replication.ServerConfig, clientConfig replication.ClientConfig,
-) (*replication.Server, *replication.Client, func()) {
+func playWith(schema *replication.Schema, serverConfig replication.ServerConfig) (*replication.Server, *replication.Client, func()) {
 	server, err := replication.NewServer(schema, serverConfig)
 	check(err)
-	client, err := replication.NewClient(schema, clientConfig)
+	client, err := replication.NewClient(schema, replication.ClientConfig{})
 	check(err)
 	network, now := memory.NewNetwork(1), time.Now()
 	link, err := network.Dial(memory.DialConfig{})

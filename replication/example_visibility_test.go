@@ -82,7 +82,7 @@ func ExampleConn_JoinTeam() {
 	scouts := replication.NewClass[Scout](schema, "Scout")
 	rules, err := policy.Parse("policy.yaml", []byte("{version: 1, nodes: {teams: {type: group, groups: [red, blue]}}}"))
 	check(err)
-	server, client, play := playWith(schema, replication.ServerConfig{Policy: rules}, replication.ClientConfig{})
+	server, client, play := playWith(schema, replication.ServerConfig{Policy: rules})
 	conn, drone := firstConn(server), scouts.Spawn(server, Scout{Pos: spatial.Vec3{X: 9000}, Orders: "watch"})
 
 	check(conn.JoinTeam("red"))
@@ -228,7 +228,7 @@ classes:
 	rules, err := policy.Parse("policy.yaml", policyFile, uncloaked)
 	check(err)
 
-	server, client, play := playWith(schema, replication.ServerConfig{Policy: rules}, replication.ClientConfig{})
+	server, client, play := playWith(schema, replication.ServerConfig{Policy: rules})
 	firstConn(server).Possess(figures.Spawn(server, Figure{Name: "player"}))
 	figures.Spawn(server, Figure{Name: "guard"})
 	figures.Spawn(server, Figure{Name: "spy", Cloaked: true})
