@@ -41,7 +41,9 @@ func BenchmarkShards(b *testing.B) {
 			b.ReportMetric(float64(r.stored)/1e3/each, "stored-kB")
 			b.ReportMetric(float64(total.HandedOver-before)/each, "handovers")
 			b.ReportMetric(float64(total.Ghosts)/float64(count), "ghosts")
-			r.frame(false)
+			for range 20 { // in which those between two servers arrive
+				r.frame(false)
+			}
 			r.check()
 		})
 	}
