@@ -155,6 +155,7 @@ func (st *seat) moveTo(home *gameServer) {
 		return
 	}
 	st.home = home
+	st.outbox.Take(1, st.upstream.gateway.time.now) // its join has happened, though the ack may be lost, and must not happen again
 	st.outbox.Rewind()
 	for i := 0; home != nil && i < len(st.lastPayloads); i++ {
 		home.mailer.Add(relay.Item{Seat: st.number, Payload: st.lastPayloads[i]})

@@ -31,14 +31,15 @@ type numbered struct {
 
 // history is all that the game has done, on all of its servers.
 type history struct {
-	deeds     uint64
-	deaths    int // that lost work
-	foundings []deed
-	lives     map[replication.ID]*life
-	ids       []replication.ID // in order of spawn
-	units     []replication.Ref[unit]
-	calls     []*call
-	messages  []*message
+	deeds      uint64
+	departedIn int // the frame of the last handover
+	deaths     int // that lost work
+	foundings  []deed
+	lives      map[replication.ID]*life
+	ids        []replication.ID // in order of spawn
+	units      []replication.Ref[unit]
+	calls      []*call
+	messages   []*message
 }
 
 // A life is what has been done to an actor.

@@ -75,6 +75,9 @@ func (r *run) play() {
 	r.playFor(2 * time.Second)
 	r.isActive = false
 	r.settle()
+	for r.frame < r.departedIn+3 { // as when cells have just moved, some actors are between two servers
+		r.step()
+	}
 	r.checkHistory()
 }
 

@@ -82,6 +82,7 @@ func (s *server) setHooks() {
 	})
 	s.OnDepart(func(h replication.Handover) {
 		r.log("%s hands over %v and %d players", s.name, idsOf(h.Actors), len(h.Conns))
+		r.departedIn = r.frame
 	})
 	s.OnArrive(s.arrive)
 	s.CarryActorData(func(a replication.AnyActor) []byte { return fmt.Append(nil, a.ID()) }, func(a replication.AnyActor, data []byte) {
