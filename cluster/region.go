@@ -40,7 +40,7 @@ func regionOf(mirror *replication.Server) region {
 	r.Side = reaches[len(reaches)/2]
 	var viewers []spatial.Vec3
 	for conn := range mirror.Conns() {
-		viewers = g.AppendViewerPositions(viewers, facts.Handle(conn.InGraph()))
+		viewers = facts.In(g).AppendViewerPositions(viewers, facts.Handle(conn.InGraph()))
 	}
 	r.cover(viewers)
 	return r

@@ -56,7 +56,7 @@ type actorExtras struct {
 	carriage
 	parents    []Actor
 	dependents *List
-	parked     bool // it is off its route: see Graph.Park
+	parked     bool // it is off its route: see keeper.Park
 }
 
 func (g *Graph) extrasFor(index uint32) *actorExtras {

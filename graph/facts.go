@@ -7,8 +7,12 @@ import (
 	"github.com/repgraph/repgraph/internal/facts"
 )
 
-// The exported methods of this file and of facts_restore.go are for a replication
-// server's saves. They are no part of the API: no other module can name their arguments.
+// Facts is for repgraph's own saves, cluster and captures, and is no part of the API: no other
+// module can name its argument.
+func (g *Graph) Facts(facts.Key) facts.Graph { return keeper{g} }
+
+// A keeper is a graph as a [facts.Graph], which describes its methods. Those of this file read facts.
+type keeper struct{ *Graph }
 
 var settingNames = [...]string{
 	setPeriod: "period_frames", setFrequency: "frequency", setCullDistance: "cull_distance", setNoCull: "no_cull",
@@ -16,9 +20,7 @@ var settingNames = [...]string{
 	setKeep: "keep", setAutoFlush: "auto_flush",
 }
 
-// WatchFacts is for repgraph's own saves. It has f called before an actor's facts
-// may change. Nil stops that.
-func (g *Graph) WatchFacts(f func(actor facts.Handle)) { g.factsWatcher = f }
+func (g keeper) WatchFacts(f func(actor facts.Handle)) { g.factsWatcher = f }
 
 func (g *Graph) beforeFactsChange(a Actor) {
 	if g.factsWatcher != nil {
@@ -52,10 +54,9 @@ func (g *Graph) beforeConnGoes(c *conn) {
 	}
 }
 
-// ReadLastingFacts is for repgraph's own saves. It is [Graph.ReadFacts] less the groups and
-// parents that a tear-off takes away as this frame ends, since a restored world is past that.
-func (g *Graph) ReadLastingFacts(a Actor, f *facts.Actor, names facts.Names) (mayHaveAny bool) {
-	mayHaveAny = g.ReadFacts(a, f, names)
+func (g keeper) ReadLastingFacts(actor facts.Handle, f *facts.Actor, names facts.Names) (mayHaveAny bool) {
+	a := Actor(actor)
+	mayHaveAny = g.ReadFacts(actor, f, names)
 	if f.TornOff {
 		f.Groups, f.DependsOn = nil, nil
 	}
@@ -71,11 +72,10 @@ func (g *Graph) ReadLastingFacts(a Actor, f *facts.Actor, names facts.Names) (ma
 	return mayHaveAny
 }
 
-// ReadFacts is for repgraph's own saves and cluster. It fills in a living actor's facts, which
-// must be zero. If it returns false, they still are.
-func (g *Graph) ReadFacts(a Actor, f *facts.Actor, names facts.Names) (mayHaveAny bool) {
-	actor, d := &g.actors[a.Index], &g.details[a.Index]
-	f.TornOff = actor.is(tearingOff | tornOff)
+func (g keeper) ReadFacts(actor facts.Handle, f *facts.Actor, names facts.Names) (mayHaveAny bool) {
+	a := Actor(actor)
+	state, d := &g.actors[a.Index], &g.details[a.Index]
+	f.TornOff = state.is(tearingOff | tornOff)
 	if d.dormancy != d.class.Dormancy {
 		f.Dormancy = d.dormancy.String()
 	}
@@ -91,7 +91,7 @@ func (g *Graph) ReadFacts(a Actor, f *facts.Actor, names facts.Names) (mayHaveAn
 	if x == nil {
 		return f.TornOff || f.Dormancy != "" || f.Groups != nil
 	}
-	if actor.is(boxed) {
+	if state.is(boxed) {
 		f.Extents = new(x.halfSize)
 	}
 	f.Settings = settingFacts(x.settings)
@@ -163,9 +163,8 @@ func (g *Graph) linkFacts(x *actorExtras, names facts.Names) (links []facts.Link
 	return links
 }
 
-// ConnFacts is for repgraph's own saves. It returns those of a connection that has not gone.
-func (g *Graph) ConnFacts(on Conn, names facts.Names) (f facts.Conn) {
-	c := g.conn(on)
+func (g keeper) ConnFacts(conn facts.Handle, names facts.Names) (f facts.Conn) {
+	c := g.conn(Conn(conn))
 	if c == nil {
 		return f
 	}

@@ -2,18 +2,17 @@ package graph
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/repgraph/repgraph/internal/facts"
 	"github.com/repgraph/repgraph/spatial"
 )
 
-// The exported methods of this file are for a graph that mirrors some of another's actors. They
-// are no part of the API. Each changes only what differs, so that nothing else is disturbed.
+// This file has the keeper's methods for a graph that mirrors some of another's actors.
 
-// DropOtherParents is for repgraph's own cluster. It ends an actor's dependencies on all but some
-// parents. Done for each actor before [Graph.MirrorFacts] for any, it leaves no cycle on the way.
-func (g *Graph) DropOtherParents(a Actor, keep []uint64, names facts.Names) {
+func (g keeper) DropOtherParents(actor facts.Handle, keep []uint64, names facts.Names) {
+	a := Actor(actor)
 	for _, parent := range g.Parents(a) {
 		if !slices.Contains(keep, names.ID(facts.Handle(parent))) {
 			g.unlinkDependent(a, parent)
@@ -21,14 +20,13 @@ func (g *Graph) DropOtherParents(a Actor, keep []uint64, names facts.Names) {
 	}
 }
 
-// MirrorFacts is for repgraph's own cluster. It replaces an actor's facts, but for its being torn off.
-// Their Owner is the end of the chain. An actor or a connection that is not there is left out.
-func (g *Graph) MirrorFacts(a Actor, f *facts.Actor, both facts.Translator) error {
+func (g keeper) MirrorFacts(actor facts.Handle, f *facts.Actor, both facts.Translator) error {
+	a := Actor(actor)
 	if err := errors.Join(g.writable(a), g.CheckFacts(f)); err != nil {
 		return err
 	}
 	var old facts.Actor
-	g.ReadFacts(a, &old, both)
+	g.ReadFacts(actor, &old, both)
 	errs := []error{g.mirrorVetoes(a, &old, f), g.mirrorShape(a, &old, f), g.mirrorOwner(a, f, both)}
 	for _, name := range old.Groups {
 		if !slices.Contains(f.Groups, name) {
@@ -125,9 +123,8 @@ func (g *Graph) mirrorLink(a Actor, c *conn, old, link facts.Link) error {
 	return errors.Join(errs...)
 }
 
-// MirrorDormancy is for repgraph's own cluster. It is [Graph.SetDormancy] from any mode.
-func (g *Graph) MirrorDormancy(actor facts.Handle, mode Dormancy) error {
-	a := Actor(actor)
+func (g keeper) MirrorDormancy(actor facts.Handle, dormancy uint8) error {
+	a, mode := Actor(actor), Dormancy(dormancy)
 	if g.Dormancy(a) == NeverDormant && mode != NeverDormant {
 		if err := g.SetDormancy(a, Awake); err != nil {
 			return err
@@ -136,8 +133,20 @@ func (g *Graph) MirrorDormancy(actor facts.Handle, mode Dormancy) error {
 	return g.SetDormancy(a, mode)
 }
 
-// MirrorConnFacts is for repgraph's own cluster. It replaces a connection's facts.
-func (g *Graph) MirrorConnFacts(on Conn, f *facts.Conn, handles facts.Handles) error {
+func (g keeper) MirrorOwnDormancy(actor facts.Handle, name string) error {
+	mode := g.details[actor.Index].class.Dormancy
+	if name != "" {
+		i := slices.Index(dormancyNames[:], name)
+		if i < 0 {
+			return fmt.Errorf("%w: there is no dormancy %.40q", ErrUnknown, name)
+		}
+		mode = Dormancy(i)
+	}
+	return g.MirrorDormancy(actor, uint8(mode))
+}
+
+func (g keeper) MirrorConnFacts(conn facts.Handle, f *facts.Conn, handles facts.Handles) error {
+	on := Conn(conn)
 	c, err := g.writableConn(on)
 	if err != nil {
 		return err
@@ -148,12 +157,10 @@ func (g *Graph) MirrorConnFacts(on Conn, f *facts.Conn, handles facts.Handles) e
 			errs = append(errs, g.SetMember(on, gr.name, false))
 		}
 	}
-	return errors.Join(append(errs, g.RestoreConnFacts(on, f, handles))...)
+	return errors.Join(append(errs, g.RestoreConnFacts(conn, f, handles))...)
 }
 
-// Park is for repgraph's own cluster. It takes an actor off its route, or puts it back. Connections
-// that hold a parked actor go on as they would if it were out of range.
-func (g *Graph) Park(actor facts.Handle, parked bool) {
+func (g keeper) Park(actor facts.Handle, parked bool) {
 	if a := Actor(actor); g.canWrite(a) {
 		route := g.routeOf(a)
 		g.extrasFor(a.Index).parked = parked
@@ -161,9 +168,7 @@ func (g *Graph) Park(actor facts.Handle, parked bool) {
 	}
 }
 
-// Withdraw is for repgraph's own cluster. It says that an actor which is about to be destroyed
-// lives on elsewhere, so its leaves have the reason [Relevancy].
-func (g *Graph) Withdraw(actor facts.Handle) { g.changes.withdrawn.add(Actor(actor)) }
+func (g keeper) Withdraw(actor facts.Handle) { g.changes.withdrawn.add(Actor(actor)) }
 
 // endReason returns that of the leaves of an actor that is gone.
 func (g *Graph) endReason(a Actor) Reason {
@@ -173,9 +178,7 @@ func (g *Graph) endReason(a Actor) Reason {
 	return Destroyed
 }
 
-// MirrorTornOff is for repgraph's own cluster. It is for an actor whose last frame has passed elsewhere.
-// If that was before it was spawned here, it does not get another from a node that has torn it off again.
-func (g *Graph) MirrorTornOff(actor facts.Handle, isNew bool) {
+func (g keeper) MirrorTornOff(actor facts.Handle, isNew bool) {
 	a := Actor(actor)
 	if !g.canWrite(a) {
 		return
@@ -189,8 +192,7 @@ func (g *Graph) MirrorTornOff(actor facts.Handle, isNew bool) {
 	}
 }
 
-// GroupIsInUse is for repgraph's own cluster. It reports whether a group has a member, an actor or a veto.
-func (g *Graph) GroupIsInUse(name string) bool {
+func (g keeper) GroupIsInUse(name string) bool {
 	gr := g.groups[name]
 	return gr != nil && gr.conns.Count()+gr.actors.Len()+len(gr.hidden) > 0
 }

@@ -6,12 +6,9 @@ import (
 	"github.com/repgraph/repgraph/internal/facts"
 )
 
-// The exported methods of this file have what a game tells a built-in node reach the gateways'
-// nodes. They are no part of the API.
+// This file passes on to the followers what a game tells a built-in node.
 
-// FollowerOf is for repgraph's own nodes. It returns the graph's followers as one, or nil, and the name by
-// which those know a node. It fails if there is a follower and the node has no name.
-func (g *Graph) FollowerOf(node Node) (f facts.NodeFollower, name string, err error) {
+func (g keeper) FollowerOf(node any) (f facts.NodeFollower, name string, err error) {
 	if len(g.followers) == 0 {
 		return nil, "", nil
 	}
@@ -38,21 +35,15 @@ func (all nodeFollowers) VolumeChanges(node, volume string) {
 	}
 }
 
-// NoteInNode is for repgraph's own nodes. It says that what the game has told one of an actor changes.
-func (g *Graph) NoteInNode(actor facts.Handle) { nodeFollowers(g.followers).NodeChanges(actor) }
+func (g keeper) NoteInNode(actor facts.Handle) { nodeFollowers(g.followers).NodeChanges(actor) }
 
 func (g *Graph) noteRecheck(a Actor, on Conn) {
 	for _, f := range g.followers {
 		f.Rechecks(facts.Handle(a), facts.Handle(on))
 	}
-	if g.rechecks != nil {
-		g.rechecks(facts.Handle(a), facts.Handle(on))
-	}
 }
 
-// MirrorRecheck is for repgraph's own cluster. It has every filter ask again about an actor, or
-// about a connection, or with neither about everything.
-func (g *Graph) MirrorRecheck(actor, on facts.Handle) {
+func (g keeper) MirrorRecheck(actor, on facts.Handle) {
 	switch c := g.conn(Conn(on)); {
 	case c != nil:
 		c.reask = true

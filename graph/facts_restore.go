@@ -25,8 +25,7 @@ func (g *Graph) checkNamedSettings(named []facts.Setting) error {
 	return checkSettings(settings, g.config.TickRate)
 }
 
-// CheckFacts is for repgraph's own saves. It returns an error if an actor cannot have some facts.
-func (g *Graph) CheckFacts(f *facts.Actor) error {
+func (g keeper) CheckFacts(f *facts.Actor) error {
 	if f.Dormancy != "" && !slices.Contains(dormancyNames[:], f.Dormancy) {
 		return fmt.Errorf("%w: there is no dormancy %.40q", ErrUnknown, f.Dormancy)
 	}
@@ -41,10 +40,8 @@ func (g *Graph) CheckFacts(f *facts.Actor) error {
 	return g.checkNamedSettings(f.Settings)
 }
 
-// RestoreFacts is for repgraph's own saves. It gives a new actor facts that have passed
-// [Graph.CheckFacts], and makes the groups that they name. An actor or a connection that
-// they name and that is not there counts as one that has gone.
-func (g *Graph) RestoreFacts(a Actor, f *facts.Actor, handles facts.Handles) error {
+func (g keeper) RestoreFacts(actor facts.Handle, f *facts.Actor, handles facts.Handles) error {
+	a := Actor(actor)
 	if err := g.writable(a); err != nil {
 		return err
 	}
@@ -144,9 +141,8 @@ func (g *Graph) restoreLink(a Actor, c *conn, link facts.Link) error {
 	return errors.Join(errs...)
 }
 
-// RestoreConnFacts is for repgraph's own saves. It gives a connection some facts, and
-// makes the groups that they name. It stays in the groups that it is in.
-func (g *Graph) RestoreConnFacts(on Conn, f *facts.Conn, handles facts.Handles) error {
+func (g keeper) RestoreConnFacts(conn facts.Handle, f *facts.Conn, handles facts.Handles) error {
+	on := Conn(conn)
 	errs := []error{g.SetConnScope(on, Scope(f.Scope)), g.SetBandwidth(on, int(f.Bandwidth))}
 	for _, name := range f.Groups {
 		errs = append(errs, g.AddGroup(name), g.SetMember(on, name, true))

@@ -45,7 +45,6 @@ type Graph struct {
 	// factsWatcher is that of WatchFacts.
 	factsWatcher func(facts.Handle)
 	followers    []facts.Follower
-	rechecks     facts.Rechecks
 	awaited      awaitedTargets
 	recheckAt    Frame // the frame in which every filter asks again about everything
 

@@ -122,7 +122,7 @@ func (n *PerConnection) check(conn graph.Conn, a graph.Actor) error {
 	if !n.graph.Alive(a) {
 		return fmt.Errorf("%v: %w", a, graph.ErrStale)
 	}
-	_, _, err := n.graph.FollowerOf(n.latest())
+	_, _, err := facts.In(n.graph).FollowerOf(n.latest())
 	return err
 }
 
@@ -209,7 +209,7 @@ func (n *PerConnection) grant(conn graph.Conn, a graph.Actor, why reasons) {
 		return
 	}
 	if why&added != 0 {
-		n.graph.NoteInNode(facts.Handle(a))
+		facts.In(n.graph).NoteInNode(facts.Handle(a))
 	}
 	if i := n.find(conn, a); i >= 0 {
 		n.claims[a][i].why |= why
@@ -232,7 +232,7 @@ func (n *PerConnection) revoke(conn graph.Conn, a graph.Actor, why reasons) {
 		return
 	}
 	if claims[i].why&why&added != 0 {
-		n.graph.NoteInNode(facts.Handle(a))
+		facts.In(n.graph).NoteInNode(facts.Handle(a))
 	}
 	claims[i].why &^= why
 	if claims[i].why != 0 {

@@ -77,7 +77,7 @@ func (n *Volume) SetVolume(name string, box spatial.Box) error {
 
 // noteChange is for the gateways, if the graph has any.
 func (n *Volume) noteChange(volume string) error {
-	follower, node, err := n.graph.FollowerOf(n)
+	follower, node, err := facts.In(n.graph).FollowerOf(n)
 	if follower != nil {
 		follower.VolumeChanges(node, volume)
 	}
@@ -173,10 +173,10 @@ func (n *Volume) Assign(a graph.Actor, volumes ...string) error {
 			return err
 		}
 	}
-	if _, _, err := n.graph.FollowerOf(n); err != nil {
+	if _, _, err := facts.In(n.graph).FollowerOf(n); err != nil {
 		return err
 	}
-	n.graph.NoteInNode(facts.Handle(a))
+	facts.In(n.graph).NoteInNode(facts.Handle(a))
 	n.assigned[a] = slices.Clone(volumes)
 	n.place(a)
 	return nil
@@ -312,7 +312,7 @@ func (n *Volume) Notify(e graph.Event) {
 // Close takes every actor out of the node.
 func (n *Volume) Close() {
 	for a := range n.assigned {
-		n.graph.NoteInNode(facts.Handle(a))
+		facts.In(n.graph).NoteInNode(facts.Handle(a))
 	}
 	for a := range n.actors.All() {
 		n.Remove(a)

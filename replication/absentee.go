@@ -99,7 +99,7 @@ func (c *Conn) claim(handle graph.Conn) error {
 	if c.peer.remote == nil {
 		return c.server.Graph().Claim(handle)
 	}
-	c.server.Graph().SetRemote(facts.Handle(handle), true)
+	facts.In(c.server.Graph()).SetRemote(facts.Handle(handle), true)
 	return nil
 }
 

@@ -58,7 +58,7 @@ func (c *Conn) mirrorView(follower *follow.Follower, pawnID ID, view *facts.Conn
 		follower.Reassert(pawnID)
 		s.Report(c.possess(pawn))
 	}
-	return s.Graph().MirrorConnFacts(c.InGraph(), view, follower.Names())
+	return facts.In(s.Graph()).MirrorConnFacts(facts.Handle(c.InGraph()), view, follower.Names())
 }
 
 // mirrorLevel is for one that the game has already allowed.

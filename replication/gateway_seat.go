@@ -230,7 +230,7 @@ func (st *seat) follow(d *relay.Directive, calls []*store.Call) error {
 	case d.Renew:
 		return s.Graph().RenewView(p.handle)
 	case d.Recheck:
-		s.Graph().MirrorRecheck(facts.Handle{}, facts.Handle(p.handle))
+		facts.In(s.Graph()).MirrorRecheck(facts.Handle{}, facts.Handle(p.handle))
 	case d.Receipt != nil:
 		return s.inputs.passOn(p.conn, d.Receipt)
 	}
@@ -254,7 +254,7 @@ func (st *seat) afterFrame() {
 		return
 	}
 	s := u.server
-	u.viewers = s.Graph().AppendViewerPositions(u.viewers[:0], facts.Handle(p.handle))
+	u.viewers = facts.In(s.Graph()).AppendViewerPositions(u.viewers[:0], facts.Handle(p.handle))
 	u.interest.SetViewers(&st.needs, u.viewers, st.scope, u.ranges, s.world.Up(), s.Frame())
 	st.holdView()
 	if st.opening != nil {

@@ -31,6 +31,6 @@ func (st *seat) holdView() {
 		return !game.source.IsLive(relay.WorldKey) || !st.needs.AreMetBy(game.source)
 	}
 	if st.loads.answered < st.loads.asked || slices.ContainsFunc(u.games, lacks) {
-		u.server.Graph().ProlongView(facts.Handle(p.handle), first, renewal)
+		facts.In(u.server.Graph()).ProlongView(facts.Handle(p.handle), first, renewal)
 	}
 }

@@ -279,13 +279,13 @@ func (r *remote) sendView() {
 	if !g.Connected(r.peer.handle) {
 		return
 	}
-	conn, pawn := g.ViewFacts(r.peer.handle, r.exporter)
+	conn, pawn := facts.In(g).ViewFacts(facts.Handle(r.peer.handle), r.exporter)
 	view := r.views.Append(nil, &relay.View{Conn: conn, Pawn: ID(pawn)})
 	if !bytes.Equal(view, r.view) {
 		r.view = view
 		r.direct(relay.Directive{View: view})
 	}
-	if g.TakeRenewal(facts.Handle(r.peer.handle)) {
+	if facts.In(g).TakeRenewal(facts.Handle(r.peer.handle)) {
 		r.direct(relay.Directive{Renew: true})
 	}
 	followed := []graph.Actor{r.peer.conn.pawn.InGraph()}

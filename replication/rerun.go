@@ -114,10 +114,9 @@ func (r *Rerun) play(f *capture.Frame) error {
 		return err
 	}
 	r.follower.Link()
-	for _, recheck := range f.Rechecks {
-		actor, conn := r.follower.Names().Actor(uint64(recheck.Actor)), facts.Handle(r.players.ConnOf(recheck.Player.Name()))
-		if recheck == (capture.Recheck{}) || actor != (facts.Handle{}) || conn != (facts.Handle{}) {
-			s.Graph().MirrorRecheck(actor, conn)
+	for _, player := range f.Rechecked {
+		if conn := facts.Handle(r.players.ConnOf(player.Name())); conn != (facts.Handle{}) {
+			facts.In(s.Graph()).MirrorRecheck(facts.Handle{}, conn)
 		}
 	}
 	defer r.players.leave(f.Leaves)

@@ -177,7 +177,7 @@ func (r *restorer) restoreFacts(h AnyActor, f *savefile.Facts) {
 		h.shareWith(f.SharedWith)
 	}
 	if f.Graph != nil {
-		s.Report(h.errorOf(s.Graph().RestoreFacts(h.InGraph(), f.Graph, r)))
+		s.Report(h.errorOf(facts.In(s.Graph()).RestoreFacts(facts.Handle(h.InGraph()), f.Graph, r)))
 	}
 }
 
@@ -208,7 +208,7 @@ func (r *restorer) restorePlayer(p *savefile.Player) *Conn {
 		}
 		s.Report(c.errorOf(err))
 	}
-	s.Report(c.errorOf(s.Graph().RestoreConnFacts(c.InGraph(), &p.Graph, r)))
+	s.Report(c.errorOf(facts.In(s.Graph()).RestoreConnFacts(facts.Handle(c.InGraph()), &p.Graph, r)))
 	return c
 }
 

@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/repgraph/repgraph/internal/facts"
 	"github.com/repgraph/repgraph/internal/guard"
 	"github.com/repgraph/repgraph/internal/savefile"
 	"github.com/repgraph/repgraph/replication/internal/saving"
@@ -116,7 +117,7 @@ func (s *Server) identified() iter.Seq[*Conn] {
 func (c *Conn) addTo(capture *saving.Capture, name string) {
 	player := savefile.Player{
 		Pawn: uint64(c.Pawn().ID()), Team: savefile.Team{Group: c.team.group},
-		Graph: c.server.Graph().ConnFacts(c.InGraph(), capture),
+		Graph: facts.In(c.server.Graph()).ConnFacts(facts.Handle(c.InGraph()), capture),
 	}
 	if player.Pawn == 0 && reflect.ValueOf(player).IsZero() {
 		return

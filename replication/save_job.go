@@ -102,7 +102,7 @@ func (ss *saves) start(to destination, config SaveConfig, done func(SaveInfo, er
 		job.startWriting()
 		return
 	}
-	ss.server.Graph().WatchFacts(ss.beforeFactsChange)
+	facts.In(ss.server.Graph()).WatchFacts(ss.beforeFactsChange)
 }
 
 func (ss *saves) beforeFactsChange(actor facts.Handle) {
@@ -137,7 +137,7 @@ func (ss *saves) reap() {
 		return isWritten
 	})
 	if g := ss.server.Graph(); g != nil && len(ss.jobs) == 0 && ss.server.shard == nil { // or checkpoints go on
-		g.WatchFacts(nil)
+		facts.In(g).WatchFacts(nil)
 	}
 	for _, job := range written {
 		ss.tell(job)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/repgraph/repgraph/internal/cellmap"
+	"github.com/repgraph/repgraph/internal/facts"
 	"github.com/repgraph/repgraph/internal/feed"
 	"github.com/repgraph/repgraph/internal/introspect"
 	"github.com/repgraph/repgraph/internal/layout/exact"
@@ -105,7 +106,7 @@ func (s *Server) shareWorld(endpoint *feed.Endpoint, config introspect.ShardConf
 	sh.agent.Lease.Build = s.catalog.Build().Number
 	sh.startGhosts()
 	sh.startTerritory()
-	s.Graph().WatchFacts(s.saves.beforeFactsChange)
+	facts.In(s.Graph()).WatchFacts(s.saves.beforeFactsChange)
 	s.shard = sh
 	return sh, nil
 }

@@ -43,8 +43,10 @@ func (ff *familyFinder) find(actor graph.Actor, conn *Conn) (f family) {
 			continue
 		}
 		ff.actors[a], f.actors = true, append(f.actors, o)
-		f.isBusy = f.isBusy || o.IsDying() || g.IsTearingOff(facts.Handle(a))
-		todo = g.AppendRelatives(todo, facts.Handle(a))
+		f.isBusy = f.isBusy || o.IsDying() || facts.In(g).IsTearingOff(facts.Handle(a))
+		for _, relative := range facts.In(g).Relatives(facts.Handle(a)) {
+			todo = append(todo, graph.Actor(relative))
+		}
 		addConn(s.connOrAbsentee(g.Owner(a)))
 		addConn(handleOf(o).possessor())
 	}

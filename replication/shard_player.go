@@ -87,7 +87,8 @@ func (sh *shard) takeStub(name string) *Conn {
 		return sh.named[name] // an absentee, if it is any
 	}
 	g := sh.server.Graph()
-	sh.server.Report(errors.Join(g.SetPawn(c.InGraph(), graph.Actor{}), g.MirrorConnFacts(c.InGraph(), new(facts.Conn), nil)))
+	sh.server.Report(errors.Join(g.SetPawn(c.InGraph(), graph.Actor{}),
+		facts.In(g).MirrorConnFacts(facts.Handle(c.InGraph()), new(facts.Conn), nil)))
 	return c
 }
 
@@ -144,7 +145,7 @@ func (sh *shard) sendAway(c *Conn) {
 	delete(sh.named, c.player)
 	sh.stubs.add(s, c.player, c.InGraph())
 	sh.stubs.recent = append(sh.stubs.recent, recent)
-	s.Graph().SetRemote(facts.Handle(c.InGraph()), false)
+	facts.In(s.Graph()).SetRemote(facts.Handle(c.InGraph()), false)
 }
 
 // encodeLinks returns what the next server of some players needs.

@@ -102,10 +102,6 @@ type Follower interface {
 	Rechecks(actor, conn Handle)
 }
 
-// Rechecks hears that the game has a filter ask again about an actor, about a connection
-// or, if both are zero, about everything.
-type Rechecks func(actor, conn Handle)
-
 // Answers hears what one of the game's predicates has said.
 type Answers func(predicate string, conn, actor Handle, allowed bool)
 

@@ -51,16 +51,12 @@ type player struct {
 func New(world *store.World, g *graph.Graph, setup Setup, linkOf func(graph.Conn) (stats netcore.Stats, away bool)) *Capture {
 	c := &Capture{world: world, graph: g, linkOf: linkOf, frame: Frame{Setup: &setup}}
 	c.actors = export.NewWhole(world, g, c)
-	g.WatchRechecks(c.noteRecheck)
-	g.MirrorRecheck(facts.Handle{}, facts.Handle{}) // for the answers that stand
+	facts.In(g).MirrorRecheck(facts.Handle{}, facts.Handle{}) // for the answers that stand
 	return c
 }
 
 // Stop lets go of the world and the graph.
-func (c *Capture) Stop() {
-	c.actors.Stop()
-	c.graph.WatchRechecks(nil)
-}
+func (c *Capture) Stop() { c.actors.Stop() }
 
 // joined returns nil unless a connection is that of a player who has joined.
 func (c *Capture) joined(conn graph.Conn) *player {
@@ -170,13 +166,10 @@ func (c *Capture) noteSpoke(conn graph.Conn) {
 	}
 }
 
-func (c *Capture) noteRecheck(actor, conn facts.Handle) {
-	recheck := Recheck{Actor: layout.ID(c.actors.ID(actor))}
+// Recheck implements [export.CapturedPlayers].
+func (c *Capture) Recheck(conn store.Handle) {
 	if p := c.joined(graph.Conn(conn)); p != nil {
-		recheck.Player = p.number
-	}
-	if recheck != (Recheck{}) || actor == (facts.Handle{}) && conn == actor {
-		c.frame.Rechecks = append(c.frame.Rechecks, recheck)
+		c.frame.Rechecked = append(c.frame.Rechecked, p.number)
 	}
 }
 
@@ -219,7 +212,7 @@ func (c *Capture) Export() {
 }
 
 func (c *Capture) noteView(p *player) {
-	conn, pawn := c.graph.ViewFacts(p.handle, c.actors)
+	conn, pawn := facts.In(c.graph).ViewFacts(facts.Handle(p.handle), c.actors)
 	view := View{p.number, conn, layout.ID(pawn)}
 	if p.viewChanged = false; !reflect.DeepEqual(view, p.view) {
 		p.view, c.frame.Views = view, append(c.frame.Views, view)

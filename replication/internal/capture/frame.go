@@ -35,7 +35,8 @@ type Frame struct {
 	// Spoke has the players from which a packet came that the server had to ack.
 	Spoke []Player
 
-	Rechecks []Recheck
+	// Rechecked has the players that filters are to ask about again. Other rechecks are among the Actors.
+	Rechecked []Player
 	// Predicates are the names that are first used in this frame. They are numbered from zero.
 	Predicates []string
 	Answers    []Answer
@@ -98,12 +99,6 @@ type Link struct {
 	Away   bool
 	// Unanswered says that the first ack has yet to come, so that there is no round trip to go by.
 	Unanswered bool
-}
-
-// A Recheck is one that the game asked of a filter. With neither an actor nor a player, it is for everything.
-type Recheck struct {
-	Actor  layout.ID
-	Player Player
 }
 
 // An Answer is a predicate's. One that stays the same is repeated only from time to time.

@@ -2,6 +2,7 @@ package export
 
 import (
 	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/facts"
 	"github.com/repgraph/repgraph/replication/internal/relay"
 	"github.com/repgraph/repgraph/replication/internal/store"
 )
@@ -16,6 +17,7 @@ type Whole struct {
 type CapturedPlayers interface {
 	NameOf(store.Handle) string
 	ViewChanges(store.Handle)
+	Recheck(store.Handle)
 }
 
 // NewWhole starts to export a world, with the actors and the tombstones that it has.
@@ -23,7 +25,7 @@ func NewWhole(world *store.World, g *graph.Graph, players CapturedPlayers) *Whol
 	w := new(Whole)
 	w.Exporter = newExporter(world, g, oneFeed{players, w})
 	w.forCapture, w.general.Sites = true, w.vacantSites()
-	w.stops = []func(){world.Subscribe(w.hear), g.FollowFacts(w.Exporter)}
+	w.stops = []func(){world.Subscribe(w.hear), facts.In(g).FollowFacts(w.Exporter)}
 	g.Observe(func(e graph.Event) {
 		if w.Exporter != nil {
 			w.observe(e)
@@ -40,7 +42,6 @@ type oneFeed struct {
 
 func (f oneFeed) OutletOf(store.Handle) *Outlet     { return f.whole.everyone }
 func (oneFeed) Hold(store.Handle, *relay.ActorCall) {}
-func (oneFeed) Recheck(store.Handle)                {}
 
 // Body is [Exporter.Export]. It returns the feed's body, which lasts until the next call.
 func (w *Whole) Body() (body []byte) {

@@ -50,6 +50,7 @@ type Exporter struct {
 	general  relay.WorldNews
 
 	changedVolumes []volumeName
+	sheet          relay.Facts // scratch
 }
 
 // An actor is what an exporter keeps of one.
@@ -100,7 +101,7 @@ func New(world *store.World, g *graph.Graph, players Players, out *feed.Publishe
 	x.out = out
 	world.Subscribe(x.hear)
 	g.Observe(x.observe)
-	g.FollowFacts(x)
+	facts.In(g).FollowFacts(x)
 	return x
 }
 

@@ -169,7 +169,7 @@ func (x *Exporter) refile() {
 			continue
 		}
 		a.wanted = append(a.wanted[:0], f.room...)
-		for _, dependent := range x.graph.Dependents(facts.Handle(a.handle)) {
+		for _, dependent := range facts.In(x.graph).Dependents(facts.Handle(a.handle)) {
 			x.markStale(x.find(store.Handle(dependent)))
 		}
 	}
@@ -237,7 +237,7 @@ func with(set []*Outlet, more ...*Outlet) []*Outlet {
 
 // routeOutlet returns the feed that an actor's route calls for, or nil.
 func (x *Exporter) routeOutlet(a *actor) *Outlet {
-	reach, isRouted := x.graph.RouteReach(facts.Handle(a.handle))
+	reach, isRouted := facts.In(x.graph).RouteReach(facts.Handle(a.handle))
 	tier := max(relay.TierOf(reach), x.filing.lowestTier)
 	switch {
 	case !isRouted:

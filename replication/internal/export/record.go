@@ -75,16 +75,17 @@ func (e *encoder) open(o *store.Object, row shadow.Row) []byte {
 // readFacts notes whether a live actor's facts differ from those last sent, and has its feeds chosen again.
 func (x *Exporter) readFacts(a *actor) {
 	audience, handle := a.o.Audience(), graph.Actor(a.handle)
-	f := relay.Facts{SharedWith: audience.Group, Autonomous: audience.Autonomous, Carrier: a.o.CommittedCarrier()}
+	f := &x.sheet
+	*f = relay.Facts{SharedWith: audience.Group, Autonomous: audience.Autonomous, Carrier: a.o.CommittedCarrier()}
 	f.Nodes = x.readNodeFacts(a)
 	var encoded []byte
-	if x.graph.ReadFacts(handle, &f.Graph, x) || !a.o.IsBare() || f.Nodes != nil {
+	if facts.In(x.graph).ReadFacts(facts.Handle(handle), &f.Graph, x) || !a.o.IsBare() || f.Nodes != nil {
 		f.Graph.Owner = x.Identity(facts.Handle(x.graph.Owner(handle)))
 		f.Graph.OwnerActor, f.Graph.Possessed = 0, false
 		if !x.forCapture { // which may be played under a policy that gives its class another
 			f.Graph.Dormancy = ""
 		}
-		encoded = x.factSheets.Append(nil, new(f))
+		encoded = x.factSheets.Append(nil, f)
 	}
 	if bytes.Equal(encoded, x.noFacts) {
 		encoded = nil
@@ -92,7 +93,7 @@ func (x *Exporter) readFacts(a *actor) {
 	n := a.news
 	n.factsDiffer, a.facts = !bytes.Equal(encoded, a.facts), encoded
 	n.TearsOff = f.Graph.TornOff && !x.graph.IsTornOff(handle)
-	a.staysHeld = x.graph.StaysHeld(facts.Handle(a.handle), int(x.filing.linger)-2)
+	a.staysHeld = facts.In(x.graph).StaysHeld(facts.Handle(a.handle), int(x.filing.linger)-2)
 	if a.ties != nil || f.Graph.Groups != nil || f.Graph.OwnerOnly {
 		a.ownTies().groups, a.ties.ownerOnly = f.Graph.Groups, f.Graph.OwnerOnly
 	}

@@ -57,7 +57,7 @@ func (f *Follower) playEvents(a *actor, e *relay.Events) error {
 		f.report(a, f.graph.Force(a.inGraph()))
 	}
 	if e.Rechecked {
-		f.graph.MirrorRecheck(facts.Handle(a.inGraph()), facts.Handle{})
+		facts.In(f.graph).MirrorRecheck(facts.Handle(a.inGraph()), facts.Handle{})
 	}
 	for _, c := range e.Calls {
 		call, err := c.In(f.world, f.catalog)
@@ -109,7 +109,7 @@ func (f *Follower) playEnds(a *actor, e *relay.Events) {
 	case e.TearsOff:
 		f.report(a, f.graph.TearOff(a.inGraph()))
 	case a.links != nil && a.links.facts != nil && a.links.facts.Graph.TornOff:
-		f.graph.MirrorTornOff(facts.Handle(a.o.Handle()), a.bornIn == f.play)
+		facts.In(f.graph).MirrorTornOff(facts.Handle(a.o.Handle()), a.bornIn == f.play)
 	}
 	if e.Destroyed {
 		f.remove(a)
@@ -146,10 +146,10 @@ func (f *Follower) playWorldNews(news *relay.WorldNews) error {
 		}
 	}
 	if news.Rechecked {
-		f.graph.MirrorRecheck(facts.Handle{}, facts.Handle{})
+		facts.In(f.graph).MirrorRecheck(facts.Handle{}, facts.Handle{})
 	}
 	for _, group := range news.RemovedGroups {
-		if !f.graph.GroupIsInUse(group) { // as it may be for another game server
+		if !facts.In(f.graph).GroupIsInUse(group) { // as it may be for another game server
 			_ = f.graph.RemoveGroup(group) // nothing here may have named it
 		}
 	}

@@ -79,14 +79,14 @@ func (f *Follower) Reassert(id layout.ID) {
 func (f *Follower) Link() {
 	for _, p := range f.records {
 		if p.o != nil && !f.keepsGhosts && f.captured == nil && (p.Events == nil || !p.Events.Destroyed) {
-			f.report(p.actor, f.graph.MirrorDormancy(facts.Handle(p.o.Handle()), graph.Dormancy(p.Dormancy)))
+			f.report(p.actor, facts.In(f.graph).MirrorDormancy(facts.Handle(p.o.Handle()), p.Dormancy))
 		}
 	}
 	stale := slices.DeleteFunc(f.relinks, func(a *actor) bool { return a.o == nil })
 	slices.SortFunc(stale, func(a, b *actor) int { return cmp.Compare(a.o.ID(), b.o.ID()) })
 	for _, a := range stale { // first, so that there is never a cycle on the way
 		sheet := a.factsInForce()
-		f.graph.DropOtherParents(a.inGraph(), sheet.Graph.DependsOn, f.Names())
+		facts.In(f.graph).DropOtherParents(facts.Handle(a.inGraph()), sheet.Graph.DependsOn, f.Names())
 		if carrier := a.o.Carrier(); carrier != nil && carrier.ID() != sheet.Carrier {
 			f.report(a, f.host.Mount(a.o, nil))
 		}
@@ -128,9 +128,9 @@ func (f *Follower) link(a *actor) {
 		errs = append(errs, f.graph.AddGroup(sheet.SharedWith))
 	}
 	if f.captured != nil {
-		errs = append(errs, f.graph.MirrorOwnDormancy(facts.Handle(a.o.Handle()), sheet.Graph.Dormancy))
+		errs = append(errs, facts.In(f.graph).MirrorOwnDormancy(facts.Handle(a.o.Handle()), sheet.Graph.Dormancy))
 	}
-	errs = append(errs, f.graph.MirrorFacts(a.inGraph(), &sheet.Graph, names), f.linkNodes(a, sheet.Nodes, names))
+	errs = append(errs, facts.In(f.graph).MirrorFacts(facts.Handle(a.inGraph()), &sheet.Graph, names), f.linkNodes(a, sheet.Nodes, names))
 	if audience := a.o.Audience(); audience.Group != sheet.SharedWith || audience.Autonomous != sheet.Autonomous {
 		f.host.SetAudience(a.o, store.Audience{Owner: audience.Owner, Group: sheet.SharedWith, Autonomous: sheet.Autonomous})
 	}

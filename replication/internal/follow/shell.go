@@ -28,13 +28,13 @@ func (f *Follower) letGoIfUnheld(a *actor) {
 		return
 	}
 	handle := facts.Handle(a.o.Handle())
-	if f.keepsGhosts || !f.graph.StaysHeld(handle, int(relay.LingerFrames(f.graph.TickRate()))-2) {
+	if f.keepsGhosts || !facts.In(f.graph).StaysHeld(handle, int(relay.LingerFrames(f.graph.TickRate()))-2) {
 		f.withdraw(a)
 		return
 	}
 	a.isShell, f.shells.fresh = true, append(f.shells.fresh, a)
 	a.mirror.Reset() // its struct may yet be changed here, as it gets off a carrier
-	f.graph.Park(handle, true)
+	facts.In(f.graph).Park(handle, true)
 	f.relink(a)
 }
 
@@ -42,7 +42,7 @@ func (f *Follower) letGoIfUnheld(a *actor) {
 func (f *Follower) wake(a *actor) {
 	if a.isShell {
 		a.isShell = false
-		f.graph.Park(facts.Handle(a.o.Handle()), false)
+		facts.In(f.graph).Park(facts.Handle(a.o.Handle()), false)
 		f.relink(a)
 		f.relinkNaming(name{actor: a.o.ID()})
 		if f.shells.held != nil {
@@ -53,7 +53,7 @@ func (f *Follower) wake(a *actor) {
 
 func (f *Follower) withdraw(a *actor) {
 	a.o.LeaveSite()
-	f.graph.Withdraw(facts.Handle(a.o.Handle()))
+	facts.In(f.graph).Withdraw(facts.Handle(a.o.Handle()))
 	f.remove(a)
 }
 

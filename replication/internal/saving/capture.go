@@ -110,7 +110,7 @@ func (c *Capture) TakeActor(o *store.Object) {
 	c.Actors++
 	c.graphFacts = facts.Actor{}
 	a := graph.Actor(o.Handle())
-	inGraph := c.host.Graph.ReadLastingFacts(a, &c.graphFacts, c)
+	inGraph := facts.In(c.host.Graph).ReadLastingFacts(facts.Handle(a), &c.graphFacts, c)
 	if !inGraph && o.IsBare() && o.Key() == nil {
 		c.record.Facts = c.record.Facts[:0]
 		c.add(o, layout.Ptr{})

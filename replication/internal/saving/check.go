@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/repgraph/repgraph/internal/facts"
 	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/internal/savefile"
 	"github.com/repgraph/repgraph/internal/wire"
@@ -88,7 +89,7 @@ func (c *checker) checkObject(o *Object) error {
 		return err
 	}
 	if f.Graph != nil {
-		if err := c.host.Graph.CheckFacts(f.Graph); err != nil {
+		if err := facts.In(c.host.Graph).CheckFacts(f.Graph); err != nil {
 			return err
 		}
 	}
