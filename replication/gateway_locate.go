@@ -16,12 +16,12 @@ import (
 // home dies, or if a player that was handed over is not heard of.
 //
 //	searching ──▶ joining ──welcome──▶ at home ──moves to──▶ moving ──adopt──▶ at home
-//	    ▲                                 │ its home dies       │ nobody adopts it
-//	    └─────────────────────────────────┴─────────────────────┘
+//	    ▲            │ it is elsewhere    │ its home dies       │ nobody adopts it
+//	    └────────────┴────────────────────┴─────────────────────┘
 
 // A search is one round of asking.
 type search struct {
-	serial  uint64
+	query   relay.Query
 	askedAt time.Duration
 	no      []feed.ID
 }
@@ -32,15 +32,23 @@ const (
 	adoptPatience = 2 * time.Second
 )
 
-// loseHome has the seat search, unless its client has gone.
+// loseHome is for a home that may have taken the seat's join.
 func (st *seat) loseHome() {
+	if !st.hasLeft && !st.peer.joined && st.search == nil {
+		st.home = nil
+		st.peer.end(netcore.Reason{Code: netcore.Unavailable, Text: "the game server has gone"})
+		return
+	}
+	st.startSearch()
+}
+
+// startSearch does so unless the seat's client has gone.
+func (st *seat) startSearch() {
 	u := st.upstream
 	st.home, st.movedAt = nil, 0
 	switch {
 	case st.hasLeft:
 		delete(u.seats, st.number)
-	case !st.peer.joined && st.search == nil && st.outbox.Last() > 0: // its join may have happened
-		st.peer.end(netcore.Reason{Code: netcore.Unavailable, Text: "the game server has gone"})
 	case st.search == nil:
 		st.search, u.searching = new(search), append(u.searching, st)
 	}
@@ -52,7 +60,7 @@ func (st *seat) goOnSearching() (done bool) {
 	if st.search == nil || p.isEnded() {
 		return true
 	}
-	query := relay.Query{Serial: st.search.serial + 1, Player: p.conn.player}
+	query := relay.Query{Serial: st.search.query.Serial + 1, Player: p.conn.player}
 	if !p.joined {
 		query.Identity = p.from.Identity
 	}
@@ -63,11 +71,11 @@ func (st *seat) goOnSearching() (done bool) {
 	hasAsked := len(u.games) >= len(u.shared.Members) &&
 		!slices.ContainsFunc(u.games, func(game *gameServer) bool { return !slices.Contains(st.search.no, game.source.ID) })
 	if u.shared.Era == 0 || isStranger || hasAsked && !u.isRecovering() {
-		st.settleAt(u.entryFor(st))
+		st.settleAt(u.entryFor(st), nil)
 		return st.search == nil
 	}
-	if now := u.gateway.time.now; (st.search.serial == 0 || now-st.search.askedAt > searchRound) && !u.isRecovering() {
-		*st.search = search{serial: query.Serial, askedAt: now}
+	if now := u.gateway.time.now; (st.search.query.Serial == 0 || now-st.search.askedAt > searchRound) && !u.isRecovering() {
+		*st.search = search{query: query, askedAt: now}
 		for _, game := range u.games {
 			game.mailer.Add(relay.Item{Seat: st.number, Query: &query})
 		}
@@ -106,22 +114,22 @@ func compareBools(a, b bool) int {
 
 func (st *seat) takeAnswer(from *gameServer, answer relay.Answer) {
 	switch {
-	case st.search == nil || answer.Serial != st.search.serial || answer.Passing:
+	case st.search == nil || answer.Serial != st.search.query.Serial || answer.Passing:
 	case answer.Has:
-		st.settleAt(from)
+		st.settleAt(from, &st.search.query)
 	default:
 		st.search.no = append(st.search.no, from.source.ID)
 	}
 }
 
 // settleAt ends a search with a join, under a new number, ahead of what the client has said meanwhile.
-func (st *seat) settleAt(home *gameServer) {
+func (st *seat) settleAt(home *gameServer, found *relay.Query) {
 	if home == nil {
 		return
 	}
 	u, p := st.upstream, st.peer
 	waiting := st.outbox.Waiting()
-	join := &relay.Join{From: p.from, Build: p.build, Rejoin: p.rejoin}
+	join := &relay.Join{From: p.from, Build: p.build, Rejoin: p.rejoin, Found: found}
 	if p.joined {
 		join.Rejoin, join.Goes = nil, &relay.GoesOn{
 			Player: p.conn.player, Origin: p.out.Origin(), Calls: st.calls.latest, LastCommand: st.commands.latest,

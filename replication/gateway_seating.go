@@ -52,7 +52,7 @@ func (u *upstream) askToJoin(p *peer) {
 	p.seat = &seat{upstream: u, peer: p}
 	p.deadline = max(p.deadline, u.server.time.now+u.server.config.Timeout)
 	u.register(p.seat)
-	p.seat.loseHome()
+	p.seat.startSearch()
 }
 
 func (u *upstream) register(st *seat) {
@@ -176,6 +176,8 @@ func (game *gameServer) dismiss(head *relay.Directives) {
 	for i := range head.List {
 		switch d, st := &head.List[i], game.seats[head.List[i].Seat]; {
 		case st == nil || st.home != game:
+		case d.Elsewhere:
+			st.startSearch()
 		case d.MovesTo != 0:
 			st.movedAt = game.gateway.time.now + 1 // never zero
 			st.moveTo(game.game(d.MovesTo))

@@ -105,6 +105,7 @@ func (l *callLog) release(tag uint64) {
 
 // resendCalls is for a new seat, whose client has had or will have so many. The log must have the rest.
 func (r *remote) resendCalls(had uint64) {
+	r.isRestored = false
 	for _, call := range r.calls.sent[had-r.calls.arrived:] {
 		r.seat.directCall(call)
 	}

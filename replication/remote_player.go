@@ -26,6 +26,8 @@ type remote struct {
 	*gateways
 	peer *peer
 	seat *remoteSeat // nil between gateways
+	// heardAt is when its last gateway last spoke of it, if that was to this server.
+	heardAt time.Duration
 
 	calls       callLog
 	view        []byte // as last sent
@@ -48,6 +50,12 @@ const rejoinGrace = 30 * time.Second
 
 // join takes a seat's first item.
 func (g *gateways) join(seat *remoteSeat, j *relay.Join) {
+	if j.Found != nil && !g.answer(seat.number, j.Found).Has { // it has since been handed over
+		seat.direct(relay.Directive{Elsewhere: true})
+		seat.hasMoved = true
+		seat.vacate()
+		return
+	}
 	roster := &g.server.roster
 	var t *ticket
 	if j.Rejoin != nil {
@@ -112,6 +120,9 @@ func (r *remote) rejoin(seat *remoteSeat, j *relay.Join) bool {
 	if !p.isEnded() { // the server may not have noticed that its gateway has gone
 		r.leaveSeat(netcore.Reason{Code: netcore.Broken, Text: "the client has a new gateway"})
 	}
+	if r.isRestored { // its log has the calls since
+		r.calls.arrived = j.Rejoin.Calls
+	}
 	if p.isEnded() || !r.calls.noteArrived(j.Rejoin.Calls) {
 		return false
 	}
@@ -122,6 +133,9 @@ func (r *remote) rejoin(seat *remoteSeat, j *relay.Join) bool {
 	p.conn.lags = nil
 	p.askForLags(p.roster.rewound...)
 	p.sendProofs()
+	if sh := r.server.shard; sh != nil && sh.hasRolledBackSince(r.heardAt) {
+		p.post(wire.Rollback{}.Message(), "the news of a rollback")
+	}
 	r.resendCalls(j.Rejoin.Calls)
 	p.noteBack(j.From)
 	return true
@@ -169,7 +183,7 @@ func (r *remote) unseat() {
 		return
 	}
 	r.seat.vacate()
-	r.seat = nil
+	r.seat, r.heardAt = nil, r.seat.heardAt
 	r.refile()
 	r.takeSights(&relay.Sights{Unseen: slices.Sorted(maps.Keys(r.sees))})
 }

@@ -198,6 +198,10 @@ func (sh *shard) followMap(m *cellmap.Map, revision uint64) {
 	if before == nil || !slices.Equal(before.Owners, m.Owners) || !slices.Equal(before.Members, m.Members) {
 		sh.territory.change()
 	}
+	if before != nil && m.RolledBack > sh.recovery.rolledBack {
+		sh.recovery.rolledBackAt = sh.server.time.now
+	}
+	sh.recovery.rolledBack = max(sh.recovery.rolledBack, m.RolledBack)
 	sh.ledger.Forget(m.Round, m.Lists)
 	maps.DeleteFunc(sh.read, func(id feed.ID, _ uint64) bool { return !m.Lists(id) })
 	sh.reportDeaths()
@@ -384,7 +388,7 @@ func (sh *shard) shared() *relay.Shared {
 	m := sh.worldMap
 	shared := &relay.Shared{
 		Era: m.Era, Revision: sh.revision, Generation: m.Generation, Draining: sh.draining || !sh.agent.Lease.Ready,
-		Recovered: max(m.Recovered, sh.recovery.restored), RolledBack: max(m.RolledBack, sh.recovery.rolledBack),
+		Recovered: max(m.Recovered, sh.recovery.restored), RolledBack: sh.recovery.rolledBack,
 	}
 	for _, member := range m.Members {
 		shared.Members = append(shared.Members, member.ID)

@@ -119,7 +119,7 @@ func (sh *shard) noteGone(name string) {
 func (sh *shard) playerNote(c *Conn) handover.Player {
 	note := handover.Player{Name: sh.nameOf(c), From: c.Peer(), Build: c.Build(), Absentee: !c.peer.joined, LastCommand: c.peer.order.Handled()}
 	if c.peer.joined {
-		note.Data = sh.server.handovers.packConn(c)
+		note.Origin, note.Ticket, note.Data = c.peer.out.Origin(), c.peer.resume.ticket.export(), sh.server.handovers.packConn(c)
 	}
 	return note
 }
@@ -170,12 +170,9 @@ func (sh *shard) readLinks(cargo *handover.Cargo) ([]handover.Link, error) {
 func (r *remote) link() handover.Link {
 	p, s := r.peer, r.server
 	link := handover.Link{
-		Origin: p.out.Origin(), Levels: p.out.LoadedLevels(), LevelsHeard: p.levelsHeard, Commands: p.order.State(),
+		Levels: p.out.LoadedLevels(), LevelsHeard: p.levelsHeard, Commands: p.order.State(),
 		CallsArrived: r.calls.arrived, Calls: r.calls.sent, HeldCalls: r.calls.held, Heard: s.shard.broadcasts.heardBy(r),
 		Lags: p.conn.lags, Stats: r.stats, IsRestored: r.isRestored,
-	}
-	if t := p.resume.ticket; t != nil {
-		link.Proofs = t.proofs
 	}
 	if r.seat != nil {
 		link.Gateway, link.Seat, link.Taken = r.seat.session.gateway, r.seat.number, r.seat.taken
@@ -204,7 +201,6 @@ func (sh *shard) admit(note *handover.Player, link *handover.Link, epoch uint64)
 		return nil
 	}
 	p := r.peer
-	p.out.SetOrigin(min(link.Origin, s.Frame()-1))
 	r.setLevels(link.Levels)
 	p.levelsHeard, r.stats, r.heard, r.isRestored = link.LevelsHeard, link.Stats, link.Heard, link.IsRestored
 	p.order = link.Commands.Order(func(call int) bool { return call >= 0 && call < len(s.catalog.Calls) && s.catalog.Calls[call].Command })
@@ -213,7 +209,6 @@ func (sh *shard) admit(note *handover.Player, link *handover.Link, epoch uint64)
 	}
 	p.conn.lags = link.Lags
 	r.calls = newCallLog(link.CallsArrived, link.Calls, link.HeldCalls)
-	p.resume.ticket = s.roster.resumes.tickets.adopt(p, link.Proofs)
 	r.direct(relay.Directive{Adopt: &relay.Adopt{Epoch: epoch, Calls: r.calls.count()}})
 	if link.AwayFor > 0 || seat == nil {
 		p.deadline = s.time.now + cmp.Or(link.AwayFor, p.grace())
@@ -229,6 +224,8 @@ func (sh *shard) admitRemote(seat *remoteSeat, note *handover.Player) *remote {
 	if !sh.server.roster.admit(r.peer) {
 		return nil
 	}
+	r.peer.out.SetOrigin(min(note.Origin, sh.server.Frame()-1))
+	r.peer.resume.ticket = sh.server.roster.resumes.tickets.adopt(r.peer, note.Ticket)
 	r.showAgain()
 	return r
 }
@@ -280,11 +277,10 @@ func (sh *shard) goOn(seat *remoteSeat, j *relay.Join) {
 		r.endSeat(relay.End{Reason: netcore.Reason{Code: netcore.Broken, Text: "the client has a new seat"}, Served: true})
 		r.seat, seat.remote = seat, r
 		r.showAgain()
-	} else if r = sh.admitRemote(seat, &handover.Player{Name: goes.Player, From: j.From, Build: j.Build}); r == nil {
+	} else if r = sh.admitRemote(seat, &handover.Player{Name: goes.Player, From: j.From, Build: j.Build, Origin: goes.Origin}); r == nil {
 		return
 	}
 	p := r.peer
-	p.out.SetOrigin(min(goes.Origin, s.Frame()-1))
 	r.setLevels(goes.Levels)
 	p.levelsHeard = goes.LevelsHeard
 	p.order.GoOnFrom(goes.LastCommand)
@@ -293,11 +289,12 @@ func (sh *shard) goOn(seat *remoteSeat, j *relay.Join) {
 	} else if !r.calls.reaches(goes.Calls) {
 		r.calls = newCallLog(goes.Calls, nil, r.calls.held)
 	}
-	r.isRestored = false
-	r.resendCalls(goes.Calls)
 	if p.resume.ticket == nil {
 		p.issueTicket()
+	} else if r.isRestored {
+		p.sendProofs()
 	}
+	r.resendCalls(goes.Calls)
 	if isKnown {
 		p.noteBack(j.From)
 	} else {

@@ -16,8 +16,20 @@ type recovery struct {
 	reported uint64 // the last generation
 	reports  map[feed.ID]*handover.Report
 	retryAt  time.Duration
-	// These are the last generations that this server has restored as their heir, and in which work was lost.
-	restored, rolledBack uint64
+	// restored is the last generation that this server has restored as its heir.
+	restored uint64
+	// rolledBack is the last in which any server's work was lost, and rolledBackAt is when this one learned that.
+	rolledBack   uint64
+	rolledBackAt time.Duration
+}
+
+// hasRolledBackSince reports whether a client that has had no gateway since about a time may have missed
+// the news of a rollback. One that is sure to have had a gateway then is not told twice.
+func (sh *shard) hasRolledBackSince(at time.Duration) bool {
+	s := sh.server
+	const reportTime = 2 * time.Second
+	earliest := s.time.now - s.config.Timeout - max(s.config.Grace, rejoinGrace)
+	return sh.recovery.rolledBackAt > max(at-reportTime, earliest, 0)
 }
 
 func (r *recovery) take(from feed.ID, report *handover.Report) {
@@ -78,7 +90,7 @@ func (sh *shard) recover() {
 	sh.agent.DropFetched()
 	r.restored, r.reports, sh.checkpoints.dueAt = m.Generation, nil, 0
 	if m.LosesWork() {
-		r.rolledBack = m.Generation
+		r.rolledBack, r.rolledBackAt = m.Generation, s.time.now
 	}
 	sh.stats.Recoveries++
 }
@@ -142,6 +154,8 @@ func (sh *shard) restoreCargo(choice handover.Choice, loaded *saving.Loaded) {
 			return sh.admit(note, &links[i], receipt.Epoch)
 		case note.Absentee || newEra && note.From.Identity != "":
 			return sh.admitAbsentee(note)
+		case newEra:
+			note.Ticket = nil
 		}
 		return sh.admitRestored(note)
 	})

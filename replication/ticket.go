@@ -2,20 +2,21 @@ package replication
 
 import (
 	"crypto/rand"
-	"crypto/subtle"
+	"crypto/sha256"
 	"slices"
 	"time"
 
 	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/netcore"
+	"github.com/repgraph/repgraph/replication/internal/handover"
 )
 
-// A ticket has the proofs with which one connection can be resumed. The client holds several,
+// A ticket knows the proofs with which one connection can be resumed. The client holds several,
 // and uses the next on each new link. So each works once, and a link that dies before the
-// client has heard its answer costs only one.
+// client has heard its answer costs only one. The ticket keeps only their hashes, which are safe to store.
 type ticket struct {
 	name     ticketName
-	proofs   []wire.Proof // those that are unused, oldest first
+	hashes   [][sha256.Size]byte // of those that are unused, oldest first
 	identity string
 
 	peer *peer // nil once the connection has ended
@@ -53,24 +54,35 @@ func (b *ticketBook) open(p *peer) *ticket {
 	return t
 }
 
-// adopt returns the ticket that has some proofs from another server, or nil if there are none.
-func (b *ticketBook) adopt(p *peer, proofs []wire.Proof) *ticket {
-	if len(proofs) == 0 {
+// maxHashes leaves room for the proofs that a client may still hold from before some rollbacks.
+const maxHashes = 4 * wire.MaxProofs
+
+// export returns what another game server needs to adopt a ticket. It takes nil.
+func (t *ticket) export() *handover.Ticket {
+	if t == nil {
 		return nil
 	}
-	t := &ticket{name: ticketName(proofs[0][:]), proofs: proofs[:min(len(proofs), wire.MaxProofs)], peer: p, identity: p.from.Identity}
+	return &handover.Ticket{Name: t.name, Hashes: slices.Clone(t.hashes)}
+}
+
+// adopt returns a ticket from another server as one of this book's. It takes nil.
+func (b *ticketBook) adopt(p *peer, from *handover.Ticket) *ticket {
+	if from == nil {
+		return nil
+	}
+	t := &ticket{name: from.Name, hashes: from.Hashes[max(len(from.Hashes)-maxHashes, 0):], peer: p, identity: p.from.Identity}
 	b.byName[t.name] = t
 	return t
 }
 
-// refill replaces the proofs that have been used, and returns the new ones.
-func (b *ticketBook) refill(t *ticket) []wire.Proof {
-	added := make([]wire.Proof, wire.MaxProofs-len(t.proofs))
+// refill replaces the proofs that have been used, and returns the new ones, which are at least so many.
+func (b *ticketBook) refill(t *ticket, least int) []wire.Proof {
+	added := make([]wire.Proof, max(wire.MaxProofs-len(t.hashes), least))
 	for i := range added {
 		n := copy(added[i][:], t.name[:])
 		b.random(added[i][n:])
+		t.hashes = append(t.hashes, sha256.Sum256(added[i][:]))
 	}
-	t.proofs = append(t.proofs, added...)
 	return added
 }
 
@@ -80,11 +92,11 @@ func (b *ticketBook) redeem(proof wire.Proof, identity string) *ticket {
 	if t == nil || t.identity != identity {
 		return nil
 	}
-	at := slices.IndexFunc(t.proofs, func(own wire.Proof) bool { return subtle.ConstantTimeCompare(own[:], proof[:]) == 1 })
+	at := slices.Index(t.hashes, sha256.Sum256(proof[:]))
 	if at < 0 {
 		return nil
 	}
-	t.proofs = slices.Delete(t.proofs, 0, at+1)
+	t.hashes = slices.Delete(t.hashes, 0, at+1)
 	return t
 }
 

@@ -110,7 +110,7 @@ func (p *player) checkDisconnect(why error) {
 		r.reached["disconnect"]++
 	}
 	clear(p.shown)
-	if p.ends > 0 && !r.hasRestarted() && (r.deaths == 0 || !r.hasLostAGateway()) {
+	if p.ends > 0 && !r.hasRestarted() && countOf(p.joins) == len(p.joins) { // or no checkpoint may have had it
 		r.note(failover, "%s is disconnected: %v", p.name, why)
 	}
 }

@@ -38,6 +38,7 @@ func (f *Follower) Finish() error {
 	f.records, f.exits, f.ended, f.news = f.records[:0], nil, nil, nil
 	f.play++
 	f.expireUnclaimed()
+	f.gone.expire(f.world.Frame())
 	f.sweepShells()
 	f.Link() // those that have become shells
 	return errors.Join(errs...)
@@ -126,6 +127,7 @@ func (f *Follower) remove(a *actor) {
 		f.unindex(a)
 	}
 	delete(f.actors, a.o.ID())
+	f.rememberEpoch(a.o.ID(), a.epoch)
 	f.host.Destroy(a.o)
 	*a = actor{}
 }

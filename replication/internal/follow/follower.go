@@ -45,6 +45,7 @@ type Follower struct {
 	namedBy     nameIndex
 	shells      shells
 	unclaimed   []unclaimed // in order of their frames
+	gone        lastEpochs
 	keepsGhosts bool
 	captured    []*schema.Class // by number, as the bits were written; nil unless it plays a capture
 
@@ -200,9 +201,12 @@ func (f *Follower) playWhole(from *heldFeed, e relay.Entry) error {
 	}
 	a := f.actors[r.ID]
 	switch {
-	case e.Kind == relay.Notice && (a == nil || !a.isShell && a.source != nil || r.Epoch < a.epoch):
+	case e.Kind == relay.Notice && a == nil:
+		f.rememberEpoch(r.ID, r.Epoch)
 		return nil
-	case a == nil && f.keepsGhosts && f.world.Find(r.ID) != nil, a != nil && r.Epoch < a.epoch:
+	case e.Kind == relay.Notice && (!a.isShell && a.source != nil || r.Epoch < a.epoch):
+		return nil
+	case a == nil && (r.Epoch < f.gone.byID[r.ID] || f.keepsGhosts && f.world.Find(r.ID) != nil), a != nil && r.Epoch < a.epoch:
 		return f.mute(from, e.Slot, r)
 	case a == nil:
 		if a, err = f.create(r); err != nil {

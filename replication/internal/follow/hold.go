@@ -1,9 +1,7 @@
 package follow
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/repgraph/repgraph/internal/feed"
@@ -105,13 +103,6 @@ func (f *Follower) Unfollow(source *Source, key feed.Key) {
 		a := held.members[len(held.members)-1]
 		a.release(held)
 		f.exits = append(f.exits, a)
-	}
-}
-
-// UnfollowAll is [Follower.Unfollow] for each of a source's feeds.
-func (f *Follower) UnfollowAll(source *Source) {
-	for _, key := range slices.SortedFunc(maps.Keys(source.feeds), cmp.Compare) {
-		f.Unfollow(source, key)
 	}
 }
 

@@ -19,6 +19,39 @@ type unclaimed struct {
 	until uint64
 }
 
+// lastEpochs has those of the actors that a follower has lately let go of. A source that is late may
+// yet have one enter as it was before a handover, and nobody would then tell of it again.
+type lastEpochs struct {
+	byID  map[layout.ID]uint64
+	queue []lastEpoch // in order of their frames
+}
+
+type lastEpoch struct {
+	id           layout.ID
+	epoch, until uint64
+}
+
+// rememberEpoch does so for longer than a source can be late.
+func (f *Follower) rememberEpoch(id layout.ID, epoch uint64) {
+	l := &f.gone
+	if epoch <= l.byID[id] {
+		return
+	}
+	if l.byID == nil {
+		l.byID = map[layout.ID]uint64{}
+	}
+	frames := uint64(2*feed.HistoryTime.Seconds()) * uint64(f.graph.TickRate())
+	l.byID[id], l.queue = epoch, append(l.queue, lastEpoch{id, epoch, f.world.Frame() + frames})
+}
+
+func (l *lastEpochs) expire(frame uint64) {
+	for ; len(l.queue) > 0 && l.queue[0].until <= frame; l.queue = l.queue[1:] {
+		if last := l.queue[0]; l.byID[last.id] == last.epoch {
+			delete(l.byID, last.id)
+		}
+	}
+}
+
 // mute takes an enter from a source that is not the actor's writer.
 func (f *Follower) mute(from *heldFeed, slot uint32, r *relay.Record) error {
 	muted := from.source.slots.get(slot)

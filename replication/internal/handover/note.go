@@ -1,6 +1,7 @@
 package handover
 
 import (
+	"crypto/sha256"
 	"time"
 
 	"github.com/repgraph/repgraph/internal/feed"
@@ -57,7 +58,16 @@ type Player struct {
 	Absentee bool
 	// LastCommand is the last that has run.
 	LastCommand uint64
-	Data        []byte
+	// Origin is the frame before its first.
+	Origin uint64
+	Ticket *Ticket
+	Data   []byte
+}
+
+// A Ticket lets a server tell the proofs with which a client rejoins, and lets nobody make one.
+type Ticket struct {
+	Name   [8]byte
+	Hashes [][sha256.Size]byte
 }
 
 // An Offer hands a cargo over.
@@ -75,7 +85,6 @@ type Link struct {
 	Seat    relay.Seat
 	Taken   uint64 // of the seat's items
 
-	Origin      uint64
 	Levels      []wire.Level
 	LevelsHeard uint64
 	Commands    receive.OrderState
@@ -91,7 +100,6 @@ type Link struct {
 	// IsRestored says that it comes from a checkpoint, and that its gateway has yet to find it.
 	IsRestored bool
 
-	Proofs []wire.Proof
 	// AwayFor is what is left of its grace, if it is away.
 	AwayFor time.Duration
 	Stats   netcore.Stats

@@ -39,6 +39,8 @@ type Directive struct {
 	// MovesTo is the game server that is being offered the player.
 	MovesTo feed.ID
 	Adopt   *Adopt
+	// Elsewhere refuses a join for a player that was found here, and has since gone. No later item has been taken.
+	Elsewhere bool
 }
 
 // A Welcome lets a client join.

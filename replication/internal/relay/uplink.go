@@ -65,6 +65,8 @@ type Join struct {
 	Build  uint32
 	Rejoin *wire.Rejoin
 	Goes   *GoesOn
+	// Found is the query to which the server said yes, if it did.
+	Found *Query
 }
 
 // GoesOn is for a client that has stayed with its gateway while its game server was lost. It has what
@@ -120,7 +122,7 @@ func (it *Item) size() int {
 	n := len(it.Message) + len(it.Payload)
 	switch {
 	case it.Join != nil:
-		n += fixed + len(it.Join.From.Address) + len(it.Join.From.Identity)
+		n += 2*fixed + len(it.Join.From.Address) + 2*len(it.Join.From.Identity)
 		for i := 0; it.Join.Goes != nil && i < len(it.Join.Goes.Levels); i++ {
 			n += len(it.Join.Goes.Levels[i].Name) + 8
 		}
