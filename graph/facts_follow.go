@@ -101,6 +101,9 @@ func (g keeper) RouteReach(actor facts.Handle) (reach float64, isRouted bool) {
 func (g keeper) StaysHeld(actor facts.Handle, frames int) bool {
 	stays := func(s *Settings) bool { return s.Keep || s.CloseFrames > frames }
 	a := &g.actors[actor.Index]
+	if x := g.extrasOf(Actor(actor)); x != nil && len(x.subscribers) > 0 { // they may keep it by earlier settings
+		return true
+	}
 	if a.is(overridden) {
 		for _, o := range g.details[actor.Index].extras.overrides.byConn {
 			if stays(&o.resolved) {

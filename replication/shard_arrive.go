@@ -95,7 +95,7 @@ func (sh *shard) unload(choice handover.Choice, loaded *saving.Loaded, epoch uin
 	}
 	for _, note := range choice.Actors {
 		if h, ok := s.Actor(note.ID); ok && !h.IsGhost() && !choice.Outdated[note.ID] {
-			sh.exporter.Linger(h.o.Root().Handle(), note.Feeds)
+			sh.exporter.Linger(h.o.Root().Handle(), note.Feeds, note.StaysHeld)
 			s.handovers.unpackActor(h, note.Data)
 		}
 	}

@@ -155,7 +155,9 @@ func (sh *shard) offer(d *departure) {
 	leaving := Handover{Conns: slices.DeleteFunc(slices.Clone(d.conns), func(c *Conn) bool { return !c.peer.joined })}
 	for _, o := range d.actors {
 		leaving.Actors = append(leaving.Actors, handleOf(o))
-		offer.Actors = append(offer.Actors, handover.Actor{ID: o.ID(), Data: hooks.packActor(handleOf(o)), Feeds: sh.exporter.FeedsOf(o.Handle())})
+		offer.Actors = append(offer.Actors, handover.Actor{
+			ID: o.ID(), Data: hooks.packActor(handleOf(o)), Feeds: sh.exporter.FeedsOf(o.Handle()), StaysHeld: sh.exporter.StaysHeld(o.Handle()),
+		})
 		if ghost := sh.exporter.Ghost(o.Handle()); ghost != nil && !sh.draining {
 			ghosts = append(ghosts, ghost)
 		}

@@ -35,6 +35,9 @@ type object struct {
 
 func (o *object) String() string { return fmt.Sprintf("%s %d", o.class.name, o.id) }
 
+// isDetached is false of nil.
+func (o *object) isDetached() bool { return o != nil && o.detachedAt != 0 }
+
 func (o *object) isWithin(outer *object) bool {
 	return o == outer || o != nil && o.parent.isWithin(outer)
 }

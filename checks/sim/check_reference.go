@@ -12,6 +12,9 @@ func linkOf(replica replication.AnyReplica, o *object) replication.ID {
 
 // onLink is the notification of a replica's reference.
 func (p *player) onLink(replica replication.AnyReplica) {
+	if known, entered := p.entered[replica]; entered && known == nil && p.objects[replica.ID()].isDetached() {
+		return // it has entered for a call, with its last state
+	}
 	st, known := p.stayOf(replica, "notification"), p.entered[replica]
 	id := linkOf(replica, known)
 	p.notified[replica] = id

@@ -58,9 +58,9 @@ func (x *Exporter) Arrive(handle store.Handle, epoch uint64) {
 
 // Linger has an actor that has arrived enter the feeds that it was in, if only to leave them. Whoever had
 // it by those then hears of it, wherever it goes next.
-func (x *Exporter) Linger(handle store.Handle, keys []feed.Key) {
+func (x *Exporter) Linger(handle store.Handle, keys []feed.Key, staysHeld bool) {
 	if a := x.find(handle); a != nil {
-		x.newsOf(a).wasIn = keys
+		x.newsOf(a).wasIn, a.staysHeld = keys, a.staysHeld || staysHeld
 	}
 }
 
@@ -79,6 +79,9 @@ func (x *Exporter) FeedsOf(handle store.Handle) (keys []feed.Key) {
 	}
 	return keys
 }
+
+// StaysHeld reports whether a client may have an actor that no feed has.
+func (x *Exporter) StaysHeld(handle store.Handle) bool { return x.find(handle).staysHeld }
 
 // Ghost returns an actor's whole record, or nil if it is of no kind that has ghosts.
 func (x *Exporter) Ghost(handle store.Handle) []byte {

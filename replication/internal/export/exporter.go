@@ -66,7 +66,8 @@ type actor struct {
 	isDropped bool
 	isInNodes bool // the game may have told a node of it
 	stale     bool // its feeds must be chosen again
-	// staysHeld says that a client may have it for longer than it lingers in a feed.
+	// staysHeld says that a client may have it for longer than it lingers in a feed. A copy that
+	// has been kept outlasts the setting, so this never ends.
 	staysHeld bool
 
 	square [2]float64 // if there are borders
@@ -92,7 +93,6 @@ type news struct {
 	dormancyChanged bool
 	hasArrived      bool
 	wasIn           []feed.Key // on its last server
-	wasHeld         bool       // it has had staysHeld at any time in the frame
 }
 
 // New starts to export a world, with the actors that it has.
@@ -141,7 +141,7 @@ func (x *Exporter) find(handle store.Handle) *actor {
 
 func (x *Exporter) newsOf(a *actor) *news {
 	if a.news == nil {
-		a.news = &news{wasHeld: a.staysHeld}
+		a.news = new(news)
 		x.news = append(x.news, a)
 	}
 	return a.news
@@ -372,7 +372,7 @@ func (x *Exporter) writeNews(a *actor) {
 		}
 		return whole
 	}
-	if (n.wasHeld && n.factsDiffer || (n.wasHeld || n.hasArrived) && n.Destroyed) && a.placeIn(x.everyone) == nil {
+	if (a.staysHeld && n.factsDiffer || (a.staysHeld || n.hasArrived) && n.Destroyed) && a.placeIn(x.everyone) == nil {
 		x.write(x.everyone, relay.Notice, a.slot, encoded())
 	}
 	if x.isLive(a) {

@@ -172,6 +172,9 @@ func (x *Exporter) refile() {
 		for _, dependent := range facts.In(x.graph).Dependents(facts.Handle(a.handle)) {
 			x.markStale(x.find(store.Handle(dependent)))
 		}
+		for _, rider := range a.o.Riders() { // one that is torn off is no dependent
+			x.markStale(x.find(rider.Handle()))
+		}
 	}
 	f.stale = nil
 }

@@ -93,7 +93,7 @@ func (x *Exporter) readFacts(a *actor) {
 	n := a.news
 	n.factsDiffer, a.facts = !bytes.Equal(encoded, a.facts), encoded
 	n.TearsOff = f.Graph.TornOff && !x.graph.IsTornOff(handle)
-	a.staysHeld = facts.In(x.graph).StaysHeld(facts.Handle(a.handle), int(x.filing.linger)-2)
+	a.staysHeld = a.staysHeld || facts.In(x.graph).StaysHeld(facts.Handle(a.handle), int(x.filing.linger)-2)
 	if a.ties != nil || f.Graph.Groups != nil || f.Graph.OwnerOnly {
 		a.ownTies().groups, a.ties.ownerOnly = f.Graph.Groups, f.Graph.OwnerOnly
 	}

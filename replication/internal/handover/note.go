@@ -48,6 +48,8 @@ type Actor struct {
 	Data []byte
 	// Feeds are the public ones that it was in.
 	Feeds []feed.Key
+	// StaysHeld says that a client may have it though no feed does.
+	StaysHeld bool
 }
 
 // A Player is what goes with one besides its save.

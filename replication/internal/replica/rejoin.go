@@ -1,6 +1,7 @@
 package replica
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"slices"
@@ -28,7 +29,7 @@ func (s *session) askToRejoin(a *attempt) {
 		s.pass.Proofs = s.pass.Proofs[1:]
 	}
 	s.ticket, s.view.isRebuilding = wire.Ticket{}, true // from now on it could not resume
-	a.session, a.shown = newSession(c, s.link, s.server), proof
+	a.session, a.shown, a.request = newSession(c, s.link, s.server), proof, nil
 	a.uplink.addMessage(wire.Rejoin{Proof: proof, Calls: s.calls}.Message())
 	a.greet()
 }
@@ -44,11 +45,17 @@ func (c *Client) speaker() *session {
 	return c.session
 }
 
-// sendHello is send for a session that has yet to hear whether it has rejoined.
-func (s *session) sendHello() {
-	_ = s.flow.Tick(s.client.now) // the attempt has a deadline of its own
-	s.flow.Release(s.flow.Settled())
-	s.uplink.send(s.client.now)
+// sendHello is send for a session that has yet to hear whether it has rejoined. That reads no acks, so it
+// would find a loss only by time-outs that double. It keeps its first packet as the request to repeat.
+func (a *attempt) sendHello() {
+	now := a.client.now
+	_ = a.flow.Tick(now) // the attempt has a deadline of its own
+	a.flow.Release(a.flow.Settled())
+	if a.request != nil {
+		a.uplink.send(now)
+	} else if a.uplink.sendPacket(now) {
+		a.request, a.askAt = bytes.Clone(a.uplink.packet), now+askInterval
+	}
 }
 
 // firstMessage returns the kind of the server's first, if one of the packets has it.

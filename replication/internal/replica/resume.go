@@ -135,14 +135,14 @@ func (s *session) resumeOn(link netcore.Link) *attempt {
 
 // ask sends the request of a session that is away, if it is due.
 func (s *session) ask() {
-	if s.absence == nil {
+	if s.absence == nil || s.absence.attempt == nil {
 		return
 	}
-	switch a, now := s.absence.attempt, s.client.now; {
-	case a == nil:
-	case a.session != s:
+	a, now := s.absence.attempt, s.client.now
+	if a.session != s {
 		a.sendHello()
-	case now >= a.askAt:
+	}
+	if a.request != nil && now >= a.askAt {
 		a.askAt = now + askInterval
 		s.link.Send(a.request)
 	}

@@ -134,31 +134,40 @@ func (u *uplink) send(now time.Duration) {
 		return
 	}
 	u.expire(now)
-	for !u.flow.Paused() && u.buckets.Packets.Fits(u.limits.Packets, 1, now) && u.buckets.Bytes.Fits(u.limits.Bytes, netcore.MaxPacket, now) {
-		u.packet = u.flow.Start(u.packet[:0])
-		u.payload.Reset()
-		if u.flow.Writable() {
-			u.inputs.write(&u.payload, now)
-			u.fill(netcore.MaxPacket-len(u.packet), now)
-		}
-		room, path := 0, wire.BucketLimit(u.flow.Rate(), 0, 4*netcore.MaxPacket)
-		if u.flow.Waiting() > 0 && u.path.Fits(path, netcore.MaxPacket, now) {
-			room = netcore.MaxPacket
-		}
-		if u.payload.Len() == 0 && room == 0 && !u.flow.Due(now) {
-			break
-		}
-		u.packet, _ = u.flow.Finish(append(u.packet, u.payload.Data()...), room, now)
-		if room > 0 { // or unreliable commands, which it does not hold back, could keep it full for good
-			u.path.Take(path, len(u.packet), now)
-		}
-		u.link.Send(u.packet)
-		u.buckets.Packets.Take(u.limits.Packets, 1, now)
-		u.buckets.Bytes.Take(u.limits.Bytes, len(u.packet), now)
+	for more := true; more; {
+		more = u.sendPacket(now)
 	}
 	for i := len(u.queue) - 1; i >= 0 && u.queue[i].expires == 0; i-- {
 		u.queue[i].expires = now + unreliableWait
 	}
+}
+
+// sendPacket reports whether there was cause and allowance for one.
+func (u *uplink) sendPacket(now time.Duration) bool {
+	if u.flow.Paused() || !u.buckets.Packets.Fits(u.limits.Packets, 1, now) || !u.buckets.Bytes.Fits(u.limits.Bytes, netcore.MaxPacket, now) {
+		return false
+	}
+	u.packet = u.flow.Start(u.packet[:0])
+	u.payload.Reset()
+	if u.flow.Writable() {
+		u.inputs.write(&u.payload, now)
+		u.fill(netcore.MaxPacket-len(u.packet), now)
+	}
+	room, path := 0, wire.BucketLimit(u.flow.Rate(), 0, 4*netcore.MaxPacket)
+	if u.flow.Waiting() > 0 && u.path.Fits(path, netcore.MaxPacket, now) {
+		room = netcore.MaxPacket
+	}
+	if u.payload.Len() == 0 && room == 0 && !u.flow.Due(now) {
+		return false
+	}
+	u.packet, _ = u.flow.Finish(append(u.packet, u.payload.Data()...), room, now)
+	if room > 0 { // or unreliable commands, which it does not hold back, could keep it full for good
+		u.path.Take(path, len(u.packet), now)
+	}
+	u.link.Send(u.packet)
+	u.buckets.Packets.Take(u.limits.Packets, 1, now)
+	u.buckets.Bytes.Take(u.limits.Bytes, len(u.packet), now)
+	return true
 }
 
 // expire drops the unreliable commands that have waited too long, and all of
