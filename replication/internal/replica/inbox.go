@@ -68,7 +68,7 @@ func (s *session) applyInbox() {
 	c, in := s.client, &s.inbox
 	s.arriving.advance(c.now, c.TickRate())
 	s.advanceTimeline()
-	newest, obsolete, done := s.newest, in.obsolete(uint64(c.TickRate()/2+1)), 0
+	newestPayload, obsolete, done := s.newestPayload, in.obsolete(uint64(c.TickRate()/2+1)), 0
 	timeUp := func() bool { return false }
 	if c.config.TimeLimit > 0 && in.closed == nil {
 		deadline := c.config.Now().Add(c.config.TimeLimit)
@@ -85,8 +85,11 @@ func (s *session) applyInbox() {
 		}
 	}
 	in.drop(done)
-	if s.newest != newest {
+	// A snapshot may have been long on its way, so it can start the clock but not correct it.
+	if !s.arriving.set && s.newest > 0 {
 		s.arriving.observe(s.newest, c.TickRate())
+	} else if s.newestPayload != newestPayload {
+		s.arriving.observe(s.newestPayload, c.TickRate())
 	}
 	s.losses.roundTrip = s.flow.RTT()
 	s.advanceTimeline()
@@ -127,7 +130,7 @@ func (s *session) applyPacket(packet []byte, obsolete uint64) error {
 		s.end(err)
 		return nil
 	}
-	s.newest = max(s.newest, state.Frame)
+	s.newestPayload = max(s.newestPayload, state.Frame)
 	s.losses.add(p.Seq, s.frameOf(state), len(state.records))
 	s.applyState(state)
 	for data, ok := s.flow.NextFragmented(); ok && s.isOpen(); data, ok = s.flow.NextFragmented() {
@@ -188,7 +191,7 @@ func (s *session) takeLargeCall(fragmented payload, size int) {
 }
 
 func (s *session) applyState(p payload) {
-	s.settled = max(s.settled, p.Settled)
+	s.newest, s.settled = max(s.newest, p.Frame), max(s.settled, p.Settled)
 	if len(p.records) > 0 {
 		s.client.world.height = p.Height
 	}

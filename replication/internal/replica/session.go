@@ -48,6 +48,7 @@ type standing struct {
 	welcomed, complete bool
 	origin             uint64 // the server's frame before the connection's first
 	newest             uint64 // counts from there
+	newestPayload      uint64 // the same, without snapshots
 	clock              wire.GameClock
 	earlierClock       wire.GameClock // before the last change of tick rate
 	arriving           frameClock

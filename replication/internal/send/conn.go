@@ -26,6 +26,7 @@ type Conn struct {
 	origin    uint64 // the frame before its first
 	joined    bool
 	left      bool // the driver no longer knows it
+	hasClock  bool // it has acked a payload
 	owesSites bool // siteNews has some left to send
 	firstView
 	renewal       *renewal // nil unless its view is being renewed

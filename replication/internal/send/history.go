@@ -94,7 +94,9 @@ func (w *worker) settle(c *Conn) {
 
 func (w *worker) settlePacket(c *Conn, p *sentPacket) {
 	records, acked := &c.history.records, c.flow.Acked(p.seq)
-	if !acked {
+	if acked {
+		c.hasClock = true
+	} else {
 		w.stats.PacketsLost++
 	}
 	for ; records.head != p.recordsEnd; records.head++ {

@@ -88,14 +88,15 @@ func (w *worker) ship(c *Conn, room int) {
 	w.out.Reset()
 }
 
-// clockInterval is the longest that a client goes without the frame number.
+// clockInterval is the longest that a client goes without the frame number. Until it has
+// acked one, its clock may not have started, and every packet has that.
 const clockInterval = 500 * time.Millisecond
 
 // finish sends the frame's last state, then messages and snapshots, or at least
 // an ack or a keep-alive if one is due.
 func (w *worker) finish(c *Conn, budget int) {
 	now := w.sender.now
-	clockDue := c.joined && now-c.lastPayloadAt >= clockInterval
+	clockDue := c.joined && (!c.hasClock || now-c.lastPayloadAt >= clockInterval)
 	if w.headerSize != 0 && w.out.Len() == w.bare && !clockDue {
 		w.headerSize = 0 // it was started for nothing
 		w.out.Reset()

@@ -76,6 +76,7 @@ namespace Repgraph
             foreach (Symbol symbol in symbols) world.Placements.Hear(symbol.Key, symbol.Id);
             if (record == null) return;
             settled = Math.Max(settled, header.Settled);
+            Timeline.NoteSnapshot(header.Frame);
             world.Orphans.CloseIfSucceeded(record);
             if (record.Kind == RecordKind.Call) TakeCall(record.Call, record.Channel);
             else world.Apply(record, header);

@@ -31,7 +31,7 @@ namespace Repgraph
         /// <summary>The present one, and that before the last change of tick rate.</summary>
         private Epoch? epoch, earlier;
         private double delay, advancedAt;
-        private long observed;
+        private long newestPayload, observed;
 
         public Timeline(double fixedDelay) => FixedDelay = fixedDelay;
 
@@ -68,14 +68,19 @@ namespace Repgraph
         /// <summary>Takes a packet. For one with no frame it estimates that, since the server sends it at least twice a second.</summary>
         public void NotePacket(long number, long frame, int records)
         {
-            Newest = Math.Max(Newest, frame);
+            (Newest, newestPayload) = (Math.Max(Newest, frame), Math.Max(newestPayload, frame));
             Losses.Add(number, frame > 0 ? frame : Math.Min(Clock.Frame, Newest + Clock.TickRate / 2.0), records);
         }
 
-        /// <summary>Comes after them.</summary>
+        /// <summary>A snapshot may have been long on its way, so it can start the clock but not correct it.</summary>
+        public void NoteSnapshot(long frame) => Newest = Math.Max(Newest, frame);
+
+        /// <summary>Comes after a frame's packets.</summary>
         public void EndFrame(double roundTrip)
         {
-            if (Newest != observed) Clock.Observe(observed = Newest);
+            if (!Clock.Started && Newest > 0) Clock.Observe(Newest);
+            else if (newestPayload != observed) Clock.Observe(newestPayload);
+            observed = newestPayload;
             Losses.RoundTrip = roundTrip;
             Advance();
         }

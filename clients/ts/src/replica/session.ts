@@ -52,8 +52,9 @@ export class Session implements Receiver {
   private rejoined = false;
   /** It has ended for the game, though its link may linger. */
   private finished = false;
-  /** These two count from the origin. */
+  /** These count from the origin. */
   private newest = 0;
+  private newestPayload = 0;
   private settled = 0;
   /** Counts its Level messages. */
   private levelsTold = 0;
@@ -88,8 +89,8 @@ export class Session implements Receiver {
 
   /** Goes on with the connection that another had. Frames count from the same origin, so all that is drawn goes on. */
   takeOver(old: Session): void {
-    const { origin, newest, requests, calls } = old;
-    Object.assign(this, { origin, newest, requests, calls, welcomed: true, rejoined: true });
+    const { origin, newest, newestPayload, requests, calls } = old;
+    Object.assign(this, { origin, newest, newestPayload, requests, calls, welcomed: true, rejoined: true });
     this.resumption.takeOver(old.resumption);
     this.uplink.takeOver(old.uplink);
     this.view.takeOver(old.view);
@@ -182,7 +183,7 @@ export class Session implements Receiver {
 
   /** Applies packets until there are none, or `timeLimit` milliseconds are up. */
   receive(timeLimit: number): void {
-    const { inbox, newest } = this;
+    const { inbox, newestPayload } = this;
     const { clock } = this.world;
     const { timeline } = this.world.smoother;
     const start = clock.now();
@@ -209,7 +210,9 @@ export class Session implements Receiver {
     }
     inbox.drop(done);
     if (!this.ending) this.requests.expire(start);
-    if (this.newest !== newest) clock.observe(this.newest);
+    // A snapshot may have been long on its way, so it can start the clock but not correct it.
+    if (!clock.started && this.newest > 0) clock.observe(this.newest);
+    else if (this.newestPayload !== newestPayload) clock.observe(this.newestPayload);
     timeline.losses.roundTrip = this.flow.roundTrip.mean;
     timeline.advance();
   }
@@ -268,8 +271,8 @@ export class Session implements Receiver {
     const { world, flow } = this;
     const { records, count, receipt } = this.decoder;
     const fragmented = flow.accept(packet, number);
-    this.newest = Math.max(this.newest, header.frame);
-    this.settled = Math.max(this.settled, header.settled);
+    this.newestPayload = Math.max(this.newestPayload, header.frame);
+    this.takeHeader(header);
     world.smoother.timeline.notePacket(number, header.frame, count);
     for (let i = 0; this.rejoined && i < count; i++) world.closeSucceeded(records[i]);
     let hasCalls = false;
@@ -291,12 +294,18 @@ export class Session implements Receiver {
     return true;
   }
 
+  private takeHeader({ frame, settled }: Header): void {
+    this.newest = Math.max(this.newest, frame);
+    this.settled = Math.max(this.settled, settled);
+    this.world.smoother.timeline.noteFrame(frame);
+  }
+
   private takeLargeRecord(reader: BitReader): void {
     const { world } = this;
     const { header, symbols, record } = this.decoder.readLargeRecord(reader);
     for (const { placed } of symbols) world.hearOf(placed);
     if (!record) return;
-    this.settled = Math.max(this.settled, header.settled);
+    this.takeHeader(header);
     world.closeSucceeded(record);
     if (record.kind === RecordKind.call) this.takeCall(record.channel, record.call);
     else world.apply(record, header);

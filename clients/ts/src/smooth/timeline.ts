@@ -45,10 +45,14 @@ export class Timeline {
     if (this.started) this.drawn = Math.max(this.drawn, this.timeAt(drawn));
   }
 
+  /** Takes the frame of a payload or a snapshot. */
+  noteFrame(frame: number): void {
+    this.newest = Math.max(this.newest, frame);
+  }
+
   /** Takes a packet. For one with no frame it estimates that, since the server sends it at least twice a second. */
   notePacket(number: number, frame: number, records: number): void {
     const { clock } = this;
-    this.newest = Math.max(this.newest, frame);
     this.losses.add(number, frame || Math.min(clock.frame, this.newest + clock.tickRate / 2), records);
   }
 
