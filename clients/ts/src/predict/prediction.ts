@@ -1,7 +1,8 @@
 import type { InputFrame } from "../input/inputs.ts";
 import { isPlayed } from "../input/predicted.ts";
+import type { InputName, InputOf } from "../replica/api.ts";
 import { ReplicaClass } from "../replica/class.ts";
-import type { Client, InputName, InputOf } from "../replica/client.ts";
+import type { Client } from "../replica/client.ts";
 import type { ReplicaObject } from "../replica/object.ts";
 import type { Frozen, Replica } from "../replica/replica.ts";
 import type { SchemaTypes } from "../schema.ts";

@@ -1,4 +1,4 @@
-import type { InputName } from "../replica/client.ts";
+import type { InputName } from "../replica/api.ts";
 import type { ReplicaObject } from "../replica/object.ts";
 import type { Frozen, Replica } from "../replica/replica.ts";
 import type { SchemaTypes } from "../schema.ts";
