@@ -2,9 +2,11 @@ package replay_test
 
 import (
 	"bytes"
+	"fmt"
 	"math"
 	"os"
 	"testing"
+	"time"
 
 	"github.com/repgraph/repgraph/replay"
 	"github.com/repgraph/repgraph/replication"
@@ -69,5 +71,24 @@ func TestAnglesVectorsQuatsAndArraysAreRecordedAsFormat1FirstDid(t *testing.T) {
 	for r := range last.client.Replicas() {
 		v := r.State().(*vane)
 		want(t, [2]any{v.Wind, v.Dials}, [2]any{[3]float64{4, 4, 4}, [6]uint16{0, 2, 0, 2, 0, 2}})
+	}
+}
+
+type almanac struct {
+	Dawn  time.Time
+	Tides []time.Time
+}
+
+// The committed file was recorded when a time was described as a custom type. It must never change.
+func TestTheTimesOfAFormat1ReplayStillPlay(t *testing.T) {
+	schema := replication.NewSchema("weather")
+	replication.NewClass[almanac](schema, "Almanac")
+	last := watch(schema, must(os.ReadFile("testdata/format1-time.replay"))).playToEnd()
+	check(t, last.Err())
+	want(t, last.client.Stats().Replicas, 1)
+	for r := range last.client.Replicas() {
+		a := r.State().(*almanac)
+		want(t, a.Dawn.Format(time.RFC3339Nano), "2030-01-01T07:30:00.000000005+01:00")
+		want(t, fmt.Sprint(a.Tides), "[2030-01-01 07:30:00.000000005 +0000 UTC 0001-01-01 00:00:00 +0000 UTC]")
 	}
 }

@@ -25,6 +25,9 @@ type binaryCodec interface {
 
 type deltaReader interface{ ReadReplicaDelta(b []byte) error }
 
+// timeCodec is the name of the codec of a [time.Time], and the kind that describes one.
+const timeCodec = "time"
+
 // A Codec is the methods by which a type encodes itself.
 type Codec struct {
 	Name        string // "replica", "binary" or "time"
@@ -80,7 +83,7 @@ func codecOf(t reflect.Type) (*Codec, error) {
 	switch {
 	case self.Implements(reflect.TypeFor[replicaCodec]()):
 	case t == reflect.TypeFor[time.Time]():
-		c.Name = "time"
+		c.Name = timeCodec
 	case t.Implements(reflect.TypeFor[binaryCodec]()):
 		return nil, fmt.Errorf("%s.UnmarshalBinary has a value receiver, so what it reads is lost; give it a pointer receiver", t)
 	case self.Implements(reflect.TypeFor[binaryCodec]()):
@@ -290,7 +293,7 @@ func (n *Node) equalCustom(a, b unsafe.Pointer, fault *CodecFault) bool {
 // detachCustom copies a value through its codec, which is all that knows its
 // insides. A value that does not survive the trip stays as it is.
 func (n *Node) detachCustom(p unsafe.Pointer, fault *CodecFault) {
-	if n.Codec.Name == "time" || n.Type == reflect.TypeFor[opaque]() { // what those point to never changes
+	if n.Codec.Name == timeCodec || n.Type == reflect.TypeFor[opaque]() { // what those point to never changes
 		return
 	}
 	b, err := n.Codec.append(nil, p)

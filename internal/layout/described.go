@@ -35,7 +35,7 @@ func DescribedFields(d Description) ([]Field, error) {
 			f.Form = FormPosition
 		case fd.Update == "elements" && (n.Kind == KindSlice || n.Key != nil):
 			f.Form = FormCollection
-		case fd.Update == "deltas" && n.Kind == KindCustom:
+		case fd.Update == "deltas" && fd.Type.Kind == KindCustom.String():
 			f.Form = FormChain
 		case fd.Update != "":
 			return nil, InField(fd.Name, errDescription)
@@ -105,7 +105,11 @@ func describedNode(d *TypeDescription, depth int) (n *Node, err error) {
 		return nil, errDescription
 	}
 	n = &Node{Length: d.Length, Limit: d.Limit, Axes: d.Axes, MinBits: MinVarintBits}
-	for n.Kind.String() != d.Kind {
+	kind := d.Kind
+	if kind == timeCodec {
+		kind = KindCustom.String()
+	}
+	for n.Kind.String() != kind {
 		n.Kind++
 		if n.Kind > KindCustom {
 			return nil, fmt.Errorf("there is no kind %q", d.Kind)
@@ -122,7 +126,7 @@ func describedNode(d *TypeDescription, depth int) (n *Node, err error) {
 			return nil, errDescription
 		}
 	case KindCustom:
-		n.Codec = &Codec{Name: d.Codec, Zero: d.Zero}
+		n.Codec = d.codec()
 	}
 	switch n.Kind {
 	case KindStruct:

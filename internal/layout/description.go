@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"time"
 )
 
 // A Description is all that a decoder needs to know of a layout, fit for JSON.
@@ -26,7 +27,7 @@ type FieldDescription struct {
 
 // A TypeDescription describes the encoding of a value.
 type TypeDescription struct {
-	// Kind is the name of a [Kind].
+	// Kind is the name of a [Kind], or "time", which in a node is a custom type.
 	Kind string `json:"kind"`
 	// Bits is the width of a number, or of one component of a quat. It is 0 for a varint.
 	Bits int `json:"bits,omitempty"`
@@ -50,7 +51,8 @@ type TypeDescription struct {
 	Limit int `json:"limit,omitempty"`
 	// Weight is that of each element in a command, if it is more than its type implies.
 	Weight int64 `json:"weight,omitempty"`
-	// Codec is "replica", "binary" or "time".
+	// Codec labels a custom type's format: "replica" or "binary". In replays of format 1, a time is
+	// a custom type with the codec "time".
 	Codec string `json:"codec,omitempty"`
 	// Zero is the encoding of a custom type's zero value.
 	Zero []byte `json:"zero,omitempty"`
@@ -114,12 +116,29 @@ func (n *Node) describe() *TypeDescription {
 	case KindQuat:
 		d.Bits = s.componentBits()
 	case KindCustom:
-		d.Codec = n.Codec.Name
-		if zero, err := n.Codec.append(nil, n.Alloc()); err == nil { // a failure is reported where the codec is used
-			d.Zero = zero
-		}
+		n.describeCodec(d)
 	}
 	return d
+}
+
+func (n *Node) describeCodec(d *TypeDescription) {
+	if n.Codec.Name == timeCodec {
+		d.Kind = timeCodec
+		return
+	}
+	d.Codec = n.Codec.Name
+	if zero, err := n.Codec.append(nil, n.Alloc()); err == nil { // a failure is reported where the codec is used
+		d.Zero = zero
+	}
+}
+
+// codec undoes describeCodec.
+func (d *TypeDescription) codec() *Codec {
+	if d.Kind == timeCodec || d.Codec == timeCodec {
+		zero, _ := appendTime(nil, time.Time{}) // it is in UTC
+		return &Codec{Name: timeCodec, Zero: zero}
+	}
+	return &Codec{Name: d.Codec, Zero: d.Zero}
 }
 
 // describeBound returns one end of a raw float's range, or "" if that is its type's own.

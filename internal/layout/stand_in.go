@@ -73,7 +73,8 @@ func (n *Node) label(d *TypeDescription, command bool) {
 		n.Axes = slices.Clone(d.Axes)
 	}
 	if n.Codec != nil {
-		n.Codec.Name, n.Codec.Zero = d.Codec, d.Zero
+		described := d.codec()
+		n.Codec.Name, n.Codec.Zero = described.Name, described.Zero
 	}
 	for i := range n.Members {
 		n.Members[i].Name = d.Fields[i].Name

@@ -69,8 +69,8 @@ export interface SchemaDescription {
  * dates), which the client can compare and copy. What a method throws while decoding is a fault of that field or call.
  */
 export interface Codec<T> {
-  /** Returns the counterpart of the Go type's zero value. */
-  zero(): T;
+  /** Returns the zero value. By default, that is decoded from the bytes which the schema gives for it. */
+  zero?(): T;
   decode(bytes: Uint8Array): T;
   /** Needed for a command's argument, and for the state of a placed actor. */
   encode?(value: T): Uint8Array;

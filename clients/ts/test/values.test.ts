@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { BitReader, Malformed } from "../src/bits/reader.ts";
 import { BitWriter } from "../src/bits/writer.ts";
-import type { TypeDescription } from "../src/schema.ts";
+import type { Codecs, TypeDescription } from "../src/schema.ts";
 import { compile } from "../src/values/compile.ts";
 import { Layout } from "../src/values/layout.ts";
 import { copy } from "../src/values/plain.ts";
@@ -90,7 +90,7 @@ test("a received value that is written back is no change", () => {
 });
 
 test("a received time keeps its zone and nanoseconds until it is set", () => {
-  const type = { kind: "custom", codec: "time", limit: 16 };
+  const type = { kind: "time", limit: 16 };
   const sent = new BitWriter().bytes(Uint8Array.of(1, 0, 0, 0, 14, 224, 0, 0, 0, 0, 0, 0, 7, 0, 60));
   const date = copy(read(type, sent) as Date);
   assert.deepEqual(write(type, date).data, sent.data);
@@ -98,8 +98,16 @@ test("a received time keeps its zone and nanoseconds until it is set", () => {
   assert.deepEqual(read(type, write(type, date)), new Date(5));
 });
 
-test("a custom value that the server could never encode is zero", () => {
-  const type = { kind: "custom", codec: "time", limit: 16 };
+test("a custom type's zero is the one that the schema gives, unless its codec has its own", () => {
+  const type = { kind: "custom", codec: "replica", limit: 16, zero: "AQID" };
+  const zeroWith = (codecs: Codecs) => compile(type, "Colour", codecs).zero();
+  assert.deepEqual(zeroWith({}), Uint8Array.of(1, 2, 3));
+  assert.equal(zeroWith({ Colour: { decode: (bytes) => bytes.join() } }), "1,2,3");
+  assert.equal(zeroWith({ Colour: { decode: (bytes) => bytes.join(), zero: () => "black" } }), "black");
+});
+
+test("a time that the server could never encode is zero", () => {
+  const type = { kind: "time", limit: 16 };
   assert.deepEqual(read(type, new BitWriter().uvar(0)), compile(type, "", {}).zero());
   assert.throws(() => read(type, new BitWriter().bytes(Uint8Array.of(9))), Malformed);
 });

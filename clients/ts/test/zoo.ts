@@ -4,7 +4,6 @@ import { withCodecs } from "./zoo.gen.ts";
 const text = (bytes: Uint8Array) => new TextDecoder().decode(bytes);
 
 const diary: Codec<string> = {
-  zero: () => "",
   decode: text,
   encode: (value) => new TextEncoder().encode(value),
   applyDelta: (old, delta) => (delta[0] ? old : "") + text(delta.subarray(1)),

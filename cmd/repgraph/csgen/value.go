@@ -37,7 +37,9 @@ func (g *generator) valueOf(t *layout.TypeDescription, name string) value {
 	case "ref":
 		return plain("long")
 	case "bytes", "custom":
-		return plain(cmp.Or(map[string]string{"time": "System.DateTimeOffset"}[t.Codec], "System.ReadOnlyMemory<byte>"))
+		return plain("System.ReadOnlyMemory<byte>")
+	case "time":
+		return plain("System.DateTimeOffset")
 	case "position", "vector", "quat":
 		return g.vectorOf(t)
 	case "struct":

@@ -49,12 +49,19 @@ func (g *generator) typeOf(t *layout.TypeDescription, path string) string {
 		return sequenceOf(g.typeOf(t.Elem, path), t.Length)
 	case "map", "list":
 		return fmt.Sprintf("Map<%s, %s>", g.typeOf(t.Key, path), g.typeOf(t.Elem, path))
+	case "time":
+		return g.decoded(path, "Date")
 	case "custom":
-		g.codecs = append(g.codecs, outline.Quote(path))
-		return fmt.Sprintf("Decoded<C, %s, %s>", outline.Quote(path), cmp.Or(map[string]string{"time": "Date"}[t.Codec], "Uint8Array"))
+		return g.decoded(path, "Uint8Array")
 	}
 	g.err = cmp.Or(g.err, outline.UnknownKind(path, t.Kind))
 	return "unknown"
+}
+
+// decoded returns the type of a value for which the game may give a codec.
+func (g *generator) decoded(path, otherwise string) string {
+	g.codecs = append(g.codecs, outline.Quote(path))
+	return fmt.Sprintf("Decoded<C, %s, %s>", outline.Quote(path), otherwise)
 }
 
 // isExact reports whether a JavaScript number holds an integer and all nearer zero.

@@ -47,7 +47,7 @@ namespace Repgraph
         public TypeDescription(Json type, bool prune)
         {
             Codec = type["codec"].Text;
-            string kind = Codec == "time" ? Codec : type["kind"].Text;
+            string kind = type["kind"].Text;
             Kind = (Kind)Array.IndexOf(KindNames, kind);
             if (Kind < 0) throw new FormatException($"a type is of the kind \"{kind}\", which this client lacks; update it");
             Bits = (int)type["bits"].Whole(0, 64);

@@ -93,7 +93,7 @@ function isSound(type: TypeDescription): boolean {
     case "custom":
       return typeof zero === "string";
     default:
-      return ["bool", "string", "bytes", "name", "ref"].includes(kind);
+      return ["bool", "string", "bytes", "name", "ref", "time"].includes(kind);
   }
 }
 

@@ -1,8 +1,8 @@
 import type { Codecs, TypeDescription } from "../schema.ts";
 import { array, dictionary, optional, slice, struct } from "./containers.ts";
-import { custom, rawCodec, timeCodec } from "./custom.ts";
+import { custom, rawCodec, timeCodec, zeroTime } from "./custom.ts";
 import { angle, bool, float, integer, stepped } from "./numbers.ts";
-import { bytes, name, ref, string } from "./text.ts";
+import { bytes, fromBase64, name, ref, string } from "./text.ts";
 import type { ValueType } from "./type.ts";
 import { Position, quat, vector } from "./vectors.ts";
 
@@ -55,8 +55,10 @@ function build(type: TypeDescription, path: string, codecs: Codecs) {
     case "map":
     case "list":
       return dictionary(limit, inner("key"), inner("elem"));
+    case "time":
+      return custom(limit, codecs[path] ?? timeCodec, zeroTime);
     case "custom":
-      return custom(limit, codecs[path] ?? (type.codec === "time" ? timeCodec : rawCodec));
+      return custom(limit, codecs[path] ?? rawCodec, fromBase64(type.zero ?? ""));
     default:
       throw new TypeError(`${path} is of the kind "${type.kind}", which this client lacks; update it`);
   }

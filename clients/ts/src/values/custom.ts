@@ -4,20 +4,21 @@ import { dateSources } from "./plain.ts";
 import { bytes } from "./text.ts";
 import { check, type ValueType } from "./type.ts";
 
-export function custom(limit: number, codec: Codec<unknown>): ValueType {
+export function custom(limit: number, codec: Codec<unknown>, encodedZero: Uint8Array): ValueType {
   const encoded = bytes(limit);
+  const zero = () => (codec.zero ? codec.zero() : codec.decode(encodedZero.slice()));
   return {
-    zero: () => codec.zero(),
+    zero,
     read(reader) {
       const data = reader.bytes(limit);
       try {
         return codec.decode(data);
       } catch (error) {
         // A server sends no bytes for a value that it has never been able to encode.
-        if (data.length === 0) return codec.zero();
+        if (data.length === 0) return zero();
         if (error instanceof Malformed) throw error;
         reader.noteThrown(error);
-        return codec.zero();
+        return zero();
       }
     },
     write(writer, value) {
@@ -29,22 +30,22 @@ export function custom(limit: number, codec: Codec<unknown>): ValueType {
 
 /** For a field with no codec of the game's. */
 export const rawCodec: Codec<Uint8Array> = {
-  zero: () => new Uint8Array(0),
   decode: (data) => data,
   encode: (data) => data,
 };
 
-/** Go counts seconds from the year 1. */
-const goEpoch = -62_135_596_800;
+/** The start of the year 1, from which the wire counts seconds. */
+const epoch = -62_135_596_800;
 
-/** Go's binary time, as a date. One that was received, and has not been set since, keeps its zone and nanoseconds. */
+export const zeroTime = Uint8Array.of(1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 255, 255);
+
+/** A time, as a date. One that was received, and has not been set since, keeps its zone and nanoseconds. */
 export const timeCodec: Codec<Date> = {
-  zero: () => new Date(goEpoch * 1000),
   decode(data) {
     if ((data[0] !== 1 && data[0] !== 2) || data.length !== 14 + data[0])
       throw new Malformed("a time is of no known form");
     const view = new DataView(data.buffer, data.byteOffset);
-    const date = new Date((Number(view.getBigInt64(1)) + goEpoch) * 1000 + Math.floor(view.getInt32(9) / 1e6));
+    const date = new Date((Number(view.getBigInt64(1)) + epoch) * 1000 + Math.floor(view.getInt32(9) / 1e6));
     dateSources.set(date, { time: date.getTime(), data });
     return date;
   },
@@ -55,7 +56,7 @@ export const timeCodec: Codec<Date> = {
     const seconds = Math.floor(date.getTime() / 1000);
     const view = new DataView(new ArrayBuffer(15));
     view.setUint8(0, 1);
-    view.setBigInt64(1, BigInt(seconds - goEpoch));
+    view.setBigInt64(1, BigInt(seconds - epoch));
     view.setInt32(9, (date.getTime() - 1000 * seconds) * 1e6);
     view.setInt16(13, -1); // UTC
     return new Uint8Array(view.buffer);

@@ -41,7 +41,7 @@ function sum<T>(items: Iterable<T>, weight: (item: T) => number): number {
 function fixedWeight({ kind, length = 0, elem, fields = [] }: TypeDescription): number {
   if (["bool", "int", "float", "stepped", "angle", "ref"].includes(kind)) return 8;
   if (kind === "optional") return 16;
-  if (kind === "custom") return 64;
+  if (kind === "custom" || kind === "time") return 64;
   if (kind === "struct") return sum(fields, (field) => fixedWeight(field.type));
   return elem && (kind === "array" || kind === "vector") ? length * itemWeight(elem) : 32;
 }

@@ -17,14 +17,14 @@ interface Recording {
   }[];
 }
 
-const raw: Codec<Uint8Array> = { zero: () => new Uint8Array(0), decode: (bytes) => bytes };
+const raw: Codec<Uint8Array> = { decode: (bytes) => bytes };
 const codecs = {
   "Crate.Route": {
     ...raw,
     applyDelta: (old: Uint8Array, delta: Uint8Array) =>
       Uint8Array.of(...old.subarray(0, delta[0]), ...delta.subarray(2)),
   },
-  "Crate.Made": { ...raw, zero: () => Uint8Array.of(1, ...new Uint8Array(12), 255, 255) },
+  "Crate.Made": raw,
 };
 
 /** Returns a value as Go's JSON has it. That gives a 32-bit float by its shortest digits, so those are taken if they fit. */
