@@ -1,13 +1,15 @@
 // Times one client of the crowd workload, 500 actors that all move in every frame, beside @colyseus/schema's decoder.
 // Ours is timed from packets to acks; theirs, which leaves the network to others, from a patch to its state.
+// The C# client's Benchmark.cs does the same work on the same packets.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { Callbacks, Decoder, Encoder, schema, t } from "@colyseus/schema";
 import { withoutAcks } from "../build/playback.js";
 import { Client } from "../dist/index.js";
 
-const rounds = 15;
+const rounds = 31;
 const warmUpFrames = 60;
+const [decoding, listening, drawing] = ["µs a frame", "with a change listener", "drawing each smoothed"];
 const recording = JSON.parse(readFileSync(new URL("../build/crowd.json", import.meta.url), "utf8"));
 const { bodies } = recording.frames.at(-1);
 
@@ -16,7 +18,8 @@ function repgraph() {
   return {
     frames,
     size: (packets) => packets.reduce((sum, packet) => sum + packet.length, 0),
-    start(listener) {
+    draws: true,
+    start(listener, draw) {
       let now = 0;
       let receiver;
       const client = new Client({ description: recording.schema }, { now: () => now });
@@ -28,13 +31,14 @@ function repgraph() {
         send() {},
         close() {},
       });
-      if (listener) client.classes.Walker.onChange(listener);
+      if (listener) client.classes.Walker.onChange((walker) => listener(walker.state.Pos.X));
       return {
         decode(packets) {
           now += 1000 / 30;
           for (const packet of packets) receiver.packet(packet);
           client.receive();
           client.flush();
+          if (draw) for (const walker of client.classes.Walker.drawn()) draw(walker.smooth().Pos.X);
         },
         held: () =>
           [...client.classes.Walker]
@@ -76,7 +80,7 @@ function colyseus() {
       const decoder = new Decoder(new Crowd());
       if (listener) {
         const callbacks = Callbacks.get(decoder);
-        callbacks.onAdd("walkers", (walker) => callbacks.onChange(walker, listener));
+        callbacks.onAdd("walkers", (walker) => callbacks.onChange(walker, () => listener(walker.x)));
       }
       return {
         decode: (patch) => decoder.decode(patch),
@@ -86,17 +90,20 @@ function colyseus() {
   };
 }
 
-/** Returns the mean microseconds a frame, collections of garbage included, once the result has been checked. */
-function time({ frames, start }, listening) {
-  let changes = 0;
-  const { decode, held } = start(listening ? () => changes++ : undefined);
+/** Returns the mean microseconds of processor time a frame, in all threads, once the result has been checked. */
+function time({ frames, start }, work) {
+  let heard = 0;
+  const hear = (x) => {
+    if (x !== 0) heard++;
+  };
+  const { decode, held } = start(work === listening && hear, work === drawing && hear);
   for (const frame of frames.slice(0, warmUpFrames)) decode(frame);
   const timed = frames.slice(warmUpFrames);
-  const began = performance.now();
+  const began = process.cpuUsage();
   for (const frame of timed) decode(frame);
-  const elapsed = performance.now() - began;
+  const { user, system } = process.cpuUsage(began);
 
-  assert.ok(!listening || changes > 0.9 * timed.length * bodies.length, "the listener missed changes");
+  assert.ok(work === decoding || heard > 0.9 * timed.length * bodies.length, "some actors were not heard of");
   assert.equal(held().length, bodies.length);
   held().forEach(([x, y, z, yaw, health], i) => {
     const { X, Y, Z, Heading, Health } = bodies[i];
@@ -105,21 +112,18 @@ function time({ frames, start }, listening) {
       `body ${i} differs`,
     );
   });
-  return (1000 * elapsed) / timed.length;
+  return (user + system) / timed.length;
 }
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const decoders = { repgraph: repgraph(), "@colyseus/schema": colyseus() };
 const results = {};
-for (const listening of [false, true]) {
-  const times = Array.from({ length: rounds }, () =>
-    Object.values(decoders).map((decoder) => time(decoder, listening)),
-  );
-  Object.entries(decoders).forEach(([name, { frames, size }], i) => {
+for (const work of [decoding, listening, drawing]) {
+  const able = Object.entries(decoders).filter(([, decoder]) => work !== drawing || decoder.draws);
+  const times = Array.from({ length: rounds }, () => able.map(([, decoder]) => time(decoder, work)));
+  able.forEach(([name, { frames, size }], i) => {
     results[name] ??= { "bytes a frame": median(frames.map(size)) };
-    results[name][listening ? "µs, with a change listener" : "µs a frame"] = Math.round(
-      median(times.map((round) => round[i])),
-    );
+    results[name][work] = Math.round(median(times.map((round) => round[i])));
   });
 }
 console.table(results);

@@ -1,14 +1,15 @@
 using System;
 using System.Collections.Generic;
-using System.Diagnostics;
 using System.Linq;
+using System.Runtime.InteropServices;
 using Crowd;
 
 namespace Repgraph.Tests
 {
     /// <summary>
     /// Times one client of the crowd workload, 500 actors that all move in every frame, from packets to acks. It takes the
-    /// output of checks/tsinterop/crowd and a number of rounds, and fails if a steady frame allocates.
+    /// output of checks/tsinterop/crowd and a number of rounds, and fails if a steady frame allocates. Its work and its
+    /// measure are those of clients/ts/bench/crowd.js.
     /// </summary>
     [Suite("Benchmark")]
     internal static class Benchmark
@@ -27,33 +28,35 @@ namespace Repgraph.Tests
             }
         }
 
-        /// <summary>Returns the microseconds of the median frame, once the result has been checked. There is no collection for it to miss.</summary>
+        /// <summary>The processor time of all the process's threads, in microseconds.</summary>
+        [DllImport("libc", EntryPoint = "clock")]
+        private static extern nint ProcessorTime();
+
+        /// <summary>Returns the mean microseconds of processor time a frame, once the result has been checked.</summary>
         private static double Time(byte[][][] frames, Json bodies, string work)
         {
             var (bench, link) = (new Bench(), new FakeLink());
             var client = new CrowdClient(bench.Options());
             bool listens = work == "with a change handler", draws = work == "drawing each smoothed";
             int heard = 0;
-            if (listens) client.Classes.Walker.Changed += (_, _) => heard++;
+            if (listens) client.Classes.Walker.Changed += (walker, _) => heard += walker.State.Pos.X != 0 ? 1 : 0;
             client.Attach(link);
-            var ticks = new long[frames.Length];
-            long allocated = 0;
+            long allocated = 0, began = ProcessorTime();
             for (int i = 0; i < frames.Length; i++)
             {
-                if (i == WarmUpFrames) allocated = GC.GetAllocatedBytesForCurrentThread();
-                long start = Stopwatch.GetTimestamp();
+                if (i == WarmUpFrames) (allocated, began) = (GC.GetAllocatedBytesForCurrentThread(), ProcessorTime());
                 bench.Now += 1000.0 / 30;
                 foreach (byte[] packet in frames[i]) link.Arriving.Add(packet);
                 client.Update();
                 link.Sent.Clear();
                 if (draws) heard += Draw(client);
-                ticks[i] = Stopwatch.GetTimestamp() - start;
             }
+            double elapsed = ProcessorTime() - began;
             Want.Equal(GC.GetAllocatedBytesForCurrentThread() - allocated, 0, $"the garbage of {work}");
             Want.True(!(listens || draws)
                 || heard > 0.9 * frames.Length * bodies.Items.Count, "nearly every actor was heard of in every frame");
             CheckBodies(client, bodies);
-            return Median(ticks.Skip(WarmUpFrames).Select(time => 1e6 * time / Stopwatch.Frequency).ToArray());
+            return elapsed / (frames.Length - WarmUpFrames);
         }
 
         private static double Median(double[] values) => values.OrderBy(value => value).ElementAt(values.Length / 2);
