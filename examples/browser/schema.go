@@ -4,6 +4,7 @@ import "github.com/repgraph/repgraph/replication"
 
 // After a change here, run "go generate", and then "npm run game" in clients/ts.
 //go:generate sh -c "go run . -schema | go run ../../cmd/repgraph schema - -o web/meadow.gen.ts"
+//go:generate sh -c "go run . -schema | go run ../../cmd/repgraph schema - -o ../../clients/csharp/Samples/Meadow.g.cs"
 
 // A Point is a place on the ground, in metres.
 type Point struct{ X, Y float64 }

@@ -10,6 +10,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/repgraph/repgraph/cmd/repgraph/csgen"
+	"github.com/repgraph/repgraph/cmd/repgraph/outline"
 	"github.com/repgraph/repgraph/cmd/repgraph/tsgen"
 )
 
@@ -21,8 +23,14 @@ func must[T any](value T, err error) T {
 }
 
 func TestTheGeneratedTypesAreCurrent(t *testing.T) {
-	if must(tsgen.Generate(must(json.Marshal(schema)))).Text != string(must(os.ReadFile("web/meadow.gen.ts"))) {
-		t.Error(`web/meadow.gen.ts is out of date; run "go generate"`)
+	description := must(json.Marshal(schema))
+	for path, want := range map[string]string{
+		"web/meadow.gen.ts":                        must(tsgen.Generate(description)).Text,
+		"../../clients/csharp/Samples/Meadow.g.cs": must(csgen.Generate(must(outline.Read(description)))),
+	} {
+		if string(must(os.ReadFile(path))) != want {
+			t.Errorf(`%s is out of date; run "go generate"`, path)
+		}
 	}
 }
 

@@ -1,10 +1,13 @@
-// Command crowd prints, for the benchmark in clients/ts/bench, what one client of
-// the crowd workload is sent in each frame, and the bodies that it describes.
+// Command crowd prints, for the benchmarks of the TypeScript and C# clients, what one client
+// of the crowd workload is sent in each frame, and the bodies that it describes.
 package main
+
+//go:generate sh -c "go run . -schema | go run ../../../cmd/repgraph schema - -o ../../../clients/csharp/Tests/Crowd.g.cs"
 
 import (
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"time"
@@ -26,6 +29,11 @@ type walker struct {
 	Health uint16
 }
 
+var (
+	schema  = replication.NewSchema("crowd")
+	walkers = replication.NewClass[walker](schema, "Walker")
+)
+
 func walkerOf(b workload.Body) walker {
 	return walker{spatial.Vec3{X: float64(b.X), Y: float64(b.Y), Z: float64(b.Z)}, b.Heading, b.Health}
 }
@@ -36,15 +44,18 @@ type frame struct {
 }
 
 func main() {
-	if err := run(); err != nil {
+	onlySchema := flag.Bool("schema", false, "print only the schema's description")
+	flag.Parse()
+	if err := run(*onlySchema); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 }
 
-func run() error {
-	schema := replication.NewSchema("crowd")
-	walkers := replication.NewClass[walker](schema, "Walker")
+func run(onlySchema bool) error {
+	if onlySchema {
+		return json.NewEncoder(os.Stdout).Encode(schema)
+	}
 	rules, err := policy.Parse("crowd", []byte("version: 1\nconnection: {bandwidth: 10MB/s}"))
 	if err != nil {
 		return err
