@@ -4,13 +4,11 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"reflect"
+	"path/filepath"
 	"testing"
 	"time"
 
-	"github.com/repgraph/repgraph/checks/wiretap"
 	"github.com/repgraph/repgraph/netcore"
-	"github.com/repgraph/repgraph/netcore/memory"
 	"github.com/repgraph/repgraph/policy"
 	"github.com/repgraph/repgraph/replication"
 	"github.com/repgraph/repgraph/spatial"
@@ -72,28 +70,39 @@ type flight struct {
 	turn  float64    // in a frame
 }
 
+// A flock is the schema of an aviary.
+type flock struct {
+	schema *replication.Schema
+	birds  *replication.Class[Bird]
+	wings  *replication.Class[Wing]
+	midges *replication.Class[Midge]
+}
+
+func newFlock() flock {
+	s := replication.NewSchema("aviary")
+	return flock{
+		s, replication.NewClass[Bird](s, "Bird", replication.Defaults(hatchling)),
+		replication.NewClass[Wing](s, "Wing", replication.Subobject()), replication.NewClass[Midge](s, "Midge"),
+	}
+}
+
 // An aviary is a server whose actors move in every way that an update can tell.
 type aviary struct {
 	*keeper
-	schema  *replication.Schema
-	birds   *replication.Class[Bird]
-	wings   *replication.Class[Wing]
-	flights [12]flight
-	midges  [600]replication.Actor[Midge]
+	flock
+	flights []flight
+	swarm   []replication.Actor[Midge]
 }
 
-func newAviary(t *testing.T, seed uint64) *aviary {
+func newAviary(t *testing.T, seed uint64, birds, midges int) *aviary {
 	t.Helper()
-	a := &aviary{keeper: &keeper{Rand: rand.New(rand.NewPCG(seed, 0))}, schema: replication.NewSchema("aviary")}
-	a.birds = replication.NewClass[Bird](a.schema, "Bird", replication.Defaults(hatchling))
-	a.wings = replication.NewClass[Wing](a.schema, "Wing", replication.Subobject())
-	midges := replication.NewClass[Midge](a.schema, "Midge")
+	a := &aviary{keeper: &keeper{Rand: rand.New(rand.NewPCG(seed, 0))}, flock: newFlock(), flights: make([]flight, birds)}
 	a.server = must(replication.NewServer(a.schema, replication.ServerConfig{Policy: skyPolicy("y"), Workers: 1}))
 	t.Cleanup(a.server.Close)
 	a.server.OnFault(func(err error) { t.Error(err) })
-	a.server.OnJoin(func(conn *replication.Conn) { conn.Possess(midges.Spawn(a.server, Midge{})) })
-	for i := range a.midges {
-		a.midges[i] = midges.Spawn(a.server, Midge{})
+	a.server.OnJoin(func(conn *replication.Conn) { conn.Possess(a.midges.Spawn(a.server, Midge{})) })
+	for range midges {
+		a.swarm = append(a.swarm, a.midges.Spawn(a.server, Midge{}))
 	}
 	return a
 }
@@ -114,7 +123,7 @@ func (a *aviary) play(frame int) {
 		}
 	}
 	for range 3 {
-		a.midges[a.IntN(len(a.midges))].Edit().Pos[a.IntN(2)] += float32(a.within(0.5))
+		a.swarm[a.IntN(len(a.swarm))].Edit().Pos[a.IntN(2)] += float32(a.within(0.5))
 	}
 }
 
@@ -166,48 +175,38 @@ func drift[F float32 | float64](axes []F, step spatial.Vec3) {
 	}
 }
 
-// A sighting is one Receive, as clients/ts/test/interop/moves.ts reads it.
-type sighting struct {
-	wiretap.Input
-	// States has those of the replicas that entered or changed, by ID.
-	States map[string]any `json:"states"`
+// filmFlights makes a case like those of the corpus, but too large to commit. The aviary's height is y, then z, and then y again.
+func filmFlights(t *testing.T, seed uint64, birds, midges, frames int, path netcore.Conditions) (file string) {
+	t.Helper()
+	c := film(t, func(s *stage) {
+		a := newAviary(t, seed, birds, midges)
+		s.useSchema(aviarySchema)
+		s.use(a.server)
+		s.link = path
+		s.connect()
+		for frame := range frames {
+			if up, ok := map[int]string{100: "z", 240: "y"}[frame]; ok {
+				s.check(a.server.SetPolicy(skyPolicy(up)))
+			}
+			if a.play(frame); frame%50 >= 38 { // a gap, after which baselines are old
+				s.withhold("")
+			} else {
+				s.play(1, "")
+			}
+		}
+	})
+	c.Schema = must(filepath.Abs(corpus + "/" + c.Schema))
+	return save(t, c)
 }
 
-// recordFlights runs an aviary, whose height is y, then z, and then y again.
-func recordFlights(t *testing.T, seed uint64, path netcore.Conditions) map[string]any {
+// filmSwarm makes one whose runs have long gaps.
+func filmSwarm(t *testing.T) (file string) {
 	t.Helper()
-	a, network := newAviary(t, seed), memory.NewNetwork(seed)
-	client := must(replication.NewClient(a.schema, replication.ClientConfig{}))
-	recorder := &wiretap.Recorder{Transport: must(network.Dial(memory.DialConfig{Conditions: path}))}
-	var sightings []sighting
-	for frame := range 300 {
-		if up, ok := map[int]string{100: "z", 240: "y"}[frame]; ok {
-			if err := a.server.SetPolicy(skyPolicy(up)); err != nil {
-				t.Fatal(err)
-			}
-		}
-		now := time.Unix(1, 0).Add(time.Duration(frame) * 33 * time.Millisecond)
-		a.server.Receive(now, network)
-		a.play(frame)
-		a.server.Send(now, network)
-		if frame%50 >= 38 { // a pause, after which baselines are old
-			continue
-		}
-		client.Receive(now, recorder)
-		client.Send(now, recorder)
-		seen := sighting{recorder.Last, map[string]any{}}
-		for event := range client.Events() {
-			if event.Kind == replication.EventEnter || event.Kind == replication.EventChange {
-				seen.States[fmt.Sprint(uint64(event.Replica.ID()))] = plain(reflect.ValueOf(event.Replica.State()))
-			}
-		}
-		sightings = append(sightings, seen)
-	}
-	return map[string]any{"description": a.schema, "sightings": sightings}
+	return filmFlights(t, 3, 0, 600, 20, netcore.Conditions{})
 }
 
 func TestEveryFormOfUpdateGivesTheSameStatesInBothClients(t *testing.T) {
 	needNode(t)
 	bad := netcore.Conditions{Loss: 0.15, Reordering: 0.1, Latency: 40 * time.Millisecond, Jitter: 30 * time.Millisecond}
-	node(t, "moves", save(t, recordFlights(t, 1, netcore.Conditions{})), save(t, recordFlights(t, 2, bad)))
+	node(t, "moves", filmFlights(t, 1, 12, 8, 300, netcore.Conditions{}), filmFlights(t, 2, 12, 8, 300, bad), filmSwarm(t))
 }

@@ -60,6 +60,10 @@ func csharp(t *testing.T, serve func(*testing.T, *json.Decoder, *json.Encoder), 
 
 func TestCSharpPassesItsOwnTests(t *testing.T) { csharp(t, nil, "Unit") }
 
+func TestCSharpPassesTheCorpus(t *testing.T) {
+	csharp(t, nil, append([]string{"Corpus"}, corpusFiles(t)...)...)
+}
+
 func TestCSharpPlaysInLockstepOnAFakeClock(t *testing.T) { csharp(t, serveLockstep, "Lockstep") }
 
 func TestCSharpGivesTheZoosStatesEventsAndNotifications(t *testing.T) {
@@ -78,7 +82,8 @@ func TestCSharpGivesTheSimulatorsStatesAndEvents(t *testing.T) {
 
 func TestCSharpReadsEveryFormOfUpdate(t *testing.T) {
 	runtimes(t)
-	csharp(t, nil, "Moves", save(t, recordFlights(t, 2, netcore.Conditions{Loss: 0.15, Reordering: 0.1, Latency: 40 * time.Millisecond})))
+	bad := netcore.Conditions{Loss: 0.15, Reordering: 0.1, Latency: 40 * time.Millisecond}
+	csharp(t, nil, "Corpus", filmFlights(t, 2, 12, 8, 150, bad), filmSwarm(t))
 }
 
 func TestCSharpNeverThrowsOrHangsOnDamagedPackets(t *testing.T) {

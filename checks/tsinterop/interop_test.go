@@ -9,9 +9,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/repgraph/repgraph/cmd/repgraph/csgen"
+	"github.com/repgraph/repgraph/cmd/repgraph/outline"
 	"github.com/repgraph/repgraph/cmd/repgraph/tsgen"
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/netcore/websocket"
@@ -19,23 +22,17 @@ import (
 )
 
 var (
-	update = flag.Bool("update", false, "rewrite the generated types")
+	update = flag.Bool("update", false, "rewrite the generated types and the corpus")
 	seeds  = flag.Uint64("seeds", 6, "how many runs of the zoo to compare, and a fifth of those of the simulator")
 )
 
 const client = "../../clients/ts"
 
 func TestTheGeneratedTypesAreCurrent(t *testing.T) {
-	for name, schema := range map[string]*replication.Schema{"zoo": newZoo().schema, "rink": newRink().schema} {
-		path, want := client+"/test/"+name+".gen.ts", must(tsgen.Generate(must(json.Marshal(schema)))).Text
-		if *update {
-			if err := os.WriteFile(path, []byte(want), 0o600); err != nil {
-				t.Fatal(err)
-			}
-		}
-		if string(must(os.ReadFile(path))) != want {
-			t.Errorf("%s is out of date; run this test with -update", path)
-		}
+	for name, schema := range map[string]*replication.Schema{"Zoo": newZoo().schema, "Rink": newRink().schema} {
+		description := must(json.Marshal(schema))
+		wantFile(t, client+"/test/"+strings.ToLower(name)+".gen.ts", []byte(must(tsgen.Generate(description)).Text))
+		wantFile(t, "../../clients/csharp/Tests/"+name+".g.cs", []byte(must(csgen.Generate(must(outline.Read(description))))))
 	}
 }
 

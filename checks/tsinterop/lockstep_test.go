@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/netcore/memory"
 	"github.com/repgraph/repgraph/policy"
@@ -72,6 +73,7 @@ type setup struct {
 type reply struct {
 	Packets [][]byte `json:"packets,omitempty"`
 	Closed  string   `json:"closed,omitempty"`
+	Dropped bool     `json:"-"` // it closed in a way that allows a resume
 	// Ran has the argument of each Step and Feed that the server ran.
 	Ran     []uint32 `json:"ran,omitempty"`
 	Statues []any    `json:"statues,omitempty"`
@@ -223,4 +225,6 @@ func (r *relay) Receive(packet []byte) {
 	r.reply.Packets = append(r.reply.Packets, bytes.Clone(packet))
 }
 
-func (r *relay) Closed(why netcore.Reason) { r.reply.Closed = why.Error() }
+func (r *relay) Closed(why netcore.Reason) {
+	r.reply.Closed, r.reply.Dropped = why.Error(), wire.IsDrop(why.Code)
+}

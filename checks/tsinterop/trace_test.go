@@ -3,6 +3,8 @@ package tsinterop_test
 import (
 	"fmt"
 	"reflect"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/repgraph/repgraph/checks/wiretap"
@@ -112,5 +114,6 @@ func plainEntries(v reflect.Value) any {
 	for key, value := range v.Seq2() {
 		entries = append(entries, []any{plain(key), plain(value)})
 	}
+	slices.SortFunc(entries, func(a, b any) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
 	return map[string]any{"$map": entries}
 }

@@ -64,28 +64,4 @@ namespace Repgraph.Tests
             return parts.Where(part => part.Value is not (null or false or 0L)).ToDictionary(part => part.Key, part => part.Value);
         }
     }
-
-    /// <summary>Does the same for the aviary, whose actors move in every way that an update can tell.</summary>
-    [Suite("Moves")]
-    internal static class MoveTests
-    {
-        public static void EveryFormOfUpdateGivesTheGoClientsStates()
-        {
-            foreach (Json recording in Program.Arguments.Select(Playback.Load))
-            {
-                var client = new Client(Plain.Write(recording["description"]), new Bench().Options());
-                var playback = new Playback(client);
-                var changed = new HashSet<Replica>();
-                client.Happened += happened => _ = happened.Kind is EventKind.Enter or EventKind.Change && changed.Add(happened.Replica!);
-                foreach (Json sighting in recording["sightings"].Items)
-                {
-                    changed.Clear();
-                    playback.Play(sighting);
-                    Plain.Want(changed.ToDictionary(one => $"{one.Id}", one => (object?)Plain.Of(one.Class.Layout.Fields, one.Cells)),
-                        sighting["states"], "states");
-                }
-                Want.True(client.Stats.Replicas > 600, "the midges have entered");
-            }
-        }
-    }
 }

@@ -47,7 +47,7 @@ namespace Repgraph.Tests
             return whole;
         }
 
-        private static object? Of(WireType type, Cell[] value) => type switch
+        public static object? Of(WireType type, Cell[] value) => type switch
         {
             BoolType => value[0].Bits != 0,
             IntType { Unsigned: true } => (ulong)value[0].Bits,
@@ -108,6 +108,7 @@ namespace Repgraph.Tests
             (int or long or ulong, double theirs) => Convert.ToDouble(got) == theirs,
             (long or ulong, string digits) => $"{got}" == digits,
             (byte[] bytes, string text) => Convert.ToBase64String(bytes) == text || Encoding.UTF8.GetString(bytes) == text,
+            (byte[] time, Dictionary<string, Json>) when !wanted["$date"].IsNull => IsSame(TimeFormat.Decode(time), wanted),
             (byte[] bytes, Dictionary<string, Json>) => Convert.ToBase64String(bytes) == wanted["$bytes"].Text,
             (DateTimeOffset time, Dictionary<string, Json>) => time.ToUnixTimeMilliseconds() == wanted["$date"].Number,
             _ => Equals(got, wanted.Value),

@@ -1,30 +1,10 @@
-// Gives the client the packets of each aviary, checks its states against the Go client's, and then checks that the
-// packets held every form of update.
+// Plays each case of the aviary, and then checks that its packets held every form of update.
 import assert from "node:assert/strict";
-import { Client, type Replica, type SchemaDescription } from "@repgraph/client";
-import { type Input, player } from "../playback.ts";
+import { playCase } from "../corpus.ts";
 import { seen, spyOnUpdates } from "./forms.ts";
-import { load } from "./trace.ts";
-
-interface Recording {
-  description: SchemaDescription;
-  sightings: (Input & { states: Record<string, unknown> })[];
-}
 
 spyOnUpdates();
-for (const path of process.argv.slice(2)) {
-  const { description, sightings } = load<Recording>(path);
-  const client = new Client({ description }, { now: () => 0 });
-  const play = player(client);
-  const changed: Replica[] = [];
-  client.onEvent((event) => (event.type === "enter" || event.type === "change") && changed.push(event.replica));
-  for (const [frame, sighting] of sightings.entries()) {
-    play(sighting);
-    const states = Object.fromEntries(changed.splice(0).map(({ id, state }) => [id, state]));
-    assert.deepEqual({ frame, states }, { frame, states: sighting.states });
-  }
-  assert.equal(client.stats.malformed, 0);
-}
+for (const path of process.argv.slice(2)) playCase(path);
 
 const each = (names: string[], forms: (string | number)[]) =>
   names.flatMap((name) => forms.map((form) => `${name}: ${form}`));
