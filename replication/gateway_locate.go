@@ -129,7 +129,7 @@ func (st *seat) settleAt(home *gameServer, found *relay.Query) {
 	}
 	u, p := st.upstream, st.peer
 	waiting := st.outbox.Waiting()
-	join := &relay.Join{From: p.from, Build: p.build, Rejoin: p.rejoin, Found: found}
+	join := &relay.Join{From: p.from, Build: p.build, Rejoin: p.rejoin, Afresh: st.hasAdapted, Found: found}
 	if p.joined {
 		join.Rejoin, join.Goes = nil, &relay.GoesOn{
 			Player: p.conn.player, Origin: p.out.Origin(), Calls: st.calls.latest, LastCommand: st.commands.latest,

@@ -23,6 +23,8 @@ type seat struct {
 	upstream *upstream
 	number   relay.Seat
 	peer     *peer
+	// hasAdapted says that its client was sent the schema, and so has dropped all that it had.
+	hasAdapted bool
 
 	home         *gameServer // nil while it searches
 	search       *search
@@ -162,7 +164,7 @@ func (st *seat) welcome(w *relay.Welcome) {
 		p.out.DoubtCopies()
 	}
 	p.out.Post(wire.Confirmed{}.Message(), "the welcome")
-	if p.rejoin != nil {
+	if p.rejoin != nil && !st.hasAdapted {
 		st.opening = p.out.Opening(u.server.time.now)
 		st.repeatOpening()
 	}

@@ -44,12 +44,12 @@ func (u *upstream) startSeating() {
 }
 
 // askToJoin is for a client that has said hello with the right schema. A game server decides.
-func (u *upstream) askToJoin(p *peer) {
+func (u *upstream) askToJoin(p *peer, hasAdapted bool) {
 	if !u.takesPlayers() {
 		p.end(u.gateway.refusal())
 		return
 	}
-	p.seat = &seat{upstream: u, peer: p}
+	p.seat = &seat{upstream: u, peer: p, hasAdapted: hasAdapted}
 	p.deadline = max(p.deadline, u.server.time.now+u.server.config.Timeout)
 	u.register(p.seat)
 	p.seat.startSearch()

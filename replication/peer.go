@@ -215,7 +215,7 @@ func (p *peer) takeHello(hello wire.Hello) {
 	case tooOld != nil:
 		p.end(netcore.Reason{Code: netcore.Incompatible, Text: tooOld.Error()})
 	case bytes.Equal(hello.Hash, catalog.Hash[:]) && p.roster.server.upstream != nil:
-		p.roster.server.upstream.askToJoin(p)
+		p.roster.server.upstream.askToJoin(p, again)
 	case bytes.Equal(hello.Hash, catalog.Hash[:]):
 		p.roster.join(p)
 	case again:
@@ -224,7 +224,7 @@ func (p *peer) takeHello(hello wire.Hello) {
 		p.end(netcore.Reason{Code: netcore.Incompatible, Text: catalog.Describable().Error()})
 	default:
 		const timeToAdapt = time.Minute // a large description may cross a slow link
-		p.deadline, p.rejoin = p.roster.server.time.now+timeToAdapt, nil
+		p.deadline = p.roster.server.time.now + timeToAdapt
 		p.out.Post(wire.Description{JSON: catalog.JSON, Limits: p.roster.meter.Limits()}.Message(), "the schema")
 	}
 }

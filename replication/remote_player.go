@@ -13,6 +13,7 @@ import (
 	"github.com/repgraph/repgraph/internal/wire"
 	"github.com/repgraph/repgraph/netcore"
 	"github.com/repgraph/repgraph/replication/internal/export"
+	"github.com/repgraph/repgraph/replication/internal/receive"
 	"github.com/repgraph/repgraph/replication/internal/relay"
 	"github.com/repgraph/repgraph/replication/internal/store"
 )
@@ -120,25 +121,42 @@ func (r *remote) rejoin(seat *remoteSeat, j *relay.Join) bool {
 	if !p.isEnded() { // the server may not have noticed that its gateway has gone
 		r.leaveSeat(netcore.Reason{Code: netcore.Broken, Text: "the client has a new gateway"})
 	}
-	if r.isRestored { // its log has the calls since
-		r.calls.arrived = j.Rejoin.Calls
-	}
-	if p.isEnded() || !r.calls.noteArrived(j.Rejoin.Calls) {
+	had := j.Rejoin.Calls
+	switch {
+	case p.isEnded():
+		return false
+	case j.Afresh:
+		had = 0
+		r.forgetClient()
+	case r.isRestored: // its log has the calls since
+		r.calls.arrived = had
+	case !r.calls.noteArrived(had):
 		return false
 	}
 	r.seat, seat.remote, r.hasRejoined = seat, r, true
 	r.setLevels(nil) // it tells of them again
 	p.levelsHeard, p.build = 0, j.Build
-	r.welcome(true)
+	r.welcome(!j.Afresh)
 	p.conn.lags = nil
 	p.askForLags(p.roster.rewound...)
 	p.sendProofs()
-	if sh := r.server.shard; sh != nil && sh.hasRolledBackSince(r.heardAt) {
+	if sh := r.server.shard; sh != nil && !j.Afresh && sh.hasRolledBackSince(r.heardAt) {
 		p.post(wire.Rollback{}.Message(), "the news of a rollback")
 	}
-	r.resendCalls(j.Rejoin.Calls)
+	r.resendCalls(had)
 	p.noteBack(j.From)
 	return true
+}
+
+// forgetClient has the connection count from the start, as its client now does. The game keeps all that it has.
+func (r *remote) forgetClient() {
+	p, c := r.peer, r.peer.conn
+	r.calls, p.order, c.requests, p.resume.ticket.hashes = callLog{}, receive.Order{}, openRequests{}, nil
+	if c.input != nil {
+		c.input.Inputs = receive.Inputs{}
+	}
+	p.out.SetOrigin(r.server.Frame() - 1)
+	c.noteHandled()
 }
 
 // setLevels replaces those that the client has, with no word to the game or the gateway.

@@ -63,7 +63,7 @@ func (o origin) admit() bool {
 
 // claim ends a request's wait, or else says why it can have no answer.
 func (o origin) claim() error {
-	waited := o.conn.requests.remove(o.number)
+	waited := o.conn.requests.remove(o.number, o.deadline)
 	switch {
 	case o.conn.peer.isEnded():
 		return o.conn.errorOf(ErrStale)
@@ -134,9 +134,11 @@ func (q *openRequests) dropExpired(now time.Duration) {
 	}
 }
 
-// remove reports whether the request was there.
-func (q *openRequests) remove(number uint64) bool {
-	_, found := q.deadlines[number]
+// remove reports whether the request was there. A client that has started afresh may have used its number again.
+func (q *openRequests) remove(number uint64, deadline time.Duration) bool {
+	if own, found := q.deadlines[number]; !found || own != deadline {
+		return false
+	}
 	delete(q.deadlines, number)
-	return found
+	return true
 }

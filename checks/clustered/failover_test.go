@@ -161,3 +161,26 @@ func (sh *shard) checkpointed() func() bool {
 	before := sh.Status().Lease.Checkpoint.Serial
 	return func() bool { return sh.Status().Lease.Checkpoint.Serial > before }
 }
+
+func TestAPlayerWhoseGatewayAndGameServerDieTogetherRejoins(t *testing.T) {
+	r, _, east := newRealm(t, nil)
+	first := r.addGateway()
+	c, id := r.enter(first, 500, east)
+	c.choice = r.addGateway()
+	r.play(checkpointFrames)
+	r.until("a checkpoint is taken", east.checkpointed())
+	r.must(errors.Join(orders.Send(c.Client, note{"undone"}), notes.To(r.connOf("player0"), note{"before"})))
+	r.play(30)
+	rollbacks := 0
+	c.OnRollback(func() { rollbacks++ })
+
+	east.paused = true
+	kill(first, c)
+	r.awaitRejoin(c)
+	r.must(errors.Join(orders.Send(c.Client, note{"after"}), notes.To(r.connOf("player0"), note{"after"})))
+	r.settle()
+	r.want(c, "note before", "note after")
+	if c.Pawn().ID() != id || r.joins != 1 || rollbacks != 1 || !slices.Equal(r.ordered, []string{"undone", "after"}) {
+		t.Errorf("after %d joins and %d rollbacks, the commands are %q", r.joins, rollbacks, r.ordered)
+	}
+}

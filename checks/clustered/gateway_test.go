@@ -89,6 +89,33 @@ func TestAKeptCopyHearsOfItsEndFromFarAway(t *testing.T) {
 	w.want(c, "leave chest: destroyed")
 }
 
+func TestAKeptCopyOutlastsItsSetting(t *testing.T) {
+	w := newWorld(t, "")
+	c, chest := w.join(w.addGateway(), 0), w.spawn("chest", 10)
+	w.must(chest.Configure(graph.Keep(true)))
+	w.settle()
+	units.Pawn(c.conn).Edit().Pos = at(9000)
+	w.settle()
+	w.must(chest.Configure(graph.Keep(false)))
+	w.play(600)
+	w.want(c, "enter chest")
+	chest.Destroy()
+	w.settle()
+	w.want(c, "leave chest: destroyed")
+}
+
+func TestANumberGoesBackTogetherWithAnotherKindOfField(t *testing.T) {
+	w := newWorld(t, "")
+	c, orc := w.join(w.addGateway(), 0), w.spawn("orc", 10)
+	w.settle()
+	orc.Edit().Health, orc.Edit().Pos = 5, at(11)
+	w.settle()
+	orc.Edit().Health, orc.Edit().Pos, orc.Edit().Items = 0, at(10), []int32{1}
+	if w.settle(); c.stateOf(orc).Health != 0 || c.stateOf(orc).Pos != at(10) {
+		t.Errorf("the orc is %+v", c.stateOf(orc))
+	}
+}
+
 func TestCallsAndCommandsArriveOnceOverALossyBus(t *testing.T) {
 	w := newWorld(t, "")
 	g := w.addGateway()

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/repgraph/repgraph/internal/bus"
 	"github.com/repgraph/repgraph/replication"
@@ -201,4 +202,40 @@ func TestARewindHasAnActorAsDrawnAllTheWayAcrossABorder(t *testing.T) {
 	if west.Status().HandedOver == 0 || west.Status().Received == 0 {
 		t.Errorf("it has not crossed both ways: %+v", west.Status().ShardStats)
 	}
+}
+
+func TestAPlayerThatIsHandedOverAsItRejoinsDoesNotJoinTwice(t *testing.T) {
+	r, west, east := newRealm(t, nil)
+	c, id := r.enter(r.addGateway(), -500, west)
+	for delay := range 8 { // in one, its server has said that it has the player, and then has not
+		old, lost := c.choice, c.last
+		c.choice = r.addGateway()
+		c.choice.port.Latency = 100 * time.Millisecond
+		kill(old, c)
+		r.until("the client dials", func() bool { return c.last != lost })
+		r.play(delay)
+		r.move(id, []float64{500, -500}[delay%2], []*shard{east, west}[delay%2])
+		r.until("the client has rejoined", func() bool { return !c.Away() && c.ViewComplete() })
+		if r.joins != 1 || c.Pawn().ID() != id {
+			t.Fatalf("with a delay of %d, it has joined %d times", delay, r.joins)
+		}
+	}
+}
+
+func TestALateServerDoesNotBringBackAnActorThatTheNextHasDestroyed(t *testing.T) {
+	r, west, east := newRealm(t, nil)
+	g := r.addGateway()
+	c, _ := r.enter(g, 60, east)
+	g.port.Deaf = []*bus.Port{west.port}
+	orc := units.Spawn(west.Server, unit{Pos: at(-10), Kind: "orc"})
+	r.settle()
+	moved := r.move(orc.ID(), 100, east)
+	r.play(45)
+	moved.Destroy()
+	r.settle()
+	r.want(c, "enter orc", "leave orc: destroyed")
+
+	g.port.Deaf = nil
+	r.play(60)
+	r.want(c)
 }

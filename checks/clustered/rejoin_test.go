@@ -325,3 +325,36 @@ func TestAPlayerRejoinsAndHearsOfARollbackInAWorldOfSeveralServers(t *testing.T)
 		t.Errorf("there were %d joins, and the commands are %q", r.joins, r.ordered)
 	}
 }
+
+func TestALostRequestToRejoinIsSoonRepeated(t *testing.T) {
+	w := newWorld(t, "")
+	first := w.addGateway()
+	c := w.join(first, 0)
+	c.choice, c.conditions = w.addGateway(), netcore.Conditions{Loss: 1}
+	lost := c.last
+	kill(first, c)
+	w.until("the client has dialled", func() bool { return c.last != lost })
+	w.play(5)
+	w.must(c.last.SetConditions(netcore.Conditions{}))
+	if w.play(10); c.Away() {
+		t.Error("the client is still away")
+	}
+}
+
+func TestATornOffPawnOnACarrierReachesItsNextGateway(t *testing.T) {
+	w := newWorld(t, "")
+	first := w.addGateway()
+	c, ship := w.join(first, 0), w.spawn("ship", 10)
+	pawn := units.Pawn(c.conn)
+	w.must(pawn.SetCarrier(ship))
+	w.must(pawn.TearOff())
+	w.settle()
+	ship.Edit().Pos = at(5000)
+	w.spawn("island", 5010)
+	c.choice = w.addGateway()
+	kill(first, c)
+	w.awaitRejoin(c)
+	if w.settle(); !slices.Contains(c.events, "enter island") {
+		t.Errorf("the events are %q", c.events)
+	}
+}

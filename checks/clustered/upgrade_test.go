@@ -1,6 +1,7 @@
 package clustered
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -18,18 +19,25 @@ type newUnit struct {
 	Items  []int32
 }
 
-// newBuild returns the schema with a field more.
-func newBuild() (*replication.Schema, *replication.Class[newUnit]) {
+// A build is the schema with a field more.
+type build struct {
+	*replication.Schema
+	units  *replication.Class[newUnit]
+	notes  *replication.Call[note]
+	orders *replication.Command[note]
+}
+
+func newBuild() build {
 	next := replication.NewSchema("clustered")
 	next.SetBuild(1, 0)
-	class := replication.NewClass[newUnit](next, "Unit")
-	replication.NewCall[note](next, "Note", replication.Reliable)
-	replication.NewActorCall[note](class, "Shout", replication.Reliable)
-	replication.NewCommand[note](next, "Order", replication.Reliable)
+	b := build{Schema: next, units: replication.NewClass[newUnit](next, "Unit")}
+	b.notes = replication.NewCall[note](next, "Note", replication.Reliable)
+	b.orders = replication.NewCommand[note](next, "Order", replication.Reliable)
+	replication.NewActorCall[note](b.units, "Shout", replication.Reliable)
 	replication.NewRequest[note, note](next, "Echo")
 	replication.NewInput[push](next, "Push")
-	replication.NewActorCall[scroll](class, "Scroll", replication.Reliable)
-	return next, class
+	replication.NewActorCall[scroll](b.units, "Scroll", replication.Reliable)
+	return b
 }
 
 func TestAWorldIsUpgradedToABuildWithANewField(t *testing.T) {
@@ -42,8 +50,8 @@ func TestAWorldIsUpgradedToABuildWithANewField(t *testing.T) {
 	r.must(pawn.SetCondition("Health", "to=owner"))
 	owner.events = nil
 
-	next, newUnits := newBuild()
-	upgraded := r.await(r.startShard(next))
+	next := newBuild()
+	upgraded := r.await(r.startShard(next.Schema))
 	for _, old := range []*shard{west, east} {
 		old.Drain()
 		r.until("it has drained", func() bool { return old.Status().Drained })
@@ -53,7 +61,7 @@ func TestAWorldIsUpgradedToABuildWithANewField(t *testing.T) {
 		old.Close()
 	}
 	a, _ := upgraded.Actor(id)
-	moved, _ := newUnits.Of(a)
+	moved, _ := next.units.Of(a)
 	moved.Edit().Armour, moved.Edit().Health, moved.Edit().Pos = 3, 7, at(-50)
 	r.play(60)
 
@@ -65,11 +73,43 @@ func TestAWorldIsUpgradedToABuildWithANewField(t *testing.T) {
 	r.want(stranger)
 }
 
+func TestAPlayerKeepsItsPawnThroughAGatewayOfTheNextBuild(t *testing.T) {
+	r, west, east := newRealm(t, nil)
+	first := r.addGateway()
+	c, id := r.enter(first, -60, west)
+	r.must(errors.Join(orders.Send(c.Client, note{"first"}), orders.Send(c.Client, note{"second"}), notes.To(r.connOf("player0"), note{"old"})))
+	next := newBuild()
+	upgraded := r.await(r.startShard(next.Schema))
+	for _, old := range []*shard{west, east} {
+		old.Drain()
+		r.until("it has drained", func() bool { return old.Status().Drained })
+		old.Close()
+		r.until("it has closed", func() bool { return !old.Closing() })
+		old.paused = true
+	}
+	conn := r.connOf("player0")
+	next.orders.Handle(upgraded.Server, func(_ *replication.Conn, n note) { r.ordered = append(r.ordered, n.Text) })
+
+	for range 2 { // the second time, it has that build's schema and new proofs
+		old := c.choice
+		c.choice = r.addGateway()
+		old.Drain()
+		r.awaitRejoin(c)
+		r.until("it has its pawn", func() bool { return c.Pawn().ID() == id })
+		r.must(errors.Join(orders.Send(c.Client, note{"again"}), next.notes.To(conn, note{"new"})))
+		r.settle()
+	}
+	r.want(c, "note old", "leave player0: disconnected", "enter player0", "note new", "note new")
+	if r.connOf("player0") != conn || conn.Away() || r.joins != 1 || !slices.Equal(r.ordered, []string{"first", "second", "again", "again"}) {
+		t.Errorf("after %d joins, the commands are %q", r.joins, r.ordered)
+	}
+}
+
 func TestABuildThatDiffersInMoreIsRefused(t *testing.T) {
 	r, west, _ := newRealm(t, nil)
-	next, _ := newBuild()
-	replication.NewCommand[note](next, "Surrender", replication.Reliable)
-	refused := r.startShard(next)
+	next := newBuild()
+	replication.NewCommand[note](next.Schema, "Surrender", replication.Reliable)
+	refused := r.startShard(next.Schema)
 	r.play(150)
 	if err := refused.Err(); err == nil || !strings.Contains(err.Error(), `command "Surrender"`) || west.Status().Map.RolledBack != 0 {
 		t.Errorf("it ends with %v", err)

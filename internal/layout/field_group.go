@@ -9,7 +9,9 @@ type FieldGroup struct {
 	Len int
 	// Usual is the motion fields that everyone sees. Most updates have just those, or
 	// just the position.
-	Usual    uint64
+	Usual uint64
+	// Numbers is the scalars and the motion fields.
+	Numbers  uint64
 	position uint64 // or 0, if that is not usual or is all that is
 }
 
@@ -18,6 +20,9 @@ func groupFields(fields []Field) []FieldGroup {
 	for i := range fields {
 		f, g := &fields[i], &groups[i/64]
 		g.Len++
+		if f.Form == FormScalar || f.Form.IsMotion() {
+			g.Numbers |= 1 << (i % 64)
+		}
 		if !f.Form.IsMotion() || f.Condition != (Condition{}) {
 			continue
 		}

@@ -1,10 +1,10 @@
 package mirror
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/repgraph/repgraph/internal/layout"
-	"github.com/repgraph/repgraph/internal/prefetch"
 )
 
 // A Mirror holds what was last received for one object, apart from the game's
@@ -14,8 +14,10 @@ type Mirror struct {
 	received unsafe.Pointer
 	steps    []layout.Steps // of each motion field
 	opened   bool
-	versions map[int]uint64 // of the fields with deltas
-	server   *serverSteps   // of a bridged class
+	// lacksNumbers says that those have since gone to the value alone.
+	lacksNumbers bool
+	versions     map[int]uint64 // of the fields with deltas
+	server       *serverSteps   // of a bridged class
 }
 
 // Reset makes the mirror await the first open of another object.
@@ -23,14 +25,8 @@ func (m *Mirror) Reset() {
 	if m.opened {
 		m.layout.Whole.Clear(m.received)
 	}
-	m.opened = false
+	m.opened, m.lacksNumbers = false, false
 	clear(m.versions)
-}
-
-// Prefetch starts loading what an update of its first fields would read.
-func (m *Mirror) Prefetch() {
-	prefetch.Value((*byte)(m.received))
-	prefetch.Slice(m.steps)
 }
 
 // Received returns the state last received, which must not be changed. It is
@@ -68,6 +64,9 @@ func (m *Mirror) Sample(dst, before layout.Ptr, p *Patch) {
 func (m *Mirror) Apply(p *Patch, value, baseline layout.Ptr, changes *Changes) error {
 	if m.opened && m.layout != p.layout || !m.opened && !p.open {
 		return layout.ErrMismatch
+	}
+	if m.lacksNumbers {
+		m.takeNumbers(value)
 	}
 	if p.bridge != nil {
 		if err := m.translate(p, baseline.Addr()); err != nil {
@@ -157,7 +156,7 @@ func (m *Mirror) applyOpen(p *Patch, value, baseline unsafe.Pointer, changes *Ch
 	}
 	if first {
 		if m.layout != l {
-			m.layout, m.received, m.steps = l, l.Whole.Alloc(), make([]layout.Steps, l.Motions)
+			m.layout, m.received, m.steps = l, l.Whole.Alloc(), slices.Grow(m.steps[:0], l.Motions)[:l.Motions]
 		}
 		if baseline == nil {
 			baseline = l.Zero

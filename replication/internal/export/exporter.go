@@ -35,9 +35,9 @@ type Exporter struct {
 	players Players
 	out     *feed.Publisher
 
-	actors     []*actor // by the index of their handles
-	edited     []*actor
-	news       []*actor // those with more than edits
+	actors     []*actor       // by the index of their handles
+	edited     []store.Handle // may repeat
+	news       []*actor       // those with more than edits
 	slots      slots
 	filing     filing
 	borders    Borders // nil for a server that is alone
@@ -55,17 +55,20 @@ type Exporter struct {
 
 // An actor is what an exporter keeps of one.
 type actor struct {
-	o         *store.Object // it may have been freed, if it is destroyed
-	places    []place
-	cell      relay.Cell // if it is in one
-	writtenIn uint64     // the last frame in which its places had a plain update
-	slot      uint32
-	inCell    bool
-	edited    bool
-	departs   bool
-	isDropped bool
-	isInNodes bool // the game may have told a node of it
-	stale     bool // its feeds must be chosen again
+	// What a plain update touches comes first.
+	o          *store.Object // it may have been freed, if it is destroyed
+	handle     store.Handle
+	news       *news
+	places     []place
+	firstPlace [1]place   // room
+	cell       relay.Cell // if it is in one
+	writtenIn  uint64     // the last frame in which its places had a plain update
+	slot       uint32
+	inCell     bool
+	departs    bool
+	isDropped  bool
+	isInNodes  bool // the game may have told a node of it
+	stale      bool // its feeds must be chosen again
 	// staysHeld says that a client may have it for longer than it lingers in a feed. A copy that
 	// has been kept outlasts the setting, so this never ends.
 	staysHeld bool
@@ -74,8 +77,6 @@ type actor struct {
 
 	id     layout.ID
 	epoch  uint64
-	handle store.Handle
-	news   *news
 	facts  []byte // as last sent, or nil if they are zero
 	wanted []*Outlet
 	ties   *ties
@@ -122,6 +123,7 @@ func newExporter(world *store.World, g *graph.Graph, players Players) *Exporter 
 
 func (x *Exporter) add(o *store.Object) {
 	a := &actor{o: o, id: o.ID(), handle: o.Handle(), slot: x.slots.take()}
+	a.places = a.firstPlace[:0]
 	for int(a.handle.Index) >= len(x.actors) {
 		x.actors = append(x.actors, nil)
 	}
@@ -131,10 +133,16 @@ func (x *Exporter) add(o *store.Object) {
 
 // find returns the actor that has a handle, or nil.
 func (x *Exporter) find(handle store.Handle) *actor {
+	if a := x.at(handle); a != nil && a.handle == handle {
+		return a
+	}
+	return nil
+}
+
+// at returns the one that has a handle's index, or nil.
+func (x *Exporter) at(handle store.Handle) *actor {
 	if int(handle.Index) < len(x.actors) {
-		if a := x.actors[handle.Index]; a != nil && a.handle == handle {
-			return a
-		}
+		return x.actors[handle.Index]
 	}
 	return nil
 }
@@ -159,18 +167,16 @@ func (x *Exporter) hear(e store.Event) {
 		return
 	}
 	root := o.Root()
-	if e.Kind == store.Created && o == root {
+	switch {
+	case e.Kind == store.Created && o == root:
 		x.add(o)
+		return
+	case e.Kind == store.Edited && o == root:
+		x.edited = append(x.edited, o.Handle())
 		return
 	}
 	a := x.find(root.Handle())
 	if a == nil {
-		return
-	}
-	if e.Kind == store.Edited && o == root {
-		if !a.edited {
-			a.edited, x.edited = true, append(x.edited, a)
-		}
 		return
 	}
 	switch n := x.newsOf(a); e.Kind {
@@ -268,10 +274,9 @@ func (x *Exporter) Export() { x.export(x.sendOutlets) }
 func (x *Exporter) export(send func()) {
 	frame := x.world.Frame()
 	x.filing.begin(frame, x.graph.TickRate())
-	for i, a := range x.edited {
-		prefetchAhead(x.edited[i:])
-		a.edited = false
-		if a.news == nil && !a.isDropped {
+	for i, handle := range x.edited {
+		x.prefetchAhead(x.edited[i:])
+		if a := x.find(handle); a != nil && a.news == nil && a.writtenIn != frame {
 			x.writeEdit(a)
 		}
 	}
@@ -287,7 +292,6 @@ func (x *Exporter) export(send func()) {
 	x.endLingering()
 	send()
 
-	clear(x.edited)
 	done := x.news
 	x.edited, x.news = scratch.Emptied(x.edited, frame), nil
 	for _, a := range done {
@@ -297,15 +301,19 @@ func (x *Exporter) export(send func()) {
 }
 
 // prefetchAhead starts to load, in three stages, what the edits of later actors will read.
-func prefetchAhead(next []*actor) {
+func (x *Exporter) prefetchAhead(next []store.Handle) {
 	const stage = 4
-	if len(next) > 3*stage {
-		prefetch.Value(next[3*stage])
-		prefetch.Value(next[2*stage].o)
-		prefetch.Slice(next[2*stage].places)
-		if a := next[stage]; a.news == nil && !a.isDropped { // so its object has not been freed
-			a.o.Prefetch()
-		}
+	if len(next) <= 3*stage {
+		return
+	}
+	if a := x.at(next[3*stage]); a != nil {
+		prefetch.Before(a, &a.id)
+	}
+	if a := x.at(next[2*stage]); a != nil {
+		prefetch.Value(a.o)
+	}
+	if a := x.find(next[stage]); a != nil && a.news == nil { // so its object has not been freed
+		a.o.Prefetch()
 	}
 }
 

@@ -67,16 +67,19 @@ type Follower struct {
 
 // An actor is one that is mirrored.
 type actor struct {
-	o        *store.Object // nil once it is gone, and for one that only stands in its slots
-	playedIn uint64        // the last play whose state it has
-	bornIn   uint64        // and the one that made it
-	source   *Source       // that may write to it; nil while it is between two
-	epoch    uint64
+	// What a plain update touches comes first.
+	o        *store.Object   // nil once it is gone, and for one that only stands in its slots
+	playedIn uint64          // the last play whose state it has
+	steps    [2]layout.Steps // room for its mirror's
 	mirror   mirror.Mirror
-	holds    []hold
-	parts    map[layout.ID]*part
-	links    *links
-	isShell  bool
+
+	bornIn  uint64  // the play that made it
+	source  *Source // that may write to it; nil while it is between two
+	epoch   uint64
+	holds   []hold
+	parts   map[layout.ID]*part
+	links   *links
+	isShell bool
 }
 
 type part struct {
@@ -143,12 +146,13 @@ func (s *Source) prefetch(entries []byte) {
 	for i := 0; i < lookAhead && len(entries) > 0; i++ {
 		entries, _ = e.Read(entries) // which gives none after one that is malformed
 		actors[i] = s.slots.get(e.Slot)
-		prefetch.Value(actors[i])
+		if a := actors[i]; a != nil {
+			prefetch.Before(a, &a.bornIn)
+		}
 	}
 	for _, a := range actors {
 		if a != nil && a.o != nil {
 			a.o.PrefetchState()
-			a.mirror.Prefetch()
 		}
 	}
 }

@@ -20,10 +20,16 @@ import (
 var errObject = fmt.Errorf("%w: it tells of an object that cannot be", relay.ErrMalformed)
 
 func (f *Follower) update(o *store.Object, m *mirror.Mirror, bits []byte, names *relay.Symbols) (err error) {
+	o.Mark()
+	f.reader.Reset(bits)
+	bridge := f.dialect.bridge(o.Class().Number())
+	if bridge == nil && f.captured == nil && m.ApplyNumbers(&f.reader, o.State(), f.world.Height()) {
+		return f.reader.Err()
+	}
 	f.reader.Reset(bits)
 	f.patches.Reset()
 	var patch *mirror.Patch
-	if bridge := f.dialect.bridge(o.Class().Number()); bridge != nil {
+	if bridge != nil {
 		patch = bridge.ReadUpdate(&f.patches, &f.reader, cmp.Or(names, &noSymbols), f.world.Height(), new(convert.NewBudget(len(bits))))
 		err = f.reader.Err()
 	} else {
@@ -32,7 +38,6 @@ func (f *Follower) update(o *store.Object, m *mirror.Mirror, bits []byte, names 
 	if err != nil {
 		return err
 	}
-	o.Mark()
 	return f.apply(o, m, patch)
 }
 
@@ -99,6 +104,7 @@ func (f *Follower) create(r *relay.Record) (*actor, error) {
 		return nil, errObject
 	}
 	a := &actor{o: o, bornIn: f.play}
+	a.mirror.UseRoom(a.steps[:])
 	f.actors[r.ID] = a
 	f.relinkNaming(name{actor: r.ID})
 	return a, nil

@@ -64,6 +64,8 @@ type Join struct {
 	From   netcore.Peer
 	Build  uint32
 	Rejoin *wire.Rejoin
+	// Afresh says that a client that rejoins has dropped its state, since this gateway has another schema than its last.
+	Afresh bool
 	Goes   *GoesOn
 	// Found is the query to which the server said yes, if it did.
 	Found *Query
