@@ -3,8 +3,10 @@
 package benchmarks
 
 import (
+	"context"
 	"fmt"
 	"runtime"
+	"runtime/pprof"
 	"slices"
 	"strconv"
 	"syscall"
@@ -163,7 +165,7 @@ func measureAlone(b *testing.B, r *rig) {
 	}
 	var server role
 	for runtime.GC(); b.Loop(); {
-		r.frame(true, server.timed)
+		pprof.Do(b.Context(), pprof.Labels("role", "server"), func(context.Context) { r.frame(true, server.timed) })
 	}
 	server.report(b, "server")
 }
@@ -189,7 +191,8 @@ func measureGateways(b *testing.B, r *rig, count int) {
 	server.reset()
 	f.reset()
 	for runtime.GC(); b.Loop(); {
-		frame(true)
+		pprof.Do(b.Context(), pprof.Labels("role", "server"), func(context.Context) { r.frame(true, server.timed) })
+		pprof.Do(b.Context(), pprof.Labels("role", "gateway"), func(context.Context) { f.step(b, r.now) })
 	}
 	server.report(b, "server")
 	f.report(b, "gateway")

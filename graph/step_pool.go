@@ -14,11 +14,12 @@ type workerPool struct {
 	file    func(worker, from, to int) // likewise
 	send    func(*Plan)
 	// waitingLists has the long lists of waiting channels, as *[]Channel, that first views have done with.
-	waitingLists sync.Pool
+	// It lies apart, since the runtime holds on to a pool, and so would hold on to the graph, for two collections.
+	waitingLists *sync.Pool
 }
 
 func (p *workerPool) resize(g *Graph, n int) {
-	p.workers = make([]*worker, n)
+	p.workers, p.waitingLists = make([]*worker, n), new(sync.Pool)
 	for i := range p.workers {
 		w := &worker{g: g}
 		for j := range w.jobs {

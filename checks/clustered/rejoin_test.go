@@ -350,9 +350,9 @@ func TestATornOffPawnOnACarrierReachesItsNextGateway(t *testing.T) {
 	w.must(pawn.TearOff())
 	w.settle()
 	ship.Edit().Pos = at(5000)
-	w.spawn("island", 5010)
 	c.choice = w.addGateway()
 	kill(first, c)
+	w.spawn("island", 5010)
 	w.awaitRejoin(c)
 	if w.settle(); !slices.Contains(c.events, "enter island") {
 		t.Errorf("the events are %q", c.events)

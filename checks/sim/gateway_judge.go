@@ -200,6 +200,9 @@ func (r *run) allowForMirror(st *stay) {
 	switch {
 	case a.doomed || a.tearing || !s.isPlanned() || !s.admitted && st.status == graph.StatusAbsent:
 		st.unsure = isMoving // the graph has no word on it
+		if a.doomed && !s.admitted && len(a.calls) > 0 {
+			st.status = graph.StatusOpen // as it may be for those, under a handle that lasted only for this frame
+		}
 		return
 	case st.status == graph.StatusOpen || st.status == graph.StatusWaiting:
 		return
