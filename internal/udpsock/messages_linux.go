@@ -10,10 +10,11 @@ import (
 // messages are a batch in the form that recvmmsg and sendmmsg take.
 type messages struct {
 	local    netip.Addr // what the socket is bound to
+	bundles  bool       // see Bundling
 	headers  [BatchSize]header
 	vectors  [BatchSize]unix.Iovec
 	peers    [BatchSize]sockaddr
-	controls [BatchSize]control // only for a socket that is bound to a wildcard
+	controls [BatchSize]control // only for a socket that is bound to a wildcard, or that bundles
 }
 
 // A header is the kernel's struct mmsghdr.
@@ -46,6 +47,9 @@ func (m *messages) receive(fd int, batch []Datagram) (int, error) {
 
 // send writes what fits the socket's buffer, and does not wait.
 func (m *messages) send(fd int, batch []Datagram) (int, error) {
+	if m.bundles {
+		return m.sendBundles(fd, batch)
+	}
 	wildcard := m.local.IsUnspecified()
 	for i := range batch {
 		d := &batch[i]
@@ -58,9 +62,13 @@ func (m *messages) send(fd int, batch []Datagram) (int, error) {
 	return m.call(unix.SYS_SENDMMSG, fd, len(batch))
 }
 
-func (m *messages) describe(i int, data []byte, peerSize uint32) {
+func (m *messages) point(i int, data []byte) {
 	m.vectors[i].Base = unsafe.SliceData(data)
 	m.vectors[i].SetLen(len(data))
+}
+
+func (m *messages) describe(i int, data []byte, peerSize uint32) {
+	m.point(i, data)
 	h := &m.headers[i]
 	h.Name, h.Namelen = &m.peers[i][0], peerSize
 	h.Iov, h.Iovlen = &m.vectors[i], 1

@@ -8,3 +8,6 @@ import "net"
 func Share(conn *net.UDPConn, _, bufferSize int) ([]Conn, error) {
 	return []Conn{Plain(conn, bufferSize)}, nil
 }
+
+// Bundling returns a [Plain] socket, since only Linux takes datagrams in bundles.
+func Bundling(conn *net.UDPConn, bufferSize int) (Conn, error) { return Plain(conn, bufferSize), nil }

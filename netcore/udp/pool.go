@@ -63,11 +63,12 @@ func (p *Pool) socketFor(server netip.AddrPort) (*sharedSocket, error) {
 	if err != nil {
 		return nil, err
 	}
-	batched, err := udpsock.Share(conn, 1, 1<<20)
+	bundling, err := udpsock.Bundling(conn, 1<<20)
 	if err != nil {
 		return nil, err
 	}
-	s := &sharedSocket{socket: newSocket(batched[0], udpsock.BatchSize, newSendQueue(), nil), server: server}
+	s := &sharedSocket{socket: newSocket(bundling, udpsock.BatchSize, newSendQueue(), nil), server: server}
+	s.bundles = true
 	s.start(func(datagram []byte, from route) netcore.Cause { return p.receive(s, datagram, from) })
 	p.sockets = append(p.sockets, s)
 	return s, nil

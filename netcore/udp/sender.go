@@ -1,6 +1,8 @@
 package udp
 
 import (
+	"slices"
+
 	"github.com/repgraph/repgraph/internal/udpsock"
 	"github.com/repgraph/repgraph/netcore/internal/hub"
 	"github.com/repgraph/repgraph/netcore/internal/message"
@@ -31,22 +33,30 @@ func (w *sender) run() {
 
 func (w *sender) serveBatch() {
 	turns := w.socket.queue.take(w.turns)
+	mayReorder := w.socket.bundles
 	for _, t := range turns {
-		w.serve(t.session)
+		if w.serve(t.session) > 1 {
+			mayReorder = false
+		}
+	}
+	if mayReorder { // which makes the bundles long
+		slices.SortFunc(w.batch, func(a, b udpsock.Datagram) int { return len(a.Data) - len(b.Data) })
 	}
 	w.flush()
 	w.socket.queue.finish(turns)
 }
 
-func (w *sender) serve(s *session) {
+// serve returns how many packets the session had.
+func (w *sender) serve(s *session) (packets int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.phase != open {
-		return
+		return 0
 	}
 	s.socket = w.socket // so that a close notice follows the packets through the same buffer
 	closed := s.link.Take(&w.packets)
 	for packet := range w.packets.All() {
+		packets++
 		w.seal(s, packet)
 		if len(w.batch) == cap(w.batch) {
 			w.flushUnlocked(s)
@@ -56,6 +66,7 @@ func (w *sender) serve(s *session) {
 		w.flushUnlocked(s) // the last packets go before the notice
 		s.close(*closed)
 	}
+	return packets
 }
 
 // seal adds a packet to the batch, which must have room.

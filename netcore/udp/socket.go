@@ -26,6 +26,7 @@ type socket struct {
 	incoming []udpsock.Datagram // the reader's own
 	tally    *gate.Tally
 	queue    *sendQueue // shared by all the sockets of a port
+	bundles  bool       // see udpsock.Bundling
 	stop     chan struct{}
 	running  sync.WaitGroup
 }

@@ -1,8 +1,8 @@
 package replica
 
 import (
+	"bytes"
 	"slices"
-	"sort"
 	"time"
 
 	"github.com/repgraph/repgraph/internal/bitio"
@@ -45,6 +45,9 @@ func (o *inputOutbox) log(call int) *inputLog {
 
 func (o *inputOutbox) add(call int, in wire.Input) {
 	if log := o.log(call); log != nil {
+		if last := log.inputs[len(log.inputs)-1].Args; bytes.Equal(in.Args, last) {
+			in.Args = last // so that each batch compares only their addresses
+		}
 		log.inputs = append(log.inputs, in)
 	} else {
 		o.logs = append(o.logs, inputLog{call: call, inputs: []wire.Input{in}})
@@ -64,7 +67,9 @@ func (o *inputOutbox) newest(call int, frame uint64) wire.Input {
 func (o *inputOutbox) forgetBefore(frame float64) {
 	for i := range o.logs {
 		log := &o.logs[i]
-		log.inputs = log.inputs[log.after(uint64(max(frame, 0))):]
+		for len(log.inputs) > 0 && float64(log.inputs[0].Frame) <= frame {
+			log.inputs = log.inputs[1:]
+		}
 	}
 	o.logs = slices.DeleteFunc(o.logs, func(log inputLog) bool { return len(log.inputs) == 0 })
 }
@@ -96,7 +101,16 @@ func (o *inputOutbox) write(w *bitio.Writer, now time.Duration) {
 
 // after returns the index of the first input that is for a later frame.
 func (log inputLog) after(frame uint64) int {
-	return sort.Search(len(log.inputs), func(i int) bool { return log.inputs[i].Frame > frame })
+	return log.since(func(f uint64) bool { return f > frame })
+}
+
+// since returns the index from which the inputs' frames are all recent. Few are, so it starts at the end.
+func (log inputLog) since(isRecent func(frame uint64) bool) int {
+	i := len(log.inputs)
+	for i > 0 && isRecent(log.inputs[i-1].Frame) {
+		i--
+	}
+	return i
 }
 
 func (log inputLog) hasUnsent() bool { return log.inputs[len(log.inputs)-1].Frame > log.sent }
@@ -105,7 +119,7 @@ func (log inputLog) hasUnsent() bool { return log.inputs[len(log.inputs)-1].Fram
 // been, and then those before them. A new input goes even if it is late, so that the server steers.
 func (log *inputLog) nextRun(clock *inputClock, room int) []wire.Input {
 	inputs, last := log.inputs, len(log.inputs)-1
-	timely := sort.Search(len(inputs), func(i int) bool { return clock.isTimely(inputs[i].Frame) })
+	timely := log.since(clock.isTimely)
 	if timely > last && !log.hasUnsent() {
 		return nil
 	}
