@@ -4,6 +4,9 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"github.com/repgraph/repgraph/internal/introspect"
+	"github.com/repgraph/repgraph/internal/prefetch"
 )
 
 // teamSize is as many bots as share a socket of a udp.Pool.
@@ -54,7 +57,25 @@ func (t *team) interval() time.Duration {
 	return time.Second / time.Duration(rate)
 }
 
+// prefetch has the bots' cache misses overlap. A thousand bots do not fit the cache, and those are most of a frame's time.
+func (t *team) prefetch() {
+	for _, b := range t.bots {
+		prefetch.Value(b)
+	}
+	for _, b := range t.bots {
+		prefetch.Value(b.client)
+		prefetch.Value(b.script)
+		prefetch.Interface(b.link)
+	}
+	for depth := range introspect.PrefetchDepth {
+		for _, b := range t.bots {
+			b.tools.Prefetch(depth)
+		}
+	}
+}
+
 func (t *team) step(now time.Time, late bool) {
+	t.prefetch()
 	for _, b := range t.bots {
 		b.step(now)
 	}

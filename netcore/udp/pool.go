@@ -2,6 +2,7 @@ package udp
 
 import (
 	"context"
+	"maps"
 	"net/netip"
 	"slices"
 	"sync"
@@ -26,7 +27,9 @@ type sharedSocket struct {
 	*socket
 	server  netip.AddrPort
 	dialers []*dialer
-	links   sync.Map // the dialers that have been welcomed, by link ID
+
+	mu    sync.Mutex
+	links map[uint32]*session // those of the dialers that have been welcomed, by their IDs
 }
 
 // Dial is like the function [Dial].
@@ -68,6 +71,7 @@ func (p *Pool) socketFor(server netip.AddrPort) (*sharedSocket, error) {
 		return nil, err
 	}
 	s := &sharedSocket{socket: newSocket(bundling, udpsock.BatchSize, newSendQueue(), nil), server: server}
+	s.links = map[uint32]*session{}
 	s.bundles = true
 	s.start(func(datagram []byte, from route) netcore.Cause { return p.receive(s, datagram, from) })
 	p.sockets = append(p.sockets, s)
@@ -78,9 +82,9 @@ func (p *Pool) socketFor(server netip.AddrPort) (*sharedSocket, error) {
 func (p *Pool) remove(s *sharedSocket, d *dialer) (last bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if session := d.session.Load(); session != nil {
-		s.links.CompareAndDelete(session.keys.id, d)
-	}
+	s.mu.Lock()
+	maps.DeleteFunc(s.links, func(_ uint32, link *session) bool { return link.role == d })
+	s.mu.Unlock()
 	s.dialers = slices.DeleteFunc(s.dialers, func(other *dialer) bool { return other == d })
 	if len(s.dialers) > 0 {
 		return false
@@ -93,10 +97,13 @@ func (p *Pool) remove(s *sharedSocket, d *dialer) (last bool) {
 // waits for a welcome, since those know their own answers.
 func (p *Pool) receive(s *sharedSocket, datagram []byte, from route) netcore.Cause {
 	if id, ok := linkID(datagram); ok {
-		if d, ok := s.links.Load(id); ok {
-			return d.(*dialer).receive(datagram, from)
+		s.mu.Lock()
+		link := s.links[id]
+		s.mu.Unlock()
+		if link == nil {
+			return netcore.CauseUnknownLink
 		}
-		return netcore.CauseUnknownLink
+		return link.receive(datagram, route{Peer: s.server, Local: from.Local})
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -106,7 +113,9 @@ func (p *Pool) receive(s *sharedSocket, datagram []byte, from route) netcore.Cau
 		}
 		d.receive(datagram, from)
 		if session := d.session.Load(); session != nil {
-			s.links.Store(session.keys.id, d)
+			s.mu.Lock()
+			s.links[session.keys.id] = session
+			s.mu.Unlock()
 		}
 	}
 	return ""

@@ -50,7 +50,11 @@ func (s *session) sampleInputs() {
 		}
 	}
 	inputs.clock.now = until
-	inputs.forgetBefore(until - inputMemory.Seconds()*rate)
+	oldest := until - inputMemory.Seconds()*rate
+	if c.skims { // it predicts nothing, so it needs only those that it may yet send
+		oldest = max(oldest, min(inputs.clock.arriving, float64(first))-2)
+	}
+	inputs.forgetBefore(oldest)
 }
 
 // makeInput keeps an input as the server will read it. One that the server's build lacks is missing.

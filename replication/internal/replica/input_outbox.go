@@ -67,9 +67,7 @@ func (o *inputOutbox) newest(call int, frame uint64) wire.Input {
 func (o *inputOutbox) forgetBefore(frame float64) {
 	for i := range o.logs {
 		log := &o.logs[i]
-		for len(log.inputs) > 0 && float64(log.inputs[0].Frame) <= frame {
-			log.inputs = log.inputs[1:]
-		}
+		log.inputs = slices.Delete(log.inputs, 0, log.after(uint64(max(frame, 0))))
 	}
 	o.logs = slices.DeleteFunc(o.logs, func(log inputLog) bool { return len(log.inputs) == 0 })
 }
