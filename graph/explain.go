@@ -20,6 +20,9 @@ type Explanation struct {
 	Carrier  Actor // what it rides on, without which it is not relevant
 	Owner    Conn
 
+	// Remote says that a gateway plans the connection. The game server has then asked the nodes and
+	// filters afresh. It knows nothing of what the client has, so hysteresis holds nothing.
+	Remote   bool
 	Relevant bool
 	// Cause is the one thing that decides that. Also has whatever would still keep
 	// the actor away once that was put right.
@@ -69,16 +72,19 @@ func (g *Graph) Explain(a Actor, on Conn) (Explanation, error) {
 		return Explanation{}, errorAbout(a, ErrStale)
 	case c == nil:
 		return Explanation{}, errorAbout(on, ErrStale)
+	case c.remote:
+		return *g.newForecast(c).explain(a), nil
 	}
 	return g.explain(a, c), nil
 }
 
-func (g *Graph) explain(a Actor, c *conn) Explanation {
+// newExplanation returns one that has yet to be given its sources and causes.
+func (g *Graph) newExplanation(a Actor, c *conn) Explanation {
 	on, d, ch := c.handle, &g.details[a.Index], &c.channels[c.channelOf(a)]
 	e := Explanation{
 		Actor: a, Conn: on, Class: d.class.name,
 		Settings: *g.settingsOn(a.Index, on), Dormancy: d.dormancy, Carrier: g.Carrier(a), Owner: g.Owner(a),
-		Relevant: ch.is(relevant), Status: ch.status(), Channel: g.Channel(a, on),
+		Remote: c.remote, Relevant: ch.is(relevant), Status: ch.status(), Channel: g.Channel(a, on),
 		Distance: math.Inf(1), Overdue: c.overdue(c.channelOf(a), g.frame),
 	}
 	if len(g.routeOf(a)) > 0 {
@@ -89,6 +95,14 @@ func (g *Graph) explain(a Actor, c *conn) Explanation {
 	}
 	if len(c.viewpoints) > 0 {
 		e.Distance = math.Sqrt(g.distanceSq(a.Index, e.Settings.Cull2D, c.viewpoints))
+	}
+	return e
+}
+
+func (g *Graph) explain(a Actor, c *conn) Explanation {
+	e, d, ch := g.newExplanation(a, c), &g.details[a.Index], &c.channels[c.channelOf(a)]
+	if !e.Relevant && e.Carrier != (Actor{}) && !c.channels[c.channelOf(e.Carrier)].is(relevant) {
+		e.ofCarrier = new(g.explain(e.Carrier, c))
 	}
 	ways, period, pendingTurn := g.explainSources(&e, c)
 	g.findCauses(&e, c, ways)

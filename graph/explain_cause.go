@@ -28,31 +28,32 @@ type CauseKind uint8
 // The kinds of cause. Of several ways by which an actor could come, an explanation
 // gives the one that is first here.
 const (
-	CauseNotYet   CauseKind = iota + 1 // something has changed that the last step did not act on
-	CauseSeesAll                       // the connection gets every actor
-	CausePawn                          // the connection's pawn rides on it
-	CauseFilter                        // a node's filter turns it down
-	CauseCarrier                       // it goes where its carrier goes
-	CauseDistance                      // it is within its cull distance, or beyond it
-	CauseNoViewer                      // there is no viewer to measure from
-	CauseVolume                        // a viewer is in one of its volumes, or none is
-	CauseParent                        // it goes where an actor that it depends on goes
-	CauseGroup                         // the connection is in one of its groups, or in none
-	CauseOwner                         // it goes to its owner
-	CauseNode                          // a node has a rule of its own
-	CauseNoRoute                       // it has no route, and has never had an owner
-	CauseVeto                          // see [Cause.Veto]
-	CauseTornOff                       // it is no longer replicated
-	CauseReserved                      // the connection's client has yet to come
+	CauseNotYet     CauseKind = iota + 1 // something has changed that the last step did not act on
+	CauseSeesAll                         // the connection gets every actor
+	CausePawn                            // the connection's pawn rides on it
+	CauseFilter                          // a node's filter turns it down
+	CauseCarrier                         // it goes where its carrier goes
+	CauseDistance                        // it is within its cull distance, or beyond it
+	CauseNoViewer                        // there is no viewer to measure from
+	CauseVolume                          // a viewer is in one of its volumes, or none is
+	CauseParent                          // it goes where an actor that it depends on goes
+	CauseGroup                           // the connection is in one of its groups, or in none
+	CauseOwner                           // it goes to its owner
+	CauseNode                            // a node has a rule of its own
+	CauseNoRoute                         // it has no route, and has never had an owner
+	CauseVeto                            // see [Cause.Veto]
+	CauseTornOff                         // it is no longer replicated
+	CauseReserved                        // the connection's client has yet to come
+	CauseUnmirrored                      // this gateway has only the copy that a client was left with
 )
 
 var causeNames = [...]string{
 	"not yet", "sees all", "pawn", "filter", "carrier", "distance", "no viewer", "volume",
-	"parent", "group", "owner", "node", "no route", "veto", "torn off", "reserved",
+	"parent", "group", "owner", "node", "no route", "veto", "torn off", "reserved", "unmirrored",
 }
 
 func (k CauseKind) String() string {
-	if k < CauseNotYet || k > CauseReserved {
+	if k < CauseNotYet || k > CauseUnmirrored {
 		return fmt.Sprintf("cause %d", uint8(k))
 	}
 	return causeNames[k-1]
@@ -122,10 +123,12 @@ func (g *Graph) findCauses(e *Explanation, c *conn, ways []Cause) {
 	switch {
 	case e.Relevant:
 		causes = e.whatBrings(ways)
-	case c.Reserved:
+	case !c.hasJoined():
 		causes = []Cause{{Kind: CauseReserved}}
 	case g.IsTornOff(e.Actor):
 		causes = []Cause{{Kind: CauseTornOff}}
+	case g.extrasOf(e.Actor) != nil && g.extrasOf(e.Actor).parked:
+		causes = []Cause{{Kind: CauseUnmirrored}}
 	case !c.SeesAll:
 		causes = g.whatBars(e, c, ways)
 	}
@@ -158,8 +161,7 @@ func firstCause(causes []Cause) []Cause {
 func (g *Graph) whatBars(e *Explanation, c *conn, ways []Cause) []Cause {
 	causes := g.vetoCauses(e.Actor, c)
 	if e.Carrier != (Actor{}) {
-		if !c.channels[c.channelOf(e.Carrier)].is(relevant) {
-			e.ofCarrier = new(g.explain(e.Carrier, c))
+		if e.ofCarrier != nil {
 			causes = append(causes, Cause{Kind: CauseCarrier, Actor: e.Carrier})
 		}
 		if !slices.ContainsFunc(g.routeOf(e.Actor), func(node *entry) bool { return node.filters }) {
@@ -222,7 +224,7 @@ func (g *Graph) closedWays(e *Explanation, c *conn, gathered []Cause) (closed []
 		case slices.ContainsFunc(gathered, func(o Cause) bool { return o.Node != "" && o.Node == way.Node }):
 		case way.Kind == CauseDistance && inRange, way.Kind == CauseOwner && e.Owner == c.handle:
 			return nil
-		case c.stage == idle && (way.Kind == CauseNode || way.Kind == CauseGroup || way.Kind == CauseVolume):
+		case c.stage == idle && !c.remote && (way.Kind == CauseNode || way.Kind == CauseGroup || way.Kind == CauseVolume):
 			return nil // the node has not been asked
 		default:
 			closed = append(closed, way)

@@ -141,6 +141,8 @@ func (t teller) whyNot(c Cause) (why, remedy string) {
 		return fmt.Sprintf("class %q has no route, and %s has no owner", t.Class, it), fmt.Sprintf("give the class a route, or %s an owner", it)
 	case CauseTornOff:
 		return it + " is torn off, and is never sent again", ""
+	case CauseUnmirrored:
+		return "this gateway no longer mirrors " + it + ", as none of its players could get that", "ask the game server, which knows where it is now"
 	case CauseReserved:
 		return "the connection is kept for a client that has yet to join", "have the client join"
 	}
@@ -231,6 +233,10 @@ func rounded(distance float64) string {
 
 func (e Explanation) outlook() string {
 	switch {
+	case e.Remote && e.Relevant:
+		return "Only its gateway knows whether the client has it yet."
+	case e.Remote && e.Cause.Kind == CauseDistance && e.Distance <= e.Settings.CullDistance+e.Settings.Hysteresis:
+		return fmt.Sprintf("If the client had it already, its gateway still holds it, by its hysteresis of %g.", e.Settings.Hysteresis)
 	case e.lacksChannel:
 		return "It waits for a free channel, as the connection has all that max_channels allows."
 	case e.Status == StatusWaiting:

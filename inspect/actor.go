@@ -50,6 +50,9 @@ func actorOf(ctx context.Context, w *world, q *query) (any, error) {
 		}
 		holders := w.holdersOf(l)
 		view.HeldBy, view.Holders = len(holders), linksTo(holders, w.connLink)
+		if len(w.gateways()) > 0 {
+			view.Holders = append(view.Holders, span{Text: " here. Only the gateways know what their players hold."})
+		}
 		view.Facts = slices.Concat(w.ghostFacts(l.Actor), w.labelFacts(l), w.actorFacts(l.Actor))
 		view.Explanation, view.State = w.explain(l, to, to != picked), w.objectState(l, to)
 		return nil

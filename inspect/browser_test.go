@@ -23,6 +23,7 @@ func TestInBrowsers(t *testing.T) {
 		"NamesFromTheGameStayTextAndTheTokenIsAskedFor":         namesFromTheGameStayTextAndTheTokenIsAskedFor,
 		"ANewUserIsNeverMisled":                                 aNewUserIsNeverMisled,
 		"ASharedWorldShowsItsCellsGhostsAndHandovers":           aSharedWorldShowsItsCellsGhostsAndHandovers,
+		"AGameServerAndItsGatewayEachSayWhyAnActorIsMissing":    aGameServerAndItsGatewayEachSayWhyAnActorIsMissing,
 	})
 }
 

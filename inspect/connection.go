@@ -69,6 +69,7 @@ func (w *world) connWith(identity string) graph.Conn {
 }
 
 func (w *world) connFacts(c graph.Conn) (facts []fact) {
+	facts = w.gatewayFacts(c)
 	if pawn := w.directory.player(c).pawn; pawn != 0 {
 		facts = append(facts, fact{"Pawn", prose{w.referenceLink(pawn)}})
 	}

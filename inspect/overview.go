@@ -12,6 +12,7 @@ import (
 // An overview is all that the page shows of a world as a whole.
 type overview struct {
 	IsServer    bool   `json:"isServer"`
+	IsMirror    bool   `json:"isMirror"` // it is a gateway's
 	HasGraph    bool   `json:"hasGraph"`
 	Frames      uint64 `json:"frames"`
 	TickRate    int    `json:"tickRate"`
@@ -57,6 +58,7 @@ func overviewOf(ctx context.Context, w *world, _ *query) (any, error) {
 	err := w.visit(ctx, func() {
 		// These are taken together, since the page divides the others by frames.
 		t, o.Fields = w.recorder.totals(), w.recorder.traffic.byField()
+		o.IsMirror = w.isMirror()
 		if w.graph != nil {
 			o.Classes, o.Nodes, o.Starved = w.classes(), nodesOf(w.graph), w.countStarved()
 		}

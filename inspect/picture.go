@@ -34,8 +34,10 @@ type picture struct {
 	InView  int          `json:"inView"`
 	Volumes []volumeView `json:"volumes"`
 	// Focus is where the picked connection's viewers are, even out of view.
-	Focus   [][2]float64 `json:"focus"`
-	Density *density     `json:"density"`
+	Focus [][2]float64 `json:"focus"`
+	// HeldElsewhere says that a gateway plans that connection, so that what it holds is unknown.
+	HeldElsewhere bool     `json:"heldElsewhere"`
+	Density       *density `json:"density"`
 	// Territory is nil but for a game server that shares its world.
 	Territory *territory `json:"territory"`
 	// Rows has the lengths of the four tables: dots, held, viewers and cells.
@@ -102,6 +104,7 @@ func pictureOf(ctx context.Context, w *world, q *query) (any, error) {
 				p.Frame = g.Frame() - 1
 				p.addViewers(w, picked)
 				p.addHeld(g, picked)
+				p.HeldElsewhere = w.gatewayFacts(picked) != nil
 				p.addTerritory(w)
 				walkNodes(g, func(node graph.Node) { p.addShapes(g, node) })
 			}

@@ -47,6 +47,9 @@ func (w *world) referenceLink(id replication.ID) span {
 	if l, ok := w.directory.find(idText(id)); ok {
 		return w.link(l)
 	}
+	if w.isMirror() {
+		return span{Text: idText(id) + " (not on this gateway)"}
+	}
 	return span{Text: idText(id) + " (gone)"}
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/repgraph/repgraph/internal/layout"
 	"github.com/repgraph/repgraph/replication"
 )
 
@@ -139,7 +140,7 @@ func compareKeys(a, b reflect.Value) int {
 }
 
 func (p *valuePrinter) printStruct(v reflect.Value) {
-	if v.CanInterface() && p.printOpaque(v) {
+	if v.CanInterface() && (p.printOpaque(v) || p.printStandIn(v)) {
 		return
 	}
 	p.WriteByte('{')
@@ -166,13 +167,33 @@ func (p *valuePrinter) printOpaque(v reflect.Value) bool {
 	case interface{ ID() replication.ID }:
 		p.printReference(value.ID())
 	case interface{ Len() int }:
-		if value.Len() > maxListShown {
-			fmt.Fprintf(p, "(%d) […]", value.Len())
-		} else {
-			p.printElements(value.Len(), v.MethodByName("All").Call(nil)[0].Seq2(), true)
-		}
+		p.printList(value.Len(), v.MethodByName("All").Call(nil)[0].Seq2())
 	default:
 		return false
 	}
 	return true
+}
+
+// printStandIn prints what a gateway has in place of a List, or of a value with the game's own codec.
+func (p *valuePrinter) printStandIn(v reflect.Value) bool {
+	if length, elements, ok := layout.StandInList(v); ok {
+		p.printList(length, elements)
+		return true
+	}
+	encoding, ok := layout.StandInEncoding(v.Interface())
+	switch {
+	case ok && encoding == "":
+		p.WriteString("its zero value")
+	case ok:
+		fmt.Fprintf(p, "encoded as %.*x", maxValueText, encoding)
+	}
+	return ok
+}
+
+func (p *valuePrinter) printList(length int, elements iter.Seq2[reflect.Value, reflect.Value]) {
+	if length > maxListShown {
+		fmt.Fprintf(p, "(%d) […]", length)
+	} else {
+		p.printElements(length, elements, true)
+	}
 }

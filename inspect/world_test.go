@@ -134,8 +134,10 @@ type chest struct {
 
 // A satchel has no position. It serves as an actor and as a subobject.
 type satchel struct {
-	Best replication.Ref[chest]
-	Note string
+	Best  replication.Ref[chest]
+	Note  string
+	Coins replication.List[string, uint8]
+	Since time.Time
 }
 
 // A game is a server with real clients, on a fake clock.

@@ -104,6 +104,9 @@ func (t tools) Absentee(handle graph.Conn) (identity string, pawn layout.ID, ok 
 	return "", 0, false
 }
 
+// IsMirror implements [introspect.Server].
+func (t tools) IsMirror() bool { return t.server.upstream != nil }
+
 // PolicyRefusal implements [introspect.Server].
 func (t tools) PolicyRefusal() error { return t.server.refusal }
 

@@ -24,6 +24,10 @@ import { button, factRows, facts, hint, link, name, prose, swatch } from "./widg
  * @property {{objects: ObjectView[], partial: boolean} | null} state
  */
 
+/** Why a gateway may lack an actor. */
+export const mirrorNote =
+  "A gateway has only the actors that one of its players could get. The game server's inspector has them all, and says why a player lacks one.";
+
 /** @param {string} [why] */
 export function showNoActor(
   why = "Pick a connection to see what it holds, and then an actor to learn why it is or is not sent. Click them on the map, or press / to search.",

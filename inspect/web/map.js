@@ -140,7 +140,7 @@ export class WorldMap {
     const nameServers = picture.territory && drawTerritory(painter, picture.territory);
     painter.volumes(picture.volumes);
     if (!focused && ranges.length > 0) painter.cullCircles(picture.viewers, ranges[ranges.length - 1].distance);
-    painter.dots(this.#dots, radius, focused ? 0.3 : 1);
+    painter.dots(this.#dots, radius, focused && !picture.heldElsewhere ? 0.3 : 1);
     painter.dots(picture.held, radius);
     painter.statuses(picture.held, radius);
     if (shown("viewers")) painter.viewers(picture.viewers);

@@ -7,6 +7,7 @@
  *
  * @typedef {object} Overview
  * @property {boolean} isServer
+ * @property {boolean} isMirror it is a gateway's, which has only a part of its world
  * @property {boolean} hasGraph
  * @property {number} frames
  * @property {number} tickRate

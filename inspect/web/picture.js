@@ -28,6 +28,7 @@
  * @property {Density | null} density in place of dots
  * @property {Mark[]} dots
  * @property {Mark[]} held by the picked connection
+ * @property {boolean} heldElsewhere only that connection's gateway knows what it holds
  * @property {Mark[]} viewers
  * @property {Cell[]} cells
  * @property {import("./territory.js").Territory | null} territory of a game server that shares its world
@@ -68,6 +69,7 @@ export function readPicture(buffer) {
     bounds: header.bounds,
     classes: header.classes ?? [],
     inView: header.inView,
+    heldElsewhere: header.heldElsewhere,
     territory: header.territory,
     volumes: header.volumes ?? [],
     focus: (header.focus ?? []).map((/** @type {number[]} */ [x, y], /** @type {number} */ i) => mark(x, y, i, 0, 0)),

@@ -1,3 +1,4 @@
+import { mirrorNote } from "./actor.js";
 import { colorOf } from "./classes.js";
 import { stateTag } from "./connections.js";
 import { byId, el, render } from "./dom.js";
@@ -18,7 +19,7 @@ export class Search {
   #selected = 0;
   #world;
 
-  /** @param {{ask(find: string, from: number): Promise<Found>, classes(): import("./overview.js").ClassView[]}} world */
+  /** @param {{ask(find: string, from: number): Promise<Found>, classes(): import("./overview.js").ClassView[], isMirror(): boolean}} world */
   constructor(world) {
     this.#world = world;
     this.#input.addEventListener("input", () => this.turnTo(0));
@@ -89,6 +90,7 @@ export class Search {
       pager("search", found),
       el("div", { id: "results", role: "listbox" }, ...options),
       options.length === 0 && hint("Nothing has that ID, class, placed name, key or identity."),
+      options.length === 0 && this.#world.isMirror() && hint(mirrorNote),
     ];
   }
 

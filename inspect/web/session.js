@@ -1,4 +1,4 @@
-import { showActor, showNoActor } from "./actor.js";
+import { mirrorNote, showActor, showNoActor } from "./actor.js";
 import { abandonRequests, get, Refusal, visit } from "./api.js";
 import { showClasses } from "./classes.js";
 import { byId, el, render } from "./dom.js";
@@ -58,7 +58,15 @@ export class Session {
   });
   /** @type {Roster} */
   roster = new Roster(this);
-  search = new Search({ ask: (find, from) => this.ask("search", { find, from }), classes: () => this.map.classes });
+  search = new Search({
+    ask: (find, from) => this.ask("search", { find, from }),
+    classes: () => this.map.classes,
+    isMirror: () => this.#isMirror,
+  });
+
+  get #isMirror() {
+    return Boolean(this.#trend.now?.isMirror);
+  }
 
   get hasGraph() {
     return Boolean(this.#trend.now?.hasGraph);
@@ -262,6 +270,7 @@ export class Session {
       if (!actor) {
         const wasShown = this.map.actor?.id === id;
         this.pickActor("");
+        if (this.#isMirror) return showNoActor(`Actor ${id} is not on this gateway. ${mirrorNote}`);
         return showNoActor(wasShown ? `Actor ${id} has been destroyed.` : `There is no actor ${id}.`);
       }
       this.map.actor = actor;

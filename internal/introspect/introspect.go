@@ -60,6 +60,8 @@ type Server interface {
 	ShareWorld(*feed.Endpoint, ShardConfig) (Shard, error)
 	// Shard returns nil unless it is.
 	Shard() Shard
+	// IsMirror reports whether it is a gateway's, and so has only a part of its world.
+	IsMirror() bool
 	// Gateways returns those that it has.
 	Gateways() []Gateway
 	// SetSaveTurn has a save come to so many actors in a frame, so that a small world's

@@ -9,6 +9,12 @@ type opaque struct {
 	NotZero  bool
 }
 
+// StandInEncoding returns the encoding of a value, if it stands in for one with a custom codec. It is empty for the zero value.
+func StandInEncoding(value any) (encoding string, ok bool) {
+	o, ok := value.(opaque)
+	return o.Encoding, ok
+}
+
 var errOpaqueDelta = errors.New("a stand-in lacks the codec to read deltas; send it the whole value")
 
 // append adds the encoding to b, given that of the game's zero value.

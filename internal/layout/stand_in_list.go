@@ -2,6 +2,7 @@ package layout
 
 import (
 	"cmp"
+	"iter"
 	"reflect"
 	"unsafe"
 )
@@ -15,12 +16,33 @@ type box struct{ element reflect.Value }
 // A boxedList is a Keyed of boxes, whatever its keys.
 type boxedList interface {
 	holding(elem reflect.Type) KeyedDictionary
+	Len() int
+	unboxed() iter.Seq2[reflect.Value, reflect.Value]
 }
 
 type boxes[K cmp.Ordered] struct{ Keyed[K, box] }
 
 func (boxes[K]) holding(elem reflect.Type) KeyedDictionary {
 	return boxOps[K]{keyedOps[K, box]{}, elem}
+}
+
+func (b boxes[K]) unboxed() iter.Seq2[reflect.Value, reflect.Value] {
+	return func(yield func(key, element reflect.Value) bool) {
+		for key, box := range b.All() {
+			if !yield(reflect.ValueOf(key), box.element) {
+				return
+			}
+		}
+	}
+}
+
+// StandInList returns the length and the elements of a value, if it stands in for a list.
+func StandInList(v reflect.Value) (length int, elements iter.Seq2[reflect.Value, reflect.Value], ok bool) {
+	if _, ok := asStandInList(v.Type()); !ok {
+		return 0, nil, false
+	}
+	list := v.Field(1).Interface().(boxedList)
+	return list.Len(), list.unboxed(), true
 }
 
 // standInListOf returns the type of a list whose key is one from keyOf.
