@@ -2,6 +2,7 @@ package loadtest_test
 
 import (
 	"math"
+	"time"
 
 	"github.com/repgraph/repgraph/loadtest"
 	"github.com/repgraph/repgraph/replication"
@@ -20,6 +21,7 @@ type Steer struct {
 type Chat struct {
 	Text string `rep:"max=20"`
 	Aim  struct{ X, Y uint8 }
+	Sent time.Time
 }
 
 var (

@@ -67,8 +67,9 @@ type run struct {
 	running sync.WaitGroup
 }
 
-// Run plays a load test until its time is up or ctx ends, and returns once the bots have
-// left. An error means that it could not start. Bots that fail or drop are in the report.
+// Run plays a load test until its time is up, ctx ends or no bot is left, and returns once
+// the bots have gone. An error means that it could not start. Bots that fail or drop are
+// in the report.
 func Run(ctx context.Context, config Config) (Report, error) {
 	r := &run{Config: config}
 	if err := r.prepare(ctx); err != nil {
@@ -83,8 +84,12 @@ func Run(ctx context.Context, config Config) (Report, error) {
 		stop()
 	})
 	for sleep(ctx, time.Second) {
+		report := r.tally.report()
+		if report.Failed+report.Dropped == report.Bots {
+			break
+		}
 		if r.Progress != nil {
-			r.Progress(r.tally.report())
+			r.Progress(report)
 		}
 	}
 	return r.tally.report(), nil

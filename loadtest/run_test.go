@@ -122,14 +122,26 @@ func TestFailuresAndDropsAreCountedByReason(t *testing.T) {
 	}
 }
 
+func TestATestEndsWhenNoBotIsLeft(t *testing.T) {
+	_, report, err := load(t, loadtest.Config{Bots: 1}, func(r *race) {
+		for conn := range r.server.Conns() {
+			conn.Kick("closed")
+		}
+	})
+	if err != nil || report.Elapsed > time.Second {
+		t.Errorf("%v\n%v", err, report)
+	}
+}
+
 func TestAMistakeInAScriptIsNamedBeforeAnyBotJoins(t *testing.T) {
 	for text, want := range map[string]string{
-		"Chat":                        "cannot read",
-		"every 2 Chat":                `"2" is not a time`,
-		"every 0s Chat":               "1ms at most",
-		"every 1s Chaat":              `"Chaat"; did you mean "Chat"?`,
-		`every 1s Chat {"Texts": ""}`: `"Texts"; did you mean "Text"?`,
-		`every 1s Chat {Text: ""}`:    "not a JSON object",
+		"Chat":                            "cannot read",
+		"every 2 Chat":                    `"2" is not a time`,
+		"every 0s Chat":                   "1ms at most",
+		"every 1s Chaat":                  `"Chaat"; did you mean "Chat"?`,
+		`every 1s Chat {"Texts": ""}`:     `"Texts"; did you mean "Text"?`,
+		`every 1s Chat {"Sent": "today"}`: "a codec of its own",
+		`every 1s Chat {Text: ""}`:        "not a JSON object",
 		`every 1s Chat {"Aim": {"X": random(0, 256)}}`:         "256",
 		`every 1s Chat {"Text": "far more than twenty bytes"}`: "Text",
 	} {

@@ -3,6 +3,7 @@ package loadtest
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -85,7 +86,7 @@ func setFields(args reflect.Value, prefix string, object []byte) error {
 		case slices.Contains(names, key):
 			decoder := json.NewDecoder(bytes.NewReader(given[key]))
 			decoder.DisallowUnknownFields()
-			err = decoder.Decode(args.FieldByName(prefix + key).Addr().Interface())
+			err = nameCodec(decoder.Decode(args.FieldByName(prefix + key).Addr().Interface()))
 		case slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, key+"_") }):
 			err = setFields(args, prefix+key+"_", given[key])
 		default:
@@ -96,4 +97,14 @@ func setFields(args reflect.Value, prefix string, object []byte) error {
 		}
 	}
 	return nil
+}
+
+// nameCodec rewords an error that comes of a value which only the game's code can encode.
+func nameCodec(err error) error {
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		if _, isCustom := layout.StandInEncoding(reflect.Zero(mismatch.Type).Interface()); isCustom {
+			return errors.New("it has a codec of its own, which takes the game's code; leave it out, or give package loadtest the game's schema")
+		}
+	}
+	return err
 }

@@ -125,7 +125,7 @@ func TestAPIOfTheJSONOutput(t *testing.T) {
 		"serve":          {{"--policy", rules, "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0"}},
 		"schema":         {{schema}, {schema, "-o", filepath.Join(scratch, "new.ts")}},
 		"schema diff":    {{schema, schema}},
-		"loadtest":       {{lobbyServer(t), "--bots", "1", "--duration", "1s"}},
+		"loadtest":       {{openLobby(t).udp.Addr().String(), "--bots", "1", "--duration", "1s"}},
 		"save info":      {{"../../replication/testdata/format1.save"}},
 		"gateway":        {{"--udp", "127.0.0.1:0"}},
 		"cluster status": {{"--nats", idleWorld(t)}},

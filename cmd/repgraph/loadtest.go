@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"crypto/tls"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -27,10 +29,25 @@ type loadtestCommand struct {
 	Schema    string        `placeholder:"FILE" help:"What json.Marshal(schema) wrote. By default, the server is asked."`
 	Tokens    string        `placeholder:"FILE" help:"A token on each line: one for each bot, or one for all."`
 	ServerKey udp.PublicKey `placeholder:"HEX" help:"The server's public key for UDP. Tokens need it beyond loopback."`
-	Loss      float64       `placeholder:"F" help:"The share of packets lost each way, from 0 to 1."`
-	Latency   time.Duration `placeholder:"D" help:"The delay each way, such as 100ms."`
-	Jitter    time.Duration `placeholder:"D" help:"The most that is added to that at random."`
-	Seed      uint64        `default:"1" help:"Decides the script's random numbers and the link's faults."`
+
+	CertificateHash   certificateHash `placeholder:"HEX" help:"The hash of the server's certificate for WebTransport, if it has signed that itself."`
+	InsecureSendToken bool            `help:"Send tokens beyond loopback with no --server-key, or over plain ws."`
+
+	Loss    float64       `placeholder:"F" help:"The share of packets lost each way, from 0 to 1."`
+	Latency time.Duration `placeholder:"D" help:"The delay each way, such as 100ms."`
+	Jitter  time.Duration `placeholder:"D" help:"The most that is added to that at random."`
+	Seed    uint64        `default:"1" help:"Decides the script's random numbers and the link's faults."`
+}
+
+type certificateHash webtransport.CertificateHash
+
+func (h *certificateHash) UnmarshalText(text []byte) error {
+	raw, err := hex.AppendDecode(nil, text)
+	if err != nil || len(raw) != len(h) {
+		return errors.New("give the 64 hexadecimal digits of the listener's CertificateHash")
+	}
+	*h = certificateHash(raw)
+	return nil
 }
 
 func (loadtestCommand) Help() string {
@@ -58,6 +75,8 @@ func (c loadtestCommand) Validate() error {
 		return errors.New("a URL needs --transport websocket or --transport webtransport")
 	case c.Transport != "udp" && c.ServerKey != udp.PublicKey{}:
 		return errors.New("--server-key is only for UDP")
+	case c.Transport != "webtransport" && c.CertificateHash != certificateHash{}:
+		return errors.New("--certificate-hash is only for WebTransport")
 	}
 	return c.conditions().Validate()
 }
@@ -94,25 +113,42 @@ func (c loadtestCommand) config() (loadtest.Config, error) {
 			return nil
 		}),
 		parseIfGiven(c.Tokens, func(text []byte) error {
-			tokens = strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
+			tokens = nonBlankLines(string(text))
 			if len(tokens) != 1 && len(tokens) < c.Bots {
 				return fmt.Errorf("%s has %d tokens for %d bots; give one for each, or one for all", c.Tokens, len(tokens), c.Bots)
 			}
 			return nil
 		}),
 	)
-	var sockets udp.Pool
+	sockets := new(udp.Pool)
 	config.Dial = func(ctx context.Context, bot int) (netcore.Transport, error) {
-		token := strings.TrimSpace(tokens[bot%len(tokens)])
-		switch c.Transport {
-		case "websocket":
-			return websocket.Dial(ctx, c.Address, websocket.DialConfig{Token: token})
-		case "webtransport":
-			return webtransport.Dial(ctx, c.Address, webtransport.DialConfig{Token: token})
-		}
-		return sockets.Dial(ctx, c.Address, udp.DialConfig{Token: token, ServerKey: c.ServerKey})
+		return c.dial(ctx, sockets, tokens[bot%len(tokens)])
 	}
 	return config, err
+}
+
+func (c loadtestCommand) dial(ctx context.Context, sockets *udp.Pool, token string) (netcore.Transport, error) {
+	switch c.Transport {
+	case "udp":
+		return sockets.Dial(ctx, c.Address, udp.DialConfig{Token: token, ServerKey: c.ServerKey, InsecureSendToken: c.InsecureSendToken})
+	case "websocket":
+		return websocket.Dial(ctx, c.Address, websocket.DialConfig{Token: token, InsecureSendToken: c.InsecureSendToken})
+	}
+	client, err := webtransport.Dial(ctx, c.Address, webtransport.DialConfig{Token: token, CertificateHash: webtransport.CertificateHash(c.CertificateHash)})
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		return nil, fmt.Errorf("%w; if the server has signed its certificate itself, give --certificate-hash", err)
+	}
+	return client, err
+}
+
+// nonBlankLines returns those of a text, without the space around them.
+func nonBlankLines(text string) (lines []string) {
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		if line = strings.TrimSpace(line); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return lines
 }
 
 func parseIfGiven(path string, parse func(text []byte) error) error {
