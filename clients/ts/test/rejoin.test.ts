@@ -181,3 +181,16 @@ test("a request is answered through the next gateway", async () => {
   play();
   await assert.rejects(reply, /failed/);
 });
+
+test("a request to rejoin is repeated, unchanged, until it has its answer", () => {
+  const { first, play, dial } = behindGateway();
+  first.receiver.closed(new Reason("unavailable"));
+  play();
+  const second = dial();
+  const copies = () => second.sent.filter((packet) => packet.join() === second.sent[0].join()).length;
+  play(1000);
+  assert.equal(copies(), 11);
+  second.rejoined();
+  play(1000);
+  assert.equal(copies(), 11);
+});

@@ -89,16 +89,22 @@ namespace Repgraph
             // The last proof is shown again, as a gateway that is not ready uses none.
             shownPass = Pass.Proofs.Count > 1 ? Pass.Spend() : Pass.Proofs[0];
             (Ticket, request, session.View.IsRebuilding) = (new Ticket(), null, true); // from now on it could not resume
-            Successor = new Session(session, shownPass);
+            (Successor, askAt) = (new Session(session, shownPass), Now + AskInterval);
         }
 
-        /// <summary>Sends the request, if one is due.</summary>
+        /// <summary>
+        /// Sends the request, if one is due. A successor's is its first packet: it reads no acks, so by itself it would find a loss
+        /// only by time-outs that double.
+        /// </summary>
         public void Ask()
         {
+            if (IsAway && Now >= askAt)
+            {
+                askAt = Now + AskInterval;
+                if (request != null) session.Uplink.Link?.Send(request);
+                Successor?.Uplink.RepeatFirst();
+            }
             Successor?.SendHello();
-            if (request == null || Now < askAt) return;
-            askAt = Now + AskInterval;
-            session.Uplink.Link?.Send(request);
         }
 
         /// <summary>Acts on the server's answer, or the lack of one.</summary>

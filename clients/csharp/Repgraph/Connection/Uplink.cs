@@ -38,6 +38,7 @@ namespace Repgraph
         private long lastReliable;
         /// <summary>Where the last command ends in the stream of messages.</summary>
         private long commandsEnd;
+        private byte[]? firstPacket;
 
         public Uplink(ILink link, Flow flow, Departures departures) => (Link, this.flow, this.departures) = (link, flow, departures);
 
@@ -153,9 +154,16 @@ namespace Repgraph
                 pacer.Packets.Add(1, now);
                 pacer.Bytes.Add(packet.Length, now);
                 if (path.Fits(packet.Length, now)) path.Add(packet.Length, now);
+                firstPacket ??= packet.ToArray();
                 Link.Send(packet);
             }
             for (int i = queue.Count - 1; i >= 0 && double.IsInfinity(queue[i].Expires); i--) queue[i].Expires = now + UnreliableWait;
+        }
+
+        /// <summary>Sends its first packet again, unchanged.</summary>
+        public void RepeatFirst()
+        {
+            if (firstPacket != null) Link?.Send(firstPacket);
         }
 
         /// <summary>

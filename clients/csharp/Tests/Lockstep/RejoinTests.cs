@@ -31,6 +31,19 @@ namespace Repgraph.Tests
             }
         }
 
+        public static void ARequestToRejoinOutlivesManyLosses()
+        {
+            var relay = new ZooRelay(Gateways);
+            Replica pawn = relay.Join();
+            relay.Act("kill");
+            Await(relay, () => relay.Client.IsAway);
+            relay.Run(1000); // in which the next gateway gets ready
+            relay.ToLose = 10;
+            relay.Redial();
+            relay.Run(1500);
+            Want.Equal((relay.ToLose, relay.Client.IsAway, relay.Client.Pawn), (0, false, pawn));
+        }
+
         public static void CallsCommandsAndRepliesOutliveMoreGatewaysThanAPassHasProofs()
         {
             var relay = new ZooRelay($"{Gateways}, \"loss\": 0.2");

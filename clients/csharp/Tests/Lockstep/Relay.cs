@@ -19,6 +19,8 @@ namespace Repgraph.Tests
         public double ClockError;
         /// <summary>The bytes that the client's frames have allocated, with the game's work in them.</summary>
         public long Allocated;
+        /// <summary>So many of the client's next packets are lost.</summary>
+        public int ToLose;
 
         private FakeLink link = new();
         private double now;
@@ -54,7 +56,7 @@ namespace Repgraph.Tests
         /// <summary>Sends what the client has flushed, and lets time pass for the server.</summary>
         public void Pause(double time)
         {
-            string packets = string.Join(',', link.TakeSent().Select(packet => $"\"{Convert.ToBase64String(packet)}\""));
+            string packets = string.Join(',', link.TakeSent().Where(_ => !Loses()).Select(packet => $"\"{Convert.ToBase64String(packet)}\""));
             if (packets != "" || link.ClosedFor != null)
             {
                 Ask($"\"packets\": [{packets}], \"close\": {Plain.Write(new Json(link.ClosedFor?.Code == ReasonCode.Left))}");
@@ -63,6 +65,8 @@ namespace Repgraph.Tests
             Bench.Now = now + ClockError;
             Ask("\"act\": \"\"");
         }
+
+        private bool Loses() => ToLose > 0 && ToLose-- > 0;
 
         /// <summary>Has the server do one of the things that its relay names.</summary>
         public void Act(string act) => Ask($"\"act\": \"{act}\"");

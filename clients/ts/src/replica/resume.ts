@@ -69,7 +69,7 @@ class Proofs {
 class Attempt<S extends Session<S>> implements Receiver {
   refused = false;
   private askAt = -Infinity;
-  readonly #request: Uint8Array | undefined;
+  #request: Uint8Array | undefined;
 
   constructor(
     /** The one that resumes, or else the new one. */
@@ -80,10 +80,18 @@ class Attempt<S extends Session<S>> implements Receiver {
     this.#request = proof && Uint8Array.of(resumeMark, ...proof);
   }
 
-  ask(now: number): void {
-    if (now < this.askAt || !this.#request) return;
+  /** Has a new session ask to rejoin. Its first packet, which it sends by itself, is the request. */
+  passTo(successor: S, now: number): void {
+    this.session = successor;
+    this.#request = undefined;
     this.askAt = now + askInterval;
-    this.session.link.send(this.#request);
+  }
+
+  ask(now: number): void {
+    if (now < this.askAt) return;
+    this.askAt = now + askInterval;
+    if (this.#request) this.session.link.send(this.#request);
+    else this.session.uplink.repeatFirst();
   }
 
   packet(packet: Uint8Array): void {
@@ -180,17 +188,16 @@ export class Resumption<S extends Session<S>> {
 
   private askToRejoin(attempt: Attempt<S>): void {
     this.ticket = new Proofs(); // from now on it could not resume
-    attempt.session = this.session.successor(this.pass.show());
+    attempt.passTo(this.session.successor(this.pass.show()), this.world.clock.now());
   }
 
   /** Sends the request, if one is due. */
   ask(): void {
     const { successor } = this;
     const now = this.world.clock.now();
-    if (!successor) {
-      this.attempt?.ask(now);
-      return;
-    }
+    // A successor reads no acks, so by itself it would find a loss only by time-outs that double.
+    this.attempt?.ask(now);
+    if (!successor) return;
     successor.flow.advance(now);
     successor.flow.resendOverdue();
     successor.uplink.flush();

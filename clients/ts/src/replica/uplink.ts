@@ -46,6 +46,7 @@ export class Uplink {
   private leaving: { reason: Reason; deadline: number } | undefined;
   /** While it leaves, this is given each message until it returns true. */
   private awaited: ((message: Uint8Array) => boolean) | undefined;
+  #firstPacket: Uint8Array | undefined;
 
   constructor(
     public link: Link,
@@ -151,11 +152,17 @@ export class Uplink {
       pacer.packets.add(1, now);
       pacer.bytes.add(packet.length, now);
       if (path.fits(packet.length, now)) path.add(packet.length, now);
+      this.#firstPacket ??= packet.slice();
       this.link.send(packet);
     }
     for (let i = this.queue.length - 1; i >= 0 && this.queue[i].expires === Infinity; i--) {
       this.queue[i].expires = now + unreliableWait;
     }
+  }
+
+  /** Sends its first packet again, unchanged. */
+  repeatFirst(): void {
+    if (this.#firstPacket) this.link.send(this.#firstPacket);
   }
 
   /** Drops the unreliable commands that have waited too long, and all of them while the server would not take them. */
