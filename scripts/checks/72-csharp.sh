@@ -2,7 +2,7 @@
 # What lacks its runtime is skipped, unless REPGRAPH_REQUIRE_CSHARP is set.
 source scripts/checks/csharp-tools
 if [[ $runtimes != "dotnet mono" ]]; then
-	echo "skipping the C# tests${runtimes:+ under Mono}; see \"C#\" in docs/contributing.md" >&2
+	echo "SKIPPED: the C# tests${runtimes:+ under Mono}; see \"C#\" in docs/contributing.md" | tee -a "$SKIPPED"
 	[[ -z ${REPGRAPH_REQUIRE_CSHARP:-} ]]
 fi
 if [[ -z $runtimes ]]; then

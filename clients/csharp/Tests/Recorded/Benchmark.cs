@@ -52,6 +52,7 @@ namespace Repgraph.Tests
                 if (draws) heard += Draw(client);
             }
             double elapsed = ProcessorTime() - began;
+            // A background collection would add to this count, so the runtime's configuration turns those off.
             Want.Equal(GC.GetAllocatedBytesForCurrentThread() - allocated, 0, $"the garbage of {work}");
             Want.True(!(listens || draws)
                 || heard > 0.9 * frames.Length * bodies.Items.Count, "nearly every actor was heard of in every frame");
