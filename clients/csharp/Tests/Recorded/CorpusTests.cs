@@ -22,7 +22,8 @@ namespace Repgraph.Tests
                     foreach (var (name, properties) in step["changes"].Members)
                     {
                         if (properties.IsNull) view.Remove(name);
-                        else if (!view.TryAdd(name, properties)) properties.Members.ToList().ForEach(one => view[name].Members[one.Key] = one.Value);
+                        else view.TryAdd(name, new Json(new Dictionary<string, Json>()));
+                        foreach (var (key, value) in properties.Members) view[name].Members[key] = value;
                     }
                     string at = $"{Path.GetFileName(path)}, at {step["at"].Number} ms: ";
                     Plain.Want(viewer.Take(step), new Json(step["events"].Items.ToList()), at + "events");
@@ -133,11 +134,12 @@ namespace Repgraph.Tests
             foreach (Replica one in client.Replicas)
             {
                 var (x, y, z) = one.WorldPosition;
+                IEnumerable<double> thousandths = new[] { x, y, z }.Select(axis => Math.Round(1000 * axis));
                 view[$"{one.Id}"] = new Dictionary<string, object?>(Fields(one.Class.Layout, one.Cells))
                 {
                     ["$class"] = one.ClassName, ["$parent"] = one.Parent?.Id ?? 0, ["$stale"] = one.IsStale,
                     ["$owned"] = one.IsOwned, ["$autonomous"] = one.IsAutonomous,
-                    ["$ride"] = one.Rides ? Plain.Of(new[] { x, y, z }.Select(axis => Math.Round(1000 * axis)).Prepend(one.Carrier?.Id ?? 0)) : null,
+                    ["$ride"] = one.Rides ? Plain.Of(thousandths.Prepend(one.Carrier?.Id ?? 0)) : null,
                 };
             }
             foreach (var (path, one) in copies)
