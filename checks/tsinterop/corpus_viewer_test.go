@@ -71,20 +71,20 @@ func (v *viewer) take(step corpusStep) ([][]any, view) {
 
 // do knows only the classes that the corpus places and defers.
 func (v *viewer) do(action []any) {
-	text := func(i int) string { return action[i].(string) }
+	subject, _ := action[1].(string) // a level or a path
 	switch action[0] {
 	case "load":
-		must(0, v.client.LoadLevel(text(1)))
+		must(0, v.client.LoadLevel(subject))
 	case "unload":
-		v.client.UnloadLevel(text(1))
+		v.client.UnloadLevel(subject)
 	case "forget":
-		v.client.ForgetLevel(text(1))
+		v.client.ForgetLevel(subject)
 	case "place":
-		level, name, _ := strings.Cut(text(1), "/")
-		v.copies[text(1)] = must(v.doors.PlaceReplica(v.client, replication.Placement{Level: level, Name: name}, stateFrom[Door](action[3]))).AnyReplica
+		level, name, _ := strings.Cut(subject, "/")
+		v.copies[subject] = must(v.doors.PlaceReplica(v.client, replication.Placement{Level: level, Name: name}, stateFrom[Door](action[3]))).AnyReplica
 	case "attach":
-		cut := strings.LastIndex(text(1), "/")
-		v.copies[text(1)] = must(v.gears.AttachPlacedReplica(v.copies[text(1)[:cut]], text(1)[cut+1:], stateFrom[Gear](action[3]))).AnyReplica
+		cut := strings.LastIndex(subject, "/")
+		v.copies[subject] = must(v.gears.AttachPlacedReplica(v.copies[subject[:cut]], subject[cut+1:], stateFrom[Gear](action[3]))).AnyReplica
 	case "defer":
 		v.doors.DeferEnter(v.client, func(r replication.Replica[Door]) bool {
 			v.deferred[r.ID()] = r.AnyReplica
