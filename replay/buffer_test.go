@@ -22,6 +22,11 @@ type duellist struct {
 // duel has two players, who see each other and 150 units around.
 func duel() (g *game, killer, victim duellist) {
 	g = newGame()
+	killer, victim = g.duel()
+	return g, killer, victim
+}
+
+func (g *game) duel() (killer, victim duellist) {
 	enter := func(state knight) duellist {
 		conn, client := g.join()
 		d := duellist{conn, client, g.knights.Spawn(g.server, state), must(replay.KeepLast(g.server, time.Second, conn))}
@@ -30,7 +35,7 @@ func duel() (g *game, killer, victim duellist) {
 	}
 	killer = enter(knight{Model: "killer", Gold: 7, Aim: 9, Highlight: true})
 	victim = enter(knight{Model: "victim", Gold: 3, Pos: spatial.Vec3{X: 100}})
-	return g, killer, victim
+	return killer, victim
 }
 
 // watchClip plays a clip on a client, and gives each frame's knights to f by model.

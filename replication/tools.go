@@ -44,6 +44,9 @@ func (t tools) record(sink replayfile.Recorder, player graph.Conn, added layout.
 	}
 	var follow recording.Player
 	if c := s.ConnOf(player); c != nil {
+		if c.peer.remote != nil {
+			return nil, errors.New("only its gateway knows what this player is sent; record on the server that GatewayConfig.OnMirror gives")
+		}
 		follow = recording.Player{Handle: player, Traits: c.peer.out.Traits, Added: added}
 	}
 	return s.recordings.Start(sink, s.catalog.JSON, follow)

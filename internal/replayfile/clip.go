@@ -86,7 +86,7 @@ func (c *cutter) takeCall(e Event) bool {
 func (c *cutter) copy(e Event) {
 	o := e.Object
 	if o != nil && !c.shown[o.ID] {
-		if e.Kind == Leave || !c.glimpsed[o.ID] || o.Parent != 0 && !c.shown[o.Parent] {
+		if e.Kind == Leave || !c.glimpsed[o.ID] {
 			return
 		}
 		c.open(o) // at once, since it may have a call and be gone within the frame
@@ -104,7 +104,11 @@ func (c *cutter) copy(e Event) {
 	}
 }
 
+// open also opens what a subobject is within, which the view cannot have had it without.
 func (c *cutter) open(o *Object) {
+	if o.Parent != 0 && !c.shown[o.Parent] {
+		c.open(c.source.Objects[o.Parent])
+	}
 	c.state.Reset()
 	c.source.Schema.Classes[o.Class].Shape.WriteOpen(&c.state, &o.State)
 	c.records.Open(o.Identity, &c.state)
