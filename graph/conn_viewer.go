@@ -156,6 +156,14 @@ func (g *Graph) followViewers(c *conn) bool {
 	return moved
 }
 
+// viewerPosition returns where the next step will find a viewer, even if its target has just been destroyed.
+func (g *Graph) viewerPosition(c *conn, i int) spatial.Vec3 {
+	if v := &c.viewers[i]; v.Target.Generation != 0 && g.actors[v.Target.Index].generation == v.Target.Generation {
+		return g.actors[v.Target.Index].position.Add(v.Position)
+	}
+	return c.viewpoints[i].Position
+}
+
 func (c *conn) isPawnOrTarget(a Actor) bool {
 	for i := range c.viewers {
 		if c.viewers[i].Target == a {

@@ -179,7 +179,7 @@ func (g keeper) ConnFacts(conn facts.Handle, names facts.Names) (f facts.Conn) {
 		if g.Alive(v.Target) {
 			viewer.Target = names.ID(facts.Handle(v.Target))
 		} else if v.Target != (Actor{}) {
-			viewer.Position = c.viewpoints[i].Position
+			viewer.Position = g.viewerPosition(c, i)
 		}
 		f.Viewers = append(f.Viewers, viewer)
 	}

@@ -76,7 +76,7 @@ func (g keeper) ViewFacts(conn facts.Handle, names facts.Names) (f facts.Conn, p
 		return f, names.ID(facts.Handle(c.pawn))
 	}
 	if !c.explicit && len(c.viewpoints) > 0 {
-		f.Viewers = []facts.Viewer{{Position: c.viewpoints[0].Position}}
+		f.Viewers = []facts.Viewer{{Position: g.viewerPosition(c, 0)}}
 	}
 	return f, 0
 }
@@ -131,11 +131,7 @@ func asHandles(actors []Actor) (handles []facts.Handle) {
 func (g keeper) AppendViewerPositions(positions []spatial.Vec3, on facts.Handle) []spatial.Vec3 {
 	c := g.conn(Conn(on))
 	for i := 0; c != nil && i < len(c.viewers); i++ {
-		at := c.viewpoints[i].Position
-		if v := &c.viewers[i]; g.Alive(v.Target) {
-			at = g.actors[v.Target.Index].position.Add(v.Position)
-		}
-		positions = append(positions, at)
+		positions = append(positions, g.viewerPosition(c, i))
 	}
 	return positions
 }

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rs/zerolog"
+
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/introspect"
 	"github.com/repgraph/repgraph/internal/schema"
@@ -43,9 +45,12 @@ func (r *Rerun) start(setup *capture.Setup) error {
 		return fmt.Errorf("%s has a tick_rate of %d, and the capture cannot say what the game would do at that; give it the match's, which is %d",
 			r.config.Policy.Name, rules.TickRate(), rate)
 	}
-	s, err := NewServer(played, ServerConfig{Policy: rules, Workers: r.config.Workers, Timeout: capture.Patience})
+	s, err := NewServer(played, ServerConfig{Policy: rules, Workers: r.config.Workers, Timeout: capture.Patience, Logger: zerolog.Nop()})
 	if err != nil {
 		return err
+	}
+	for _, warning := range rules.Warnings() {
+		r.match.Warnings = append(r.match.Warnings, fmt.Sprint(warning))
 	}
 	s.world.SkipTo(r.file.First.Frame)
 	r.server, r.players = s, rerunPlayers{mirrorHost: mirrorHost{server: s}, byName: map[string]*rerunPlayer{}, byNumber: map[capture.Player]*rerunPlayer{}}

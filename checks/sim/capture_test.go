@@ -2,24 +2,28 @@ package sim
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"testing"
 
 	"github.com/repgraph/repgraph/graph"
+	"github.com/repgraph/repgraph/internal/fastpath"
 	"github.com/repgraph/repgraph/internal/introspect"
 	"github.com/repgraph/repgraph/internal/replayfile"
+	"github.com/repgraph/repgraph/netcore"
 	replays "github.com/repgraph/repgraph/replay"
 	"github.com/repgraph/repgraph/replication"
 )
 
-// views returns the actors that are relevant to each player, with their owners.
-func views(s *replication.Server) (all []string) {
+// views returns the actors that are relevant to each player, and perhaps which of them it owns.
+func views(s *replication.Server, withOwners bool) (all []string) {
 	for c := range s.Conns() {
 		var view []string
 		for a, status := range s.Graph().Held(c.InGraph()) {
 			if actor, alive := s.ActorOf(a); alive && (status == graph.StatusOpen || status == graph.StatusWaiting) {
-				view = append(view, fmt.Sprint(actor.ID(), actor.Owner() == c))
+				view = append(view, fmt.Sprint(actor.ID(), actor.Owner() == c && withOwners))
 			}
 		}
 		slices.Sort(view)
@@ -29,48 +33,87 @@ func views(s *replication.Server) (all []string) {
 	return all
 }
 
-// The run's last frame has been checked against the oracle, so it stands for that here.
-func TestACaptureOfARunPlaysAgainToTheSameViews(t *testing.T) {
+// shiftFogPiecemeal is shiftFog, by a recheck of each connection or of each actor.
+func (r *run) shiftFogPiecemeal(byConn bool) {
+	r.fog, r.disturbedAt = r.fog+1, r.frame+1
+	r.noteFilters()
+	for _, filter := range r.filters {
+		for _, s := range r.joined {
+			if byConn {
+				r.must(filter.RecheckConn(s.conn.InGraph()))
+			}
+		}
+		for _, a := range r.actors {
+			if !byConn && a.usable() {
+				r.must(filter.RecheckActor(a.inGraph))
+			}
+		}
+	}
+}
+
+// The run's frames have been checked against the oracle, so they stand for that here.
+func TestACaptureOfARunPlaysAgainToTheSameViewsInEveryFrame(t *testing.T) {
 	g := newGame()
-	for seed := range uint64(12) {
+	for _, seed := range []uint64{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 33} { // in the last, a pawn is moved and destroyed at once
 		var file bytes.Buffer
 		var recorder *replays.Recorder
-		var live []string
-		r := newRun(g, Config{Seed: seed, Without: Gateways | Heavy | Farewells | Restarts | Panics}, engine{workers: 2})
+		var last []string
+		live := map[uint64][]string{}
+		config := Config{Seed: seed, Without: Gateways | Heavy | Farewells | Restarts | Panics}
+		if seed%2 == 1 { // it starts late, and its players all join again at once
+			config.Without |= Limits
+		}
+		r := newRun(g, config, engine{workers: 2})
+		r.config.OnServer = func(s *replication.Server) {
+			r.graph.SetTurnSize(fastpath.Key{}, math.MaxInt32) // as it is, in effect, for the server that plays it again
+			s.OnLeave(func(*replication.Conn, netcore.Reason) { live[r.frame] = nil })
+		}
 		r.config.AfterFrame = func(s *replication.Server) {
-			if live = views(s); recorder == nil && r.frame > seed%2*20 {
+			if _, hasLeave := live[r.frame]; !hasLeave { // which is played a frame later
+				live[r.frame] = views(s, false)
+			}
+			last = views(s, true)
+			if recorder == nil && r.frame > seed%2*20 {
 				var err error
 				recorder, err = replays.Record(s, &file, replays.Config{Capture: true})
 				r.must(err)
+			}
+			if r.frame%15 == 0 && !r.healing {
+				r.shiftFogPiecemeal(r.frame%2 == 0)
 			}
 		}
 		if violation := r.play(); violation != nil {
 			t.Fatalf("seed %d: %v", seed, violation.Problem)
 		}
-		if err := recorder.Close(); err != nil {
-			t.Fatal(err)
-		}
-		if played, err := rerun(file.Bytes()); err != nil || !slices.Equal(played, live) {
-			t.Errorf("seed %d: %v; playing again gives\n%s\nand the run ended with\n%s", seed, err, played, live)
+		if err := cmp.Or(recorder.Close(), rerun(file.Bytes(), live, last)); err != nil {
+			t.Errorf("seed %d: %v", seed, err)
 		}
 	}
 }
 
-func rerun(file []byte) (lastViews []string, err error) {
+// rerun plays a capture, and compares its views with those of the live frames. Owners are compared only
+// at the last, since one that is lost as a frame ends is lost in the capture's next.
+func rerun(file []byte, live map[uint64][]string, last []string) error {
 	reader, err := replayfile.NewReader(bytes.NewReader(file))
 	if err != nil {
-		return nil, err
+		return err
 	}
 	r, err := replication.NewRerun(introspect.Key{}, reader, introspect.RerunConfig{})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	r.Server().OnFault(func(fault error) { err = fault })
-	for err == nil && r.Server().Frame() <= reader.Last.Frame {
+	for frame := r.Server().Frame(); err == nil && frame <= reader.Last.Frame; frame++ {
 		if err := r.Prepare(); err != nil {
-			return nil, err
+			return err
 		}
 		r.Serve()
+		if played := views(r.Server(), false); live[frame] != nil && !slices.Equal(played, live[frame]) {
+			return fmt.Errorf("in frame %d, playing again gives\n%s\nand the run had\n%s", frame, played, live[frame])
+		}
 	}
-	return views(r.Server()), err
+	if played := views(r.Server(), true); err == nil && !slices.Equal(played, last) {
+		return fmt.Errorf("playing again ends with\n%s\nand the run ended with\n%s", played, last)
+	}
+	return err
 }

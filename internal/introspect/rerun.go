@@ -34,6 +34,8 @@ type FieldOf struct {
 
 // A Match is what a capture says of itself, as far as it has been played.
 type Match struct {
+	// Warnings are the likely mistakes in the policy that it is played under.
+	Warnings []string
 	// Policy is the first that it had, and Reloads counts the others.
 	Policy  PolicyFile
 	Reloads int

@@ -2,6 +2,7 @@ package capture
 
 import (
 	"reflect"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -22,10 +23,9 @@ type Capture struct {
 	actors *export.Whole
 	linkOf func(graph.Conn) (stats netcore.Stats, away bool)
 
-	players      []player // by the graph's index
-	lastPlayer   Player
-	viewsChanged []graph.Conn
-	answers      answerLog
+	players    []player // by the graph's index
+	lastPlayer Player
+	answers    answerLog
 
 	frame         Frame
 	lastCall      *store.Call
@@ -92,8 +92,8 @@ func (c *Capture) NameOf(conn store.Handle) string {
 
 // ViewChanges implements [export.CapturedPlayers].
 func (c *Capture) ViewChanges(conn store.Handle) {
-	if p := c.joined(graph.Conn(conn)); p != nil && !p.viewChanged {
-		p.viewChanged, c.viewsChanged = true, append(c.viewsChanged, p.handle)
+	if p := c.joined(graph.Conn(conn)); p != nil {
+		p.viewChanged = true
 	}
 }
 
@@ -192,12 +192,11 @@ func (c *Capture) Export() {
 	if c == nil {
 		return
 	}
-	for _, conn := range c.viewsChanged {
-		if p := c.joined(conn); p != nil {
+	for i := range c.players {
+		if p := &c.players[i]; p.joined && (p.viewChanged || c.hasLostTarget(&p.view)) {
 			c.noteView(p)
 		}
 	}
-	c.viewsChanged = c.viewsChanged[:0]
 	c.frame.Actors = c.actors.Body()
 	c.answers.begin(c.world.Frame(), c.graph.TickRate())
 
@@ -209,6 +208,13 @@ func (c *Capture) Export() {
 			c.noteLink(p)
 		}
 	}
+}
+
+// hasLostTarget reports whether a view is from an actor that has been destroyed. It stays where that
+// ended, which the actor's own records do not say.
+func (c *Capture) hasLostTarget(v *View) bool {
+	isGone := func(id layout.ID) bool { return id != 0 && c.world.Find(id) == nil }
+	return isGone(v.Pawn) || slices.ContainsFunc(v.Facts.Viewers, func(viewer facts.Viewer) bool { return isGone(layout.ID(viewer.Target)) })
 }
 
 func (c *Capture) noteView(p *player) {

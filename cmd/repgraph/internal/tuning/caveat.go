@@ -44,6 +44,9 @@ func deltaFields(s *replayfile.Schema) (names []string) {
 func (r *run) caveats(hasOtherPolicy bool) []string {
 	all := []string{}
 	add := func(format string, args ...any) { all = append(all, fmt.Sprintf(format, args...)) }
+	for _, warning := range r.Match().Warnings {
+		add("The policy may have a mistake: %s.", printable(warning))
+	}
 	for _, g := range r.Guesses() {
 		if g.Unknown {
 			add("The match never asked the predicate %q. It was taken to allow everything, so the real traffic may be lower.", g.Predicate)

@@ -110,6 +110,7 @@ func TestItSaysWhatTheCaptureCannotAnswer(t *testing.T) {
 	got := study(t, file, edited("predicate: fog", "predicate: smoke"), edited("Soldier: {", "Soldier: {cull_distance: 200, "))
 	wantCaveat(t, got.Results[0].Caveats, `never asked the predicate "smoke"`)
 	wantCaveat(t, got.Results[1].Caveats, `The predicate "fog" was asked`)
+	wantCaveat(t, study(t, file, edited("nodes:\n", "nodes:\n  spare: list\n")).Results[0].Caveats, "nothing routes to it")
 	wantCaveat(t, study(t, file[:len(file)/2]).Capture.Caveats, "cut short")
 
 	for text, want := range map[string]string{
