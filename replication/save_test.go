@@ -211,6 +211,15 @@ func TestASaveInTheFrameOfATearOffLacksWhatEndsWithIt(t *testing.T) {
 	w.restart("groups: [red]") // which checks that the restored world saves to the same file
 }
 
+func TestASaveNamesNoOwnerThatLastsOnlyForItsFrame(t *testing.T) {
+	w := newWorld(t, "")
+	owner, owned := chests.Spawn(w.server, Chest{}), chests.Spawn(w.server, Chest{})
+	must(t, errors.Join(w.graph().SetOwnerActor(owned.InGraph(), owner.InGraph()), owner.TearOff()))
+	owner.Destroy()
+
+	w.restart("") // which checks that the restored world saves to the same file
+}
+
 func TestPlacedActorsAndTheirDestructionComeBack(t *testing.T) {
 	w := newWorld(t, "")
 	gate, hatch := replication.Placement{Name: "gate"}, replication.Placement{Name: "hatch"}

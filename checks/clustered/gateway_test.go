@@ -89,6 +89,18 @@ func TestAKeptCopyHearsOfItsEndFromFarAway(t *testing.T) {
 	w.want(c, "leave chest: destroyed")
 }
 
+func TestAnActorEntersWithTheCallsOfTheFrameInWhichItsCellComes(t *testing.T) {
+	w := newWorld(t, "")
+	c, orc := w.join(w.addGateway(), 0), w.spawn("orc", 9000)
+	units.Pawn(c.conn).Edit().Pos = at(9000)
+	frame := 0
+	for ; len(c.events) == 0 && frame < 10; frame++ {
+		w.must(shouts.ToAll(orc, note{fmt.Sprint(frame)}))
+		w.step()
+	}
+	w.want(c, "enter orc", fmt.Sprint("shout ", frame-1))
+}
+
 func TestAKeptCopyOutlastsItsSetting(t *testing.T) {
 	w := newWorld(t, "")
 	c, chest := w.join(w.addGateway(), 0), w.spawn("chest", 10)

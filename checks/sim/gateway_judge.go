@@ -193,10 +193,11 @@ func (r *run) allowForMirror(st *stay) {
 		r.reach("actor let go after a stall") // it has left one feed before the next has come
 		r.exit(st, replication.Relevancy, false)
 	}
-	if !st.reached || st.relevant && !hasStalled {
+	isMoving := r.has(busFaults) || r.frame <= s.seat.changedAt+mirrorFrames
+	mayAwaitParent := isMoving && len(a.parents) > 0 // which is now all that brings it
+	if !st.reached || st.relevant && !hasStalled && !mayAwaitParent {
 		return
 	}
-	isMoving := r.has(busFaults) || r.frame <= s.seat.changedAt+mirrorFrames
 	switch {
 	case a.doomed || a.tearing || !s.isPlanned() || !s.admitted && st.status == graph.StatusAbsent:
 		st.unsure = isMoving // the graph has no word on it

@@ -35,9 +35,10 @@ type Exporter struct {
 	players Players
 	out     *feed.Publisher
 
-	actors     []*actor       // by the index of their handles
-	edited     []store.Handle // may repeat
-	news       []*actor       // those with more than edits
+	actors     []*actor                 // by the index of their handles
+	edited     []store.Handle           // may repeat
+	news       []*actor                 // those with more than edits
+	called     map[*actor]*relay.Events // in the last export, for the snapshots that follow it
 	slots      slots
 	filing     filing
 	borders    Borders // nil for a server that is alone
@@ -107,7 +108,7 @@ func New(world *store.World, g *graph.Graph, players Players, out *feed.Publishe
 }
 
 func newExporter(world *store.World, g *graph.Graph, players Players) *Exporter {
-	x := &Exporter{world: world, graph: g, players: players, outlets: map[feed.Key]*Outlet{}}
+	x := &Exporter{world: world, graph: g, players: players, outlets: map[feed.Key]*Outlet{}, called: map[*actor]*relay.Events{}}
 	x.everyone = x.outlet(relay.WorldKey)
 	x.filing.reaches = map[relay.Tier]float64{}
 	x.prepareFor(world)
@@ -274,6 +275,7 @@ func (x *Exporter) Export() { x.export(x.sendOutlets) }
 func (x *Exporter) export(send func()) {
 	frame := x.world.Frame()
 	x.filing.begin(frame, x.graph.TickRate())
+	clear(x.called)
 	for i, handle := range x.edited {
 		x.prefetchAhead(x.edited[i:])
 		if a := x.find(handle); a != nil && a.news == nil && a.writtenIn != frame {
@@ -394,6 +396,9 @@ func (x *Exporter) writeNews(a *actor) {
 func (x *Exporter) finish(a *actor) {
 	n := a.news
 	a.news = nil
+	if len(n.Calls) > 0 {
+		x.called[a] = &n.Events
+	}
 	if n.Destroyed && !a.isDropped {
 		x.drop(a)
 	} else if a.ties != nil && a.ties.called != nil {

@@ -150,8 +150,8 @@ func (x *Exporter) SendSnapshot(want feed.Want) (actors int) {
 	body := relay.AppendHead(nil, head)
 	if outlet := x.outlets[want.Key]; outlet != nil {
 		for _, a := range outlet.members {
-			var events *relay.Events
-			if a.departs { // nothing more will come of it
+			events := x.called[a]           // a client that it enters in this frame is owed those
+			if events == nil && a.departs { // nothing more will come of it
 				events = &relay.Events{Departs: true}
 			}
 			body = relay.AppendEntry(body, relay.Enter, a.slot, x.whole(a, events))

@@ -87,6 +87,12 @@ func (c *Capture) ID(actor facts.Handle) uint64 {
 	return 0
 }
 
+// isDying is for an actor that facts name. One that is destroyed lasts for its frame's calls, and is in no save.
+func (c *Capture) isDying(id uint64) bool {
+	o := c.host.World.Find(layout.ID(id))
+	return o != nil && o.IsDying()
+}
+
 // TakeGroupsAndData takes what only a whole world has.
 func (c *Capture) TakeGroupsAndData() {
 	c.World.Groups = slices.Collect(c.host.Graph.Groups())
@@ -116,6 +122,10 @@ func (c *Capture) TakeActor(o *store.Object) {
 		c.add(o, layout.Ptr{})
 		return
 	}
+	if c.isDying(c.graphFacts.OwnerActor) {
+		c.graphFacts.OwnerActor = 0
+	}
+	c.graphFacts.DependsOn = slices.DeleteFunc(c.graphFacts.DependsOn, c.isDying)
 	isPlaced := o.HoldsSite()
 	if isPlaced && c.graphFacts.TornOff { // it gives up its name as this frame ends
 		tombstone := o.Site().Tombstone()
