@@ -25,6 +25,8 @@ type Capture struct {
 
 	host       Host
 	identities []identity // by the index of a connection, as they were at the start
+	// dying has those that were destroyed by then. The graph may keep one for that frame, but no save has it.
+	dying map[layout.ID]bool
 
 	// These are room for one object.
 	record     savefile.Object
@@ -40,7 +42,10 @@ type identity struct {
 
 // NewCapture starts a draft whose header lacks only its types.
 func NewCapture(host Host, header savefile.Header) *Capture {
-	c := &Capture{host: host}
+	c := &Capture{host: host, dying: map[layout.ID]bool{}}
+	for _, o := range host.World.Dying() {
+		c.dying[o.ID()] = !o.IsHandedOver() // whose ID may be a living actor's
+	}
 	c.Header, c.noFacts = header, c.facts.Append(nil)
 	for number, class := range host.World.Classes() {
 		def := class.Def()
@@ -87,11 +92,7 @@ func (c *Capture) ID(actor facts.Handle) uint64 {
 	return 0
 }
 
-// isDying is for an actor that facts name. One that is destroyed lasts for its frame's calls, and is in no save.
-func (c *Capture) isDying(id uint64) bool {
-	o := c.host.World.Find(layout.ID(id))
-	return o != nil && o.IsDying()
-}
+func (c *Capture) isDying(id uint64) bool { return c.dying[layout.ID(id)] }
 
 // TakeGroupsAndData takes what only a whole world has.
 func (c *Capture) TakeGroupsAndData() {
