@@ -3,10 +3,8 @@
 package benchmarks
 
 import (
-	"context"
 	"fmt"
 	"runtime"
-	"runtime/pprof"
 	"slices"
 	"strconv"
 	"syscall"
@@ -112,6 +110,13 @@ func (f *front) isReady() bool {
 	return !slices.ContainsFunc(f.gateways, func(g *replication.Gateway) bool { return !g.Status().Ready })
 }
 
+func (f *front) meanActors() (mean float64) {
+	for _, g := range f.gateways {
+		mean += float64(g.Status().Actors) / float64(len(f.gateways))
+	}
+	return mean
+}
+
 // dial takes where the player is, as shares of the world's side.
 func (f *front) dial(player int, x, y float64, client *replication.Client) {
 	columns, rows := len(f.gateways), 1
@@ -165,7 +170,7 @@ func measureAlone(b *testing.B, r *rig) {
 	}
 	var server role
 	for runtime.GC(); b.Loop(); {
-		pprof.Do(b.Context(), pprof.Labels("role", "server"), func(context.Context) { r.frame(true, server.timed) })
+		r.frame(true, server.timed)
 	}
 	server.report(b, "server")
 }
@@ -191,11 +196,11 @@ func measureGateways(b *testing.B, r *rig, count int) {
 	server.reset()
 	f.reset()
 	for runtime.GC(); b.Loop(); {
-		pprof.Do(b.Context(), pprof.Labels("role", "server"), func(context.Context) { r.frame(true, server.timed) })
-		pprof.Do(b.Context(), pprof.Labels("role", "gateway"), func(context.Context) { f.step(b, r.now) })
+		frame(true)
 	}
 	server.report(b, "server")
 	f.report(b, "gateway")
+	b.ReportMetric(f.meanActors(), "gateway-actors")
 	b.ReportMetric(float64(server.spent+f.spent)/1e6/float64(b.N), "all-ms")
 
 	for i := 0; r.paced && i < 300; i++ {

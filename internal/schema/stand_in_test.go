@@ -242,7 +242,7 @@ func TestAStandInsCommitLooksOnlyAtTheElementsThatArrived(t *testing.T) {
 	game.Commit()
 	layouttest.Want(t, "the open", relay.apply(game.Open(), oneName{}), nil)
 	relay.table.Commit(relay.row, relay.value, 1)
-	layouttest.Want(t, "it needs only numbers", relay.table.NeedsOnlyNumbers(relay.row, relay.value), true)
+	layouttest.Want(t, "it needs only numbers", relay.table.NeedsOnlyNumbers(relay.row, relay.value, false), true)
 
 	game.Value.Tools.Keyed.Set(77, layouttest.Cargo{Model: "axe", Weight: 1})
 	game.Commit()

@@ -46,10 +46,11 @@ func (t *Table) Prepare(it *Item, row Row, v layout.Ptr) {
 func (t *Table) IsAllNumbers() bool { return len(t.cellSlots)+len(t.faults) == 0 }
 
 // NeedsOnlyNumbers reports whether [Table.CommitNumbers] can do a row's commit. It only reads the table.
-func (t *Table) NeedsOnlyNumbers(row Row, value layout.Ptr) bool {
+// A caller that knows nothing else to have been written can say so.
+func (t *Table) NeedsOnlyNumbers(row Row, value layout.Ptr, isRestUntouched bool) bool {
 	v := value.Addr()
-	for _, s := range t.cellSlots {
-		if !t.skipsUntouched || !t.cell(row, s).isUntouched(s, unsafe.Add(v, s.offset)) {
+	for i := 0; i < len(t.cellSlots) && !isRestUntouched; i++ {
+		if s := t.cellSlots[i]; !t.skipsUntouched || !t.cell(row, s).isUntouched(s, unsafe.Add(v, s.offset)) {
 			return false
 		}
 	}

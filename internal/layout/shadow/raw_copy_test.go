@@ -99,7 +99,7 @@ func TestGoodValueAfterABadOneArrivesWhateverItsMemory(t *testing.T) {
 
 // commitNumbers commits a batch of one row, if that needs no more.
 func commitNumbers(table *shadow.Table, row shadow.Row, v layout.Ptr, frame uint64) (_ shadow.Change, done bool) {
-	if !table.NeedsOnlyNumbers(row, v) {
+	if !table.NeedsOnlyNumbers(row, v, false) {
 		return 0, false
 	}
 	items := make([]shadow.Item, 1)
@@ -160,7 +160,7 @@ func TestUntouchedMapsAndListsNeedNoEncoding(t *testing.T) {
 		s := layouttest.NewServer(t, marketOf(size))
 		s.Commit()
 		for range 20 { // each walk starts elsewhere
-			layouttest.Want(t, "only numbers", s.Table.NeedsOnlyNumbers(s.Row, layout.PtrTo(&s.Value)), true)
+			layouttest.Want(t, "only numbers", s.Table.NeedsOnlyNumbers(s.Row, layout.PtrTo(&s.Value), false), true)
 		}
 	}
 }
@@ -183,7 +183,7 @@ func TestMapsOfSignedAndNamedNumbersAreComparedExactly(t *testing.T) {
 		s.Value.Counts[int8(-i/2)]--
 		c.Sync()
 		layouttest.Want(t, "client", c.Value, s.Value)
-		layouttest.Want(t, "only numbers", s.Table.NeedsOnlyNumbers(s.Row, layout.PtrTo(&s.Value)), true)
+		layouttest.Want(t, "only numbers", s.Table.NeedsOnlyNumbers(s.Row, layout.PtrTo(&s.Value), false), true)
 	}
 }
 

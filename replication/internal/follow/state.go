@@ -20,12 +20,13 @@ import (
 var errObject = fmt.Errorf("%w: it tells of an object that cannot be", relay.ErrMalformed)
 
 func (f *Follower) update(o *store.Object, m *mirror.Mirror, bits []byte, names *relay.Symbols) (err error) {
-	o.Mark()
 	f.reader.Reset(bits)
 	bridge := f.dialect.bridge(o.Class().Number())
 	if bridge == nil && f.captured == nil && m.ApplyNumbers(&f.reader, o.State(), f.world.Height()) {
+		o.MarkNumbers()
 		return f.reader.Err()
 	}
+	o.MarkAll()
 	f.reader.Reset(bits)
 	f.patches.Reset()
 	var patch *mirror.Patch
@@ -144,7 +145,7 @@ func (f *Follower) playObject(a *actor, object *relay.Object, names *relay.Symbo
 		return errObject
 	}
 	f.setRules(a, object.ID, f.dialect.localRules(object.Open.Class, object.Open.Rules))
-	o.Mark()
+	o.MarkAll()
 	return f.open(o, m, object.Bits, names)
 }
 

@@ -126,7 +126,9 @@ func (c *Capture) TakeActor(o *store.Object) {
 	if c.isDying(c.graphFacts.OwnerActor) {
 		c.graphFacts.OwnerActor = 0
 	}
-	c.graphFacts.DependsOn = slices.DeleteFunc(c.graphFacts.DependsOn, c.isDying)
+	if c.graphFacts.DependsOn = slices.DeleteFunc(c.graphFacts.DependsOn, c.isDying); len(c.graphFacts.DependsOn) == 0 {
+		c.graphFacts.DependsOn = nil
+	}
 	isPlaced := o.HoldsSite()
 	if isPlaced && c.graphFacts.TornOff { // it gives up its name as this frame ends
 		tombstone := o.Site().Tombstone()

@@ -148,7 +148,7 @@ func (o *Object) takeNews() (news shadow.Change) {
 	if o.is(resized) {
 		news |= shadow.Resized
 	}
-	o.flags &^= dirty | hasNews | resized
+	o.flags &^= dirty | hasNews | resized | onlyNumbers
 	return news
 }
 

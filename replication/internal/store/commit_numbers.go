@@ -73,7 +73,7 @@ func (w *World) fillBatch(own *commitWorker, from, to int) int {
 		if o.class != class {
 			break
 		}
-		if o.is(resized|dying) || never || !always && !table.NeedsOnlyNumbers(o.row, o.State()) {
+		if o.is(resized|dying) || never || !always && !table.NeedsOnlyNumbers(o.row, o.State(), o.is(onlyNumbers)) {
 			w.commit.changes[from], own.unfinished = Change{}, append(own.unfinished, int32(from))
 		} else {
 			at := uint(b.len) % batchSize
@@ -126,7 +126,7 @@ func (w *World) commitBatch(own *commitWorker, class *Class, b *batch) {
 		if o.is(hasNews) {
 			change.What |= shadow.Changed
 		}
-		o.flags &^= dirty | hasNews
+		o.flags &^= dirty | hasNews | onlyNumbers
 		if isShared {
 			w.shared.ByIndex[o.handle.Index] = it.UsualUpdate()
 			if o.mayHaveNews() {

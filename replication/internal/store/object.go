@@ -29,20 +29,21 @@ type Object struct {
 type flags uint16
 
 const (
-	dirty      flags = 1 << iota
-	hasNews          // besides its own fields
-	resized          // that news may change the size of its updates by much
-	dying            // it is destroyed, and goes at the end of the frame
-	removed          // the driver has been told so
-	newborn          // it was spawned in this frame
-	published        // the feed has had its creation
-	released         // its class has let go of its memory
-	suspect          // an unmarked write to it has been reported
-	teleported       // its class has the frame of its last jump
-	keyed            // its class has its key
-	handedOver       // it is being destroyed here, and lives on with another game server
-	ghost            // another game server has it, and this is a copy
-	returned         // its class has the frame in which a restore brought it back
+	dirty       flags = 1 << iota
+	hasNews           // besides its own fields
+	resized           // that news may change the size of its updates by much
+	dying             // it is destroyed, and goes at the end of the frame
+	removed           // the driver has been told so
+	newborn           // it was spawned in this frame
+	published         // the feed has had its creation
+	released          // its class has let go of its memory
+	suspect           // an unmarked write to it has been reported
+	teleported        // its class has the frame of its last jump
+	keyed             // its class has its key
+	handedOver        // it is being destroyed here, and lives on with another game server
+	ghost             // another game server has it, and this is a copy
+	returned          // its class has the frame in which a restore brought it back
+	onlyNumbers       // it is dirty, and nothing but its numbers have been written
 )
 
 func (o *Object) is(anyOf flags) bool { return o.flags&anyOf != 0 }
@@ -136,6 +137,21 @@ func (o *Object) Mark() {
 		w := o.class.world
 		w.dirty = append(w.dirty, o)
 	}
+}
+
+// MarkNumbers is Mark for a writer that has changed nothing else, and that calls [Object.MarkAll] when it has.
+// Its commit then need not look at the other fields.
+func (o *Object) MarkNumbers() {
+	if !o.is(dirty) {
+		o.Mark()
+		o.flags |= onlyNumbers
+	}
+}
+
+// MarkAll is Mark for such a writer.
+func (o *Object) MarkAll() {
+	o.Mark()
+	o.flags &^= onlyNumbers
 }
 
 // markNews has an actor count as changed in this frame even if no field of its own is.
