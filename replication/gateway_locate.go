@@ -23,7 +23,9 @@ import (
 type search struct {
 	query   relay.Query
 	askedAt time.Duration
-	no      []feed.ID
+	// generation is the one in which it asked. A later death may give the player to one that has said no.
+	generation uint64
+	no         []feed.ID
 }
 
 const (
@@ -68,14 +70,14 @@ func (st *seat) goOnSearching() (done bool) {
 		query.Ticket = p.rejoin.Proof[:len(ticketName{})]
 	}
 	isStranger := query.Player == "" && query.Identity == "" && query.Ticket == nil
-	hasAsked := len(u.games) >= len(u.shared.Members) &&
+	hasAsked := len(u.games) >= len(u.shared.Members) && st.search.generation == u.shared.Generation &&
 		!slices.ContainsFunc(u.games, func(game *gameServer) bool { return !slices.Contains(st.search.no, game.source.ID) })
 	if u.shared.Era == 0 || isStranger || hasAsked && !u.isRecovering() {
 		st.settleAt(u.entryFor(st), nil)
 		return st.search == nil
 	}
 	if now := u.gateway.time.now; (st.search.query.Serial == 0 || now-st.search.askedAt > searchRound) && !u.isRecovering() {
-		*st.search = search{query: query, askedAt: now}
+		*st.search = search{query: query, askedAt: now, generation: u.shared.Generation}
 		for _, game := range u.games {
 			game.mailer.Add(relay.Item{Seat: st.number, Query: &query})
 		}

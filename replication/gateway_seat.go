@@ -201,6 +201,9 @@ func (st *seat) leave() {
 		return
 	}
 	u.interest.Release(&st.needs, u.server.Frame())
+	if waiting := st.outbox.Waiting(); !p.joined && len(waiting) == 1 && waiting[0].Join != nil {
+		waiting[0].Join.IsWithdrawn = true
+	}
 	welcomed := p.joined && p.out.Flow().Delivered() > 0
 	st.tell(relay.Item{Leave: &relay.Leave{Reason: p.reason.Clipped(), HungUp: p.hungUp, Welcomed: welcomed}})
 	st.hasLeft, st.leftAt = true, u.gateway.time.now

@@ -59,12 +59,16 @@ func (g *gateways) join(seat *remoteSeat, j *relay.Join) {
 	}
 	roster := &g.server.roster
 	var t *ticket
-	if j.Rejoin != nil {
-		t = roster.resumes.tickets.redeem(j.Rejoin.Proof, j.From.Identity)
+	isOvertaken := false
+	if j.Rejoin != nil && !j.IsWithdrawn {
+		t = roster.resumes.tickets.find(j.Rejoin.Proof, j.From.Identity)
+		isOvertaken = t != nil && !t.spend(j.Rejoin.Proof)
 	}
 	switch {
 	case roster.closed:
 		seat.refuse(netcore.Reason{Code: netcore.Shutdown})
+	case j.IsWithdrawn || isOvertaken: // as a second login, it could displace the client's later attempt
+		seat.refuse(netcore.Reason{Code: netcore.Unavailable, Text: "the request to join is out of date"})
 	case j.Goes != nil && g.server.shard != nil:
 		g.server.shard.goOn(seat, j)
 	case t != nil && t.peer == nil:

@@ -86,18 +86,27 @@ func (b *ticketBook) refill(t *ticket, least int) []wire.Proof {
 	return added
 }
 
-// redeem returns the ticket that a proof is of, or nil. It uses up the proof and those before it.
+// redeem returns the ticket that a proof is of, or nil, and spends the proof.
 func (b *ticketBook) redeem(proof wire.Proof, identity string) *ticket {
-	t := b.byName[ticketName(proof[:])]
-	if t == nil || t.identity != identity {
-		return nil
+	if t := b.find(proof, identity); t != nil && t.spend(proof) {
+		return t
 	}
+	return nil
+}
+
+// find returns the ticket that a proof names, or nil. The proof may be spent or false.
+func (b *ticketBook) find(proof wire.Proof, identity string) *ticket {
+	if t := b.byName[ticketName(proof[:])]; t != nil && t.identity == identity {
+		return t
+	}
+	return nil
+}
+
+// spend reports whether a proof is good, and then uses it up with those before it.
+func (t *ticket) spend(proof wire.Proof) bool {
 	at := slices.Index(t.hashes, sha256.Sum256(proof[:]))
-	if at < 0 {
-		return nil
-	}
 	t.hashes = slices.Delete(t.hashes, 0, at+1)
-	return t
+	return at >= 0
 }
 
 // close is for a ticket whose connection has ended. A kick is remembered until a time.

@@ -184,3 +184,24 @@ func TestAPlayerWhoseGatewayAndGameServerDieTogetherRejoins(t *testing.T) {
 		t.Errorf("after %d joins and %d rollbacks, the commands are %q", r.joins, rollbacks, r.ordered)
 	}
 }
+
+func TestAPlayerThatAsksToRejoinAsItsServerDiesIsFoundOnTheHeir(t *testing.T) {
+	for _, x := range []float64{-500, 500} { // in one, the heir is not where a new player would join
+		r, west, east := newRealm(t, nil)
+		home := map[float64]*shard{-500: west, 500: east}[x]
+		for range 3 {
+			r.addShard()
+		}
+		first := r.addGateway()
+		c, id := r.enter(first, x, home)
+		c.choice = r.addGateway()
+		r.play(checkpointFrames)
+		r.until("a checkpoint is taken", home.checkpointed())
+		r.settle()
+		home.paused = true
+		kill(first, c)
+		if r.awaitRejoin(c); r.joins != 1 || c.Pawn().ID() != id {
+			t.Errorf("the player at %v has joined %d times", x, r.joins)
+		}
+	}
+}

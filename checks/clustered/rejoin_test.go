@@ -358,3 +358,34 @@ func TestATornOffPawnOnACarrierReachesItsNextGateway(t *testing.T) {
 		t.Errorf("the events are %q", c.events)
 	}
 }
+
+func TestALateRequestToRejoinDoesNotDisplaceTheNext(t *testing.T) {
+	w := newWorldWith(t, replication.ServerConfig{SecondLogin: replication.ReplaceFirst})
+	first, late, last := w.addGateway(), w.addGateway(), w.addGateway()
+	c := w.join(first, 0)
+	w.logStays(c)
+	c.choice, w.port.Deaf = late, []*bus.Port{late.port}
+	kill(first, c)
+	w.play(30)
+	c.choice, late.stopped = last, true // so that it goes on asking, later
+	c.last.Break()
+	w.until("the client has rejoined", func() bool { return !c.Away() && c.ViewComplete() })
+	w.port.Deaf, late.stopped, late.network = nil, false, memory.NewNetwork(1)
+	w.play(60)
+	w.want(c, "away", "back")
+}
+
+func TestAJoinThatItsClientHasGivenUpDoesNotDisplaceTheNext(t *testing.T) {
+	w := newWorldWith(t, replication.ServerConfig{SecondLogin: replication.ReplaceFirst})
+	late, last := w.addGateway(), w.addGateway()
+	w.port.Deaf = []*bus.Port{late.port}
+	c, _ := w.dial(late)
+	w.logStays(c)
+	w.settle()
+	c.choice = last
+	c.last.Break()
+	w.until("the client has joined", c.Complete)
+	c.events, w.port.Deaf = nil, nil
+	w.play(60)
+	w.want(c)
+}

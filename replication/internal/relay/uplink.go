@@ -67,6 +67,8 @@ type Join struct {
 	// Afresh says that a client that rejoins has dropped its state, since this gateway has another schema than its last.
 	Afresh bool
 	Goes   *GoesOn
+	// IsWithdrawn says that the client has gone since, with nothing said.
+	IsWithdrawn bool
 	// Found is the query to which the server said yes, if it did.
 	Found *Query
 }
