@@ -41,7 +41,7 @@ func (g *Graph) editable(a Actor) error {
 // beforeClassDormancyChanges is needed since an actor keeps its mode, and its facts have that
 // only if it is not its class's.
 func (g *Graph) beforeClassDormancyChanges(c *class) {
-	for i := 0; g.factsWatcher != nil && i < len(g.details); i++ {
+	for i := 0; (g.factsWatcher != nil || len(g.followers) > 0) && i < len(g.details); i++ {
 		if a := g.handle(uint32(i)); g.details[i].class == c && g.Alive(a) {
 			g.beforeFactsChange(a)
 		}
