@@ -51,8 +51,8 @@ func (p *player) checkReferences() {
 		st, spot := p.session.stay(target.actor), target.actor.spot
 		isActor := target.parent == nil
 		// A later actor of a name has its copy only once the one before has left, and
-		// a late copy waits for the server's word.
-		standing := isActor && p.standsFor(target.actor) && len(spot.actors) == 1 && !p.copies[spot].late
+		// a late copy waits for the server's word. One that has left with the last connection waits for the next frame.
+		standing := isActor && p.standsFor(target.actor) && len(spot.actors) == 1 && !p.copies[spot].late && !p.redialled
 		switch {
 		case !resolves && isActor && (st.entered || standing && !p.has(Deferred)):
 			p.fail(references, "%v: the reference to it in %v does not resolve", st, known)

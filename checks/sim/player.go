@@ -200,12 +200,12 @@ func (p *player) step() {
 		p.markLevels()
 	}
 	p.checkCopies()
+	if p.has(References) {
+		p.checkReferences()
+	}
 	p.redialled = false
 	if p.samples {
 		p.checkConfirmed()
-	}
-	if p.has(References) {
-		p.checkReferences()
 	}
 	if p.has(Teleports) {
 		p.draw()
