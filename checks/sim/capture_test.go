@@ -54,7 +54,7 @@ func (r *run) shiftFogPiecemeal(byConn bool) {
 // The run's frames have been checked against the oracle, so they stand for that here.
 func TestACaptureOfARunPlaysAgainToTheSameViewsInEveryFrame(t *testing.T) {
 	g := newGame()
-	for _, seed := range []uint64{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 33} { // in the last, a pawn is moved and destroyed at once
+	for _, seed := range []uint64{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 33, 62} { // the last two have a pawn that dies as it moves, and a recheck that matters
 		var file bytes.Buffer
 		var recorder *replays.Recorder
 		var last []string

@@ -15,7 +15,8 @@ export function showNodes({ now, before, frames }) {
       Math.max((node.load?.[key] ?? 0) - (old?.[key] ?? 0), 0) / Math.max(frames, 1);
     const [prepare, gather] = [spent("prepareMicros"), spent("gatherMicros")];
     const title = `Prepare ${duration(prepare)}, Gather ${duration(gather)}`;
-    const yields = `per connection: ${amount(node.load?.held ?? 0)} held, ${amount(node.load?.blocks ?? 0)} blocks`;
+    const blocks = amount(node.load?.blocks ?? 0);
+    const yields = `per connection: ${amount(node.load?.held ?? 0)} held, ${blocks} block${blocks === "1" ? "" : "s"}`;
     return [
       el("div.row", {}, ...cells(node), el("span.column", { title }, frames ? duration(prepare + gather) : "…")),
       ...innerRows(node, 1),
