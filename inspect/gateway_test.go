@@ -38,10 +38,10 @@ func (g *game) behindGateway(s site) (play func(frames int)) {
 }
 
 func aGameServerAndItsGatewayEachSayWhyAnActorIsMissing(t *testing.T, browser *browsertest.Browser) {
-	server, gateway := newSite(t, Config{Timeout: time.Minute}), newSite(t, Config{Timeout: time.Minute})
-	g := server.addGame("game")
+	s := newSite(t, Config{Timeout: time.Minute})
+	g := s.addGame("game")
 	check(t, g.SetPolicy(must(policy.Parse("rules", []byte("classes: {Chest: {cull_distance: 60}, Satchel: {route: []}}")))))
-	play := g.behindGateway(gateway)
+	play := g.behindGateway(s)
 	near, far := g.chests.Spawn(g.Server, chest{Pos: at(30, 0)}), g.chests.Spawn(g.Server, chest{Pos: at(9000, 0)})
 	kept := g.chests.Spawn(g.Server, chest{Pos: at(0, 30)})
 	check(t, g.Graph().Set(kept.InGraph(), graph.Keep(true)))
@@ -63,24 +63,26 @@ func aGameServerAndItsGatewayEachSayWhyAnActorIsMissing(t *testing.T, browser *b
 		}
 	})
 
-	ask := func(p browserPage, id replication.ID, texts ...string) {
+	p := s.open(browser, s.Link(""))
+	ask := func(id replication.ID, texts ...string) {
 		browsertest.Eval[bool](p.Tab, fmt.Sprintf(`import("./web/main.js").then(({session}) => (session.pickActor("%d"), true))`, id))
 		for _, text := range texts {
 			p.waitForText("actor", text)
 		}
 	}
-	p := server.open(browser, server.Link(""))
 	p.Click(p.Centre("#connections button"))
 	p.waitForText("connection", "whose inspector shows what it holds")
-	ask(p, near.ID(), "Relevant to eve", "30 away, within its cull distance of 60", "Only the gateways know")
-	ask(p, far.ID(), "Not relevant to eve", "9000 away, beyond its cull distance of 60")
+	ask(near.ID(), "Relevant to eve", "30 away, within its cull distance of 60", "Only the gateways know")
+	ask(far.ID(), "Not relevant to eve", "9000 away, beyond its cull distance of 60")
 	p.wantNoErrors(t)
 
-	p = gateway.open(browser, gateway.Link(""))
-	ask(p, near.ID(), "Relevant to eve")
-	ask(p, bag.ID(), `(1) ["gold": 3]`, "encoded as 01", fmt.Sprint(far.ID(), " (not on this gateway)"))
-	ask(p, kept.ID(), "This gateway no longer mirrors it", "The client keeps a stale copy")
-	ask(p, far.ID(), "is not on this gateway", "The game server's inspector")
+	p.Focus("#worlds")
+	p.Type("m")
+	p.WaitFor(`location.hash.includes("world=mirror") && location.hash.includes("run=")`)
+	ask(near.ID(), "Relevant to eve")
+	ask(bag.ID(), `(1) ["gold": 3]`, "encoded as 01", fmt.Sprint(far.ID(), " (not on this gateway)"))
+	ask(kept.ID(), "This gateway no longer mirrors it", "The client keeps a stale copy")
+	ask(far.ID(), "is not on this gateway", "The game server's inspector")
 	p.Focus("#search")
 	p.Type(fmt.Sprint(far.ID()))
 	p.waitForText("found", "The game server's inspector")
