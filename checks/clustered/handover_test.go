@@ -239,3 +239,23 @@ func TestALateServerDoesNotBringBackAnActorThatTheNextHasDestroyed(t *testing.T)
 	r.play(60)
 	r.want(c)
 }
+
+func TestAPlayerThatIsHandedOverBeforeItsJoinIsAckedJoinsOnce(t *testing.T) {
+	r, west, east := newRealm(t, nil)
+	g := r.addGateway()
+	for sh, x := range map[*shard]float64{west: 500, east: -500} {
+		sh.OnJoin(func(c *replication.Conn) { c.Possess(units.Spawn(sh.Server, unit{Pos: at(x)})) })
+	}
+	g.port.Loss = 0.5
+	for range 8 {
+		west.port.Deaf, east.port.Deaf = []*bus.Port{east.port}, []*bus.Port{west.port} // so that the offer is late
+		r.dial(g)
+		r.play(20)
+		west.port.Deaf, east.port.Deaf = nil, nil
+		r.play(20)
+	}
+	r.until("each has its pawn", func() bool { return !slices.ContainsFunc(r.clients, func(c *client) bool { return c.Pawn().ID() == 0 }) })
+	if r.play(60); r.joins != len(r.clients) {
+		t.Errorf("%d clients have joined %d times", len(r.clients), r.joins)
+	}
+}

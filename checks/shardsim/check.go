@@ -41,6 +41,20 @@ func (r *run) checkWriters() {
 	}
 }
 
+// checkWear is for an actor that arrives. Only a death may cost it what the next build has written.
+func (s *server) checkWear(a replication.AnyActor, isRestored bool) {
+	r := s.run
+	for part := range a.Subobjects() {
+		g, isNext := nextGears.Of(part)
+		switch hasWear := isNext && g.Get().Wear != 0; {
+		case isRestored && r.deaths > 0:
+			r.worn[part.ID()] = hasWear
+		case r.worn[part.ID()] && !hasWear:
+			r.note(failover, "gear %d loses its new field on its way to %s", part.ID(), s.name)
+		}
+	}
+}
+
 // checkEnd is for a server that has stopped of its own accord.
 func (r *run) checkEnd(s *server, err error) {
 	if s.readDeath(); errors.Is(err, replication.ErrFenced) {
@@ -56,7 +70,7 @@ func (r *run) checkEnd(s *server, err error) {
 func (p *player) checkReplicas() {
 	r := p.run
 	pawn := r.writers[p.Pawn().ID()]
-	for u := range units.Replicas(p.Client) {
+	for u := range first.units.Replicas(p.Client) {
 		state, writer := u.Get(), r.writers[u.ID()]
 		p.checkStamp(u.ID(), state.stamp)
 		if veto, ok := p.vetoes[u.ID()]; state.Secret != 0 && state.Owner != p.number || ok && p.isBoundBy(veto) {
@@ -70,7 +84,7 @@ func (p *player) checkReplicas() {
 			r.note(seamless, "%s has version %d of actor %d, which is at %d", p.name, state.Version, u.ID(), l.held[len(l.held)-1].n)
 		}
 	}
-	for b := range banners.Replicas(p.Client) {
+	for b := range first.banners.Replicas(p.Client) {
 		p.checkStamp(b.ID(), b.Get().stamp)
 	}
 }
@@ -110,9 +124,18 @@ func (p *player) checkDisconnect(why error) {
 		r.reached["disconnect"]++
 	}
 	clear(p.shown)
-	if p.ends > 0 && !r.hasRestarted() && countOf(p.joins) == len(p.joins) { // or no checkpoint may have had it
+	if p.ends > 0 && !p.mayBeDisconnected() {
 		r.note(failover, "%s is disconnected: %v", p.name, why)
 	}
+}
+
+// mayBeDisconnected has the causes that the manual gives.
+func (p *player) mayBeDisconnected() bool {
+	r := p.run
+	wasInNoCheckpoint := countOf(p.joins) < len(p.joins)
+	mayMeetAnotherBuild := r.build == next && r.hasLostAGateway() && len(p.joins) == 1
+	hasDroppedALivingGateway := p.hasLeft && r.happened["gateway pauses"] // and the game has set no grace
+	return r.hasRestarted() || wasInNoCheckpoint || mayMeetAnotherBuild || hasDroppedALivingGateway
 }
 
 func (p *player) checkCall(n serial) {
@@ -247,9 +270,9 @@ func (s *server) whatIsAmiss(m *cellmap.Map) string {
 	}
 	for _, ref := range s.run.units {
 		id := ref.ID()
-		truth, exists := units.Of(s.run.writers[id])
+		truth, exists := unitOf(s.run.writers[id])
 		a, _ := s.Actor(id)
-		here, has := units.Of(a)
+		here, has := unitOf(a)
 		switch {
 		case has && !exists:
 			return fmt.Sprintf("has a ghost of %d, which is gone", id)
@@ -290,7 +313,7 @@ func (p *player) whatIsAmiss() string {
 func (p *player) whatIsAmissWith(id replication.ID, conn *replication.Conn) string {
 	truth := p.run.writers[id]
 	replica, has := p.Replica(id)
-	u, isUnit := units.Of(truth)
+	u, isUnit := unitOf(truth)
 	_, wasVetoed := p.vetoes[cmp.Or(truth.Carrier().ID(), id)]
 	switch isDue := !isUnit || u.WorldPosition().Distance(conn.Pawn().WorldPosition()) < cullDistance-1; {
 	case !truth.Alive() && has:
@@ -300,7 +323,7 @@ func (p *player) whatIsAmissWith(id replication.ID, conn *replication.Conn) stri
 	case !isUnit || !isDue || !has:
 		return ""
 	}
-	shown, _ := units.ReplicaOf(replica)
+	shown, _ := first.units.ReplicaOf(replica)
 	want, parts := u.Get(), 0
 	if want.Course = (spatial.Vec3{}); u.Owner() != conn {
 		want.Secret = 0

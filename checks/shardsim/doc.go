@@ -2,7 +2,7 @@
 // seeded simulation. Package sim checks all that a client is shown; this one checks who writes.
 //
 // A seed plays a small game on real game servers, gateways and clients, over a bus and a store in
-// memory. Processes crash, pause, are cut off, drain and join. Then all heals, and the world must settle.
+// memory. Processes crash, pause, are cut off, drain, join and are upgraded. Then all heals, and the world must settle.
 //
 //   - The game: game.go has its classes, server.go its rules and player.go a client.
 //   - The faults: mishap.go.

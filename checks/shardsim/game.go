@@ -25,30 +25,63 @@ func (s stamp) isBefore(other stamp) bool {
 	return s.Life < other.Life || s.Life == other.Life && s.Version < other.Version
 }
 
-// A gear is a unit's subobject, with the same version. A banner has no position.
+// A gear is a unit's subobject, with the same version. The next build's has a field more.
 type (
-	gear   struct{ Version uint32 }
-	banner struct{ stamp }
+	gear     struct{ Version uint32 }
+	nextGear struct{ Wear, Version uint32 }
 )
+
+// A banner has no position.
+type banner struct{ stamp }
 
 // A serial numbers a command, a call or a message.
 type serial struct{ N uint32 }
 
 type stride struct{ X, Y int8 }
 
+// A build is the game's schema. Clients always have the first.
+type build struct {
+	*replication.Schema
+	units             *replication.Class[unit]
+	banners           *replication.Class[banner]
+	orders            *replication.Command[serial]
+	whispers, heralds *replication.Call[serial]
+	nudges            *replication.ActorCall[unit, serial]
+	questions         *replication.Request[serial, serial]
+	strides           *replication.Input[stride]
+	deliveries        *replication.Message[unit, serial]
+}
+
+func newBuild(number uint32) *build {
+	s := replication.NewSchema("shards")
+	s.SetBuild(number, 0)
+	units := replication.NewClass[unit](s, "Unit")
+	return &build{
+		Schema: s, units: units,
+		banners:    replication.NewClass[banner](s, "Banner"),
+		orders:     replication.NewCommand[serial](s, "Order", replication.Reliable),
+		whispers:   replication.NewCall[serial](s, "Whisper", replication.Reliable),
+		heralds:    replication.NewCall[serial](s, "Herald", replication.Reliable),
+		nudges:     replication.NewActorCall[serial](units, "Nudge", replication.Reliable),
+		questions:  replication.NewRequest[serial, serial](s, "Question"),
+		strides:    replication.NewInput[stride](s, "Stride"),
+		deliveries: replication.NewMessage[serial](units, "Delivery"),
+	}
+}
+
 var (
-	schema     = replication.NewSchema("shards")
-	units      = replication.NewClass[unit](schema, "Unit")
-	gears      = replication.NewClass[gear](schema, "Gear", replication.Subobject())
-	banners    = replication.NewClass[banner](schema, "Banner")
-	orders     = replication.NewCommand[serial](schema, "Order", replication.Reliable)
-	whispers   = replication.NewCall[serial](schema, "Whisper", replication.Reliable)
-	heralds    = replication.NewCall[serial](schema, "Herald", replication.Reliable)
-	nudges     = replication.NewActorCall[serial](units, "Nudge", replication.Reliable)
-	questions  = replication.NewRequest[serial, serial](schema, "Question")
-	strides    = replication.NewInput[stride](schema, "Stride")
-	deliveries = replication.NewMessage[serial](units, "Delivery")
+	first, next = newBuild(1), newBuild(2)
+	gears       = replication.NewClass[gear](first.Schema, "Gear", replication.Subobject())
+	nextGears   = replication.NewClass[nextGear](next.Schema, "Gear", replication.Subobject())
 )
+
+// unitOf takes an actor of either build.
+func unitOf(a replication.AnyActor) (replication.Actor[unit], bool) {
+	if u, ok := first.units.Of(a); ok {
+		return u, true
+	}
+	return next.units.Of(a)
+}
 
 func (u *unit) moveBy(x, y float64) {
 	u.Pos.X, u.Pos.Y = min(max(u.Pos.X+x, -halfWidth), halfWidth), min(max(u.Pos.Y+y, -halfHeight), halfHeight)

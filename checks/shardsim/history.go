@@ -36,7 +36,8 @@ type history struct {
 	deaths     int // that lost work
 	foundings  []deed
 	lives      map[replication.ID]*life
-	ids        []replication.ID // in order of spawn
+	ids        []replication.ID        // in order of spawn
+	worn       map[replication.ID]bool // the gears that the next build has written
 	units      []replication.Ref[unit]
 	calls      []*call
 	messages   []*message
@@ -63,14 +64,16 @@ type message struct {
 	runs   []deed
 }
 
-func newHistory() history { return history{lives: map[replication.ID]*life{}} }
+func newHistory() history {
+	return history{lives: map[replication.ID]*life{}, worn: map[replication.ID]bool{}}
+}
 
 func (s *server) noteHeld(id replication.ID, version uint32) {
 	r := s.run
 	if r.lives[id] == nil {
 		r.lives[id], r.ids = new(life), append(r.ids, id)
 		a, _ := s.Actor(id)
-		if u, ok := units.Of(a); ok {
+		if u, ok := unitOf(a); ok {
 			r.units = append(r.units, u.Ref())
 		}
 	}

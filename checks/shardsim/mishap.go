@@ -30,6 +30,7 @@ var allMishaps = []mishap{
 	{"store is down", false, func(r *run) { r.raise(8*time.Second, &r.store.Down) }},
 	{"server joins", false, (*run).addServer},
 	{"server drains", false, func(r *run) { r.retire(r.someServer(), true) }},
+	{"server is upgraded", false, (*run).upgrade},
 	{"server closes", true, func(r *run) { r.retire(r.someServer(), false) }},
 	{"all servers close", true, func(r *run) { r.forAllServers(func(s *server) { r.retire(s, false) }) }},
 	{"gateway crashes", true, func(r *run) { r.replaceGateway(func(g *gateway) { g.hasEnded = true }) }},
@@ -150,6 +151,19 @@ func (r *run) retire(s *server, drains bool) {
 	}
 }
 
+// upgrade replaces a server of the first build, if there is one, with one of the next.
+func (r *run) upgrade() {
+	r.build = next
+	if old := r.outdated(); len(old) > 0 {
+		r.addServer()
+		r.retire(pick(r, old), true)
+	}
+}
+
+func (r *run) outdated() []*server {
+	return slices.DeleteFunc(r.staying(), func(s *server) bool { return s.build == r.build })
+}
+
 func (r *run) replaceGateway(end func(*gateway)) {
 	if g := pick(r, r.gateways); !g.hasEnded && !g.Status().Draining {
 		r.log("%s goes", g.name)
@@ -218,5 +232,8 @@ func (r *run) heal() {
 	}
 	for _, g := range r.gateways {
 		g.port.Faults = bus.Faults{}
+	}
+	for range r.outdated() {
+		r.upgrade()
 	}
 }

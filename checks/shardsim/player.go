@@ -49,22 +49,27 @@ func (r *run) addPlayer() {
 		heard: map[uint32]bool{}, lastHeralds: map[*server]uint32{},
 	}
 	var err error
-	p.Client, err = replication.NewClient(schema, replication.ClientConfig{Timeout: 4 * time.Second, Logger: r.logger(p.name)})
+	p.Client, err = replication.NewClient(first.Schema, replication.ClientConfig{Timeout: 4 * time.Second, Logger: r.logger(p.name)})
 	r.must(err)
 	p.link = p.Redial(p.dial, replication.RedialConfig{
 		Inline: true, Retry: func(netcore.Reason, int) (time.Duration, bool) { return 300 * time.Millisecond, true },
 	})
-	p.predicted = predict.New(p.Client, units, strides, walk)
-	strides.Sample(p.Client, func() stride { return p.stride })
+	p.predicted = predict.New(p.Client, first.units, first.strides, walk)
+	first.strides.Sample(p.Client, func() stride { return p.stride })
 	p.OnFault(func(err error) { r.note(soundness, "%s reports: %v", p.name, err) })
 	p.OnRollback(func() { p.wasTold = true })
-	p.OnBack(func() { r.reached["back"]++ })
+	p.OnBack(func() {
+		r.reached["back"]++
+		if r.hasHadOutage() { // its new gateway may be behind its last
+			clear(p.shown)
+		}
+	})
 	p.OnDisconnect(p.checkDisconnect)
-	units.OnLeave(p.Client, func(u replication.Replica[unit], why graph.Reason) { p.checkLeave(u.ID(), why) })
-	banners.OnLeave(p.Client, func(b replication.Replica[banner], why graph.Reason) { p.checkLeave(b.ID(), why) })
-	whispers.Handle(p.Client, p.checkCall)
-	heralds.Handle(p.Client, p.checkCall)
-	nudges.Handle(p.Client, func(_ replication.Replica[unit], n serial) { p.checkCall(n) })
+	first.units.OnLeave(p.Client, func(u replication.Replica[unit], why graph.Reason) { p.checkLeave(u.ID(), why) })
+	first.banners.OnLeave(p.Client, func(b replication.Replica[banner], why graph.Reason) { p.checkLeave(b.ID(), why) })
+	first.whispers.Handle(p.Client, p.checkCall)
+	first.heralds.Handle(p.Client, p.checkCall)
+	first.nudges.Handle(p.Client, func(_ replication.Replica[unit], n serial) { p.checkCall(n) })
 	r.players = append(r.players, p)
 }
 
@@ -92,7 +97,7 @@ func (p *player) step() {
 	p.checkReplicas()
 	if r.isActive && p.Connected() && r.often(4) {
 		p.ordered++
-		r.must(orders.Send(p.Client, serial{p.ordered}))
+		r.must(first.orders.Send(p.Client, serial{p.ordered}))
 	}
 	if r.isActive && p.Connected() && r.often(1) {
 		p.ask(serial{r.Uint32()})
@@ -102,7 +107,7 @@ func (p *player) step() {
 
 func (p *player) ask(question serial) {
 	p.asked++
-	p.run.must(questions.Send(p.Client, question, func(answer serial, err error) {
+	p.run.must(first.questions.Send(p.Client, question, func(answer serial, err error) {
 		if p.asked--; err == nil && answer != question || err != nil && !p.run.hasHadOutage() && !p.run.hasLostAGateway() {
 			p.run.note(once, "%s asks %v, and gets %v, %v", p.name, question, answer, err)
 		}

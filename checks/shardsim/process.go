@@ -40,7 +40,7 @@ func (r *run) addGateway() {
 	g := &gateway{network: memory.NewNetwork(r.Uint64())}
 	endpoint := g.start(r, fmt.Sprint("gateway ", len(r.gateways)))
 	g.Gateway = replication.NewGateway(introspect.Key{}, endpoint, replication.GatewayConfig{
-		Schema: schema, Workers: 1, Logger: r.logger(g.name),
+		Schema: r.build.Schema, Workers: 1, Logger: r.logger(g.name),
 		OnServer: func(s *replication.Server) {
 			s.OnFault(func(err error) { r.note(soundness, "%s reports: %v", g.name, err) })
 		},

@@ -27,6 +27,7 @@ type run struct {
 	failure  *sim.Violation
 	tickRate int
 	policy   *policy.Policy
+	build    *build // of the processes that start from now on
 	frame    int
 	now      time.Time
 	isActive bool // the game makes changes
@@ -47,7 +48,7 @@ type run struct {
 func Run(seed uint64, trace io.Writer) (result sim.Result) {
 	r := &run{
 		Rand: rand.New(rand.NewPCG(seed, 0x7368617264)), seed: seed, trace: trace, reached: map[string]int{},
-		now: time.Unix(1e9, 0), bus: bus.NewNetwork(seed), store: kv.NewMemory(seed), history: newHistory(),
+		build: first, now: time.Unix(1e9, 0), bus: bus.NewNetwork(seed), store: kv.NewMemory(seed), history: newHistory(),
 	}
 	defer func() {
 		if p := recover(); p != nil && p != r.failure {

@@ -21,6 +21,7 @@ type server struct {
 	process
 	*replication.Server
 	introspect.Shard
+	*build
 	client *kv.Client
 	// slowness is how long each of its frames seems to take.
 	slowness, clock                  time.Duration
@@ -34,11 +35,11 @@ type server struct {
 }
 
 func (r *run) addServer() {
-	s := &server{client: r.store.NewClient(), checkpoints: map[uint64]uint64{}, slowness: time.Duration(r.IntN(40)) * time.Millisecond}
+	s := &server{build: r.build, client: r.store.NewClient(), checkpoints: map[uint64]uint64{}, slowness: time.Duration(r.IntN(40)) * time.Millisecond}
 	endpoint := s.start(r, fmt.Sprint("server ", len(r.servers)))
 	s.client.Stale, s.client.Failure, s.client.Delay = r.storeFaults.Stale, r.storeFaults.Failure, r.storeFaults.Delay
 	var err error
-	s.Server, err = replication.NewServer(schema, replication.ServerConfig{Policy: r.policy, Workers: 1, Logger: r.logger(s.name)})
+	s.Server, err = replication.NewServer(s.build.Schema, replication.ServerConfig{Policy: r.policy, Workers: 1, Logger: r.logger(s.name)})
 	r.must(err)
 	s.Shard, err = s.Tools(introspect.Key{}).ShareWorld(endpoint, introspect.ShardConfig{
 		Store: s, Grid: cellmap.Grid{West: -halfWidth, South: -halfHeight, Side: cellSide, Columns: 4, Rows: 2}, Name: s.name,
@@ -90,12 +91,12 @@ func (s *server) setHooks() {
 			r.note(oneWriter, "actor %d comes with the data of %s", a.ID(), data)
 		}
 	})
-	orders.Handle(s.Server, func(c *replication.Conn, order serial) {
+	s.orders.Handle(s.Server, func(c *replication.Conn, order serial) {
 		r.log("%s runs command %d of %s", s.name, order.N, c.Peer().Identity)
 		r.playerOf(c).ran = append(r.playerOf(c).ran, numbered{s.did(), order.N})
 	})
-	questions.Handle(s.Server, func(_ *replication.Conn, question serial) (serial, error) { return question, nil })
-	deliveries.Handle(s.Server, func(u replication.Actor[unit], m serial) { r.noteDelivery(s, u.ID(), m.N) })
+	s.questions.Handle(s.Server, func(_ *replication.Conn, question serial) (serial, error) { return question, nil })
+	s.deliveries.Handle(s.Server, func(u replication.Actor[unit], m serial) { r.noteDelivery(s, u.ID(), m.N) })
 }
 
 func idsOf(actors []replication.AnyActor) (ids []replication.ID) {
@@ -107,7 +108,7 @@ func idsOf(actors []replication.AnyActor) (ids []replication.ID) {
 
 func (s *server) populate() {
 	s.run.foundings = append(s.run.foundings, s.did())
-	s.noteHeld(banners.Spawn(s.Server, banner{}).ID(), 0)
+	s.noteHeld(s.banners.Spawn(s.Server, banner{}).ID(), 0)
 	for range 12 {
 		s.spawn(s.run.somewhere(), nil)
 	}
@@ -128,9 +129,11 @@ func (s *server) spawn(at spatial.Vec3, owner *replication.Conn) replication.Act
 	if owner != nil {
 		state.Owner = r.playerOf(owner).number
 	}
-	u := units.Spawn(s.Server, state)
-	if r.chance(0.5) {
+	u := s.units.Spawn(s.Server, state)
+	if hasGear := r.chance(0.5); hasGear && s.build == first {
 		gears.Attach(u, gear{})
+	} else if hasGear {
+		nextGears.Attach(u, nextGear{})
 	}
 	if owner != nil {
 		r.must(u.SetOwner(owner))
@@ -168,6 +171,7 @@ func (s *server) arrive(h replication.Handover) {
 		r.note(seamless, "%v miss %d frames on their way to %s", idsOf(h.Actors), h.Missed, s.name)
 	}
 	for _, a := range h.Actors {
+		s.checkWear(a, h.Restored)
 		st := stampOf(a)
 		if s.noteHeld(a.ID(), st.Version); h.Restored {
 			st.Life = uint32(s.Status().Map.Generation)
@@ -177,19 +181,22 @@ func (s *server) arrive(h replication.Handover) {
 
 // stampOf marks the actor as edited.
 func stampOf(a replication.AnyActor) *stamp {
-	if u, ok := units.Of(a); ok {
+	if u, ok := unitOf(a); ok {
 		return &u.Edit().stamp
 	}
-	b, _ := banners.Of(a)
+	b, ok := first.banners.Of(a)
+	if !ok {
+		b, _ = next.banners.Of(a)
+	}
 	return &b.Edit().stamp
 }
 
 // actors returns those that the server writes.
 func (s *server) actors() (all []replication.AnyActor) {
-	for u := range units.All(s.Server) {
+	for u := range s.units.All(s.Server) {
 		all = append(all, u.AnyActor)
 	}
-	for b := range banners.All(s.Server) {
+	for b := range s.banners.All(s.Server) {
 		all = append(all, b.AnyActor)
 	}
 	return all
@@ -235,8 +242,8 @@ func (s *server) close() {
 
 func (s *server) moveAll() {
 	for c := range s.Conns() {
-		if pawn := units.Pawn(c); pawn.Alive() {
-			walk(pawn.Edit(), strides.Of(c))
+		if pawn := s.units.Pawn(c); pawn.Alive() {
+			walk(pawn.Edit(), s.strides.Of(c))
 		}
 	}
 	for _, a := range s.actors() {
@@ -244,10 +251,13 @@ func (s *server) moveAll() {
 		st.Version++
 		s.noteHeld(a.ID(), st.Version)
 		for part := range a.Subobjects() {
-			g, _ := gears.Of(part)
-			g.Edit().Version = st.Version
+			if g, ok := gears.Of(part); ok {
+				g.Edit().Version = st.Version
+			} else if g, ok := nextGears.Of(part); ok {
+				*g.Edit(), s.run.worn[part.ID()] = nextGear{Wear: 1, Version: st.Version}, true
+			}
 		}
-		if u, ok := units.Of(a); ok && u.Get().Owner == 0 && !u.Carrier().Alive() {
+		if u, ok := unitOf(a); ok && u.Get().Owner == 0 && !u.Carrier().Alive() {
 			state := u.Edit()
 			if s.run.often(0.3) {
 				course := s.run.someStride()
@@ -261,7 +271,7 @@ func (s *server) moveAll() {
 // act does a few things at random.
 func (s *server) act() {
 	r := s.run
-	u, c := pick(r, slices.Collect(units.All(s.Server))), pick(r, slices.Collect(s.Conns()))
+	u, c := pick(r, slices.Collect(s.units.All(s.Server))), pick(r, slices.Collect(s.Conns()))
 	isFree := u.Alive() && u.Get().Owner == 0 && !u.Carrier().Alive()
 	switch {
 	case r.often(0.4):
@@ -271,7 +281,7 @@ func (s *server) act() {
 	case isFree && r.often(0.2):
 		u.Edit().Pos = r.somewhere()
 	case isFree && r.often(0.1):
-		s.noteHeld(units.SpawnOn(u, unit{Secret: 1}).ID(), 0)
+		s.noteHeld(s.units.SpawnOn(u, unit{Secret: 1}).ID(), 0)
 	case c != nil && r.often(0.1):
 		s.spawn(r.somewhere(), c)
 	case c != nil && r.often(0.2):
@@ -285,15 +295,15 @@ func (s *server) act() {
 func (s *server) speak(c *replication.Conn) {
 	r := s.run
 	if c != nil && r.often(3) {
-		r.must(whispers.To(c, r.noteCall(s, false, r.playerOf(c))))
+		r.must(s.whispers.To(c, r.noteCall(s, false, r.playerOf(c))))
 	}
 	if c != nil && c.Pawn().Alive() && r.often(1) {
-		r.must(nudges.To(c, units.Pawn(c), r.noteCall(s, true, r.playerOf(c))))
+		r.must(s.nudges.To(c, s.units.Pawn(c), r.noteCall(s, true, r.playerOf(c))))
 	}
 	if r.often(0.7) {
-		r.must(heralds.ToAll(s.Server, r.noteCall(s, false, nil)))
+		r.must(s.heralds.ToAll(s.Server, r.noteCall(s, false, nil)))
 	}
 	if target := pick(r, r.units); target.ID() != 0 && r.often(3) {
-		r.must(deliveries.SendTo(s.Server, target, r.noteMessage(s, target.ID())))
+		r.must(s.deliveries.SendTo(s.Server, target, r.noteMessage(s, target.ID())))
 	}
 }

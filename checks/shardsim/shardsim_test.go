@@ -33,10 +33,3 @@ func TestASeedAlwaysPlaysTheSame(t *testing.T) {
 		}
 	}
 }
-
-// In this seed a player is handed over before its gateway has had the ack of its join.
-func TestAPlayerThatMovesAtOnceJoinsOnce(t *testing.T) {
-	if v := Run(860, nil).Violation; v != nil {
-		t.Error(v)
-	}
-}
