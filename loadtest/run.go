@@ -123,7 +123,7 @@ func (r *run) dialAll(ctx context.Context) {
 		}
 		if number%teamSize == 0 {
 			arrivals = make(chan *bot)
-			t := &team{run: r, arrivals: arrivals}
+			t := &team{run: r, number: number / teamSize, arrivals: arrivals}
 			r.running.Go(func() { t.play(ctx) })
 		}
 		to := arrivals

@@ -12,10 +12,14 @@ import (
 // teamSize is as many bots as share a socket of a udp.Pool.
 const teamSize = 32
 
-// A team is bots that play their frames together on one goroutine. Teams start at
-// different moments, so the server's packets do not all come at once.
+// turns is how many moments of a frame have a team start. They are few, since waking a core costs as much as several bots' frames.
+const turns = 6
+
+// A team is bots that play their frames together on one goroutine. Teams take turns
+// at a few moments of the frame, so the server's packets do not all come at once.
 type team struct {
 	run      *run
+	number   int
 	arrivals <-chan *bot
 	bots     []*bot
 }
@@ -38,14 +42,20 @@ func (t *team) play(ctx context.Context) {
 		case <-timer.C:
 			now, interval := time.Now(), t.interval()
 			late := now.Sub(next) > interval
+			t.step(now, late)
 			if late {
 				next = now
 			}
-			t.step(now, late)
-			next = next.Add(interval)
+			next = t.turnAfter(next, interval)
 			timer.Reset(time.Until(next))
 		}
 	}
+}
+
+// turnAfter returns the first of the team's turns that is later than a time.
+func (t *team) turnAfter(after time.Time, interval time.Duration) time.Time {
+	first := t.run.tally.start.Add(interval*time.Duration(t.number%turns)/turns - interval)
+	return first.Add((after.Sub(first)/interval + 1) * interval)
 }
 
 // interval returns the length of the server's frame, as far as that is known.
