@@ -101,6 +101,21 @@ func TestAnActorEntersWithTheCallsOfTheFrameInWhichItsCellComes(t *testing.T) {
 	w.want(c, "enter orc", fmt.Sprint("shout ", frame-1))
 }
 
+func TestACallOnARiderReachesNobodyAsItsHiddenCarrierLeavesTheMirror(t *testing.T) {
+	w := newWorld(t, "")
+	c, ship, sailor := w.join(w.addGateway(), 0), w.spawn("ship", 10), w.spawn("sailor", 11)
+	w.must(errors.Join(sailor.SetCarrier(ship), ship.SetOwnerOnly(true), ship.SetOwner(c.conn)))
+	w.settle()
+	w.must(ship.SetOwner(nil))
+	w.settle()
+	c.events = nil
+	for range 60 {
+		w.must(shouts.ToAll(sailor, note{"a secret"}))
+		w.step()
+	}
+	w.want(c)
+}
+
 func TestAKeptCopyOutlastsItsSetting(t *testing.T) {
 	w := newWorld(t, "")
 	c, chest := w.join(w.addGateway(), 0), w.spawn("chest", 10)

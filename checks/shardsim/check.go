@@ -262,7 +262,7 @@ func (s *server) whatIsAmiss(m *cellmap.Map) string {
 	switch {
 	case s.hasEnded:
 		return ""
-	case m.Member(s.id) == nil || s.isDraining:
+	case m.Member(s.id) == nil || s.isDraining || s.build != s.run.build:
 		return "has not stopped"
 	}
 	isNear := func(at spatial.Vec3, distance float64) bool {

@@ -138,10 +138,14 @@ func (r *run) crash(s *server) {
 	s.Stop()
 }
 
+func (s *server) mayHandOverTo(other *server) bool {
+	return other != s && other.Status().Lease.Ready && (other.build == next || s.build == first)
+}
+
 func (r *run) retire(s *server, drains bool) {
 	switch {
 	case s.pauses > 0:
-	case drains && len(r.staying()) == 1: // it would close, which is another mishap
+	case drains && !slices.ContainsFunc(r.staying(), s.mayHandOverTo): // it would close, which is another mishap
 	case drains:
 		r.log("%s drains", s.name)
 		s.isDraining = true
@@ -151,11 +155,12 @@ func (r *run) retire(s *server, drains bool) {
 	}
 }
 
-// upgrade replaces a server of the first build, if there is one, with one of the next.
+// upgrade goes a step further with that: it starts a server of the next build, or drains one of the first.
 func (r *run) upgrade() {
 	r.build = next
-	if old := r.outdated(); len(old) > 0 {
+	if old := r.outdated(); len(old) == len(r.staying()) {
 		r.addServer()
+	} else if len(old) > 0 {
 		r.retire(pick(r, old), true)
 	}
 }
@@ -232,8 +237,5 @@ func (r *run) heal() {
 	}
 	for _, g := range r.gateways {
 		g.port.Faults = bus.Faults{}
-	}
-	for range r.outdated() {
-		r.upgrade()
 	}
 }

@@ -120,6 +120,9 @@ func (r *run) playFor(d time.Duration) {
 func (r *run) settle() {
 	const patience, calm = 90 * time.Second, 1500 * time.Millisecond
 	for began, since := r.now, r.now; r.now.Sub(since) < calm; r.playFor(calm / 3) {
+		if len(r.outdated()) > 0 {
+			r.upgrade()
+		}
 		if amiss := r.whatIsAmiss(); amiss != "" && r.now.Sub(began) > patience {
 			r.fail(settling, "%s", amiss)
 		} else if amiss != "" {

@@ -28,14 +28,12 @@ func (f *Follower) Finish() error {
 	for _, a := range f.ended {
 		a.releaseAll()
 	}
-	for _, a := range f.exits {
-		f.letGoIfUnheld(a)
-	}
+	f.exits = slices.DeleteFunc(f.exits, f.letGoIfUnheld)
 	for _, news := range f.news {
 		errs = append(errs, f.playWorldNews(news))
 	}
 	clear(f.records)
-	f.records, f.exits, f.ended, f.news = f.records[:0], nil, nil, nil
+	f.records, f.ended, f.news = f.records[:0], nil, nil
 	f.play++
 	f.expireUnclaimed()
 	f.gone.expire(f.world.Frame())

@@ -6,6 +6,7 @@ import (
 	"github.com/repgraph/repgraph/graph"
 	"github.com/repgraph/repgraph/internal/facts"
 	"github.com/repgraph/repgraph/replication/internal/relay"
+	"github.com/repgraph/repgraph/replication/internal/store"
 )
 
 // An actor that no feed has is out of every player's range, and most are simply withdrawn. But a
@@ -23,10 +24,25 @@ type shells struct {
 
 const roundFrames = 256
 
-func (f *Follower) letGoIfUnheld(a *actor) {
-	if a.o == nil || len(a.holds) > 0 || a.isShell || a.source == nil {
-		return
+// letGoIfUnheld reports false if that must wait for a later frame.
+func (f *Follower) letGoIfUnheld(a *actor) (done bool) {
+	switch {
+	case a.o == nil || len(a.holds) > 0 || a.isShell || a.source == nil:
+	case f.awaitsStep(a.o):
+		return false
+	default:
+		f.letGo(a)
 	}
+	return true
+}
+
+// awaitsStep reports whether the step has yet to say who gets the calls or the tear-off of an actor or of its
+// riders. Without its carrier, a rider would be judged as if it stood by itself.
+func (f *Follower) awaitsStep(o *store.Object) bool {
+	return o.HasCalls() || facts.In(f.graph).IsTearingOff(facts.Handle(o.Handle())) || slices.ContainsFunc(o.Riders(), f.awaitsStep)
+}
+
+func (f *Follower) letGo(a *actor) {
 	handle := facts.Handle(a.o.Handle())
 	if f.keepsGhosts || !facts.In(f.graph).StaysHeld(handle, int(relay.LingerFrames(f.graph.TickRate()))-2) {
 		f.withdraw(a)
