@@ -15,7 +15,6 @@ import (
 type recovery struct {
 	reported uint64 // the last generation
 	reports  map[feed.ID]*handover.Report
-	retryAt  time.Duration
 	// restored is the last generation that this server has restored as its heir.
 	restored uint64
 	// rolledBack is the last in which any server's work was lost, and rolledBackAt is when this one learned that.
@@ -62,9 +61,8 @@ func (sh *shard) isRecovering() bool {
 
 // recover restores them, if this server is the heir and has all that it needs.
 func (sh *shard) recover() {
-	const retryTime = 5 * time.Second
 	s, m, r := sh.server, sh.worldMap, &sh.recovery
-	if !sh.isRecovering() || m.Heir != sh.self.ID || s.time.now < r.retryAt {
+	if !sh.isRecovering() || m.Heir != sh.self.ID || sh.agent.Lease.Unable == m.Generation {
 		return
 	}
 	stored, complete := make([][]byte, len(m.Dead)), true
@@ -83,8 +81,9 @@ func (sh *shard) recover() {
 		return
 	}
 	if err := sh.restore(stored, append(reports, sh.report())); err != nil {
-		r.retryAt = s.time.now + retryTime
-		s.Report(fmt.Errorf("what a dead game server has left cannot be restored, and waits for a build that can: %w", err))
+		sh.agent.Lease.Unable = m.Generation
+		sh.agent.Hurry()
+		s.Report(fmt.Errorf("what a dead game server has left cannot be restored, and waits for a server of a build that can: %w", err))
 		return
 	}
 	sh.agent.DropFetched()
@@ -96,7 +95,7 @@ func (sh *shard) recover() {
 }
 
 // restore takes the checkpoints of the dead, with nil for one that had none. Each cargo that it restores
-// gets a receipt, so after a failure another try goes on with the rest.
+// gets a receipt, so after a failure the next heir goes on with the rest.
 func (sh *shard) restore(stored [][]byte, reports []*handover.Report) error {
 	m := sh.worldMap
 	var dead []*handover.Checkpoint

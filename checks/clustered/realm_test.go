@@ -72,7 +72,7 @@ func (r *realm) startShard(build *replication.Schema) *shard {
 	sh := &shard{Server: server, port: port, store: r.store.NewClient()}
 	server.OnFault(func(err error) {
 		if sh.faults++; !errors.Is(err, sh.expected) && !errors.Is(err, sh.Err()) {
-			r.Error(err)
+			r.onFault(err)
 		}
 	})
 	server.OnJoin(func(*replication.Conn) { r.joins++ })

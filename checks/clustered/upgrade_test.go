@@ -105,6 +105,23 @@ func TestAPlayerKeepsItsPawnThroughAGatewayOfTheNextBuild(t *testing.T) {
 	}
 }
 
+func TestWhatAnOldBuildCannotRestoreWaitsForTheNextServerOfTheNew(t *testing.T) {
+	r, west, east := newRealm(t, nil)
+	next := newBuild()
+	dead := r.await(r.startShard(next.Schema))
+	knight := next.units.Spawn(dead.Server, newUnit{Armour: 3}).ID()
+	r.play(checkpointFrames)
+	r.tolerant, dead.paused = true, true
+	r.until("an old server has tried", func() bool { return west.faults+east.faults > 0 })
+
+	heir := r.await(r.startShard(next.Schema))
+	r.until("the new one has the actor", func() bool { return heir.Status().Actors == 1 })
+	a, _ := heir.Actor(knight)
+	if restored, _ := next.units.Of(a); restored.Get().Armour != 3 || west.faults+east.faults != 1 {
+		t.Errorf("the actor is %+v, after %d faults", restored.Get(), west.faults+east.faults)
+	}
+}
+
 func TestABuildThatDiffersInMoreIsRefused(t *testing.T) {
 	r, west, _ := newRealm(t, nil)
 	next := newBuild()

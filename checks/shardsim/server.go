@@ -67,7 +67,9 @@ func (s *server) Start(request kv.Request) kv.Operation {
 func (s *server) setHooks() {
 	r := s.run
 	s.OnFault(func(err error) {
-		if !errors.Is(err, s.Err()) {
+		if s.build != r.build && strings.Contains(err.Error(), "waits for a server of a build that can") {
+			r.reached["heir of too old a build"]++
+		} else if !errors.Is(err, s.Err()) {
 			r.note(soundness, "%s reports: %v", s.name, err)
 		}
 	})

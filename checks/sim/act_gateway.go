@@ -79,6 +79,17 @@ func (g *gateway) pause() bool {
 	return true
 }
 
+// timeForTheBusToHeal is that of the partitions under way, and then of a gateway's longest wait before it sends again.
+func (r *run) timeForTheBusToHeal() (d time.Duration) {
+	if !r.has(busFaults) {
+		return 0
+	}
+	for _, p := range r.processes() {
+		d = max(d, p.healsAt.Sub(r.now))
+	}
+	return d + time.Second
+}
+
 // healPartitions ends those that are due, and the pauses.
 func (r *run) healPartitions() {
 	for _, p := range r.processes() {

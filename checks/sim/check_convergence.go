@@ -23,6 +23,7 @@ func (r *run) heal() {
 	}
 	flushed := r.putToSleep()
 	start, drained, updates := r.frame, r.now.Add(r.longestTrip+100*time.Millisecond), uint64(0)
+	drained = drained.Add(r.timeForTheBusToHeal())
 	for calm := 0; calm < 2 || r.now.Before(drained); {
 		r.flush(flushed)
 		for range every {

@@ -110,6 +110,7 @@ func (a *Agent) revise(m *Map) bool {
 	if len(m.Members) == 0 {
 		return false
 	}
+	m.replaceHeir(leases)
 	m.startEra(leases)
 	m.endRecovery(leases)
 	m.endRound(leases)
@@ -145,17 +146,30 @@ func (m *Map) bury(leases map[feed.ID]Lease) {
 	if numbers == nil || len(m.Members) == 0 {
 		return
 	}
-	// The newest build can read any checkpoint.
-	heir := slices.MinFunc(m.Members, func(a, b Member) int {
-		x, y := leases[a.ID], leases[b.ID]
-		return cmp.Or(cmp.Compare(y.Build, x.Build), cmp.Compare(x.unfitness(), y.unfitness()), cmp.Compare(x.FrameTime, y.FrameTime))
-	})
+	heir := m.fittestHeir(leases)
 	m.Generation++
 	m.Heir = heir.ID
 	for cell, owner := range m.Owners {
 		if slices.Contains(numbers, owner) {
 			m.give(cell, heir.Number)
 		}
+	}
+}
+
+// fittestHeir is of the newest build, since that can read any checkpoint.
+func (m *Map) fittestHeir(leases map[feed.ID]Lease) Member {
+	return slices.MinFunc(m.Members, func(a, b Member) int {
+		x, y := leases[a.ID], leases[b.ID]
+		return cmp.Or(cmp.Compare(y.Build, x.Build), cmp.Compare(x.unfitness(), y.unfitness()), cmp.Compare(x.FrameTime, y.FrameTime))
+	})
+}
+
+// replaceHeir is for one that has given up, once a server of a newer build has joined.
+func (m *Map) replaceHeir(leases map[feed.ID]Lease) {
+	heir, next := leases[m.Heir], m.fittestHeir(leases)
+	if len(m.Dead) > 0 && heir.Unable == m.Generation && leases[next.ID].Build > heir.Build {
+		m.Generation++
+		m.Heir = next.ID
 	}
 }
 

@@ -98,6 +98,8 @@ type Lease struct {
 	Frame                    uint64
 	LastID                   layout.ID
 	Checkpoint               Checkpoint
+	// Unable is a generation whose dead it cannot restore as their heir, and will not try to again.
+	Unable uint64
 	// Read has, as it resigns, how far it has read each other server's pipe.
 	Read map[feed.ID]uint64
 
