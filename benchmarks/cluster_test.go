@@ -3,8 +3,10 @@
 package benchmarks
 
 import (
+	"context"
 	"fmt"
 	"runtime"
+	"runtime/pprof"
 	"slices"
 	"strconv"
 	"syscall"
@@ -195,8 +197,9 @@ func measureGateways(b *testing.B, r *rig, count int) {
 	}
 	server.reset()
 	f.reset()
-	for runtime.GC(); b.Loop(); {
-		frame(true)
+	for runtime.GC(); b.Loop(); { // a profile can be narrowed to these, by the tag "part"
+		pprof.Do(b.Context(), pprof.Labels("part", "server"), func(context.Context) { r.frame(true, server.timed) })
+		pprof.Do(b.Context(), pprof.Labels("part", "gateway"), func(context.Context) { f.step(b, r.now) })
 	}
 	server.report(b, "server")
 	f.report(b, "gateway")
