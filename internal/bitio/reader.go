@@ -29,6 +29,10 @@ func NewReader(data []byte) *Reader { return &Reader{data: data, end: 8 * len(da
 // Reset starts reading all of data, and clears the error.
 func (r *Reader) Reset(data []byte) { *r = Reader{data: data, end: 8 * len(data)} }
 
+// ResetWithin is Reset for a part of a buffer that nobody writes to. The reader may load bytes past the
+// part's end, which makes short parts quicker, and it never returns those.
+func (r *Reader) ResetWithin(part []byte) { *r = Reader{data: part[:cap(part)], end: 8 * len(part)} }
+
 // Err returns the first error.
 func (r *Reader) Err() error { return r.err }
 

@@ -58,6 +58,7 @@ type Follower struct {
 	ended   []*actor // muted ones
 	news    []*relay.WorldNews
 
+	entries    []relay.Entry // of the body being played
 	reader     bitio.Reader
 	patches    mirror.Patches
 	decoded    exact.Of[relay.Record]
@@ -115,18 +116,18 @@ func (f *Follower) Play(source *Source, body feed.Body) error {
 	if err == nil && body.Key == relay.WorldKey && len(head) > 0 {
 		err = f.takeWorldNews(source, head)
 	}
+	if err == nil {
+		f.entries, err = relay.AppendEntries(f.entries[:0], entries)
+	}
 	from, frame := source.feed(body.Key), f.play
 	f.dialect = source.Dialect
-	var e relay.Entry
-	for i := 0; err == nil && len(entries) > 0; i++ {
-		if i%lookAhead == 0 {
-			source.prefetch(entries)
+	for i := -2 * lookAhead; err == nil && i < len(f.entries); i++ {
+		source.prefetch(f.entries, i)
+		if i < 0 {
+			continue
 		}
-		if entries, err = e.Read(entries); err != nil {
-			break
-		}
-		if e.Kind != relay.Update {
-			err = f.playEntry(from, e)
+		if e := &f.entries[i]; e.Kind != relay.Update {
+			err = f.playEntry(from, *e)
 		} else if a := source.slots.get(e.Slot); a == nil {
 			err = errNoSlot
 		} else if a.playedIn != frame && a.o != nil {
@@ -134,24 +135,22 @@ func (f *Follower) Play(source *Source, body feed.Body) error {
 			err = f.update(a.o, &a.mirror, e.Data, nil)
 		}
 	}
+	clear(f.entries)
 	return err
 }
 
-const lookAhead = 16 // entries
+const lookAhead = 8 // entries
 
-// prefetch starts to load the actors of the next entries. In a large world each is in no cache, and this way the misses overlap.
-func (s *Source) prefetch(entries []byte) {
-	var actors [lookAhead]*actor
-	var e relay.Entry
-	for i := 0; i < lookAhead && len(entries) > 0; i++ {
-		entries, _ = e.Read(entries) // which gives none after one that is malformed
-		actors[i] = s.slots.get(e.Slot)
-		if a := actors[i]; a != nil {
+// prefetch starts to load, in two stages, what the entries after one will touch. In a large
+// world each actor is in no cache, and this way the misses overlap.
+func (s *Source) prefetch(entries []relay.Entry, i int) {
+	if far := i + 2*lookAhead; far < len(entries) {
+		if a := s.slots.get(entries[far].Slot); a != nil {
 			prefetch.Before(a, &a.bornIn)
 		}
 	}
-	for _, a := range actors {
-		if a != nil && a.o != nil {
+	if near := i + lookAhead; near >= 0 && near < len(entries) {
+		if a := s.slots.get(entries[near].Slot); a != nil && a.o != nil {
 			a.o.PrefetchState()
 		}
 	}

@@ -20,7 +20,7 @@ import (
 var errObject = fmt.Errorf("%w: it tells of an object that cannot be", relay.ErrMalformed)
 
 func (f *Follower) update(o *store.Object, m *mirror.Mirror, bits []byte, names *relay.Symbols) (err error) {
-	f.reader.Reset(bits)
+	f.reader.ResetWithin(bits)
 	bridge := f.dialect.bridge(o.Class().Number())
 	if bridge == nil && f.captured == nil && m.ApplyNumbers(&f.reader, o.State(), f.world.Height()) {
 		o.MarkNumbers()

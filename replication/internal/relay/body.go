@@ -67,6 +67,15 @@ func (e *Entry) Read(entries []byte) (rest []byte, err error) {
 	return rest, err
 }
 
+// AppendEntries reads them all.
+func AppendEntries(all []Entry, entries []byte) (_ []Entry, err error) {
+	for err == nil && len(entries) > 0 {
+		all = append(all, Entry{})
+		entries, err = all[len(all)-1].Read(entries)
+	}
+	return all, err
+}
+
 // LingerFrames returns for how many an actor stays in a feed that it has left, and a gateway
 // follows a feed that it has ceased to need.
 func LingerFrames(tickRate int) uint64 { return uint64(max(40, tickRate*4/3)) }
