@@ -71,7 +71,7 @@ func (sh *shard) searchFor(id ID) *actorSearch {
 	search := &actorSearch{serial: ss.serial, generation: sh.worldMap.Generation, askedAt: sh.server.time.now, isUnsure: sh.mayBePassing(id)}
 	for _, p := range sh.peers {
 		search.unanswered = append(search.unanswered, p.ID)
-		sh.tell(p, handover.Note{Question: &handover.Question{Serial: search.serial, Actor: id}})
+		sh.tell(p, handover.Note{Question: &handover.Question{Serial: search.serial, Actor: id, Revision: sh.revision}})
 	}
 	if ss.byActor == nil {
 		ss.byActor = map[ID]*actorSearch{}
@@ -85,7 +85,7 @@ func (sh *shard) mayBePassing(id ID) bool { return sh.ledger.WentTo(id) != 0 || 
 
 func (sh *shard) takeQuestion(from *shardPeer, q *handover.Question) {
 	sh.tell(from, handover.Note{Answer: &handover.Answer{
-		Question: *q, Has: sh.server.messages.localTarget(q.Actor) != nil, IsUnsure: sh.mayBePassing(q.Actor),
+		Question: *q, Has: sh.server.messages.localTarget(q.Actor) != nil, IsUnsure: sh.mayBePassing(q.Actor) || q.Revision < sh.revision,
 	}})
 }
 

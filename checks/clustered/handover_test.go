@@ -259,3 +259,25 @@ func TestAPlayerThatIsHandedOverBeforeItsJoinIsAckedJoinsOnce(t *testing.T) {
 		t.Errorf("%d clients have joined %d times", len(r.clients), r.joins)
 	}
 }
+
+func TestAMessageWaitsForItsSenderToLearnOfANewServer(t *testing.T) {
+	r, west, east := newRealm(t, nil)
+	behind := west
+	if west.Status().IsCoordinator {
+		behind = east
+	}
+	behind.store.Cut = true
+	newcomer := r.startShard(schema)
+	hits.Handle(newcomer.Server, func(u replication.Actor[unit], damage int32) { u.Edit().Health -= damage })
+	r.until("it plays", func() bool { return newcomer.playing })
+	r.store.Down = true
+	x := map[*shard]float64{west: -500, east: 500}[behind] // whose server takes nothing from a stranger
+	orc := units.Spawn(newcomer.Server, unit{Pos: at(x)}).Ref()
+	r.must(hits.SendTo(behind.Server, orc, 3))
+	r.play(30)
+	r.store.Down, behind.store.Cut = false, false
+	r.play(60)
+	if u, _ := r.find(orc.ID()); u.Get().Health != -3 {
+		t.Errorf("the orc is %+v", u.Get())
+	}
+}

@@ -47,6 +47,7 @@ func (s *server) checkWear(a replication.AnyActor, isRestored bool) {
 	for part := range a.Subobjects() {
 		g, isNext := nextGears.Of(part)
 		switch hasWear := isNext && g.Get().Wear != 0; {
+		case s.isDead:
 		case isRestored && r.deaths > 0:
 			r.worn[part.ID()] = hasWear
 		case r.worn[part.ID()] && !hasWear:

@@ -256,7 +256,8 @@ func (s *server) moveAll() {
 			if g, ok := gears.Of(part); ok {
 				g.Edit().Version = st.Version
 			} else if g, ok := nextGears.Of(part); ok {
-				*g.Edit(), s.run.worn[part.ID()] = nextGear{Wear: 1, Version: st.Version}, true
+				*g.Edit() = nextGear{Wear: 1, Version: st.Version}
+				s.run.worn[part.ID()] = s.run.worn[part.ID()] || !s.isDead
 			}
 		}
 		if u, ok := unitOf(a); ok && u.Get().Owner == 0 && !u.Carrier().Alive() {

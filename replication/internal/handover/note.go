@@ -156,9 +156,11 @@ type Mail struct {
 type Question struct {
 	Serial uint64
 	Actor  layout.ID
+	// Revision is that of the map whose members are asked.
+	Revision uint64
 }
 
-// An Answer that IsUnsure says that the actor may be between two servers.
+// An Answer that IsUnsure says that the actor may be between two servers, or on one that has joined since.
 type Answer struct {
 	Question
 	Has, IsUnsure bool
