@@ -109,6 +109,8 @@ func (m *member) report() report {
 	r := n.report
 	if time.Since(n.at) > patience && r.State != Starting {
 		r.State = Stalled
+	} else if r.State == Ready && !m.conn.IsConnected() {
+		r.State = Waiting
 	}
 	return r
 }

@@ -1,10 +1,12 @@
 package cluster
 
 import (
+	"context"
 	"crypto/ed25519"
 	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
 	"fmt"
 	"net"
 	"net/url"
@@ -15,6 +17,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 
 	"github.com/repgraph/repgraph/cluster/embedded"
+	"github.com/repgraph/repgraph/replication"
 )
 
 // runNATS starts a server as an operator would, on a free port.
@@ -71,6 +74,9 @@ func TestPlayGoesOnAfterNATSRestarts(t *testing.T) {
 	})
 	if _, err := w.cluster.Status(t.Context()); err == nil || !strings.Contains(err.Error(), "out of reach") {
 		t.Errorf("a question with no NATS gave %v", err)
+	}
+	if w.cluster.Ready() || w.cluster.Local()[0].State != Waiting {
+		t.Errorf("with no NATS, the game server is %v", w.cluster.Local()[0].State)
 	}
 	startNATS(t, embedded.NATS{Address: strings.TrimPrefix(url, "nats://")})
 
@@ -154,5 +160,13 @@ func TestANATSThatWouldNotDoIsRefusedAtOnce(t *testing.T) {
 		if _, err := Connect(config); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestShareDoesNotWaitForALoneNATSThatHasNoJetStream(t *testing.T) {
+	c := connect(t, Config{URL: runNATS(t, &server.Options{}).ClientURL()})
+	_, err := c.Share(t.Context(), must(replication.NewServer(schema, replication.ServerConfig{})), ShareConfig{Bounds: plain})
+	if err == nil || !strings.Contains(err.Error(), "needs JetStream") || errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("it gives %v", err)
 	}
 }

@@ -28,7 +28,7 @@ type State string
 // The states.
 const (
 	Starting State = "starting" // it has yet to run
-	Waiting  State = "waiting"  // a gateway has no game server
+	Waiting  State = "waiting"  // it has no NATS, or a gateway has no game server
 	Ready    State = "ready"
 	Draining State = "draining"
 	Stalled  State = "stalled" // it answers, but has not been stepped for two seconds

@@ -37,7 +37,7 @@ func actorOf(ctx context.Context, w *world, q *query) (any, error) {
 	return view, w.visitGraph(ctx, func(g *graph.Graph) error {
 		l, ok := w.directory.find(id)
 		if !ok {
-			return refuse(http.StatusGone, "there is no actor %.40q", id)
+			return refuse(http.StatusGone, "there is no actor %.40q here", id)
 		}
 		view.ID, view.Class, view.Dot = w.directory.idOf(l), l.Class, handleText(l.Actor)
 		if w.directory.hasPosition(g.Class(l.Actor)) {

@@ -153,7 +153,10 @@ func (g *Gateway) meet(source *feed.Source, charter *relay.Charter, frame uint64
 		if g.upstream, g.err = newUpstream(g, charter, frame); g.err != nil {
 			return
 		}
-	case shared == nil || u.shared.Era == 0 || shared.Era < u.shared.Era || u.isDead(source.ID, shared.Revision):
+	case shared == nil || u.shared.Era == 0:
+		g.log.Warn().Stringer("server", source.ID).Msg("a second game server waits until the first stops; to run both, have each call Share, or give each its own World")
+		return
+	case shared.Era < u.shared.Era || u.isDead(source.ID, shared.Revision):
 		return
 	}
 	if err := g.upstream.addGame(source, charter, frame); err != nil {

@@ -58,7 +58,7 @@ func (game *gameServer) followShared(said *relay.Shared) error {
 }
 
 func (u *upstream) bury(game *gameServer) {
-	u.gateway.log.Logger().Info().Stringer("server", game.source.ID).Msg("a game server is dead")
+	u.gateway.log.Logger().Info().Stringer("server", game.source.ID).Msg("a game server has left the world")
 	u.burials = append(u.burials, burial{u.shared.Generation, u.gateway.time.now, u.follower.Bury(&game.held)})
 	u.dropGame(game)
 	for _, st := range u.seatsInOrder() {

@@ -32,6 +32,9 @@ import (
 // have taken it for dead, as after a long pause. Nothing that it did since its last checkpoint counts.
 var ErrFenced = cellmap.ErrFenced
 
+var errSpawnedEarly = errors.New("actors were spawned before the server's first frame, so a shared world would gain them again at each start " +
+	"of each server; spawn and place them in Populate")
+
 // A shard is one game server's share of a world.
 type shard struct {
 	*gateways
@@ -67,8 +70,10 @@ type shard struct {
 
 func (s *Server) shareWorld(endpoint *feed.Endpoint, config introspect.ShardConfig) (*shard, error) {
 	switch {
-	case s.world.Len() > 0 || s.Frame() > 1:
-		return nil, errors.New("a server joins a shared world before its first frame and its first spawn; fill a new world in Populate")
+	case s.world.Len() > 0:
+		return nil, errSpawnedEarly
+	case s.Frame() > 1:
+		return nil, errors.New("a server joins a shared world before its first frame")
 	case s.config.Autosave.Path != "" || len(s.saves.data) > 0:
 		return nil, errors.New("a shared world has checkpoints in place of Autosave, and no AddSaveData; keep such data in an actor with no position")
 	}
@@ -212,6 +217,9 @@ func (sh *shard) knowsThoseThatPlay() bool {
 
 // receive is the shard's part of the start of a frame.
 func (sh *shard) receive(now time.Time) {
+	if sh.pacing.began.IsZero() && sh.server.world.Len() > 0 && sh.err == nil {
+		sh.stop(errSpawnedEarly)
+	}
 	sh.pacing.beginFrame(sh.config.Clock)
 	sh.listen(now)
 	if sh.isOver() {

@@ -27,7 +27,7 @@ func (sh *shard) takeOffer(from *shardPeer, offer *handover.Offer) error {
 		from.refusesUntil = s.time.now + grudge
 	}
 	choice := handover.Choice{Cargo: &offer.Cargo}
-	loaded, err := sh.load(&choice, offer.Returned)
+	loaded, err := sh.load(&choice)
 	if err != nil {
 		s.Report(fmt.Errorf("actors from the game server %v cannot be restored: %w", from.ID, err))
 		if !offer.Returned {
@@ -47,9 +47,9 @@ func (sh *shard) takeOffer(from *shardPeer, offer *handover.Offer) error {
 	return nil
 }
 
-// load reads the part of a cargo that is chosen. When there is nowhere to return it to, it leaves out a placed
-// actor whose name is taken here, so that the rest can be restored.
-func (sh *shard) load(choice *handover.Choice, lastResort bool) (_ *saving.Loaded, err error) {
+// load reads the part of a cargo that is chosen. It leaves out a placed actor whose name is taken here, so
+// that the rest can be restored.
+func (sh *shard) load(choice *handover.Choice) (_ *saving.Loaded, err error) {
 	s := sh.server
 	if choice.File == nil {
 		if choice.File, err = handover.ReadSave(choice.Save); err != nil {
@@ -63,7 +63,7 @@ func (sh *shard) load(choice *handover.Choice, lastResort bool) (_ *saving.Loade
 	}
 	host := sh.saveHost()
 	host.Skips = func(o *saving.Object) bool {
-		if f := o.Facts; !choice.Outdated[o.ID] && lastResort && f != nil && f.Placed != nil && f.Parent == 0 {
+		if f := o.Facts; !choice.Outdated[o.ID] && f != nil && f.Placed != nil && f.Parent == 0 {
 			if site := s.world.Sites().Find(wire.Placement(*f.Placed).Key()); site != nil && site.Actor() != nil {
 				s.Report(fmt.Errorf("two game servers have placed %q, and actor %d is dropped; place actors in Populate", f.Placed.Name, o.ID))
 				return true

@@ -105,7 +105,9 @@ func (sh *shard) takeBroadcast(p *shardPeer, b *handover.Broadcast) error {
 func (sh *shard) catchUp(r *remote) {
 	s := sh.server
 	for _, b := range sh.broadcasts.recent {
-		if r.heard[b.from] >= b.Serial || sh.server.time.now-b.at > broadcastTime || b.Group != "" && !s.driver.IsMember(r.peer.handle, b.Group) {
+		heard, knowsSender := r.heard[b.from]
+		isFromBefore := !knowsSender && sh.worldMap.Member(b.from) == nil // that had left when the player's last server joined
+		if heard >= b.Serial || isFromBefore || s.time.now-b.at > broadcastTime || b.Group != "" && !s.driver.IsMember(r.peer.handle, b.Group) {
 			continue
 		}
 		if call, err := b.Call.In(s.world, s.catalog); err == nil && call.Def.Target == nil {

@@ -22,11 +22,16 @@ type pacing struct {
 	frameTime time.Duration
 }
 
+func (sh *shard) beatFrames() int { return max(sh.server.TickRate()/10, 1) }
+
+func (sh *shard) beatInterval() time.Duration {
+	return time.Duration(sh.beatFrames()) * time.Second / time.Duration(sh.server.TickRate())
+}
+
 // beat tells the other servers that this one lives, and has just begun a frame.
 func (sh *shard) beat() {
 	s := sh.server
-	every := uint64(max(s.TickRate()/10, 1))
-	if sh.pacing.beats++; sh.pacing.beats%every != 0 || sh.err != nil {
+	if sh.pacing.beats++; sh.pacing.beats%uint64(sh.beatFrames()) != 0 || sh.err != nil {
 		return
 	}
 	beat := relay.Beat{Revision: sh.revision, Build: s.catalog.Build().Number, TakesActors: sh.agent.Lease.Ready && !sh.draining, Draining: sh.draining}

@@ -116,7 +116,7 @@ func (sh *shard) restore(stored [][]byte, reports []*handover.Report) error {
 	}
 	sh.ledger.EnterGeneration(m.Generation)
 	for _, choice := range choices {
-		loaded, err := sh.load(&choice, true)
+		loaded, err := sh.load(&choice)
 		if err != nil {
 			return err
 		}

@@ -12,7 +12,8 @@ import (
 
 // A message is on one server, or in one pipe, at a time, so it runs at most once. A server that has handed its
 // actor over passes it on down the same pipe, behind the offer. Any other passes it to the writer of its
-// ghost, or else keeps it while it asks them all. So it is only ever lost with a server that had its actor.
+// ghost, or else keeps it while it asks them all. It also keeps one for a server that has fallen silent. So a message
+// is only ever lost with a server that had its actor, and had it or was about to.
 
 // searches are for the actors of the messages that wait.
 type searches struct {
@@ -41,6 +42,9 @@ func (sh *shard) route(m *handover.Message) (done bool) {
 		if next = sh.peer(search.found); next == nil {
 			return len(search.unanswered) == 0 && !search.isUnsure
 		}
+	}
+	if !sh.hearsWithin(next, 3*sh.beatInterval()) { // what goes to one that has died is lost with it
+		return false
 	}
 	m.Hops++
 	acked := next.pipe.Acked()

@@ -3,6 +3,7 @@ package clustered
 import (
 	"errors"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -203,5 +204,35 @@ func TestAPlayerThatAsksToRejoinAsItsServerDiesIsFoundOnTheHeir(t *testing.T) {
 		if r.awaitRejoin(c); r.joins != 1 || c.Pawn().ID() != id {
 			t.Errorf("the player at %v has joined %d times", x, r.joins)
 		}
+	}
+}
+
+func TestAMessageForAServerThatHasFallenSilentWaitsForItsHeir(t *testing.T) {
+	r, west, east := newRealm(t, nil)
+	orc := units.Spawn(east.Server, unit{Pos: at(10)}).Ref()
+	r.play(checkpointFrames)
+	east.paused = true
+	r.play(10)
+	for range 90 {
+		r.must(hits.SendTo(west.Server, orc, 1))
+		r.step()
+	}
+	if r.play(30); west.Status().Recoveries != 1 {
+		t.Fatal("the other has not gone on")
+	}
+	if u, _ := r.find(orc.ID()); u.Get().Health != -90 {
+		t.Errorf("the orc is %+v", u.Get())
+	}
+}
+
+func TestAServerThatSpawnsBeforeItsFirstFrameStops(t *testing.T) {
+	r, _, _ := newRealm(t, nil)
+	eager := r.startShard(schema)
+	eager.paused = true
+	r.until("it has joined", func() bool { ready, _ := eager.Prepare(r.now); return ready })
+	units.Spawn(eager.Server, unit{})
+	eager.paused = false
+	if r.step(); eager.Err() == nil || !strings.Contains(eager.Err().Error(), "in Populate") {
+		t.Errorf("it ends with %v", eager.Err())
 	}
 }

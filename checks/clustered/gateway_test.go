@@ -116,6 +116,22 @@ func TestACallOnARiderReachesNobodyAsItsHiddenCarrierLeavesTheMirror(t *testing.
 	w.want(c)
 }
 
+func TestAGatewaysStallDoesNotLengthenItsPlayersLead(t *testing.T) {
+	w := newWorld(t, "")
+	g := w.addGateway()
+	c := w.join(g, 0)
+	var made uint64
+	pushes.Sample(c.Client, func() push { made, _ = c.InputClock(); return push{} })
+	w.play(300)
+	before := made - w.server.Frame()
+	g.stopped = true
+	w.play(180)
+	g.stopped = false
+	if w.play(60); made-w.server.Frame() > before+4 {
+		t.Errorf("the lead has gone from %d frames to %d", before, made-w.server.Frame())
+	}
+}
+
 func TestAKeptCopyOutlastsItsSetting(t *testing.T) {
 	w := newWorld(t, "")
 	c, chest := w.join(w.addGateway(), 0), w.spawn("chest", 10)

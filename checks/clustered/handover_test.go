@@ -281,3 +281,41 @@ func TestAMessageWaitsForItsSenderToLearnOfANewServer(t *testing.T) {
 		t.Errorf("the orc is %+v", u.Get())
 	}
 }
+
+func TestANewPlayerGetsNoCallToAllFromAServerThatHadLeft(t *testing.T) {
+	r, west, east := newRealm(t, nil)
+	g := r.addGateway()
+	r.must(notes.ToAll(west.Server, note{"long ago"}))
+	west.Drain()
+	r.until("it has drained", func() bool { return west.Status().Drained })
+	west.Close()
+	r.until("it has left", func() bool { return !west.Closing() && east.Status().Map.Recovered == 1 })
+	west.paused = true
+	newcomer := r.addShard()
+	for range 8 { // some join on the newcomer
+		r.dial(g)
+	}
+	r.until("they have joined", func() bool { return r.joins == len(r.clients) })
+	if newcomer.Stats().Connections == 0 {
+		t.Fatal("none has joined on the newcomer")
+	}
+	newcomer.Drain()
+	r.until("they have moved", func() bool { return east.Stats().Connections == len(r.clients) })
+	r.settle()
+	for _, c := range r.clients {
+		r.want(c)
+	}
+}
+
+func TestANameThatTwoServersPlaceHoldsUpNoOtherActor(t *testing.T) {
+	r, west, east := newRealm(t, nil)
+	r.tolerant = true
+	for _, sh := range r.shards {
+		units.Place(sh.Server, replication.Placement{Name: "gate"}, unit{Pos: at(500)})
+	}
+	orc := units.Spawn(west.Server, unit{Pos: at(500)}).ID()
+	r.settle()
+	if _, owner := r.find(orc); owner != east || east.Status().Actors != 2 || west.Status().Actors != 0 || east.faults != 1 {
+		t.Errorf("the servers have %d and %d actors, after %d faults", west.Status().Actors, east.Status().Actors, east.faults)
+	}
+}

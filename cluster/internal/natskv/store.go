@@ -39,7 +39,7 @@ type Store struct {
 var _ kv.Store = (*Store)(nil)
 
 // Open finds a world's buckets, or makes them: with three replicas if NATS is a cluster, and otherwise
-// with one. It tries until ctx ends, as a NATS that has just started has no leader. The caller must
+// with one. It tries until ctx ends, as a cluster that has just started has no leader. The caller must
 // close the store, before the connection.
 func Open(ctx context.Context, conn *nats.Conn, world string) (*Store, error) {
 	js, err := jetstream.New(conn)
@@ -52,9 +52,12 @@ func Open(ctx context.Context, conn *nats.Conn, world string) (*Store, error) {
 	}
 	s := &Store{bucket: "repgraph-" + world, operations: make(chan struct{}, maxOperations), transfers: make(chan struct{}, maxTransfers)}
 	for err = s.bind(ctx, js, replicas); err != nil; err = s.bind(ctx, js, replicas) {
+		hasNone := errors.Is(err, nats.ErrNoResponders) || errors.Is(err, jetstream.ErrJetStreamNotEnabled) || errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount)
+		if ctx.Err() != nil || hasNone && replicas == 1 {
+			return nil, fmt.Errorf("cannot open the store %s; NATS needs JetStream, on one node or on three: %w", s.bucket, err)
+		}
 		select {
 		case <-ctx.Done():
-			return nil, fmt.Errorf("cannot open the store %s; NATS needs JetStream, on one node or on three: %w", s.bucket, err)
 		case <-time.After(250 * time.Millisecond):
 		}
 	}

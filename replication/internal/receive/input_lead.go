@@ -17,7 +17,8 @@ type leadEstimator struct {
 	deviation float64 // of the trip
 	interval  float64 // between batches
 	loss      float64
-	odd       int // batches in a row whose trips were far from the estimate
+	odd       int    // batches in a row whose trips were far from the estimate
+	oddSince  uint64 // the frame of the first of those
 }
 
 const (
@@ -47,12 +48,16 @@ func (e *leadEstimator) observe(b *wire.InputBatch, frame uint64, tickRate int) 
 	if gap == 0 || gap >= overtaken {
 		return
 	}
-	e.odd++
-	if miss := trip - e.trip; math.Abs(miss) <= most {
+	if e.odd++; e.odd == 1 {
+		e.oddSince = frame
+	}
+	switch miss := trip - e.trip; {
+	case math.Abs(miss) <= most:
 		e.odd = 0
 		e.trip += miss / 8
 		e.deviation += (math.Abs(miss) - e.deviation) / 16
-	} else if e.odd >= oddToReset { // the path has changed
+	case miss > 0 && float64(frame-e.oddSince) < most: // it may be a queue that empties, and a long lead is slow to shorten
+	case e.odd >= oddToReset: // the path has changed
 		e.trip = trip
 	}
 	e.interval += (min(max(b.Sent-e.sent, 0)/float64(gap), most) - e.interval) / 16
