@@ -254,7 +254,9 @@ func TestAPlayerThatIsHandedOverBeforeItsJoinIsAckedJoinsOnce(t *testing.T) {
 		west.port.Deaf, east.port.Deaf = nil, nil
 		r.play(20)
 	}
-	r.until("each has its pawn", func() bool { return !slices.ContainsFunc(r.clients, func(c *client) bool { return c.Pawn().ID() == 0 }) })
+	r.until("each has its pawn", func() bool {
+		return !slices.ContainsFunc(r.clients, func(c *client) bool { return c.Pawn().ID() == 0 })
+	})
 	if r.play(60); r.joins != len(r.clients) {
 		t.Errorf("%d clients have joined %d times", len(r.clients), r.joins)
 	}

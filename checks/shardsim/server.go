@@ -39,7 +39,7 @@ func (r *run) addServer() {
 	endpoint := s.start(r, fmt.Sprint("server ", len(r.servers)))
 	s.client.Stale, s.client.Failure, s.client.Delay = r.storeFaults.Stale, r.storeFaults.Failure, r.storeFaults.Delay
 	var err error
-	s.Server, err = replication.NewServer(s.build.Schema, replication.ServerConfig{Policy: r.policy, Workers: 1, Logger: r.logger(s.name)})
+	s.Server, err = replication.NewServer(s.Schema, replication.ServerConfig{Policy: r.policy, Workers: 1, Logger: r.logger(s.name)})
 	r.must(err)
 	s.Shard, err = s.Tools(introspect.Key{}).ShareWorld(endpoint, introspect.ShardConfig{
 		Store: s, Grid: cellmap.Grid{West: -halfWidth, South: -halfHeight, Side: cellSide, Columns: 4, Rows: 2}, Name: s.name,
