@@ -27,7 +27,7 @@ func (g *gateways) join(seat *remoteSeat, j *relay.Join) {
 	switch {
 	case roster.closed:
 		seat.refuse(netcore.Reason{Code: netcore.Shutdown})
-	case j.IsWithdrawn || isOvertaken: // as a second login, it could displace the client's later attempt
+	case j.IsWithdrawn || isOvertaken: // as a second login it could displace a later attempt, and a client that still waits has more proofs
 		seat.refuse(netcore.Reason{Code: netcore.Unavailable, Text: "the request to join is out of date"})
 	case j.Goes != nil && g.server.shard != nil:
 		g.server.shard.goOn(seat, j)

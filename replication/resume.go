@@ -59,11 +59,7 @@ func (p *peer) issueTicket() {
 }
 
 func (p *peer) sendProofs() {
-	least := 0
-	if p.remote != nil && p.remote.isRestored { // some of its client's may be newer than the checkpoint
-		least = wire.MaxProofs
-	}
-	ticket := wire.Ticket{Grace: p.grace(), Proofs: p.roster.resumes.tickets.refill(p.resume.ticket, least)}
+	ticket := wire.Ticket{Grace: p.grace(), Proofs: p.roster.resumes.tickets.refill(p.resume.ticket)}
 	if p.remote != nil {
 		p.post(wire.Pass(ticket).Message(), "the proofs for a rejoin")
 	} else {

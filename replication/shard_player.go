@@ -291,8 +291,6 @@ func (sh *shard) goOn(seat *remoteSeat, j *relay.Join) {
 	}
 	if p.resume.ticket == nil {
 		p.issueTicket()
-	} else if r.isRestored {
-		p.sendProofs()
 	}
 	r.resendCalls(goes.Calls)
 	if isKnown {

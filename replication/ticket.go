@@ -54,9 +54,6 @@ func (b *ticketBook) open(p *peer) *ticket {
 	return t
 }
 
-// maxHashes leaves room for the proofs that a client may still hold from before some rollbacks.
-const maxHashes = 4 * wire.MaxProofs
-
 // export returns what another game server needs to adopt a ticket. It takes nil.
 func (t *ticket) export() *handover.Ticket {
 	if t == nil {
@@ -70,14 +67,14 @@ func (b *ticketBook) adopt(p *peer, from *handover.Ticket) *ticket {
 	if from == nil {
 		return nil
 	}
-	t := &ticket{name: from.Name, hashes: from.Hashes[max(len(from.Hashes)-maxHashes, 0):], peer: p, identity: p.from.Identity}
+	t := &ticket{name: from.Name, hashes: from.Hashes[:min(len(from.Hashes), wire.MaxProofs)], peer: p, identity: p.from.Identity}
 	b.byName[t.name] = t
 	return t
 }
 
-// refill replaces the proofs that have been used, and returns the new ones, which are at least so many.
-func (b *ticketBook) refill(t *ticket, least int) []wire.Proof {
-	added := make([]wire.Proof, max(wire.MaxProofs-len(t.hashes), least))
+// refill replaces the proofs that have been used, and returns the new ones.
+func (b *ticketBook) refill(t *ticket) []wire.Proof {
+	added := make([]wire.Proof, wire.MaxProofs-len(t.hashes))
 	for i := range added {
 		n := copy(added[i][:], t.name[:])
 		b.random(added[i][n:])

@@ -236,3 +236,22 @@ func TestAServerThatSpawnsBeforeItsFirstFrameStops(t *testing.T) {
 		t.Errorf("it ends with %v", eager.Err())
 	}
 }
+
+func TestAPlayersProofsOutlastAnHeirThatDiesBeforeItsCheckpoint(t *testing.T) {
+	r, west, east := newRealm(t, nil)
+	third := r.addShard()
+	first := r.addGateway()
+	c, id := r.enter(first, 500, east)
+	c.choice = r.addGateway()
+	r.play(checkpointFrames)
+	east.paused = true
+	r.until("it has an heir", func() bool { return west.Status().Map.Heir != 0 && west.Status().Recoveries+third.Status().Recoveries == 1 })
+	_, heir := r.find(id)
+	heir.store.Cut = true
+	r.settle()
+	heir.paused = true
+	kill(first, c)
+	if r.awaitRejoin(c); r.joins != 1 || c.Pawn().ID() != id {
+		t.Errorf("the player has joined %d times", r.joins)
+	}
+}
