@@ -245,7 +245,9 @@ func TestAPlayersProofsOutlastAnHeirThatDiesBeforeItsCheckpoint(t *testing.T) {
 	c.choice = r.addGateway()
 	r.play(checkpointFrames)
 	east.paused = true
-	r.until("it has an heir", func() bool { return west.Status().Map.Heir != 0 && west.Status().Recoveries+third.Status().Recoveries == 1 })
+	r.until("it has an heir", func() bool {
+		return west.Status().Map.Heir != 0 && west.Status().Recoveries+third.Status().Recoveries == 1
+	})
 	_, heir := r.find(id)
 	heir.store.Cut = true
 	r.settle()
