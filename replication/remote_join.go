@@ -43,7 +43,7 @@ func (g *gateways) join(seat *remoteSeat, j *relay.Join) {
 
 // newRemote returns one that has yet to join. Its seat may be nil.
 func (g *gateways) newRemote(seat *remoteSeat, from netcore.Peer, build uint32) *remote {
-	r := &remote{gateways: g, seat: seat}
+	r := &remote{gateways: g, seat: seat, hearsFrom: g.server.Frame()}
 	r.peer = g.server.roster.greet(r, from)
 	r.peer.remote, r.peer.build, r.peer.greeted = r, build, true
 	if seat != nil {

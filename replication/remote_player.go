@@ -32,6 +32,7 @@ type remote struct {
 	hasRejoined bool
 	isRestored  bool               // from a checkpoint, and its gateway has yet to find it
 	heard       map[feed.ID]uint64 // broadcasts that it had on another server, and that have yet to come here
+	hearsFrom   uint64             // the frame in which it joined, or was restored
 	followed    []graph.Actor
 	sees        map[ID]seenActor
 	stats       netcore.Stats

@@ -64,7 +64,7 @@ func (b *broadcasts) heardBy(r *remote) map[feed.ID]uint64 {
 
 // broadcast is for a call that this server's own players have been sent. The group is empty for all.
 func (sh *shard) broadcast(call *store.Call, group string) {
-	b := &handover.Broadcast{Serial: sh.broadcasts.heard[sh.self.ID] + 1, Call: relay.NewCall(sh.server.world, call), Group: group}
+	b := &handover.Broadcast{Serial: sh.broadcasts.heard[sh.self.ID] + 1, Frame: sh.server.Frame(), Call: relay.NewCall(sh.server.world, call), Group: group}
 	sh.broadcasts.note(sh.self.ID, b, sh.server.time.now)
 	for _, p := range sh.peers {
 		sh.tell(p, handover.Note{Broadcast: b})
@@ -106,7 +106,7 @@ func (sh *shard) catchUp(r *remote) {
 	s := sh.server
 	for _, b := range sh.broadcasts.recent {
 		heard, knowsSender := r.heard[b.from]
-		isFromBefore := !knowsSender && sh.worldMap.Member(b.from) == nil // that had left when the player's last server joined
+		isFromBefore := !knowsSender && b.Frame < r.hearsFrom // as when that had left before the player's last server joined
 		if heard >= b.Serial || isFromBefore || s.time.now-b.at > broadcastTime || b.Group != "" && !s.driver.IsMember(r.peer.handle, b.Group) {
 			continue
 		}

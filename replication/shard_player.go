@@ -172,7 +172,7 @@ func (r *remote) link() handover.Link {
 	link := handover.Link{
 		Levels: p.out.LoadedLevels(), LevelsHeard: p.levelsHeard, Commands: p.order.State(),
 		CallsArrived: r.calls.arrived, Calls: r.calls.sent, HeldCalls: r.calls.held, Heard: s.shard.broadcasts.heardBy(r),
-		Lags: p.conn.lags, Stats: r.stats, IsRestored: r.isRestored,
+		HearsFrom: r.hearsFrom, Lags: p.conn.lags, Stats: r.stats, IsRestored: r.isRestored,
 	}
 	if r.seat != nil {
 		link.Gateway, link.Seat, link.Taken = r.seat.session.gateway, r.seat.number, r.seat.taken
@@ -202,7 +202,8 @@ func (sh *shard) admit(note *handover.Player, link *handover.Link, epoch uint64)
 	}
 	p := r.peer
 	r.setLevels(link.Levels)
-	p.levelsHeard, r.stats, r.heard, r.isRestored = link.LevelsHeard, link.Stats, link.Heard, link.IsRestored
+	p.levelsHeard, r.stats, r.isRestored = link.LevelsHeard, link.Stats, link.IsRestored
+	r.heard, r.hearsFrom = link.Heard, link.HearsFrom
 	p.order = link.Commands.Order(func(call int) bool { return call >= 0 && call < len(s.catalog.Calls) && s.catalog.Calls[call].Command })
 	if link.Inputs != nil && len(s.catalog.Inputs) > 0 {
 		p.conn.inputs().Inputs = link.Inputs.Inputs()

@@ -96,8 +96,9 @@ type Link struct {
 	CallsArrived uint64
 	Calls        []*relay.Call
 	HeldCalls    []relay.ActorCall
-	// Heard has the last broadcast that it has had from each server.
-	Heard map[feed.ID]uint64
+	// Heard has the last broadcast that it has had from each server. Of any other's, it is owed those from the frame HearsFrom.
+	Heard     map[feed.ID]uint64
+	HearsFrom uint64
 
 	// IsRestored says that it comes from a checkpoint, and that its gateway has yet to find it.
 	IsRestored bool
@@ -170,6 +171,7 @@ type Answer struct {
 // recent ones, and then one with no call, which says how many that has made.
 type Broadcast struct {
 	Serial uint64
+	Frame  uint64
 	Call   *relay.Call
 	Group  string
 }
